@@ -1,0 +1,1 @@
+# Each folder is one layer; docs/architecture.md shows how they depend on each other.
