@@ -1,0 +1,1 @@
+gcn_layer(gcn_isa HOT SOURCES target.cpp)
