@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "emu/exec/dispatch.hpp"
+#include "emu/exec/observer.hpp"
+#include "emu/exec/workgroup.hpp"
+#include "emu/state/data_share.hpp"
+#include "emu/state/global_memory.hpp"
+
+namespace gcn::emu {
+
+enum class Outcome : uint8_t { finished, faulted, paused };
+
+struct Statistics {
+  /// Those that have begun.
+  uint64_t workgroups = 0;
+  uint64_t waves = 0;
+  uint64_t wave_instructions = 0;
+};
+
+/// A wave and its window, as they were when it ended.
+struct EndedWave {
+  Wave wave;
+  std::vector<std::byte> lds;
+};
+
+/// All that changes during a launch, except global memory.
+struct Snapshot;
+
+/// One launch, from its first instruction to its last.
+///
+/// Workgroup n goes to compute unit n mod N, and there to the first slot that falls free. Waves and
+/// workgroups take turns that are counted in instructions, so the order does not depend on pauses.
+class Execution {
+ public:
+  /// The dispatch must fit (see why_never_fits). Memory, GDS and observers must outlive the execution.
+  Execution(Dispatch dispatch, const GlobalMemory& memory, Gds& gds, std::vector<Observer*> observers = {});
+  ~Execution();
+
+  /// Runs to the end, to a fault, or to a pause, after which it may be called again.
+  Outcome run();
+  /// The same on one thread, pausing as soon as statistics().wave_instructions is `instruction_count`.
+  Outcome run_until(uint64_t instruction_count);
+
+  /// From an observer, this takes effect exactly: at once in `before`, else when the instruction is done.
+  /// From another thread or a signal handler, it takes effect soon.
+  void pause();
+
+  const Dispatch& dispatch() const;
+  const std::optional<Fault>& fault() const;
+  /// Exact while paused, and within an observer's call, where it leaves out the current instruction.
+  Statistics statistics() const;
+  /// May be called from another thread.
+  uint64_t groups_finished() const;
+  /// Wave 0 of workgroup 0, once it has ended or faulted.
+  const std::optional<EndedWave>& first_wave() const;
+
+  // The rest is for a launch that is not running.
+
+  /// Every workgroup that holds a slot, by number, whether it has begun or not.
+  std::vector<Residency> residents() const;
+  /// A resident workgroup, made to begin if it has not; null for any other number.
+  Workgroup* workgroup(uint64_t number);
+  LdsPool& lds_pool(uint32_t compute_unit);
+  /// The waves that have begun and not ended.
+  std::vector<Place> wave_places() const;
+
+  /// The workgroup whose `current_wave` executes the next instruction, or has faulted. Null at the end.
+  Workgroup* next_to_run();
+  /// Gives a fresh turn to a wave of a resident workgroup. False if the wave has ended or must wait.
+  bool give_turn_to(uint64_t group_number, uint32_t wave);
+
+  /// Snapshots share the workgroups and pools that did not change between them.
+  std::shared_ptr<const Snapshot> save();
+  void restore(const Snapshot& snapshot);
+  /// The memory that `snapshot` took beyond what it shares with the one before.
+  static size_t bytes_added_by(const Snapshot& snapshot);
+  /// Whether observers are called. Without them, run_until replays at full speed.
+  void set_observed(bool observed);
+
+ private:
+  class Engine;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace gcn::emu

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "emu/state/data_share.hpp"
+#include "emu/state/wave.hpp"
+
+namespace gcn::emu {
+
+/// Where and when the dispatcher placed a workgroup.
+struct Residency {
+  /// See Dispatch::group_number.
+  uint64_t number = 0;
+  uint32_t compute_unit = 0;
+  /// Among the workgroups that its unit holds at once. No two resident groups of a unit share one.
+  uint32_t slot = 0;
+  LdsWindow lds;
+};
+
+/// A workgroup that has begun to run.
+struct Workgroup {
+  Residency residency;
+  Dim3 id{};
+  std::vector<Wave> waves;
+  /// How many barriers it has passed.
+  uint64_t barriers_passed = 0;
+
+  /// The wave whose turn it is, and the instructions left in the group's own turn.
+  uint32_t current_wave = 0;
+  int64_t turn_left = 0;
+};
+
+}  // namespace gcn::emu
