@@ -1,0 +1,1 @@
+gcn_layer(gcn_support SOURCES diagnostic.cpp file.cpp process.cpp text.cpp)

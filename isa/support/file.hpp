@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gcn {
+
+inline constexpr size_t kMaxFileSize = size_t{1} << 30;
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+// Everything here throws InputError, naming the file and the reason.
+
+// A file read piece by piece. The path "-" is standard input.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path, size_t limit = kMaxFileSize);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  // Returns the number of bytes read: 0 at the end.
+  size_t read(void* buffer, size_t capacity);
+  // The size of a regular file, and 0 for a pipe or a device.
+  size_t expected_size() const { return expected_size_; }
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+  size_t limit_;
+  size_t expected_size_ = 0;
+  size_t consumed_ = 0;
+};
+
+std::vector<uint8_t> read_file(const std::filesystem::path& path, size_t limit = kMaxFileSize);
+// Drops a byte order mark, and turns CRLF into LF.
+std::string read_text(const std::filesystem::path& path, size_t limit = kMaxFileSize);
+
+// Replaces the file in one step, so that a failure leaves the old one as it was. Devices and pipes
+// are written in place. The path "-" is standard output.
+void write_file(const std::filesystem::path& path, std::span<const uint8_t> bytes);
+void write_file(const std::filesystem::path& path, std::string_view text);
+void write_file(const std::filesystem::path& path, std::span<const std::span<const uint8_t>> pieces);
+
+// A fresh directory that is removed, with all it holds, by the destructor.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace gcn
