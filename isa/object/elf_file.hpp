@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace gcn::isa {
+
+enum class RelocationType : uint8_t {
+  none = 0,
+  abs32_lo = 1,
+  abs32_hi = 2,
+  abs64 = 3,
+  rel32 = 4,
+  rel64 = 5,
+  abs32 = 6,
+  gotpcrel = 7,
+  gotpcrel32_lo = 8,
+  gotpcrel32_hi = 9,
+  rel32_lo = 10,
+  rel32_hi = 11,
+  relative64 = 13,
+  rel16 = 14,
+};
+
+// Bytes that a relocation fills: 0 for an unknown type.
+unsigned relocation_width(RelocationType type);
+bool uses_got(RelocationType type);
+bool is_pc_relative(RelocationType type);
+// Fills the field at `bytes`, whose address is `place`. `target` includes the addend, and for the
+// types that use the GOT it is the address of the slot.
+void apply_relocation(RelocationType type, uint64_t target, uint64_t place, uint8_t* bytes);
+
+inline constexpr uint8_t kOsAbiAmdHsa = 64;
+inline constexpr uint32_t kMetadataNoteType = 32;
+inline constexpr uint16_t kLdsSectionIndex = 0xff00;
+inline constexpr uint32_t kElfMachineMask = 0xff;
+
+// Types, flags, bindings and special indices have the values of <elf.h>.
+struct ElfSection {
+  std::string name;
+  uint32_t type = 0;
+  uint64_t flags = 0;
+  uint64_t address = 0;
+  uint64_t file_offset = 0;
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  uint64_t entry_size = 0;
+
+  bool is_loaded() const;
+  bool is_executable() const;
+  bool is_writable() const;
+  bool contains(uint64_t place) const { return place - address < size; }
+};
+
+struct ElfSymbol {
+  std::string name;
+  uint64_t address = 0;
+  uint64_t size = 0;
+  uint16_t section = 0;
+  uint8_t type = 0;
+  uint8_t binding = 0;
+  uint8_t visibility = 0;
+};
+
+struct ElfRelocation {
+  RelocationType type;
+  uint16_t section;  // The one to patch.
+  uint64_t offset;   // In that section.
+  ElfSymbol symbol;
+  int64_t addend;
+};
+
+struct ElfNote {
+  std::string owner;
+  uint32_t type;
+  std::vector<uint8_t> content;
+};
+
+// An AMDGPU ELF file, checked and taken apart. The sections of a relocatable file are given addresses,
+// code first and from 0, so that both kinds read alike.
+struct ElfFile {
+  std::vector<uint8_t> bytes;
+  bool is_linked = false;
+  uint8_t os_abi = 0;
+  uint8_t abi_version = 0;
+  uint32_t flags = 0;
+  std::vector<ElfSection> sections;
+  std::vector<ElfSymbol> symbols;
+  std::vector<ElfRelocation> relocations;  // Those still to be applied.
+  std::vector<ElfNote> notes;
+
+  // Empty for a section that takes no room in the file.
+  std::span<const uint8_t> content(const ElfSection& section) const;
+  bool is_in_section(const ElfSymbol& symbol) const {
+    return symbol.section != 0 && symbol.section < sections.size();
+  }
+};
+
+bool looks_like_elf(std::span<const uint8_t> bytes);
+// Throws InputError if the file is damaged or is for another machine.
+ElfFile read_elf(std::vector<uint8_t> bytes);
+
+}  // namespace gcn::isa
