@@ -1,2 +1,3 @@
 # Each folder is one layer; docs/architecture.md shows how they depend on each other.
+add_subdirectory(support)
 add_subdirectory(codec)
