@@ -1,0 +1,58 @@
+// Builds OpenCL C into code objects, by running clang and lld. Results are cached on disk.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emu/compile/facts.hpp"
+#include "isa/codec/target.hpp"
+
+namespace gcn::emu {
+
+struct CompileRequest {
+  /// Quoted includes are also looked for in the folder of its name.
+  SourceText source;
+  /// Headers that exist only in memory.
+  std::vector<SourceText> headers;
+  /// One word each: OpenCL's build options, or any of clang's. They follow the defaults, which are
+  /// `-cl-std=CL1.2 -O2 -gline-tables-only`; `-g` adds variables.
+  std::vector<std::string> options;
+};
+
+struct CompileResult {
+  enum class Status : uint8_t { ok, bad_options, failed };
+
+  Status status = Status::failed;
+  /// Empty on failure.
+  std::vector<uint8_t> binary;
+  /// Errors and warnings, as clang prints them.
+  std::string log;
+
+  bool ok() const { return status == Status::ok; }
+};
+
+// All of these may be called from several threads and processes at once. They throw InputError, saying
+// what to install, if the compiler, the linker or the device libraries are missing.
+
+/// Gives a loadable code object, with its facts attached.
+CompileResult build_program(const CompileRequest& request, const isa::Target& target);
+
+/// Gives a unit: code that is yet to be linked.
+CompileResult compile_unit(const CompileRequest& request, const isa::Target& target);
+/// Joins units into a larger one, as for a library.
+CompileResult merge_units(std::span<const std::vector<uint8_t>> units, const isa::Target& target);
+/// Gives a loadable code object, with its facts attached.
+CompileResult link_units(std::span<const std::vector<uint8_t>> units, const std::vector<std::string>& options,
+                         const isa::Target& target);
+bool looks_like_unit(std::span<const uint8_t> bytes);
+
+/// Splits an options string at white space. Quotes and backslashes protect it, as in a shell.
+std::vector<std::string> split_options(std::string_view text);
+
+/// The OpenCL extensions that programs are compiled with.
+std::span<const std::string_view> language_extensions();
+
+}  // namespace gcn::emu

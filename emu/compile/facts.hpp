@@ -1,0 +1,63 @@
+// What is known while OpenCL C is compiled, and that neither the metadata nor DWARF keeps.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gcn::emu {
+
+struct SourceText {
+  /// As messages and the line table name it.
+  std::string name;
+  std::string text;
+};
+
+/// A `__local` variable, where the compiler put it in the workgroup's LDS.
+struct LocalVariable {
+  /// The kernel that declares it: another one, where kernels call each other.
+  std::string function;
+  /// A variable that the optimiser split gives pieces such as "pair.0" and "pair.1".
+  std::string name;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+};
+
+struct KernelLocals {
+  std::string kernel;
+  /// By offset. Variables that were optimised away are absent.
+  std::vector<LocalVariable> variables;
+};
+
+/// A load or store whose pointer type promises an alignment: `*(__global float16*)p` promises 64.
+struct AlignmentPromise {
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t alignment = 0;
+  /// Of the whole access, in bytes.
+  uint32_t size = 0;
+  bool is_store = false;
+  /// As OpenCL C spells it, such as "float16".
+  std::string type;
+};
+
+struct ProgramFacts {
+  /// The texts that were compiled from memory: the source itself, and embedded headers.
+  std::vector<SourceText> sources;
+  std::vector<KernelLocals> locals;
+  std::vector<AlignmentPromise> promises;
+
+  std::span<const LocalVariable> locals_of(std::string_view kernel) const;
+  const SourceText* find_source(std::string_view name) const;
+};
+
+/// Facts travel behind the last byte of the ELF file, where other tools do not mind them, so that they
+/// stay with the code through the cache, CL_PROGRAM_BINARIES and saved launches.
+void attach_facts(std::vector<uint8_t>& object, const ProgramFacts& facts);
+/// Empty facts for an object that was built elsewhere. Throws InputError if they are damaged.
+ProgramFacts read_facts(std::span<const uint8_t> object);
+
+}  // namespace gcn::emu
