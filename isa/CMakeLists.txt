@@ -1,3 +1,4 @@
 # Each folder is one layer; docs/architecture.md shows how they depend on each other.
 add_subdirectory(support)
 add_subdirectory(codec)
+add_subdirectory(object)

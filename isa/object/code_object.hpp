@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,15 @@
 
 // All addresses here are the object's own, as llvm-objdump shows them: offsets into the loaded image.
 namespace gcn::isa {
+
+inline constexpr unsigned kOldestCodeObjectVersion = 4;
+inline constexpr unsigned kDefaultCodeObjectVersion = 5;
+inline constexpr unsigned kNewestCodeObjectVersion = 6;
+inline constexpr unsigned kAbiVersionBias = 2;  // The ELF header holds the version less this.
+inline constexpr std::string_view kDescriptorSuffix = ".kd";
+
+// From the ELF flags. Throws InputError for any other GPU.
+const Target& target_of(const ElfFile& elf);
 
 struct AddressRange {
   uint64_t begin = 0;
@@ -73,7 +83,9 @@ class CodeObject {
   void read_layout();
   void read_symbols();
   void read_kernels();
-  std::vector<uint8_t> relocated_image(uint64_t base) const;
+  // By descriptor address, the entry offsets that a relocatable file leaves to the linker.
+  std::map<uint64_t, uint64_t> unlinked_entries() const;
+  uint64_t symbol_value(const ElfSymbol& symbol, uint64_t base) const;
 
   ElfFile elf_;
   std::string name_;

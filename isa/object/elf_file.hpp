@@ -5,37 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "isa/object/relocation.hpp"
+
 namespace gcn::isa {
-
-enum class RelocationType : uint8_t {
-  none = 0,
-  abs32_lo = 1,
-  abs32_hi = 2,
-  abs64 = 3,
-  rel32 = 4,
-  rel64 = 5,
-  abs32 = 6,
-  gotpcrel = 7,
-  gotpcrel32_lo = 8,
-  gotpcrel32_hi = 9,
-  rel32_lo = 10,
-  rel32_hi = 11,
-  relative64 = 13,
-  rel16 = 14,
-};
-
-// Bytes that a relocation fills: 0 for an unknown type.
-unsigned relocation_width(RelocationType type);
-bool uses_got(RelocationType type);
-bool is_pc_relative(RelocationType type);
-// Fills the field at `bytes`, whose address is `place`. `target` includes the addend, and for the
-// types that use the GOT it is the address of the slot.
-void apply_relocation(RelocationType type, uint64_t target, uint64_t place, uint8_t* bytes);
 
 inline constexpr uint8_t kOsAbiAmdHsa = 64;
 inline constexpr uint32_t kMetadataNoteType = 32;
 inline constexpr uint16_t kLdsSectionIndex = 0xff00;
-inline constexpr uint32_t kElfMachineMask = 0xff;
+inline constexpr uint64_t kMaxImageSize = uint64_t{1} << 30;
 
 // Types, flags, bindings and special indices have the values of <elf.h>.
 struct ElfSection {
@@ -62,13 +39,14 @@ struct ElfSymbol {
   uint8_t type = 0;
   uint8_t binding = 0;
   uint8_t visibility = 0;
+  bool is_duplicate = false;  // From .dynsym, in a file that has a .symtab too.
 };
 
 struct ElfRelocation {
   RelocationType type;
   uint16_t section;  // The one to patch.
   uint64_t offset;   // In that section.
-  ElfSymbol symbol;
+  uint32_t symbol;   // Index into ElfFile::symbols.
   int64_t addend;
 };
 
