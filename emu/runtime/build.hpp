@@ -1,0 +1,44 @@
+// From a user's file to a Program.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emu/runtime/program.hpp"
+#include "isa/codec/target.hpp"
+
+namespace gcn::emu {
+
+struct BuildOptions {
+  /// Null: the file's own, else gfx701.
+  const isa::Target* target = nullptr;
+  /// NAME or NAME=VALUE.
+  std::vector<std::string> definitions;
+  std::vector<std::string> include_directories;
+  /// These two are for OpenCL C alone.
+  unsigned optimisation = 2;
+  std::string cl_options;
+  /// For the messages.
+  bool colour = false;
+};
+
+struct BuildResult {
+  /// Null if the source has errors.
+  std::shared_ptr<const Program> program;
+  /// Errors and warnings, ready to print.
+  std::string messages;
+};
+
+/// Assembly, OpenCL C (`.cl`) or a code object. Throws InputError if it cannot be read.
+BuildResult build_file(const std::filesystem::path& path, const BuildOptions& options = {});
+/// Source that is in no file. It is OpenCL C if `name` ends in `.cl`, and else assembly.
+BuildResult build_source(std::string_view source, const std::string& name, const BuildOptions& options = {});
+
+/// Throws InputError, naming the targets that there are.
+const isa::Target& target_named(std::string_view name);
+
+}  // namespace gcn::emu

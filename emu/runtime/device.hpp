@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "emu/exec/dispatch.hpp"
+#include "emu/state/data_share.hpp"
+#include "emu/state/global_memory.hpp"
+#include "isa/codec/target.hpp"
+
+namespace gcn::emu {
+
+class Buffer;
+
+struct DeviceSettings {
+  static constexpr uint32_t kMaxComputeUnits = 1024;
+  static constexpr uint32_t kMaxThreads = 1024;
+
+  /// Each of these two is the chip's own unless it is set.
+  std::optional<uint32_t> compute_units;
+  std::optional<uint32_t> max_group_lds;
+  /// 0 for one per core.
+  uint32_t threads = 0;
+  uint64_t seed = 0;
+  uint64_t max_steps = UINT64_MAX;
+};
+
+/// One emulated GPU. It must outlive its buffers, modules and launches.
+/// It has no lock: while a launch runs, none of them may be made or destroyed.
+class Device {
+ public:
+  /// Throws InputError for a setting that the chip cannot have, or a bad GCN_SIMD or GCN_JIT.
+  explicit Device(const isa::Target& target, const DeviceSettings& settings = {});
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  const isa::Target& target() const { return blank_.target; }
+  const DeviceSettings& settings() const { return settings_; }
+  uint32_t compute_units() const { return blank_.compute_units; }
+  uint32_t max_group_lds() const;
+
+  GlobalMemory& memory() { return memory_; }
+  const GlobalMemory& memory() const { return memory_; }
+  Gds& gds() { return *gds_; }
+
+  /// The buffer at or just before a guest address; never a sub-buffer. Null for code and for no buffer.
+  Buffer* buffer_at(uint64_t address) const;
+
+  /// A dispatch with this device's part filled in, and garbage that no earlier launch saw.
+  Dispatch next_dispatch();
+  uint64_t dispatch_count() const { return dispatch_count_; }
+
+ private:
+  friend class Buffer;
+
+  DeviceSettings settings_;
+  Dispatch blank_;
+  GlobalMemory memory_;
+  std::unique_ptr<Gds> gds_;
+  std::map<size_t, Buffer*> buffers_by_slot_;
+  uint64_t dispatch_count_ = 0;
+};
+
+}  // namespace gcn::emu

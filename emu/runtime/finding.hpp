@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emu/state/fault.hpp"
+#include "isa/support/diagnostic.hpp"
+
+namespace gcn::emu {
+
+enum class FindingKind : uint8_t {
+  lds_out_of_range,
+  lds_uninitialized,
+  lds_race,
+  global_out_of_range,
+  global_uninitialized,
+  global_race,
+  private_out_of_range,
+  misaligned,
+  m0_unset,
+  register_uninitialized,
+  register_out_of_range,
+  missing_waitcnt,
+  hazard,
+  barrier_divergence,
+  // These come only from faults and refusals.
+  trap,
+  illegal_instruction,
+  step_limit,
+  launch_refused,
+};
+inline constexpr size_t kFindingKindCount = static_cast<size_t>(FindingKind::launch_refused) + 1;
+
+/// As the report spells it: "lds-race".
+std::string_view name_of(FindingKind kind);
+std::optional<FindingKind> find_finding_kind(std::string_view name);
+
+/// A Place in the user's terms, which stays meaningful after the launch. Launch::locate makes one.
+struct SourcePlace {
+  /// The code object's name, with line 0, where there is no line information.
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  std::string source_text;
+
+  /// As gcndis shows it: relative to the code object.
+  uint64_t pc = 0;
+  std::string instruction;
+
+  Dim3 workgroup{};
+  uint32_t wave = 0;
+  LaneMask lanes = 0;
+  /// The global id on the lowest of `lanes`.
+  std::optional<std::array<uint64_t, 3>> work_item;
+
+  /// What happened here, such as "the earlier write". It heads every place but the first.
+  std::string role;
+};
+
+struct Finding {
+  FindingKind kind = FindingKind::launch_refused;
+  /// An error or a note.
+  Severity severity = Severity::error;
+  std::string message;
+  uint64_t count = 1;
+  std::vector<SourcePlace> places;
+  /// Launch::run fills this in.
+  std::string kernel;
+};
+
+/// Such as "lanes 0-3, 8".
+std::string describe_lanes(LaneMask lanes);
+/// Such as "workgroup (1,0,0), wave 2, lanes 0-3, first work-item (192,0,0)".
+std::string describe_wave(const SourcePlace& place);
+
+/// `file:line:column: error: message [kind]`, and for each place its source line, instruction and wave.
+std::string render(const Finding& finding, bool colour = false);
+
+}  // namespace gcn::emu

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "emu/exec/dispatch.hpp"
+#include "emu/runtime/argument.hpp"
+#include "emu/runtime/finding.hpp"
+#include "emu/runtime/module.hpp"
+#include "emu/runtime/report.hpp"
+#include "emu/runtime/tool.hpp"
+
+namespace gcn::emu {
+
+/// In work-items.
+struct LaunchShape {
+  uint32_t dimensions = 1;
+  Dim3 global{kWaveSize, 1, 1};
+  Dim3 local{kWaveSize, 1, 1};
+  std::array<uint64_t, 3> offset{};
+  /// On top of the kernel's own LDS, and before that of `local` arguments.
+  uint32_t dynamic_lds = 0;
+};
+
+/// An argument, and where the launch put it.
+struct PlacedArgument {
+  Argument argument;
+  /// Empty where the kernel does not say.
+  std::string name;
+  /// For messages: "argument 1 'tile'".
+  std::string label;
+  uint32_t kernarg_offset = 0;
+  /// Of a `local` argument, in the window.
+  uint32_t lds_offset = 0;
+};
+
+/// One kernel with its arguments, set up as the AMDHSA runtime would.
+class Launch {
+ public:
+  /// `kernel` is from the module's program. Throws InputError if the arguments do not suit it.
+  /// Buffers take their argument's label as their name in messages.
+  Launch(const Module& module, const isa::Kernel& kernel, const LaunchShape& shape,
+         std::vector<Argument> arguments);
+
+  /// Why it can never run. `run` then gives that as its finding, and calls no tool.
+  const std::optional<std::string>& refusal() const { return refusal_; }
+
+  /// Call it once.
+  LaunchResult run(std::span<Tool* const> tools = {});
+
+  /// The two halves of `run`, for who drives the execution alone. It must not be refused.
+  std::unique_ptr<Execution> start(std::span<Tool* const> tools = {});
+  LaunchResult finish(Execution& execution);
+
+  Device& device() const { return module_.device(); }
+  const Module& module() const { return module_; }
+  const Program& program() const { return module_.program(); }
+  const isa::Kernel& kernel() const { return kernel_; }
+  const LaunchShape& shape() const { return shape_; }
+  const Dispatch& dispatch() const { return dispatch_; }
+  const std::vector<PlacedArgument>& arguments() const { return arguments_; }
+  uint64_t kernarg_address() const { return kernarg_->address(); }
+  /// Null if the kernel has no printf.
+  const Buffer* printf_buffer() const { return printf_buffer_.get(); }
+
+  /// All that is known to be in the window, by offset: the kernel's variables and `local` arguments.
+  std::vector<LocalVariable> lds_variables() const;
+  std::array<uint64_t, 3> global_id(const Dim3& workgroup, uint32_t wave, unsigned lane) const;
+  SourcePlace locate(const Place& place, std::string role = {}) const;
+  Finding to_finding(const Fault& fault) const;
+
+  /// Tells every tool of a finding as it happens, so that a debugger can stop there. It does not
+  /// record the finding: Tool::end does.
+  void announce(const Finding& finding) const;
+
+ private:
+  void write_segments();
+
+  const Module& module_;
+  const isa::Kernel& kernel_;
+  LaunchShape shape_;
+  std::vector<PlacedArgument> arguments_;
+  Dispatch dispatch_;
+  std::optional<std::string> refusal_;
+  std::unique_ptr<Buffer> kernarg_;
+  std::unique_ptr<Buffer> packet_;
+  std::unique_ptr<Buffer> queue_;
+  std::unique_ptr<Buffer> printf_buffer_;
+  std::vector<Tool*> tools_;
+};
+
+}  // namespace gcn::emu

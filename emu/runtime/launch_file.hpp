@@ -1,0 +1,88 @@
+// Launches as the user wrote them, on the command line or in a file. See docs/launch-files.md.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "emu/runtime/device.hpp"
+#include "emu/runtime/image.hpp"
+#include "emu/runtime/report.hpp"
+
+namespace gcn::emu {
+
+struct ImageSpec {
+  ImageLayout layout;
+  /// A `buf:` spec or `@buffer` that holds the pixels. Empty for zeros.
+  std::string data;
+};
+
+/// The golden output of one launch.
+struct Expectation {
+  Status status = Status::ok;
+  /// Kinds, in any order.
+  std::vector<std::string> findings;
+  /// Text that the message of some finding must hold.
+  std::string message;
+  std::string printed;
+  /// By what `--print` takes: its numbers as text, or one for all, or the name of a .npy file.
+  std::vector<std::pair<std::string, std::vector<std::string>>> values;
+};
+
+struct LaunchSpec {
+  /// Empty for the file that all launches share.
+  std::filesystem::path file;
+  std::string kernel;
+  /// Each has one to three numbers, or none for its default.
+  std::vector<uint64_t> global;
+  std::vector<uint64_t> local;
+  std::vector<uint64_t> offset;
+  uint32_t lds = 0;
+  /// What `--arg` takes; `null`; `@NAME` of a buffer, image or sampler; or `@NAME+OFFSET:BYTES` of a buffer.
+  std::vector<std::string> arguments;
+  std::vector<std::string> print;
+  /// WHAT=FILE
+  std::vector<std::string> save;
+  std::optional<Expectation> expect;
+};
+
+struct LaunchFile {
+  static constexpr int kVersion = 1;
+
+  /// Where it was read from, which relative paths start at. Empty for the command line.
+  std::filesystem::path path;
+  std::filesystem::path file;
+  /// `gcnemu test` runs on each; the other verbs on the first. Empty for the file's own.
+  std::vector<std::string> targets;
+  std::vector<std::string> definitions;
+  std::vector<std::string> include_directories;
+  std::optional<unsigned> optimisation;
+  std::string cl_options;
+  DeviceSettings device;
+  bool check = false;
+  /// How far a float may be from the expected one, relative to it.
+  double tolerance = 0;
+
+  /// `buf:` specs by name.
+  std::map<std::string, std::string> buffers;
+  std::map<std::string, ImageSpec> images;
+  std::map<std::string, SamplerState> samplers;
+  std::vector<LaunchSpec> launches;
+
+  std::filesystem::path resolve(const std::filesystem::path& relative) const {
+    return path.parent_path() / relative;
+  }
+};
+
+/// Throws InputError, with the line, for bad syntax, an unknown key or a value of the wrong type.
+LaunchFile read_launch_file(const std::filesystem::path& path);
+std::string to_toml(const LaunchFile& file);
+
+/// The text of a launch file with new expectations, one per launch, and all else as it was.
+std::string replace_expectations(const std::string& text, const std::vector<Expectation>& expectations);
+
+}  // namespace gcn::emu

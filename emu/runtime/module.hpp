@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "emu/runtime/device.hpp"
+#include "emu/runtime/program.hpp"
+#include "isa/codec/instruction.hpp"
+
+namespace gcn::emu {
+
+/// A program in the memory of a device. Its global variables last from launch to launch.
+class Module {
+ public:
+  /// Throws InputError if the program is for another target, or needs a symbol that it lacks.
+  Module(Device& device, std::shared_ptr<const Program> program);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module();
+
+  Device& device() const { return device_; }
+  const Program& program() const { return *program_; }
+  const std::shared_ptr<const Program>& shared_program() const { return program_; }
+
+  /// Waves hold guest addresses. Symbols, line tables and all that users see hold the object's own.
+  uint64_t to_guest(uint64_t object_address) const { return base_ + object_address; }
+  uint64_t to_object(uint64_t guest_address) const { return guest_address - base_; }
+  bool holds(uint64_t guest_address) const { return to_object(guest_address) < image_.size(); }
+
+  const isa::LineRow* line_at(uint64_t guest_address) const;
+  std::optional<isa::Instruction> instruction_at(uint64_t guest_address) const;
+  /// With the label that a branch goes to; as `.long` if it is no instruction; empty outside the module.
+  std::string disassemble(uint64_t guest_address) const;
+
+ private:
+  Device& device_;
+  std::shared_ptr<const Program> program_;
+  std::vector<uint8_t> image_;
+  uint64_t base_ = 0;
+};
+
+}  // namespace gcn::emu

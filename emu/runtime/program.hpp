@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emu/compile/facts.hpp"
+#include "isa/object/code_object.hpp"
+#include "isa/object/line_table.hpp"
+
+namespace gcn::emu {
+
+/// What stands in for the kernel descriptor of a bare snippet.
+struct Snippet {
+  isa::AddressRange code;
+  /// One more than the highest that it names, without VCC and the other extras.
+  uint32_t vgprs = 0;
+  uint32_t sgprs = 0;
+  uint32_t lds_bytes = 0;
+};
+
+/// What the assembler knows, and the code object does not say.
+struct AssemblyFacts {
+  /// The `.lds` variables. A bare snippet's are under the empty name.
+  std::vector<KernelLocals> locals;
+  std::optional<Snippet> snippet;
+  /// For a source that is in no file.
+  std::optional<SourceText> source;
+};
+
+/// Built code with all that is known of its source, on no device. Addresses are the code object's own.
+class Program {
+ public:
+  /// Throws InputError if the object is damaged. One that has no kernel is a bare snippet; without
+  /// `assembly.snippet`, that is all of its code.
+  Program(std::vector<uint8_t> object_bytes, std::string name, AssemblyFacts assembly = {});
+
+  /// The file that it came from, for messages.
+  const std::string& name() const { return name_; }
+  const isa::CodeObject& object() const { return object_; }
+  const ProgramFacts& facts() const { return facts_; }
+
+  bool is_snippet() const { return snippet_kernel_.has_value(); }
+  /// Where a bare snippet ends. 0 for any other program.
+  uint64_t snippet_end() const { return snippet_end_; }
+  /// With an empty name, the only one. A bare snippet has one, with a descriptor and no metadata.
+  /// Throws InputError, naming the kernels that there are.
+  const isa::Kernel& kernel(std::string_view name = {}) const;
+
+  /// These read their files at the first call.
+  const isa::LineTable& lines() const;
+  /// Empty if the file cannot be read.
+  const std::vector<std::string>& source_lines(const isa::SourceFile& file) const;
+  std::string_view source_line(const isa::LineRow& row) const;
+
+ private:
+  std::string name_;
+  isa::CodeObject object_;
+  ProgramFacts facts_;
+  std::optional<isa::Kernel> snippet_kernel_;
+  uint64_t snippet_end_ = 0;
+  mutable std::optional<isa::LineTable> lines_;
+  mutable std::map<std::string, std::vector<std::string>> source_lines_;
+};
+
+}  // namespace gcn::emu

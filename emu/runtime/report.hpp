@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emu/exec/execution.hpp"
+#include "emu/runtime/finding.hpp"
+#include "emu/runtime/values.hpp"
+
+namespace gcn::emu {
+
+/// From best to worst.
+enum class Status : uint8_t { ok, findings, fault, refused };
+
+std::string_view name_of(Status status);
+std::optional<Status> find_status(std::string_view name);
+
+struct LaunchResult {
+  Status status = Status::ok;
+  /// A tool left the launch before its end: the user quit the debugger, or pressed Ctrl-C.
+  bool abandoned = false;
+  Statistics statistics;
+  double seconds = 0;
+  /// A fault or a refusal comes last.
+  std::vector<Finding> findings;
+  /// The output of the kernel's printf.
+  std::string printed;
+  std::optional<EndedWave> first_wave;
+};
+
+/// What `--report` writes, summed over any number of launches.
+struct Report {
+  Status status = Status::ok;
+  std::vector<NamedValues> values;
+  Statistics statistics;
+  double seconds = 0;
+  std::vector<Finding> findings;
+  /// Further members, such as "profile" and "occupancy", each as JSON text.
+  std::map<std::string, std::string> sections;
+
+  /// A finding with the kind and the instructions of an earlier one only adds to its count.
+  /// Gives the findings that are new.
+  std::vector<Finding> add(const LaunchResult& result);
+  int exit_status() const { return status == Status::ok ? 0 : 1; }
+};
+
+std::string to_json(const Report& report);
+
+}  // namespace gcn::emu

@@ -1,0 +1,58 @@
+// Typed numbers, between their text and their bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gcn::emu {
+
+enum class ElementType : uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
+
+std::string_view name_of(ElementType type);
+std::optional<ElementType> find_element_type(std::string_view name);
+size_t size_of(ElementType type);
+constexpr bool is_float(ElementType type) { return type >= ElementType::f16; }
+constexpr bool is_signed_integer(ElementType type) {
+  return !is_float(type) && static_cast<int>(type) % 2 == 0;
+}
+
+/// One number of any type, held as its bits.
+struct Element {
+  ElementType type = ElementType::u32;
+  uint64_t bits = 0;
+
+  /// Throws InputError if the text is no number, or the number does not fit the type.
+  static Element parse(ElementType type, std::string_view text);
+  /// Integers wrap around, and floats round to nearest.
+  static Element from_integer(ElementType type, int64_t value);
+  static Element from_real(ElementType float_type, double value);
+
+  int64_t as_signed() const;
+  double as_real() const;
+  /// In decimal; a float gets the fewest digits that give it back.
+  std::string text() const;
+};
+
+struct Values {
+  ElementType type = ElementType::u32;
+  std::vector<std::byte> bytes;
+
+  size_t size() const { return bytes.size() / size_of(type); }
+  Element operator[](size_t index) const;
+  void push_back(Element element);
+};
+
+/// What one `--print` gives.
+struct NamedValues {
+  std::string name;
+  Values values;
+  /// One number, such as an SGPR, and not a list that happens to have one.
+  bool is_single = false;
+};
+
+}  // namespace gcn::emu
