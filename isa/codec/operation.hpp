@@ -8,11 +8,9 @@
 #include <string_view>
 
 #include "isa/codec/target.hpp"
+#include "isa/gen/op.hpp"  // Op: each row by its newest mnemonic, as in Op::v_add_co_u32. And kOpCount.
 
 namespace gcn::isa {
-
-// One enumerator per row, named by the row's newest mnemonic: Op::v_add_co_u32, Op::ds_read_b32.
-enum class Op : uint16_t;
 
 // clang-format off
 enum class Encoding : uint8_t {
@@ -169,9 +167,8 @@ struct Form {
 
 // Irregularities of syntax and encoding; isa/spec/README.md explains each.
 struct Traits {
-  bool no_vop3 : 1 = false;
-  bool no_sdwa : 1 = false;
-  bool no_dpp : 1 = false;
+  bool e32_only : 1 = false;
+  bool no_extensions : 1 = false;
   bool reversed : 1 = false;
   bool scalar_dst : 1 = false;
   bool vgpr_src0 : 1 = false;
@@ -182,8 +179,8 @@ struct Traits {
   bool literal_src1 : 1 = false;
   bool literal_src2 : 1 = false;
   bool clamp : 1 = false;
-  bool int_clamp : 1 = false;
   bool omod : 1 = false;
+  bool no_omod : 1 = false;
   bool source_modifiers : 1 = false;
   bool op_sel : 1 = false;
   bool mix : 1 = false;
@@ -192,7 +189,6 @@ struct Traits {
   bool distinct_dst : 1 = false;
   bool gds_only : 1 = false;
   bool no_gds : 1 = false;
-  bool to_lds : 1 = false;
 };
 
 struct Operation {
@@ -212,6 +208,7 @@ struct Operation {
   Traits traits;
   Feature feature;  // What a chip needs, besides a generation with a form.
   std::array<Form, kGenerationCount> forms;
+  std::string_view alias;  // Another mnemonic for it, where no other operation has that one.
 
   constexpr Type type(Slot slot) const { return types[static_cast<size_t>(slot)]; }
   constexpr bool has(Slot slot) const { return type(slot) != Type::none; }
@@ -223,9 +220,10 @@ struct Operation {
   }
 };
 
-// In the order of Op.
-std::span<const Operation> all_operations();
+extern const std::array<Operation, kOpCount> kOperations;
 
-inline const Operation& operation(Op op) { return all_operations()[static_cast<size_t>(op)]; }
+// In the order of Op.
+inline std::span<const Operation> all_operations() { return kOperations; }
+inline const Operation& operation(Op op) { return kOperations[static_cast<size_t>(op)]; }
 
 }  // namespace gcn::isa

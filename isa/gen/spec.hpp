@@ -1,0 +1,43 @@
+// Reads the instruction tables (see isa/spec/README.md) and multiplies out their groups.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gcn::isa::gen {
+
+struct Opcode {
+  std::string encoding;  // Empty for that of the section.
+  unsigned number = 0;
+};
+
+struct Row {
+  std::string place;  // file:line
+  std::string family;
+  std::string name;
+  std::vector<std::string> signature;
+  std::array<std::optional<Opcode>, 4> opcodes;  // By generation.
+  std::vector<std::string> properties;
+};
+
+class SpecReader {
+ public:
+  // Throws InputError at the first bad line.
+  void read(const std::string& path);
+  const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  void read_heading(const std::string& line);
+  void read_row(const std::string& line, const std::string& place);
+  void expand(const Row& row);
+
+  std::map<std::string, std::vector<Row>> groups_;
+  std::vector<Row>* open_group_ = nullptr;
+  Row section_;
+  std::vector<Row> rows_;
+};
+
+}  // namespace gcn::isa::gen
