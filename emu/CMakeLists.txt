@@ -1,1 +1,4 @@
 # Each folder is one layer; docs/architecture.md shows how they depend on each other.
+add_subdirectory(state)
+add_subdirectory(semantics)
+add_subdirectory(exec)

@@ -76,13 +76,11 @@ class Execution {
   /// Gives a fresh turn to a wave of a resident workgroup. False if the wave has ended or must wait.
   bool give_turn_to(uint64_t group_number, uint32_t wave);
 
-  /// Snapshots share the workgroups and pools that did not change between them.
+  /// Snapshots share the workgroups that did not change between them.
   std::shared_ptr<const Snapshot> save();
   void restore(const Snapshot& snapshot);
-  /// The memory that `snapshot` took beyond what it shares with the one before.
-  static size_t bytes_added_by(const Snapshot& snapshot);
-  /// Whether observers are called. Without them, run_until replays at full speed.
-  void set_observed(bool observed);
+  /// The memory of all snapshots that are still alive.
+  size_t snapshot_bytes() const;
 
  private:
   class Engine;

@@ -29,6 +29,8 @@ struct Workgroup {
   /// The wave whose turn it is, and the instructions left in the group's own turn.
   uint32_t current_wave = 0;
   int64_t turn_left = 0;
+  /// One bit per wave that paused after `Observer::before` was called for its next instruction.
+  uint32_t announced_waves = 0;
 };
 
 }  // namespace gcn::emu

@@ -22,6 +22,7 @@ class Scratch {
   /// The guest address of its first byte.
   uint64_t address() const { return address_; }
   uint32_t size() const { return size_; }
+  size_t host_bytes() const { return rows_.size() * sizeof(Lanes); }
 
   /// The bytes at [offset, offset + count), valid until the next call; null if any is outside the share.
   std::byte* reach(uint64_t offset, uint32_t count) {

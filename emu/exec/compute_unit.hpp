@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "emu/exec/memory_tally.hpp"
+#include "emu/exec/workgroup.hpp"
+#include "emu/state/data_share.hpp"
+
+namespace gcn::emu {
+
+/// The workgroups that one compute unit holds, those that wait for it, and its LDS pool.
+class ComputeUnit {
+ public:
+  /// How a launch is dealt out. The unit gets the workgroups index, index + units, index + 2 * units...
+  struct Share {
+    uint32_t index = 0;
+    uint32_t units = 1;
+    uint64_t total_groups = 0;
+    uint32_t slots = 1;
+    uint32_t window_bytes = 0;
+  };
+
+  struct Saved;
+
+  explicit ComputeUnit(const Share& share);
+
+  bool is_idle() const { return occupied_ == 0; }
+  std::vector<Residency> residents() const;
+
+  /// The slot whose turn it is. The unit must not be idle.
+  uint32_t current_slot() const { return current_; }
+  void select(uint32_t slot) { current_ = slot; }
+  void select_next();
+
+  Residency residency(uint32_t slot) const;
+  /// Empty until the slot's workgroup begins. The caller may change the group and its window.
+  std::unique_ptr<Workgroup>& group_in(uint32_t slot);
+  const Workgroup* peek(uint32_t slot) const { return slots_[slot].group.get(); }
+  std::span<std::byte> window_of(uint32_t slot);
+  LdsPool& pool();
+
+  /// Frees the current slot for the next workgroup that waits, and hands back the ended one's storage.
+  std::unique_ptr<Workgroup> retire_current();
+
+  /// Workgroups that have not run since the last time are not copied again.
+  std::shared_ptr<const Saved> save(MemoryTally& tally);
+  void restore(const Saved& saved);
+
+ private:
+  struct SavedGroup;
+  struct Slot {
+    std::optional<uint64_t> number;
+    std::unique_ptr<Workgroup> group;
+    /// Set while the group and its window are as they were saved.
+    std::shared_ptr<const SavedGroup> saved;
+  };
+
+  void admit(Slot& slot);
+  std::span<std::byte> window_bytes(uint32_t slot);
+
+  Share share_;
+  std::vector<Slot> slots_;
+  uint64_t next_waiting_;
+  uint32_t occupied_ = 0;
+  uint32_t current_ = 0;
+  std::unique_ptr<LdsPool> pool_;
+};
+
+}  // namespace gcn::emu

@@ -1,0 +1,240 @@
+#include "emu/exec/execution.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "emu/exec/compute_unit.hpp"
+#include "emu/exec/parallel_run.hpp"
+#include "emu/exec/worker.hpp"
+
+namespace gcn::emu {
+
+struct Snapshot {
+  std::vector<std::shared_ptr<const ComputeUnit::Saved>> units;
+  size_t current_unit = 0;
+  Statistics statistics;
+  uint64_t groups_finished = 0;
+  Gds::Contents gds;
+  std::optional<EndedWave> first_wave;
+  std::optional<Fault> fault;
+};
+
+namespace {
+
+/// A launch runs this far on one thread. A small one thus starts no threads, and is always the same.
+constexpr uint64_t kInstructionsBeforeThreads = 100'000;
+
+/// A program that embeds the emulator may round or flush in its own way.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+uint32_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<uint32_t>(CPU_COUNT(&cores)) : 1;
+}
+
+}  // namespace
+
+class Execution::Engine {
+ public:
+  Engine(Dispatch dispatch, const GlobalMemory& memory, Gds& gds, std::vector<Observer*> observers)
+      : launch(std::move(dispatch), memory, gds, std::move(observers)) {
+    ComputeUnit::Share share{.units = launch.dispatch.compute_units,
+                             .total_groups = launch.dispatch.total_groups(),
+                             .slots = launch.occupancy.workgroups_per_unit,
+                             .window_bytes = launch.occupancy.limit(Resource::lds).allocated};
+    for (; share.index < share.units; ++share.index) units.emplace_back(share);
+
+    const uint64_t wanted = launch.dispatch.threads != 0 ? launch.dispatch.threads : usable_cores();
+    const uint64_t threads =
+        !launch.observers.empty() ? 1 : std::min({wanted, uint64_t{share.units}, share.total_groups});
+    do {
+      workers.push_back(std::make_unique<Worker>(launch));
+    } while (workers.size() < threads);
+  }
+
+  Statistics statistics() const {
+    Statistics sum;
+    for (const std::unique_ptr<Worker>& worker : workers) {
+      const Statistics part = worker->statistics();
+      sum = {sum.workgroups + part.workgroups, sum.waves + part.waves,
+             sum.wave_instructions + part.wave_instructions};
+    }
+    return sum;
+  }
+
+  /// The unit whose turn it is when one thread runs them all; null if all are idle.
+  ComputeUnit* unit_to_run() {
+    for (size_t tried = 0; tried < units.size(); ++tried) {
+      if (!units[current_unit].is_idle()) return &units[current_unit];
+      select_next_unit();
+    }
+    return nullptr;
+  }
+
+  void run_in_order(uint64_t instruction_count) {
+    Worker& worker = *workers.front();
+    const uint64_t elsewhere = statistics().wave_instructions - worker.statistics().wave_instructions;
+    const uint64_t stop_at =
+        std::max(std::min(instruction_count, launch.dispatch.max_steps), elsewhere) - elsewhere;
+    for (ComputeUnit* unit = unit_to_run(); unit != nullptr && !launch.fault; unit = unit_to_run()) {
+      if (!worker.run_group_turn(*unit, stop_at)) break;
+      select_next_unit();
+    }
+  }
+
+  void run_on_all_threads() {
+    run_in_order(kInstructionsBeforeThreads);
+    if (launch.fault || launch.stop || unit_to_run() == nullptr) return;
+    const auto busy_units =
+        static_cast<size_t>(std::min<uint64_t>(units.size(), launch.dispatch.total_groups()));
+    run_in_parallel(launch, std::span(units).first(busy_units), workers,
+                    launch.dispatch.max_steps - statistics().wave_instructions);
+  }
+
+  std::optional<Residency> find_resident(uint64_t number) const {
+    for (const Residency& residency : units[number % units.size()].residents()) {
+      if (residency.number == number) return residency;
+    }
+    return std::nullopt;
+  }
+
+  SharedLaunch launch;
+  std::vector<ComputeUnit> units;
+  std::vector<std::unique_ptr<Worker>> workers;
+  size_t current_unit = 0;
+  MemoryTally snapshot_tally;
+
+ private:
+  void select_next_unit() { current_unit = current_unit + 1 == units.size() ? 0 : current_unit + 1; }
+};
+
+Execution::Execution(Dispatch dispatch, const GlobalMemory& memory, Gds& gds,
+                     std::vector<Observer*> observers)
+    : engine_(std::make_unique<Engine>(std::move(dispatch), memory, gds, std::move(observers))) {}
+
+Execution::~Execution() = default;
+
+Outcome Execution::run() {
+  if (engine_->workers.size() > 1) {
+    const DefaultFloatEnvironment float_environment;
+    engine_->run_on_all_threads();
+  }
+  return run_until(UINT64_MAX);
+}
+
+Outcome Execution::run_until(uint64_t instruction_count) {
+  const DefaultFloatEnvironment float_environment;
+  SharedLaunch& launch = engine_->launch;
+  engine_->run_in_order(instruction_count);
+  launch.stop = false;
+  if (launch.fault) return Outcome::faulted;
+  if (engine_->unit_to_run() == nullptr) return Outcome::finished;
+  if (statistics().wave_instructions < launch.dispatch.max_steps) return Outcome::paused;
+  launch.fault = Fault{FaultKind::step_limit,
+                       fmt::format("stopped at the limit of {} wave instructions", launch.dispatch.max_steps),
+                       wave_places()};
+  return Outcome::faulted;
+}
+
+void Execution::pause() { engine_->launch.stop = true; }
+const Dispatch& Execution::dispatch() const { return engine_->launch.dispatch; }
+const std::optional<Fault>& Execution::fault() const { return engine_->launch.fault; }
+Statistics Execution::statistics() const { return engine_->statistics(); }
+const std::optional<EndedWave>& Execution::first_wave() const { return engine_->launch.first_wave; }
+LdsPool& Execution::lds_pool(uint32_t compute_unit) { return engine_->units.at(compute_unit).pool(); }
+
+uint64_t Execution::groups_finished() const {
+  uint64_t finished = 0;
+  for (const std::unique_ptr<Worker>& worker : engine_->workers) finished += worker->groups_finished();
+  return finished;
+}
+
+std::vector<Residency> Execution::residents() const {
+  std::vector<Residency> all;
+  for (const ComputeUnit& unit : engine_->units) {
+    for (const Residency& residency : unit.residents()) all.push_back(residency);
+  }
+  std::sort(all.begin(), all.end(),
+            [](const Residency& a, const Residency& b) { return a.number < b.number; });
+  return all;
+}
+
+Workgroup* Execution::workgroup(uint64_t number) {
+  const std::optional<Residency> residency = engine_->find_resident(number);
+  if (!residency) return nullptr;
+  return &engine_->workers.front()->group_in(engine_->units[residency->compute_unit], residency->slot);
+}
+
+std::vector<Place> Execution::wave_places() const {
+  std::vector<Place> places;
+  for (const Residency& residency : residents()) {
+    const Workgroup* group = engine_->units[residency.compute_unit].peek(residency.slot);
+    if (group == nullptr) continue;
+    for (const Wave& wave : group->waves) {
+      // A waiting wave is shown at its s_barrier, which it has already executed.
+      const uint64_t pc = wave.status == WaveStatus::at_barrier ? wave.pc - sizeof(uint32_t) : wave.pc;
+      if (wave.status != WaveStatus::ended) places.push_back(wave.place(pc, wave.exec()));
+    }
+  }
+  return places;
+}
+
+Workgroup* Execution::next_to_run() {
+  ComputeUnit* unit = engine_->unit_to_run();
+  return unit != nullptr ? &engine_->workers.front()->group_in(*unit, unit->current_slot()) : nullptr;
+}
+
+bool Execution::give_turn_to(uint64_t group_number, uint32_t wave) {
+  Workgroup* group = workgroup(group_number);
+  if (group == nullptr || wave >= group->waves.size() || group->waves[wave].status != WaveStatus::running) {
+    return false;
+  }
+  engine_->current_unit = group->residency.compute_unit;
+  engine_->units[engine_->current_unit].select(group->residency.slot);
+  group->current_wave = wave;
+  group->turn_left = kGroupTurn;
+  group->waves[wave].turn_left = kWaveTurn;
+  return true;
+}
+
+std::shared_ptr<const Snapshot> Execution::save() {
+  const SharedLaunch& launch = engine_->launch;
+  auto snapshot = std::make_unique<Snapshot>(Snapshot{.current_unit = engine_->current_unit,
+                                                      .statistics = statistics(),
+                                                      .groups_finished = groups_finished(),
+                                                      .gds = launch.gds.contents,
+                                                      .first_wave = launch.first_wave,
+                                                      .fault = launch.fault});
+  for (ComputeUnit& unit : engine_->units) snapshot->units.push_back(unit.save(engine_->snapshot_tally));
+  return engine_->snapshot_tally.share(std::move(snapshot), sizeof(Snapshot));
+}
+
+void Execution::restore(const Snapshot& snapshot) {
+  for (size_t index = 0; index < snapshot.units.size(); ++index)
+    engine_->units[index].restore(*snapshot.units[index]);
+  engine_->current_unit = snapshot.current_unit;
+  for (const std::unique_ptr<Worker>& worker : engine_->workers) worker->reset_counts({}, 0);
+  engine_->workers.front()->reset_counts(snapshot.statistics, snapshot.groups_finished);
+  engine_->launch.gds.contents = snapshot.gds;
+  engine_->launch.first_wave = snapshot.first_wave;
+  engine_->launch.fault = snapshot.fault;
+}
+
+size_t Execution::snapshot_bytes() const { return engine_->snapshot_tally.total(); }
+
+}  // namespace gcn::emu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "emu/exec/dispatch.hpp"
+#include "emu/exec/occupancy.hpp"
+#include "emu/exec/workgroup.hpp"
+
+namespace gcn::emu {
+
+/// Gives the workgroups of a launch the state that the hardware starts them in.
+class GroupStarter {
+ public:
+  GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy);
+
+  /// `group` may have been used before: its storage is kept, and nothing of its contents.
+  void start(Workgroup& group, const Residency& residency, std::span<std::byte> window) const;
+
+ private:
+  /// v0, v1 and v2 of one wave.
+  using ItemIds = std::array<Lanes, 3>;
+
+  std::vector<ItemIds> item_ids_of(const Dim3& group_id) const;
+  void place(Wave& wave, const Residency& residency, uint64_t garbage_key) const;
+  void set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const;
+  void set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids, uint64_t garbage_key) const;
+
+  const Dispatch& dispatch_;
+  uint32_t vgprs_;
+  uint32_t sgprs_;
+  uint32_t waves_per_group_;
+  uint32_t groups_per_unit_;
+  /// The ids of the first workgroup serve all that have its size.
+  Dim3 usual_size_;
+  std::vector<ItemIds> usual_item_ids_;
+};
+
+}  // namespace gcn::emu

@@ -1,0 +1,85 @@
+#include "emu/exec/predecoder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "isa/codec/codec.hpp"
+
+namespace gcn::emu {
+namespace {
+
+class CannotRun final : public Step {
+ public:
+  explicit CannotRun(std::string reason) : reason_(std::move(reason)) {}
+
+  void run(Wave& wave, Surroundings& surroundings) const override {
+    surroundings.raise(wave, FaultKind::illegal_instruction, reason_, wave.exec());
+  }
+
+ private:
+  std::string reason_;
+};
+
+std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const StepSettings& settings) {
+  for (const auto prepare : {prepare_vector, prepare_scalar, prepare_memory}) {
+    if (std::unique_ptr<Step> step = prepare(instruction, settings)) return step;
+  }
+  return std::make_unique<CannotRun>("the emulator cannot execute this instruction");
+}
+
+bool is_vector_unit(isa::Unit unit) {
+  return unit != isa::Unit::scalar_alu && unit != isa::Unit::control && unit != isa::Unit::scalar_memory;
+}
+
+}  // namespace
+
+Predecoded& Predecoder::at(uint64_t pc) {
+  Predecoded*& known = by_pc_[pc];
+  if (known != nullptr) return *known;
+  known = &entries_.emplace_back();
+  known->site.pc = known->next_pc = pc;
+  known->site.number = static_cast<uint32_t>(entries_.size() - 1);
+  if (pc != end_of_code_ || pc == 0) decode(*known);
+  if (known->is_instruction) subscribe(*known);
+  return *known;
+}
+
+void Predecoder::decode(Predecoded& entry) const {
+  const uint64_t pc = entry.site.pc;
+  const Region* region = memory_.find(pc, sizeof(uint32_t));
+  if (region == nullptr || region->permission != Permission::code || pc % sizeof(uint32_t) != 0) {
+    entry.step = std::make_unique<CannotRun>(fmt::format(
+        "the wave has left its code, for address {:#x}: look for a missing s_endpgm or a wrong jump", pc));
+    return;
+  }
+  std::array<uint32_t, 2> words{};
+  const size_t count = region->holds(pc, sizeof words) ? 2 : 1;
+  std::memcpy(words.data(), region->host(pc), count * sizeof(uint32_t));
+  const std::optional<isa::Instruction> instruction = isa::decode(settings_.target, {words.data(), count});
+  if (!instruction) {
+    entry.step = std::make_unique<CannotRun>(fmt::format(
+        "illegal instruction: the word {:#010x} means nothing on {}", words[0], settings_.target.name));
+    return;
+  }
+  entry.site.instruction = *instruction;
+  entry.is_instruction = true;
+  entry.next_pc = pc + instruction->size;
+  entry.skipped_by_vskip = is_vector_unit(isa::operation(instruction->op).unit);
+  entry.step = prepare_step(*instruction, settings_);
+}
+
+void Predecoder::subscribe(Predecoded& entry) const {
+  for (Observer* observer : observers_) {
+    const Interest interest = observer->subscribe(entry.site);
+    if (interest.before) entry.before.push_back(observer);
+    if (interest.accesses) entry.on_access.push_back(observer);
+    if (interest.after) entry.after.push_back(observer);
+  }
+}
+
+}  // namespace gcn::emu

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "emu/exec/observer.hpp"
+#include "emu/semantics/step.hpp"
+
+namespace gcn::emu {
+
+/// An instruction ready to run, linked to those that follow it.
+struct Predecoded {
+  /// Null at the end of a bare snippet.
+  std::unique_ptr<Step> step;
+  uint64_t next_pc = 0;
+  Predecoded* next = nullptr;
+  /// Where it jumped last.
+  Predecoded* target = nullptr;
+  bool skipped_by_vskip = false;
+  /// False where the bytes are no instruction. The step then raises a fault.
+  bool is_instruction = false;
+
+  Site site;
+  std::vector<Observer*> before;
+  std::vector<Observer*> on_access;
+  std::vector<Observer*> after;
+};
+
+/// Decodes guest code as waves reach it, so that data between functions is never taken for code.
+/// Each host thread has its own, and needs no lock.
+class Predecoder {
+ public:
+  Predecoder(const StepSettings& settings, const GlobalMemory& memory, uint64_t end_of_code,
+             std::span<Observer* const> observers)
+      : settings_(settings), memory_(memory), end_of_code_(end_of_code), observers_(observers) {}
+
+  Predecoded& at(uint64_t pc);
+
+  /// What runs after `done` has left the wave at `pc`.
+  Predecoded& after(Predecoded& done, uint64_t pc) {
+    Predecoded*& link = pc == done.next_pc ? done.next : done.target;
+    if (link == nullptr || link->site.pc != pc) link = &at(pc);
+    return *link;
+  }
+
+ private:
+  void decode(Predecoded& entry) const;
+  void subscribe(Predecoded& entry) const;
+
+  const StepSettings& settings_;
+  const GlobalMemory& memory_;
+  uint64_t end_of_code_;
+  std::span<Observer* const> observers_;
+  std::deque<Predecoded> entries_;
+  std::unordered_map<uint64_t, Predecoded*> by_pc_;
+};
+
+}  // namespace gcn::emu

@@ -1,0 +1,98 @@
+#include "emu/exec/wave_runner.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "isa/codec/codec.hpp"
+
+namespace gcn::emu {
+
+WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const GlobalMemory& memory,
+                       Gds& gds, std::span<Observer* const> observers)
+    : settings_(settings),
+      predecoder_(settings, memory, dispatch.end_of_code, observers),
+      surroundings_{.memory = &memory, .gds = &gds} {}
+
+inline Predecoded* WaveRunner::enter(Predecoded& entry, Wave& wave) {
+  if (entry.step != nullptr) [[likely]] {
+    return &entry;
+  }
+  wave.status = WaveStatus::ended;
+  return nullptr;
+}
+
+inline Predecoded* WaveRunner::execute(Predecoded& entry, Wave& wave) {
+  wave.pc = entry.next_pc;
+  if (!wave.mode.has(Mode::kSkipVector) || !entry.skipped_by_vskip) entry.step->run(wave, surroundings_);
+  if (wave.status == WaveStatus::faulted) [[unlikely]] {
+    blame(entry, wave);
+    return nullptr;
+  }
+  ++wave.executed;
+  --wave.turn_left;
+  if (wave.status != WaveStatus::running) return nullptr;
+  if (wave.pc <= entry.site.pc && wave.turn_left <= 0) {
+    wave.status = WaveStatus::yielding;
+    return nullptr;
+  }
+  return enter(predecoder_.after(entry, wave.pc), wave);
+}
+
+void WaveRunner::run_turn(Wave& wave, std::span<std::byte> lds) {
+  surroundings_.lds = lds;
+  surroundings_.listener = nullptr;
+  const uint64_t executed_before = wave.executed;
+  for (Predecoded* entry = enter(predecoder_.at(wave.pc), wave); entry != nullptr;)
+    entry = execute(*entry, wave);
+  instructions_ += wave.executed - executed_before;
+}
+
+void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
+                               const std::atomic<bool>& pause) {
+  Wave& wave = group.waves[group.current_wave];
+  const uint32_t wave_bit = 1U << wave.index;
+  const Running now{group, wave, lds};
+  surroundings_.lds = lds;
+  observed_wave_ = &now;
+  const auto paused = [&pause] { return pause.load(std::memory_order_relaxed); };
+
+  Predecoded* next = enter(predecoder_.at(wave.pc), wave);
+  while (next != nullptr && instructions_ < stop_at && !paused()) {
+    Predecoded& entry = *next;
+    if ((group.announced_waves & wave_bit) == 0) {
+      for (Observer* observer : entry.before) observer->before(now, entry.site);
+      if (paused()) {
+        group.announced_waves |= wave_bit;
+        break;
+      }
+    }
+    group.announced_waves &= ~wave_bit;
+    observed_entry_ = &entry;
+    surroundings_.listener = entry.on_access.empty() ? nullptr : this;
+    next = execute(entry, wave);
+    if (wave.status == WaveStatus::faulted) break;
+    for (Observer* observer : entry.after) observer->after(now, entry.site);
+    ++instructions_;
+  }
+  observed_wave_ = nullptr;
+}
+
+void WaveRunner::on_access(const Wave& /*wave*/, const Access& access) {
+  for (Observer* observer : observed_entry_->on_access) {
+    observer->on_access(*observed_wave_, observed_entry_->site, access);
+  }
+}
+
+void WaveRunner::blame(const Predecoded& entry, Wave& wave) {
+  Fault& fault = *surroundings_.fault;
+  wave.pc = fault.places.front().pc = entry.site.pc;
+  if (entry.is_instruction) {
+    fault.message =
+        fmt::format("{}: {}", isa::to_string(settings_.target, entry.site.instruction), fault.message);
+  }
+}
+
+Fault WaveRunner::take_fault() { return *std::exchange(surroundings_.fault, std::nullopt); }
+
+}  // namespace gcn::emu

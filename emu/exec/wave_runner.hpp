@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "emu/exec/dispatch.hpp"
+#include "emu/exec/observer.hpp"
+#include "emu/exec/predecoder.hpp"
+#include "emu/semantics/step.hpp"
+
+namespace gcn::emu {
+
+/// Executes the instructions of waves on one host thread.
+///
+/// A wave's turn is over when its status leaves `running`. It leaves as `yielding` when the wave jumps
+/// backwards with no instructions left in its turn: every way of running follows this one rule.
+class WaveRunner final : AccessListener {
+ public:
+  WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const GlobalMemory& memory, Gds& gds,
+             std::span<Observer* const> observers);
+
+  /// Runs the wave to the end of its turn, at full speed and unobserved.
+  void run_turn(Wave& wave, std::span<std::byte> lds);
+
+  /// Runs the group's current wave an instruction at a time, and also stops when `instructions()` reaches
+  /// `stop_at` or `pause` is set.
+  void run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
+                     const std::atomic<bool>& pause);
+
+  /// Executed on this thread.
+  uint64_t instructions() const { return instructions_; }
+  void set_instructions(uint64_t count) { instructions_ = count; }
+
+  /// Why the last wave became `faulted`.
+  Fault take_fault();
+
+ private:
+  /// Gives the wave's next instruction, or null when its turn is over.
+  Predecoded* execute(Predecoded& entry, Wave& wave);
+  Predecoded* enter(Predecoded& entry, Wave& wave);
+  void blame(const Predecoded& entry, Wave& wave);
+  void on_access(const Wave& wave, const Access& access) override;
+
+  const StepSettings& settings_;
+  Predecoder predecoder_;
+  Surroundings surroundings_;
+  uint64_t instructions_ = 0;
+  const Running* observed_wave_ = nullptr;
+  const Predecoded* observed_entry_ = nullptr;
+};
+
+}  // namespace gcn::emu

@@ -1,0 +1,139 @@
+#include "emu/exec/worker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gcn::emu {
+namespace {
+
+/// A turn ends at a jump backwards, so it overruns by at most one pass through all the code.
+uint64_t longest_turn_in(const GlobalMemory& memory) {
+  uint64_t instructions = kWaveTurn;
+  for (const Region* region : memory.regions()) {
+    if (region->permission == Permission::code) instructions += region->size / sizeof(uint32_t);
+  }
+  return instructions;
+}
+
+}  // namespace
+
+SharedLaunch::SharedLaunch(Dispatch launch, const GlobalMemory& global, Gds& data_share,
+                           std::vector<Observer*> tools)
+    : dispatch(std::move(launch)),
+      occupancy(occupancy_of(dispatch.target, dispatch.demand())),
+      settings{.target = dispatch.target,
+               .vgprs = occupancy.limit(Resource::vgprs).allocated,
+               .sgprs = occupancy.limit(Resource::sgprs).allocated,
+               .dynamic_stack = dispatch.dynamic_stack,
+               .simd = dispatch.simd},
+      starter(dispatch, occupancy),
+      memory(global),
+      gds(data_share),
+      observers(std::move(tools)),
+      longest_turn(longest_turn_in(global)) {}
+
+Worker::Worker(SharedLaunch& launch)
+    : launch_(launch),
+      runner_(launch.dispatch, launch.settings, launch.memory, launch.gds, launch.observers) {}
+
+void Worker::reset_counts(const Statistics& statistics, uint64_t groups_finished) {
+  workgroups_ = statistics.workgroups;
+  waves_ = statistics.waves;
+  runner_.set_instructions(statistics.wave_instructions);
+  groups_finished_ = groups_finished;
+}
+
+Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
+  std::unique_ptr<Workgroup>& group = unit.group_in(slot);
+  if (group) return *group;
+  group = spare_ ? std::move(spare_) : std::make_unique<Workgroup>();
+  launch_.starter.start(*group, unit.residency(slot), unit.window_of(slot));
+  group->turn_left = kGroupTurn;
+  group->waves.front().turn_left = kWaveTurn;
+  ++workgroups_;
+  waves_ += group->waves.size();
+  for (Observer* observer : launch_.observers) observer->group_begins(*group);
+  return *group;
+}
+
+bool Worker::run_group_turn(ComputeUnit& unit, uint64_t stop_at) {
+  Workgroup& group = group_in(unit, unit.current_slot());
+  const std::span<std::byte> lds = unit.window_of(unit.current_slot());
+  while (runner_.instructions() < stop_at && !launch_.stop.load(std::memory_order_relaxed)) {
+    Wave& wave = group.waves[group.current_wave];
+    run_wave(group, lds, stop_at);
+    if (wave.status == WaveStatus::running) return false;
+    if (wave.status >= WaveStatus::ended) report_end_or_fault({group, wave, lds});
+    if (wave.status == WaveStatus::faulted) return false;
+    if (!pass_turn(group)) {
+      retire(unit, group);
+    } else if (group.turn_left > 0) {
+      continue;
+    } else {
+      group.turn_left = kGroupTurn;
+    }
+    unit.select_next();
+    return true;
+  }
+  return false;
+}
+
+void Worker::run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at) {
+  if (!launch_.observers.empty() || stop_at - runner_.instructions() <= launch_.longest_turn) {
+    runner_.run_carefully(group, lds, stop_at, launch_.stop);
+  } else {
+    runner_.run_turn(group.waves[group.current_wave], lds);
+  }
+}
+
+void Worker::report_end_or_fault(const Running& now) {
+  if (now.group.residency.number == 0 && now.wave.index == 0) {
+    launch_.first_wave = EndedWave{now.wave, {now.lds.begin(), now.lds.end()}};
+  }
+  if (now.wave.status == WaveStatus::faulted) {
+    Fault fault = runner_.take_fault();
+    const std::lock_guard lock(launch_.fault_mutex);
+    if (!launch_.fault) launch_.fault = std::move(fault);
+    launch_.stop = true;
+  } else {
+    for (Observer* observer : launch_.observers) observer->wave_ends(now);
+  }
+}
+
+bool Worker::pass_turn(Workgroup& group) const {
+  Wave& last = group.waves[group.current_wave];
+  if (last.status == WaveStatus::yielding) {
+    last.status = WaveStatus::running;
+    last.turn_left = 0;
+  }
+  group.turn_left -= kWaveTurn - last.turn_left;
+
+  const auto begin = group.waves.begin();
+  const auto end = group.waves.end();
+  const auto has = [](WaveStatus status) {
+    return [status](const Wave& wave) { return wave.status == status; };
+  };
+  auto next = std::find_if(begin + group.current_wave + 1, end, has(WaveStatus::running));
+  if (next == end) next = std::find_if(begin, end, has(WaveStatus::running));
+  if (next == end) {
+    // All that are alive wait at a barrier. Those that have ended do not count.
+    next = std::find_if(begin, end, has(WaveStatus::at_barrier));
+    if (next == end) return false;
+    for (Observer* observer : launch_.observers) observer->barrier_releases(group);
+    ++group.barriers_passed;
+    for (Wave& wave : group.waves) {
+      if (wave.status == WaveStatus::at_barrier) wave.status = WaveStatus::running;
+    }
+  }
+  group.current_wave = next->index;
+  next->turn_left = kWaveTurn;
+  return true;
+}
+
+void Worker::retire(ComputeUnit& unit, const Workgroup& group) {
+  for (Observer* observer : launch_.observers) observer->group_ends(group);
+  spare_ = unit.retire_current();
+  groups_finished_.store(groups_finished() + 1, std::memory_order_relaxed);
+}
+
+}  // namespace gcn::emu

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "emu/exec/compute_unit.hpp"
+#include "emu/exec/execution.hpp"
+#include "emu/exec/group_starter.hpp"
+#include "emu/exec/wave_runner.hpp"
+
+namespace gcn::emu {
+
+/// Long enough that switching costs nothing, short enough that a spinning wave soon lets others run.
+inline constexpr int64_t kWaveTurn = 1 << 12;
+inline constexpr int64_t kGroupTurn = 1 << 17;
+
+/// What the host threads of one launch have in common.
+struct SharedLaunch {
+  SharedLaunch(Dispatch launch, const GlobalMemory& global, Gds& data_share, std::vector<Observer*> tools);
+
+  const Dispatch dispatch;
+  const Occupancy occupancy;
+  const StepSettings settings;
+  const GroupStarter starter;
+  const GlobalMemory& memory;
+  Gds& gds;
+  const std::vector<Observer*> observers;
+  /// No turn of a wave has more instructions than this.
+  const uint64_t longest_turn;
+
+  std::optional<EndedWave> first_wave;
+  std::mutex fault_mutex;
+  std::optional<Fault> fault;
+  /// Makes every thread stop soon: for a pause, or after a fault.
+  std::atomic<bool> stop = false;
+};
+
+/// One host thread's part of the dispatcher: it begins workgroups, and passes the turn among their waves.
+class alignas(64) Worker {
+ public:
+  explicit Worker(SharedLaunch& launch);
+
+  /// The workgroup in a slot, made to begin if it has not.
+  Workgroup& group_in(ComputeUnit& unit, uint32_t slot);
+
+  /// Runs the unit's current workgroup. True if its turn is over and the unit has moved on; false if it
+  /// stopped early, because the launch must stop or this worker's instructions reached `stop_at`.
+  bool run_group_turn(ComputeUnit& unit, uint64_t stop_at);
+
+  Statistics statistics() const { return {workgroups_, waves_, runner_.instructions()}; }
+  uint64_t groups_finished() const { return groups_finished_.load(std::memory_order_relaxed); }
+  void reset_counts(const Statistics& statistics, uint64_t groups_finished);
+
+ private:
+  void run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at);
+  void report_end_or_fault(const Running& now);
+  /// False if every wave has ended.
+  bool pass_turn(Workgroup& group) const;
+  void retire(ComputeUnit& unit, const Workgroup& group);
+
+  SharedLaunch& launch_;
+  WaveRunner runner_;
+  /// The storage of the last workgroup that ended, which is still in the host's cache.
+  std::unique_ptr<Workgroup> spare_;
+  uint64_t workgroups_ = 0;
+  uint64_t waves_ = 0;
+  std::atomic<uint64_t> groups_finished_ = 0;
+};
+
+}  // namespace gcn::emu

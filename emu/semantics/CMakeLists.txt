@@ -1,0 +1,2 @@
+# Each folder adds its library to this one.
+add_library(gcn_semantics INTERFACE)
