@@ -3,7 +3,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,8 +36,5 @@ struct BuildResult {
 BuildResult build_file(const std::filesystem::path& path, const BuildOptions& options = {});
 /// Source that is in no file. It is OpenCL C if `name` ends in `.cl`, and else assembly.
 BuildResult build_source(std::string_view source, const std::string& name, const BuildOptions& options = {});
-
-/// Throws InputError, naming the targets that there are.
-const isa::Target& target_named(std::string_view name);
 
 }  // namespace gcn::emu

@@ -1,1 +1,1 @@
-gcn_layer(gcn_support SOURCES diagnostic.cpp file.cpp process.cpp text.cpp)
+gcn_layer(gcn_support SOURCES diagnostic.cpp file.cpp number.cpp process.cpp text.cpp)

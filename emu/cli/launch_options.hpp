@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emu/runtime/launch_file.hpp"
+#include "isa/command/command.hpp"
+
+namespace gcn::cli {
+
+/// What the verbs that launch have in common. The options write into this object, so a verb keeps it in
+/// a shared_ptr that its `run` holds.
+struct LaunchOptions {
+  std::string file;
+  std::string report_path;
+  /// The settings from the command line, with their one launch.
+  emu::LaunchFile given{.launches = {{}}};
+  /// The names of the options that were used.
+  std::vector<std::string> used;
+
+  /// FILE, the launch options, --check and --report. A verb appends its own.
+  std::vector<Option> options();
+
+  /// What to run. If FILE is a launch file, the command line overrides its settings.
+  emu::LaunchFile launch_file() const;
+};
+
+/// What SPEC means, for the help of each such verb.
+extern const std::string_view kLaunchHelp;
+
+Option report_option(std::string& path);
+
+}  // namespace gcn::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "emu/cli/launch_options.hpp"
+#include "emu/runtime/session.hpp"
+#include "emu/runtime/tool.hpp"
+
+namespace gcn::cli {
+
+/// What a verb adds to the launches.
+struct RunPlan {
+  /// They come after the checker, and before the tool that shows progress and answers Ctrl-C.
+  std::vector<emu::Tool*> tools;
+  /// For OpenCL C, unless the user gave another.
+  unsigned optimisation = 2;
+  /// False if a tool has shown them as they happened.
+  bool print_findings = true;
+  /// Show a short view of each buffer that a launch changed, unless it has `print` or `save`.
+  bool show_changes = false;
+};
+
+/// Builds and runs the launches, up to the first that faults or is refused. It prints the build's
+/// messages, printf's output, findings and `print` values, and writes the report. Gives the exit status.
+int run_launches(const LaunchOptions& options, const RunPlan& plan);
+
+/// Writes nothing if the path is empty.
+void write_report(const std::string& path, const emu::Report& report);
+
+}  // namespace gcn::cli

@@ -1,0 +1,11 @@
+// The verbs of gcnemu. Each has a file of its own, and main.cpp lists them.
+#pragma once
+
+#include "isa/command/command.hpp"
+
+namespace gcn::cli {
+
+Command run_verb();
+Command test_verb();
+
+}  // namespace gcn::cli
