@@ -97,6 +97,7 @@ struct Instruction {
   int64_t offset = 0;   // In bytes, on every generation. Also ds_swizzle_b32's pattern.
   uint8_t offset0 = 0;  // Two-address DS operations have these instead.
   uint8_t offset1 = 0;
+  bool offset_and_soffset = false;  // SMEM on gfx9: the encoding that has both, even if the offset is 0.
   bool gds = false;
   bool glc = false;
   bool slc = false;

@@ -1,0 +1,49 @@
+// All the variants of one chip, indexed for the codec and the assembler.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isa/codec/target.hpp"
+#include "isa/codec/variant.hpp"
+
+namespace gcn::isa {
+
+class InstructionSet {
+ public:
+  // Built on first use. Thread-safe.
+  static const InstructionSet& of(const Target& target);
+
+  std::span<const Variant> variants() const { return variants_; }
+  // Shortest first: the order in which the assembler tries them. Empty if the chip lacks the operation.
+  std::span<const Variant> variants(Op op) const {
+    const auto index = static_cast<size_t>(op);
+    return {variants_.data() + first_of_op_[index], variants_.data() + first_of_op_[index + 1]};
+  }
+  // Null if there is none.
+  const Variant* find(Op op, Encoding encoding) const {
+    for (const Variant& variant : variants(op)) {
+      if (variant.encoding == encoding) return &variant;
+    }
+    return nullptr;
+  }
+  const Variant* find(Encoding encoding, unsigned opcode) const {
+    const auto& by_opcode = by_opcode_[static_cast<size_t>(encoding)];
+    return opcode < by_opcode.size() ? by_opcode[opcode] : nullptr;
+  }
+  // Of an instruction that was decoded or assembled for this chip.
+  const Variant& variant_of(const Instruction& instruction) const {
+    return *find(instruction.op, instruction.encoding);
+  }
+
+ private:
+  explicit InstructionSet(const Target& target);
+
+  std::vector<Variant> variants_;
+  std::array<uint16_t, kOpCount + 1> first_of_op_{};
+  std::array<std::vector<const Variant*>, static_cast<size_t>(Encoding::exp) + 1> by_opcode_;
+};
+
+}  // namespace gcn::isa
