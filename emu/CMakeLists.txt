@@ -2,3 +2,4 @@
 add_subdirectory(state)
 add_subdirectory(semantics)
 add_subdirectory(exec)
+add_subdirectory(compile)

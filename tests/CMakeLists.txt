@@ -1,1 +1,2 @@
 find_package(Catch2 REQUIRED)
+add_subdirectory(emu/compile)

@@ -52,7 +52,4 @@ bool looks_like_unit(std::span<const uint8_t> bytes);
 /// Splits an options string at white space. Quotes and backslashes protect it, as in a shell.
 std::vector<std::string> split_options(std::string_view text);
 
-/// The OpenCL extensions that programs are compiled with.
-std::span<const std::string_view> language_extensions();
-
 }  // namespace gcn::emu

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "emu/semantics/memory/descriptors.hpp"
 #include "isa/codec/target.hpp"
 
 namespace gcn::emu {
@@ -36,7 +37,6 @@ enum class ChannelType : uint16_t {
   float32,
 };
 enum class Addressing : uint16_t { none = 0x1130, clamp_to_edge, clamp, repeat, mirrored_repeat };
-enum class Filter : uint16_t { nearest = 0x1140, linear };
 
 inline constexpr uint32_t kMaxImageSide = 16384;
 /// Of a 3D image, and the layers of an array.
@@ -48,6 +48,7 @@ struct PixelFormat {
   ChannelType type = ChannelType::float32;
 
   bool operator==(const PixelFormat&) const = default;
+  bool is_supported() const;
   uint32_t channel_bytes() const;
   uint32_t pixel_bytes() const;
 };
@@ -83,7 +84,7 @@ SamplerObject make_sampler_object(const SamplerState& state, const isa::Target& 
 void pack_pixel(const PixelFormat& format, const std::array<uint32_t, 4>& colour, std::byte* pixel);
 
 // The names of launch files: the enumerators' own, but "float" for float32, and "2d" for image2d.
-// `Enum` is any of the five above. Parsing throws InputError, with the choices.
+// `Enum` is any of the four above, or Filter. Parsing throws InputError, with the choices.
 template <typename Enum>
 std::string_view image_setting_name(Enum value);
 template <typename Enum>

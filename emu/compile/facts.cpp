@@ -1,0 +1,59 @@
+#include "emu/compile/facts.hpp"
+
+#include <filesystem>
+
+#include "emu/compile/archive.hpp"
+
+namespace gcn::emu {
+
+void fields(auto& archive, LocalVariable& v) { archive(v.function, v.name, v.offset, v.size); }
+void fields(auto& archive, KernelLocals& locals) { archive(locals.kernel, locals.variables); }
+void fields(auto& archive, AlignmentPromise& p) {
+  archive(p.file, p.line, p.column, p.alignment, p.size, p.is_store, p.type);
+}
+void fields(auto& archive, ProgramFacts& facts) { archive(facts.sources, facts.locals, facts.promises); }
+
+namespace {
+
+// The last bytes of an object that has facts.
+struct FactsFooter {
+  uint64_t size = 0;
+  uint64_t magic = 0x31'53'54'43'46'4e'43'47;  // "GCNFCTS1"
+};
+
+}  // namespace
+
+std::span<const LocalVariable> ProgramFacts::locals_of(std::string_view kernel) const {
+  for (const KernelLocals& entry : locals) {
+    if (entry.kernel == kernel) return entry.variables;
+  }
+  return {};
+}
+
+const SourceText* ProgramFacts::find_source(std::string_view name) const {
+  const auto wanted = std::filesystem::path(name).lexically_normal();
+  for (const SourceText& source : sources) {
+    if (std::filesystem::path(source.name).lexically_normal() == wanted) return &source;
+  }
+  return nullptr;
+}
+
+void attach_facts(std::vector<uint8_t>& object, const ProgramFacts& facts) {
+  ArchiveWriter writer;
+  writer(facts);
+  object.insert(object.end(), writer.bytes().begin(), writer.bytes().end());
+  append_bytes(object, FactsFooter{.size = writer.bytes().size()});
+}
+
+ProgramFacts read_facts(std::span<const uint8_t> object) {
+  ProgramFacts facts;
+  if (object.size() < sizeof(FactsFooter)) return facts;
+  const auto body = object.first(object.size() - sizeof(FactsFooter));
+  const auto footer = load_bytes<FactsFooter>(&object[body.size()]);
+  if (footer.magic != FactsFooter{}.magic) return facts;
+  ArchiveReader reader(body.last(footer.size <= body.size() ? footer.size : 0));
+  reader(facts);
+  return facts;
+}
+
+}  // namespace gcn::emu
