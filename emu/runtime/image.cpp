@@ -230,7 +230,7 @@ ImageObject make_image_object(const ImageLayout& layout, uint64_t address, const
   return object;
 }
 
-SamplerObject make_sampler_object(const SamplerState& state, const isa::Target& /*target*/) {
+SamplerObject make_sampler_object(const SamplerState& state) {
   const AddressMode mode = row_of(state.addressing).mode;
   return SamplerDescriptor{.address_modes = {mode, mode, mode},
                            .unnormalized = !state.normalized,

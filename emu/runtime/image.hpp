@@ -78,7 +78,7 @@ using SamplerObject = std::array<uint32_t, 4>;
 
 /// `address` is that of the pixels, a multiple of 256. Throws InputError for an unsupported format or size.
 ImageObject make_image_object(const ImageLayout& layout, uint64_t address, const isa::Target& target);
-SamplerObject make_sampler_object(const SamplerState& state, const isa::Target& target);
+SamplerObject make_sampler_object(const SamplerState& state);
 
 /// Converts a colour (four floats or four integers, by the channel type) to one pixel of the format.
 void pack_pixel(const PixelFormat& format, const std::array<uint32_t, 4>& colour, std::byte* pixel);
