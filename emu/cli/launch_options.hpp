@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "emu/runtime/launch_file.hpp"
@@ -14,10 +15,9 @@ namespace gcn::cli {
 struct LaunchOptions {
   std::string file;
   std::string report_path;
-  /// The settings from the command line, with their one launch.
-  emu::LaunchFile given{.launches = {{}}};
-  /// The names of the options that were used.
-  std::vector<std::string> used;
+  bool check = false;
+  /// The settings from the command line, by their key in a launch file.
+  std::vector<std::pair<std::string_view, std::string>> given;
 
   /// FILE, the launch options, --check and --report. A verb appends its own.
   std::vector<Option> options();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,10 +15,13 @@ struct RunPlan {
   std::vector<emu::Tool*> tools;
   /// For OpenCL C, unless the user gave another.
   unsigned optimisation = 2;
+  /// False if the verb sees to `--check` itself.
+  bool attach_checker = true;
   /// False if a tool has shown them as they happened.
   bool print_findings = true;
-  /// Show a short view of each buffer that a launch changed, unless it has `print` or `save`.
+  /// Show a short view of each buffer that a launch changed, unless it has `print`.
   bool show_changes = false;
+  bool show_progress = true;
 };
 
 /// Builds and runs the launches, up to the first that faults or is refused. It prints the build's

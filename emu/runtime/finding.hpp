@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,7 @@ inline constexpr size_t kFindingKindCount = static_cast<size_t>(FindingKind::lau
 /// As the report spells it: "lds-race".
 std::string_view name_of(FindingKind kind);
 std::optional<FindingKind> find_finding_kind(std::string_view name);
+std::span<const std::string_view> finding_kind_names();
 
 /// A Place in the user's terms, which stays meaningful after the launch. Launch::locate makes one.
 struct SourcePlace {
@@ -68,7 +70,8 @@ struct Finding {
   std::string message;
   uint64_t count = 1;
   std::vector<SourcePlace> places;
-  /// Launch::run fills this in.
+  /// Launch::run fills these in.
+  std::string program;
   std::string kernel;
 };
 
@@ -79,5 +82,7 @@ std::string describe_wave(const SourcePlace& place);
 
 /// `file:line:column: error: message [kind]`, and for each place its source line, instruction and wave.
 std::string render(const Finding& finding, bool colour = false);
+/// Where many waves are, grouped by instruction.
+std::string render_waves(const std::vector<SourcePlace>& places, bool colour = false);
 
 }  // namespace gcn::emu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "emu/runtime/argument.hpp"
 #include "emu/runtime/finding.hpp"
 #include "emu/runtime/module.hpp"
+#include "emu/runtime/parameters.hpp"
 #include "emu/runtime/report.hpp"
 #include "emu/runtime/tool.hpp"
 
@@ -25,18 +27,11 @@ struct LaunchShape {
   std::array<uint64_t, 3> offset{};
   /// On top of the kernel's own LDS, and before that of `local` arguments.
   uint32_t dynamic_lds = 0;
-};
 
-/// An argument, and where the launch put it.
-struct PlacedArgument {
-  Argument argument;
-  /// Empty where the kernel does not say.
-  std::string name;
-  /// For messages: "argument 1 'tile'".
-  std::string label;
-  uint32_t kernarg_offset = 0;
-  /// Of a `local` argument, in the window.
-  uint32_t lds_offset = 0;
+  /// Whether every workgroup is whole.
+  bool is_uniform() const {
+    return global[0] % local[0] == 0 && global[1] % local[1] == 0 && global[2] % local[2] == 0;
+  }
 };
 
 /// One kernel with its arguments, set up as the AMDHSA runtime would.
@@ -79,7 +74,8 @@ class Launch {
   void announce(const Finding& finding) const;
 
  private:
-  void write_segments();
+  void write_segments(uint32_t explicit_bytes);
+  void record(LaunchResult& result, Finding finding) const;
 
   const Module& module_;
   const isa::Kernel& kernel_;
@@ -92,6 +88,7 @@ class Launch {
   std::unique_ptr<Buffer> queue_;
   std::unique_ptr<Buffer> printf_buffer_;
   std::vector<Tool*> tools_;
+  std::chrono::steady_clock::time_point started_;
 };
 
 }  // namespace gcn::emu

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "emu/runtime/device.hpp"
@@ -21,16 +21,22 @@ struct ImageSpec {
   std::string data;
 };
 
+struct ExpectedValues {
+  /// What `--print` takes.
+  std::string what;
+  /// Unless it is a list: one number that all elements must have, or the name of a .npy file.
+  std::vector<std::string> texts;
+  bool is_list = false;
+};
+
 /// The golden output of one launch.
 struct Expectation {
   Status status = Status::ok;
-  /// Kinds, in any order.
-  std::vector<std::string> findings;
+  std::set<FindingKind> findings;
   /// Text that the message of some finding must hold.
   std::string message;
   std::string printed;
-  /// By what `--print` takes: its numbers as text, or one for all, or the name of a .npy file.
-  std::vector<std::pair<std::string, std::vector<std::string>>> values;
+  std::vector<ExpectedValues> values;
 };
 
 struct LaunchSpec {
@@ -82,7 +88,7 @@ struct LaunchFile {
 LaunchFile read_launch_file(const std::filesystem::path& path);
 std::string to_toml(const LaunchFile& file);
 
-/// The text of a launch file with new expectations, one per launch, and all else as it was.
-std::string replace_expectations(const std::string& text, const std::vector<Expectation>& expectations);
+/// The text of a launch file with a new expectation for one of its launches, and all else as it was.
+std::string replace_expectation(const std::string& text, size_t index, const Expectation& expectation);
 
 }  // namespace gcn::emu

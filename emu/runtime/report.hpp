@@ -45,9 +45,13 @@ struct Report {
   /// A finding with the kind and the instructions of an earlier one only adds to its count.
   /// Gives the findings that are new.
   std::vector<Finding> add(const LaunchResult& result);
+  /// Replaces values of the same name.
+  void set(NamedValues named);
   int exit_status() const { return status == Status::ok ? 0 : 1; }
 };
 
 std::string to_json(const Report& report);
+/// Quoted and escaped, for who writes a section by hand.
+std::string json_string(std::string_view text);
 
 }  // namespace gcn::emu

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -45,14 +43,18 @@ class Session {
   Launch& prepare(size_t index);
   /// For the launch last prepared: throws now what `read` would throw after it has run.
   void check_readable(const std::string& what) const;
-  /// What `--print` takes, or the name of a shared buffer or image.
-  NamedValues read(const std::string& what, const LaunchResult& result) const;
-  /// The buffers of that launch, named `argN`.
-  std::vector<std::pair<std::string, TypedArgument>> buffers() const;
+  /// What `--print` takes, or the name of a shared buffer or image. Nothing for the registers or the
+  /// LDS of a wave that never ended.
+  std::optional<NamedValues> read(const std::string& what, const LaunchResult& result) const;
+  /// Null unless that is an argument, or a shared buffer or image.
+  const TypedArgument* find(const std::string& what) const;
+  const std::vector<TypedArgument>& arguments() const { return arguments_; }
 
  private:
-  TypedArgument make(const std::string& spec, uint64_t salt);
-  std::optional<TypedArgument> find_argument(const std::string& what) const;
+  TypedArgument make(const std::string& spec, uint64_t seed);
+  TypedArgument make_buffer(const std::string& spec, const std::string& name);
+  TypedArgument make_image(const std::string& name, const ImageSpec& image);
+  void share(const std::string& name, TypedArgument typed);
 
   LaunchFile file_;
   Device device_;

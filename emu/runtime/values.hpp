@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +14,8 @@ enum class ElementType : uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f3
 
 std::string_view name_of(ElementType type);
 std::optional<ElementType> find_element_type(std::string_view name);
+/// Throws InputError, naming the types.
+ElementType element_type_named(std::string_view name);
 size_t size_of(ElementType type);
 constexpr bool is_float(ElementType type) { return type >= ElementType::f16; }
 constexpr bool is_signed_integer(ElementType type) {

@@ -12,8 +12,7 @@
 
 #include "isa/codec/target_names.hpp"
 #include "isa/command/describe.hpp"
-#include "isa/support/diagnostic.hpp"
-#include "isa/support/error.hpp"
+#include "isa/support/diagnosed_error.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn {
@@ -147,6 +146,9 @@ int run_command_line(const Command& program, int argc, char** argv) {
     return fail(program, fmt::format("cannot write standard output: {}", std::strerror(errno)));
   } catch (const std::bad_alloc&) {
     return fail(program, "out of memory");
+  } catch (const DiagnosedError& error) {
+    std::fputs(render(error.diagnostic(), wants_colour(stderr)).c_str(), stderr);
+    return kUsageStatus;
   } catch (const std::exception& error) {
     return fail(program, error.what());
   }

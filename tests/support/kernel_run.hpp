@@ -43,7 +43,7 @@ class KernelRun {
   /// What `--print` takes: "v3", "s2", "exec", "lds", "arg0", an argument's name.
   template <class Number = uint32_t>
   std::vector<Number> values(const std::string& what) const {
-    const std::vector<std::byte> bytes = session_->read(what, result_).values.bytes;
+    const std::vector<std::byte> bytes = session_->read(what, result_).value().values.bytes;
     std::vector<Number> numbers(bytes.size() / sizeof(Number));
     std::memcpy(numbers.data(), bytes.data(), numbers.size() * sizeof(Number));
     return numbers;

@@ -1,0 +1,128 @@
+#include "emu/cli/launch_runner.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <optional>
+#include <utility>
+
+#include "emu/cli/buffer_changes.hpp"
+#include "emu/cli/monitor.hpp"
+#include "emu/cli/value_view.hpp"
+#include "emu/runtime/npy.hpp"
+#include "isa/support/file.hpp"
+
+namespace gcn::cli {
+namespace {
+
+/// "arg0=out.npy" as its two halves.
+std::pair<std::string, std::string> cut_save(const std::string& save) {
+  const size_t equals = save.find('=');
+  return {save.substr(0, equals), save.substr(equals + 1)};
+}
+
+class LaunchRunner {
+ public:
+  LaunchRunner(emu::Session& session, const RunPlan& plan, std::vector<emu::Tool*> tools)
+      : session_(session), plan_(plan), tools_(std::move(tools)) {}
+
+  /// False if no more launches should follow.
+  bool run(size_t index) {
+    const emu::LaunchSpec& spec = session_.file().launches[index];
+    emu::Launch& launch = session_.prepare(index);
+    for (const std::string& what : spec.print) session_.check_readable(what);
+    for (const std::string& save : spec.save) session_.check_readable(cut_save(save).first);
+    std::optional<BufferChanges> changes;
+    if (plan_.show_changes && spec.print.empty()) changes.emplace(session_);
+
+    const emu::LaunchResult result = launch.run(tools_);
+    fmt::print("{}", result.printed);
+    print_findings(report_.add(result));
+    if (result.abandoned || result.status == emu::Status::refused) return false;
+    print_values(spec, result);
+    if (result.status == emu::Status::fault) return false;
+    if (changes) print_changes(launch, *changes);
+    for (const std::string& save : spec.save) save_values(save, result);
+    return true;
+  }
+
+  const emu::Report& finish() {
+    for (emu::Tool* tool : tools_) tool->add_to(report_);
+    return report_;
+  }
+
+ private:
+  void print_findings(const std::vector<emu::Finding>& findings) const {
+    for (const emu::Finding& finding : findings) {
+      // No tool sees a refusal.
+      if (!plan_.print_findings && finding.kind != emu::FindingKind::launch_refused) continue;
+      std::fflush(stdout);
+      fmt::print(stderr, "{}", render(finding, wants_colour(stderr)));
+    }
+  }
+
+  void print_values(const emu::LaunchSpec& spec, const emu::LaunchResult& result) {
+    for (const std::string& what : spec.print) {
+      std::optional<emu::NamedValues> named = session_.read(what, result);
+      fmt::print("{}", named ? full_view(*named) : what + " is not known: the first wave did not end\n");
+      if (named) report_.set(std::move(*named));
+    }
+  }
+
+  void print_changes(const emu::Launch& launch, const BufferChanges& changes) const {
+    for (const size_t index : changes.changed_arguments()) {
+      const emu::TypedArgument& typed = session_.arguments()[index];
+      const std::string& name = launch.arguments()[index].name;
+      const std::string label = fmt::format("arg{}{}", index, name.empty() ? "" : " (" + name + ")");
+      fmt::print("{}", short_view(label, typed.type, typed.argument.buffer->bytes()));
+    }
+  }
+
+  void save_values(const std::string& save, const emu::LaunchResult& result) const {
+    const auto [what, name] = cut_save(save);
+    const emu::Values values = session_.read(what, result).value().values;
+    const std::filesystem::path path = session_.file().resolve(name);
+    if (emu::is_npy_name(name)) {
+      const emu::TypedArgument* typed = session_.find(what);
+      emu::write_npy(path, values, typed != nullptr ? typed->shape : std::vector<uint64_t>());
+    } else {
+      write_file(path,
+                 std::string_view(reinterpret_cast<const char*>(values.bytes.data()), values.bytes.size()));
+    }
+  }
+
+  emu::Session& session_;
+  const RunPlan& plan_;
+  std::vector<emu::Tool*> tools_;
+  emu::Report report_;
+};
+
+}  // namespace
+
+int run_launches(const LaunchOptions& options, const RunPlan& plan) {
+  emu::LaunchFile file = options.launch_file();
+  file.optimisation = file.optimisation.value_or(plan.optimisation);
+  const emu::BuiltPrograms built = build_programs(file, wants_colour(stderr));
+  fmt::print(stderr, "{}", built.messages);
+  if (!built.succeeded()) return 1;
+
+  emu::Session session(std::move(file), built);
+  Monitor monitor(plan.show_progress);
+  std::vector<emu::Tool*> tools = plan.tools;
+  tools.push_back(&monitor);
+  LaunchRunner runner(session, plan, std::move(tools));
+  for (size_t index = 0; index < built.programs.size(); ++index) {
+    if (!runner.run(index)) break;
+  }
+  if (monitor.was_interrupted()) return kInterruptedStatus;
+  const emu::Report& report = runner.finish();
+  write_report(options.report_path, report);
+  return report.exit_status();
+}
+
+void write_report(const std::string& path, const emu::Report& report) {
+  std::fflush(stdout);
+  if (!path.empty()) write_file(path, to_json(report));
+}
+
+}  // namespace gcn::cli

@@ -1,0 +1,15 @@
+#include "emu/cli/verbs.hpp"
+
+int main(int argc, char** argv) {
+  using namespace gcn::cli;
+  const gcn::Command program{
+      .name = "gcnemu",
+      .summary = "Run, check, debug and profile kernels for AMD GCN GPUs (gfx6 to gfx9), with no GPU",
+      .examples = {"gcnemu run reduce.s --global 256 --local 128 --arg buf:u32:256:iota --arg buf:u32:2",
+                   "gcnemu run --help"},
+      .verbs = {
+          run_verb(),
+          test_verb(),
+      }};
+  return gcn::run_command_line(program, argc, argv);
+}

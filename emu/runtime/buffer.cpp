@@ -1,0 +1,81 @@
+#include "emu/runtime/buffer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "isa/support/error.hpp"
+
+namespace gcn::emu {
+namespace {
+
+/// That of OpenCL's widest type, since hosts are handed pointers into a buffer.
+constexpr size_t kHostAlignment = 128;
+
+std::span<std::byte> part_of(const Buffer& buffer, uint64_t offset, uint64_t count) {
+  if (offset > buffer.size() || count > buffer.size() - offset) {
+    throw InputError(
+        fmt::format("{} bytes at offset {} do not fit a buffer of {} bytes", count, offset, buffer.size()));
+  }
+  return buffer.bytes().subspan(offset, count);
+}
+
+}  // namespace
+
+Buffer::Buffer(Device& device, uint64_t size, std::string name, Permission permission)
+    : device_(device), initialised_(size) {
+  if (size > GlobalMemory::kMaxRegionBytes) {
+    throw InputError(fmt::format("a buffer of {} bytes is too large; the limit is {}", size,
+                                 GlobalMemory::kMaxRegionBytes));
+  }
+  // Unlike new, calloc leaves the pages of a large block untouched.
+  size_t space = size + kHostAlignment;
+  void* start = std::calloc(space, 1);
+  if (start == nullptr) throw InputError(fmt::format("out of host memory for a buffer of {} bytes", size));
+  storage_.reset(start, std::free);
+  bytes_ = {static_cast<std::byte*>(std::align(kHostAlignment, size, start, space)), size};
+  map(std::move(name), permission);
+}
+
+Buffer::Buffer(Device& device, std::span<std::byte> host_memory, std::string name, Permission permission)
+    : device_(device), bytes_(host_memory), initialised_(host_memory.size()) {
+  initialised_.insert(0, size());
+  map(std::move(name), permission);
+}
+
+Buffer::Buffer(std::shared_ptr<Buffer> parent, uint64_t offset, uint64_t size)
+    : device_(parent->device_),
+      parent_(std::move(parent)),
+      bytes_(part_of(*parent_, offset, size)),
+      address_(parent_->address_ + offset) {}
+
+Buffer::~Buffer() {
+  if (parent_) return;
+  device_.buffers_by_slot_.erase(GlobalMemory::slot_of(address_));
+  device_.memory().unmap(address_);
+}
+
+void Buffer::map(std::string name, Permission permission) {
+  address_ = device_.memory().map(bytes_.data(), size(), std::move(name), permission);
+  device_.buffers_by_slot_[GlobalMemory::slot_of(address_)] = this;
+}
+
+void Buffer::write(uint64_t offset, std::span<const std::byte> data) {
+  std::copy(data.begin(), data.end(), part_of(*this, offset, data.size()).begin());
+  mark_initialised(offset, data.size());
+}
+
+void Buffer::copy_from(const Buffer& source, uint64_t source_offset, uint64_t offset, uint64_t count) {
+  std::memmove(part_of(*this, offset, count).data(), part_of(source, source_offset, count).data(), count);
+  initialised().copy_from(source.initialised(), source.offset_in_whole() + source_offset,
+                          offset_in_whole() + offset, count);
+}
+
+void Buffer::mark_initialised(uint64_t offset, uint64_t count) {
+  initialised().insert(offset_in_whole() + offset, part_of(*this, offset, count).size());
+}
+
+}  // namespace gcn::emu

@@ -1,0 +1,103 @@
+#include "emu/runtime/build.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "asm/assembler.hpp"
+#include "emu/compile/compiler.hpp"
+#include "isa/support/error.hpp"
+#include "isa/support/file.hpp"
+#include "isa/support/text.hpp"
+
+namespace gcn::emu {
+namespace {
+
+bool is_opencl_name(const std::filesystem::path& path) {
+  return to_lower(path.extension().string()) == ".cl";
+}
+
+void refuse_opencl_options(const std::string& name, const BuildOptions& options) {
+  if (!options.cl_options.empty())
+    throw InputError(fmt::format("--cl-options is for OpenCL C, and {} is not", name));
+}
+
+AssemblyFacts facts_of(const as::Assembly& assembly) {
+  AssemblyFacts facts{.snippet = Snippet{{assembly.code_begin, assembly.code_end},
+                                         assembly.next_free_vgpr,
+                                         assembly.next_free_sgpr,
+                                         assembly.lds_size}};
+  for (const as::LdsVariable& variable : assembly.lds_variables) {
+    auto locals = std::find_if(facts.locals.begin(), facts.locals.end(),
+                               [&](const KernelLocals& each) { return each.kernel == variable.kernel; });
+    if (locals == facts.locals.end()) locals = facts.locals.insert(locals, {variable.kernel});
+    locals->variables.push_back({variable.kernel, variable.name, variable.offset, variable.size});
+  }
+  return facts;
+}
+
+BuildResult build_assembly(std::string_view source, const std::string& name, const BuildOptions& options) {
+  refuse_opencl_options(name, options);
+  BuildResult result;
+  as::Assembly assembly = as::assemble(
+      source, name,
+      {.target = options.target,
+       .line_info = true,
+       .include_directories = options.include_directories,
+       .definitions = options.definitions,
+       .print = [&](std::string_view line) { result.messages += fmt::format("{}\n", trim(line)); }});
+  result.messages += render(assembly.diagnostics, options.colour);
+  if (!assembly.succeeded()) return result;
+  AssemblyFacts facts = facts_of(assembly);
+  facts.source = {name, std::string(source)};
+  result.program = std::make_shared<Program>(std::move(assembly.bytes), name, std::move(facts));
+  return result;
+}
+
+BuildResult build_opencl(std::string_view source, const std::string& name, const BuildOptions& options) {
+  CompileRequest request{.source = {name, std::string(source)},
+                         .options = {fmt::format("-O{}", options.optimisation), "-g"}};
+  for (const std::string& definition : options.definitions) request.options.push_back("-D" + definition);
+  for (const std::string& directory : options.include_directories)
+    request.options.push_back("-I" + directory);
+  for (std::string& word : split_options(options.cl_options)) request.options.push_back(std::move(word));
+
+  CompileResult compiled =
+      build_program(request, options.target != nullptr ? *options.target : isa::default_target());
+  if (compiled.status == CompileResult::Status::bad_options)
+    throw InputError(std::string(trim(compiled.log)));
+  if (!compiled.ok()) return {.messages = std::move(compiled.log)};
+  return {std::make_shared<Program>(std::move(compiled.binary), name), std::move(compiled.log)};
+}
+
+}  // namespace
+
+BuildResult build_source(std::string_view source, const std::string& name, const BuildOptions& options) {
+  if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
+  return is_opencl_name(name) ? build_opencl(source, name, options) : build_assembly(source, name, options);
+}
+
+BuildResult build_file(const std::filesystem::path& path, const BuildOptions& options) {
+  std::vector<uint8_t> bytes = read_file(path);
+  const std::string name = path == "-" ? "<stdin>" : path.string();
+  if (isa::looks_like_elf(bytes)) {
+    refuse_opencl_options(name, options);
+    if (!options.definitions.empty())
+      throw InputError(fmt::format("-D is for source, and {} is a code object", name));
+    return {std::make_shared<Program>(std::move(bytes), name)};
+  }
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  constexpr std::array<std::string_view, 3> kObjectExtensions = {".hsaco", ".co", ".o"};
+  if (std::count(kObjectExtensions.begin(), kObjectExtensions.end(), to_lower(path.extension().string())) !=
+      0) {
+    throw InputError(fmt::format("{}: not a code object: it does not start as an ELF file does", name));
+  }
+  if (text.find('\0') != std::string_view::npos) {
+    throw InputError(fmt::format("{}: neither a code object nor source text in UTF-8", name));
+  }
+  return build_source(text, name, options);
+}
+
+}  // namespace gcn::emu

@@ -1,0 +1,184 @@
+#include "emu/runtime/launch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "emu/runtime/hsa_abi.hpp"
+#include "emu/runtime/printf.hpp"
+#include "emu/runtime/refusal.hpp"
+
+namespace gcn::emu {
+namespace {
+
+/// Per work-item, for a kernel whose depth of calls is not known. LLVM assumes the same.
+constexpr uint32_t kDynamicStackBytes = 16 * 1024;
+
+FindingKind finding_kind_of(FaultKind kind) {
+  switch (kind) {
+    case FaultKind::global_out_of_range: return FindingKind::global_out_of_range;
+    case FaultKind::trap: return FindingKind::trap;
+    case FaultKind::step_limit: return FindingKind::step_limit;
+    default: return FindingKind::illegal_instruction;
+  }
+}
+
+void describe_kernel(Dispatch& dispatch, const Module& module, const isa::Kernel& kernel) {
+  const isa::KernelDescriptor& descriptor = kernel.descriptor;
+  dispatch.entry = module.to_guest(kernel.entry);
+  if (module.program().is_snippet()) dispatch.end_of_code = module.to_guest(module.program().snippet_end());
+  dispatch.vgprs = descriptor.vgpr_count();
+  dispatch.sgprs = descriptor.sgpr_count();
+  dispatch.dynamic_stack = descriptor.get(isa::kd::kUsesDynamicStack) != 0 ||
+                           (kernel.metadata && kernel.metadata->uses_dynamic_stack);
+  dispatch.private_bytes_per_item =
+      descriptor.get(isa::kd::kPrivateSegmentFixedSize) + (dispatch.dynamic_stack ? kDynamicStackBytes : 0);
+}
+
+std::unique_ptr<Buffer> host_written_buffer(Device& device, size_t size, std::string name,
+                                            Permission permission) {
+  auto buffer = std::make_unique<Buffer>(device, size, std::move(name), permission);
+  buffer->mark_initialised(0, size);
+  return buffer;
+}
+
+}  // namespace
+
+Launch::Launch(const Module& module, const isa::Kernel& kernel, const LaunchShape& shape,
+               std::vector<Argument> arguments)
+    : module_(module), kernel_(kernel), shape_(shape), dispatch_(device().next_dispatch()) {
+  Placement placement = place_arguments(kernel, std::move(arguments), shape.dynamic_lds);
+  arguments_ = std::move(placement.arguments);
+  describe_kernel(dispatch_, module, kernel);
+  dispatch_.grid = shape.global;
+  dispatch_.group = shape.local;
+  dispatch_.lds_bytes = static_cast<uint32_t>(placement.lds_bytes);
+  refusal_ = why_refused(*this, placement.lds_bytes);
+  if (!refusal_) write_segments(placement.kernarg_bytes);
+}
+
+void Launch::write_segments(uint32_t explicit_bytes) {
+  kernarg_ = host_written_buffer(device(), kernarg_segment_size(kernel_, explicit_bytes),
+                                 "the kernel's arguments", Permission::read_only);
+  packet_ = host_written_buffer(device(), kDispatchPacketBytes, "the dispatch packet", Permission::read_only);
+  queue_ = host_written_buffer(device(), kQueueBytes, "the queue", Permission::read_only);
+  AbiAddresses addresses{kernarg_->address(), packet_->address(), queue_->address()};
+  if (!program().object().printf_formats().empty()) {
+    printf_buffer_ =
+        host_written_buffer(device(), kPrintfBufferBytes, "the printf buffer", Permission::read_write);
+    reset_printf_buffer(printf_buffer_->bytes());
+    addresses.printf_buffer = printf_buffer_->address();
+  }
+  write_kernarg_segment(*this, explicit_bytes, addresses, kernarg_->bytes());
+  write_dispatch_packet(*this, addresses, packet_->bytes());
+  write_queue(device().target(), queue_->bytes());
+  dispatch_.registers = initial_registers(*this, addresses);
+}
+
+LaunchResult Launch::run(std::span<Tool* const> tools) {
+  if (refusal_) {
+    LaunchResult result{.status = Status::refused};
+    const std::string what = kernel_.name.empty() ? "the launch" : "the launch of " + kernel_.name;
+    record(result, {.kind = FindingKind::launch_refused,
+                    .message = fmt::format("{} is refused: {}", what, *refusal_)});
+    return result;
+  }
+  const std::unique_ptr<Execution> execution = start(tools);
+  const auto drives = [&](Tool* tool) { return tool->drive(*this, *execution); };
+  if (std::none_of(tools_.begin(), tools_.end(), drives)) execution->run();
+  return finish(*execution);
+}
+
+std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
+  // Backwards, so that a buffer that is passed twice takes its first name.
+  for (auto placed = arguments_.rbegin(); placed != arguments_.rend(); ++placed) {
+    if (placed->argument.buffer) device().memory().rename(placed->argument.buffer->address(), placed->label);
+  }
+  started_ = std::chrono::steady_clock::now();
+  tools_.assign(tools.begin(), tools.end());
+  std::vector<Observer*> observers;
+  for (Tool* tool : tools_) {
+    if (Observer* observer = tool->begin(*this)) observers.push_back(observer);
+  }
+  return std::make_unique<Execution>(dispatch_, device().memory(), device().gds(), std::move(observers));
+}
+
+LaunchResult Launch::finish(Execution& execution) {
+  LaunchResult result{
+      .abandoned = !execution.fault() && execution.groups_finished() != dispatch_.total_groups(),
+      .statistics = execution.statistics(),
+      .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count(),
+      .first_wave = execution.first_wave()};
+  for (Tool* tool : tools_) {
+    for (Finding& finding : tool->end(*this, execution)) {
+      if (finding.severity == Severity::error) result.status = Status::findings;
+      record(result, std::move(finding));
+    }
+  }
+  if (execution.fault()) {
+    result.status = Status::fault;
+    record(result, to_finding(*execution.fault()));
+  }
+  if (printf_buffer_) {
+    result.printed = format_printf_buffer(printf_buffer_->bytes(), program().object().printf_formats());
+  }
+  return result;
+}
+
+void Launch::record(LaunchResult& result, Finding finding) const {
+  finding.program = program().name();
+  finding.kernel = kernel_.name;
+  result.findings.push_back(std::move(finding));
+}
+
+std::vector<LocalVariable> Launch::lds_variables() const {
+  const std::span<const LocalVariable> own = program().facts().locals_of(kernel_.name);
+  std::vector<LocalVariable> variables(own.begin(), own.end());
+  for (size_t index = 0; index < arguments_.size(); ++index) {
+    const PlacedArgument& placed = arguments_[index];
+    if (placed.argument.kind != Argument::Kind::local) continue;
+    variables.push_back({kernel_.name, placed.name.empty() ? fmt::format("arg{}", index) : placed.name,
+                         placed.lds_offset, static_cast<uint32_t>(placed.argument.local_bytes)});
+  }
+  return variables;
+}
+
+std::array<uint64_t, 3> Launch::global_id(const Dim3& workgroup, uint32_t wave, unsigned lane) const {
+  const Dim3 local = dispatch_.local_id(workgroup, wave, lane);
+  std::array<uint64_t, 3> id = shape_.offset;
+  for (size_t d = 0; d < id.size(); ++d) id[d] += uint64_t{workgroup[d]} * shape_.local[d] + local[d];
+  return id;
+}
+
+SourcePlace Launch::locate(const Place& place, std::string role) const {
+  SourcePlace located{.file = program().name(),
+                      .pc = module_.holds(place.pc) ? module_.to_object(place.pc) : place.pc,
+                      .instruction = module_.disassemble(place.pc),
+                      .workgroup = place.workgroup,
+                      .wave = place.wave,
+                      .lanes = place.lanes,
+                      .role = std::move(role)};
+  if (place.lanes != 0)
+    located.work_item = global_id(place.workgroup, place.wave, std::countr_zero(place.lanes));
+  if (const isa::LineRow* row = module_.line_at(place.pc)) {
+    located.file = program().lines().files().at(row->file).name;
+    located.line = row->line;
+    located.column = row->column;
+    located.source_text = program().source_line(*row);
+  }
+  return located;
+}
+
+Finding Launch::to_finding(const Fault& fault) const {
+  Finding finding{.kind = finding_kind_of(fault.kind), .message = fault.message, .program = program().name()};
+  for (const Place& place : fault.places) finding.places.push_back(locate(place));
+  return finding;
+}
+
+void Launch::announce(const Finding& finding) const {
+  for (Tool* tool : tools_) tool->on_finding(finding);
+}
+
+}  // namespace gcn::emu

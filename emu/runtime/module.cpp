@@ -1,0 +1,81 @@
+#include "emu/runtime/module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+#include "isa/codec/codec.hpp"
+#include "isa/support/bytes.hpp"
+#include "isa/support/error.hpp"
+
+namespace gcn::emu {
+namespace {
+
+/// Compilers widen scalar loads of constants, counting on memory that goes on to the end of a line.
+constexpr uint64_t kImagePadding = 64;
+
+uint64_t writable_begin_of(const isa::CodeObject& object) {
+  uint64_t begin = UINT64_MAX;
+  for (const isa::AddressRange& range : object.writable_ranges()) begin = std::min(begin, range.begin);
+  return begin;
+}
+
+std::string_view label_at(const isa::CodeObject& object, uint64_t address) {
+  const std::vector<isa::Symbol>& symbols = object.symbols();
+  const auto found = std::partition_point(
+      symbols.begin(), symbols.end(), [&](const isa::Symbol& symbol) { return symbol.address < address; });
+  return found != symbols.end() && found->address == address ? std::string_view(found->name) : "";
+}
+
+}  // namespace
+
+Module::Module(Device& device, std::shared_ptr<const Program> program)
+    : device_(device), program_(std::move(program)) {
+  const isa::CodeObject& object = program_->object();
+  if (object.target().name != device.target().name) {
+    throw InputError(fmt::format("{} was built for {}, and cannot run on {}", program_->name(),
+                                 object.target().name, device.target().name));
+  }
+  image_.resize(round_up(object.image_size(), kImagePadding));
+  base_ = device.memory().map(reinterpret_cast<std::byte*>(image_.data()), image_.size(),
+                              "the code and constants of " + program_->name(), Permission::code,
+                              writable_begin_of(object));
+  try {
+    const std::vector<uint8_t> loaded = object.load(base_);
+    std::copy(loaded.begin(), loaded.end(), image_.begin());
+  } catch (...) {
+    device.memory().unmap(base_);
+    throw;
+  }
+}
+
+Module::~Module() { device_.memory().unmap(base_); }
+
+const isa::LineRow* Module::line_at(uint64_t guest_address) const {
+  return holds(guest_address) ? program_->lines().row_at(to_object(guest_address)) : nullptr;
+}
+
+std::optional<isa::Instruction> Module::instruction_at(uint64_t guest_address) const {
+  if (!holds(guest_address)) return std::nullopt;
+  const uint64_t offset = to_object(guest_address);
+  std::array<uint32_t, 2> words{};
+  const size_t count = std::min(words.size(), (image_.size() - offset) / sizeof(uint32_t));
+  std::memcpy(words.data(), &image_[offset], count * sizeof(uint32_t));
+  return isa::decode(device_.target(), std::span(words).first(count));
+}
+
+std::string Module::disassemble(uint64_t guest_address) const {
+  if (!holds(guest_address) || !holds(guest_address + sizeof(uint32_t) - 1)) return {};
+  const uint64_t offset = to_object(guest_address);
+  const std::optional<isa::Instruction> instruction = instruction_at(guest_address);
+  if (!instruction) return fmt::format(".long {:#010x}", load_bytes<uint32_t>(&image_[offset]));
+  std::string text;
+  isa::print(device_.target(), *instruction, text,
+             {.branch_target = label_at(program_->object(), isa::branch_target(*instruction, offset))});
+  return text;
+}
+
+}  // namespace gcn::emu

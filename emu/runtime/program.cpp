@@ -1,0 +1,135 @@
+#include "emu/runtime/program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "isa/codec/codec.hpp"
+#include "isa/codec/register_use.hpp"
+#include "isa/support/error.hpp"
+#include "isa/support/file.hpp"
+#include "isa/support/text.hpp"
+
+namespace gcn::emu {
+namespace {
+
+/// s[0:1] and the workgroup id; the work-item id.
+constexpr uint32_t kSnippetSgprsSet = 5;
+constexpr uint32_t kSnippetVgprsSet = 3;
+constexpr uint32_t kSgprsOfVcc = 2;
+
+void count_registers(const isa::RegisterList& ranges, Snippet& snippet) {
+  for (const isa::RegisterRange& range : ranges) {
+    const uint32_t end = range.first + range.count;
+    if (range.file == isa::RegisterFile::vector) snippet.vgprs = std::max(snippet.vgprs, end);
+    if (range.file == isa::RegisterFile::scalar && end <= isa::kSgprCount) {
+      snippet.sgprs = std::max(snippet.sgprs, end);
+    }
+  }
+}
+
+/// For a snippet that was assembled elsewhere.
+Snippet snippet_by_decoding(const isa::CodeObject& object) {
+  if (object.executable_ranges().empty()) return {};
+  Snippet snippet{object.executable_ranges().front()};
+  std::vector<uint32_t> words((snippet.code.end - snippet.code.begin) / sizeof(uint32_t));
+  std::memcpy(words.data(), &object.load(0)[snippet.code.begin], words.size() * sizeof(uint32_t));
+  for (size_t at = 0; at < words.size();) {
+    const std::optional<isa::Instruction> instruction =
+        isa::decode(object.target(), std::span(words).subspan(at));
+    at += instruction ? instruction->size / sizeof(uint32_t) : 1;
+    if (!instruction) continue;
+    const isa::RegisterUse use = isa::register_use(object.target(), *instruction);
+    count_registers(use.reads, snippet);
+    count_registers(use.writes, snippet);
+  }
+  return snippet;
+}
+
+isa::Kernel kernel_for(const Snippet& snippet) {
+  namespace kd = isa::kd;
+  isa::KernelDescriptor descriptor = isa::KernelDescriptor::defaults();
+  for (const isa::DescriptorField field : {kd::kKernargSegmentPtr, kd::kWorkgroupIdY, kd::kWorkgroupIdZ}) {
+    descriptor.set(field, 1);
+  }
+  descriptor.set(kd::kUserSgprCount, descriptor.enabled_user_sgprs());
+  descriptor.set(kd::kWorkitemId, kSnippetVgprsSet - 1);
+  descriptor.set(kd::kGroupSegmentFixedSize, snippet.lds_bytes);
+  descriptor.set_register_counts(std::max(snippet.vgprs, kSnippetVgprsSet),
+                                 std::max(snippet.sgprs, kSnippetSgprsSet) + kSgprsOfVcc);
+  return {.descriptor = descriptor, .entry = snippet.code.begin};
+}
+
+std::string text_if_readable(const std::string& path) {
+  // The path comes from the object, and may name anything, or something that is gone.
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return {};
+  try {
+    return read_text(path);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+Program::Program(std::vector<uint8_t> object_bytes, std::string name, AssemblyFacts assembly)
+    : name_(std::move(name)),
+      object_(std::move(object_bytes), name_),
+      facts_(read_facts(object_.elf().bytes)) {
+  facts_.locals.insert(facts_.locals.end(), assembly.locals.begin(), assembly.locals.end());
+  if (assembly.source) facts_.sources.push_back(std::move(*assembly.source));
+  if (!object_.kernels().empty()) return;
+  const Snippet snippet = assembly.snippet ? *assembly.snippet : snippet_by_decoding(object_);
+  if (snippet.code.begin == snippet.code.end) return;
+  snippet_kernel_ = kernel_for(snippet);
+  snippet_end_ = snippet.code.end;
+}
+
+const isa::Kernel& Program::kernel(std::string_view name) const {
+  if (is_snippet() && name.empty()) return *snippet_kernel_;
+  if (is_snippet()) {
+    throw InputError(
+        fmt::format("{} has no kernel '{}': it is a bare snippet, with no .amdhsa_kernel", name_, name));
+  }
+  const std::vector<isa::Kernel>& kernels = object_.kernels();
+  if (kernels.empty()) throw InputError(fmt::format("{} has no kernel and no instruction", name_));
+  if (name.empty() && kernels.size() == 1) return kernels.front();
+  if (const isa::Kernel* found = object_.find_kernel(name)) return *found;
+
+  std::vector<std::string_view> names;
+  for (const isa::Kernel& each : kernels) names.push_back(each.name);
+  if (name.empty()) {
+    throw InputError(
+        fmt::format("{} has several kernels; choose one with --kernel: {}", name_, fmt::join(names, ", ")));
+  }
+  throw InputError(fmt::format("{} has no kernel '{}'; it has {}", name_, name, fmt::join(names, ", ")));
+}
+
+const isa::LineTable& Program::lines() const {
+  if (!lines_) lines_.emplace(object_);
+  return *lines_;
+}
+
+const std::vector<std::string>& Program::source_lines(const isa::SourceFile& file) const {
+  const auto [entry, is_new] = source_lines_.try_emplace(file.path);
+  if (!is_new) return entry->second;
+  const SourceText* kept = facts_.find_source(file.name);
+  const std::string text = kept != nullptr ? kept->text : text_if_readable(file.path);
+  for (std::string_view line : split(text, '\n')) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    entry->second.emplace_back(line);
+  }
+  if (entry->second.back().empty()) entry->second.pop_back();
+  return entry->second;
+}
+
+std::string_view Program::source_line(const isa::LineRow& row) const {
+  const std::vector<std::string>& text = source_lines(lines().files().at(row.file));
+  return row.line <= text.size() ? std::string_view(text[row.line - 1]) : std::string_view();
+}
+
+}  // namespace gcn::emu
