@@ -57,21 +57,13 @@ struct RegisterBytes {
   unsigned byte_in_register(unsigned byte) const { return (offset + byte) % 4; }
 };
 
-/// One access by a whole wave: `bytes` contiguous bytes at one address for each lane.
-///
-/// An instruction makes several records, each carried out before the next is shown, when it has two
-/// addresses (read2, write2, src2, transfers between a buffer and LDS), when its lanes go to several
-/// spaces (flat), when it filters texels, or when a lane's bytes are not contiguous or not all in range
-/// (scratch and swizzled buffers, a range check per dword). Its registers change after the last one.
-/// An instruction without active lanes makes none.
-struct Access {
-  // Leaves the arrays unset, also under value initialisation.
-  Access() {}  // NOLINT(modernize-use-equals-default)
-
-  Space space = Space::global;
+/// The part of a record that follows from the instruction.
+struct AccessShape {
   AccessKind kind = AccessKind::load;
   isa::Atomic atomic = isa::Atomic::none;
   uint8_t bytes = 0;
+  /// Where this record's bytes begin in `Access::values`, or in the results of a load.
+  uint8_t value_offset = 0;
   /// Made once for the wave, as lane 0, whatever EXEC holds: scalar memory instructions.
   bool scalar = false;
   /// A load or store with glc, as compilers emit for volatile and atomic objects.
@@ -79,18 +71,11 @@ struct Access {
   /// A format lies between memory and registers, so that every byte of one depends on all of the other.
   bool converted = false;
   M0Use m0 = M0Use::none;
-  AddressPattern pattern = AddressPattern::scattered;
-
-  /// The lanes that ask, the dropped ones included.
-  LaneMask lanes = 0;
-  DroppedLanes dropped;
-  /// The lanes whose address was not aligned as the hardware needs, and was rounded down.
-  LaneMask rounded_down = 0;
 
   /// Where the data comes from. None where it is what the previous record loaded (src2, transfers),
   /// or a count of lanes (append, consume).
   RegisterBytes source;
-  /// The other operand of an atomic that has two: the value compared, or DS's data1.
+  /// The other operand of an atomic that has two: the value compared, or data1 of mskor and wrap.
   RegisterBytes second_source;
   /// Byte n of memory goes to byte n of this; any further bytes are its sign or zero extension.
   /// None for lds_direct, interpolation, and where the next record takes the data.
@@ -98,11 +83,32 @@ struct Access {
   /// The VGPRs, the base or descriptor, and the scalar offset or sampler. A count of 0 marks an absent one.
   std::array<isa::RegisterRange, 3> address_registers{{{.count = 0}, {.count = 0}, {.count = 0}}};
 
+  bool reads() const { return kind != AccessKind::store; }
+  bool writes() const { return kind != AccessKind::load; }
+};
+
+/// One access by a whole wave: `bytes` contiguous bytes at one address for each lane.
+///
+/// An instruction makes several records, each carried out before the next is shown, when it has two
+/// addresses (read2, write2, src2, transfers between a buffer and LDS), when its lanes go to several
+/// spaces (flat), when it filters texels, or when a lane's bytes are not contiguous or not all in range
+/// (scratch and swizzled buffers, a range check per dword). Its registers change after the last one.
+/// An instruction without active lanes makes none.
+struct Access : AccessShape {
+  /// Leaves the arrays unset.
+  explicit Access(const AccessShape& shape = {}, LaneMask asking = 0) : AccessShape(shape), lanes(asking) {}
+
+  Space space = Space::global;
+  AddressPattern pattern = AddressPattern::scattered;
+  /// The lanes that ask, the dropped ones included.
+  LaneMask lanes;
+  DroppedLanes dropped;
+  /// The lanes whose address was not aligned as the hardware needs, and was rounded down.
+  LaneMask rounded_down = 0;
+
   /// What a store or an atomic sends, laid out like registers; read it with stored_byte.
   const Lanes* values = nullptr;
   const Lanes* second_values = nullptr;
-  /// Where this record's bytes begin in `values`, and in the results of a load.
-  uint8_t value_offset = 0;
 
   /// Set for `lanes` only, after any rounding. LDS: within the window. GDS: within the whole GDS.
   /// Scratch: within the wave's share, where lanes are interleaved (see Scratch). Global: the guest address.
@@ -112,8 +118,6 @@ struct Access {
 
   /// The lanes that do touch memory.
   LaneMask performed() const { return lanes & ~dropped.all(); }
-  bool reads() const { return kind != AccessKind::store; }
-  bool writes() const { return kind != AccessKind::load; }
 
   /// The byte that a store puts at address[lane] + byte. For an atomic, that byte of its operand.
   uint8_t stored_byte(unsigned lane, unsigned byte) const {

@@ -59,7 +59,8 @@ constexpr DescriptorField pitch(Generation generation) {
 }  // namespace image_field
 
 namespace sampler_field {
-constexpr DescriptorField kCompare{12, 3}, kUnnormalized{15, 1}, kMinLod{32, 12}, kMaxLod{44, 12};
+constexpr DescriptorField kCompare{12, 3}, kUnnormalized{15, 1}, kTruncate{27, 1};
+constexpr DescriptorField kMinLod{32, 12}, kMaxLod{44, 12};
 // The filters' upper bits ask for anisotropy, which has no effect at an explicit level.
 constexpr DescriptorField kMagFilter{84, 1}, kMinFilter{86, 1}, kMipFilter{90, 2}, kBorder{126, 2};
 constexpr DescriptorField address_mode(unsigned axis) { return {3 * axis, 3}; }
@@ -140,8 +141,9 @@ SamplerDescriptor SamplerDescriptor::decode(std::span<const uint32_t, 4> words) 
   using namespace sampler_field;
   SamplerDescriptor sampler{
       .unnormalized = kUnnormalized.get<bool>(words),
-      .mag_filter = kMagFilter.get<Filter>(words),
-      .min_filter = kMinFilter.get<Filter>(words),
+      .truncate = kTruncate.get<bool>(words),
+      .mag_filter = kMagFilter.get<TexelFilter>(words),
+      .min_filter = kMinFilter.get<TexelFilter>(words),
       .mip_filter = kMipFilter.get<MipFilter>(words),
       .border = kBorder.get<BorderColor>(words),
       .compare = kCompare.get<DepthCompare>(words),
@@ -159,6 +161,7 @@ std::array<uint32_t, 4> SamplerDescriptor::encode() const {
   std::array<uint32_t, 4> words{};
   for (unsigned axis = 0; axis < 3; ++axis) address_mode(axis).set(words, address_modes[axis]);
   kUnnormalized.set(words, unnormalized);
+  kTruncate.set(words, truncate);
   kMagFilter.set(words, mag_filter);
   kMinFilter.set(words, min_filter);
   kMipFilter.set(words, mip_filter);

@@ -131,7 +131,7 @@ enum class AddressMode : uint8_t {
   mirror_once_to_border,
 };
 
-enum class Filter : uint8_t { nearest, linear };
+enum class TexelFilter : uint8_t { nearest, linear };
 enum class MipFilter : uint8_t { none, nearest, linear };
 enum class BorderColor : uint8_t { transparent_black, opaque_black, opaque_white, from_table };
 /// In hardware order: bit 0 accepts less, 1 equal and 2 greater.
@@ -149,8 +149,10 @@ enum class DepthCompare : uint8_t {
 struct SamplerDescriptor {
   std::array<AddressMode, 3> address_modes{};
   bool unnormalized = false;
-  Filter mag_filter = Filter::nearest;
-  Filter min_filter = Filter::nearest;
+  /// Whether the nearest texel is found without first rounding the coordinate to 1/256 of a texel.
+  bool truncate = false;
+  TexelFilter mag_filter = TexelFilter::nearest;
+  TexelFilter min_filter = TexelFilter::nearest;
   MipFilter mip_filter = MipFilter::none;
   BorderColor border = BorderColor::transparent_black;
   DepthCompare compare = DepthCompare::never;

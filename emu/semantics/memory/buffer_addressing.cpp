@@ -1,0 +1,108 @@
+#include "emu/semantics/memory/buffer_addressing.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace gcn::emu {
+
+BufferOperands::BufferOperands(const isa::Instruction& instruction, const StepSettings& settings)
+    : generation(settings.target.generation),
+      has_format(isa::operation(instruction.op).memory.components != 0),
+      typed(isa::operation(instruction.op).family == isa::Encoding::mtbuf),
+      offen(instruction.offen && !instruction.addr64),
+      idxen(instruction.idxen && !instruction.addr64),
+      addr64(instruction.addr64),
+      first_vgpr(vgprs_read_by(instruction.address, settings)),
+      descriptor(sgprs_read_by(instruction.base, settings)),
+      offset(static_cast<uint32_t>(instruction.offset)),
+      soffset(instruction.soffset, settings) {}
+
+BufferAddressing::BufferAddressing(const BufferOperands& operands, const Wave& wave)
+    : operands_(operands),
+      buffer_(BufferDescriptor::decode(operands.generation, descriptor_words<4>(wave, operands.descriptor))),
+      soffset_(operands.soffset.read(wave)),
+      full_stride_(buffer_.stride),
+      unbound_(buffer_.format.data == DataFormat::invalid && !operands.typed) {
+  if (operands.generation >= isa::Generation::gfx8 && buffer_.add_tid && !operands.has_format) {
+    full_stride_ |= static_cast<uint32_t>(buffer_.format.data) << 14;
+    unbound_ = false;
+  }
+  const Lanes* vgpr = &wave.vgpr[operands.first_vgpr];
+  if (operands.addr64) address64_ = vgpr;
+  index_ = operands.idxen ? *vgpr++ : Lanes{};
+  offset_ = operands.offen ? *vgpr : Lanes{};
+  const uint32_t lane_weight = buffer_.add_tid ? 1 : 0;
+  for (unsigned lane = 0; lane < kWaveSize; ++lane) {
+    index_[lane] += lane * lane_weight;
+    offset_[lane] += operands.offset;
+  }
+}
+
+uint64_t BufferAddressing::position(unsigned lane, uint32_t byte) const {
+  const uint32_t offset = offset_[lane] + byte;
+  if (address64_ != nullptr) return vgpr_pair(address64_, lane) + offset;
+  if (!buffer_.swizzle) return uint64_t{index_[lane]} * full_stride_ + offset;
+  // Both sizes are powers of two.
+  const uint32_t index_in_block = index_[lane] & (buffer_.index_stride - 1);
+  const uint32_t byte_in_element = offset & (buffer_.element_size - 1);
+  return uint64_t{index_[lane] - index_in_block} * full_stride_ +
+         uint64_t{offset - byte_in_element} * buffer_.index_stride + index_in_block * buffer_.element_size +
+         byte_in_element;
+}
+
+LaneMask BufferAddressing::out_of_range(LaneMask lanes, uint32_t byte) const {
+  using isa::Generation;
+  if (unbound_) return lanes;
+  if (address64_ != nullptr) return 0;
+  const uint32_t records = buffer_.num_records;
+  const Generation generation = operands_.generation;
+  const bool strided = buffer_.stride != 0;
+  if (generation >= Generation::gfx9) {
+    if (buffer_.add_tid && !operands_.idxen) return 0;
+    if (strided && operands_.idxen)
+      return lanes_where(lanes, [&](unsigned lane) { return index_[lane] >= records; });
+    return lanes_where(lanes, [&](unsigned lane) { return uint64_t{offset_[lane]} + byte >= records; });
+  }
+  if (!strided || (generation == Generation::gfx8 && !buffer_.swizzle)) {
+    return lanes_where(lanes, [&](unsigned lane) { return position(lane, byte) >= records - soffset_; });
+  }
+  const bool checks_offset = generation == Generation::gfx8 || operands_.idxen || buffer_.add_tid;
+  return lanes_where(lanes, [&](unsigned lane) {
+    return index_[lane] >= records || (checks_offset && uint64_t{offset_[lane]} + byte >= full_stride_);
+  });
+}
+
+unsigned BufferAddressing::alignment_of(const Access& whole) const {
+  if (whole.kind == AccessKind::atomic) return whole.bytes;
+  return operands_.generation == isa::Generation::gfx6 ? std::min<unsigned>(whole.bytes, 4) : 1;
+}
+
+unsigned BufferAddressing::largest_piece(const Access& whole) const {
+  if (whole.kind == AccessKind::atomic) return whole.bytes;
+  if (buffer_.swizzle && address64_ == nullptr) {
+    uint32_t offset_bits = 0;
+    for_each_lane(whole.lanes, [&](unsigned lane) { offset_bits |= offset_[lane]; });
+    offset_bits &= ~(alignment_of(whole) - 1);
+    return 1U << std::countr_zero(offset_bits | whole.bytes | buffer_.element_size | 4U);
+  }
+  const bool is_cut = !whole.converted && whole.bytes > 4 &&
+                      out_of_range(whole.lanes, 0) != out_of_range(whole.lanes, whole.bytes - 4);
+  return is_cut ? 4 : whole.bytes;
+}
+
+void BufferAddressing::access(MemoryPort& port, const Access& whole) const {
+  const unsigned piece = largest_piece(whole);
+  const uint64_t base = buffer_.base + soffset_;
+  for (unsigned done = 0; done < whole.bytes; done += piece) {
+    Access access(piece_of(whole, done, piece), whole.lanes);
+    access.values = whole.values;
+    access.second_values = whole.second_values;
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) access.address[lane] = base + position(lane, done);
+    // Formats and atomics are checked as a whole, and the rest dword by dword.
+    access.dropped.past_descriptor = out_of_range(whole.lanes, whole.converted ? 0 : done & ~3U);
+    round_down(access, std::min(alignment_of(whole), piece));
+    GlobalMemory::is_scratch(buffer_.base) ? port.to_scratch(access) : port.to_memory(access);
+  }
+}
+
+}  // namespace gcn::emu

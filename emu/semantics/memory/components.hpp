@@ -1,0 +1,37 @@
+// How the registers of a format or image instruction hold the components of a colour.
+#pragma once
+
+#include <cstdint>
+
+#include "emu/semantics/memory/format.hpp"
+#include "emu/semantics/memory/operands.hpp"
+
+namespace gcn::emu {
+
+inline Element lane_of(const Lanes* rows, unsigned lane) {
+  return {rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]};
+}
+
+inline void set_lane(ValueRows& rows, unsigned lane, const Element& element) {
+  for (unsigned row = 0; row < rows.size(); ++row) rows[row][lane] = element[row];
+}
+
+/// The chosen components follow each other: a register each, or with packed d16 a half each.
+class ComponentLayout {
+ public:
+  ComponentLayout(const isa::Instruction& instruction, const isa::Target& target);
+
+  /// Components that are not chosen give 0.
+  Color read(const Lanes* registers, unsigned lane, NumberFormat format) const;
+  void write(const Color& color, NumberFormat format, ValueRows& registers, unsigned lane) const;
+
+ private:
+  /// One bit for each component.
+  uint8_t chosen_;
+  bool d16_;
+  /// How many halves of a register each component takes, and the first one's number.
+  uint8_t halves_each_;
+  uint8_t first_half_;
+};
+
+}  // namespace gcn::emu

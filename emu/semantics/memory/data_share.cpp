@@ -1,0 +1,209 @@
+// DS instructions that reach LDS or GDS.
+#include <bit>
+#include <mutex>
+
+#include "emu/semantics/memory/families.hpp"
+#include "emu/semantics/memory/operands.hpp"
+
+namespace gcn::emu {
+namespace {
+
+using isa::Generation;
+
+class DataShareStep : public Step {
+ public:
+  DataShareStep(const isa::Instruction& instruction, const StepSettings& settings)
+      : shape_(shape_of(instruction, settings)),
+        offset_(static_cast<uint32_t>(instruction.offset)),
+        address_vgpr_(vgprs_read_by(instruction.address, settings)),
+        gds_(instruction.gds || isa::operation(instruction.op).traits.gds_only),
+        generation_(settings.target.generation),
+        delivery_(instruction) {
+    if (generation_ < Generation::gfx9) shape_.m0 = M0Use::limit;
+  }
+
+  void run(Wave& wave, Surroundings& surroundings) const final {
+    const LaneMask lanes = wave.exec();
+    if (lanes == 0) return;
+    std::unique_lock<std::mutex> lock;
+    if (gds_) lock = std::unique_lock(surroundings.gds->mutex);
+    ValueRows results;
+    MemoryPort port(wave, surroundings, delivery_.rows_in(results));
+    make_accesses(port, lanes);
+    delivery_.deliver(port, lanes);
+  }
+
+ protected:
+  virtual void make_accesses(MemoryPort& port, LaneMask lanes) const = 0;
+
+  /// The usual address: a VGPR plus an offset. It wraps at 32 bits from gfx7 on, so that a base may be
+  /// negative.
+  void address_from_vgpr(Access& access, const Wave& wave, uint32_t offset) const {
+    const Lanes& base = wave.vgpr[address_vgpr_];
+    const uint64_t kept = generation_ == Generation::gfx6 ? UINT64_MAX : UINT32_MAX;
+    for (unsigned lane = 0; lane < kWaveSize; ++lane)
+      access.address[lane] = (uint64_t{base[lane]} + offset) & kept;
+  }
+
+  void perform(MemoryPort& port, Access& access) const {
+    if (generation_ < Generation::gfx9 || access.kind == AccessKind::atomic) {
+      round_down(access, std::bit_ceil(access.bytes));
+    }
+    if (gds_) return port.to_gds(access, port.wave().m0() & 0xffff);
+    port.to_lds(access, access.m0 == M0Use::limit ? port.wave().m0() & 0x1ffff : kNoM0Limit);
+  }
+
+  /// The start of the LDS that M0 points at. In GDS, the port adds M0's base itself.
+  uint32_t m0_address(const Wave& wave) const { return gds_ ? 0 : wave.m0() & 0xffff; }
+
+  AccessShape shape_;
+  uint32_t offset_;
+  uint16_t address_vgpr_;
+
+ private:
+  bool gds_;
+  Generation generation_;
+  Delivery delivery_;
+};
+
+class OneAddress final : public DataShareStep {
+ public:
+  using DataShareStep::DataShareStep;
+
+ private:
+  void make_accesses(MemoryPort& port, LaneMask lanes) const override {
+    Access access(shape_, lanes);
+    attach_sources(access, port.wave());
+    address_from_vgpr(access, port.wave(), offset_);
+    perform(port, access);
+  }
+};
+
+/// read2, write2 and wrxchg2.
+class TwoAddresses final : public DataShareStep {
+ public:
+  TwoAddresses(const isa::Instruction& instruction, const StepSettings& settings)
+      : DataShareStep(instruction, settings) {
+    const uint8_t bytes = shape_.bytes;
+    const uint32_t scale = bytes * (isa::operation(instruction.op).memory.stride64 ? 64 : 1);
+    offsets_ = {instruction.offset0 * scale, instruction.offset1 * scale};
+    sources_ = {shape_.source, shape_.second_source};
+    shape_.second_source = {};
+    if (shape_.destination) shape_.destination.count = bytes;
+  }
+
+ private:
+  void make_accesses(MemoryPort& port, LaneMask lanes) const override {
+    // With equal offsets, only the first value is stored.
+    const bool stores_once = shape_.writes() && offsets_[0] == offsets_[1];
+    access_element(port, lanes, 0);
+    if (!stores_once) return access_element(port, lanes, 1);
+    if (shape_.kind != AccessKind::atomic) return;
+    const unsigned dwords = shape_.bytes / 4;
+    for (unsigned row = 0; row < dwords; ++row) port.results()[dwords + row] = port.results()[row];
+  }
+
+  void access_element(MemoryPort& port, LaneMask lanes, unsigned element) const {
+    Access access(shape_, lanes);
+    access.source = sources_[element];
+    if (access.destination) access.destination.offset = static_cast<uint8_t>(element * access.bytes);
+    attach_sources(access, port.wave());
+    address_from_vgpr(access, port.wave(), offsets_[element]);
+    MemoryPort element_port = port.with_results_from_row(element * access.bytes / 4);
+    perform(element_port, access);
+  }
+
+  std::array<uint32_t, 2> offsets_{};
+  std::array<RegisterBytes, 2> sources_;
+};
+
+/// The src2 forms: the operand is itself in the data share, a signed number of dwords away.
+class OperandInMemory final : public DataShareStep {
+ public:
+  using DataShareStep::DataShareStep;
+
+ private:
+  void make_accesses(MemoryPort& port, LaneMask lanes) const override {
+    Access operand(shape_, lanes);
+    operand.kind = AccessKind::load;
+    operand.atomic = isa::Atomic::none;
+    Access target(shape_, lanes);
+    const bool distance_in_vgpr = (offset_ & 0x8000) != 0;
+    for_each_lane(lanes, [&](unsigned lane) {
+      const uint32_t vgpr = port.wave().vgpr[address_vgpr_][lane];
+      const uint32_t address = distance_in_vgpr ? vgpr & 0x1ffff : vgpr;
+      const int32_t dwords = static_cast<int32_t>(distance_in_vgpr ? vgpr : offset_ << 17) >> 17;
+      target.address[lane] = address;
+      operand.address[lane] = address + 4 * dwords;
+    });
+    perform(port, operand);
+    const std::array<Lanes, 2> loaded{port.results()[0], port.results()[shape_.bytes / 4 - 1]};
+    target.values = loaded.data();
+    perform(port, target);
+  }
+};
+
+/// The addtid forms: each lane has a dword of its own after M0.
+class AddressFromLane final : public DataShareStep {
+ public:
+  using DataShareStep::DataShareStep;
+
+ private:
+  void make_accesses(MemoryPort& port, LaneMask lanes) const override {
+    Access access(shape_, lanes);
+    access.m0 = M0Use::address;
+    attach_sources(access, port.wave());
+    const uint32_t start = m0_address(port.wave()) + offset_;
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) access.address[lane] = start + 4 * lane;
+    perform(port, access);
+  }
+};
+
+/// append, consume and ordered_count: the first active lane updates a counter for the whole wave.
+class WaveCounter final : public DataShareStep {
+ public:
+  WaveCounter(const isa::Instruction& instruction, const StepSettings& settings)
+      : DataShareStep(instruction, settings) {
+    shape_.kind = AccessKind::atomic;
+    shape_.atomic = instruction.op == isa::Op::ds_consume ? isa::Atomic::sub : isa::Atomic::add;
+    shape_.m0 = M0Use::address;
+    if (instruction.op != isa::Op::ds_ordered_count) return;
+    constexpr uint32_t kCounterBits = 0xfc;
+    constexpr uint32_t kSwapBit = 0x1000;
+    if ((offset_ & kSwapBit) != 0) shape_.atomic = isa::Atomic::swap;
+    offset_ &= kCounterBits;
+    shape_.source = {.first = address_vgpr_, .count = 4};
+    shape_.address_registers[0].count = 0;
+    ordered_ = true;
+  }
+
+ private:
+  void make_accesses(MemoryPort& port, LaneMask lanes) const override {
+    Wave& wave = port.wave();
+    const unsigned first = std::countr_zero(lanes);
+    Lanes amount;
+    amount[first] = ordered_ ? wave.vgpr[address_vgpr_][first] : std::popcount(lanes);
+    Access access(shape_, lane_bit(first));
+    access.values = &amount;
+    access.address[first] = m0_address(wave) + offset_;
+    // In ordered_count, the low half of M0 is the wave's number rather than a size.
+    ordered_ ? port.to_gds(access, kGdsBytes) : perform(port, access);
+    Lanes& old = port.results()[0];
+    old.fill(uint32_t{old[first]});
+  }
+
+  bool ordered_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> prepare_data_share(const isa::Instruction& instruction, const StepSettings& settings) {
+  const isa::Memory& memory = isa::operation(instruction.op).memory;
+  if (memory.action == isa::Action::special) return std::make_unique<WaveCounter>(instruction, settings);
+  if (memory.two_address) return std::make_unique<TwoAddresses>(instruction, settings);
+  if (memory.src2) return std::make_unique<OperandInMemory>(instruction, settings);
+  if (memory.addtid) return std::make_unique<AddressFromLane>(instruction, settings);
+  return std::make_unique<OneAddress>(instruction, settings);
+}
+
+}  // namespace gcn::emu

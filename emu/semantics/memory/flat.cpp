@@ -1,0 +1,142 @@
+// flat_*, global_* and scratch_* instructions.
+#include <algorithm>
+#include <bit>
+
+#include "emu/semantics/memory/apertures.hpp"
+#include "emu/semantics/memory/families.hpp"
+#include "emu/semantics/memory/operands.hpp"
+
+namespace gcn::emu {
+namespace {
+
+using FlatAddresses = std::array<uint64_t, kWaveSize>;
+
+class FlatStep final : public Step {
+ public:
+  FlatStep(const isa::Instruction& instruction, const StepSettings& settings)
+      : shape_(shape_of(instruction, settings)),
+        segment_(isa::operation(instruction.op).family),
+        generation_(settings.target.generation),
+        dynamic_stack_(settings.dynamic_stack),
+        into_lds_(instruction.lds),
+        offset_(instruction.offset),
+        delivery_(instruction),
+        transfer_(instruction, settings) {}
+
+  void run(Wave& wave, Surroundings& surroundings) const override {
+    const LaneMask lanes = wave.exec();
+    if (lanes == 0) return;
+    ValueRows results;
+    MemoryPort port(wave, surroundings, delivery_.rows_in(results), dynamic_stack_);
+    Access access(shape_, lanes);
+    attach_sources(access, wave);
+    add_up_addresses(wave, access.address);
+    if (segment_ == isa::Encoding::scratch) {
+      to_private(port, access.address, lanes);
+    } else if (segment_ == isa::Encoding::flat && may_reach_aperture(access)) {
+      to_each_space(port, access);
+    } else {
+      to_global(port, access);
+    }
+    if (!into_lds_) return delivery_.deliver(port, lanes);
+    delivery_.extend(results[0]);
+    transfer_.store(port, results.data(), lanes);
+  }
+
+ private:
+  void add_up_addresses(const Wave& wave, FlatAddresses& addresses) const {
+    const isa::RegisterRange& vgprs = shape_.address_registers[0];
+    const isa::RegisterRange& sgprs = shape_.address_registers[1];
+    uint64_t base = offset_;
+    if (sgprs.count != 0) base += sgprs.count == 2 ? wave.sgpr_pair(sgprs.first) : wave.sgpr[sgprs.first];
+    const Lanes* vector = &wave.vgpr[vgprs.first];
+    if (vgprs.count == 2) {
+      for (unsigned lane = 0; lane < kWaveSize; ++lane) addresses[lane] = base + vgpr_pair(vector, lane);
+    } else if (vgprs.count == 1) {
+      for (unsigned lane = 0; lane < kWaveSize; ++lane) addresses[lane] = base + (*vector)[lane];
+    } else {
+      addresses.fill(base);
+    }
+  }
+
+  /// Both apertures lie above every buffer. Inactive lanes can only make the answer cautious.
+  bool may_reach_aperture(const Access& access) const {
+    uint64_t bits = 0;
+    for (const uint64_t address : access.address) bits |= address;
+    return bits >= apertures_of(generation_).shared_base;
+  }
+
+  void to_each_space(MemoryPort& port, Access& access) const {
+    const Apertures apertures = apertures_of(generation_);
+    const FlatAddresses& addresses = access.address;
+    const LaneMask shared =
+        lanes_where(access.lanes, [&](unsigned lane) { return apertures.is_shared(addresses[lane]); });
+    const LaneMask own =
+        lanes_where(access.lanes, [&](unsigned lane) { return apertures.is_private(addresses[lane]); });
+    if (shared != 0) to_shared(port, addresses, shared);
+    if (own != 0) to_private(port, addresses, own);
+    access.lanes &= ~(shared | own);
+    to_global(port, access);
+  }
+
+  static void to_global(MemoryPort& port, Access& access) {
+    if (access.kind == AccessKind::atomic) round_down(access, access.bytes);
+    port.to_memory(access);
+  }
+
+  void to_shared(MemoryPort& port, const FlatAddresses& addresses, LaneMask lanes) const {
+    Access access(shape_, lanes);
+    attach_sources(access, port.wave());
+    for (unsigned lane = 0; lane < kWaveSize; ++lane)
+      access.address[lane] = addresses[lane] % Apertures::kBytes;
+    if (access.kind == AccessKind::atomic) {
+      round_down(access, access.bytes);
+    } else if (generation_ < isa::Generation::gfx9) {
+      // Compilers ask only for dword alignment of a flat access, whatever its width.
+      round_down(access, std::min<unsigned>(access.bytes, 4));
+    }
+    port.to_lds(access);
+  }
+
+  uint64_t scratch_base(const Wave& wave) const {
+    if (generation_ >= isa::Generation::gfx9) return wave.sgpr_pair(isa::kFlatScratch);
+    return GlobalMemory::kScratchAddress + (uint64_t{wave.sgpr[isa::kFlatScratch + 1]} << 8);
+  }
+
+  /// The low dword of each address counts the lane's private bytes. Those are contiguous only within a
+  /// dword, so the access goes in the largest pieces that straddle none.
+  void to_private(MemoryPort& port, const FlatAddresses& addresses, LaneMask lanes) const {
+    const bool is_atomic = shape_.kind == AccessKind::atomic;
+    uint64_t low_bits = shape_.bytes | 4U;
+    for_each_lane(lanes, [&](unsigned lane) { low_bits |= addresses[lane]; });
+    const unsigned piece = is_atomic ? shape_.bytes : 1U << std::countr_zero(low_bits);
+    const uint64_t base = scratch_base(port.wave());
+    for (unsigned done = 0; done < shape_.bytes; done += piece) {
+      Access access(piece_of(shape_, done, piece), lanes);
+      attach_sources(access, port.wave());
+      for (unsigned lane = 0; lane < kWaveSize; ++lane) {
+        const uint32_t byte = static_cast<uint32_t>(addresses[lane]) + done;
+        access.address[lane] = base + uint64_t{byte / 4} * sizeof(Lanes) + 4 * lane + byte % 4;
+      }
+      if (is_atomic) round_down(access, 4);
+      port.to_scratch(access);
+    }
+  }
+
+  AccessShape shape_;
+  isa::Encoding segment_;
+  isa::Generation generation_;
+  bool dynamic_stack_;
+  bool into_lds_;
+  int64_t offset_;
+  Delivery delivery_;
+  LdsTransfer transfer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> prepare_flat(const isa::Instruction& instruction, const StepSettings& settings) {
+  return std::make_unique<FlatStep>(instruction, settings);
+}
+
+}  // namespace gcn::emu

@@ -1,0 +1,188 @@
+#include "emu/semantics/memory/operands.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gcn::emu {
+namespace {
+
+isa::RegisterFile file_of(const isa::Operand& operand) {
+  return operand.is_vgpr() ? isa::RegisterFile::vector : isa::RegisterFile::scalar;
+}
+
+uint16_t first_read_by(const isa::Operand& operand, const StepSettings& settings) {
+  return operand.is_vgpr() ? vgprs_read_by(operand, settings) : sgprs_read_by(operand, settings);
+}
+
+isa::RegisterRange address_range_of(const isa::Operand& operand, const StepSettings& settings) {
+  if (!operand.is_vgpr() && !operand.is_scalar()) return {.count = 0};
+  return {file_of(operand), first_read_by(operand, settings), operand.dwords};
+}
+
+AccessKind kind_of(isa::Action action) {
+  if (action == isa::Action::atomic) return AccessKind::atomic;
+  return action == isa::Action::store ? AccessKind::store : AccessKind::load;
+}
+
+uint8_t byte_offset_of(isa::Half half) { return half == isa::Half::high ? 2 : 0; }
+
+unsigned data_dwords_of_destination(const isa::Instruction& instruction) {
+  if (!instruction.dst) return 0;
+  return instruction.dst.dwords - (instruction.tfe ? 1 : 0);
+}
+
+/// Whether the destination is one half of a register, whose other half stays.
+bool fills_one_half(const isa::Memory& memory) {
+  return memory.half != isa::Half::none && memory.components <= 1;
+}
+
+bool compares(isa::Atomic atomic) {
+  return atomic == isa::Atomic::cmpswap || atomic == isa::Atomic::fcmpswap;
+}
+
+void set_sources(AccessShape& shape, const isa::Instruction& instruction, const StepSettings& settings) {
+  const isa::Memory& memory = isa::operation(instruction.op).memory;
+  const auto bytes_of = [&](const isa::Operand& data) -> RegisterBytes {
+    if (!data) return {};
+    const unsigned whole = fills_one_half(memory) ? 2 : 4 * (data.dwords - (instruction.tfe ? 1 : 0));
+    return {file_of(data), first_read_by(data, settings), byte_offset_of(memory.half),
+            static_cast<uint8_t>(memory.bytes != 0 ? memory.bytes : whole)};
+  };
+  shape.source = bytes_of(instruction.data[0]);
+  shape.second_source = bytes_of(instruction.data[1]);
+  shape.value_offset = shape.source.offset;
+  if (!compares(memory.atomic)) return;
+  if (shape.second_source) return std::swap(shape.source, shape.second_source);
+  // Outside DS, one operand holds the new value and then the compared one.
+  const uint8_t dwords = instruction.data[0].dwords / 2;
+  shape.source.count = 4 * dwords;
+  shape.second_source = shape.source;
+  shape.second_source.first += dwords;
+}
+
+}  // namespace
+
+void write_lanes(Lanes& destination, const Lanes& value, LaneMask lanes, uint32_t field) {
+  if (lanes == kAllLanes && field == UINT32_MAX) {
+    destination = value;
+    return;
+  }
+  for_each_lane(lanes,
+                [&](unsigned lane) { destination[lane] ^= (destination[lane] ^ value[lane]) & field; });
+}
+
+uint16_t sgprs_read_by(const isa::Operand& operand, const StepSettings& settings) {
+  const bool out_of_range =
+      operand.index < isa::kSgprCount && operand.index + operand.dwords > settings.sgprs;
+  return out_of_range ? 0 : operand.index;
+}
+
+AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& settings) {
+  const isa::Operation& operation = isa::operation(instruction.op);
+  const isa::Memory& memory = operation.memory;
+  AccessShape shape{
+      .kind = kind_of(memory.action),
+      .atomic = memory.atomic,
+      .bytes = memory.bytes,
+      .scalar = operation.unit == isa::Unit::scalar_memory,
+      .coherent = instruction.glc && memory.action != isa::Action::atomic,
+      .converted = memory.bytes == 0 && memory.action != isa::Action::atomic,
+      .address_registers = {address_range_of(instruction.address, settings),
+                            address_range_of(instruction.base, settings),
+                            address_range_of(instruction.sampler ? instruction.sampler : instruction.soffset,
+                                             settings)},
+  };
+  if (shape.writes()) set_sources(shape, instruction, settings);
+  if (instruction.dst) {
+    // A compare-and-swap may name twice the registers that it returns.
+    const unsigned whole = shape.kind == AccessKind::atomic && shape.source
+                               ? shape.source.count
+                               : 4 * data_dwords_of_destination(instruction);
+    shape.destination = {file_of(instruction.dst), instruction.dst.index, byte_offset_of(memory.half),
+                         static_cast<uint8_t>(fills_one_half(memory) ? 2 : whole)};
+  }
+  return shape;
+}
+
+AccessShape piece_of(const AccessShape& whole, unsigned offset, unsigned bytes) {
+  AccessShape piece = whole;
+  piece.bytes = static_cast<uint8_t>(bytes);
+  piece.value_offset += offset;
+  if (whole.converted) return piece;
+  const bool is_last = offset + bytes == whole.bytes;
+  for (RegisterBytes* registers : {&piece.source, &piece.destination}) {
+    if (!*registers) continue;
+    registers->offset += offset;
+    registers->count = static_cast<uint8_t>(is_last ? registers->count - offset : bytes);
+  }
+  return piece;
+}
+
+Delivery::Delivery(const isa::Instruction& instruction)
+    : memory_(isa::operation(instruction.op).memory),
+      first_(instruction.dst.index),
+      dwords_(static_cast<uint8_t>(data_dwords_of_destination(instruction))),
+      has_status_(instruction.dst && instruction.tfe) {
+  if (memory_.action == isa::Action::atomic && !memory_.two_address) {
+    const unsigned operand_dwords = memory_.bytes != 0
+                                        ? memory_.bytes / 4
+                                        : instruction.data[0].dwords / (compares(memory_.atomic) ? 2 : 1);
+    dwords_ = static_cast<uint8_t>(std::min<unsigned>(dwords_, operand_dwords));
+  }
+  const bool stores_registers = memory_.action == isa::Action::store && instruction.data[0];
+  const unsigned loaded = memory_.bytes * (memory_.two_address ? 2 : 1);
+  result_rows_ = stores_registers ? 0 : loaded == 0 ? 4 : (loaded + 3) / 4;
+}
+
+void Delivery::extend(Lanes& value) const {
+  if (memory_.is_signed && memory_.bytes == 1) {
+    for (uint32_t& lane : value) lane = static_cast<int8_t>(lane);
+  } else if (memory_.is_signed && memory_.bytes == 2) {
+    for (uint32_t& lane : value) lane = static_cast<int16_t>(lane);
+  }
+}
+
+void Delivery::deliver(const MemoryPort& port, LaneMask lanes) const {
+  if (dwords_ == 0 || port.faulted()) return;
+  extend(port.results()[0]);
+  deliver(port.wave(), port.results(), lanes);
+}
+
+void Delivery::deliver(Wave& wave, const Lanes* values, LaneMask lanes) const {
+  Lanes* const destination = &wave.vgpr[first_];
+  // No page is ever missing, so the status of tfe is always 0.
+  if (has_status_) write_lanes(destination[dwords_], Lanes{}, lanes);
+  if (!fills_one_half(memory_)) {
+    for (unsigned row = 0; row < dwords_; ++row) write_lanes(destination[row], values[row], lanes);
+    return;
+  }
+  const unsigned shift = 8 * byte_offset_of(memory_.half);
+  Lanes placed = values[0];
+  for (uint32_t& lane : placed) lane <<= shift;
+  write_lanes(destination[0], placed, lanes, 0xffffU << shift);
+}
+
+LdsTransfer::LdsTransfer(const isa::Instruction& instruction, const StepSettings& settings)
+    : offset_(settings.target.generation >= isa::Generation::gfx8 ? static_cast<uint32_t>(instruction.offset)
+                                                                  : 0) {}
+
+Access LdsTransfer::record(AccessKind kind, const Wave& wave, LaneMask lanes) const {
+  Access access({.kind = kind, .bytes = 4, .m0 = M0Use::address}, lanes);
+  const uint32_t start = (wave.m0() & 0xffff) + offset_;
+  for (unsigned lane = 0; lane < kWaveSize; ++lane) access.address[lane] = start + 4 * lane;
+  round_down(access, 4);
+  return access;
+}
+
+void LdsTransfer::store(MemoryPort& port, const Lanes* values, LaneMask lanes) const {
+  Access access = record(AccessKind::store, port.wave(), lanes);
+  access.values = values;
+  port.to_lds(access);
+}
+
+void LdsTransfer::load(MemoryPort& port, LaneMask lanes) const {
+  Access access = record(AccessKind::load, port.wave(), lanes);
+  port.to_lds(access);
+}
+
+}  // namespace gcn::emu
