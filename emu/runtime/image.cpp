@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "emu/runtime/values.hpp"
+#include "emu/semantics/memory/descriptors.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/text.hpp"
 
@@ -49,6 +50,7 @@ struct AddressingRow {
 struct FilterRow {
   Filter value;
   std::string_view name;
+  TexelFilter filter;
 };
 
 std::span<const OrderRow> rows_of(ChannelOrder) {
@@ -112,7 +114,8 @@ std::span<const AddressingRow> rows_of(Addressing) {
 }
 
 std::span<const FilterRow> rows_of(Filter) {
-  static constexpr FilterRow kRows[]{{Filter::nearest, "nearest"}, {Filter::linear, "linear"}};
+  static constexpr FilterRow kRows[]{{Filter::nearest, "nearest", TexelFilter::nearest},
+                                     {Filter::linear, "linear", TexelFilter::linear}};
   return kRows;
 }
 
@@ -234,9 +237,17 @@ SamplerObject make_sampler_object(const SamplerState& state) {
   const AddressMode mode = row_of(state.addressing).mode;
   return SamplerDescriptor{.address_modes = {mode, mode, mode},
                            .unnormalized = !state.normalized,
-                           .mag_filter = state.filter,
-                           .min_filter = state.filter}
+                           .mag_filter = row_of(state.filter).filter,
+                           .min_filter = row_of(state.filter).filter}
       .encode();
+}
+
+std::shared_ptr<Buffer> descriptor_buffer(Device& device, std::span<const uint32_t> object,
+                                          const std::string& name) {
+  auto buffer = std::make_shared<Buffer>(device, object.size_bytes(), "the descriptor of " + name,
+                                         Permission::read_only);
+  buffer->write(0, std::as_bytes(object));
+  return buffer;
 }
 
 void pack_pixel(const PixelFormat& format, const std::array<uint32_t, 4>& colour, std::byte* pixel) {

@@ -4,10 +4,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
-#include "emu/semantics/memory/descriptors.hpp"
+#include "emu/runtime/buffer.hpp"
 #include "isa/codec/target.hpp"
 
 namespace gcn::emu {
@@ -37,6 +39,7 @@ enum class ChannelType : uint16_t {
   float32,
 };
 enum class Addressing : uint16_t { none = 0x1130, clamp_to_edge, clamp, repeat, mirrored_repeat };
+enum class Filter : uint16_t { nearest = 0x1140, linear };
 
 inline constexpr uint32_t kMaxImageSide = 16384;
 /// Of a 3D image, and the layers of an array.
@@ -80,11 +83,15 @@ using SamplerObject = std::array<uint32_t, 4>;
 ImageObject make_image_object(const ImageLayout& layout, uint64_t address, const isa::Target& target);
 SamplerObject make_sampler_object(const SamplerState& state);
 
+/// Puts either object where a kernel can read it. `name` is that of the image or sampler.
+std::shared_ptr<Buffer> descriptor_buffer(Device& device, std::span<const uint32_t> object,
+                                          const std::string& name);
+
 /// Converts a colour (four floats or four integers, by the channel type) to one pixel of the format.
 void pack_pixel(const PixelFormat& format, const std::array<uint32_t, 4>& colour, std::byte* pixel);
 
 // The names of launch files: the enumerators' own, but "float" for float32, and "2d" for image2d.
-// `Enum` is any of the four above, or Filter. Parsing throws InputError, with the choices.
+// `Enum` is any of the five above. Parsing throws InputError, with the choices.
 template <typename Enum>
 std::string_view image_setting_name(Enum value);
 template <typename Enum>

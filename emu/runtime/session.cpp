@@ -38,14 +38,6 @@ uint64_t seed_for_name(std::string_view name) {
   return seed;
 }
 
-template <class Words>
-std::shared_ptr<Buffer> descriptor_buffer(Device& device, const Words& words, const std::string& name) {
-  auto buffer =
-      std::make_shared<Buffer>(device, sizeof words, "the descriptor of " + name, Permission::read_only);
-  buffer->write(0, std::as_bytes(std::span(words)));
-  return buffer;
-}
-
 ElementType element_type_of(ChannelType channel) {
   switch (channel) {
     case ChannelType::snorm_int8:
