@@ -19,13 +19,9 @@ const InstructionSet& InstructionSet::of(const Target& target) {
 
 InstructionSet::InstructionSet(const Target& target) {
   variants_.reserve(2 * kOpCount);
+  by_mnemonic_.reserve(kOpCount);
   for (const Operation& operation : all_operations()) {
-    const Encoding own = operation.form(target).encoding;
-    if (operation.exists_on(target)) variants_.push_back(make_variant(target, operation, own));
-    for (Encoding derived : {Encoding::vop3, Encoding::sdwa, Encoding::dpp}) {
-      if (derived == own || !has_encoding(target, operation, derived)) continue;
-      variants_.push_back(make_variant(target, operation, derived));
-    }
+    if (operation.exists_on(target)) add(target, operation);
     first_of_op_[static_cast<size_t>(operation.op) + 1] = variants_.size();
   }
   for (const Variant& variant : variants_) {
@@ -35,6 +31,17 @@ InstructionSet::InstructionSet(const Target& target) {
     if (by_opcode.size() <= variant.opcode) by_opcode.resize(variant.opcode + 1);
     by_opcode[variant.opcode] = &variant;
   }
+}
+
+void InstructionSet::add(const Target& target, const Operation& operation) {
+  const Form& form = operation.form(target);
+  variants_.push_back(make_variant(target, operation, form.encoding));
+  for (Encoding derived : {Encoding::vop3, Encoding::sdwa, Encoding::dpp}) {
+    if (derived == form.encoding || !has_encoding(target, operation, derived)) continue;
+    variants_.push_back(make_variant(target, operation, derived));
+  }
+  by_mnemonic_[form.mnemonic] = &operation;
+  if (!operation.alias.empty()) by_mnemonic_.emplace(operation.alias, &operation);
 }
 
 }  // namespace gcn::isa

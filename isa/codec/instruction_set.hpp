@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "isa/codec/target.hpp"
@@ -33,6 +35,10 @@ class InstructionSet {
     const auto& by_opcode = by_opcode_[static_cast<size_t>(encoding)];
     return opcode < by_opcode.size() ? by_opcode[opcode] : nullptr;
   }
+  const Operation* find(std::string_view mnemonic) const {
+    const auto found = by_mnemonic_.find(mnemonic);
+    return found == by_mnemonic_.end() ? nullptr : found->second;
+  }
   // Of an instruction that was decoded or assembled for this chip.
   const Variant& variant_of(const Instruction& instruction) const {
     return *find(instruction.op, instruction.encoding);
@@ -41,9 +47,12 @@ class InstructionSet {
  private:
   explicit InstructionSet(const Target& target);
 
+  void add(const Target& target, const Operation& operation);
+
   std::vector<Variant> variants_;
   std::array<uint16_t, kOpCount + 1> first_of_op_{};
   std::array<std::vector<const Variant*>, static_cast<size_t>(Encoding::exp) + 1> by_opcode_;
+  std::unordered_map<std::string_view, const Operation*> by_mnemonic_;
 };
 
 }  // namespace gcn::isa

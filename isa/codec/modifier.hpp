@@ -28,6 +28,11 @@ class ModifierSet {
   constexpr ModifierSet(std::initializer_list<Modifier> members = {}) {
     for (Modifier member : members) add(member);
   }
+  static constexpr ModifierSet all() {
+    ModifierSet set;
+    set.bits_ = (uint64_t{1} << kModifierCount) - 1;
+    return set;
+  }
   constexpr void add(Modifier member, bool condition = true) { bits_ |= uint64_t{condition} << int(member); }
   constexpr bool has(Modifier member) const { return bits_ >> int(member) & 1; }
   constexpr bool empty() const { return bits_ == 0; }

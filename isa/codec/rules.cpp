@@ -174,11 +174,9 @@ bool is_accepted(const Accepts& accepts, const Operand& operand) {
 unsigned image_address_widths(const Operation& operation) {
   const Image& image = operation.image;
   const unsigned least = dwords_of(operation.type(Slot::address));
-  unsigned most = 4;
-  if (operation.has(Slot::sampler)) {
-    most = 3 + image.offset + image.bias + image.compare + 6 * image.derivatives +
-           (image.lod || image.lod_clamp);
-  }
+  const unsigned extras =
+      image.offset + image.bias + image.compare + 6 * image.derivatives + (image.lod || image.lod_clamp);
+  const unsigned most = std::max(4u, 3 + extras);
   const unsigned exact = (2u << most) - (1u << least);
   // Older assemblers had no tuples of 5 to 7 registers, and their sources are still accepted.
   return most > 4 ? exact | 1u << 8 : exact;

@@ -181,7 +181,9 @@ class VariantBuilder {
     add(data_or_dst(), {.scalar = true});
     add(Slot::base, kScalarRegister);
     if (!op_.has(Slot::soffset)) return;
-    add(Parameter::Kind::scalar_offset, Slot::soffset, kScalarRegister);
+    Accepts offset = kScalarRegister;
+    offset.special = !since(Generation::gfx8);  // The field has lost a bit since.
+    add(Parameter::Kind::scalar_offset, Slot::soffset, offset);
     allow(Modifier::offset, since(Generation::gfx9));
     allow(Modifier::glc, since(Generation::gfx8) && !is(Action::cache));
   }

@@ -1,0 +1,106 @@
+#include "asm/sema/mnemonic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/codec/instruction_set.hpp"
+#include "isa/support/text.hpp"
+
+namespace gcn::as {
+
+Mnemonic::Mnemonic(std::string_view written) : stem(written) {
+  for (std::string_view known : {"_e32", "_e64", "_sdwa", "_dpp"}) {
+    if (!written.ends_with(known)) continue;
+    suffix = known;
+    stem.remove_suffix(known.size());
+  }
+}
+
+bool Mnemonic::allows(const isa::Variant& variant) const {
+  if (suffix.empty()) return true;
+  switch (variant.encoding) {
+    case isa::Encoding::sdwa: return suffix == "_sdwa";
+    case isa::Encoding::dpp: return suffix == "_dpp";
+    // To LLVM, v_readlane_b32 and v_writelane_b32 stay 32-bit instructions although gfx8 made them VOP3.
+    case isa::Encoding::vop3: return suffix == (variant.operation->traits.e32_only ? "_e32" : "_e64");
+    case isa::Encoding::vop3p: return suffix == "_e64";
+    default: return suffix == "_e32";
+  }
+}
+
+std::vector<const isa::Operation*> operations_spelt(std::string_view stem) {
+  std::vector<const isa::Operation*> found;
+  for (const isa::Operation& operation : isa::all_operations()) {
+    const auto spells_it = [stem](const isa::Form& form) { return form.mnemonic == stem; };
+    if (!stem.empty() && std::any_of(operation.forms.begin(), operation.forms.end(), spells_it))
+      found.push_back(&operation);
+  }
+  return found;
+}
+
+std::string explain_unknown_mnemonic(const Mnemonic& mnemonic, const isa::Target& target) {
+  const std::vector<const isa::Operation*> elsewhere = operations_spelt(mnemonic.stem);
+  if (elsewhere.empty()) {
+    std::vector<std::string_view> known;
+    for (const isa::Operation& operation : isa::all_operations()) {
+      if (operation.exists_on(target)) known.push_back(operation.form(target).mnemonic);
+    }
+    return fmt::format("unknown instruction '{}{}'{}", mnemonic.stem, mnemonic.suffix,
+                       did_you_mean(mnemonic.stem, known));
+  }
+  const std::string chips = chips_where([&](const isa::Target& other) {
+    return isa::InstructionSet::of(other).find(mnemonic.stem) != nullptr;
+  });
+  std::string text = fmt::format("{} has no '{}'; it exists on {}", target.name, mnemonic.stem, chips);
+  for (const isa::Operation* operation : elsewhere) {
+    if (!operation->exists_on(target)) continue;
+    return text + fmt::format(", and {} calls it '{}'", isa::name_of(target.generation),
+                              operation->form(target).mnemonic);
+  }
+  return text + " (choose the chip with --mcpu)";
+}
+
+std::string explain_missing_variant(const Mnemonic& mnemonic, const isa::Operation& operation,
+                                    const isa::Target& target) {
+  const std::string chips = chips_where([&](const isa::Target& other) {
+    const auto variants = isa::InstructionSet::of(other).variants(operation.op);
+    return std::any_of(variants.begin(), variants.end(),
+                       [&](const isa::Variant& v) { return mnemonic.allows(v); });
+  });
+  if (chips.empty()) return fmt::format("{} has no {} form; drop the suffix", mnemonic.stem, mnemonic.suffix);
+  return fmt::format("{} has no {} form on {}, only on {}", mnemonic.stem, mnemonic.suffix, target.name,
+                     chips);
+}
+
+std::string chips_where(const std::function<bool(const isa::Target&)>& holds) {
+  std::vector<std::string> names;
+  for (size_t index = 0; index < isa::kGenerationCount; ++index) {
+    const auto generation = static_cast<isa::Generation>(index);
+    const size_t earlier = names.size();
+    bool holds_for_all = true;
+    for (const isa::Target& target : isa::all_targets()) {
+      if (target.generation != generation) continue;
+      if (holds(target)) {
+        names.emplace_back(target.name);
+      } else {
+        holds_for_all = false;
+      }
+    }
+    if (!holds_for_all) continue;
+    names.resize(earlier);
+    names.emplace_back(isa::name_of(generation));
+  }
+  return list_in_words(names, "and");
+}
+
+std::string list_in_words(const std::vector<std::string>& items, std::string_view conjunction) {
+  std::string text;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text += i + 1 < items.size() ? ", " : fmt::format(" {} ", conjunction);
+    text += items[i];
+  }
+  return text;
+}
+
+}  // namespace gcn::as

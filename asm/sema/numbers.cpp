@@ -1,0 +1,151 @@
+#include "asm/sema/numbers.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "isa/codec/constants.hpp"
+#include "isa/codec/synopsis.hpp"
+
+namespace gcn::as {
+namespace {
+
+using isa::Type;
+
+struct FloatFormat {
+  int width;
+  int fraction_bits;
+};
+constexpr FloatFormat kHalfFormat = {16, 10};
+constexpr FloatFormat kSingleFormat = {32, 23};
+
+// Rounds to nearest. Nothing if the value overflows, or loses bits as a denormal.
+std::optional<uint64_t> narrow_float(double value, FloatFormat format) {
+  const uint64_t sign = uint64_t{std::signbit(value)} << (format.width - 1);
+  const int bias = (1 << (format.width - format.fraction_bits - 2)) - 1;
+  const uint64_t one = uint64_t{1} << format.fraction_bits;
+  const uint64_t infinity = (2 * bias + 1) * one;
+  if (std::isinf(value)) return sign | infinity;
+  const int exponent = std::max(std::ilogb(value), 1 - bias);
+  const double scaled = std::ldexp(std::fabs(value), format.fraction_bits - exponent);
+  const double rounded = std::nearbyint(scaled);
+  const uint64_t magnitude = (exponent + bias - 1) * one + static_cast<uint64_t>(rounded);
+  if (magnitude >= infinity || (magnitude < one && rounded != scaled)) return std::nullopt;
+  return sign | magnitude;
+}
+
+constexpr bool fits_in(int64_t value, unsigned bits) {
+  return value >> bits == 0 || value >> (bits - 1) == -1;
+}
+
+constexpr bool is_half(Type type) { return type == Type::f16 || type == Type::pk_f16; }
+
+std::optional<uint64_t> bits_of_real(Attempt& attempt, const Operand& written, Type type) {
+  if (isa::dwords_of(type) == 2) return std::bit_cast<uint64_t>(written.real);
+  const std::optional<uint64_t> bits =
+      narrow_float(written.real, is_half(type) ? kHalfFormat : kSingleFormat);
+  if (!bits) {
+    return attempt.refuse(written.text, "{} is too {} for {}", written.real,
+                          std::fabs(written.real) > 1 ? "large" : "small", is_half(type) ? "f16" : "f32");
+  }
+  if (type == Type::i16 || type == Type::u16) {
+    attempt.warn(written.text, "this 16-bit integer operand gets the low half of the f32 pattern {:#x}",
+                 *bits);
+  }
+  return bits;
+}
+
+std::optional<uint64_t> bits_of_integer(Attempt& attempt, const Operand& written, Type type) {
+  if (isa::dwords_of(type) == 2) return written.value;
+  const unsigned width = isa::is_16_bit(type) ? 16 : 32;
+  if (!fits_in(written.value, width)) {
+    return attempt.refuse(written.text, "{} does not fit in this {}-bit operand", written.value, width);
+  }
+  // The inline constants of 16-bit integer operands are whole dwords.
+  const bool whole_dword = width == 32 || (type != Type::f16 && isa::is_inline_integer(written.value));
+  return written.value & (whole_dword ? 0xffffffff : 0xffff);
+}
+
+uint64_t apply_sign_modifiers(uint64_t bits, isa::Operand& operand) {
+  const unsigned width = isa::is_16_bit(operand.type) ? 16 : 32 * operand.dwords;
+  const uint64_t sign = uint64_t{1} << (width - 1);
+  if (std::exchange(operand.abs, false)) bits &= ~sign;
+  if (std::exchange(operand.neg, false)) bits ^= sign;
+  return bits;
+}
+
+// Whether neg and abs go into the number itself: in a short encoding, where the long one has bits for them.
+bool folds_modifiers(const Attempt& attempt, const Operand& written, isa::Accepts accepts, Type type) {
+  const isa::Traits traits = attempt.operation.traits;
+  if (!accepts.literal || attempt.operation.unit != isa::Unit::vector_alu || traits.e32_only) return false;
+  if (type == Type::f64) return written.kind == Operand::Kind::real;
+  return isa::is_float(type) || traits.source_modifiers;
+}
+
+// A literal has 32 bits, which the hardware widens by the operand's type.
+std::optional<uint32_t> wide_literal(Attempt& attempt, const Operand& written, Type type, uint64_t bits) {
+  if (written.kind == Operand::Kind::real) {
+    if (type != Type::f64) {
+      return attempt.refuse(written.text,
+                            "a 64-bit integer operand takes no floating-point number but the inline "
+                            "constants 0.0, ±0.5, ±1.0, ±2.0 and ±4.0");
+    }
+    if (static_cast<uint32_t>(bits) != 0) {
+      attempt.warn(written.text, "a literal holds only the high half of an f64, so this becomes {}",
+                   std::bit_cast<double>(bits >> 32 << 32));
+    }
+    return bits >> 32;
+  }
+  if (!fits_in(written.value, 32)) {
+    return attempt.refuse(written.text,
+                          "a literal has 32 bits, and {:#x} needs more; move its halves into a "
+                          "register pair, and use that",
+                          bits);
+  }
+  const isa::Operand literal = {.kind = isa::OperandKind::literal, .type = type, .literal = uint32_t(bits)};
+  if (type != Type::f64 && isa::constant_value(literal) != bits) {
+    attempt.warn(written.text,
+                 "the 32-bit literal is {}-extended, so this operand is {:#018x}, not {}; set the "
+                 "two halves of a register pair instead",
+                 type == Type::i64 ? "sign" : "zero", isa::constant_value(literal), written.value);
+  }
+  return literal.literal;
+}
+
+void warn_of_integer_as_float(Attempt& attempt, const Operand& written, Type type) {
+  if (written.kind != Operand::Kind::integer || written.value == 0 ||
+      !isa::is_inline_integer(written.value) || !isa::is_float(type) ||
+      attempt.operation.type(isa::Slot::dst) == Type::b32) {
+    return;
+  }
+  attempt.warn(written.text, "the integer {0} is not converted: as {1} it is {2}; write {0}.0 for the number",
+               written.value, isa::name_of(type), written.value > 0 ? "a tiny denormal" : "a NaN");
+}
+
+}  // namespace
+
+bool bind_number(Attempt& attempt, const Operand& written, isa::Accepts accepts, isa::Operand& operand) {
+  const Type type = operand.type;
+  std::optional<uint64_t> bits = written.kind == Operand::Kind::real
+                                     ? bits_of_real(attempt, written, type)
+                                     : bits_of_integer(attempt, written, type);
+  if (!bits) return false;
+  if ((operand.neg || operand.abs) && folds_modifiers(attempt, written, accepts, type)) {
+    bits = apply_sign_modifiers(*bits, operand);
+  }
+  warn_of_integer_as_float(attempt, written, type);
+
+  std::optional<unsigned> code = isa::inline_constant_code(attempt.target, type, *bits);
+  if (code && accepts.inline_constant) {
+    operand.kind = isa::OperandKind::inline_constant;
+    operand.index = *code;
+    return true;
+  }
+  if (operand.dwords == 2 && accepts.literal) bits = wide_literal(attempt, written, type, *bits);
+  operand.kind = isa::OperandKind::literal;
+  operand.literal = bits.value_or(0);
+  return bits.has_value();
+}
+
+}  // namespace gcn::as
