@@ -1,5 +1,6 @@
 gcn_layer(gcn_cli
-  SOURCES golden.cpp
+  SOURCES exec.cpp
+          golden.cpp
           launch_options.cpp
           launch_runner.cpp
           monitor.cpp
@@ -8,7 +9,13 @@ gcn_layer(gcn_cli
           trace.cpp
           value_view.cpp
   PUBLIC gcn_command gcn_session
-  PRIVATE Threads::Threads)
+  PRIVATE gcn_opencl_settings Threads::Threads)
 
 add_executable(gcnemu main.cpp)
 target_link_libraries(gcnemu PRIVATE gcn_cli)
+
+# `gcnemu exec` finds the OpenCL driver from its own place.
+add_dependencies(gcnemu gcnemu-opencl)
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(gcn_cli PRIVATE GCN_INSTALLED_LIBRARIES="${libraries}"
+                                           GCN_DRIVER_NAME="$<TARGET_FILE_NAME:gcnemu-opencl>")

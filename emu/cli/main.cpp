@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
       .verbs = {
           run_verb(),
           test_verb(),
+          exec_verb(),
       }};
   return gcn::run_command_line(program, argc, argv);
 }

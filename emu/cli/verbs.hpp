@@ -7,5 +7,6 @@ namespace gcn::cli {
 
 Command run_verb();
 Command test_verb();
+Command exec_verb();
 
 }  // namespace gcn::cli

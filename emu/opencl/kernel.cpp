@@ -1,0 +1,251 @@
+#include "emu/opencl/kernel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "emu/opencl/platform.hpp"
+#include "isa/support/bytes.hpp"
+
+namespace gcn::opencl {
+namespace {
+
+constexpr cl_uint kMaxUndeclaredArguments = 1024;
+
+KernelArgument value_argument(size_t size, const void* value) {
+  require(value != nullptr, CL_INVALID_ARG_VALUE);
+  const uint32_t natural_alignment = std::min<size_t>(size & -size, sizeof(cl_long16));
+  return {emu::Argument::of_value({static_cast<const std::byte*>(value), size}, natural_alignment)};
+}
+
+KernelArgument local_argument(size_t size, const void* value) {
+  require(value == nullptr, CL_INVALID_ARG_VALUE);
+  require(size > 0, CL_INVALID_ARG_SIZE);
+  return {emu::Argument::of_local(size)};
+}
+
+KernelArgument memory_argument(const std::shared_ptr<Memory>& memory) {
+  return {memory->layout ? emu::Argument::of_image(memory->descriptor, memory->storage)
+                         : emu::Argument::of_buffer(memory->storage),
+          memory};
+}
+
+KernelArgument sampler_argument(const std::shared_ptr<Sampler>& sampler) {
+  return {.value = emu::Argument::of_sampler(sampler->descriptor), .sampler = sampler};
+}
+
+KernelArgument buffer_argument(const void* value) {
+  cl_mem handle = value != nullptr ? load_bytes<cl_mem>(value) : nullptr;
+  if (handle == nullptr) return {emu::Argument::of_buffer(nullptr)};
+  const auto buffer = Memory::from(handle);
+  require(!buffer->layout, CL_INVALID_MEM_OBJECT);
+  return memory_argument(buffer);
+}
+
+KernelArgument image_argument(const isa::ArgumentMetadata& parameter, cl_mem handle) {
+  const auto image = Memory::from(handle);
+  require(image->layout.has_value(), CL_INVALID_MEM_OBJECT);
+  const cl_mem_flags forbidden = parameter.access == "read_only" ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY;
+  require((image->flags & forbidden) == 0, CL_INVALID_ARG_VALUE);
+  return memory_argument(image);
+}
+
+KernelArgument declared_argument(const isa::ArgumentMetadata& parameter, size_t size, const void* value) {
+  const std::string& kind = parameter.value_kind;
+  if (kind == "dynamic_shared_pointer") return local_argument(size, value);
+  require(size == parameter.size, CL_INVALID_ARG_SIZE);
+  if (kind == "global_buffer") return buffer_argument(value);
+  require(value != nullptr, CL_INVALID_ARG_VALUE);
+  if (kind == "by_value") return value_argument(size, value);
+  require(size == sizeof(cl_mem) && (kind == "image" || kind == "sampler"), CL_INVALID_ARG_VALUE);
+  return kind == "image" ? image_argument(parameter, load_bytes<cl_mem>(value))
+                         : sampler_argument(Sampler::from(load_bytes<cl_sampler>(value)));
+}
+
+// For a hand-written kernel with no metadata, the value itself shows what it is.
+KernelArgument undeclared_argument(size_t size, const void* value) {
+  if (value == nullptr) return local_argument(size, value);
+  require(size > 0, CL_INVALID_ARG_SIZE);
+  if (size == sizeof(cl_mem)) {
+    if (const auto memory = Memory::find(load_bytes<cl_mem>(value))) return memory_argument(memory);
+    if (const auto sampler = Sampler::find(load_bytes<cl_sampler>(value))) return sampler_argument(sampler);
+  }
+  return value_argument(size, value);
+}
+
+}  // namespace
+
+Kernel::Kernel(std::shared_ptr<Program> program, const isa::Kernel& code)
+    : program_(std::move(program)), code_(code) {
+  if (code.metadata) {
+    for (const isa::ArgumentMetadata& argument : code.metadata->args) {
+      if (!argument.is_hidden()) parameters_.push_back(&argument);
+    }
+  }
+  arguments_.resize(parameters_.size());
+  ++program_->attached_kernels;
+}
+
+Kernel::~Kernel() { --program_->attached_kernels; }
+
+size_t Kernel::max_group_items() const {
+  const uint32_t declared = code_.metadata ? code_.metadata->max_flat_workgroup_size : 0;
+  return declared != 0 ? declared : emu::kMaxGroupItems;
+}
+
+std::optional<emu::Dim3> Kernel::required_group() const {
+  return code_.metadata ? code_.metadata->reqd_workgroup_size : std::nullopt;
+}
+
+uint64_t Kernel::lds_bytes() const {
+  uint64_t bytes = code_.descriptor.get(isa::kd::kGroupSegmentFixedSize);
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    if (!arguments_[i] || arguments_[i]->value.kind != emu::Argument::Kind::local) continue;
+    const uint32_t alignment = code_.metadata ? std::max(parameters_[i]->pointee_align, 1U) : 1;
+    bytes = round_up(bytes, alignment) + arguments_[i]->value.local_bytes;
+  }
+  return bytes;
+}
+
+const isa::ArgumentMetadata& Kernel::parameter(cl_uint index) const {
+  require(code_.metadata.has_value(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  require(index < parameters_.size(), CL_INVALID_ARG_INDEX);
+  return *parameters_[index];
+}
+
+void Kernel::set_argument(cl_uint index, size_t size, const void* value) {
+  require(code_.metadata || index < kMaxUndeclaredArguments, CL_INVALID_ARG_INDEX);
+  KernelArgument argument =
+      code_.metadata ? declared_argument(parameter(index), size, value) : undeclared_argument(size, value);
+  if (index >= arguments_.size()) arguments_.resize(index + 1);
+  arguments_[index] = std::move(argument);
+}
+
+std::vector<KernelArgument> Kernel::arguments() const {
+  std::vector<KernelArgument> all;
+  for (const auto& argument : arguments_) {
+    if (!argument) {
+      program_->context->fail(CL_INVALID_KERNEL_ARGS,
+                              fmt::format("argument {} of kernel '{}' is not set", all.size(), code_.name));
+    }
+    all.push_back(*argument);
+  }
+  return all;
+}
+
+namespace {
+
+cl_kernel create_kernel(cl_program handle, const char* name) {
+  const auto program = Program::from(handle);
+  const std::vector<isa::Kernel>& kernels = program->kernels();
+  require(name != nullptr, CL_INVALID_VALUE);
+  for (const isa::Kernel& code : kernels) {
+    if (code.name == name) return std::make_shared<Kernel>(program, code)->give_to_host();
+  }
+  throw Error{CL_INVALID_KERNEL_NAME};
+}
+
+void create_all_kernels(cl_program handle, cl_uint capacity, cl_kernel* out, cl_uint* count_out) {
+  const auto program = Program::from(handle);
+  const std::vector<isa::Kernel>& kernels = program->kernels();
+  if (out != nullptr) {
+    require(capacity >= kernels.size(), CL_INVALID_VALUE);
+    for (const isa::Kernel& code : kernels) *out++ = std::make_shared<Kernel>(program, code)->give_to_host();
+  }
+  if (count_out != nullptr) *count_out = kernels.size();
+}
+
+void set_kernel_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  Kernel::from(kernel)->set_argument(index, size, value);
+}
+
+std::string kernel_attributes(const isa::Kernel& code) {
+  if (!code.metadata) return "";
+  std::vector<std::string> attributes;
+  if (const auto& size = code.metadata->reqd_workgroup_size) {
+    attributes.push_back(fmt::format("reqd_work_group_size({})", fmt::join(*size, ",")));
+  }
+  if (const auto& size = code.metadata->workgroup_size_hint) {
+    attributes.push_back(fmt::format("work_group_size_hint({})", fmt::join(*size, ",")));
+  }
+  if (const auto& type = code.metadata->vec_type_hint; !type.empty()) {
+    attributes.push_back(fmt::format("vec_type_hint({})", type));
+  }
+  return fmt::format("{}", fmt::join(attributes, " "));
+}
+
+Info kernel_info(cl_kernel handle, cl_kernel_info query) {
+  const auto kernel = Kernel::from(handle);
+  switch (query) {
+    case CL_KERNEL_FUNCTION_NAME: return kernel->code().name;
+    case CL_KERNEL_NUM_ARGS: return static_cast<cl_uint>(kernel->argument_count());
+    case CL_KERNEL_REFERENCE_COUNT: return kernel->references();
+    case CL_KERNEL_CONTEXT: return kernel->program().context->handle();
+    case CL_KERNEL_PROGRAM: return kernel->program().handle();
+    case CL_KERNEL_ATTRIBUTES: return kernel_attributes(kernel->code());
+    default: throw Error{CL_INVALID_VALUE};
+  }
+}
+
+Info kernel_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info query) {
+  const auto kernel = Kernel::from(handle);
+  if (device != nullptr) Platform::check(device);
+  const emu::Dim3 required = kernel->required_group().value_or(emu::Dim3{});
+  switch (query) {
+    case CL_KERNEL_WORK_GROUP_SIZE: return kernel->max_group_items();
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return Size3{required[0], required[1], required[2]};
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return size_t{emu::kWaveSize};
+    case CL_KERNEL_LOCAL_MEM_SIZE: return cl_ulong{kernel->lds_bytes()};
+    case CL_KERNEL_PRIVATE_MEM_SIZE:
+      return cl_ulong{kernel->code().descriptor.get(isa::kd::kPrivateSegmentFixedSize)};
+    default: throw Error{CL_INVALID_VALUE};
+  }
+}
+
+cl_kernel_arg_address_qualifier address_qualifier(const isa::ArgumentMetadata& parameter) {
+  if (parameter.value_kind == "dynamic_shared_pointer") return CL_KERNEL_ARG_ADDRESS_LOCAL;
+  if (parameter.value_kind == "image") return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+  if (parameter.value_kind != "global_buffer") return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+  return parameter.address_space == "constant" ? CL_KERNEL_ARG_ADDRESS_CONSTANT
+                                               : CL_KERNEL_ARG_ADDRESS_GLOBAL;
+}
+
+cl_kernel_arg_access_qualifier access_qualifier(const isa::ArgumentMetadata& parameter) {
+  if (parameter.access == "read_only") return CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  if (parameter.access == "write_only") return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+  return parameter.access == "read_write" ? CL_KERNEL_ARG_ACCESS_READ_WRITE : CL_KERNEL_ARG_ACCESS_NONE;
+}
+
+cl_kernel_arg_type_qualifier type_qualifier(const isa::ArgumentMetadata& parameter) {
+  return (parameter.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+         (parameter.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+         (parameter.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+}
+
+Info kernel_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info query) {
+  const isa::ArgumentMetadata& parameter = Kernel::from(handle)->parameter(index);
+  switch (query) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return address_qualifier(parameter);
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER: return access_qualifier(parameter);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER: return type_qualifier(parameter);
+    case CL_KERNEL_ARG_TYPE_NAME: return parameter.type_name;
+    case CL_KERNEL_ARG_NAME: return parameter.name;
+    default: throw Error{CL_INVALID_VALUE};
+  }
+}
+
+}  // namespace
+
+void add_kernel_calls(cl_icd_dispatch& table) {
+  table.clCreateKernel = entry<create_kernel>;
+  table.clCreateKernelsInProgram = entry<create_all_kernels>;
+  table.clRetainKernel = entry<Kernel::retain>;
+  table.clReleaseKernel = entry<Kernel::release>;
+  table.clSetKernelArg = entry<set_kernel_argument>;
+  table.clGetKernelInfo = entry<kernel_info>;
+  table.clGetKernelWorkGroupInfo = entry<kernel_group_info>;
+  table.clGetKernelArgInfo = entry<kernel_argument_info>;
+}
+
+}  // namespace gcn::opencl

@@ -1,0 +1,158 @@
+#include "emu/opencl/memory.hpp"
+
+#include <bit>
+
+#include "emu/opencl/platform.hpp"
+#include "isa/support/error.hpp"
+
+namespace gcn::opencl {
+namespace {
+
+constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+constexpr cl_mem_flags kHostMemory = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+}  // namespace
+
+void check_memory_flags(cl_mem_flags flags) {
+  require((flags & ~(kKernelAccess | kHostAccess | kHostMemory)) == 0, CL_INVALID_VALUE);
+  require(std::popcount(flags & kKernelAccess) <= 1 && std::popcount(flags & kHostAccess) <= 1,
+          CL_INVALID_VALUE);
+  require((flags & CL_MEM_USE_HOST_PTR) == 0 || (flags & kHostMemory) == CL_MEM_USE_HOST_PTR,
+          CL_INVALID_VALUE);
+}
+
+Memory::~Memory() {
+  for (auto last = destructor_callbacks.rbegin(); last != destructor_callbacks.rend(); ++last) {
+    call_back_later([callback = *last, gone = handle()] { callback.first(gone, callback.second); });
+  }
+}
+
+std::shared_ptr<Memory> Memory::any_of(const Submission& submission, cl_mem handle) {
+  auto memory = from(handle);
+  require(memory->context == submission.context(), CL_INVALID_CONTEXT);
+  return memory;
+}
+
+std::shared_ptr<Memory> Memory::buffer_of(const Submission& submission, cl_mem handle) {
+  auto memory = any_of(submission, handle);
+  require(!memory->layout, CL_INVALID_MEM_OBJECT);
+  return memory;
+}
+
+std::shared_ptr<Memory> Memory::image_of(const Submission& submission, cl_mem handle) {
+  auto memory = any_of(submission, handle);
+  require(memory->layout.has_value(), CL_INVALID_MEM_OBJECT);
+  return memory;
+}
+
+std::shared_ptr<Memory> Memory::make(cl_context context, cl_mem_flags flags, void* host_pointer) {
+  auto memory = std::make_shared<Memory>();
+  memory->context = Context::from(context);
+  check_memory_flags(flags);
+  const bool needs_pointer = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
+  require(needs_pointer == (host_pointer != nullptr), CL_INVALID_HOST_PTR);
+  memory->flags = flags == 0 ? CL_MEM_READ_WRITE : flags;
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) memory->host_pointer = static_cast<std::byte*>(host_pointer);
+  return memory;
+}
+
+std::shared_ptr<Memory> Memory::make_view(cl_mem_flags own_flags, size_t offset, size_t size) {
+  check_memory_flags(own_flags);
+  require((own_flags & kHostMemory) == 0, CL_INVALID_VALUE);
+  for (const cl_mem_flags group : {kKernelAccess, kHostAccess, kHostMemory}) {
+    const cl_mem_flags own = own_flags & group;
+    const cl_mem_flags inherited = flags & group;
+    const bool narrows = inherited == 0 || inherited == CL_MEM_READ_WRITE || own == CL_MEM_HOST_NO_ACCESS;
+    require(own == 0 || own == inherited || narrows, CL_INVALID_VALUE);
+    if (own == 0) own_flags |= inherited;
+  }
+  checked(Box::range(offset, size));
+  auto view = std::make_shared<Memory>();
+  view->context = context;
+  view->flags = own_flags;
+  view->host_pointer = host_pointer != nullptr ? host_pointer + offset : nullptr;
+  view->parent = shared_from_this();
+  view->storage = std::make_shared<emu::Buffer>(storage, offset, size);
+  return view;
+}
+
+// Like the hardware, the device lets a kernel write to a CL_MEM_READ_ONLY object.
+void Memory::allocate(size_t size, bool in_place) try {
+  emu::Device& device = Platform::get().device();
+  storage = in_place ? std::make_shared<emu::Buffer>(device, std::span(host_pointer, size), "a buffer")
+                     : std::make_shared<emu::Buffer>(device, size, "a buffer");
+} catch (const InputError& error) {
+  context->fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, error.what());
+}
+
+void Memory::check_host_may_read() const {
+  require((flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION);
+}
+
+void Memory::check_host_may_write() const {
+  require((flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION);
+}
+
+Box Memory::checked(const Box& box) const {
+  require(box.end() <= storage->size(), CL_INVALID_VALUE);
+  return box;
+}
+
+namespace {
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host_pointer) {
+  const auto buffer = Memory::make(context, flags, host_pointer);
+  require(size > 0 && size <= Platform::get().max_allocation(), CL_INVALID_BUFFER_SIZE);
+  buffer->allocate(size, buffer->host_pointer != nullptr);
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0)
+    buffer->storage->write(0, {static_cast<std::byte*>(host_pointer), size});
+  return buffer->give_to_host();
+}
+
+cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type, const void* info) {
+  const auto buffer = Memory::from(handle);
+  require(!buffer->parent && !buffer->layout, CL_INVALID_MEM_OBJECT);
+  require(type == CL_BUFFER_CREATE_TYPE_REGION && info != nullptr, CL_INVALID_VALUE);
+  const auto& region = *static_cast<const cl_buffer_region*>(info);
+  require(region.size > 0, CL_INVALID_BUFFER_SIZE);
+  const auto view = buffer->make_view(flags, region.origin, region.size);
+  require(region.origin % kBufferAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+  return view->give_to_host();
+}
+
+void set_destructor_callback(cl_mem handle, Memory::Callback callback, void* data) {
+  const auto memory = Memory::from(handle);
+  require(callback != nullptr, CL_INVALID_VALUE);
+  memory->destructor_callbacks.emplace_back(callback, data);
+}
+
+Info memory_info(cl_mem handle, cl_mem_info query) {
+  const auto memory = Memory::from(handle);
+  switch (query) {
+    case CL_MEM_TYPE:
+      return memory->layout ? static_cast<cl_mem_object_type>(memory->layout->kind) : CL_MEM_OBJECT_BUFFER;
+    case CL_MEM_FLAGS: return memory->flags;
+    case CL_MEM_SIZE: return size_t{memory->storage->size()};
+    case CL_MEM_HOST_PTR: return memory->host_pointer;
+    case CL_MEM_MAP_COUNT: return static_cast<cl_uint>(memory->mappings.size());
+    case CL_MEM_REFERENCE_COUNT: return memory->references();
+    case CL_MEM_CONTEXT: return memory->context->handle();
+    case CL_MEM_ASSOCIATED_MEMOBJECT: return handle_or_null(memory->parent);
+    case CL_MEM_OFFSET: return size_t{memory->layout ? 0 : memory->storage->offset_in_whole()};
+    default: throw Error{CL_INVALID_VALUE};
+  }
+}
+
+}  // namespace
+
+void add_memory_calls(cl_icd_dispatch& table) {
+  table.clCreateBuffer = entry<create_buffer>;
+  table.clCreateSubBuffer = entry<create_sub_buffer>;
+  table.clRetainMemObject = entry<Memory::retain>;
+  table.clReleaseMemObject = entry<Memory::release>;
+  table.clSetMemObjectDestructorCallback = entry<set_destructor_callback>;
+  table.clGetMemObjectInfo = entry<memory_info>;
+}
+
+}  // namespace gcn::opencl

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "emu/opencl/launcher.hpp"
+#include "emu/opencl/object.hpp"
+#include "emu/opencl/settings.hpp"
+#include "emu/runtime/device.hpp"
+
+namespace gcn::opencl {
+
+inline constexpr const char* kOpenClVersion = "OpenCL 1.2 gcnemu " GCN_VERSION;
+/// What clang compiles a kernel for, unless the kernel requires another size.
+inline constexpr size_t kDefaultMaxGroupItems = 256;
+/// Of a buffer's start, and so of a sub-buffer's origin.
+inline constexpr size_t kBufferAlignment = 128;
+
+/// The one platform, with its one device. It is made at the first call, and lasts as long as the process.
+class Platform {
+ public:
+  /// Throws InputError for a bad setting.
+  static Platform& get();
+  /// Null stands for this platform.
+  static void check(cl_platform_id platform);
+  static void check(cl_device_id device);
+  /// An empty list stands for all devices.
+  static void check_devices(cl_uint count, const cl_device_id* devices);
+  /// Throws unless the device is of that type.
+  static void check_device_type(cl_device_type type);
+
+  cl_platform_id handle() { return reinterpret_cast<cl_platform_id>(&platform_target_); }
+  cl_device_id device_handle() { return reinterpret_cast<cl_device_id>(&device_target_); }
+
+  const Settings& settings() const { return settings_; }
+  emu::Device& device() { return device_; }
+  Launcher& launcher() { return launcher_; }
+
+  uint64_t max_allocation() const { return settings_.global_memory / 4; }
+  /// What the tools need in every build.
+  std::vector<std::string> build_options() const;
+
+ private:
+  Platform();
+
+  HandleTarget platform_target_;
+  HandleTarget device_target_;
+  Settings settings_;
+  emu::Device device_;
+  Launcher launcher_;
+};
+
+}  // namespace gcn::opencl

@@ -1,0 +1,84 @@
+#include "emu/opencl/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "emu/compile/toolchain.hpp"
+#include "emu/runtime/settings.hpp"
+#include "isa/codec/target_names.hpp"
+#include "isa/support/error.hpp"
+#include "isa/support/text.hpp"
+
+namespace gcn::opencl {
+
+namespace {
+
+std::vector<Option> common_options(emu::LaunchFile& common) {
+  constexpr std::string_view kKeys[]{"cus", "max-group-lds", "threads", "seed", "max-steps"};
+  std::vector<Option> options{target_option([&common](const std::string& name) { common.targets = {name}; })};
+  for (const emu::Setting<emu::LaunchFile>& setting : emu::file_settings()) {
+    if (std::find(std::begin(kKeys), std::end(kKeys), setting.key) == std::end(kKeys)) continue;
+    options.push_back({std::string(setting.option), std::string(setting.value_name),
+                       std::string(setting.help),
+                       [&](const std::string& text) { setting.take(common, text); },
+                       setting.form == emu::Setting<emu::LaunchFile>::Form::list});
+  }
+  return options;
+}
+
+}  // namespace
+
+const isa::Target& Settings::target() const {
+  return common.targets.empty() ? isa::default_target() : isa::target_named(common.targets.front());
+}
+
+std::vector<Option> Settings::options() {
+  std::vector<Option> all = common_options(common);
+  all.insert(
+      all.end(),
+      {
+          {"--global-mem", "BYTES", "The memory that the device reports; a buffer may take a quarter",
+           set_number(global_memory, uint64_t{1} << 20, 4 * emu::GlobalMemory::kMaxRegionBytes)},
+          {"--check", "", "Look for races, stray accesses and uninitialised data", set_flag(common.check)},
+          {"--profile", "", "Print a profile of each kernel when the program ends", set_flag(profile)},
+          {"--debug", "", "Build at -O0, and stop in the debugger at each launch", set_flag(debug)},
+          {"--save-launch", "DIR", "Write each launch as a launch file, with its code and buffers",
+           set_text(save_directory)},
+          {"--save-limit", "N", "Save at most N launches of each kernel; default 64",
+           set_number(saves_per_kernel, 1)},
+          {"--kernel", "NAME", "Profile, debug and save only this kernel", set_text(kernel)},
+          {"--report", "FILE", "Write findings and statistics as JSON", set_text(report_path)},
+      });
+  return all;
+}
+
+std::string variable_of(const Option& option) {
+  std::string name = "GCNEMU_";
+  for (const char c : split(option.names, ',').back().substr(2)) {
+    name += c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  }
+  return name;
+}
+
+Settings Settings::from_environment() {
+  Settings settings;
+  for (const Option& option : settings.options()) {
+    const std::string text = emu::environment_variable(variable_of(option).c_str());
+    if (text.empty() || (option.value.empty() && text == "0")) continue;
+    try {
+      if (option.value.empty() && text != "1") throw InputError("it must be 0 or 1");
+      if (!option.repeats) {
+        option.take(text);
+        continue;
+      }
+      for (const std::string_view line : split(text, '\n')) option.take(std::string(line));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", variable_of(option), error.what()));
+    }
+  }
+  return settings;
+}
+
+}  // namespace gcn::opencl

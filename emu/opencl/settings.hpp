@@ -1,0 +1,36 @@
+// What the driver can be told. Each setting is an option of `gcnemu exec`, and reaches the driver as an
+// environment variable: --max-group-lds is GCNEMU_MAX_GROUP_LDS.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "emu/runtime/launch_file.hpp"
+#include "isa/command/command.hpp"
+
+namespace gcn::opencl {
+
+struct Settings {
+  /// Those that a launch file has too: the target, the device and the checks.
+  emu::LaunchFile common;
+  uint64_t global_memory = uint64_t{4} << 30;
+
+  bool profile = false;
+  bool debug = false;
+  std::string save_directory;
+  uint32_t saves_per_kernel = 64;
+  /// Empty for all.
+  std::string kernel;
+  std::string report_path;
+
+  const isa::Target& target() const;
+  /// They write into this object.
+  std::vector<Option> options();
+  /// Throws InputError, naming the variable.
+  static Settings from_environment();
+};
+
+std::string variable_of(const Option& option);
+
+}  // namespace gcn::opencl

@@ -1,0 +1,102 @@
+#include "tests/emu/opencl/host.hpp"
+
+namespace gcn::opencl {
+namespace {
+
+TEST_CASE_METHOD(Host, "too much LDS is refused, with the reason") {
+  cl_kernel code = kernel(R"(kernel void k(global int* out, local int* extra) {
+    local int own[256];
+    own[get_local_id(0)] = extra[get_local_id(0)] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    *out = own[5] + extra[9];
+  })");
+  cl_mem out = buffer(Ints{0});
+  set_arguments(code, out);
+  CHECK(launch(code, 64) == CL_INVALID_KERNEL_ARGS);
+  clSetKernelArg(code, 1, 31745, nullptr);
+  cl_ulong lds = 0;
+  clGetKernelWorkGroupInfo(code, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof lds, &lds, nullptr);
+  CHECK(lds == 32769);
+  CHECK(launch(code, 64) == CL_OUT_OF_RESOURCES);
+  CHECK_THAT(notified, Catch::Contains("32769") && Catch::Contains("32768"));
+  clSetKernelArg(code, 1, 31744, nullptr);
+  CHECK(launch(code, 64) == CL_SUCCESS);
+  CHECK(read(out) == Ints{2});
+}
+
+TEST_CASE_METHOD(Host, "a fault fails its event, and the queue goes on") {
+  cl_kernel code = kernel("kernel void k(global int* p, int i) {\n  p[i] = 1;\n}");
+  cl_mem cell = buffer(Ints{0});
+  set_arguments(code, cell, 1 << 24);
+  cl_event event = nullptr;
+  REQUIRE(launch(code, 1, 1, &event) == CL_SUCCESS);
+  CHECK(status_of(event) == CL_OUT_OF_RESOURCES);
+  CHECK_THAT(notified, Catch::Contains(".cl:2:") && Catch::Contains("p[i] = 1;"));
+  set_arguments(code, cell, 0);
+  launch(code, 1);
+  CHECK(read(cell) == Ints{1});
+}
+
+TEST_CASE_METHOD(Host, "only OpenCL C 2.0 may end its grid in a smaller workgroup") {
+  const char* source = "kernel void k(global int* p) { p[get_global_id(0)] = get_local_size(0); }";
+  cl_mem sizes = buffer(Ints(5));
+  for (const auto& [options, code] :
+       {std::pair{"", CL_INVALID_WORK_GROUP_SIZE}, {"-cl-std=CL2.0", CL_SUCCESS}}) {
+    cl_kernel built = kernel(source, options);
+    set_arguments(built, sizes);
+    CHECK(launch(built, 5, 3) == code);
+  }
+  CHECK(read(sizes) == Ints{3, 3, 3, 2, 2});
+}
+
+TEST_CASE_METHOD(Host, "half, double and 64-bit atomics work") {
+  cl_kernel code = kernel(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+    kernel void k(global long* total, half h, double d) { atom_add(total, (long)((double)(h * h) * d)); })");
+  cl_mem total = buffer(std::vector<cl_long>{1});
+  set_arguments(code, total, cl_half{0x4200}, 1e10);
+  launch(code, 100);
+  CHECK(read<cl_long>(total).front() == 9'000'000'000'001);
+}
+
+TEST_CASE_METHOD(Host, "a library links, and its program comes back from a binary") {
+  const auto compiled = [&](const char* source) {
+    cl_program unit = program(source);
+    cl_program header = program("int twice(int);");
+    const char* name = "twice.h";
+    REQUIRE(clCompileProgram(unit, 0, nullptr, "-DN=21", 1, &header, &name, nullptr, nullptr) == CL_SUCCESS);
+    return unit;
+  };
+  cl_program parts[2]{compiled("#include \"twice.h\"\nkernel void k(global int* p) { *p = twice(N); }"),
+                      compiled("int twice(int n) { return 2 * n; }")};
+  cl_int code = 0;
+  cl_program incomplete = clLinkProgram(context, 0, nullptr, "", 1, parts, nullptr, nullptr, &code);
+  CHECK(code == CL_LINK_PROGRAM_FAILURE);
+  std::string log(4096, 0);
+  clGetProgramBuildInfo(incomplete, device, CL_PROGRAM_BUILD_LOG, log.size(), log.data(), nullptr);
+  CHECK_THAT(log, Catch::Contains("twice"));
+
+  parts[1] =
+      clLinkProgram(context, 0, nullptr, "-create-library", 1, &parts[1], nullptr, nullptr, Succeeds());
+  cl_program linked = clLinkProgram(context, 0, nullptr, "", 2, parts, nullptr, nullptr, Succeeds());
+  size_t size = 0;
+  clGetProgramInfo(linked, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+  std::vector<unsigned char> binary(size);
+  const unsigned char* bytes = binary.data();
+  clGetProgramInfo(linked, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
+  cl_program again = clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, Succeeds());
+  REQUIRE(clBuildProgram(again, 0, nullptr, nullptr, nullptr, nullptr) == CL_SUCCESS);
+  cl_kernel answer = clCreateKernel(again, "k", Succeeds());
+  cl_mem out = buffer(Ints{0});
+  set_arguments(answer, out);
+  launch(answer, 1);
+  CHECK(read(out) == Ints{42});
+
+  size /= 4;
+  clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, &code);
+  CHECK(code == CL_INVALID_BINARY);
+}
+
+}  // namespace
+}  // namespace gcn::opencl
