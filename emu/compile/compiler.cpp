@@ -87,14 +87,33 @@ CompileResult cached(const std::string& step, const auto& inputs, const std::vec
   }
 }
 
+// clang has no option for either.
+void lift_group_limits(const std::filesystem::path& module, GroupFreedom groups) {
+  if (!groups.large && !groups.partial) return;
+  std::string ir = read_text(module);
+  const auto change_attribute = [&](std::string_view name, std::string_view from, std::string_view to) {
+    const std::string old = fmt::format(R"("{}"="{}")", name, from);
+    for (size_t at = 0; (at = ir.find(old, at)) != std::string::npos;) {
+      ir.replace(at, old.size(), fmt::format(R"("{}"="{}")", name, to));
+    }
+  };
+  if (groups.large) change_attribute("amdgpu-flat-work-group-size", "1,256", "1,1024");
+  if (groups.partial) change_attribute("uniform-work-group-size", "true", "false");
+  write_file(module, ir);
+}
+
 constexpr std::span<const std::vector<uint8_t>> kNoUnits;
 
 }  // namespace
 
 CompileResult build_program(const CompileRequest& request, const isa::Target& target) {
   const std::vector<SourceText> sources = sources_of(request);
-  return cached("build", kNoUnits, sources, request.options, target,
-                [&](ClangJob& job) { return job.generate(job.translate(request, IrForm::text), sources); });
+  const std::string step = fmt::format("build {} {}", request.groups.large, request.groups.partial);
+  return cached(step, kNoUnits, sources, request.options, target, [&](ClangJob& job) {
+    const std::filesystem::path module = job.translate(request, IrForm::text);
+    lift_group_limits(module, request.groups);
+    return job.generate(module, sources);
+  });
 }
 
 CompileResult compile_unit(const CompileRequest& request, const isa::Target& target) {

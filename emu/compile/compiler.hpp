@@ -12,6 +12,14 @@
 
 namespace gcn::emu {
 
+/// clang builds OpenCL C 1.2 for whole workgroups of at most 256 work-items. These lift the two limits.
+struct GroupFreedom {
+  static constexpr uint32_t kUsualMaxItems = 256;
+
+  bool large = false;
+  bool partial = false;
+};
+
 struct CompileRequest {
   /// Quoted includes are also looked for in the folder of its name.
   SourceText source;
@@ -20,6 +28,8 @@ struct CompileRequest {
   /// One word each: OpenCL's build options, or any of clang's. They follow the defaults, which are
   /// `-cl-std=CL1.2 -O2 -gline-tables-only`; `-g` adds variables.
   std::vector<std::string> options;
+  /// For build_program alone.
+  GroupFreedom groups;
 };
 
 struct CompileResult {

@@ -15,14 +15,6 @@ namespace {
 /// That of OpenCL's widest type, since hosts are handed pointers into a buffer.
 constexpr size_t kHostAlignment = 128;
 
-std::span<std::byte> part_of(const Buffer& buffer, uint64_t offset, uint64_t count) {
-  if (offset > buffer.size() || count > buffer.size() - offset) {
-    throw InputError(
-        fmt::format("{} bytes at offset {} do not fit a buffer of {} bytes", count, offset, buffer.size()));
-  }
-  return buffer.bytes().subspan(offset, count);
-}
-
 }  // namespace
 
 Buffer::Buffer(Device& device, uint64_t size, std::string name, Permission permission)
@@ -49,7 +41,7 @@ Buffer::Buffer(Device& device, std::span<std::byte> host_memory, std::string nam
 Buffer::Buffer(std::shared_ptr<Buffer> parent, uint64_t offset, uint64_t size)
     : device_(parent->device_),
       parent_(std::move(parent)),
-      bytes_(part_of(*parent_, offset, size)),
+      bytes_(parent_->part(offset, size)),
       address_(parent_->address_ + offset) {}
 
 Buffer::~Buffer() {
@@ -63,19 +55,27 @@ void Buffer::map(std::string name, Permission permission) {
   device_.buffers_by_slot_[GlobalMemory::slot_of(address_)] = this;
 }
 
+std::span<std::byte> Buffer::part(uint64_t offset, uint64_t count) const {
+  if (offset > size() || count > size() - offset) {
+    throw InputError(
+        fmt::format("{} bytes at offset {} do not fit a buffer of {} bytes", count, offset, size()));
+  }
+  return bytes_.subspan(offset, count);
+}
+
 void Buffer::write(uint64_t offset, std::span<const std::byte> data) {
-  std::copy(data.begin(), data.end(), part_of(*this, offset, data.size()).begin());
+  std::copy(data.begin(), data.end(), part(offset, data.size()).begin());
   mark_initialised(offset, data.size());
 }
 
 void Buffer::copy_from(const Buffer& source, uint64_t source_offset, uint64_t offset, uint64_t count) {
-  std::memmove(part_of(*this, offset, count).data(), part_of(source, source_offset, count).data(), count);
+  std::memmove(part(offset, count).data(), source.part(source_offset, count).data(), count);
   initialised().copy_from(source.initialised(), source.offset_in_whole() + source_offset,
                           offset_in_whole() + offset, count);
 }
 
 void Buffer::mark_initialised(uint64_t offset, uint64_t count) {
-  initialised().insert(offset_in_whole() + offset, part_of(*this, offset, count).size());
+  initialised().insert(offset_in_whole() + offset, part(offset, count).size());
 }
 
 }  // namespace gcn::emu

@@ -29,6 +29,8 @@ class Buffer {
   uint64_t size() const { return bytes_.size(); }
   /// Who stores through this should call mark_initialised.
   std::span<std::byte> bytes() const { return bytes_; }
+  /// Throws InputError for a range that is not all inside, as the three below do.
+  std::span<std::byte> part(uint64_t offset, uint64_t count) const;
 
   /// Each of these marks the bytes as initialised, or for a copy as the source's are.
   void write(uint64_t offset, std::span<const std::byte> data);

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "asm/assembler.hpp"
-#include "emu/compile/compiler.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
@@ -58,7 +57,8 @@ BuildResult build_assembly(std::string_view source, const std::string& name, con
 
 BuildResult build_opencl(std::string_view source, const std::string& name, const BuildOptions& options) {
   CompileRequest request{.source = {name, std::string(source)},
-                         .options = {fmt::format("-O{}", options.optimisation), "-g"}};
+                         .options = {fmt::format("-O{}", options.optimisation), "-g"},
+                         .groups = options.groups};
   for (const std::string& definition : options.definitions) request.options.push_back("-D" + definition);
   for (const std::string& directory : options.include_directories)
     request.options.push_back("-I" + directory);

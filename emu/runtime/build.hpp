@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emu/compile/compiler.hpp"
 #include "emu/runtime/program.hpp"
 #include "isa/codec/target.hpp"
 
@@ -18,9 +19,10 @@ struct BuildOptions {
   /// NAME or NAME=VALUE.
   std::vector<std::string> definitions;
   std::vector<std::string> include_directories;
-  /// These two are for OpenCL C alone.
+  /// These three are for OpenCL C alone.
   unsigned optimisation = 2;
   std::string cl_options;
+  GroupFreedom groups;
   /// For the messages.
   bool colour = false;
 };

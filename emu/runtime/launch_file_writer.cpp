@@ -83,7 +83,7 @@ std::string settings_text(std::span<const Setting<Owner>> settings, const Owner&
 }
 
 std::string expectation_text(std::string_view header, const Expectation& expectation) {
-  std::string text = fmt::format("\n[{}]\n", header);
+  std::string text = fmt::format("[{}]\n", header);
   if (expectation.status != Status::ok)
     text += assignment("status", toml_string(name_of(expectation.status)));
   std::vector<std::string> kinds;
@@ -146,7 +146,7 @@ std::string to_toml(const LaunchFile& file) {
     text += "\n[[launch]]\n";
     if (!launch.file.empty()) text += assignment("file", toml_string(launch.file.string()));
     text += settings_text(launch_settings(), launch);
-    if (launch.expect) text += expectation_text("launch.expect", *launch.expect);
+    if (launch.expect) text += "\n" + expectation_text("launch.expect", *launch.expect);
   }
   return text;
 }
@@ -167,8 +167,11 @@ std::string replace_expectation(const std::string& text, size_t index, const Exp
   for (const std::string_view line : split(text, '\n')) {
     if (old_lines.count(++number) == 0) updated += fmt::format("{}\n", line);
     if (number != *own_lines.rbegin()) continue;
+    // A comment that stood above the old expectation stays above the new one.
     updated.erase(updated.find_last_not_of('\n') + 1);
-    updated += "\n" + expectation_text(list != nullptr ? "launch.expect" : "expect", expectation);
+    const bool after_comment = trim(split(updated, '\n').back()).starts_with('#');
+    updated += (after_comment ? "\n" : "\n\n") +
+               expectation_text(list != nullptr ? "launch.expect" : "expect", expectation);
   }
   return updated.erase(updated.find_last_not_of('\n') + 1) + "\n";
 }

@@ -23,6 +23,13 @@ BuildOptions build_options_of(const LaunchFile& file, bool colour) {
   for (const std::string& directory : file.include_directories) {
     options.include_directories.push_back(file.resolve(directory));
   }
+  for (const LaunchSpec& launch : file.launches) {
+    // Where the size is left to the kernel, one that requires none gets the default.
+    const LaunchShape shape = shape_of(launch, {});
+    options.groups.large |=
+        uint64_t{shape.local[0]} * shape.local[1] * shape.local[2] > GroupFreedom::kUsualMaxItems;
+    options.groups.partial |= !shape.is_uniform();
+  }
   return options;
 }
 
