@@ -1,3 +1,5 @@
 find_package(Catch2 REQUIRED)
 add_subdirectory(emu/compile)
 add_subdirectory(support)
+add_subdirectory(emu/runtime)
+add_subdirectory(emu/cli)
