@@ -9,7 +9,7 @@ gcn_layer(gcn_cli
           trace.cpp
           value_view.cpp
   PUBLIC gcn_command gcn_session
-  PRIVATE gcn_opencl_settings Threads::Threads)
+  PRIVATE gcn_check gcn_opencl_settings Threads::Threads)
 
 add_executable(gcnemu main.cpp)
 target_link_libraries(gcnemu PRIVATE gcn_cli)

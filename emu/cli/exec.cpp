@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 
+#include "emu/check/checker.hpp"
 #include "emu/cli/launch_runner.hpp"
 #include "emu/cli/verbs.hpp"
 #include "emu/opencl/marks.hpp"
@@ -61,6 +62,7 @@ std::filesystem::path find_driver() {
 // Finds now what would go wrong inside the host.
 void prepare_outputs(const opencl::Settings& settings) {
   const emu::Device trial(settings.target(), settings.common.device);
+  check::checker_for(settings.common);
   write_report(settings.report_path, {});
   std::error_code error;
   if (!settings.save_directory.empty()) std::filesystem::create_directories(settings.save_directory, error);

@@ -42,7 +42,7 @@ void apply_setting(std::span<const emu::Setting<Owner>> settings, std::string_vi
 
 /// A path on the command line starts at the working directory, and one in a launch file at that file.
 std::string anchored(std::string_view key, const std::string& text) {
-  if (key != "include" && key != "save") return text;
+  if (key != "include" && key != "save" && key != "suppress") return text;
   const size_t path_begin = key == "save" ? text.find('=') + 1 : 0;
   return text.substr(0, path_begin) + std::filesystem::absolute(text.substr(path_begin)).string();
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "emu/check/checker.hpp"
 #include "emu/cli/buffer_changes.hpp"
 #include "emu/cli/monitor.hpp"
 #include "emu/cli/value_view.hpp"
@@ -102,6 +103,7 @@ class LaunchRunner {
 int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   emu::LaunchFile file = options.launch_file();
   file.optimisation = file.optimisation.value_or(plan.optimisation);
+  const std::unique_ptr<check::Checker> checker = plan.attach_checker ? check::checker_for(file) : nullptr;
   const emu::BuiltPrograms built = build_programs(file, wants_colour(stderr));
   fmt::print(stderr, "{}", built.messages);
   if (!built.succeeded()) return 1;
@@ -109,6 +111,7 @@ int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   emu::Session session(std::move(file), built);
   Monitor monitor(plan.show_progress);
   std::vector<emu::Tool*> tools = plan.tools;
+  if (checker) tools.insert(tools.begin(), checker.get());
   tools.push_back(&monitor);
   LaunchRunner runner(session, plan, std::move(tools));
   for (size_t index = 0; index < built.programs.size(); ++index) {

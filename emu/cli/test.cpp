@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "emu/check/checker.hpp"
 #include "emu/cli/buffer_changes.hpp"
 #include "emu/cli/golden.hpp"
 #include "emu/cli/launch_runner.hpp"
@@ -99,7 +100,9 @@ class TestRun {
       return false;
     }
     emu::Session session(file, built);
+    const std::unique_ptr<check::Checker> checker = check::checker_for(file);
     std::vector<emu::Tool*> tools = {&monitor_};
+    if (checker) tools.insert(tools.begin(), checker.get());
     for (size_t index = 0; index < file.launches.size(); ++index) {
       emu::Launch& launch = session.prepare(index);
       const BufferChanges changes(session);

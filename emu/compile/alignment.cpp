@@ -1,8 +1,11 @@
 #include "emu/compile/alignment.hpp"
 
+#include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
-#include <tuple>
+#include <utility>
+#include <vector>
 
 #include "emu/compile/ir_text.hpp"
 #include "emu/compile/ir_types.hpp"
@@ -30,43 +33,85 @@ std::string_view access_operands(std::string_view line) {
   return rest;
 }
 
-}  // namespace
-
-std::vector<AlignmentPromise> find_alignment_promises(std::string_view ir) {
-  const std::vector<std::string_view> lines = ir::lines_of(ir);
-  const ir::TypeTable types(lines);
-  std::map<uint64_t, std::string_view> nodes;
-  for (const std::string_view line : lines) {
-    if (line.find(" !DI") != std::string_view::npos && line.starts_with('!')) {
-      nodes[ir::number_after(line, "!")] = line;
+class AccessReader {
+ public:
+  explicit AccessReader(const std::vector<std::string_view>& lines) : types_(lines) {
+    for (const std::string_view line : lines) {
+      if (line.starts_with('!') && line.find(" !DI") != std::string_view::npos)
+        nodes_[ir::number_after(line, "!")] = line;
     }
   }
 
-  std::vector<AlignmentPromise> promises;
-  std::set<std::tuple<uint64_t, uint64_t, bool, std::string_view>> seen;
-  for (const std::string_view line : lines) {
+  void read(std::string_view line) {
+    const uint64_t location = ir::number_after(line, "!dbg !");
+    if (location == 0) return;
     const std::string_view access = access_operands(line);
-    const uint64_t alignment = ir::number_after(access, ", align ");
-    const uint64_t place = ir::number_after(access, "!dbg !");
-    if (alignment <= 1 || place == 0 || access.find(", ptr addrspace(5) ") != std::string_view::npos)
-      continue;
-    const ir::Type type = types.parse(access);
-    const bool is_store = line.starts_with("store ");
-    if (!seen.emplace(place, alignment, is_store, type.spelling).second) continue;
-
-    const std::string_view location = nodes[place];
-    const std::string_view scope = nodes[ir::number_after(location, "scope: !")];
-    promises.push_back({
-        .file = ir::leading_name(ir::after(nodes[ir::number_after(scope, "file: !")], "filename: ")),
-        .line = static_cast<uint32_t>(ir::number_after(location, "line: ")),
-        .column = static_cast<uint32_t>(ir::number_after(location, "column: ")),
-        .alignment = static_cast<uint32_t>(alignment),
-        .size = static_cast<uint32_t>(type.size),
-        .is_store = is_store,
-        .type = opencl_type_name(type.spelling),
-    });
+    if (!access.empty() && access.find(", ptr addrspace(5) ") == std::string_view::npos) {
+      read_access(access, position_of(location), line.starts_with("store "));
+    } else if (line.find("call ") != std::string_view::npos) {
+      read_call(line, position_of(location));
+    }
+    if (line.starts_with("store atomic ") || line.find(" = load atomic ") != std::string_view::npos ||
+        line.find(" = atomicrmw ") != std::string_view::npos) {
+      atomics_.insert(position_of(location));
+    }
   }
-  return promises;
+
+  void add_to(ProgramFacts& facts) const {
+    for (const auto& [place, promise] : promises_) {
+      if (promise && promise->alignment > 1) facts.promises.push_back(*promise);
+    }
+    facts.atomics.assign(atomics_.begin(), atomics_.end());
+  }
+
+ private:
+  SourcePosition position_of(uint64_t node) {
+    const std::string_view location = nodes_[node];
+    const std::string_view scope = nodes_[ir::number_after(location, "scope: !")];
+    return {ir::leading_name(ir::after(nodes_[ir::number_after(scope, "file: !")], "filename: ")),
+            static_cast<uint32_t>(ir::number_after(location, "line: ")),
+            static_cast<uint32_t>(ir::number_after(location, "column: "))};
+  }
+
+  // All that a macro expands to has one position. Where its accesses differ, machine code cannot tell which
+  // is which, and the position promises nothing.
+  void read_access(std::string_view access, const SourcePosition& at, bool is_store) {
+    const ir::Type type = types_.parse(access);
+    const AlignmentPromise promise{.file = at.file,
+                                   .line = at.line,
+                                   .column = at.column,
+                                   .alignment = static_cast<uint32_t>(ir::number_after(access, ", align ")),
+                                   .size = static_cast<uint32_t>(type.size),
+                                   .is_store = is_store,
+                                   .type = opencl_type_name(type.spelling)};
+    std::optional<AlignmentPromise>& known = promises_.try_emplace({at, is_store}, promise).first->second;
+    if (known && (known->alignment != promise.alignment || known->size != promise.size)) known.reset();
+  }
+
+  // A library function takes the position of its call, and may load and store through any pointer.
+  void read_call(std::string_view line, const SourcePosition& at) {
+    const std::string_view call = ir::after(line, "@");
+    const std::string callee = ir::leading_name(call);
+    if (call.find("ptr ") == std::string_view::npos || callee.starts_with("llvm.lifetime")) return;
+    for (const bool is_store : {false, true}) promises_[{at, is_store}].reset();
+    const size_t name = callee.starts_with("_Z") ? callee.find_first_not_of("0123456789", 2) : callee.size();
+    const std::string_view function = std::string_view(callee).substr(std::min(name, callee.size()));
+    if (function.starts_with("atomic_") || function.starts_with("atom_")) atomics_.insert(at);
+  }
+
+  ir::TypeTable types_;
+  std::map<uint64_t, std::string_view> nodes_;
+  std::map<std::pair<SourcePosition, bool>, std::optional<AlignmentPromise>> promises_;
+  std::set<SourcePosition> atomics_;
+};
+
+}  // namespace
+
+void find_access_facts(std::string_view ir, ProgramFacts& facts) {
+  const std::vector<std::string_view> lines = ir::lines_of(ir);
+  AccessReader reader(lines);
+  for (const std::string_view line : lines) reader.read(line);
+  reader.add_to(facts);
 }
 
 }  // namespace gcn::emu

@@ -166,7 +166,8 @@ ClangJob::Words ClangJob::device_library_arguments() const {
 std::vector<uint8_t> ClangJob::generate(fs::path module, std::vector<SourceText> sources) {
   std::string ir = read_text(module);
   if (force_kernels_inline(ir)) write_file(module, ir);
-  ProgramFacts facts{.sources = std::move(sources), .promises = find_alignment_promises(ir)};
+  ProgramFacts facts{.sources = std::move(sources)};
+  find_access_facts(ir, facts);
 
   // The device library has a printf that drops its arguments. LLVM must lower the calls before it meets that.
   if (ir.find("@printf(") != std::string::npos)

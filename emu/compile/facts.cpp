@@ -11,7 +11,10 @@ void fields(auto& archive, KernelLocals& locals) { archive(locals.kernel, locals
 void fields(auto& archive, AlignmentPromise& p) {
   archive(p.file, p.line, p.column, p.alignment, p.size, p.is_store, p.type);
 }
-void fields(auto& archive, ProgramFacts& facts) { archive(facts.sources, facts.locals, facts.promises); }
+void fields(auto& archive, SourcePosition& p) { archive(p.file, p.line, p.column); }
+void fields(auto& archive, ProgramFacts& facts) {
+  archive(facts.sources, facts.locals, facts.promises, facts.atomics);
+}
 
 namespace {
 

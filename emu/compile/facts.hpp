@@ -44,11 +44,21 @@ struct AlignmentPromise {
   std::string type;
 };
 
+struct SourcePosition {
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+
+  auto operator<=>(const SourcePosition&) const = default;
+};
+
 struct ProgramFacts {
   /// The texts that were compiled from memory: the source itself, and embedded headers.
   std::vector<SourceText> sources;
   std::vector<KernelLocals> locals;
   std::vector<AlignmentPromise> promises;
+  /// Where the source calls an atomic function. Some of those become plain loads and stores.
+  std::vector<SourcePosition> atomics;
 
   std::span<const LocalVariable> locals_of(std::string_view kernel) const;
   const SourceText* find_source(std::string_view name) const;

@@ -25,6 +25,12 @@ class CannotRun final : public Step {
   std::string reason_;
 };
 
+bool is_vector_unit(isa::Unit unit) {
+  return unit != isa::Unit::scalar_alu && unit != isa::Unit::control && unit != isa::Unit::scalar_memory;
+}
+
+}  // namespace
+
 std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const StepSettings& settings) {
   for (const auto prepare : {prepare_vector, prepare_scalar, prepare_memory}) {
     if (std::unique_ptr<Step> step = prepare(instruction, settings)) return step;
@@ -32,11 +38,14 @@ std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const St
   return std::make_unique<CannotRun>("the emulator cannot execute this instruction");
 }
 
-bool is_vector_unit(isa::Unit unit) {
-  return unit != isa::Unit::scalar_alu && unit != isa::Unit::control && unit != isa::Unit::scalar_memory;
+StepSettings step_settings_of(const Dispatch& dispatch) {
+  const Occupancy occupancy = occupancy_of(dispatch.target, dispatch.demand());
+  return {.target = dispatch.target,
+          .vgprs = occupancy.limit(Resource::vgprs).allocated,
+          .sgprs = occupancy.limit(Resource::sgprs).allocated,
+          .dynamic_stack = dispatch.dynamic_stack,
+          .simd = dispatch.simd};
 }
-
-}  // namespace
 
 Predecoded& Predecoder::at(uint64_t pc) {
   Predecoded*& known = by_pc_[pc];

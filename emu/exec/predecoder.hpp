@@ -7,10 +7,15 @@
 #include <unordered_map>
 #include <vector>
 
+#include "emu/exec/dispatch.hpp"
 #include "emu/exec/observer.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu {
+
+StepSettings step_settings_of(const Dispatch& dispatch);
+/// For an instruction of any unit. The step of one that has no semantics raises a fault.
+std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const StepSettings& settings);
 
 /// An instruction ready to run, linked to those that follow it.
 struct Predecoded {

@@ -21,11 +21,7 @@ SharedLaunch::SharedLaunch(Dispatch launch, const GlobalMemory& global, Gds& dat
                            std::vector<Observer*> tools)
     : dispatch(std::move(launch)),
       occupancy(occupancy_of(dispatch.target, dispatch.demand())),
-      settings{.target = dispatch.target,
-               .vgprs = occupancy.limit(Resource::vgprs).allocated,
-               .sgprs = occupancy.limit(Resource::sgprs).allocated,
-               .dynamic_stack = dispatch.dynamic_stack,
-               .simd = dispatch.simd},
+      settings(step_settings_of(dispatch)),
       starter(dispatch, occupancy),
       memory(global),
       gds(data_share),

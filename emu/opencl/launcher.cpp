@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <optional>
 
+#include "emu/check/checker.hpp"
 #include "emu/opencl/marks.hpp"
 #include "emu/opencl/saved_launch.hpp"
 #include "isa/support/error.hpp"
@@ -27,8 +28,9 @@ void report_failure_of(const std::function<void()>& output) try {
 }  // namespace
 
 Launcher::Launcher(const Settings& settings) : settings_(settings), process_(getpid()) {
-  if (settings.common.check || settings.profile || settings.debug) {
-    throw InputError("--check, --profile and --debug are not connected to the OpenCL driver");
+  if (auto checker = check::checker_for(settings.common)) tools_for_all_.push_back(std::move(checker));
+  if (settings.profile || settings.debug) {
+    throw InputError("--profile and --debug are not connected to the OpenCL driver");
   }
 }
 

@@ -16,7 +16,8 @@ namespace gcn::opencl {
 namespace {
 
 std::vector<Option> common_options(emu::LaunchFile& common) {
-  constexpr std::string_view kKeys[]{"cus", "max-group-lds", "threads", "seed", "max-steps"};
+  constexpr std::string_view kKeys[]{"cus",       "max-group-lds", "threads", "seed",
+                                     "max-steps", "check-off",     "suppress"};
   std::vector<Option> options{target_option([&common](const std::string& name) { common.targets = {name}; })};
   for (const emu::Setting<emu::LaunchFile>& setting : emu::file_settings()) {
     if (std::find(std::begin(kKeys), std::end(kKeys), setting.key) == std::end(kKeys)) continue;

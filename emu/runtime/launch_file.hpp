@@ -70,6 +70,9 @@ struct LaunchFile {
   std::string cl_options;
   DeviceSettings device;
   bool check = false;
+  /// Kinds of findings, and suppression files. Each of them sets `check` too.
+  std::vector<std::string> checks_off;
+  std::vector<std::string> suppressions;
   /// How far a float may be from the expected one, relative to it.
   double tolerance = 0;
 

@@ -124,8 +124,8 @@ LaunchFile read_launch_file(const std::filesystem::path& path) {
   });
 
   LaunchFile file{.path = path};
-  read_settings(table, file_settings(), file);
   table.get("check", file.check);
+  read_settings(table, file_settings(), file);
   table.get("tolerance", file.tolerance);
   read_named(table, "buffers", file.buffers,
              [](const toml::node& node) { return TomlTable::scalar_text(node, "buffers"); });

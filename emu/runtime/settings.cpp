@@ -73,6 +73,20 @@ constexpr auto kFileSettings = std::to_array<Setting<LaunchFile>>({
     {"max-steps", "--max-steps", "N", "Fault after N wave instructions, saying where each wave is",
      FileForm::single, [](LaunchFile& file, Text text) { file.device.max_steps = parse_unsigned(text); },
      [](const LaunchFile& file) { return texts_unless(UINT64_MAX, file.device.max_steps); }},
+    {"check-off", "--check-off", "KIND,...", "Check for all but these kinds, such as hazard or *-race",
+     FileForm::list,
+     [](LaunchFile& file, Text text) {
+       file.check = true;
+       file.checks_off.push_back(text);
+     },
+     [](const LaunchFile& file) { return file.checks_off; }},
+    {"suppress", "--suppress", "FILE", "Check, but leave out the findings that this file lists",
+     FileForm::list,
+     [](LaunchFile& file, Text text) {
+       file.check = true;
+       file.suppressions.push_back(text);
+     },
+     [](const LaunchFile& file) { return file.suppressions; }},
 });
 
 using LaunchForm = Setting<LaunchSpec>::Form;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "emu/state/lanes.hpp"
 #include "isa/codec/operation.hpp"
@@ -12,6 +13,11 @@ namespace gcn::emu {
 
 enum class Space : uint8_t { lds, gds, global, scratch };
 enum class AccessKind : uint8_t { load, store, atomic };
+
+constexpr std::string_view noun_for(AccessKind kind) {
+  if (kind == AccessKind::atomic) return "atomic";
+  return kind == AccessKind::load ? "load" : "store";
+}
 
 /// How the addresses of `Access::lanes` relate. A single lane counts as uniform.
 enum class AddressPattern : uint8_t {

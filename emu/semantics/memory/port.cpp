@@ -72,11 +72,6 @@ const Region* region_for(const GlobalMemory& memory, const Access& access, uint6
 
 HostBytes host_bytes_of(const Region& region) { return {region.bytes, region.address, true}; }
 
-std::string_view noun_for(AccessKind kind) {
-  if (kind == AccessKind::atomic) return "atomic";
-  return kind == AccessKind::load ? "load" : "store";
-}
-
 std::string describe_stray_access(const GlobalMemory& memory, const Access& access) {
   const uint64_t address = access.address[std::countr_zero(access.dropped.no_buffer)];
   const bool read_only = memory.find(address, access.bytes) != nullptr;

@@ -1,0 +1,200 @@
+#include "emu/check/access_history.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gcn::check {
+namespace {
+
+using emu::AccessKind;
+
+constexpr auto kLoads = static_cast<size_t>(AccessKind::load);
+constexpr auto kStores = static_cast<size_t>(AccessKind::store);
+
+/// Stores of one value that are kept side by side. More waves than this span two workgroups.
+constexpr unsigned kMaxEqualStores = 16;
+
+Piece part_of(const Piece& piece, uint64_t dwords) { return {piece.line, dwords, piece.bytes, piece.lane}; }
+
+void take_over(LineHistory& line, const Visitor& visitor) {
+  if (line.owner == visitor.owner) return;
+  line.owner = visitor.owner;
+  line.repeatable = {};
+}
+
+/// What a store inherits from one that happens before it, and whose place it takes.
+Replaced replaced_by(const Record& earlier, Visitor& visitor) {
+  if (earlier.who.group != visitor.record.who.group) return Replaced::nothing;
+  const bool unpublished = earlier.time == visitor.record.time;
+  if (visitor.changes_memory()) return unpublished ? Replaced::since_barrier : Replaced::before_barrier;
+  return unpublished ? earlier.replaced : std::min(earlier.replaced, Replaced::before_barrier);
+}
+
+bool stores_agree(const Record& earlier, const Piece& piece, Visitor& visitor) {
+  const bool same_group = earlier.who.group == visitor.record.who.group;
+  if (earlier.replaced > (same_group ? Replaced::before_barrier : Replaced::nothing)) return false;
+  return !visitor.changes_memory() || !visitor.changes(piece);
+}
+
+}  // namespace
+
+uint32_t AccessHistory::allocate(const Record& record) {
+  const uint32_t free = records_.front().next;
+  if (free == 0) {
+    records_.push_back(record);
+    return static_cast<uint32_t>(records_.size() - 1);
+  }
+  records_.front().next = records_[free].next;
+  records_[free] = record;
+  return free;
+}
+
+// `visit` may take dwords from a record. One that is left with none is freed.
+template <class Visit>
+void AccessHistory::for_each_overlap(LineHistory& line, uint64_t dwords, Visit visit) {
+  for (uint32_t* link = &line.newest; *link != 0;) {
+    const uint32_t index = *link;
+    Record& record = records_[index];
+    if ((record.dwords & dwords) != 0) visit(record, record.dwords & dwords);
+    if (record.dwords != 0) {
+      link = &record.next;
+    } else {
+      *link = record.next;
+      record.next = std::exchange(records_.front().next, index);
+    }
+  }
+}
+
+LineHistory AccessHistory::copy_of(const LineHistory& line) {
+  LineHistory copy = line;
+  uint32_t last = 0;
+  for (uint32_t index = line.newest; index != 0; index = records_[index].next) {
+    const uint32_t added = allocate(Record(records_[index]));
+    (last == 0 ? copy.newest : records_[last].next) = added;
+    last = added;
+  }
+  return copy;
+}
+
+void AccessHistory::visit_bytes(LineHistory& line, const Piece& piece, Visitor& visitor) {
+  if (line.other_bytes == 0) {
+    other_bytes_.push_back({copy_of(line), copy_of(line), copy_of(line)});
+    line.other_bytes = static_cast<uint32_t>(other_bytes_.size());
+  }
+  std::array<LineHistory, 3>& others = other_bytes_[line.other_bytes - 1];
+  emu::for_each_lane(piece.bytes, [&](unsigned byte) {
+    const Piece plane{piece.line, piece.dwords, static_cast<uint8_t>(1U << byte), piece.lane};
+    visit_plane(byte == 0 ? line : others[byte - 1], plane, visitor);
+  });
+}
+
+void AccessHistory::keep(LineHistory& line, uint64_t dwords, const Piece& piece, Replaced replaced,
+                         Visitor& visitor) {
+  if (dwords == 0) return;
+  visitor.left_record = true;
+  line.touched[static_cast<size_t>(visitor.record.kind)] |= dwords;
+  if (visitor.party > line.party) {
+    line.party = visitor.party;
+    line.party_dwords = 0;
+  }
+  if (visitor.party == line.party) line.party_dwords |= dwords;
+
+  Record record = visitor.record;
+  const bool irregular = record.shape == Spread::kIrregular;
+  if (irregular) record.spread_key = emu::lane_bit(piece.lane);
+  Record& newest = records_[line.newest];
+  if (irregular && newest.shape == record.shape && newest.time == record.time && newest.site == record.site &&
+      newest.kind == record.kind && newest.replaced == replaced) {
+    newest.dwords |= dwords;
+    newest.spread_key |= record.spread_key;
+    return;
+  }
+  record.dwords = dwords;
+  record.replaced = replaced;
+  record.next = line.newest;
+  line.newest = allocate(record);
+}
+
+void AccessHistory::add(LineHistory& line, const Piece& piece, bool opposed, Visitor& visitor) {
+  take_over(line, visitor);
+  const auto kind = static_cast<size_t>(visitor.record.kind);
+  const uint64_t fresh = piece.dwords & ~line.witnessed[kind];
+  const uint64_t seen = fresh & line.touched[kind];
+  const uint64_t maybe_own = visitor.party < line.party    ? seen
+                             : visitor.party == line.party ? line.party_dwords
+                                                           : 0;
+  if (!opposed && (seen & maybe_own) == 0) {
+    line.witnessed[kind] |= seen;
+    keep(line, fresh, piece, Replaced::nothing, visitor);
+  } else if (kind == kStores) {
+    add_store(line, piece, visitor);
+  } else {
+    add_load_or_atomic(line, piece, visitor);
+  }
+  // A wave's store stands for its loads of the same bytes.
+  line.repeatable[kind == kStores ? kLoads : kind] |= piece.dwords;
+}
+
+void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& visitor) {
+  Replaced replaced = Replaced::nothing;
+  unsigned equal_stores = 0;
+  uint64_t crowded = 0;
+  for_each_overlap(line, piece.dwords, [&](Record& earlier, uint64_t overlap) {
+    const bool ordered = visitor.precedes(earlier);
+    if (earlier.kind != AccessKind::store) {
+      if (!ordered) visitor.races_with(earlier, part_of(piece, overlap));
+      return;
+    }
+    if (ordered) {
+      replaced = std::max(replaced, replaced_by(earlier, visitor));
+    } else if (!stores_agree(earlier, part_of(piece, overlap), visitor)) {
+      visitor.races_with(earlier, part_of(piece, overlap));
+    } else {
+      earlier.dwords &= ~(overlap & crowded);
+      if (++equal_stores >= kMaxEqualStores) crowded |= overlap;
+      return;
+    }
+    earlier.dwords &= ~overlap;
+  });
+  keep(line, piece.dwords, piece, replaced, visitor);
+  if (replaced == Replaced::since_barrier) line.repeatable[kStores] |= piece.dwords;
+}
+
+uint64_t AccessHistory::stored_by_visitor(const LineHistory& line, const Visitor& visitor) const {
+  uint64_t dwords = 0;
+  for (uint32_t index = line.newest; index != 0; index = records_[index].next) {
+    const Record& record = records_[index];
+    if (record.kind == AccessKind::store && record.time == visitor.record.time) dwords |= record.dwords;
+  }
+  return dwords;
+}
+
+void AccessHistory::add_load_or_atomic(LineHistory& line, const Piece& piece, Visitor& visitor) {
+  const Record& current = visitor.record;
+  const auto kind = static_cast<size_t>(current.kind);
+  uint64_t dwords = piece.dwords;
+  if (kind == kLoads && (dwords & line.touched[kStores]) != 0) dwords &= ~stored_by_visitor(line, visitor);
+  const uint64_t fresh = dwords & ~line.witnessed[kind];
+
+  uint64_t by_other_party = 0;
+  uint64_t by_one_peer = 0;
+  uint64_t by_two_peers = 0;
+  for_each_overlap(line, dwords, [&](Record& earlier, uint64_t overlap) {
+    const bool ordered = visitor.precedes(earlier);
+    if (earlier.kind != current.kind) {
+      const bool tolerated = earlier.kind != AccessKind::store && (earlier.tolerant || current.tolerant);
+      if (!ordered && !tolerated) visitor.races_with(earlier, part_of(piece, overlap));
+    } else if (ordered) {
+      earlier.dwords &= ~fresh;
+    } else if (visitor.parties_are_waves || earlier.who.group != current.who.group) {
+      by_other_party |= overlap;
+    } else {
+      by_two_peers |= by_one_peer & overlap;
+      by_one_peer |= overlap;
+    }
+  });
+  keep(line, fresh & ~by_two_peers, piece, Replaced::nothing, visitor);
+  line.witnessed[kind] |= by_other_party;
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,114 @@
+#include "emu/check/alignment.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "emu/check/names.hpp"
+
+namespace gcn::check {
+namespace {
+
+constexpr uint32_t kWidestVectorAccess = 16;
+
+std::string advice_for(const emu::AlignmentPromise& promise) {
+  const size_t digits = promise.type.find_first_of("0123456789");
+  if (digits == std::string::npos) return "align the address, or move the bytes one by one";
+  return fmt::format("use v{}{}, which needs only the alignment of one element",
+                     promise.is_store ? "store" : "load", promise.type.substr(digits));
+}
+
+void report_broken_promise(const emu::Place& place, emu::Space space, uint64_t address,
+                           const emu::AlignmentPromise& promise, Reporter& reporter) {
+  reporter.report({emu::FindingKind::misaligned, place}, [&] {
+    return fmt::format("{} through a pointer to {} at {}, which is not aligned to {} bytes; {}",
+                       promise.is_store ? "store" : "load", promise.type,
+                       describe_address(reporter.launch(), space, address), promise.alignment,
+                       advice_for(promise));
+  });
+}
+
+/// The lanes whose bytes lie on both sides of a multiple of `alignment`.
+emu::LaneMask lanes_crossing(const emu::Access& access, uint64_t alignment) {
+  const uint64_t first = access.address[first_lane(access.lanes)];
+  uint64_t low_bits = first;
+  if (access.pattern == emu::AddressPattern::scattered) {
+    emu::for_each_lane(access.lanes, [&](unsigned lane) { low_bits |= access.address[lane]; });
+  }
+  if (low_bits % std::min<uint64_t>(std::bit_ceil(access.bytes), alignment) == 0 &&
+      std::has_single_bit(access.bytes))
+    return 0;
+  emu::LaneMask lanes = 0;
+  emu::for_each_lane(access.performed(), [&](unsigned lane) {
+    if (access.address[lane] % alignment + access.bytes > alignment) lanes |= emu::lane_bit(lane);
+  });
+  return lanes;
+}
+
+}  // namespace
+
+void report_rounding(const Moment& moment, const emu::Access& access, Reporter& reporter) {
+  reporter.report({emu::FindingKind::misaligned, moment.place(access.rounded_down)}, [&] {
+    const unsigned lane = first_lane(access.rounded_down);
+    const unsigned lost = access.misalignment[lane];
+    return fmt::format("{} at {} is misaligned; {} rounds the address down by {} byte{}", describe(access),
+                       describe_address(reporter.launch(), access.space, access.address[lane] + lost),
+                       reporter.launch().dispatch().target.name, lost, lost == 1 ? "" : "s");
+  });
+}
+
+void PromiseCheck::check(const Moment& moment, const emu::Access& access,
+                         const emu::AlignmentPromise& promise, Reporter& reporter) {
+  // A wider access was merged from several, and may begin with any of them.
+  if (access.bytes > promise.size || promise.alignment < promise.size) return;
+  if (access.bytes < promise.size) gather(moment, access, promise, reporter);
+  if (access.bytes < std::min(promise.size, kWidestVectorAccess)) return;
+  const emu::LaneMask lanes = lanes_crossing(access, promise.alignment);
+  if (lanes == 0) return;
+  // The piece that crosses is mostly the last of its vector.
+  const uint64_t address = access.address[first_lane(lanes)];
+  const uint64_t begin = address - (promise.size - access.bytes);
+  const bool whole = access.bytes == promise.size;
+  report_broken_promise(moment.place(lanes), access.space,
+                        whole ? address : std::max(begin, address - address % promise.alignment), promise,
+                        reporter);
+  std::erase_if(open_, [&](const Pieces& pieces) { return pieces.promise == &promise; });
+}
+
+void PromiseCheck::gather(const Moment& moment, const emu::Access& access,
+                          const emu::AlignmentPromise& promise, Reporter& reporter) {
+  auto pieces =
+      std::find_if(open_.begin(), open_.end(), [&](const Pieces& open) { return open.promise == &promise; });
+  if (pieces == open_.end()) pieces = open_.insert(open_.end(), Pieces{});
+  const bool runs_again = pieces->first == &moment.facts && pieces->executed != moment.wave().executed;
+  if (runs_again || pieces->lanes != access.lanes) {
+    if (pieces->promise != nullptr) judge(moment.wave(), *pieces, reporter);
+    *pieces = {&promise, &moment.facts, moment.wave().executed, access.space, access.lanes};
+    const emu::LaneMask others = access.lanes & (access.lanes - 1);
+    pieces->spans = {Span{first_lane(access.lanes)}, Span{first_lane(others != 0 ? others : access.lanes)}};
+  }
+  for (Span& span : pieces->spans) {
+    const uint64_t address = access.address[span.lane];
+    span = {span.lane, std::min(span.begin, address), std::max(span.end, address + access.bytes),
+            span.bytes + access.bytes};
+  }
+}
+
+// Pieces that span whole vectors begin where a vector does.
+void PromiseCheck::judge(const emu::Wave& wave, const Pieces& pieces, Reporter& reporter) {
+  const emu::AlignmentPromise& promise = *pieces.promise;
+  for (const Span& span : pieces.spans) {
+    const uint64_t length = span.end - span.begin;
+    const bool whole_vectors = length == promise.size || (length == span.bytes && length % promise.size == 0);
+    if (!whole_vectors || span.begin % promise.alignment == 0) continue;
+    return report_broken_promise(wave.place(pieces.first->site.pc, emu::lane_bit(span.lane)), pieces.space,
+                                 span.begin, promise, reporter);
+  }
+}
+
+void PromiseCheck::finish(const emu::Wave& wave, Reporter& reporter) {
+  for (const Pieces& pieces : open_) judge(wave, pieces, reporter);
+  open_.clear();
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,53 @@
+// Addresses that the hardware rounds down, and pointers that break the alignment of their type.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "emu/check/footprint.hpp"
+#include "emu/check/reporter.hpp"
+#include "emu/check/site_facts.hpp"
+#include "emu/compile/facts.hpp"
+
+namespace gcn::check {
+
+void report_rounding(const Moment& moment, const emu::Access& access, Reporter& reporter);
+
+/// For one wave.
+///
+/// The compiler splits a wide access into pieces, drops those that are not used, and may interleave several.
+/// A piece of full width that crosses a boundary proves a fault at once. Narrower pieces prove one only
+/// together, so they are gathered until the first of them runs again.
+class PromiseCheck {
+ public:
+  void check(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise& promise,
+             Reporter& reporter);
+  /// When the wave ends.
+  void finish(const emu::Wave& wave, Reporter& reporter);
+
+ private:
+  /// Two lanes stand for all: the first that is active, and its neighbour.
+  struct Span {
+    unsigned lane = 0;
+    uint64_t begin = UINT64_MAX;
+    uint64_t end = 0;
+    uint64_t bytes = 0;
+  };
+  struct Pieces {
+    const emu::AlignmentPromise* promise = nullptr;
+    const SiteFacts* first = nullptr;
+    uint64_t executed = 0;
+    emu::Space space = emu::Space::global;
+    emu::LaneMask lanes = 0;
+    std::array<Span, 2> spans;
+  };
+
+  void gather(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise& promise,
+              Reporter& reporter);
+  static void judge(const emu::Wave& wave, const Pieces& pieces, Reporter& reporter);
+
+  std::vector<Pieces> open_;
+};
+
+}  // namespace gcn::check

@@ -1,0 +1,40 @@
+// Barriers that not all work-items of a workgroup reach together.
+#pragma once
+
+#include <vector>
+
+#include "emu/check/call_stack.hpp"
+#include "emu/check/reporter.hpp"
+#include "emu/check/site_facts.hpp"
+
+namespace gcn::check {
+
+/// Of one workgroup.
+class BarrierCheck {
+ public:
+  /// In OpenCL C a barrier is for every work-item. In assembly it is for waves, whatever EXEC holds.
+  void reset(const emu::Workgroup& group, bool for_every_item);
+
+  /// `calls` must stay as it is while the wave waits.
+  void arrive(const Moment& moment, const CallStack& calls, Reporter& reporter);
+  void end(const emu::Wave& wave, const SiteFacts& last);
+  void release(const emu::Workgroup& group, Reporter& reporter) const;
+
+ private:
+  struct Attendance {
+    const SiteFacts* barrier = nullptr;
+    const CallStack* calls = nullptr;
+    /// At its latest barrier, or at its end.
+    emu::Place place;
+    emu::LaneMask items = 0;
+    /// The latest barrier that some lanes missed, with those lanes.
+    emu::Place missed;
+  };
+
+  static void check_lanes(const Moment& moment, Attendance& wave, Reporter& reporter);
+
+  std::vector<Attendance> waves_;
+  bool for_every_item_ = false;
+};
+
+}  // namespace gcn::check

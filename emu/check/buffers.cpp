@@ -1,0 +1,66 @@
+#include "emu/check/buffers.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+
+namespace gcn::check {
+namespace {
+
+Pointee pointee_named(std::string_view type) {
+  static const std::map<std::string_view, uint32_t> kNumberBytes{
+      {"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}, {"half", 2},  {"int", 4},
+      {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}};
+  if (!type.ends_with('*')) return {};
+  type.remove_suffix(1);
+  if (type == "void" || type == "char" || type == "uchar") return {};
+  const std::string_view element = type.substr(0, type.find_first_of("0123456789"));
+  const auto number = kNumberBytes.find(element);
+  if (number == kNumberBytes.end()) return {Pointee::Kind::named};
+  return {type.substr(element.size()) == "3" ? Pointee::Kind::triples : Pointee::Kind::numbers,
+          number->second};
+}
+
+Pointee pointee_of(const isa::Kernel& kernel, const emu::PlacedArgument& placed) {
+  if (!kernel.metadata) return {};
+  for (const isa::ArgumentMetadata& argument : kernel.metadata->args) {
+    if (argument.offset == placed.kernarg_offset) return pointee_named(argument.type_name);
+  }
+  return {};
+}
+
+bool is_part(const emu::PlacedArgument& placed) {
+  const emu::Buffer* buffer = placed.argument.buffer.get();
+  return buffer != nullptr && buffer->size() != buffer->whole().size();
+}
+
+}  // namespace
+
+Buffers::Buffers(const emu::Launch& launch)
+    : launch_(launch),
+      has_parts_(std::any_of(launch.arguments().begin(), launch.arguments().end(), is_part)) {}
+
+BufferFacts& Buffers::learn(uint64_t address) {
+  const size_t slot = emu::GlobalMemory::slot_of(address);
+  if (slot >= by_slot_.size()) by_slot_.resize(slot + 1);
+  BufferFacts& facts = *(by_slot_[slot] = std::make_unique<BufferFacts>());
+  const emu::Region& region = *launch_.device().memory().region_in_slot_of(address);
+  facts.address = region.address;
+  facts.writable = region.writable_begin < region.size;
+  emu::Buffer* buffer = launch_.device().buffer_at(address);
+  if (buffer == nullptr) return facts;
+
+  facts.initialised = &buffer->initialised();
+  bool given_whole = false;
+  for (const emu::PlacedArgument& placed : launch_.arguments()) {
+    if (placed.argument.buffer == nullptr || &placed.argument.buffer->whole() != buffer) continue;
+    const Pointee pointee = pointee_of(launch_.kernel(), placed);
+    if (pointee.kind > facts.pointee.kind) facts.pointee = pointee;
+    given_whole |= !is_part(placed);
+    facts.parts.push_back(&placed);
+  }
+  if (given_whole) facts.parts.clear();
+  return facts;
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,57 @@
+// What the checks know of the buffers of a launch.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "emu/runtime/launch.hpp"
+
+namespace gcn::check {
+
+/// What a kernel's metadata says that an argument points to.
+struct Pointee {
+  enum class Kind : uint8_t {
+    /// No metadata, or bytes, which may stand for anything.
+    unknown,
+    numbers,
+    /// Vectors of three numbers, which take the room of four.
+    triples,
+    /// A structure or a typedef.
+    named,
+  };
+
+  Kind kind = Kind::unknown;
+  uint32_t number_bytes = 0;
+};
+
+struct BufferFacts {
+  /// Null where all counts as initialised, as in a code object.
+  emu::ByteSet* initialised = nullptr;
+  uint64_t address = 0;
+  bool writable = false;
+  Pointee pointee;
+  /// If the kernel was given only sub-buffers of it, those.
+  std::vector<const emu::PlacedArgument*> parts;
+};
+
+class Buffers {
+ public:
+  explicit Buffers(const emu::Launch& launch);
+
+  /// The address must lie in a region.
+  const BufferFacts& at(uint64_t address) {
+    const size_t slot = emu::GlobalMemory::slot_of(address);
+    return slot < by_slot_.size() && by_slot_[slot] ? *by_slot_[slot] : learn(address);
+  }
+  bool has_parts() const { return has_parts_; }
+
+ private:
+  BufferFacts& learn(uint64_t address);
+
+  const emu::Launch& launch_;
+  std::vector<std::unique_ptr<BufferFacts>> by_slot_;
+  bool has_parts_ = false;
+};
+
+}  // namespace gcn::check

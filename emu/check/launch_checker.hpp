@@ -1,0 +1,111 @@
+// Shows every instruction and access of one launch to the checks that it concerns.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "emu/check/alignment.hpp"
+#include "emu/check/barriers.hpp"
+#include "emu/check/call_stack.hpp"
+#include "emu/check/hazards.hpp"
+#include "emu/check/memory_flow.hpp"
+#include "emu/check/memory_range.hpp"
+#include "emu/check/races.hpp"
+#include "emu/check/register_range.hpp"
+#include "emu/check/source_facts.hpp"
+#include "emu/check/value_flow.hpp"
+#include "emu/check/waits.hpp"
+#include "emu/exec/observer.hpp"
+
+namespace gcn::check {
+
+class LaunchChecker final : public emu::Observer {
+ public:
+  LaunchChecker(const emu::Launch& launch, const CheckOptions& options);
+
+  const std::vector<emu::Finding>& findings() const { return reporter_.findings(); }
+
+  emu::Interest subscribe(const emu::Site& site) override;
+  void before(const emu::Running& now, const emu::Site& site) override;
+  void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override;
+  void after(const emu::Running& now, const emu::Site& site) override;
+  void group_begins(const emu::Workgroup& group) override;
+  void barrier_releases(const emu::Workgroup& group) override;
+  void wave_ends(const emu::Running& now) override;
+  void group_ends(const emu::Workgroup& group) override;
+
+ private:
+  /// What an instruction needs beyond the checks that all get.
+  enum class Duty : uint8_t { none, wait, barrier, call, wave_sync };
+
+  struct SitePlan {
+    SitePlan(const emu::Site& site, const isa::Instruction& instruction, const emu::StepSettings& settings,
+             const isa::LineRow* line);
+
+    SiteFacts facts;
+    HazardPlan hazards;
+    WaitPlan waits;
+    FlowPlan flow;
+    Duty duty;
+    /// Its registers depend on M0, or may be out of range.
+    bool irregular = false;
+    bool atomic_in_source = false;
+    const emu::AlignmentPromise* promise = nullptr;
+    KnownShapes shapes;
+  };
+
+  struct WaveState {
+    HazardWindow hazards;
+    CallStack calls;
+    /// Its latest instruction, and whether that was left unchecked.
+    const SitePlan* latest = nullptr;
+    bool skipped = false;
+    Scoreboard scoreboard;
+    PromiseCheck promises;
+    ShadowMemory scratch;
+    ShadowRegisters registers;
+  };
+
+  struct GroupState {
+    std::vector<WaveState> waves;
+    ShadowMemory lds;
+    GroupRaces races;
+    BarrierCheck barriers;
+  };
+
+  GroupState& state_of(const emu::Workgroup& group);
+  std::unique_ptr<SitePlan> make_plan(const emu::Site& site, const isa::Instruction& instruction);
+  const SitePlan& plan_with_indexing(const emu::Running& now, const SitePlan& plan);
+  void before_irregular(const emu::Running& now, const SitePlan& named, WaveState& wave);
+  void check_instruction(const emu::Running& now, const SitePlan& plan, WaveState& wave);
+  void do_duty(const Moment& moment, Duty duty, WaveState& wave);
+  void check_request(const Moment& moment, const emu::Access& access, WaveState& wave, bool suspect);
+
+  const emu::Launch& launch_;
+  emu::StepSettings settings_;
+  Reporter reporter_;
+  SourceFacts source_;
+  Buffers buffers_;
+  Footprints footprints_;
+  RegisterRangeCheck register_range_;
+  MemoryRangeCheck memory_range_;
+  ValueFlow value_flow_;
+  MemoryFlow memory_flow_;
+  RaceCheck races_;
+  bool checks_races_;
+  bool has_loads_into_lds_ = false;
+
+  /// By site.
+  std::vector<std::unique_ptr<SitePlan>> plans_;
+  /// By site and by the registers that M0 has led it to.
+  std::map<std::array<uint32_t, 5>, std::unique_ptr<SitePlan>> indexed_plans_;
+
+  std::unordered_map<uint64_t, std::unique_ptr<GroupState>> groups_;
+  std::unique_ptr<GroupState> spare_group_;
+  uint64_t current_number_ = UINT64_MAX;
+  GroupState* current_group_ = nullptr;
+};
+
+}  // namespace gcn::check

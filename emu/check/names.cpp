@@ -1,0 +1,49 @@
+#include "emu/check/names.hpp"
+
+#include <fmt/core.h>
+
+namespace gcn::check {
+namespace {
+
+std::string describe_lds(const emu::Launch& launch, uint64_t address) {
+  std::string variable_text;
+  for (const emu::LocalVariable& variable : launch.lds_variables()) {
+    if (variable.offset > address) break;
+    const uint64_t offset = address - variable.offset;
+    variable_text = offset < variable.size ? fmt::format(" (byte {} of '{}')", offset, variable.name)
+                                           : fmt::format(" (byte {} of '{}', which has {})", offset,
+                                                         variable.name, variable.size);
+  }
+  return fmt::format("LDS address {}{}", address, variable_text);
+}
+
+std::string describe_global(const emu::Launch& launch, uint64_t address) {
+  if (launch.module().holds(address)) {
+    for (const isa::Symbol& symbol : launch.program().object().symbols()) {
+      const uint64_t offset = launch.module().to_object(address) - symbol.address;
+      if (offset < symbol.size)
+        return fmt::format("byte {} of '{}' (address {:#x})", offset, symbol.name, address);
+    }
+  }
+  const emu::Region* region = launch.device().memory().region_in_slot_of(address);
+  if (region == nullptr) return fmt::format("address {:#x}", address);
+  return fmt::format("byte {} of {} (address {:#x})", static_cast<int64_t>(address - region->address),
+                     region->name, address);
+}
+
+}  // namespace
+
+std::string describe(const emu::Access& access) {
+  return fmt::format("{}-byte {}", access.bytes, noun_for(access.kind));
+}
+
+std::string describe_address(const emu::Launch& launch, emu::Space space, uint64_t address) {
+  switch (space) {
+    case emu::Space::lds: return describe_lds(launch, address);
+    case emu::Space::gds: return fmt::format("GDS address {}", address);
+    case emu::Space::scratch: return fmt::format("private address {}", private_offset(address));
+    default: return describe_global(launch, address);
+  }
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,189 @@
+#include "emu/check/races.hpp"
+
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "emu/check/names.hpp"
+
+namespace gcn::check {
+namespace {
+
+using emu::AccessKind;
+using emu::Space;
+
+std::string_view role_of_earlier(AccessKind kind) {
+  if (kind == AccessKind::atomic) return "the atomic that it races with";
+  return kind == AccessKind::load ? "the load that it races with" : "the store that it races with";
+}
+
+}  // namespace
+
+/// The current access, as the history sees it.
+class RaceCheck::Arrival final : public Visitor {
+ public:
+  Arrival(RaceCheck& check, const Moment& moment, const emu::Access& access, const GroupClock& group)
+      : check_(check),
+        moment_(moment),
+        access_(access),
+        group_(group),
+        wave_(group.waves[moment.wave().index]) {}
+
+  void introduce(AccessKind kind, bool tolerant, const Spread& spread) {
+    record = {.time = wave_.now,
+              .spread_key = spread.key,
+              .who = wave_.id,
+              .site = moment_.blamed.site.number,
+              .shape = spread.shape,
+              .width = spread.width,
+              .kind = kind,
+              .tolerant = tolerant};
+    // Every atomic moves the wave's clock on, but stays as repeatable as it was.
+    owner = kind == AccessKind::atomic ? wave_.since_barrier : wave_.now;
+    parties_are_waves = access_.space == Space::lds;
+    party = parties_are_waves ? wave_.since_barrier : group_.began;
+  }
+
+  bool precedes(const Record& earlier) const override {
+    return check_.ordering_.precedes(earlier.who, earlier.time, group_, wave_);
+  }
+
+  bool changes_memory() override {
+    if (!changes_memory_) changes_memory_ = changes_any([](uint64_t) { return true; });
+    return *changes_memory_;
+  }
+  bool changes(const Piece& piece) const override {
+    return changes_any([&piece](uint64_t address) { return piece.holds(address); });
+  }
+
+  void races_with(const Record& earlier, const Piece& piece) override {
+    emu::LaneMask lanes = 0;
+    emu::for_each_lane(access_.performed(), [&](unsigned lane) {
+      if (overlaps(piece, access_.address[lane], access_.bytes)) lanes |= emu::lane_bit(lane);
+    });
+    const emu::Place other{check_.reporter_.pc_of(earlier.site),
+                           launch().dispatch().group_id(earlier.who.group), earlier.who.wave,
+                           check_.footprints_.lanes_in(earlier.spread(), piece)};
+    const auto kind =
+        access_.space == Space::lds ? emu::FindingKind::lds_race : emu::FindingKind::global_race;
+    check_.reporter_.report({kind, moment_.place(lanes), other, role_of_earlier(earlier.kind)},
+                            [&] { return message(earlier, other, piece); });
+  }
+
+ private:
+  const emu::Launch& launch() const { return check_.reporter_.launch(); }
+
+  const std::byte* memory_at(uint64_t address) const {
+    if (access_.space == Space::lds) return &moment_.now.lds[address];
+    return launch().device().memory().region_in_slot_of(address)->host(address);
+  }
+
+  template <class Counts>
+  bool changes_any(Counts counts) const {
+    for (emu::LaneMask lanes = access_.performed(); lanes != 0; lanes &= lanes - 1) {
+      const unsigned lane = first_lane(lanes);
+      const std::byte* old = memory_at(access_.address[lane]);
+      for (unsigned byte = 0; byte < access_.bytes; ++byte) {
+        if (old[byte] != std::byte{access_.stored_byte(lane, byte)} && counts(access_.address[lane] + byte))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  std::string message(const Record& earlier, const emu::Place& other, const Piece& piece) const {
+    const uint64_t address =
+        piece.line * kLineBytes + 4 * std::countr_zero(piece.dwords) + std::countr_zero(piece.bytes);
+    const std::string race =
+        fmt::format("{} at {} races with {} {}", noun_for(record.kind),
+                    describe_address(launch(), access_.space, address),
+                    earlier.kind == AccessKind::atomic ? "an" : "a", noun_for(earlier.kind));
+    if (earlier.who.group == wave_.id.group) {
+      return fmt::format("{} by wave {} of the same workgroup; put a barrier between them", race, other.wave);
+    }
+    return fmt::format("{} by workgroup ({}); only atomics or another launch can order workgroups", race,
+                       fmt::join(other.workgroup, ","));
+  }
+
+  RaceCheck& check_;
+  const Moment& moment_;
+  const emu::Access& access_;
+  const GroupClock& group_;
+  const WaveClock& wave_;
+  std::optional<bool> changes_memory_;
+};
+
+void RaceCheck::forget_lds(GroupRaces& races) {
+  if (races.used_lines.empty()) return;
+  for (const uint32_t line : races.used_lines) races.lds_lines[line] = {};
+  races.used_lines.clear();
+  races.lds_history.clear();
+}
+
+void RaceCheck::group_begins(GroupRaces& races, const emu::Workgroup& group) {
+  forget_lds(races);
+  races.lds_lines.resize(group.residency.lds.size / kLineBytes);
+  ordering_.begin(races.clock, group);
+}
+
+void RaceCheck::barrier_releases(GroupRaces& races) {
+  forget_lds(races);
+  ordering_.pass_barrier(races.clock);
+}
+
+void RaceCheck::check(const Moment& moment, GroupRaces& races, const emu::Access& access,
+                      const Footprint& footprint, SyncRole role) {
+  const bool load = access.kind == AccessKind::load;
+  const bool releases = access.kind == AccessKind::atomic || (role.atomic_in_source && !load);
+  const bool watches = load && (access.coherent || role.atomic_in_source);
+  const bool acquires = watches || (releases && role.returns);
+  const Channels channels = acquires || releases ? channels_of(footprint) : 0;
+  const bool device_wide = access.space != Space::lds;
+  WaveClock& wave = races.clock.waves[moment.wave().index];
+  if (acquires) ordering_.acquire(races.clock, wave, channels, device_wide);
+
+  Arrival arrival(*this, moment, access, races.clock);
+  const bool compares = access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
+  arrival.introduce(releases ? AccessKind::atomic : access.kind, watches || compares, footprint.spread);
+  if (access.space == Space::lds) visit_lds(races, footprint, arrival);
+  if (access.space == Space::global) visit_global(races, footprint, arrival);
+
+  if (releases) ordering_.release(races.clock, wave, channels, device_wide);
+}
+
+void RaceCheck::synchronise_device(const Moment& moment, GroupRaces& races) {
+  WaveClock& wave = races.clock.waves[moment.wave().index];
+  ordering_.acquire(races.clock, wave, 1, true);
+  ordering_.release(races.clock, wave, 1, true);
+}
+
+void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, Arrival& arrival) {
+  if (races.clock.waves.size() == 1) return;
+  for (const Piece& piece : footprint.pieces) {
+    LineHistory& line = races.lds_lines[piece.line];
+    if (line.owner == 0 && line.other_bytes == 0)
+      races.used_lines.push_back(static_cast<uint32_t>(piece.line));
+    races.lds_history.visit(line, piece, arrival);
+  }
+}
+
+void RaceCheck::visit_global(GroupRaces& races, const Footprint& footprint, Arrival& arrival) {
+  for (const Piece& piece : footprint.pieces) global_history_.visit(global_line(piece.line), piece, arrival);
+  races.clock.left_traces |= arrival.left_record;
+}
+
+LineHistory& RaceCheck::global_line(uint64_t line) {
+  const size_t slot_number = emu::GlobalMemory::slot_of(line * kLineBytes);
+  if (slot_number >= slots_.size()) slots_.resize(slot_number + 1);
+  SlotHistory& slot = slots_[slot_number];
+  if (slot.pages.empty()) {
+    const emu::Region& region = *reporter_.launch().device().memory().region_in_slot_of(line * kLineBytes);
+    slot.first_page = region.address / kLineBytes / kLinesPerPage;
+    slot.pages.resize(region.size / kLineBytes / kLinesPerPage + 2);
+  }
+  std::unique_ptr<Page>& page = slot.pages[line / kLinesPerPage - slot.first_page];
+  if (!page) page = std::make_unique<Page>();
+  return (*page)[line % kLinesPerPage];
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "emu/check/options.hpp"
+#include "emu/runtime/launch.hpp"
+
+namespace gcn::check {
+
+/// One occurrence of a finding. Those of one kind and severity at the same instructions are repeats.
+struct Sighting {
+  emu::FindingKind kind;
+  emu::Place place;
+  /// The second party, such as the earlier store or the pending load.
+  std::optional<emu::Place> other;
+  std::string_view other_role;
+  Severity severity = Severity::error;
+};
+
+/// Collects the findings of one launch.
+class Reporter {
+ public:
+  Reporter(const emu::Launch& launch, const CheckOptions& options) : launch_(launch), options_(options) {}
+
+  /// `message` is called only for a new finding. A repeat adds its lanes to the count.
+  template <class Message>
+  void report(const Sighting& sighting, Message message) {
+    if (options_.is_on(sighting.kind) && !count_repeat(sighting)) add(sighting, message());
+  }
+
+  /// Records of earlier accesses name their instruction by its number.
+  void note_site(const emu::Site& site) {
+    if (site.number >= pcs_.size()) pcs_.resize(site.number + 1);
+    pcs_[site.number] = site.pc;
+  }
+  uint64_t pc_of(uint32_t site_number) const { return pcs_[site_number]; }
+
+  const emu::Launch& launch() const { return launch_; }
+  const std::vector<emu::Finding>& findings() const { return findings_; }
+
+ private:
+  using Key = std::tuple<emu::FindingKind, Severity, uint64_t, uint64_t>;
+  static constexpr size_t kSuppressed = SIZE_MAX;
+
+  static Key key_of(const Sighting& sighting);
+  bool count_repeat(const Sighting& sighting);
+  void add(const Sighting& sighting, std::string message);
+  emu::SourcePlace locate(const emu::Place& place, std::string_view role) const;
+
+  const emu::Launch& launch_;
+  const CheckOptions& options_;
+  std::vector<uint64_t> pcs_;
+  std::map<Key, size_t> numbers_;
+  std::vector<emu::Finding> findings_;
+};
+
+inline unsigned first_lane(emu::LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
+inline unsigned last_lane(emu::LaneMask lanes) { return static_cast<unsigned>(std::bit_width(lanes)) - 1; }
+
+}  // namespace gcn::check

@@ -1,0 +1,59 @@
+#include "emu/check/shadow.hpp"
+
+#include <algorithm>
+
+namespace gcn::check {
+namespace {
+
+uint32_t bits_of_bytes(uint8_t bytes) {
+  uint32_t bits = 0;
+  emu::for_each_lane(bytes, [&bits](unsigned byte) { bits |= 0xffU << (8 * byte); });
+  return bits;
+}
+
+}  // namespace
+
+void ShadowRegisters::reset(const emu::Dispatch& dispatch, const emu::Wave& wave) {
+  for (size_t id = 0; id < kFirstVgpr + wave.vgpr.size(); ++id) rows_[id].forget();
+
+  const emu::InitialRegisters& initial = dispatch.registers;
+  const size_t sgprs = initial.user_sgprs.size() +
+                       std::count(initial.group_id.begin(), initial.group_id.end(), true) +
+                       initial.group_info + initial.scratch_offset;
+  for (Register id = 0; id < sgprs; ++id) define(id, emu::kAllLanes);
+  for (unsigned d = 0; d < initial.item_id_dimensions; ++d) define(vgpr(d), wave.exec());
+  // XNACK_MASK and the trap addresses are the hardware's to set.
+  for (Register id = isa::kExec; id < isa::kScalarFileSize; ++id) define(id, emu::kAllLanes);
+  define(kNoRegister, emu::kAllLanes);
+}
+
+void ShadowMemory::reset() {
+  for (uint64_t number = 0; number < reached_ / kLineBytes; ++number) lines_[number].forget();
+  reached_ = 0;
+}
+
+void ShadowMemory::grow(uint64_t end) {
+  const uint64_t count = (end + kLineBytes - 1) / kLineBytes;
+  if (count > lines_.size()) lines_.resize(count);
+  reached_ = count * kLineBytes;
+}
+
+bool ShadowMemory::may_be_undefined(const Footprint& footprint) const {
+  uint64_t undefined = 0;
+  for (const Piece& piece : footprint.pieces) undefined |= lines_[piece.line].undefined() & piece.dwords;
+  return undefined != 0;
+}
+
+void ShadowMemory::define(const Footprint& footprint) {
+  for (const Piece& piece : footprint.pieces) {
+    ShadowRow& row = lines_[piece.line];
+    if (piece.bytes == kWholeDword) {
+      row.define(piece.dwords);
+    } else {
+      emu::for_each_lane(piece.dwords & row.undefined(),
+                         [&](unsigned dword) { row.set(dword, {}, bits_of_bytes(piece.bytes)); });
+    }
+  }
+}
+
+}  // namespace gcn::check

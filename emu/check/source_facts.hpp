@@ -1,0 +1,31 @@
+// What the compiler's facts say about a memory instruction, found through its line and column.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "emu/runtime/program.hpp"
+
+namespace gcn::check {
+
+class SourceFacts {
+ public:
+  explicit SourceFacts(const emu::Program& program);
+
+  /// Null if the source promises nothing there.
+  const emu::AlignmentPromise* promise_at(const isa::LineRow* row, bool is_store) const;
+  bool is_atomic(const isa::LineRow* row) const;
+
+ private:
+  /// The compiler and the line table may spell a folder differently, so a file goes by its own name.
+  using Key = std::tuple<uint32_t, uint32_t, std::string>;
+  Key key_of(const isa::LineRow& row) const;
+
+  const emu::Program& program_;
+  std::map<std::pair<Key, bool>, const emu::AlignmentPromise*> promises_;
+  std::set<Key> atomics_;
+};
+
+}  // namespace gcn::check
