@@ -11,6 +11,9 @@ gcn_layer(gcn_cli
   PUBLIC gcn_command gcn_session
   PRIVATE gcn_check gcn_opencl_settings Threads::Threads)
 
+target_sources(gcn_cli PRIVATE devices.cpp occupancy.cpp profile.cpp)
+target_link_libraries(gcn_cli PRIVATE gcn_profile)
+
 add_executable(gcnemu main.cpp)
 target_link_libraries(gcnemu PRIVATE gcn_cli)
 

@@ -9,6 +9,9 @@ int main(int argc, char** argv) {
                    "gcnemu run --help"},
       .verbs = {
           run_verb(),
+          profile_verb(),
+          occupancy_verb(),
+          devices_verb(),
           test_verb(),
           exec_verb(),
       }};

@@ -6,6 +6,9 @@
 namespace gcn::cli {
 
 Command run_verb();
+Command profile_verb();
+Command occupancy_verb();
+Command devices_verb();
 Command test_verb();
 Command exec_verb();
 

@@ -29,8 +29,13 @@ void report_failure_of(const std::function<void()>& output) try {
 
 Launcher::Launcher(const Settings& settings) : settings_(settings), process_(getpid()) {
   if (auto checker = check::checker_for(settings.common)) tools_for_all_.push_back(std::move(checker));
-  if (settings.profile || settings.debug) {
-    throw InputError("--profile and --debug are not connected to the OpenCL driver");
+  if (settings.profile || !settings.page_path.empty()) {
+    auto profiler = std::make_unique<profile::Profiler>();
+    profiler_ = profiler.get();
+    tools_for_chosen_.push_back(std::move(profiler));
+  }
+  if (settings.debug) {
+    throw InputError("--debug is not connected to the OpenCL driver");
   }
 }
 
@@ -92,6 +97,8 @@ void Launcher::finish() {
   report_failure_of([&] {
     for (const auto& tool : tools_for_all_) tool->add_to(report_);
     for (const auto& tool : tools_for_chosen_) tool->add_to(report_);
+    if (profiler_ != nullptr) print_to_user(profiler_->summary());
+    if (!settings_.page_path.empty()) write_file(settings_.page_path, profiler_->page());
     write_report();
   });
 }

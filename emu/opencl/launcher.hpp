@@ -10,6 +10,7 @@
 
 #include "emu/opencl/kernel.hpp"
 #include "emu/opencl/settings.hpp"
+#include "emu/profile/profiler.hpp"
 #include "emu/runtime/launch.hpp"
 
 namespace gcn::opencl {
@@ -35,6 +36,8 @@ class Launcher {
   pid_t process_;
   std::vector<std::unique_ptr<emu::Tool>> tools_for_all_;
   std::vector<std::unique_ptr<emu::Tool>> tools_for_chosen_;
+  /// One of those, or null.
+  const profile::Profiler* profiler_ = nullptr;
   emu::Report report_;
   bool has_launched_ = false;
   std::map<std::string, uint64_t> launch_counts_;

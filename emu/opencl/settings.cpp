@@ -44,6 +44,7 @@ std::vector<Option> Settings::options() {
            set_number(global_memory, uint64_t{1} << 20, 4 * emu::GlobalMemory::kMaxRegionBytes)},
           {"--check", "", "Look for races, stray accesses and uninitialised data", set_flag(common.check)},
           {"--profile", "", "Print a profile of each kernel when the program ends", set_flag(profile)},
+          {"--html", "FILE", "Profile, and write it as one page with pictures", set_text(page_path)},
           {"--debug", "", "Build at -O0, and stop in the debugger at each launch", set_flag(debug)},
           {"--save-launch", "DIR", "Write each launch as a launch file, with its code and buffers",
            set_text(save_directory)},

@@ -17,6 +17,7 @@ struct Settings {
   uint64_t global_memory = uint64_t{4} << 30;
 
   bool profile = false;
+  std::string page_path;
   bool debug = false;
   std::string save_directory;
   uint32_t saves_per_kernel = 64;

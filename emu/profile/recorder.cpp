@@ -1,0 +1,148 @@
+#include "emu/profile/recorder.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace gcn::profile {
+
+LaunchProfile describe_launch(const emu::Launch& launch) {
+  const emu::Dispatch& dispatch = launch.dispatch();
+  const emu::GroupDemand demand = demand_of(launch.kernel(), dispatch.demand().items, dispatch.lds_bytes);
+  return {.occupancy = {dispatch.target, demand, launch.device().max_group_lds()},
+          .compute_units = dispatch.compute_units,
+          .workgroups = dispatch.total_groups(),
+          .lds_variables = launch.lds_variables()};
+}
+
+Recorder::Recorder(const emu::Launch& launch, KernelProfile& profile)
+    : launch_(launch), profile_(profile), this_launch_(describe_launch(launch)) {}
+
+emu::Interest Recorder::subscribe(const emu::Site& site) {
+  const emu::Module& module = launch_.module();
+  const auto [entry, is_new] = profile_.instructions.try_emplace(module.to_object(site.pc));
+  InstructionProfile& instruction = entry->second;
+  if (is_new) {
+    instruction.text = module.disassemble(site.pc);
+    if (const isa::LineRow* row = module.line_at(site.pc)) instruction.source = {row->file, row->line};
+  }
+  const isa::Operation& operation = isa::operation(site.instruction.op);
+  if (site.number >= sites_.size()) sites_.resize(site.number + 1);
+  sites_[site.number] = {&instruction, operation.reads.exec && operation.unit >= isa::Unit::vector_alu,
+                         operation.op == isa::Op::s_barrier};
+  return {.before = true, .accesses = true};
+}
+
+void Recorder::before(const emu::Running& now, const emu::Site& site) {
+  settle();
+  const SiteNote& note = sites_[site.number];
+  Counts& counts = note.profile->counts;
+  ++counts.executed;
+  if (note.is_barrier) ++counts.barriers;
+  if (note.obeys_exec) {
+    ++counts.vector_executed;
+    counts.active_lanes += std::popcount(now.wave.exec());
+  }
+}
+
+void Recorder::on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) {
+  pending_.instruction = sites_[site.number].profile;
+  switch (access.space) {
+    case emu::Space::lds:
+      return emu::for_each_lane(access.performed(), [&](unsigned lane) {
+        pending_.lds.push_back(
+            {static_cast<uint32_t>(access.address[lane]), access.bytes, static_cast<uint8_t>(lane)});
+      });
+    case emu::Space::global:
+      pending_.global.add(access);
+      pending_.reads_global = access.reads();
+      pending_.group = &groups_[now.group.residency.number];
+      return pending_.group->count_bytes(access);
+    case emu::Space::scratch:
+      pending_.reaches_scratch = true;
+      pending_.instruction->counts.scratch_bytes +=
+          uint64_t{access.bytes} * std::popcount(access.performed());
+      return;
+    case emu::Space::gds: return;
+  }
+}
+
+void Recorder::settle_lds(InstructionProfile& instruction) const {
+  const BankConflicts conflicts = conflicts_of(pending_.lds, launch_.dispatch().target.lds_banks);
+  Counts& counts = instruction.counts;
+  ++counts.lds_accesses;
+  counts.lds_passes += conflicts.passes;
+  counts.extra_lds_passes += conflicts.extra_passes();
+  counts.conflict_ways = std::max(counts.conflict_ways, conflicts.ways);
+  const auto badness = [](const BankConflicts& each) { return std::pair(each.ways, each.extra_passes()); };
+  if (badness(conflicts) <= badness(instruction.worst_conflicts)) return;
+  instruction.worst_conflicts = conflicts;
+  instruction.worst_requests = pending_.lds;
+}
+
+void Recorder::settle() {
+  if (pending_.instruction == nullptr) return;
+  InstructionProfile& instruction = *std::exchange(pending_.instruction, nullptr);
+  if (!pending_.lds.empty()) settle_lds(instruction);
+  if (const uint64_t lines = pending_.global.lines().size(); lines != 0) {
+    ++instruction.counts.global_accesses;
+    instruction.counts.lines_touched += lines;
+    instruction.counts.extra_lines += lines - pending_.global.least();
+    pending_.group->mark(pending_.global, pending_.reads_global);
+  }
+  if (std::exchange(pending_.reaches_scratch, false)) ++instruction.counts.scratch_accesses;
+  pending_.lds.clear();
+  pending_.global.clear();
+}
+
+void Recorder::group_begins(const emu::Workgroup& group) {
+  const emu::Residency& residency = group.residency;
+  if (residency.lds.size == 0 || residency.compute_unit >= LaunchProfile::kMostUnits) return;
+  std::vector<WindowUse>& uses = this_launch_.windows[residency.compute_unit];
+  if (uses.size() < LaunchProfile::kMostWindowUses) uses.push_back({residency.number, residency.lds});
+}
+
+void Recorder::group_ends(const emu::Workgroup& group) {
+  settle();
+  if (const auto ended = groups_.extract(group.residency.number)) add_buffers(ended.mapped());
+}
+
+/// The runtime's own regions, such as the kernel's arguments, are read-only.
+bool Recorder::is_users_memory(const emu::Region& region) const {
+  const auto is_in_region = [&](const emu::PlacedArgument& placed) {
+    return placed.argument.buffer && placed.argument.buffer->whole().address() == region.address;
+  };
+  return region.permission != emu::Permission::read_only ||
+         std::any_of(launch_.arguments().begin(), launch_.arguments().end(), is_in_region);
+}
+
+void Recorder::add_buffers(const GroupTraffic& traffic) {
+  for (const auto& [slot, use] : traffic.by_slot()) {
+    const emu::Region& region =
+        *launch_.device().memory().region_in_slot_of(slot << emu::GlobalMemory::kSlotBits);
+    if (!is_users_memory(region)) continue;
+    BufferProfile& buffer = profile_.buffers[region.name];
+    buffer.size = std::max(buffer.size, region.size);
+    ++buffer.workgroups;
+    buffer.bytes_read += use.bytes_read;
+    buffer.bytes_written += use.bytes_written;
+    buffer.distinct_bytes_read += use.distinct_bytes_read;
+    buffer.group_bytes = std::max(buffer.group_bytes, use.group_bytes);
+  }
+}
+
+void Recorder::finish(const emu::Statistics& statistics) {
+  settle();
+  for (const auto& [number, traffic] : groups_) add_buffers(traffic);
+  std::erase_if(profile_.instructions, [](const auto& entry) { return entry.second.counts.executed == 0; });
+  ++profile_.launches;
+  profile_.statistics.workgroups += statistics.workgroups;
+  profile_.statistics.waves += statistics.waves;
+  profile_.statistics.wave_instructions += statistics.wave_instructions;
+  this_launch_.wave_instructions = statistics.wave_instructions;
+  if (statistics.wave_instructions > profile_.largest_launch.wave_instructions) {
+    profile_.largest_launch = std::move(this_launch_);
+  }
+}
+
+}  // namespace gcn::profile

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "emu/exec/observer.hpp"
+#include "emu/profile/global_traffic.hpp"
+#include "emu/profile/kernel_profile.hpp"
+#include "emu/runtime/launch.hpp"
+
+namespace gcn::profile {
+
+/// What is known of a launch before it runs.
+LaunchProfile describe_launch(const emu::Launch& launch);
+
+/// Watches one launch, and adds its counts to the profile of its kernel.
+class Recorder final : public emu::Observer {
+ public:
+  Recorder(const emu::Launch& launch, KernelProfile& profile);
+
+  emu::Interest subscribe(const emu::Site& site) override;
+  void before(const emu::Running& now, const emu::Site& site) override;
+  void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override;
+  void group_begins(const emu::Workgroup& group) override;
+  void group_ends(const emu::Workgroup& group) override;
+
+  /// Also counts the workgroups that a fault cut short.
+  void finish(const emu::Statistics& statistics);
+
+ private:
+  struct SiteNote {
+    InstructionProfile* profile = nullptr;
+    bool obeys_exec = false;
+    bool is_barrier = false;
+  };
+
+  /// The records of one execution count together, so they are gathered until the next instruction.
+  struct PendingAccesses {
+    InstructionProfile* instruction = nullptr;
+    std::vector<LdsRequest> lds;
+    TouchedLines global;
+    GroupTraffic* group = nullptr;
+    bool reads_global = false;
+    bool reaches_scratch = false;
+  };
+
+  void settle();
+  void settle_lds(InstructionProfile& instruction) const;
+  void add_buffers(const GroupTraffic& traffic);
+  bool is_users_memory(const emu::Region& region) const;
+
+  const emu::Launch& launch_;
+  KernelProfile& profile_;
+  LaunchProfile this_launch_;
+  std::vector<SiteNote> sites_;
+  std::unordered_map<uint64_t, GroupTraffic> groups_;
+  PendingAccesses pending_;
+};
+
+}  // namespace gcn::profile

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "emu/profile/kernel_profile.hpp"
+
+namespace gcn::profile {
+
+/// For the terminal: the worst `rows` lines, advice, the worst instructions, buffers and occupancy.
+std::string summarise(const KernelProfile& profile, size_t rows);
+
+}  // namespace gcn::profile
