@@ -2,4 +2,4 @@ gcn_layer(gcn_exec HOT
   SOURCES compute_unit.cpp dispatch.cpp execution.cpp group_starter.cpp occupancy.cpp parallel_run.cpp
           predecoder.cpp wave_runner.cpp worker.cpp
   PUBLIC gcn_state
-  PRIVATE gcn_semantics Threads::Threads)
+  PRIVATE gcn_jit gcn_semantics Threads::Threads)

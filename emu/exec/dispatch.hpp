@@ -52,7 +52,7 @@ struct Dispatch {
   uint32_t threads = 0;
   HostSimd simd = HostSimd::portable;
   /// How often a block is interpreted before it is compiled to host code. UINT32_MAX never compiles.
-  uint32_t compile_after = 40;
+  uint32_t compile_after = 200;
 
   GroupDemand demand() const { return {group[0] * group[1] * group[2], vgprs, sgprs, lds_bytes}; }
   /// Rounded up to 1 KiB, as the runtime of the hardware does.

@@ -47,11 +47,16 @@ StepSettings step_settings_of(const Dispatch& dispatch) {
           .simd = dispatch.simd};
 }
 
-Predecoded& Predecoder::at(uint64_t pc) {
+const isa::Instruction* Predecoder::instruction_at(uint64_t pc) {
+  const Predecoded& entry = at(pc);
+  return entry.is_instruction ? &entry.site.instruction : nullptr;
+}
+
+Predecoded& Predecoder::look_up(uint64_t pc) {
   Predecoded*& known = by_pc_[pc];
   if (known != nullptr) return *known;
   known = &entries_.emplace_back();
-  known->site.pc = known->next_pc = pc;
+  known->pc = known->site.pc = known->next_pc = pc;
   known->site.number = static_cast<uint32_t>(entries_.size() - 1);
   if (pc != end_of_code_ || pc == 0) decode(*known);
   if (known->is_instruction) subscribe(*known);

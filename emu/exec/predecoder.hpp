@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -9,6 +10,7 @@
 
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/observer.hpp"
+#include "emu/jit/jit.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu {
@@ -18,7 +20,7 @@ StepSettings step_settings_of(const Dispatch& dispatch);
 std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const StepSettings& settings);
 
 /// An instruction ready to run, linked to those that follow it.
-struct Predecoded {
+struct Predecoded : jit::EntryPoint {
   /// Null at the end of a bare snippet.
   std::unique_ptr<Step> step;
   uint64_t next_pc = 0;
@@ -37,22 +39,30 @@ struct Predecoded {
 
 /// Decodes guest code as waves reach it, so that data between functions is never taken for code.
 /// Each host thread has its own, and needs no lock.
-class Predecoder {
+class Predecoder final : public jit::GuestCode {
  public:
   Predecoder(const StepSettings& settings, const GlobalMemory& memory, uint64_t end_of_code,
              std::span<Observer* const> observers)
       : settings_(settings), memory_(memory), end_of_code_(end_of_code), observers_(observers) {}
 
-  Predecoded& at(uint64_t pc);
+  Predecoded& at(uint64_t pc) {
+    Predecoded*& recent = recent_[pc / sizeof(uint32_t) % recent_.size()];
+    if (recent == nullptr || recent->pc != pc) recent = &look_up(pc);
+    return *recent;
+  }
+
+  const isa::Instruction* instruction_at(uint64_t pc) override;
+  jit::EntryPoint& entry_point(uint64_t pc) override { return at(pc); }
 
   /// What runs after `done` has left the wave at `pc`.
   Predecoded& after(Predecoded& done, uint64_t pc) {
     Predecoded*& link = pc == done.next_pc ? done.next : done.target;
-    if (link == nullptr || link->site.pc != pc) link = &at(pc);
+    if (link == nullptr || link->pc != pc) link = &at(pc);
     return *link;
   }
 
  private:
+  Predecoded& look_up(uint64_t pc);
   void decode(Predecoded& entry) const;
   void subscribe(Predecoded& entry) const;
 
@@ -62,6 +72,8 @@ class Predecoder {
   std::span<Observer* const> observers_;
   std::deque<Predecoded> entries_;
   std::unordered_map<uint64_t, Predecoded*> by_pc_;
+  /// Waves resume after every barrier, which is too often for the map.
+  std::array<Predecoded*, 64> recent_{};
 };
 
 }  // namespace gcn::emu

@@ -12,7 +12,8 @@ WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, c
                        Gds& gds, std::span<Observer* const> observers)
     : settings_(settings),
       predecoder_(settings, memory, dispatch.end_of_code, observers),
-      surroundings_{.memory = &memory, .gds = &gds} {}
+      surroundings_{.memory = &memory, .gds = &gds},
+      compile_after_(dispatch.compile_after) {}
 
 inline Predecoded* WaveRunner::enter(Predecoded& entry, Wave& wave) {
   if (entry.step != nullptr) [[likely]] {
@@ -39,12 +40,36 @@ inline Predecoded* WaveRunner::execute(Predecoded& entry, Wave& wave) {
   return enter(predecoder_.after(entry, wave.pc), wave);
 }
 
+inline bool WaveRunner::compile_if_hot(Predecoded& entry, Mode mode) {
+  if (entry.heat++ < compile_after_ || compile_after_ == UINT32_MAX) [[likely]] {
+    return false;
+  }
+  entry.heat = 0;
+  if (!jit_) jit_ = jit::make_jit(settings_, predecoder_, surroundings_);
+  if (!jit_) compile_after_ = UINT32_MAX;
+  return jit_ && jit_->compile(entry, mode);
+}
+
+inline Predecoded* WaveRunner::run_compiled(Predecoded& entry, Wave& wave) {
+  Predecoded* at = &entry;
+  do {
+    at = static_cast<Predecoded*>(&jit_->run(*at, wave));
+    if (wave.status != WaveStatus::running) return nullptr;
+  } while (compile_if_hot(*at, wave.mode));
+  return enter(*at, wave);
+}
+
 void WaveRunner::run_turn(Wave& wave, std::span<std::byte> lds) {
   surroundings_.lds = lds;
   surroundings_.listener = nullptr;
   const uint64_t executed_before = wave.executed;
-  for (Predecoded* entry = enter(predecoder_.at(wave.pc), wave); entry != nullptr;)
+  Predecoded* entry = enter(predecoder_.at(wave.pc), wave);
+  while (entry != nullptr) {
+    if (entry->code != nullptr || compile_if_hot(*entry, wave.mode)) entry = run_compiled(*entry, wave);
+    if (entry == nullptr) break;
+    restore_float_mode();
     entry = execute(*entry, wave);
+  }
   instructions_ += wave.executed - executed_before;
 }
 
@@ -55,6 +80,7 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
   const Running now{group, wave, lds};
   surroundings_.lds = lds;
   observed_wave_ = &now;
+  restore_float_mode();
   const auto paused = [&pause] { return pause.load(std::memory_order_relaxed); };
 
   Predecoded* next = enter(predecoder_.at(wave.pc), wave);

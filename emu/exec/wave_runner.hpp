@@ -2,7 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <span>
 
 #include "emu/exec/dispatch.hpp"
@@ -29,6 +29,11 @@ class WaveRunner final : AccessListener {
   void run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
                      const std::atomic<bool>& pause);
 
+  /// Call after run_turn, before anything else computes with floats on this thread.
+  void restore_float_mode() {
+    if (jit_) jit_->restore_float_mode();
+  }
+
   /// Executed on this thread.
   uint64_t instructions() const { return instructions_; }
   void set_instructions(uint64_t count) { instructions_ = count; }
@@ -40,12 +45,17 @@ class WaveRunner final : AccessListener {
   /// Gives the wave's next instruction, or null when its turn is over.
   Predecoded* execute(Predecoded& entry, Wave& wave);
   Predecoded* enter(Predecoded& entry, Wave& wave);
+  /// The same, after any compiled code that starts at `entry`. That instruction is for the interpreter.
+  Predecoded* run_compiled(Predecoded& entry, Wave& wave);
+  bool compile_if_hot(Predecoded& entry, Mode mode);
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;
 
   const StepSettings& settings_;
   Predecoder predecoder_;
   Surroundings surroundings_;
+  uint32_t compile_after_;
+  std::unique_ptr<jit::Jit> jit_;
   uint64_t instructions_ = 0;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;

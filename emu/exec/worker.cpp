@@ -53,6 +53,12 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
 }
 
 bool Worker::run_group_turn(ComputeUnit& unit, uint64_t stop_at) {
+  const bool turn_is_over = run_waves(unit, stop_at);
+  runner_.restore_float_mode();
+  return turn_is_over;
+}
+
+bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
   Workgroup& group = group_in(unit, unit.current_slot());
   const std::span<std::byte> lds = unit.window_of(unit.current_slot());
   while (runner_.instructions() < stop_at && !launch_.stop.load(std::memory_order_relaxed)) {

@@ -56,6 +56,7 @@ class alignas(64) Worker {
   void reset_counts(const Statistics& statistics, uint64_t groups_finished);
 
  private:
+  bool run_waves(ComputeUnit& unit, uint64_t stop_at);
   void run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at);
   void report_end_or_fault(const Running& now);
   /// False if every wave has ended.

@@ -18,6 +18,8 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# Debian 12's std::stable_sort calls a function that clang knows as deprecated.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 # Guest floats must round once per operation, and lane loops must stay free to vectorise.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 # Guest memory and registers are bytes that instructions view as any type.

@@ -1,0 +1,14 @@
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  gcn_layer(gcn_jit SOURCES no_jit.cpp PUBLIC gcn_state)
+  return()
+endif()
+
+find_package(asmjit REQUIRED)
+gcn_layer(gcn_jit HOT
+  SOURCES block_compiler.cpp chunk_loop.cpp chunk_program.cpp liveness.cpp recipes.cpp scalar_emitter.cpp
+          transfer.cpp vector_lowering.cpp vector_run.cpp x86_jit.cpp
+  PUBLIC gcn_state
+  PRIVATE gcn_semantics asmjit::asmjit)
+# Only the transfers run with the guest. The recipes are many templates that each run once per instruction.
+set_source_files_properties(transfer.cpp recipes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(recipes.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,28 @@
+// Emits the host code of one basic block.
+#pragma once
+
+#include <deque>
+
+#include "emu/jit/frame.hpp"
+#include "emu/jit/jit.hpp"
+#include "emu/jit/liveness.hpp"
+#include "emu/jit/transfer.hpp"
+
+namespace gcn::emu::jit {
+
+/// What the blocks of one Jit share.
+struct BlockContext {
+  const StepSettings& settings;
+  GuestCode& code;
+  Liveness liveness;
+  /// Compiled code points at these.
+  std::deque<Transfer> transfers;
+  /// Returns to the interpreter, at the EntryPoint in rax.
+  const void* leave = nullptr;
+};
+
+/// A block is entered with its EntryPoint in rax. Under another MODE it goes on to the code that `point`
+/// has now. False if not even the first instruction can be compiled.
+bool emit_block(x86::Assembler& assembler, BlockContext& context, const EntryPoint& point, Mode mode);
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,333 @@
+// Moves between VGPRs and host memory for a whole wave, with AVX2. Each gives false, and has changed
+// nothing, unless every active lane is aligned and inside the given bounds.
+#pragma once
+
+#include <immintrin.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "emu/state/host_simd.hpp"
+#include "emu/state/lanes.hpp"
+
+#define GCN_LANE_MOVE GCN_FOR_AVX2 inline
+
+namespace gcn::emu::jit {
+
+/// The addresses that a lane may hold: from `lowest`, which is at `first`, to `lowest + span`.
+struct Bounds {
+  std::byte* first = nullptr;
+  uint32_t lowest = 0;
+  uint32_t span = 0;
+  /// Bits that must be clear in an address.
+  uint32_t alignment = 0;
+
+  std::byte* at(uint32_t address) const { return first + (address - lowest); }
+  bool holds(uint32_t address, uint32_t further) const {
+    return uint64_t{address - lowest} + further <= span && ((address - lowest) & alignment) == 0;
+  }
+};
+
+/// Where each dword of an access lies, in bytes from the lane's address.
+using Displacements = std::array<uint32_t, 4>;
+
+/// A chunk is eight lanes: one AVX2 register.
+inline constexpr unsigned kChunkLanes = 8;
+
+namespace chunks {
+
+GCN_LANE_MOVE __m256i load(const void* from) { return _mm256_loadu_si256(static_cast<const __m256i*>(from)); }
+GCN_LANE_MOVE void store(void* to, __m256i value) { _mm256_storeu_si256(static_cast<__m256i*>(to), value); }
+GCN_LANE_MOVE __m256i all(uint32_t value) { return _mm256_set1_epi32(static_cast<int>(value)); }
+GCN_LANE_MOVE bool is_zero(__m256i value) { return _mm256_testz_si256(value, value) != 0; }
+GCN_LANE_MOVE __m256i dword_steps() { return _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28); }
+inline uint8_t bits_of(LaneMask lanes, unsigned lane) { return static_cast<uint8_t>(lanes >> lane); }
+inline unsigned first_of(LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
+
+/// The first lane of the lowest chunk that has a lane in `lanes`, whose lanes are then cleared.
+inline unsigned take_chunk(LaneMask& lanes) {
+  const unsigned lane = first_of(lanes) & ~(kChunkLanes - 1);
+  lanes &= ~(LaneMask{0xff} << lane);
+  return lane;
+}
+
+GCN_LANE_MOVE __m256i mask_of(LaneMask lanes, unsigned lane) {
+  const __m256i bit = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+  return _mm256_cmpeq_epi32(all(bits_of(lanes, lane)) & bit, bit);
+}
+
+template <class Element>
+GCN_LANE_MOVE __m256i broadcast(const std::byte* from) {
+  Element element;
+  std::memcpy(&element, from, sizeof element);
+  return all(static_cast<uint32_t>(element));
+}
+
+// Broadcasts and blends are as fast as vpgatherdd at its best, and it is slow on many CPUs.
+template <class Element>
+GCN_LANE_MOVE __m256i gather(const std::byte* from, const uint32_t* index) {
+  __m256i low =
+      _mm256_blend_epi32(broadcast<Element>(from + index[0]), broadcast<Element>(from + index[1]), 0x02);
+  __m256i high =
+      _mm256_blend_epi32(broadcast<Element>(from + index[4]), broadcast<Element>(from + index[5]), 0x20);
+  low = _mm256_blend_epi32(low, broadcast<Element>(from + index[2]), 0x04);
+  high = _mm256_blend_epi32(high, broadcast<Element>(from + index[6]), 0x40);
+  low = _mm256_blend_epi32(low, broadcast<Element>(from + index[3]), 0x08);
+  high = _mm256_blend_epi32(high, broadcast<Element>(from + index[7]), 0x80);
+  return _mm256_blend_epi32(low, high, 0xf0);
+}
+
+/// Transposes the two 4 x 4 blocks of dwords.
+GCN_LANE_MOVE void transpose(__m256i* rows) {
+  const __m256i a = _mm256_unpacklo_epi32(rows[0], rows[1]);
+  const __m256i b = _mm256_unpackhi_epi32(rows[0], rows[1]);
+  const __m256i c = _mm256_unpacklo_epi32(rows[2], rows[3]);
+  const __m256i d = _mm256_unpackhi_epi32(rows[2], rows[3]);
+  rows[0] = _mm256_unpacklo_epi64(a, c);
+  rows[1] = _mm256_unpackhi_epi64(a, c);
+  rows[2] = _mm256_unpacklo_epi64(b, d);
+  rows[3] = _mm256_unpackhi_epi64(b, d);
+}
+
+template <unsigned kDwords>
+GCN_LANE_MOVE __m128i load_dwords(const std::byte* from) {
+  if constexpr (kDwords == 4) return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
+  const __m128i pair = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from));
+  return kDwords == 2 ? pair
+                      : _mm_blend_epi32(pair, _mm256_castsi256_si128(broadcast<uint32_t>(from + 8)), 4);
+}
+
+}  // namespace chunks
+
+/// Whether the active lanes hold `origin`, `origin + step`, `origin + 2 * step`... by their numbers.
+template <uint32_t kStep>
+GCN_LANE_MOVE bool lanes_count_from(const Lanes& values, uint32_t origin, LaneMask exec) {
+  using namespace chunks;
+  const __m256i expected = _mm256_add_epi32(all(origin), kStep == 0 ? all(0) : dword_steps());
+  __m256i difference = all(0);
+  if (exec == kAllLanes) {
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+      difference |= load(&values[lane]) ^ _mm256_add_epi32(expected, all(lane * kStep));
+    }
+    return is_zero(difference);
+  }
+  for (LaneMask left = exec; left != 0;) {
+    const unsigned lane = take_chunk(left);
+    difference |= (load(&values[lane]) ^ _mm256_add_epi32(expected, all(lane * kStep))) & mask_of(exec, lane);
+  }
+  return is_zero(difference);
+}
+
+/// Whether each active lane's address is a dword past that of the lane before.
+GCN_LANE_MOVE bool are_consecutive(const Lanes& addresses, LaneMask exec) {
+  const unsigned first = chunks::first_of(exec);
+  const auto last = static_cast<unsigned>(63 - std::countl_zero(exec));
+  return addresses[last] - addresses[first] == 4 * (last - first) &&
+         lanes_count_from<4>(addresses, addresses[first] - 4 * first, exec);
+}
+
+GCN_LANE_MOVE bool consecutive_lanes_fit(const Lanes& addresses, LaneMask exec, const Bounds& bounds) {
+  const unsigned first = chunks::first_of(exec);
+  return bounds.holds(addresses[first], 4 * (63 - static_cast<unsigned>(std::countl_zero(exec)) - first));
+}
+
+/// Gives each lane its distance from `bounds.first`: 0 for inactive lanes of a chunk with active ones.
+GCN_LANE_MOVE bool index_lanes(const Lanes& addresses, LaneMask exec, const Bounds& bounds, Lanes& indices) {
+  using namespace chunks;
+  __m256i highest = all(0);
+  __m256i bits = all(0);
+  if (exec == kAllLanes) {
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+      const __m256i index = _mm256_sub_epi32(load(&addresses[lane]), all(bounds.lowest));
+      store(&indices[lane], index);
+      highest = _mm256_max_epu32(highest, index);
+      bits |= index;
+    }
+  } else {
+    for (LaneMask left = exec; left != 0;) {
+      const unsigned lane = take_chunk(left);
+      const __m256i index =
+          _mm256_sub_epi32(load(&addresses[lane]), all(bounds.lowest)) & mask_of(exec, lane);
+      store(&indices[lane], index);
+      highest = _mm256_max_epu32(highest, index);
+      bits |= index;
+    }
+  }
+  // Keeps the compiler from pulling indices out of vector registers: loading them again is faster.
+  asm volatile("" : "+m"(indices));
+  return is_zero((_mm256_max_epu32(highest, all(bounds.span)) ^ all(bounds.span)) |
+                 (bits & all(bounds.alignment)));
+}
+
+/// Loads `kCount` elements per lane into as many VGPRs. They are adjacent in memory if `kAdjacent`.
+template <class Element, unsigned kCount, bool kAdjacent>
+class LaneLoader {
+ public:
+  GCN_LANE_MOVE static bool run(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
+                                const Displacements& displacements, Lanes* to) {
+    if (kMayCopy && are_consecutive(addresses, exec)) {
+      if (!consecutive_lanes_fit(addresses, exec, bounds)) return false;
+      const unsigned first = chunks::first_of(exec);
+      const std::byte* lane_zero = bounds.at(addresses[first]) - size_t{4} * first;
+      for (unsigned k = 0; k < kCount; ++k) copy(lane_zero + displacements[k], exec, to[k]);
+      return true;
+    }
+    Lanes indices;
+    if (!index_lanes(addresses, exec, bounds, indices)) return false;
+    if (exec == kAllLanes) {
+      load_all(bounds.first, indices, displacements, to);
+    } else {
+      load_some(bounds.first, indices, displacements, exec, to);
+    }
+    return true;
+  }
+
+ private:
+  static constexpr bool kMayCopy = sizeof(Element) == 4 && (kCount == 1 || !kAdjacent);
+
+  GCN_LANE_MOVE static void copy(const std::byte* from, LaneMask exec, Lanes& to) {
+    using namespace chunks;
+    if (exec == kAllLanes) {
+#pragma GCC unroll 8
+      for (size_t lane = 0; lane < kWaveSize; lane += kChunkLanes) store(&to[lane], load(from + 4 * lane));
+      return;
+    }
+    for (LaneMask left = exec; left != 0;) {
+      const unsigned lane = take_chunk(left);
+      const __m256i mask = mask_of(exec, lane);
+      const __m256i value = _mm256_maskload_epi32(reinterpret_cast<const int*>(from) + lane, mask);
+      store(&to[lane], _mm256_blendv_epi8(load(&to[lane]), value, mask));
+    }
+  }
+
+  GCN_LANE_MOVE static void gather(const std::byte* from, const uint32_t* index,
+                                   const Displacements& displacements, __m256i* values) {
+    if constexpr (kAdjacent && kCount > 1) {
+#pragma GCC unroll 4
+      for (unsigned row = 0; row < 4; ++row) {
+        values[row] = _mm256_set_m128i(chunks::load_dwords<kCount>(from + index[row + 4]),
+                                       chunks::load_dwords<kCount>(from + index[row]));
+      }
+      chunks::transpose(values);
+    } else {
+#pragma GCC unroll 4
+      for (unsigned k = 0; k < kCount; ++k)
+        values[k] = chunks::gather<Element>(from + displacements[k], index);
+    }
+  }
+
+  // The rows of a 2D workgroup are uniform or consecutive within a chunk, though not across the wave.
+  GCN_LANE_MOVE static void load_all(const std::byte* from, const Lanes& indices, Displacements displacements,
+                                     Lanes* to) {
+    using namespace chunks;
+    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+      const std::byte* lead = from + indices[lane];
+      const __m256i distance = _mm256_sub_epi32(load(&indices[lane]), all(indices[lane]));
+      __m256i values[4];
+      if (kMayCopy && is_zero(distance ^ dword_steps())) {
+#pragma GCC unroll 4
+        for (unsigned k = 0; k < kCount; ++k) values[k] = load(lead + displacements[k]);
+      } else if (is_zero(distance)) {
+#pragma GCC unroll 4
+        for (unsigned k = 0; k < kCount; ++k) values[k] = broadcast<Element>(lead + displacements[k]);
+      } else {
+        gather(from, &indices[lane], displacements, values);
+      }
+#pragma GCC unroll 4
+      for (unsigned k = 0; k < kCount; ++k) store(&to[k][lane], values[k]);
+    }
+  }
+
+  GCN_LANE_MOVE static void load_some(const std::byte* from, const Lanes& indices,
+                                      Displacements displacements, LaneMask exec, Lanes* to) {
+    using namespace chunks;
+    for (LaneMask left = exec; left != 0;) {
+      const unsigned lane = take_chunk(left);
+      __m256i values[4];
+      gather(from, &indices[lane], displacements, values);
+#pragma GCC unroll 4
+      for (unsigned k = 0; k < kCount; ++k) {
+        store(&to[k][lane], _mm256_blendv_epi8(load(&to[k][lane]), values[k], mask_of(exec, lane)));
+      }
+    }
+  }
+};
+
+/// Stores `kCount` adjacent elements per lane. Where lanes collide, the highest wins.
+template <class Element, unsigned kCount>
+class LaneStorer {
+ public:
+  /// The access is made `repeats` times, each at its displacement and from `step` VGPRs further on.
+  GCN_LANE_MOVE static bool run(const Lanes& addresses, LaneMask exec, const Bounds& bounds, unsigned repeats,
+                                const Displacements& displacements, const Lanes* from, ptrdiff_t step) {
+    if (kMayCopy && are_consecutive(addresses, exec)) {
+      if (!consecutive_lanes_fit(addresses, exec, bounds)) return false;
+      const unsigned first = chunks::first_of(exec);
+      std::byte* lane_zero = bounds.at(addresses[first]) - size_t{4} * first;
+      for (unsigned k = 0; k < repeats; ++k) copy(lane_zero + displacements[k], exec, from[k * step]);
+      return true;
+    }
+    Lanes indices;
+    if (!index_lanes(addresses, exec, bounds, indices)) return false;
+    for (unsigned k = 0; k < repeats; ++k) {
+      if (exec == kAllLanes) {
+        store_all(bounds.first + displacements[k], indices, from + k * step);
+        continue;
+      }
+      std::byte* to = bounds.first + displacements[k];
+      for (LaneMask left = exec; left != 0; left &= left - 1) {
+        store_lane(to + indices[chunks::first_of(left)], from + k * step, chunks::first_of(left));
+      }
+    }
+    return true;
+  }
+
+ private:
+  static constexpr bool kMayCopy = sizeof(Element) == 4 && kCount == 1;
+
+  static void store_lane(std::byte* to, const Lanes* from, unsigned lane) {
+#pragma GCC unroll 4
+    for (size_t k = 0; k < kCount; ++k) std::memcpy(to + 4 * k, &from[k][lane], sizeof(Element));
+  }
+
+  // Masked stores are slow on AMD's CPUs, and a blend would write bytes that another thread may own.
+  GCN_LANE_MOVE static void copy(std::byte* to, LaneMask exec, const Lanes& from) {
+    using namespace chunks;
+    LaneMask left = exec;
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+      if (bits_of(exec, lane) != 0xff) continue;
+      store(to + size_t{4} * lane, load(&from[lane]));
+      left ^= LaneMask{0xff} << lane;
+    }
+    for (; left != 0; left &= left - 1) store_lane(to + size_t{4} * first_of(left), &from, first_of(left));
+  }
+
+  GCN_LANE_MOVE static void store_all(std::byte* to, const Lanes& indices, const Lanes* from) {
+    using namespace chunks;
+    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+      if (kMayCopy && is_zero(_mm256_sub_epi32(load(&indices[lane]), all(indices[lane])) ^ dword_steps())) {
+        store(to + indices[lane], load(&from[0][lane]));
+      } else if constexpr (kCount == 4) {
+        __m256i rows[4] = {load(&from[0][lane]), load(&from[1][lane]), load(&from[2][lane]),
+                           load(&from[3][lane])};
+        transpose(rows);
+#pragma GCC unroll 8
+        for (unsigned k = 0; k < kChunkLanes; ++k) {
+          _mm_storeu_si128(
+              reinterpret_cast<__m128i*>(to + indices[lane + k]),
+              k < 4 ? _mm256_castsi256_si128(rows[k % 4]) : _mm256_extracti128_si256(rows[k % 4], 1));
+        }
+      } else {
+#pragma GCC unroll 8
+        for (unsigned k = 0; k < kChunkLanes; ++k) store_lane(to + indices[lane + k], from, lane + k);
+      }
+    }
+  }
+};
+
+}  // namespace gcn::emu::jit

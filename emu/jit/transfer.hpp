@@ -1,0 +1,49 @@
+// Short cuts for the common memory instructions, which compiled code calls.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "emu/semantics/scalar/operand.hpp"
+#include "emu/semantics/step.hpp"
+
+namespace gcn::emu::jit {
+
+/// A memory instruction, reduced to what its short cut needs.
+struct Transfer {
+  /// Carries out the instruction if all its lanes are aligned and in range. Otherwise it changes nothing and
+  /// gives false: clamping, rounding and faults are the interpreter's business.
+  using Attempt = bool (*)(const Transfer&, Wave&, const Surroundings&);
+
+  Attempt attempt = nullptr;
+  /// VGPRs, but for the destination of a scalar load.
+  uint16_t address = 0;
+  uint16_t destination = 0;
+  std::array<uint16_t, 2> data{};
+  /// Of a scalar base address or a descriptor.
+  uint16_t base = 0;
+  ScalarSource scalar_offset;
+  int32_t offset = 0;
+
+  /// A store is made this many times, at the first displacements.
+  uint32_t repeats = 1;
+  /// Where each dword lies, in bytes from the lane's address plus `offset`, and where the last one ends.
+  std::array<uint32_t, 4> displacements{0, 4, 8, 12};
+  uint32_t extent = 0;
+  /// Bits that must be clear in an address.
+  uint32_t alignment = 0;
+
+  bool has_address = false;
+  bool returns = false;
+  /// LDS.
+  bool limited_by_m0 = false;
+  bool address_wraps = false;
+  /// The high half of the second dword, and the fourth dword, of the runtime's descriptor for scratch.
+  std::array<uint32_t, 2> scratch_descriptor{};
+};
+
+/// The registers of the instruction must be in range.
+std::optional<Transfer> plan_transfer(const isa::Instruction& instruction, const StepSettings& settings);
+
+}  // namespace gcn::emu::jit

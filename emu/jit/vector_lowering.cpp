@@ -1,0 +1,345 @@
+#include "emu/jit/vector_lowering.hpp"
+
+#include <bit>
+#include <stdexcept>
+
+#include "emu/semantics/lane/float_format.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// The predicates of vcmpps, and the immediates of vroundps.
+enum FloatTest : uint8_t { kEqual = 0x00, kUnordered = 0x03, kLess = 0x11, kLessEqual = 0x12 };
+enum RoundTo : uint8_t { kNearest = 8, kDown = 9, kUp = 10, kZero = 11 };
+
+WideChunk narrow(Chunk chunk) { return {chunk, chunk}; }
+
+/// Applies `lower` to the first chunks of the operands, and to the second ones.
+template <class Lower, class... Operands>
+WideChunk on_both(Lower lower, Operands... operands) {
+  return {lower(operands.first...), lower(operands.second...)};
+}
+
+/// Float primitives on one register of f32 or of f64.
+class FloatLowering {
+ public:
+  FloatLowering(ChunkProgram& program, bool wide, bool flush_inputs, bool flush_output)
+      : p_(program), wide_(wide), flush_inputs_(flush_inputs), flush_output_(flush_output) {}
+
+  Chunk lower(Primitive primitive, Chunk a, Chunk b, Chunk c) {
+    switch (primitive) {
+      case Primitive::add: return flushed_if(flush_output_, add(input(a), input(b)));
+      case Primitive::subtract:
+        return flushed_if(flush_output_,
+                          p_.apply(pick(Inst::kIdVsubps, Inst::kIdVsubpd), {input(a), input(b)}));
+      case Primitive::multiply: return product(pick(Inst::kIdVmulps, Inst::kIdVmulpd), input(a), input(b));
+      case Primitive::divide: return product(pick(Inst::kIdVdivps, Inst::kIdVdivpd), input(a), input(b));
+      case Primitive::fma: return fma(input(a), input(b), input(c));
+      case Primitive::sqrt: return p_.apply(pick(Inst::kIdVsqrtps, Inst::kIdVsqrtpd), {input(a)});
+      case Primitive::floor: return round(a, kDown);
+      case Primitive::ceil: return round(a, kUp);
+      case Primitive::trunc: return round(a, kZero);
+      case Primitive::round_even: return round(a, kNearest);
+      case Primitive::less: return test(input(a), input(b), kLess);
+      case Primitive::less_equal: return test(input(a), input(b), kLessEqual);
+      case Primitive::equal: return test(input(a), input(b), kEqual);
+      case Primitive::unordered: return test(a, b, kUnordered);
+      default: throw std::logic_error("not a float primitive");
+    }
+  }
+
+  Chunk input(Chunk value) { return flushed_if(flush_inputs_, value); }
+  Chunk add(Chunk a, Chunk b) { return p_.apply(pick(Inst::kIdVaddps, Inst::kIdVaddpd), {a, b}); }
+
+  /// A tiny result can round up to the smallest normal number. Twice the result, rounded apart, shows that.
+  Chunk flushed_result(Chunk value, Chunk doubled) {
+    const Chunk size = p_.bit_and(value, magnitude_bits());
+    const Chunk rounded_up =
+        p_.bit_and(test(p_.bit_and(doubled, magnitude_bits()), smallest_normal(2), kLess),
+                   test(size, smallest_normal(1), kEqual));
+    return zero_where(p_.bit_or(test(size, smallest_normal(1), kLess), rounded_up), value);
+  }
+
+ private:
+  asmjit::InstId pick(asmjit::InstId single, asmjit::InstId twice) const { return wide_ ? twice : single; }
+  Chunk magnitude_bits() {
+    return wide_ ? p_.qwords(lane::Binary64::kMagnitude) : p_.dwords(lane::Binary32::kMagnitude);
+  }
+  Chunk smallest_normal(uint32_t times) {
+    return wide_ ? p_.qwords(lane::Binary64::kSmallestNormal * times)
+                 : p_.dwords(lane::Binary32::kSmallestNormal * times);
+  }
+  Chunk test(Chunk a, Chunk b, FloatTest which) {
+    return p_.test(pick(Inst::kIdVcmpps, Inst::kIdVcmppd), a, b, which);
+  }
+  Chunk round(Chunk a, RoundTo which) {
+    return p_.apply(pick(Inst::kIdVroundps, Inst::kIdVroundpd), {input(a)}, which);
+  }
+  Chunk zero_where(Chunk mask, Chunk value) {
+    return p_.bit_and(p_.bit_not(p_.bit_and(mask, magnitude_bits())), value);
+  }
+
+  Chunk flushed_if(bool flush, Chunk value) {
+    return flush ? zero_where(test(p_.bit_and(value, magnitude_bits()), smallest_normal(1), kLess), value)
+                 : value;
+  }
+
+  Chunk product(asmjit::InstId instruction, Chunk a, Chunk b) {
+    const Chunk result = p_.apply(instruction, {a, b});
+    return flush_output_ ? flushed_result(result, p_.apply(instruction, {add(a, a), b})) : result;
+  }
+
+  Chunk fma(Chunk a, Chunk b, Chunk c) {
+    const asmjit::InstId instruction = pick(Inst::kIdVfmadd231ps, Inst::kIdVfmadd231pd);
+    const Chunk result = p_.apply(instruction, {c, a, b});
+    return flush_output_ ? flushed_result(result, p_.apply(instruction, {add(c, c), add(a, a), b})) : result;
+  }
+
+  ChunkProgram& p_;
+  bool wide_;
+  bool flush_inputs_;
+  bool flush_output_;
+};
+
+/// Integer primitives on 64 bits. Values that came from two VGPRs stay split where that is cheaper.
+class WideLowering {
+ public:
+  explicit WideLowering(ChunkProgram& program) : p_(program) {}
+
+  template <class Lower>
+  WideChunk bitwise(Lower lower, WideChunk a, WideChunk b) {
+    if (!p_.is_split(a) || !p_.is_split(b)) return on_both(lower, a, b);
+    return p_.join(lower(p_.low_of(a), p_.low_of(b)), lower(p_.high_of(a), p_.high_of(b)));
+  }
+
+  WideChunk select(Chunk mask, WideChunk a, WideChunk b) {
+    return on_both([&](Chunk m, Chunk x, Chunk y) { return p_.select(m, x, y); }, p_.join(mask, mask), a, b);
+  }
+
+  WideChunk apply(asmjit::InstId instruction, WideChunk a, WideChunk b) {
+    return on_both([&](Chunk x, Chunk y) { return p_.apply(instruction, {x, y}); }, a, b);
+  }
+
+  WideChunk add(WideChunk a, WideChunk b) {
+    return p_.constant_dword(b.first) == 0U && b.first == b.second ? a : apply(Inst::kIdVpaddq, a, b);
+  }
+
+  Chunk equal(WideChunk a, WideChunk b) {
+    if (p_.is_split(a) && p_.is_split(b)) {
+      return p_.bit_and(p_.equal(p_.low_of(a), p_.low_of(b)), p_.equal(p_.high_of(a), p_.high_of(b)));
+    }
+    return p_.low_of(on_both([&](Chunk x, Chunk y) { return p_.test(Inst::kIdVpcmpeqq, x, y); }, a, b));
+  }
+
+  Chunk less(WideChunk a, WideChunk b, bool is_signed) {
+    const Chunk bias = p_.qwords(is_signed ? 0 : uint64_t{1} << 63);
+    return p_.low_of(
+        on_both([&](Chunk x,
+                    Chunk y) { return p_.test(Inst::kIdVpcmpgtq, p_.bit_xor(y, bias), p_.bit_xor(x, bias)); },
+                a, b));
+  }
+
+  WideChunk shift_left(WideChunk value, Chunk count) {
+    const std::optional<uint32_t> known = p_.constant_dword(count);
+    if (!known) return apply(Inst::kIdVpsllvq, value, p_.join(count, p_.dwords(0)));
+    if (!p_.is_split(value))
+      return on_both([&](Chunk x) { return p_.apply(Inst::kIdVpsllq, {x}, *known); }, value);
+    const Chunk low = p_.low_of(value);
+    if (*known >= 32) return p_.join(p_.dwords(0), p_.shift_left(low, p_.dwords(*known - 32)));
+    const Chunk carried = p_.shift_right(low, p_.dwords(32 - *known), false);
+    return p_.join(p_.shift_left(low, count), p_.bit_or(p_.shift_left(p_.high_of(value), count), carried));
+  }
+
+  WideChunk shift_right(WideChunk value, Chunk count, bool arithmetic) {
+    const std::optional<uint32_t> known = p_.constant_dword(count);
+    if (!known) {
+      // Inverting a negative number before and after makes a logical shift an arithmetic one.
+      const Chunk sign = arithmetic ? p_.less(p_.high_of(value), p_.dwords(0), true) : p_.dwords(0);
+      const auto invert = [&](WideChunk x) {
+        return on_both([&](Chunk y, Chunk s) { return p_.bit_xor(y, s); }, x, p_.join(sign, sign));
+      };
+      return invert(apply(Inst::kIdVpsrlvq, invert(value), p_.join(count, p_.dwords(0))));
+    }
+    const Chunk high = p_.high_of(value);
+    const Chunk top = p_.shift_right(high, count, arithmetic);
+    if (*known >= 32) return p_.join(p_.shift_right(high, p_.dwords(*known - 32), arithmetic), top);
+    const Chunk carried = p_.shift_left(high, p_.dwords(32 - *known));
+    return p_.join(p_.bit_or(p_.shift_right(p_.low_of(value), count, false), carried), top);
+  }
+
+  WideChunk multiply_wide(Chunk a, Chunk b, bool is_signed) {
+    return apply(is_signed ? Inst::kIdVpmuldq : Inst::kIdVpmuludq, p_.join(a, a), p_.join(b, b));
+  }
+
+ private:
+  ChunkProgram& p_;
+};
+
+class TermLowering {
+ public:
+  TermLowering(ChunkProgram& program, const Recording& recording, HostFloatMode host_mode)
+      : p_(program),
+        wide_(program),
+        recording_(recording),
+        host_keeps_(host_mode == HostFloatMode::keep_denormals) {}
+
+  WideChunk lower(const Term& term, std::span<const WideChunk> values) {
+    switch (term.primitive) {
+      case Primitive::constant: return narrow(constant(term));
+      case Primitive::lane: return narrow(p_.leaf(ChunkNode::Form::lane_numbers));
+      default: break;
+    }
+    const Kind kind = recording_.kind_of(term.operands[0]);
+    const auto [a, b, c] =
+        std::array{values[term.operands[0]], values[term.operands[1]], values[term.operands[2]]};
+    switch (term.primitive) {
+      case Primitive::reinterpret: return a;
+      case Primitive::convert: return convert(term, kind, a);
+      case Primitive::select:
+        return is_wide(term.kind) ? wide_.select(a.first, b, c)
+                                  : narrow(p_.select(a.first, b.first, c.first));
+      case Primitive::bit_and: return bitwise(kind, &ChunkProgram::bit_and, a, b);
+      case Primitive::bit_or: return bitwise(kind, &ChunkProgram::bit_or, a, b);
+      case Primitive::bit_xor: return bitwise(kind, &ChunkProgram::bit_xor, a, b);
+      case Primitive::bit_not: return bitwise(kind, &ChunkProgram::bit_xor, a, narrow(p_.dwords(UINT32_MAX)));
+      case Primitive::multiply_wide: return wide_.multiply_wide(a.first, b.first, is_signed(kind));
+      default: break;
+    }
+    if (is_floating(kind)) return lower_float(term, kind, a, b, c);
+    if (is_wide(kind)) return lower_wide(term.primitive, is_signed(kind), a, b);
+    return narrow(lower_narrow(term.primitive, is_signed(kind), a.first, b.first));
+  }
+
+ private:
+  Chunk constant(const Term& term) {
+    if (term.kind == Kind::boolean) return p_.dwords(term.constant != 0 ? UINT32_MAX : 0);
+    return is_wide(term.kind) ? p_.qwords(term.constant) : p_.dwords(static_cast<uint32_t>(term.constant));
+  }
+
+  FloatLowering floats(const Term& term, Kind kind) {
+    return {p_, is_wide(kind), host_keeps_ && term.inputs == Denormals::flush,
+            host_keeps_ && term.output == Denormals::flush};
+  }
+
+  WideChunk bitwise(Kind kind, Chunk (ChunkProgram::*operation)(Chunk, Chunk), WideChunk a, WideChunk b) {
+    const auto lower = [&](Chunk x, Chunk y) { return (p_.*operation)(x, y); };
+    return is_wide(kind) ? wide_.bitwise(lower, a, b) : narrow(lower(a.first, b.first));
+  }
+
+  WideChunk lower_float(const Term& term, Kind kind, WideChunk a, WideChunk b, WideChunk c) {
+    FloatLowering lowering = floats(term, kind);
+    const WideChunk result =
+        on_both([&](Chunk x, Chunk y, Chunk z) { return lowering.lower(term.primitive, x, y, z); }, a, b, c);
+    if (!is_wide(kind)) return narrow(result.first);
+    return term.kind == Kind::boolean ? narrow(p_.low_of(result)) : result;
+  }
+
+  WideChunk lower_wide(Primitive primitive, bool is_signed, WideChunk a, WideChunk b) {
+    switch (primitive) {
+      case Primitive::add: return wide_.add(a, b);
+      case Primitive::subtract: return wide_.apply(Inst::kIdVpsubq, a, b);
+      case Primitive::equal: return narrow(wide_.equal(a, b));
+      case Primitive::less: return narrow(wide_.less(a, b, is_signed));
+      case Primitive::shift_left: return wide_.shift_left(a, p_.bit_and(b.first, p_.dwords(63)));
+      case Primitive::shift_right: return wide_.shift_right(a, p_.bit_and(b.first, p_.dwords(63)), is_signed);
+      default: throw std::logic_error("the primitive has no 64-bit vector form");
+    }
+  }
+
+  Chunk lower_narrow(Primitive primitive, bool is_signed, Chunk a, Chunk b) {
+    switch (primitive) {
+      case Primitive::add: return p_.add(a, b);
+      case Primitive::subtract: return p_.subtract(a, b);
+      case Primitive::multiply: return p_.apply(Inst::kIdVpmulld, {a, b});
+      case Primitive::equal: return p_.equal(a, b);
+      case Primitive::less: return p_.less(a, b, is_signed);
+      case Primitive::min: return extreme(is_signed, true, a, b);
+      case Primitive::max: return extreme(is_signed, false, a, b);
+      case Primitive::shift_left: return p_.shift_left(a, p_.bit_and(b, p_.dwords(31)));
+      case Primitive::shift_right: return p_.shift_right(a, p_.bit_and(b, p_.dwords(31)), is_signed);
+      case Primitive::population_count: return population_count(a);
+      case Primitive::leading_zeros: return leading_zeros(a);
+      default: throw std::logic_error("not an integer primitive");
+    }
+  }
+
+  Chunk extreme(bool is_signed, bool least, Chunk a, Chunk b) {
+    if (p_.constant_dword(a) && p_.constant_dword(b))
+      return p_.select(p_.less(a, b, is_signed), least ? a : b, least ? b : a);
+    if (least) return p_.apply(is_signed ? Inst::kIdVpminsd : Inst::kIdVpminud, {a, b});
+    return p_.apply(is_signed ? Inst::kIdVpmaxsd : Inst::kIdVpmaxud, {a, b});
+  }
+
+  Chunk field(Chunk value, uint32_t shift, uint32_t mask) {
+    return p_.bit_and(p_.shift_right(value, p_.dwords(shift), false), p_.dwords(mask));
+  }
+
+  Chunk population_count(Chunk value) {
+    const Chunk pairs = p_.subtract(value, field(value, 1, 0x55555555));
+    const Chunk nibbles = p_.add(field(pairs, 0, 0x33333333), field(pairs, 2, 0x33333333));
+    const Chunk bytes = p_.add(field(nibbles, 0, 0x0f0f0f0f), field(nibbles, 4, 0x0f0f0f0f));
+    return field(p_.apply(Inst::kIdVpmulld, {bytes, p_.dwords(0x01010101)}), 24, UINT32_MAX);
+  }
+
+  /// From the exponent of the value as a float. Clearing a bit below the top one keeps it from rounding up.
+  Chunk leading_zeros(Chunk value) {
+    const Chunk sparse = p_.bit_and(p_.bit_not(field(value, 8, UINT32_MAX)), value);
+    const Chunk sign_and_exponent = field(p_.apply(Inst::kIdVcvtdq2ps, {sparse}), 23, UINT32_MAX);
+    const Chunk count =
+        p_.apply(Inst::kIdVpsubusw, {p_.dwords(lane::Binary32::kBias + 31), sign_and_exponent});
+    return extreme(false, true, count, p_.dwords(32));
+  }
+
+  WideChunk convert(const Term& term, Kind from, WideChunk value) {
+    const Kind to = term.kind;
+    if (from == to) return value;
+    if (to == Kind::f64) {
+      return widen(from == Kind::f32 ? Inst::kIdVcvtps2pd : Inst::kIdVcvtdq2pd,
+                   floats(term, Kind::f32).input(value.first));
+    }
+    if (from == Kind::f64)
+      return narrow(to == Kind::f32 ? round_to_single(term, value) : shrink(Inst::kIdVcvttpd2dq, value));
+    if (to == Kind::f32) return narrow(p_.apply(Inst::kIdVcvtdq2ps, {value.first}));
+    if (from == Kind::f32) return narrow(p_.apply(Inst::kIdVcvttps2dq, {value.first}));
+    if (is_wide(from) == is_wide(to)) return value;
+    if (is_wide(from)) return narrow(p_.low_of(value));
+    return p_.join(value.first, p_.shift_right(value.first, p_.dwords(32), is_signed(from)));
+  }
+
+  // A WideChunk has lanes 0, 1, 4 and 5 in its first register, but conversions keep lanes in order.
+  WideChunk widen(asmjit::InstId instruction, Chunk value) {
+    return {p_.apply(instruction, {p_.apply(Inst::kIdVpermq, {value}, 0x08)}),
+            p_.apply(instruction, {p_.apply(Inst::kIdVpermq, {value}, 0x0d)})};
+  }
+
+  Chunk shrink(asmjit::InstId instruction, WideChunk value) {
+    const WideChunk halves = on_both([&](Chunk x) { return p_.apply(instruction, {x}); }, value);
+    return p_.apply(Inst::kIdVpermq, {p_.apply(Inst::kIdVperm2i128, {halves.first, halves.second}, 0x20)},
+                    0xd8);
+  }
+
+  Chunk round_to_single(const Term& term, WideChunk value) {
+    const Chunk result = shrink(Inst::kIdVcvtpd2ps, value);
+    if (!host_keeps_ || term.output != Denormals::flush) return result;
+    const Chunk doubled = shrink(Inst::kIdVcvtpd2ps, wide_.apply(Inst::kIdVaddpd, value, value));
+    return floats(term, Kind::f32).flushed_result(result, doubled);
+  }
+
+  ChunkProgram& p_;
+  WideLowering wide_;
+  const Recording& recording_;
+  bool host_keeps_;
+};
+
+}  // namespace
+
+std::vector<WideChunk> lower_to_chunks(ChunkProgram& program, const Recording& recording,
+                                       std::span<const WideChunk> parameters, HostFloatMode host_mode) {
+  TermLowering lowering(program, recording, host_mode);
+  std::vector<WideChunk> values(parameters.begin(), parameters.end());
+  while (values.size() < recording.terms.size())
+    values.push_back(lowering.lower(recording.terms[values.size()], values));
+  return values;
+}
+
+}  // namespace gcn::emu::jit

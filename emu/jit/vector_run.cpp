@@ -1,0 +1,231 @@
+#include "emu/jit/vector_run.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "emu/jit/recipes.hpp"
+#include "emu/jit/vector_lowering.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+using Form = ChunkNode::Form;
+using Shape = VectorSource::Shape;
+using SourceKind = VectorSource::Kind;
+
+/// A short loop lets the CPU overlap its chunks, and so hide the latency of dependent instructions.
+constexpr size_t kLongestRun = 48;
+
+std::span<const VectorSource> parameters_of(const VectorPlan& plan) {
+  return {plan.parameters.data(), plan.parameter_count};
+}
+
+bool can_compile(const VectorSource& source) {
+  if (source.kind == SourceKind::mask && source.is_modified()) return false;
+  return source.kind <= SourceKind::mask && source.scalar.kind <= ScalarSource::Kind::pair &&
+         source.shape != Shape::widened_half;
+}
+
+bool can_compile(const VectorPlan& plan, Mode mode) {
+  const std::span<const VectorSource> sources = parameters_of(plan);
+  const bool rounds_to_nearest =
+      mode.f32().rounding == Rounding::nearest_even && mode.f64_f16().rounding == Rounding::nearest_even;
+  const bool extends_sign =
+      plan.destination.field != isa::Select::dword && plan.destination.unused == isa::Unused::sext;
+  const bool writes_odd_mask = plan.has_flags && (plan.flags.dwords != 2 || plan.flags.index % 2 != 0);
+  return (rounds_to_nearest || plan.rounding == RoundingField::none) && !extends_sign && !writes_odd_mask &&
+         std::all_of(sources.begin(), sources.end(),
+                     [](const VectorSource& source) { return can_compile(source); });
+}
+
+/// The host flushes for free, but for all widths at once. Where that is wrong, or is not worth a change of
+/// mode, instructions do the flushing.
+std::optional<HostFloatMode> float_mode_for(const Recording& recording, Mode mode) {
+  std::optional<HostFloatMode> wanted;
+  for (const Term& term : recording.terms) {
+    if (term.inputs == Denormals::keep || term.output == Denormals::keep)
+      return HostFloatMode::keep_denormals;
+    if (term.inputs == Denormals::flush || term.output == Denormals::flush) {
+      wanted = mode.f32().flush_outputs ? HostFloatMode::flush_denormals : HostFloatMode::keep_denormals;
+    }
+  }
+  return wanted;
+}
+
+/// The position and width, in bits, of a part of a dword.
+std::pair<uint32_t, uint32_t> bits_of(isa::Select select) {
+  const auto number = static_cast<uint32_t>(select);
+  if (select == isa::Select::dword) return {0, 32};
+  return select <= isa::Select::byte3 ? std::pair(8 * number, 8U) : std::pair(16 * (number - 4), 16U);
+}
+
+}  // namespace
+
+bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode,
+                    const StepSettings& settings) {
+  if (instruction.encoding == isa::Encoding::dpp) return false;
+  const std::optional<Recording> recording = record_operation(instruction, mode, settings.target.generation);
+  if (!recording) return false;
+  const VectorPlan plan = plan_vector(instruction, settings);
+  if (!can_compile(plan, mode)) return false;
+
+  const std::optional<HostFloatMode> float_mode = float_mode_for(*recording, mode);
+  if (must_finish_before(plan, float_mode)) finish(pc);
+  if (float_mode) pending_.float_mode = float_mode;
+
+  std::vector<WideChunk> parameters;
+  for (const VectorSource& source : parameters_of(plan)) parameters.push_back(parameter(source));
+  const std::vector<WideChunk> values = lower_to_chunks(pending_.program, *recording, parameters,
+                                                        float_mode.value_or(HostFloatMode::keep_denormals));
+
+  const uint64_t next_pc = pc + instruction.size;
+  if (recording->value) write(plan.destination, values[*recording->value]);
+  if (plan.has_flags) {
+    forget(scalar_pair(plan.flags.index));
+    pending_.results.masks[plan.flags.index] = values[*recording->flag].first;
+  }
+  if (plan.flags_to_exec) pending_.results.masks[isa::kExec] = values[*recording->flag].first;
+  if (pending_.results.masks.contains(isa::kExec)) finish(next_pc);
+  return true;
+}
+
+ScalarSet VectorRun::masks_held_back() const {
+  ScalarSet registers;
+  for (const auto& [pair, chunk] : pending_.results.masks) registers |= scalar_pair(pair);
+  return registers;
+}
+
+bool VectorRun::must_finish_before(const VectorPlan& plan, std::optional<HostFloatMode> float_mode) const {
+  const ScalarSet held_back = masks_held_back();
+  for (const VectorSource& source : parameters_of(plan)) {
+    if (source.kind == SourceKind::vgpr || source.scalar.kind == ScalarSource::Kind::constant) continue;
+    if (source.kind == SourceKind::mask && pending_.results.masks.contains(source.scalar.index)) continue;
+    if ((held_back & scalar_pair(source.scalar.index)).any()) return true;
+  }
+  return pending_.program.instruction_count() > kLongestRun ||
+         pending_.results.masks.size() + 2 > ChunkResults::kMostMasks ||
+         (float_mode && pending_.float_mode && float_mode != pending_.float_mode);
+}
+
+void VectorRun::make_way_for_scalar(uint64_t pc) {
+  const Effects& effects = liveness_.effects_at(pc);
+  if ((effects.scalar_writes & scalar_pair(isa::kExec)).any() ||
+      ((effects.scalar_reads | effects.scalar_writes) & masks_held_back()).any()) {
+    finish(pc);
+  }
+  forget(effects.scalar_writes);
+}
+
+void VectorRun::forget(const ScalarSet& overwritten) {
+  std::erase_if(pending_.broadcasts, [&](const auto& copy) { return overwritten[copy.first]; });
+  std::erase_if(pending_.mask_copies,
+                [&](const auto& copy) { return (overwritten & scalar_pair(copy.first)).any(); });
+}
+
+void VectorRun::finish(uint64_t pc) {
+  ChunkResults& results = pending_.results;
+  std::erase_if(results.vgprs, [&](const auto& result) {
+    return !results.masks.contains(isa::kExec) && liveness_.is_dead_vgpr(result.first, pc);
+  });
+  std::erase_if(results.masks,
+                [&](const auto& result) { return liveness_.are_dead(scalar_pair(result.first), pc); });
+  if (!results.vgprs.empty() || !results.masks.empty()) {
+    if (pending_.float_mode) set_float_mode(*pending_.float_mode);
+    emit_chunk_loop(a_, constants_, pending_.program, results, pending_.slots);
+  }
+  pending_ = {};
+}
+
+void VectorRun::set_float_mode(HostFloatMode mode) {
+  if (std::exchange(host_float_mode_, mode) == mode) return;
+  const x86::Mem current = frame_field(offsetof(Frame, float_mode), sizeof mode);
+  const asmjit::Label is_set = a_.newLabel();
+  a_.cmp(current, mode);
+  a_.short_().je(is_set);
+  a_.mov(current, mode);
+  a_.vldmxcsr(current);
+  a_.bind(is_set);
+}
+
+Chunk VectorRun::vgpr(unsigned index) {
+  const auto written = pending_.results.vgprs.find(index);
+  return written != pending_.results.vgprs.end() ? written->second : pending_.program.leaf(Form::vgpr, index);
+}
+
+Chunk VectorRun::scalar_dword(const ScalarSource& source, unsigned dword) {
+  if (source.kind == ScalarSource::Kind::constant) {
+    return pending_.program.dwords(static_cast<uint32_t>(source.constant >> (32 * dword)));
+  }
+  const auto [copy, added] = pending_.broadcasts.try_emplace(source.index + dword);
+  if (added) {
+    a_.vpbroadcastd(x86::ymm0, scalar_register(source.index + dword, 1));
+    a_.vmovaps(frame_slot(pending_.slots), x86::ymm0);
+    copy->second = pending_.program.leaf(Form::slot, pending_.slots++);
+  }
+  return copy->second;
+}
+
+Chunk VectorRun::mask(const ScalarSource& source) {
+  const bool is_constant = source.kind == ScalarSource::Kind::constant;
+  if (!is_constant && pending_.results.masks.contains(source.index))
+    return pending_.results.masks[source.index];
+  if (!is_constant && pending_.mask_copies.contains(source.index)) return pending_.mask_copies[source.index];
+  a_.emit(x86::Inst::kIdMov, x86::rax,
+          is_constant ? asmjit::Operand(asmjit::Imm(source.constant))
+                      : asmjit::Operand(scalar_register(source.index, 2)));
+  a_.mov(frame_slot(pending_.slots, sizeof(LaneMask)), x86::rax);
+  const Chunk copy = pending_.program.leaf(Form::lane_mask, pending_.slots++);
+  if (!is_constant) pending_.mask_copies[source.index] = copy;
+  return copy;
+}
+
+Chunk VectorRun::field_of(Chunk value, isa::Select select, bool is_signed) {
+  ChunkProgram& p = pending_.program;
+  const auto [position, width] = bits_of(select);
+  return p.shift_right(p.shift_left(value, p.dwords(32 - position - width)), p.dwords(32 - width), is_signed);
+}
+
+WideChunk VectorRun::parameter(const VectorSource& source) {
+  ChunkProgram& p = pending_.program;
+  if (source.kind == SourceKind::mask) {
+    const Chunk bits = mask(source.scalar);
+    return {bits, bits};
+  }
+  const auto dword = [&](unsigned k) {
+    return source.kind == SourceKind::vgpr ? vgpr(source.index + k) : scalar_dword(source.scalar, k);
+  };
+  if (source.dwords == 2) {
+    const WideChunk whole = p.join(dword(0), dword(1));
+    const auto with_sign = [&](Chunk half) {
+      return p.bit_xor(p.bit_and(half, p.qwords(~(uint64_t{source.cleared} << 32))),
+                       p.qwords(uint64_t{source.flipped} << 32));
+    };
+    return {with_sign(whole.first), with_sign(whole.second)};
+  }
+  Chunk value = field_of(dword(0), source.low, source.shape == Shape::signed_field);
+  if (source.shape == Shape::two_words) {
+    value = p.bit_or(value, p.shift_left(field_of(dword(0), source.high, false), p.dwords(16)));
+  } else if (source.shape == Shape::whole) {
+    value = dword(0);
+  }
+  value = p.bit_xor(p.bit_and(value, p.dwords(~source.cleared)), p.dwords(source.flipped));
+  return {value, value};
+}
+
+void VectorRun::write(const VectorDestination& destination, WideChunk value) {
+  ChunkProgram& p = pending_.program;
+  std::map<unsigned, Chunk>& vgprs = pending_.results.vgprs;
+  if (destination.dwords == 2) {
+    vgprs[destination.index] = p.low_of(value);
+    vgprs[destination.index + 1] = p.high_of(value);
+    return;
+  }
+  const auto [position, width] = bits_of(destination.field);
+  const uint32_t field = UINT32_MAX >> (32 - width) << position;
+  const uint32_t preserved = destination.unused == isa::Unused::preserve ? ~field : 0;
+  const Chunk merged = p.bit_or(p.bit_and(p.shift_left(value.first, p.dwords(position)), p.dwords(field)),
+                                p.bit_and(vgpr(destination.index), p.dwords(preserved)));
+  vgprs[destination.index] = merged;
+}
+
+}  // namespace gcn::emu::jit

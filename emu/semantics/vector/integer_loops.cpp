@@ -1,0 +1,8 @@
+#include "emu/semantics/vector/integer_operations.hpp"
+#include "emu/semantics/vector/loop_table.hpp"
+
+namespace gcn::emu {
+
+void add_integer_loops(LoopTable& table) { lane::bind_integer_operations(table); }
+
+}  // namespace gcn::emu

@@ -1,0 +1,61 @@
+// omod and clamp on float results.
+#include "emu/semantics/lane/half.hpp"
+#include "emu/semantics/vector/loop_table.hpp"
+
+namespace gcn::emu {
+namespace {
+
+template <int Exponent>
+LaneLoops scaling_by_power_of_two(isa::Type result) {
+  constexpr auto scale = [](auto& m, auto x) {
+    return lane::kScaleOutput(m, x, lane::power_of_two<decltype(x)>(Exponent));
+  };
+  constexpr auto scale_half = [](auto& m, uint32_t x) {
+    if (!lane::scales_output(m.mode(), m.mode().f64_f16())) return x;
+    const uint32_t scaled =
+        lane::narrow_to_half(m, lane::widen_half(m, x) * lane::power_of_two<float>(Exponent));
+    return scaled == lane::Binary16::kSign ? 0 : scaled;
+  };
+  switch (result) {
+    case isa::Type::f32: return LoopOf<float(float), decltype(scale)>::portable_only();
+    case isa::Type::f64: return LoopOf<double(double), decltype(scale)>::portable_only();
+    case isa::Type::f16:
+    case isa::Type::pk_f16: {
+      constexpr auto scale_halves = lane::on_both_halves(scale_half);
+      return LoopOf<uint32_t(uint32_t), decltype(scale_halves)>::portable_only();
+    }
+    default: return {};
+  }
+}
+
+/// Positive halves sort as their bits do.
+constexpr auto kClampHalf = [](auto& m, uint32_t dword) {
+  using lane::Binary16;
+  const uint32_t x = dword & 0xffff;
+  if ((x & Binary16::kMagnitude) > Binary16::kInfinity) return m.mode().has(Mode::kDx10Clamp) ? 0 : x;
+  return x >= Binary16::kSign ? 0 : m.min(x, Binary16::kOne);
+};
+
+}  // namespace
+
+LaneLoops scaling_loops(isa::Type result, isa::OutputModifier omod) {
+  switch (omod) {
+    case isa::OutputModifier::mul2: return scaling_by_power_of_two<1>(result);
+    case isa::OutputModifier::mul4: return scaling_by_power_of_two<2>(result);
+    case isa::OutputModifier::div2: return scaling_by_power_of_two<-1>(result);
+    default: return {};
+  }
+}
+
+LaneLoops clamping_loops(isa::Type result) {
+  switch (result) {
+    case isa::Type::f32: return LoopOf<float(float), decltype(lane::kClampOutput)>::for_each_host();
+    case isa::Type::f64: return LoopOf<double(double), decltype(lane::kClampOutput)>::portable_only();
+    case isa::Type::f16:
+    case isa::Type::pk_f16:
+      return LoopOf<uint32_t(uint32_t), decltype(lane::on_both_halves(kClampHalf))>::portable_only();
+    default: return {};
+  }
+}
+
+}  // namespace gcn::emu

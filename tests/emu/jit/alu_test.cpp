@@ -1,0 +1,101 @@
+// Compiled code must leave the very bits that the interpreter leaves.
+
+#include <catch2/catch.hpp>
+
+#include "isa/codec/operation.hpp"
+#include "tests/emu/jit/straight_code.hpp"
+
+namespace gcn::test {
+namespace {
+
+bool is_arithmetic(const isa::Operation& operation) {
+  const bool steers = operation.immediate == isa::Immediate::branch ||
+                      operation.immediate == isa::Immediate::hwreg ||
+                      operation.name.find("pc_b64") != std::string_view::npos ||
+                      operation.name.find("cbranch") != std::string_view::npos;
+  return (operation.unit == isa::Unit::vector_alu || operation.unit == isa::Unit::scalar_alu) && !steers;
+}
+
+emu::Mode draw_mode(Random& random) {
+  constexpr std::array<uint32_t, 4> kUsual = {0x3c0, 0x3f0, 0x0c0, 0x300};
+  return {random() % 4 == 0 ? static_cast<uint32_t>(random()) & (0x3f0 | (random() % 4 == 0 ? 0x80000f : 0))
+                            : kUsual[random() % 4]};
+}
+
+class AluComparison {
+ public:
+  explicit AluComparison(const char* target)
+      : settings_{*isa::find_target(target), kTestVgprs, kTestSgprs, false, emu::widest_host_simd()},
+        random_(Catch::rngSeed() + settings_.target.elf_mach),
+        forms_(draw_instructions(settings_.target, random_, is_arithmetic)) {
+    for (const auto& [op, forms] : forms_) ops_.push_back(op);
+    for (emu::Wave& wave : waves_) wave = draw_wave(random_);
+  }
+
+  const std::vector<isa::Op>& ops() const { return ops_; }
+
+  /// Nearly half of the table is compares, which real code has few of.
+  isa::Op draw_op() {
+    const isa::Op op = ops_[random_() % ops_.size()];
+    return isa::operation(op).family == isa::Encoding::vopc && random_() % 8 != 0 ? draw_op() : op;
+  }
+
+  /// Gives how many of the instructions ran compiled.
+  uint64_t compare(const std::vector<isa::Op>& ops) {
+    std::vector<isa::Instruction> instructions;
+    for (const isa::Op op : ops) {
+      instructions.push_back(forms_[op][random_() % forms_[op].size()]);
+      crowd_registers(instructions.back(), random_);
+    }
+    StraightCode code(settings_, instructions);
+    emu::Wave interpreted = waves_[random_() % waves_.size()];
+    interpreted.mode = draw_mode(random_);
+    const emu::Wave before = interpreted;
+    emu::Wave compiled = before;
+    emu::Surroundings surroundings;
+    code.interpret(interpreted, surroundings);
+    const uint64_t count = code.run_compiled(compiled, surroundings);
+    const std::string difference = first_difference(interpreted, compiled);
+    if (!difference.empty())
+      FAIL_CHECK(code.listing() << "MODE " << std::hex << before.mode.bits << ": " << difference);
+    return count;
+  }
+
+ private:
+  emu::StepSettings settings_;
+  Random random_;
+  std::map<isa::Op, std::vector<isa::Instruction>> forms_;
+  std::vector<isa::Op> ops_;
+  std::array<emu::Wave, 64> waves_;
+};
+
+TEST_CASE("each ALU operation gives the same bits compiled as interpreted") {
+  const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
+  CAPTURE(target);
+  AluComparison comparison(target);
+  size_t compiled = 0;
+  for (const isa::Op op : comparison.ops()) {
+    uint64_t count = 0;
+    for (int round = 0; round < 6; ++round) count += comparison.compare({op});
+    compiled += count != 0 ? 1 : 0;
+  }
+  CHECK(compiled > comparison.ops().size() * 3 / 4);
+}
+
+TEST_CASE("fused instructions give the same bits as one at a time") {
+  const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
+  CAPTURE(target);
+  AluComparison comparison(target);
+  uint64_t total = 0;
+  uint64_t compiled = 0;
+  for (size_t round = 0; round < 600; ++round) {
+    std::vector<isa::Op> ops(2 + round % 16);
+    for (isa::Op& op : ops) op = comparison.draw_op();
+    total += ops.size();
+    compiled += comparison.compare(ops);
+  }
+  CHECK(compiled > total / 2);
+}
+
+}  // namespace
+}  // namespace gcn::test

@@ -1,0 +1,185 @@
+#include "tests/emu/jit/straight_code.hpp"
+
+#include <array>
+#include <bit>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "isa/codec/codec.hpp"
+#include "isa/codec/variant.hpp"
+
+namespace gcn::test {
+namespace {
+
+/// Edges of integers, of f16, of f32, and of the high half of f64.
+constexpr std::array<uint32_t, 40> kEdges = {
+    0,          1,          2,          31,         32,         63,         64,         0xff,
+    0x3ff,      0x400,      0x3c00,     0x7bff,     0x7c00,     0x7d00,     0x7e00,     0x8000,
+    0xffff,     0x000fffff, 0x00100000, 0x007fffff, 0x00800000, 0x00800001, 0x00ffffff, 0x1f800000,
+    0x3f000000, 0x3f7fffff, 0x3f800000, 0x3fe00000, 0x3ff00000, 0x41e00000, 0x4f000000, 0x4f800000,
+    0x7f7fffff, 0x7f800000, 0x7fa00000, 0x7fc00001, 0x7ff00000, 0x7ff40000, 0x7ff80000, 0x7fffffff};
+
+uint32_t draw_dword(Random& random) {
+  const uint64_t bits = random();
+  const uint32_t sign = static_cast<uint32_t>(bits >> 8) & 0x80000000;
+  switch (bits % 8) {
+    case 0:
+    case 1: return static_cast<uint32_t>(bits >> 32);
+    case 2: return std::bit_cast<uint32_t>(static_cast<float>(static_cast<int16_t>(bits >> 32)) / 64);
+    case 3: return static_cast<uint32_t>(static_cast<int16_t>(bits >> 32) >> (bits >> 8) % 12);
+    default: return kEdges[(bits >> 40) % kEdges.size()] ^ sign;
+  }
+}
+
+}  // namespace
+
+std::map<isa::Op, std::vector<isa::Instruction>> draw_instructions(const isa::Target& target, Random& random,
+                                                                   bool (*wanted)(const isa::Operation&)) {
+  std::map<isa::Op, std::vector<isa::Instruction>> found;
+  for (const isa::Operation& operation : isa::all_operations()) {
+    if (!operation.exists_on(target) || !wanted(operation)) continue;
+    for (const isa::Encoding encoding :
+         {operation.form(target).encoding, isa::Encoding::vop3, isa::Encoding::sdwa}) {
+      if (!isa::has_encoding(target, operation, encoding)) continue;
+      const isa::MachineCode blank = isa::encode(target, {.op = operation.op, .encoding = encoding});
+      for (int tries = 0, kept = 0; tries < 400 && kept < 8; ++tries) {
+        // Few set bits leave the opcode alone, and most modifiers off.
+        const uint64_t noise = random() & random() & random();
+        const std::array<uint32_t, 2> words = {blank.storage[0] | (static_cast<uint32_t>(noise) & 0xffffff),
+                                               blank.storage[1] ^ static_cast<uint32_t>(noise >> 32)};
+        const std::optional<isa::Instruction> instruction = isa::decode(target, words);
+        if (!instruction || instruction->op != operation.op) continue;
+        found[operation.op].push_back(*instruction);
+        ++kept;
+      }
+    }
+  }
+  return found;
+}
+
+void crowd_registers(isa::Instruction& instruction, Random& random) {
+  const bool is_vector = isa::operation(instruction.op).unit == isa::Unit::vector_alu;
+  for (isa::Operand& source : instruction.src) {
+    if (source.is_scalar() && is_vector && source.type != isa::Type::mask && random() % 4 != 0) {
+      source.kind = isa::OperandKind::vgpr;
+    } else if (source.is_scalar() && source.type != isa::Type::mask && random() % 3 == 0) {
+      source.kind = isa::OperandKind::literal;
+      source.literal = draw_dword(random);
+    }
+  }
+  for (size_t slot = 0; slot < isa::kSlotCount; ++slot) {
+    isa::Operand& operand = instruction[static_cast<isa::Slot>(slot)];
+    if (operand.is_vgpr()) operand.index = random() % 6;
+    if (!operand.is_scalar() || operand.index == isa::kVcc) continue;
+    operand.index = random() % 8 / std::bit_ceil(operand.dwords) * std::bit_ceil(operand.dwords);
+    if (operand.dwords <= 2 && random() % 12 == 0) operand.index = random() % 2 == 0 ? isa::kExec : isa::kVcc;
+  }
+}
+
+emu::LaneMask draw_exec(Random& random) {
+  switch (random() % 12) {
+    case 0: return 0;
+    case 1: return random();
+    case 2: return random() & random() & random();
+    case 3: return emu::first_lanes(random() % 64);
+    case 4: return emu::kAllLanes << random() % 64;
+    default: return emu::kAllLanes;
+  }
+}
+
+emu::Wave draw_wave(Random& random) {
+  emu::Wave wave;
+  for (uint32_t& value : wave.sgpr) value = draw_dword(random);
+  wave.set_sgpr_pair(isa::kExec, draw_exec(random));
+  wave.set_sgpr_pair(isa::kVcc, random());
+  wave.scc = random() % 2 == 0;
+  wave.vgpr.resize(kTestVgprs);
+  for (size_t index = 0; index < kTestVgprs / 2; ++index) {
+    for (uint32_t& value : wave.vgpr[index]) value = draw_dword(random);
+  }
+  return wave;
+}
+
+std::string first_difference(const emu::Wave& interpreted, const emu::Wave& compiled) {
+  for (size_t index = 0; index < interpreted.vgpr.size(); ++index) {
+    if (interpreted.vgpr[index] == compiled.vgpr[index]) continue;
+    unsigned lane = 0;
+    while (interpreted.vgpr[index][lane] == compiled.vgpr[index][lane]) ++lane;
+    return fmt::format("v{} lane {}: {:#x}, but compiled {:#x}", index, lane, interpreted.vgpr[index][lane],
+                       compiled.vgpr[index][lane]);
+  }
+  for (size_t index = 0; index < interpreted.sgpr.size(); ++index) {
+    if (interpreted.sgpr[index] == compiled.sgpr[index]) continue;
+    return fmt::format("scalar register {}: {:#x}, but compiled {:#x}", index, interpreted.sgpr[index],
+                       compiled.sgpr[index]);
+  }
+  if (interpreted.scc != compiled.scc) return "SCC";
+  if (interpreted.mode != compiled.mode) return "MODE";
+  if (interpreted.status != compiled.status) return "status";
+  return interpreted.executed == compiled.executed && interpreted.turn_left == compiled.turn_left ? ""
+                                                                                                  : "counts";
+}
+
+StraightCode::StraightCode(const emu::StepSettings& settings,
+                           const std::vector<isa::Instruction>& instructions)
+    : settings_(settings) {
+  uint64_t pc = 0;
+  for (const isa::Instruction& instruction : instructions) {
+    instructions_[pc] = instruction;
+    pc += instruction.size;
+  }
+}
+
+const isa::Instruction* StraightCode::instruction_at(uint64_t pc) {
+  const auto found = instructions_.find(pc);
+  return found != instructions_.end() ? &found->second : nullptr;
+}
+
+emu::jit::EntryPoint& StraightCode::entry_point(uint64_t pc) {
+  points_[pc].pc = pc;
+  return points_[pc];
+}
+
+void StraightCode::step(emu::Wave& wave, emu::Surroundings& surroundings) {
+  const isa::Instruction& instruction = *instruction_at(wave.pc);
+  wave.pc += instruction.size;
+  for (const auto prepare : {emu::prepare_vector, emu::prepare_scalar, emu::prepare_memory}) {
+    if (const std::unique_ptr<emu::Step> prepared = prepare(instruction, settings_))
+      prepared->run(wave, surroundings);
+  }
+  ++wave.executed;
+  --wave.turn_left;
+}
+
+void StraightCode::interpret(emu::Wave& wave, emu::Surroundings& surroundings) {
+  while (instruction_at(wave.pc) != nullptr && wave.status == emu::WaveStatus::running)
+    step(wave, surroundings);
+}
+
+uint64_t StraightCode::run_compiled(emu::Wave& wave, emu::Surroundings& surroundings) {
+  const std::unique_ptr<emu::jit::Jit> jit = emu::jit::make_jit(settings_, *this, surroundings);
+  if (!jit) throw std::runtime_error("this host has no compiler: it needs AVX2 and executable memory");
+  uint64_t interpreted = 0;
+  while (instruction_at(wave.pc) != nullptr && wave.status == emu::WaveStatus::running) {
+    emu::jit::EntryPoint& point = entry_point(wave.pc);
+    if (jit->compile(point, wave.mode)) {
+      jit->run(point, wave);
+      jit->restore_float_mode();
+    } else {
+      step(wave, surroundings);
+      ++interpreted;
+    }
+  }
+  points_.clear();
+  return wave.executed - interpreted;
+}
+
+std::string StraightCode::listing() const {
+  std::string text;
+  for (const auto& [pc, instruction] : instructions_)
+    text += isa::to_string(settings_.target, instruction) + "\n";
+  return text;
+}
+
+}  // namespace gcn::test

@@ -1,0 +1,55 @@
+// Random instructions and waves, to run both interpreted and compiled.
+#pragma once
+
+#include <map>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "emu/jit/jit.hpp"
+
+namespace gcn::test {
+
+using Random = std::mt19937_64;
+
+inline constexpr uint32_t kTestVgprs = 16;
+inline constexpr uint32_t kTestSgprs = 32;
+
+/// Several forms of each operation that `wanted` accepts, found by decoding random words.
+std::map<isa::Op, std::vector<isa::Instruction>> draw_instructions(const isa::Target& target, Random& random,
+                                                                   bool (*wanted)(const isa::Operation&));
+
+/// Moves the operands into the first few registers, so that instructions feed each other.
+void crowd_registers(isa::Instruction& instruction, Random& random);
+
+/// Full, empty, in runs, sparse or dense.
+emu::LaneMask draw_exec(Random& random);
+
+/// Its registers favour the values at which operations change their behaviour.
+emu::Wave draw_wave(Random& random);
+
+/// Empty if the registers and counts of the two are the same.
+std::string first_difference(const emu::Wave& interpreted, const emu::Wave& compiled);
+
+/// Instructions at consecutive addresses.
+class StraightCode final : public emu::jit::GuestCode {
+ public:
+  StraightCode(const emu::StepSettings& settings, const std::vector<isa::Instruction>& instructions);
+
+  const isa::Instruction* instruction_at(uint64_t pc) override;
+  emu::jit::EntryPoint& entry_point(uint64_t pc) override;
+
+  void interpret(emu::Wave& wave, emu::Surroundings& surroundings);
+  /// Gives the number of instructions that compiled code executed. The interpreter does the others.
+  uint64_t run_compiled(emu::Wave& wave, emu::Surroundings& surroundings);
+  std::string listing() const;
+
+ private:
+  void step(emu::Wave& wave, emu::Surroundings& surroundings);
+
+  const emu::StepSettings& settings_;
+  std::map<uint64_t, isa::Instruction> instructions_;
+  std::map<uint64_t, emu::jit::EntryPoint> points_;
+};
+
+}  // namespace gcn::test
