@@ -175,11 +175,14 @@ std::vector<uint8_t> ClangJob::generate(fs::path module, std::vector<SourceText>
 
   Words arguments = device_library_arguments();
   if (declares_local_variables(ir)) {
-    module = run_clang(arguments + emit_ir(IrForm::text), module, "optimised.ll");
+    // As bitcode, since clang cannot read back all the optimised text that it prints.
+    module = run_clang(arguments + emit_ir(IrForm::bitcode), module, "optimised.bc");
     arguments = without_optimiser();
-    const Words stop{"-S", "-mllvm", "-stop-after=amdgpu-lower-module-lds"};
-    facts.locals =
-        find_local_variables(read_text(module), read_text(run_clang(arguments + stop, module, "lds.mir")));
+    const auto print = [&](const Words& how) {
+      return read_text(run_clang(arguments + how, module, "printed"));
+    };
+    facts.locals = find_local_variables(print(emit_ir(IrForm::text)),
+                                        print({"-S", "-mllvm", "-stop-after=amdgpu-lower-module-lds"}));
   }
   const fs::path object = run_clang(arguments + Words{"-c"}, module, "program.o");
   run({toolchain_.lld, "--no-undefined", "--threads=1", "-shared", object, "-o", folder_ / "program.hsaco"});

@@ -108,7 +108,8 @@ constexpr std::span<const std::vector<uint8_t>> kNoUnits;
 
 CompileResult build_program(const CompileRequest& request, const isa::Target& target) {
   const std::vector<SourceText> sources = sources_of(request);
-  const std::string step = fmt::format("build {} {}", request.groups.large, request.groups.partial);
+  const std::string step = fmt::format("build{}{}", request.groups.large ? " large" : "",
+                                       request.groups.partial ? " partial" : "");
   return cached(step, kNoUnits, sources, request.options, target, [&](ClangJob& job) {
     const std::filesystem::path module = job.translate(request, IrForm::text);
     lift_group_limits(module, request.groups);

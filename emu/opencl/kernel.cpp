@@ -224,7 +224,11 @@ cl_kernel_arg_type_qualifier type_qualifier(const isa::ArgumentMetadata& paramet
 }
 
 Info kernel_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info query) {
-  const isa::ArgumentMetadata& parameter = Kernel::from(handle)->parameter(index);
+  const auto kernel = Kernel::from(handle);
+  const isa::ArgumentMetadata& parameter = kernel->parameter(index);
+  const Program& program = kernel->program();
+  require(!program.source || program.options.find("-cl-kernel-arg-info") != std::string::npos,
+          CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
   switch (query) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return address_qualifier(parameter);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER: return access_qualifier(parameter);

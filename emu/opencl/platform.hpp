@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "emu/compile/compiler.hpp"
 #include "emu/opencl/launcher.hpp"
 #include "emu/opencl/object.hpp"
 #include "emu/opencl/settings.hpp"
@@ -12,7 +13,7 @@ namespace gcn::opencl {
 
 inline constexpr const char* kOpenClVersion = "OpenCL 1.2 gcnemu " GCN_VERSION;
 /// What clang compiles a kernel for, unless the kernel requires another size.
-inline constexpr size_t kDefaultMaxGroupItems = 256;
+inline constexpr size_t kDefaultMaxGroupItems = emu::GroupFreedom::kUsualMaxItems;
 /// Of a buffer's start, and so of a sub-buffer's origin.
 inline constexpr size_t kBufferAlignment = 128;
 

@@ -114,7 +114,7 @@ cl_program create_program_with_binary(cl_context context, cl_uint count, const c
   const bool is_unit = emu::looks_like_unit(program->binary);
   program->binary_type = is_unit ? CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
   try {
-    if (!is_unit) load_module(program->binary);
+    if (!is_unit) program->module = load_module(program->binary);
   } catch (const InputError& error) {
     program->context->fail(CL_INVALID_BINARY, error.what());
   }

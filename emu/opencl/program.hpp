@@ -22,7 +22,7 @@ struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
   std::string log;
   cl_program_binary_type binary_type = CL_PROGRAM_BINARY_TYPE_NONE;
   std::vector<uint8_t> binary;
-  /// Of an executable that has been built.
+  /// Of an executable.
   std::shared_ptr<emu::Module> module;
   /// The kernel objects made from it, which keep it from being built again.
   size_t attached_kernels = 0;
