@@ -131,7 +131,8 @@ GCN_LANE_MOVE bool are_consecutive(const Lanes& addresses, LaneMask exec) {
 
 GCN_LANE_MOVE bool consecutive_lanes_fit(const Lanes& addresses, LaneMask exec, const Bounds& bounds) {
   const unsigned first = chunks::first_of(exec);
-  return bounds.holds(addresses[first], 4 * (63 - static_cast<unsigned>(std::countl_zero(exec)) - first));
+  return bounds.alignment < 4 &&
+         bounds.holds(addresses[first], 4 * (63 - static_cast<unsigned>(std::countl_zero(exec)) - first));
 }
 
 /// Gives each lane its distance from `bounds.first`: 0 for inactive lanes of a chunk with active ones.

@@ -131,7 +131,7 @@ std::optional<Transfer> plan_transfer(const isa::Instruction& instruction, const
   const bool is_plain = memory.action == Action::load || memory.action == Action::store ||
                         (memory.action == Action::atomic && instruction.encoding == Encoding::ds);
   if (!is_plain || memory.bytes == 0 || memory.half != isa::Half::none) return std::nullopt;
-  if (instruction.glc || instruction.tfe || instruction.lds) return std::nullopt;
+  if (instruction.glc || instruction.tfe || (!instruction.dst && !instruction.data[0])) return std::nullopt;
 
   Transfer transfer{.address = instruction.address.index,
                     .destination = instruction.dst.index,

@@ -1,10 +1,11 @@
 #include "emu/jit/vector_run.hpp"
 
-#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "emu/jit/recipes.hpp"
 #include "emu/jit/vector_lowering.hpp"
+#include "emu/semantics/vector/operands.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -20,22 +21,22 @@ std::span<const VectorSource> parameters_of(const VectorPlan& plan) {
   return {plan.parameters.data(), plan.parameter_count};
 }
 
-bool can_compile(const VectorSource& source) {
-  if (source.kind == SourceKind::mask && source.is_modified()) return false;
+bool can_compile(const VectorSource& source, Kind parameter) {
+  if (parameter == Kind::boolean && (source.kind != SourceKind::mask || source.is_modified())) return false;
   return source.kind <= SourceKind::mask && source.scalar.kind <= ScalarSource::Kind::pair &&
          source.shape != Shape::widened_half;
 }
 
-bool can_compile(const VectorPlan& plan, Mode mode) {
-  const std::span<const VectorSource> sources = parameters_of(plan);
+bool can_compile(const VectorPlan& plan, const Recording& recording, Mode mode) {
+  for (size_t index = 0; index < plan.parameter_count; ++index) {
+    if (!can_compile(plan.parameters[index], recording.terms[index].kind)) return false;
+  }
   const bool rounds_to_nearest =
       mode.f32().rounding == Rounding::nearest_even && mode.f64_f16().rounding == Rounding::nearest_even;
   const bool extends_sign =
       plan.destination.field != isa::Select::dword && plan.destination.unused == isa::Unused::sext;
   const bool writes_odd_mask = plan.has_flags && (plan.flags.dwords != 2 || plan.flags.index % 2 != 0);
-  return (rounds_to_nearest || plan.rounding == RoundingField::none) && !extends_sign && !writes_odd_mask &&
-         std::all_of(sources.begin(), sources.end(),
-                     [](const VectorSource& source) { return can_compile(source); });
+  return (rounds_to_nearest || plan.rounding == RoundingField::none) && !extends_sign && !writes_odd_mask;
 }
 
 /// The host flushes for free, but for all widths at once. Where that is wrong, or is not worth a change of
@@ -52,13 +53,6 @@ std::optional<HostFloatMode> float_mode_for(const Recording& recording, Mode mod
   return wanted;
 }
 
-/// The position and width, in bits, of a part of a dword.
-std::pair<uint32_t, uint32_t> bits_of(isa::Select select) {
-  const auto number = static_cast<uint32_t>(select);
-  if (select == isa::Select::dword) return {0, 32};
-  return select <= isa::Select::byte3 ? std::pair(8 * number, 8U) : std::pair(16 * (number - 4), 16U);
-}
-
 }  // namespace
 
 bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode,
@@ -67,7 +61,7 @@ bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode,
   const std::optional<Recording> recording = record_operation(instruction, mode, settings.target.generation);
   if (!recording) return false;
   const VectorPlan plan = plan_vector(instruction, settings);
-  if (!can_compile(plan, mode)) return false;
+  if (!can_compile(plan, *recording, mode)) return false;
 
   const std::optional<HostFloatMode> float_mode = float_mode_for(*recording, mode);
   if (must_finish_before(plan, float_mode)) finish(pc);
@@ -181,7 +175,7 @@ Chunk VectorRun::mask(const ScalarSource& source) {
 
 Chunk VectorRun::field_of(Chunk value, isa::Select select, bool is_signed) {
   ChunkProgram& p = pending_.program;
-  const auto [position, width] = bits_of(select);
+  const auto [position, width] = BitField::of(select);
   return p.shift_right(p.shift_left(value, p.dwords(32 - position - width)), p.dwords(32 - width), is_signed);
 }
 
@@ -220,7 +214,7 @@ void VectorRun::write(const VectorDestination& destination, WideChunk value) {
     vgprs[destination.index + 1] = p.high_of(value);
     return;
   }
-  const auto [position, width] = bits_of(destination.field);
+  const auto [position, width] = BitField::of(destination.field);
   const uint32_t field = UINT32_MAX >> (32 - width) << position;
   const uint32_t preserved = destination.unused == isa::Unused::preserve ? ~field : 0;
   const Chunk merged = p.bit_or(p.bit_and(p.shift_left(value.first, p.dwords(position)), p.dwords(field)),

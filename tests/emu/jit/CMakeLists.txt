@@ -2,5 +2,5 @@
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   gcn_test(jit_tests
     SOURCES alu_test.cpp straight_code.cpp transfer_test.cpp
-    LIBRARIES gcn_jit gcn_semantics)
+    LIBRARIES gcn_exec gcn_jit gcn_semantics)
 endif()

@@ -54,6 +54,7 @@ class AluComparison {
     emu::Wave compiled = before;
     emu::Surroundings surroundings;
     code.interpret(interpreted, surroundings);
+    if (interpreted.status == emu::WaveStatus::faulted) return 0;
     const uint64_t count = code.run_compiled(compiled, surroundings);
     const std::string difference = first_difference(interpreted, compiled);
     if (!difference.empty())

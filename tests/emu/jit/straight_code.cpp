@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "emu/exec/predecoder.hpp"
 #include "isa/codec/codec.hpp"
 #include "isa/codec/variant.hpp"
 
@@ -144,10 +145,7 @@ emu::jit::EntryPoint& StraightCode::entry_point(uint64_t pc) {
 void StraightCode::step(emu::Wave& wave, emu::Surroundings& surroundings) {
   const isa::Instruction& instruction = *instruction_at(wave.pc);
   wave.pc += instruction.size;
-  for (const auto prepare : {emu::prepare_vector, emu::prepare_scalar, emu::prepare_memory}) {
-    if (const std::unique_ptr<emu::Step> prepared = prepare(instruction, settings_))
-      prepared->run(wave, surroundings);
-  }
+  emu::prepare_step(instruction, settings_)->run(wave, surroundings);
   ++wave.executed;
   --wave.turn_left;
 }

@@ -15,7 +15,8 @@ constexpr uint32_t kPrivateBytes = 64;
 
 bool moves_plain_data(const isa::Operation& operation) {
   const isa::Memory& memory = operation.memory;
-  return memory.bytes != 0 && (memory.action != isa::Action::atomic || operation.family == isa::Encoding::ds);
+  return memory.bytes != 0 && !operation.traits.gds_only &&
+         (memory.action != isa::Action::atomic || operation.family == isa::Encoding::ds);
 }
 
 /// Uniform, consecutive, strided, in rows or at random; now and then misaligned or over an edge.
@@ -64,7 +65,7 @@ class TransferComparison {
 
  private:
   isa::Instruction prepared(isa::Instruction instruction) {
-    instruction.glc = instruction.gds = instruction.lds = instruction.tfe = instruction.idxen = false;
+    instruction.glc = instruction.gds = instruction.idxen = false;
     instruction.offset = random_() % 2 == 0 ? 0 : instruction.offset % 64 / 4 * 4;
     instruction.offset0 %= isa::operation(instruction.op).memory.stride64 ? 3 : 16;
     instruction.offset1 %= isa::operation(instruction.op).memory.stride64 ? 3 : 16;
