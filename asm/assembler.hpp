@@ -15,7 +15,7 @@ namespace gcn::as {
 enum class OutputFormat : uint8_t {
   hsaco,  // A loadable code object. Without a kernel descriptor, its .text is at address 0.
   obj,    // A relocatable object.
-  raw,    // The bytes of the code and data alone.
+  raw,    // The bytes of the code alone.
 };
 
 struct Options {
@@ -24,7 +24,7 @@ struct Options {
   bool line_info = false;
   std::vector<std::string> include_directories;
   std::vector<std::string> definitions;  // NAME=EXPRESSION, or NAME for 1.
-  // If set, gets each instruction with its encoding, and the text of `.print`, a line at a time.
+  // If set, gets each instruction with its encoding, and the text of `.print`, without a line end.
   std::function<void(std::string_view)> show_encoding;
   std::function<void(std::string_view)> print;
 };
@@ -56,7 +56,7 @@ struct Assembly {
 
 // Faults of the source are diagnostics. A bad definition or an unreadable file throws InputError.
 Assembly assemble(std::string_view source, std::string_view file_name, const Options& options = {});
-// Never holds the whole source in memory. The path "-" is standard input.
+// Reads a regular file piece by piece. The path "-" is standard input.
 Assembly assemble_file(const std::filesystem::path& path, const Options& options = {});
 
 }  // namespace gcn::as

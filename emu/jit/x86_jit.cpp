@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "emu/jit/asmjit_messages.hpp"
 #include "emu/jit/block_compiler.hpp"
 #include "emu/jit/jit.hpp"
 

@@ -14,6 +14,7 @@ struct DescriptorField {
   uint8_t width;
 
   constexpr uint32_t max() const { return static_cast<uint32_t>((uint64_t{1} << width) - 1); }
+  bool operator==(const DescriptorField&) const = default;
 };
 
 // The fields of an AMDHSA kernel descriptor.

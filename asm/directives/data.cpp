@@ -1,0 +1,204 @@
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "asm/directives/directive.hpp"
+#include "asm/source/limits.hpp"
+#include "isa/support/bytes.hpp"
+
+namespace gcn::as {
+namespace {
+
+constexpr int64_t kMaxAlignmentPower = 28;
+
+template <unsigned Size>
+void emit_integers(Session& session) {
+  session.parser.list([&] {
+    const Term term = session.parser.expression();
+    require_fit(term.value, Size, session.parser.last());
+    session.fixups.append(term, Size, term.is_constant() ? Location() : session.here(session.parser.last()));
+  });
+}
+
+void emit_wide_integers(Session& session) {
+  session.parser.list([&] {
+    const __uint128_t value = session.parser.wide_constant();
+    store_bytes(session.sections.grow(sizeof value), value);
+  });
+}
+
+template <typename Real>
+void emit_reals(Session& session) {
+  session.parser.list([&] {
+    const auto value = static_cast<Real>(session.parser.real());
+    store_bytes(session.sections.grow(sizeof value), value);
+  });
+}
+
+template <bool IsSigned>
+void emit_leb128(Session& session) {
+  session.parser.list([&] {
+    std::vector<uint8_t> bytes;
+    const int64_t value = session.read_size().value_or(0);
+    IsSigned ? append_sleb128(bytes, value) : append_uleb128(bytes, value);
+    session.sections.append(bytes);
+  });
+}
+
+template <bool Terminated>
+void emit_strings(Session& session) {
+  session.parser.list([&] {
+    do {
+      session.sections.append(session.parser.string());
+    } while (!Terminated && session.parser.at('"'));
+    session.sections.grow(Terminated ? 1 : 0);
+  });
+}
+
+void repeat_pattern(std::span<uint8_t> bytes, uint64_t pattern, size_t size) {
+  for (size_t at = 0; pattern != 0 && at + size <= bytes.size(); at += size)
+    std::memcpy(&bytes[at], &pattern, size);
+}
+
+void append_pattern(Session& session, uint64_t count, uint64_t pattern, size_t size) {
+  require_output_fits(count);
+  repeat_pattern({session.sections.grow(count * size), count * size}, pattern, size);
+}
+
+// `, value`, where both the value and the comma are optional.
+std::optional<int64_t> optional_constant(Parser& parser) {
+  if (!parser.accept(',') || parser.at(',') || parser.at_end()) return std::nullopt;
+  return parser.constant();
+}
+
+void emit_fill(Session& session) {
+  Parser& parser = session.parser;
+  const int64_t count = session.read_size().value_or(0);
+  if (count < 0) session.reporter.warning(parser.last(), "the count is negative, so nothing is written");
+  const int64_t size = parser.accept(',') ? parser.constant("the size", 0, 8) : 1;
+  const uint64_t pattern = optional_constant(parser).value_or(0);
+  if (size > 4 && pattern > UINT32_MAX) {
+    session.reporter.warning(parser.last(),
+                             "'.fill' uses only the low 32 bits of this; use '.rept' and '.quad'");
+  }
+  if (count > 0 && size > 0) append_pattern(session, count, static_cast<uint32_t>(pattern), size);
+}
+
+template <unsigned Size>
+void emit_space(Session& session) {
+  const int64_t count = session.read_size().value_or(0);
+  if (count < 0) fail(session.parser.last(), "the size must not be negative, and this is {}", count);
+  append_pattern(session, count, optional_constant(session.parser).value_or(0), Size);
+}
+
+void emit_file(Session& session) {
+  Parser& parser = session.parser;
+  const std::vector<uint8_t> content = read_file(find_included_file(session), kMaxOutputBytes);
+  session.sources.charge_for_file(content.size());
+  const int64_t skip = optional_constant(parser).value_or(0);
+  if (skip < 0 || static_cast<size_t>(skip) > content.size()) {
+    fail(parser.last(), "cannot skip {} bytes of a file that has {}", skip, content.size());
+  }
+  const uint64_t count = parser.accept(',') ? parser.constant("the count", 0, INT64_MAX) : content.size();
+  session.sections.append(std::span(content).subspan(skip, std::min(count, content.size() - skip)));
+}
+
+uint64_t read_power_alignment(Parser& parser) {
+  return uint64_t{1} << parser.constant("the power of two", 0, kMaxAlignmentPower);
+}
+
+uint64_t read_byte_alignment(Parser& parser) {
+  const uint64_t alignment =
+      std::max<int64_t>(parser.constant("the alignment", 0, 1 << kMaxAlignmentPower), 1);
+  if (!std::has_single_bit(alignment)) {
+    fail(parser.last(), "the alignment is in bytes, and must be a power of two; '.p2align' takes the power");
+  }
+  return alignment;
+}
+
+template <uint64_t (*ReadAlignment)(Parser&), unsigned FillSize>
+void emit_alignment(Session& session) {
+  const uint64_t alignment = ReadAlignment(session.parser);
+  const uint64_t fill = optional_constant(session.parser).value_or(0);
+  const uint64_t most =
+      session.parser.accept(',') ? session.parser.constant("the limit", 1, INT64_MAX) : alignment;
+  const std::span<uint8_t> padding = session.sections.align(alignment, most);
+  if (padding.size() % FillSize != 0) {
+    fail({}, "{} bytes of padding cannot be made of {}-byte values", padding.size(), FillSize);
+  }
+  if (FillSize == 1 && fill == 0 && session.sections.current().is_code()) {
+    repeat_pattern(padding.subspan(padding.size() % sizeof kNop), kNop, sizeof kNop);
+  } else {
+    repeat_pattern(padding, fill, FillSize);
+  }
+}
+
+constexpr Directive kDataDirectives[] = {
+    {".byte", emit_integers<1>},
+    {".dc.b", emit_integers<1>},
+    {".short", emit_integers<2>},
+    {".2byte", emit_integers<2>},
+    {".value", emit_integers<2>},
+    {".dc", emit_integers<2>},
+    {".dc.w", emit_integers<2>},
+    {".long", emit_integers<4>},
+    {".int", emit_integers<4>},
+    {".4byte", emit_integers<4>},
+    {".dc.l", emit_integers<4>},
+    {".quad", emit_integers<8>},
+    {".8byte", emit_integers<8>},
+    {".dc.a", emit_integers<8>},
+    {".octa", emit_wide_integers},
+    {".float", emit_reals<float>},
+    {".single", emit_reals<float>},
+    {".dc.s", emit_reals<float>},
+    {".double", emit_reals<double>},
+    {".dc.d", emit_reals<double>},
+    {".uleb128", emit_leb128<false>},
+    {".sleb128", emit_leb128<true>},
+    {".ascii", emit_strings<false>},
+    {".asciz", emit_strings<true>},
+    {".string", emit_strings<true>},
+    {".fill", emit_fill},
+    {".zero", emit_space<1>},
+    {".space", emit_space<1>},
+    {".skip", emit_space<1>},
+    {".ds.b", emit_space<1>},
+    {".dcb.b", emit_space<1>},
+    {".ds", emit_space<2>},
+    {".ds.w", emit_space<2>},
+    {".dcb", emit_space<2>},
+    {".dcb.w", emit_space<2>},
+    {".ds.l", emit_space<4>},
+    {".dcb.l", emit_space<4>},
+    {".org", advance_to},
+    {".incbin", emit_file},
+    {".align", emit_alignment<read_byte_alignment, 1>},
+    {".align32", emit_alignment<read_byte_alignment, 4>},
+    {".balign", emit_alignment<read_byte_alignment, 1>},
+    {".balignw", emit_alignment<read_byte_alignment, 2>},
+    {".balignl", emit_alignment<read_byte_alignment, 4>},
+    {".p2align", emit_alignment<read_power_alignment, 1>},
+    {".p2alignw", emit_alignment<read_power_alignment, 2>},
+    {".p2alignl", emit_alignment<read_power_alignment, 4>},
+};
+
+}  // namespace
+
+void advance_to(Session& session) {
+  const Position here = session.sections.here();
+  Term target = session.parser.expression();
+  const Value value = evaluate(target);
+  if (value.added != nullptr && value.added->is_label()) {
+    const Term start = SymbolTable::term(session.symbols.anonymous_label({here.section, 0}));
+    target = SymbolTable::settle(session.symbols.combine(Operator::subtract, target, start));
+  }
+  const int64_t offset = session.size_of(target).value_or(here.offset);
+  if (offset < here.offset)
+    fail(session.parser.last(), "cannot move back from offset {} to {}", here.offset, offset);
+  append_pattern(session, offset - here.offset, optional_constant(session.parser).value_or(0), 1);
+}
+
+std::span<const Directive> data_directives() { return kDataDirectives; }
+
+}  // namespace gcn::as

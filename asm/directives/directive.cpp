@@ -1,0 +1,44 @@
+#include "asm/directives/directive.hpp"
+
+#include <unordered_map>
+
+#include "isa/support/text.hpp"
+
+namespace gcn::as {
+namespace {
+
+const std::unordered_map<std::string_view, const Directive*>& directives_by_name() {
+  static const auto table = [] {
+    std::unordered_map<std::string_view, const Directive*> all;
+    for (const auto family :
+         {condition_directives(), control_directives(), data_directives(), debug_directives(),
+          kernel_directives(), macro_directives(), section_directives(), symbol_directives()}) {
+      for (const Directive& directive : family) all.emplace(directive.name, &directive);
+    }
+    return all;
+  }();
+  return table;
+}
+
+}  // namespace
+
+const Directive* find_directive(std::string_view name) {
+  const auto& table = directives_by_name();
+  auto found = table.find(name);
+  if (found == table.end()) found = table.find(to_lower(name));
+  return found == table.end() ? nullptr : found->second;
+}
+
+void fail_unknown_directive(std::string_view name) {
+  if (name.starts_with(".hsa") || name.starts_with(".amd_") || name.starts_with(".amdgpu_hsa")) {
+    fail(name, "'{}' is from code object version 2; use '.amdgcn_target' and '.amdhsa_kernel'", name);
+  }
+  if (name == ".word" || name == ".hword" || name == ".dword") {
+    fail(name, "the size of '{}' differs between assemblers; use '.short', '.long' or '.quad'", name);
+  }
+  std::set<std::string_view> names;
+  for (const auto& entry : directives_by_name()) names.insert(entry.first);
+  fail(name, "unknown directive '{}'{}", name, did_you_mean(name, names));
+}
+
+}  // namespace gcn::as

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <utility>
+
+#include "asm/directives/directive.hpp"
+#include "asm/emit/metadata_packer.hpp"
+#include "asm/source/comments.hpp"
+#include "isa/object/code_object.hpp"
+#include "isa/support/text.hpp"
+
+namespace gcn::as {
+namespace {
+
+void state_target(Session& session) {
+  Parser& parser = session.parser;
+  if (!parser.at('"'))
+    fail(parser.rest(), "expected a target in quotes, such as \"amdgcn-amd-amdhsa--gfx900\"");
+  TargetId id = TargetId::parse(parser.name());
+  const isa::Target& current = *session.target.target;
+  if (id.target->name == current.name) {
+    id.target = &current;
+  } else if (session.options.target != nullptr || session.target_is_stated) {
+    fail(parser.last(), "this is for {}, but {} says {}", id.target->name,
+         session.target_is_stated ? "an earlier line" : "--mcpu", current.name);
+  }
+  session.target_came_late |=
+      id.target != &current && (session.first_instruction || !session.kernels.empty());
+  session.target_is_stated = true;
+  session.set_target(id);
+}
+
+void state_version(Session& session) {
+  session.version = session.parser.constant("the code object version", isa::kOldestCodeObjectVersion,
+                                            isa::kNewestCodeObjectVersion);
+}
+
+const DescriptorSetting& setting_named(std::string_view name) {
+  const std::span<const DescriptorSetting> settings = descriptor_settings();
+  const auto found = std::find_if(settings.begin(), settings.end(), [&](const DescriptorSetting& setting) {
+    return equals_ignoring_case(setting.name, name);
+  });
+  if (found != settings.end()) return *found;
+  std::vector<std::string_view> names;
+  for (const DescriptorSetting& setting : settings) names.push_back(setting.name);
+  fail(name, "gfx6 to gfx9 kernels have no setting '{}'{}", name, did_you_mean(name, names));
+}
+
+void read_setting(Session& session, OpenKernel& kernel, std::string_view name) {
+  const DescriptorSetting& setting = setting_named(name);
+  const size_t index = &setting - descriptor_settings().data();
+  if (kernel.seen[index]) fail(name, "this kernel has set '{}' already", name);
+  kernel.seen.set(index);
+  if (session.target.target->generation < setting.since) {
+    fail(name, "'{}' needs {} or later, and the target is {}", name, isa::name_of(setting.since),
+         session.target.target->name);
+  }
+  Parser& parser = session.parser;
+  std::optional<Location>* statement = kernel.draft.statement_of(setting);
+  if (statement != nullptr && !session.symbols.is_defined("auto") && parser.accept_word("auto")) return;
+  const Term value = parser.expression();
+  if (statement != nullptr) *statement = session.here(parser.last());
+  if (value.is_constant()) {
+    kernel.draft.set(setting, value.value, session.target);
+  } else {
+    kernel.draft.pending.push_back({&setting, value, session.here(parser.last())});
+  }
+}
+
+void open_kernel(Session& session) {
+  if (session.open_kernel) fail({}, "the last '.amdhsa_kernel' has no '.end_amdhsa_kernel'");
+  KernelDraft& draft = session.open_kernel.emplace().draft;
+  draft.location = session.here();
+  draft.code = &session.symbols[session.parser.name()];
+  draft.location = session.here(session.parser.last());
+}
+
+void close_kernel(Session& session) {
+  if (!session.open_kernel) fail({}, "there is no '.amdhsa_kernel' for this to end");
+  OpenKernel kernel = *std::exchange(session.open_kernel, std::nullopt);
+  for (size_t index = 0; index < descriptor_settings().size(); ++index) {
+    const DescriptorSetting& setting = descriptor_settings()[index];
+    const bool is_required =
+        setting.role == DescriptorSetting::Role::vgprs || setting.role == DescriptorSetting::Role::sgprs;
+    if (is_required && !kernel.seen[index]) {
+      session.reporter.error(std::string_view(),
+                             fmt::format("the kernel needs '{}', with a count or 'auto'", setting.name));
+    }
+  }
+  if (kernel.draft.code != nullptr) session.kernels.add(std::move(kernel.draft));
+}
+
+// YAML knows neither the assembler's comments nor tabs, and wants its markers in the first column.
+void append_as_yaml(std::string_view line, std::string& yaml) {
+  constexpr size_t kTabWidth = 8;
+  const std::string_view content = trim(line.substr(0, find_comment(line.data()) - line.data()));
+  if (!content.empty() && content != "---" && content != "...") {
+    size_t column = 0;
+    for (const char* c = line.data(); c < content.data(); ++c)
+      column += *c == '\t' ? kTabWidth - column % kTabWidth : 1;
+    yaml.append(column, ' ').append(content);
+  }
+  yaml += '\n';
+}
+
+void append_metadata_note(Sections& sections, std::string_view packed) {
+  constexpr std::string_view kOwner{"AMDGPU", sizeof "AMDGPU"};
+  sections.push();
+  sections.select(sections.find_or_add({".note", SHT_NOTE, SHF_ALLOC}));
+  sections.align(4);
+  for (const size_t field : {kOwner.size(), packed.size(), size_t{isa::kMetadataNoteType}}) {
+    sections.append_integer(field, 4);
+  }
+  for (const std::string_view part : {kOwner, packed}) {
+    sections.append(part);
+    sections.align(4);
+  }
+  sections.pop();
+}
+
+void read_metadata(Session& session) {
+  constexpr std::string_view kClosers[] = {".end_amdgpu_metadata"};
+  session.parser.expect_end();
+  const std::optional<Block> block = read_block_of(session, {{}, kClosers, append_as_yaml});
+  if (!block) return;
+  try {
+    append_metadata_note(session.sections, pack_metadata(block->text));
+  } catch (const MetadataError& error) {
+    const SourceLine line{block->origin.file, static_cast<uint32_t>(block->origin.line + error.line)};
+    session.reporter.error(session.sources.locate(line, error.column + 1), error.text);
+  }
+}
+
+constexpr Directive kKernelDirectives[] = {
+    {".amdgcn_target", state_target},
+    {".amdhsa_code_object_version", state_version},
+    {".amdhsa_kernel", open_kernel},
+    {".end_amdhsa_kernel", close_kernel},
+    {".amdgpu_metadata", read_metadata},
+    {".end_amdgpu_metadata", [](Session&) { fail({}, "there is no '.amdgpu_metadata' for this to end"); }},
+};
+
+}  // namespace
+
+void set_in_kernel(Session& session, std::string_view name) {
+  if (!session.open_kernel) {
+    setting_named(name);
+    fail(name, "this must be between '.amdhsa_kernel' and '.end_amdhsa_kernel'");
+  }
+  read_setting(session, *session.open_kernel, name);
+}
+
+std::span<const Directive> kernel_directives() { return kKernelDirectives; }
+
+}  // namespace gcn::as

@@ -1,0 +1,177 @@
+#include "asm/emit/kernels.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/codec/registers.hpp"
+#include "isa/object/code_object.hpp"
+
+namespace gcn::as {
+namespace {
+
+using isa::KernelDescriptor;
+
+constexpr uint32_t kLdsBytesPerCu = 65536;
+constexpr unsigned kMostUserSgprs = 16;
+
+// The hardware fills these before the first instruction, whether the code names them or not.
+NextFree preloaded_registers(const KernelDescriptor& descriptor) {
+  using namespace isa::kd;
+  NextFree preloaded{.vgpr = descriptor.get(kWorkitemId) + 1};
+  for (const isa::DescriptorField field : {kUserSgprCount, kWorkgroupIdX, kWorkgroupIdY, kWorkgroupIdZ,
+                                           kWorkgroupInfo, kPrivateSegmentWaveOffset}) {
+    preloaded.sgpr += descriptor.get(field);
+  }
+  return preloaded;
+}
+
+}  // namespace
+
+void KernelDraft::set(const DescriptorSetting& setting, int64_t value, const TargetId& id) {
+  using enum DescriptorSetting::Role;
+  const int64_t most = setting.role == vgprs ? isa::kVgprCount : setting.field.max();
+  if (value < 0 || value > most) fail({}, "{} must be from 0 to {}, not {}", setting.name, most, value);
+  switch (setting.role) {
+    case field: descriptor.set(setting.field, value); break;
+    case vgprs: registers.vgprs = value; break;
+    case sgprs: registers.sgprs = value; break;
+    case reserve_vcc: registers.reserve_vcc = value; break;
+    case reserve_flat_scratch: registers.reserve_flat_scratch = value; break;
+    case reserve_xnack_mask:
+      if (value == id.may_use_xnack()) break;
+      fail({}, "this must be {:d} for {}, as the target decides it", id.may_use_xnack(), id.to_string());
+  }
+}
+
+std::optional<Location>* KernelDraft::statement_of(const DescriptorSetting& setting) {
+  if (setting.role == DescriptorSetting::Role::vgprs) return &vgprs_stated;
+  if (setting.role == DescriptorSetting::Role::sgprs) return &sgprs_stated;
+  if (setting.field == isa::kd::kUserSgprCount) return &user_sgprs_stated;
+  return setting.field == isa::kd::kGroupSegmentFixedSize ? &lds_stated : nullptr;
+}
+
+uint32_t Kernels::add_lds_variable(std::string_view name, uint32_t size, uint32_t alignment,
+                                   const Location& location) {
+  const uint64_t offset = round_up(lds_size_, alignment);
+  if (offset + size > kLdsBytesPerCu) {
+    fail(name, "'{}' would end at byte {}, and LDS has {}", name, offset + size, kLdsBytesPerCu);
+  }
+  lds_variables_.push_back({std::string(name), {}, static_cast<uint32_t>(offset), size});
+  lds_size_ = offset + size;
+  last_variable_ = location;
+  return offset;
+}
+
+void Kernels::add(KernelDraft draft) {
+  draft.lds_variables_size = std::exchange(lds_size_, 0);
+  for (; claimed_variables_ < lds_variables_.size(); ++claimed_variables_) {
+    lds_variables_[claimed_variables_].kernel = draft.code->name;
+  }
+  const std::string name = std::string(draft.code->name).append(isa::kDescriptorSuffix);
+  if (symbols_.is_defined(name)) fail({}, "the kernel '{}' has a descriptor already", draft.code->name);
+  const Position start = sections_.here();
+  draft.descriptor_symbol = &symbols_.define_label(name, start);
+  sections_.grow(KernelDescriptor::kSize);
+
+  const Term entry = symbols_.combine(Operator::subtract, SymbolTable::term(*draft.code),
+                                      SymbolTable::term(*draft.descriptor_symbol));
+  fixups_.add({&symbols_.tree(entry),
+               {start.section, start.offset + KernelDescriptor::kEntryOffsetByte},
+               draft.location,
+               Fixup::Kind::data,
+               sizeof(int64_t)});
+  drafts_.push_back(std::move(draft));
+}
+
+void Kernels::settle_lds(KernelDraft& draft) {
+  const uint32_t stated = draft.descriptor.get(isa::kd::kGroupSegmentFixedSize);
+  if (!draft.lds_stated) {
+    draft.descriptor.set(isa::kd::kGroupSegmentFixedSize, draft.lds_variables_size);
+  } else if (stated < draft.lds_variables_size) {
+    reporter_.error(*draft.lds_stated, fmt::format("the '.lds' variables need {} bytes; write 'auto' here",
+                                                   draft.lds_variables_size));
+  }
+}
+
+void Kernels::settle_user_sgprs(KernelDraft& draft) {
+  const unsigned enabled = draft.descriptor.enabled_user_sgprs();
+  const unsigned stated = draft.descriptor.get(isa::kd::kUserSgprCount);
+  if (!draft.user_sgprs_stated) {
+    draft.descriptor.set(isa::kd::kUserSgprCount, enabled);
+  } else if (stated < enabled) {
+    reporter_.error(
+        *draft.user_sgprs_stated,
+        fmt::format("the enabled user SGPRs take {} registers, which is more than this", enabled));
+  } else if (stated > kMostUserSgprs) {
+    reporter_.warning(*draft.user_sgprs_stated,
+                      fmt::format("the hardware loads at most {} user SGPRs", kMostUserSgprs));
+  }
+}
+
+void Kernels::settle_registers(KernelDraft& draft, NextFree own, const NextFree& shared, const TargetId& id) {
+  RegisterRequest& request = draft.registers;
+  if (draft.vgprs_stated &&
+      own.vgpr > round_up(std::max(request.vgprs, 1u), KernelDescriptor::kVgprsPerBlock)) {
+    reporter_.warning(*draft.vgprs_stated,
+                      fmt::format("the kernel names v{}, which this does not allocate; write {} or 'auto'",
+                                  own.vgpr - 1, own.vgpr));
+  }
+  own.include(shared);
+  own.include(preloaded_registers(draft.descriptor));
+  if (!draft.vgprs_stated) request.vgprs = own.vgpr;
+  if (!draft.sgprs_stated) request.sgprs = own.sgpr;
+  if (request.sgprs > request.sgpr_limit(id)) {
+    reporter_.error(
+        draft.sgprs_stated.value_or(draft.location),
+        fmt::format("{} SGPRs are too many: {} allows {} beside the {} for VCC and the other extras",
+                    request.sgprs, id.target->name, request.sgpr_limit(id), request.extra_sgprs(id)));
+  }
+  request.write_to(draft.descriptor, id);
+}
+
+void Kernels::check_placement(const KernelDraft& draft) {
+  if (draft.descriptor_symbol->value % KernelDescriptor::kSize != 0) {
+    reporter_.warning(draft.location, "a GPU needs this on a 64-byte boundary; put '.p2align 6' before it");
+  }
+  if (draft.code->is_label() && draft.code->value % KernelDescriptor::kEntryAlignment != 0) {
+    reporter_.warning(
+        draft.location,
+        fmt::format("a GPU needs '{}' on a 256-byte boundary; put '.p2align 8' before the label",
+                    draft.code->name));
+  }
+}
+
+void Kernels::finish(KernelDraft& draft, NextFree own, const NextFree& shared, const TargetId& id) {
+  for (const KernelDraft::Pending& pending : draft.pending) {
+    reporter_.attempt(pending.location, [&] {
+      draft.set(*pending.setting, require_constant(evaluate(pending.value), {}), id);
+    });
+  }
+  settle_lds(draft);
+  settle_user_sgprs(draft);
+  settle_registers(draft, own, shared, id);
+  check_placement(draft);
+
+  Symbol &code = *draft.code, &descriptor = *draft.descriptor_symbol;
+  store_bytes(&sections_[descriptor.section].bytes[descriptor.value], draft.descriptor);
+  if (descriptor.binding == Symbol::Binding::unstated) descriptor.binding = code.binding;
+  descriptor.visibility = code.visibility;
+  descriptor.type = STT_OBJECT;
+  descriptor.size = KernelDescriptor::kSize;
+  // So that the linker can resolve the entry offset.
+  if (code.visibility == STV_DEFAULT) code.visibility = STV_PROTECTED;
+}
+
+void Kernels::finish(const RegisterTally& tally, const TargetId& id) {
+  if (!empty() && claimed_variables_ < lds_variables_.size()) {
+    reporter_.error(last_variable_,
+                    "this belongs to no kernel; put it before or in an '.amdhsa_kernel' block");
+  }
+  std::unordered_set<const Symbol*> entries;
+  for (const KernelDraft& draft : drafts_) entries.insert(draft.code);
+  std::unordered_map<const Symbol*, NextFree> counts = tally.by_kernel(entries);
+  const NextFree shared = counts[nullptr];
+  for (KernelDraft& draft : drafts_) finish(draft, counts[draft.code], shared, id);
+}
+
+}  // namespace gcn::as

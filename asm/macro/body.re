@@ -1,0 +1,51 @@
+#include "asm/macro/body.hpp"
+
+#include <algorithm>
+
+#include "asm/source/limits.hpp"
+#include "asm/source/source_error.hpp"
+
+/*!include:re2c "asm/source/common.re" */
+
+namespace gcn::as {
+
+MacroBody::MacroBody(const std::string& text, std::span<const std::string> parameters, bool alternate) {
+  for (const char *cursor = text.data(), *marker = cursor; cursor < text.data() + text.size();) {
+    const char* start = cursor;
+    const auto keep = [&] { pieces_.back().text.append(start, cursor); };
+    const auto add_slot = [&](int slot) {
+      pieces_.back().slot = slot;
+      pieces_.emplace_back();
+    };
+    const auto substitute = [&](const char* name) {
+      const auto found = std::find(parameters.begin(), parameters.end(), std::string_view(name, cursor - name));
+      if (found == parameters.end()) return keep();
+      add_slot(static_cast<int>(found - parameters.begin()));
+      if (alternate && *cursor == '&') ++cursor;
+    };
+    /*!re2c
+      "\\()"           { continue; }
+      "\\@"            { add_slot(kTotalCalls); continue; }
+      "\\+"            { add_slot(kRound); continue; }
+      "\\" name_part+  { substitute(start + 1); continue; }
+      name_part+       { alternate ? substitute(start) : keep(); continue; }
+      *                { keep(); continue; }
+    */
+  }
+}
+
+void MacroBody::expand(std::span<const std::string> arguments, size_t total_calls, size_t round,
+                       std::string& out) const {
+  out.clear();
+  for (const Piece& piece : pieces_) {
+    out += piece.text;
+    if (piece.slot >= 0) {
+      out += arguments[piece.slot];
+    } else if (piece.slot != kNoSlot) {
+      out += std::to_string(piece.slot == kRound ? round : total_calls);
+    }
+    if (out.size() > kMaxLineBytes) give_up("one expansion is larger than the limit of {} MiB", kMaxLineBytes / kMiB);
+  }
+}
+
+}  // namespace gcn::as

@@ -1,0 +1,40 @@
+#include "asm/session.hpp"
+
+#include "asm/source/limits.hpp"
+#include "isa/object/code_object.hpp"
+
+namespace gcn::as {
+
+Session::Session(const Options& given_options, const Foresight& given_foresight)
+    : options(given_options),
+      foresight(given_foresight),
+      target(options.target     ? *options.target
+             : foresight.target ? *foresight.target
+                                : isa::default_target()),
+      version(isa::kDefaultCodeObjectVersion) {
+  set_target(target);
+}
+
+void Session::set_target(const TargetId& id) {
+  target = id;
+  const std::string_view digits = id.target->name.substr(id.target->name.size() - 3);
+  const auto digit = [&](size_t index) { return std::stoi(std::string(1, digits[index]), nullptr, 16); };
+  symbols.predefine(".amdgcn.gfx_generation_number", digit(0));
+  symbols.predefine(".amdgcn.gfx_generation_minor", digit(1));
+  symbols.predefine(".amdgcn.gfx_generation_stepping", digit(2));
+}
+
+std::optional<int64_t> Session::size_of(const Term& term) {
+  if (term.is_constant()) return term.value;
+  const size_t index = guessed_sizes.size();
+  if (index >= kMaxDeferred) give_up("more than {} sizes wait for a symbol", kMaxDeferred);
+  guessed_sizes.push_back({term, here(parser.last())});
+  return index < foresight.sizes.size() ? foresight.sizes[index] : std::nullopt;
+}
+
+void Session::finish_line() {
+  parser.expect_end();
+  parser.start("\n");
+}
+
+}  // namespace gcn::as

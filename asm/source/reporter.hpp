@@ -1,0 +1,65 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "asm/source/source_error.hpp"
+#include "asm/source/source_stack.hpp"
+
+namespace gcn::as {
+
+// Collects the messages of one pass.
+class Reporter {
+ public:
+  explicit Reporter(SourceStack& sources) : sources_(sources) {}
+
+  // A note is added to the message before it.
+  void report(Severity severity, const Location& location, std::string text);
+  void report(Severity severity, std::string_view where, std::string text) {
+    report(severity, sources_.locate(where, true), std::move(text));
+  }
+  template <typename Place>
+  void error(const Place& place, std::string text) {
+    report(Severity::error, place, std::move(text));
+  }
+  template <typename Place>
+  void warning(const Place& place, std::string text) {
+    report(Severity::warning, place, std::move(text));
+  }
+
+  // Reports a SourceError, unless it is fatal, and carries on. Returns whether the work was done.
+  template <typename Work>
+  bool attempt(const Work& work) {
+    try {
+      work();
+      return true;
+    } catch (const SourceError& failure) {
+      if (failure.is_fatal) throw;
+      error(failure.where, failure.text);
+      return false;
+    }
+  }
+  // For work that is done after its line has gone.
+  template <typename Work>
+  void attempt(const Location& location, const Work& work) {
+    try {
+      work();
+    } catch (const SourceError& failure) {
+      error(location, failure.text);
+    }
+  }
+
+  bool has_errors() const { return error_count_ > 0; }
+  bool is_full() const;
+  std::vector<Diagnostic> take() { return std::move(diagnostics_); }
+
+ private:
+  SourceStack& sources_;
+  std::vector<Diagnostic> diagnostics_;
+  std::set<std::string> seen_;
+  size_t error_count_ = 0;
+  bool dropped_last_ = false;
+};
+
+}  // namespace gcn::as

@@ -1,0 +1,189 @@
+#include "asm/source/source_stack.hpp"
+
+#include <algorithm>
+
+#include "asm/source/limits.hpp"
+#include "asm/source/source_error.hpp"
+#include "isa/support/text.hpp"
+
+namespace gcn::as {
+namespace {
+
+constexpr size_t kQuotedLineBytes = 2000;
+constexpr size_t kLinesPerOpenedFile = 200;  // Opening one takes about as long as reading these.
+constexpr size_t kInnerCallsShown = 8;
+
+}  // namespace
+
+void SourceStack::push_text(std::string_view name, std::string_view text) {
+  push_lines(std::string(name), text, std::make_unique<FileLines>(text));
+}
+
+void SourceStack::push_file(const std::filesystem::path& path) {
+  if (open_files_ > kMaxIncludeDepth) {
+    give_up("includes are nested more than {} deep; does a file include itself?", kMaxIncludeDepth);
+  }
+  charge_for_file(0);
+  push_lines(path.string(), std::nullopt, std::make_unique<FileLines>(path));
+}
+
+void SourceStack::push_lines(std::string name, std::optional<std::string_view> text,
+                             std::unique_ptr<FileLines> lines) {
+  const auto [number, is_new] = file_numbers_.emplace(name, files_.size());
+  if (is_new) files_.push_back({std::move(name), text});
+  const std::optional<SourceLine> call = frames_.empty() ? std::nullopt : frames_.back().call;
+  frames_.push_back({.file = std::move(lines), .position = {number->second, 0}, .call = call});
+  ++open_files_;
+}
+
+void SourceStack::push(Expansion expansion) {
+  if (frames_.size() - open_files_ >= kMaxExpansionDepth) {
+    give_up("macros and repetitions are nested more than {} deep; does '{}' never stop calling itself?",
+            kMaxExpansionDepth, expansion.name);
+  }
+  const std::optional<SourceLine> call =
+      expansion.kind == Expansion::Kind::macro ? user_position() : frames_.back().call;
+  const SourceLine origin = expansion.origin;
+  frames_.push_back({.expansion = std::move(expansion), .position = origin, .call = call});
+}
+
+void SourceStack::pop() {
+  if (frames_.back().file) --open_files_;
+  frames_.pop_back();
+}
+
+std::optional<size_t> SourceStack::leave_expansion() {
+  if (frames_.back().file) return std::nullopt;
+  Frame& frame = frames_.back();
+  frame.round_offset = frame.round.size();
+  frame.expansion.next_round = [](std::string&) { return false; };
+  return frame.expansion.condition_depth;
+}
+
+void SourceStack::charge(size_t lines, size_t bytes) {
+  expanded_lines_ += lines;
+  expanded_bytes_ += bytes;
+  if (expanded_lines_ > kMaxExpandedLines || expanded_bytes_ > kMaxExpandedBytes) {
+    give_up("macros, repetitions and includes produce more than the limit of {} lines or {} MiB",
+            kMaxExpandedLines, kMaxExpandedBytes / kMiB);
+  }
+}
+
+void SourceStack::charge_for_file(size_t bytes) { charge(kLinesPerOpenedFile, bytes); }
+
+bool SourceStack::next_expanded_line(Frame& frame) {
+  while (frame.round_offset == frame.round.size()) {
+    frame.text = {};
+    if (!frame.expansion.next_round(frame.round)) return false;
+    charge(frame.round.empty() ? 1 : 0, frame.round.size());
+    frame.round_offset = 0;
+    frame.position.line = frame.expansion.origin.line - 1;
+  }
+  const size_t end = frame.round.find('\n', frame.round_offset);
+  frame.text = {&frame.round[frame.round_offset], end - frame.round_offset};
+  frame.round_offset = end + 1;
+  return true;
+}
+
+bool SourceStack::next_line_here() {
+  Frame& frame = frames_.back();
+  frame.text = {};
+  frame.saved_text = 0;
+  if (!(frame.file ? frame.file->next(frame.text) : next_expanded_line(frame))) return false;
+  ++frame.position.line;
+  if (is_expanding()) charge(1, frame.file ? frame.text.size() : 0);
+  return true;
+}
+
+bool SourceStack::next_line() {
+  while (!stopped_ && !next_line_here()) {
+    if (!is_expanding()) return false;
+    pop();
+  }
+  return !stopped_;
+}
+
+uint32_t SourceStack::context_of(size_t depth) {
+  Frame& frame = frames_[depth];
+  if (frame.context) return *frame.context;
+  Context context{frame.position.file};
+  if (depth > 0) {
+    context.caller = locate_in(depth - 1, frame.expansion.name, !frames_[depth - 1].file);
+    if (frame.file) {
+      context.note = "in the file included here";
+    } else if (frame.expansion.kind == Expansion::Kind::macro) {
+      context.note = fmt::format("in the macro '{}', called here", frame.expansion.name);
+    } else {
+      context = {frame.position.file, contexts_[context.caller.context].caller,
+                 contexts_[context.caller.context].note};
+    }
+  }
+  contexts_.push_back(std::move(context));
+  return *(frame.context = contexts_.size() - 1);
+}
+
+Location SourceStack::locate_in(size_t depth, std::string_view where, bool save_text) {
+  Frame& frame = frames_[depth];
+  const std::string_view text = frame.text;
+  if (save_text && frame.saved_text == 0 && !text.empty()) {
+    frame.saved_text = saved_texts_.size();
+    saved_texts_.append(text.substr(0, kQuotedLineBytes)).push_back('\n');
+  }
+  if (where.data() < text.data() || where.data() > text.data() + text.size()) where = trim(text).substr(0, 1);
+  const auto narrow = [](size_t count) { return static_cast<uint16_t>(count > UINT16_MAX ? 0 : count); };
+  return {context_of(depth), frame.position.line, frame.saved_text, narrow(where.data() - text.data() + 1),
+          narrow(where.size())};
+}
+
+// A file's lines can be read again if a message needs them, which saves keeping them all.
+Location SourceStack::locate(std::string_view where, bool will_be_shown) {
+  return locate_in(frames_.size() - 1, where, will_be_shown || !frames_.back().file);
+}
+
+Location SourceStack::locate(SourceLine line, unsigned column) {
+  contexts_.push_back({line.file});
+  return {static_cast<uint32_t>(contexts_.size() - 1), line.line, 0, static_cast<uint16_t>(column), 1};
+}
+
+std::string_view SourceStack::text_of(const Location& location) {
+  if (location.saved_text != 0) {
+    const std::string_view rest = std::string_view(saved_texts_).substr(location.saved_text);
+    return rest.substr(0, rest.find('\n'));
+  }
+  File& file = files_[contexts_[location.context].file];
+  std::error_code gone;
+  if (!file.text && std::filesystem::is_regular_file(file.name, gone)) {
+    file.text = file.storage = read_text(file.name);
+  }
+  if (file.lines.empty()) file.lines = split(file.text.value_or(""), '\n');
+  return location.line <= file.lines.size() ? file.lines[location.line - 1].substr(0, kQuotedLineBytes) : "";
+}
+
+Diagnostic SourceStack::describe_one(const Location& location, Severity severity, std::string text) {
+  if (location.line == 0) return {severity, file_name(0), 0, 0, std::move(text)};
+  const std::string_view line = location.column <= kQuotedLineBytes ? text_of(location) : "";
+  return {severity,        file_name(contexts_[location.context].file),
+          location.line,   location.column,
+          std::move(text), std::string(line),
+          location.length};
+}
+
+Diagnostic SourceStack::describe(const Location& location, Severity severity, std::string text) {
+  Diagnostic diagnostic = describe_one(location, severity, std::move(text));
+  if (location.line == 0) return diagnostic;
+  size_t calls = 0;
+  for (const Context* context = &contexts_[location.context]; !context->note.empty(); ++calls) {
+    const Context* outer = &contexts_[context->caller.context];
+    if (outer->note.empty() && calls > kInnerCallsShown) {
+      diagnostic.notes.push_back(
+          {.severity = Severity::note, .text = fmt::format("{} more levels", calls - kInnerCallsShown)});
+    }
+    if (calls < kInnerCallsShown || outer->note.empty()) {
+      diagnostic.notes.push_back(describe_one(context->caller, Severity::note, context->note));
+    }
+    context = outer;
+  }
+  return diagnostic;
+}
+
+}  // namespace gcn::as

@@ -1,0 +1,246 @@
+#include "asm/syntax/parser.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "asm/source/comments.hpp"
+#include "asm/source/source_error.hpp"
+#include "asm/syntax/grammar.hpp"
+#include "isa/support/text.hpp"
+
+int gcn_lex(GCN_STYPE* value, GCN_LTYPE* span, gcn::as::Parser& parser) {
+  const gcn::as::Token token = parser.next_token(*span);
+  std::memcpy(value, &token.integer, sizeof token.integer);  // Whichever member is in use.
+  return token.kind;
+}
+
+namespace gcn::as {
+namespace {
+
+bool is_word_token(int kind) {
+  return kind == TOKEN_NAME || kind == TOKEN_REGISTER || kind == TOKEN_REGISTER_FILE;
+}
+
+// After these, only a number can follow, so `s0` is a symbol there.
+bool continues_expression(int kind) {
+  return kind == '+' || kind == '*' || kind == '/' || kind == TOKEN_SHIFT_LEFT || kind == TOKEN_SHIFT_RIGHT;
+}
+
+std::optional<Operator> function_named(std::string_view name) {
+  if (name == "max") return Operator::maximum;
+  if (name == "or") return Operator::bit_or;
+  if (name == "alignto") return Operator::align_to;
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool Parser::means_register(const Token& token, std::string_view text) {
+  if (!in_instruction_ || in_register_range_ || continues_expression(previous_token_)) return false;
+  if (token.kind == TOKEN_REGISTER_FILE) return in_register_range_ = at('[');
+  if (!has_capitals(text)) {
+    return previous_token_ != ':' || !symbols_.is_defined(text);
+  }
+  if (symbols_.is_defined(text) || user_names_.contains(text)) return false;
+  if (!capital_registers_.contains(text)) capital_registers_.emplace(text);
+  return true;
+}
+
+void Parser::classify_name(Token& token, std::string_view text) const {
+  const char following = *skip_blanks(cursor_);
+  const bool may_be_operand = in_instruction_ && !in_register_range_;
+  token.kind = may_be_operand && following == ':' ? TOKEN_KEY : TOKEN_NAME;
+  if (following != '(') return;
+  if (const std::optional<Operator> function = function_named(text)) {
+    token.kind = TOKEN_FUNCTION;
+    token.function = *function;
+  } else if (may_be_operand) {
+    token.kind = TOKEN_CALL;
+  }
+}
+
+Token Parser::next_token(TextSpan& span) {
+  if (start_token_ != 0) {
+    span = {cursor_, cursor_};
+    return {.kind = previous_token_ = std::exchange(start_token_, 0)};
+  }
+  Token token = scan_token(cursor_);
+  span = {token.begin, cursor_};
+  if (is_word_token(token.kind)) {
+    if (token.kind == TOKEN_NAME || !means_register(token, span)) classify_name(token, span);
+  } else if (token.kind == ']') {
+    in_register_range_ = false;
+  } else if (token.kind == TOKEN_REAL && !in_instruction_) {
+    token.kind = TOKEN_INTEGER;  // LLVM takes its bits.
+  }
+  previous_token_ = token.kind;
+  return token;
+}
+
+Term Parser::symbol_term(std::string_view name) {
+  if (name == ".") return SymbolTable::term(symbols_.anonymous_label(here_()));
+  return SymbolTable::term(symbols_[name.starts_with('"') ? name.substr(1, name.size() - 2) : name]);
+}
+
+void Parser::reject(std::string_view token) const {
+  if (token.empty()) fail(token, "the line ends too soon: a value or a closing bracket is missing");
+  if (token == "@") {
+    fail(token,
+         "unknown relocation; there are @rel32@lo, @abs32@lo and @gotpcrel32@lo, the same with @hi, "
+         "@rel64, @abs64 and @gotpcrel");
+  }
+  if (token == "#")
+    fail(token, "unexpected '#'; a comment starts with ';' or '//', and a number needs no prefix");
+  if (previous_token_ == TOKEN_REAL) fail(token, "a floating-point number cannot be part of an expression");
+  if (previous_token_ == TOKEN_REGISTER) {
+    fail(token, "a register cannot be part of an expression; compute its number in brackets, as in v[n+1]");
+  }
+  fail(token, "unexpected '{}'", token);
+}
+
+Term Parser::parse(int start_token) {
+  start_token_ = start_token;
+  in_instruction_ = start_token == TOKEN_START_OPERANDS;
+  in_register_range_ = false;
+  Term result{};
+  gcn_parse(*this, symbols_, operands_, result);
+  return result;
+}
+
+std::span<Operand> Parser::operands() {
+  operands_.clear();
+  parse(TOKEN_START_OPERANDS);
+  return operands_.operands();
+}
+
+bool Parser::at_end() const {
+  const char* next = skip_blanks(cursor_);
+  if (*next > ' ' && *next != ';' && *next != '/') return false;
+  return scan_token(next).kind == TOKEN_END;
+}
+
+bool Parser::at_number() const {
+  const char next = *skip_blanks(cursor_);
+  return next >= '0' && next <= '9';
+}
+
+bool Parser::accept(char c) {
+  if (!at(c)) return false;
+  last_ = skip_blanks(cursor_);
+  cursor_ = last_ + 1;
+  return true;
+}
+
+bool Parser::accept_word(std::string_view word) {
+  const char* end = cursor_;
+  const Token token = scan_token(end);
+  if (!equals_ignoring_case(TextSpan{token.begin, end}, word)) return false;
+  last_ = token.begin;
+  cursor_ = end;
+  return true;
+}
+
+void Parser::expected(std::string_view what) const {
+  const char* end = cursor_;
+  const Token token = scan_token(end);
+  const std::string_view found = TextSpan{token.begin, end};
+  if (found.empty()) fail(found, "expected {}", what);
+  fail(found, "expected {}, not '{}'", what, found);
+}
+
+void Parser::expect(char c) {
+  if (!accept(c)) expected(fmt::format("'{}'", c));
+}
+
+void Parser::expect_end() {
+  if (!at_end()) expected("the end of the line");
+}
+
+Term Parser::expression() {
+  last_ = skip_blanks(cursor_);
+  const Term term = SymbolTable::settle(parse(TOKEN_START_EXPRESSION));
+  while (cursor_[-1] == ' ' || cursor_[-1] == '\t') --cursor_;
+  return term;
+}
+
+int64_t Parser::constant() {
+  const Term term = expression();
+  return term.is_constant() ? term.value : require_constant(evaluate(term), last());
+}
+
+int64_t Parser::constant(std::string_view what, int64_t least, int64_t most) {
+  const int64_t value = constant();
+  if (value < least || value > most)
+    fail(last(), "{} must be from {} to {}, not {}", what, least, most, value);
+  return value;
+}
+
+uint32_t Parser::plain_number(std::string_view what, uint32_t most) {
+  if (!at_number()) expected(what);
+  const Token token = scan_token(cursor_);
+  last_ = token.begin;
+  if (token.kind != TOKEN_INTEGER || static_cast<uint64_t>(token.integer) > most) {
+    fail(last(), "{} must be from 0 to {}", what, most);
+  }
+  return static_cast<uint32_t>(token.integer);
+}
+
+__uint128_t Parser::wide_constant() {
+  if (!at_number()) expected("a number");
+  const std::string_view digits = word();
+  const bool is_hex = digits.size() > 2 && to_lower(digits[1]) == 'x' && digits[0] == '0';
+  if (digits.find_first_not_of(is_hex ? "0123456789abcdefABCDEF" : "0123456789", is_hex ? 2 : 0) !=
+      digits.npos) {
+    fail(digits, "expected a plain number");
+  }
+  return wide_integer(digits);
+}
+
+double Parser::real() {
+  const double sign = accept('-') ? -1 : 1;
+  accept('+');
+  if (accept_word("inf") || accept_word("infinity")) return sign * std::numeric_limits<double>::infinity();
+  if (accept_word("nan")) return std::bit_cast<double>(sign < 0 ? UINT64_MAX : uint64_t{INT64_MAX});
+  const char* end = cursor_;
+  const Token token = scan_token(end);
+  if (token.kind != TOKEN_REAL) return sign * static_cast<double>(constant());
+  last_ = token.begin;
+  cursor_ = end;
+  return sign * token.real;
+}
+
+std::string_view Parser::name() {
+  const char* end = cursor_;
+  const Token token = scan_token(end);
+  if (!is_word_token(token.kind) && token.kind != TOKEN_STRING) expected("a name");
+  last_ = token.begin;
+  cursor_ = end;
+  return token.kind == TOKEN_STRING ? last().substr(1, last().size() - 2) : last();
+}
+
+std::string Parser::string() {
+  if (!at('"')) expected("a string in double quotes");
+  return unescape(name());
+}
+
+std::string_view Parser::word() {
+  if (at('"')) return name();
+  const char* begin = skip_blanks(cursor_);
+  const char* end = begin;
+  while (static_cast<unsigned char>(*end) > ' ' && *end != ',' && *end != ';') ++end;
+  if (end == begin) expected("a name");
+  last_ = begin;
+  cursor_ = end;
+  return last();
+}
+
+std::string_view Parser::rest() {
+  last_ = skip_blanks(cursor_);
+  cursor_ = find_comment(last_);
+  return trim(last());
+}
+
+}  // namespace gcn::as
