@@ -2,5 +2,6 @@
 add_subdirectory(support)
 add_subdirectory(gen)
 add_subdirectory(codec)
+add_subdirectory(reference)
 add_subdirectory(object)
 add_subdirectory(command)

@@ -36,7 +36,7 @@ class Matcher {
   bool try_variants(const isa::Operation& operation, EncodedInstruction& encoded) {
     const size_t earlier_messages = messages_.size();
     for (const isa::Variant& variant : set_.variants(operation.op)) {
-      if (!mnemonic_.allows(variant)) continue;
+      if (!mnemonic_.allows(target_, variant)) continue;
       Attempt attempt{statement_, target_, variant, messages_, false};
       if (bind_statement(attempt)) {
         const isa::MachineCode code = isa::encode(target_, attempt.instruction);

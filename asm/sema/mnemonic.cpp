@@ -17,13 +17,16 @@ Mnemonic::Mnemonic(std::string_view written) : stem(written) {
   }
 }
 
-bool Mnemonic::allows(const isa::Variant& variant) const {
+bool Mnemonic::allows(const isa::Target& target, const isa::Variant& variant) const {
+  const isa::Operation& operation = *variant.operation;
+  const bool is_alias = !operation.alias.empty() && stem != operation.form(target).mnemonic;
+  if (is_alias && variant.encoding != isa::Encoding::vop3) return false;
   if (suffix.empty()) return true;
   switch (variant.encoding) {
     case isa::Encoding::sdwa: return suffix == "_sdwa";
     case isa::Encoding::dpp: return suffix == "_dpp";
     // To LLVM, v_readlane_b32 and v_writelane_b32 stay 32-bit instructions although gfx8 made them VOP3.
-    case isa::Encoding::vop3: return suffix == (variant.operation->traits.e32_only ? "_e32" : "_e64");
+    case isa::Encoding::vop3: return suffix == (operation.traits.e32_only ? "_e32" : "_e64");
     case isa::Encoding::vop3p: return suffix == "_e64";
     default: return suffix == "_e32";
   }
@@ -66,7 +69,7 @@ std::string explain_missing_variant(const Mnemonic& mnemonic, const isa::Operati
   const std::string chips = chips_where([&](const isa::Target& other) {
     const auto variants = isa::InstructionSet::of(other).variants(operation.op);
     return std::any_of(variants.begin(), variants.end(),
-                       [&](const isa::Variant& v) { return mnemonic.allows(v); });
+                       [&](const isa::Variant& v) { return mnemonic.allows(other, v); });
   });
   if (chips.empty()) return fmt::format("{} has no {} form; drop the suffix", mnemonic.stem, mnemonic.suffix);
   return fmt::format("{} has no {} form on {}, only on {}", mnemonic.stem, mnemonic.suffix, target.name,

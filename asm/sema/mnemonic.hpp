@@ -13,8 +13,8 @@ namespace gcn::as {
 struct Mnemonic {
   explicit Mnemonic(std::string_view written);
 
-  // Whether the suffix lets this variant be chosen.
-  bool allows(const isa::Variant& variant) const;
+  // Whether this spelling and suffix let the variant be chosen.
+  bool allows(const isa::Target& target, const isa::Variant& variant) const;
 
   std::string_view stem;
   std::string_view suffix;  // "_e32", "_e64", "_sdwa", "_dpp" or empty.

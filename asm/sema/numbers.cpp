@@ -1,38 +1,24 @@
 #include "asm/sema/numbers.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <utility>
 
 #include "isa/codec/constants.hpp"
 #include "isa/codec/synopsis.hpp"
+#include "isa/support/half.hpp"
 
 namespace gcn::as {
 namespace {
 
 using isa::Type;
 
-struct FloatFormat {
-  int width;
-  int fraction_bits;
-};
-constexpr FloatFormat kHalfFormat = {16, 10};
-constexpr FloatFormat kSingleFormat = {32, 23};
-
 // Rounds to nearest. Nothing if the value overflows, or loses bits as a denormal.
-std::optional<uint64_t> narrow_float(double value, FloatFormat format) {
-  const uint64_t sign = uint64_t{std::signbit(value)} << (format.width - 1);
-  const int bias = (1 << (format.width - format.fraction_bits - 2)) - 1;
-  const uint64_t one = uint64_t{1} << format.fraction_bits;
-  const uint64_t infinity = (2 * bias + 1) * one;
-  if (std::isinf(value)) return sign | infinity;
-  const int exponent = std::max(std::ilogb(value), 1 - bias);
-  const double scaled = std::ldexp(std::fabs(value), format.fraction_bits - exponent);
-  const double rounded = std::nearbyint(scaled);
-  const uint64_t magnitude = (exponent + bias - 1) * one + static_cast<uint64_t>(rounded);
-  if (magnitude >= infinity || (magnitude < one && rounded != scaled)) return std::nullopt;
-  return sign | magnitude;
+std::optional<uint64_t> narrow_float(double value, bool to_f16) {
+  const uint32_t bits = to_f16 ? to_half(value) : std::bit_cast<uint32_t>(static_cast<float>(value));
+  const double rounded = to_f16 ? from_half(bits) : std::bit_cast<float>(bits);
+  const bool is_normal = std::isfinite(rounded) && std::fabs(rounded) >= (to_f16 ? 0x1p-14 : 0x1p-126);
+  return is_normal || rounded == value ? std::optional(bits) : std::nullopt;
 }
 
 constexpr bool fits_in(int64_t value, unsigned bits) {
@@ -43,8 +29,7 @@ constexpr bool is_half(Type type) { return type == Type::f16 || type == Type::pk
 
 std::optional<uint64_t> bits_of_real(Attempt& attempt, const Operand& written, Type type) {
   if (isa::dwords_of(type) == 2) return std::bit_cast<uint64_t>(written.real);
-  const std::optional<uint64_t> bits =
-      narrow_float(written.real, is_half(type) ? kHalfFormat : kSingleFormat);
+  const std::optional<uint64_t> bits = narrow_float(written.real, is_half(type));
   if (!bits) {
     return attempt.refuse(written.text, "{} is too {} for {}", written.real,
                           std::fabs(written.real) > 1 ? "large" : "small", is_half(type) ? "f16" : "f32");

@@ -41,7 +41,8 @@ void InstructionSet::add(const Target& target, const Operation& operation) {
     variants_.push_back(make_variant(target, operation, derived));
   }
   by_mnemonic_[form.mnemonic] = &operation;
-  if (!operation.alias.empty()) by_mnemonic_.emplace(operation.alias, &operation);
+  if (operation.alias_generations >> static_cast<int>(target.generation) & 1)
+    by_mnemonic_[operation.alias] = &operation;
 }
 
 }  // namespace gcn::isa

@@ -208,7 +208,9 @@ struct Operation {
   Traits traits;
   Feature feature;  // What a chip needs, besides a generation with a form.
   std::array<Form, kGenerationCount> forms;
-  std::string_view alias;  // Another mnemonic for it, where no other operation has that one.
+  // A second mnemonic for the VOP3 form, and a bit for each generation that has it.
+  std::string_view alias;
+  uint8_t alias_generations;
 
   constexpr Type type(Slot slot) const { return types[static_cast<size_t>(slot)]; }
   constexpr bool has(Slot slot) const { return type(slot) != Type::none; }

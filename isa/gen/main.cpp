@@ -18,7 +18,7 @@ const std::map<std::string, std::string> kMeanings = {
     {"unit", "unit = Unit::{0}"},
     {"needs", "feature = Feature::{0}"},
     {"immediate", "immediate = Immediate::{0}"},
-    {"alias", "alias = \"{0}\""},
+
     {"reads", "reads.{0} = true"},
     {"writes", "writes.{0} = true"},
     {"counts", "counters.{0} = true"},
@@ -55,18 +55,19 @@ std::string flag_meaning(const std::string& word) {
 }
 
 // `name@gfx6-7` or `name@gfx8`.
-std::string spelling_statements(const std::string& value) {
+std::string spelling_statements(std::string_view statement, const std::string& value) {
   const auto [mnemonic, generations] = cut(value, '@');
   std::string out;
   for (char digit = generations.at(3); digit <= generations.back(); ++digit) {
-    out += fmt::format("  row->forms[{}].mnemonic = \"{}\";\n", digit - '6', mnemonic);
+    out += "  row->" + fmt::format(fmt::runtime(statement), digit - '6', mnemonic) + ";\n";
   }
   return out;
 }
 
 std::string property_statements(const std::string& property) {
   const auto [key, values] = cut(property, '=');
-  if (key == "spelt") return spelling_statements(values);
+  if (key == "spelt") return spelling_statements("forms[{}].mnemonic = \"{}\"", values);
+  if (key == "alias") return spelling_statements("alias_generations |= 1 << {}, row->alias = \"{}\"", values);
   const auto meaning = kMeanings.find(key);
   if (meaning == kMeanings.end()) return "  row->" + flag_meaning(key) + ";\n";
   const auto [value, rest] = cut(values, ',');
