@@ -22,18 +22,27 @@ void take_over(LineHistory& line, const Visitor& visitor) {
   line.repeatable = {};
 }
 
-/// What a store inherits from one that happens before it, and whose place it takes.
-Replaced replaced_by(const Record& earlier, Visitor& visitor) {
-  if (earlier.who.group != visitor.record.who.group) return Replaced::nothing;
-  const bool unpublished = earlier.time == visitor.record.time;
-  if (visitor.changes_memory()) return unpublished ? Replaced::since_barrier : Replaced::before_barrier;
-  return unpublished ? earlier.replaced : std::min(earlier.replaced, Replaced::before_barrier);
-}
+/// The dwords of a new store, by what they replace.
+struct Replacements {
+  uint64_t before_barrier = 0;
+  uint64_t since_barrier = 0;
 
-bool stores_agree(const Record& earlier, const Piece& piece, Visitor& visitor) {
+  /// For a store that happens before the new one. Its own history passes on with its value.
+  void add(const Record& earlier, const Piece& overlap, Visitor& visitor) {
+    if (earlier.who.group != visitor.record.who.group) return;
+    const bool unpublished = earlier.time == visitor.record.time;
+    const Replaced worst = unpublished ? Replaced::since_barrier : Replaced::before_barrier;
+    const uint64_t changed = earlier.replaced >= worst ? overlap.dwords : visitor.changed_dwords(overlap);
+    (unpublished ? since_barrier : before_barrier) |= changed;
+    if (earlier.replaced != Replaced::nothing) before_barrier |= overlap.dwords;
+  }
+};
+
+/// Where two stores that nothing orders leave a value that depends on their order.
+uint64_t disputed_dwords(const Record& earlier, const Piece& overlap, Visitor& visitor) {
   const bool same_group = earlier.who.group == visitor.record.who.group;
-  if (earlier.replaced > (same_group ? Replaced::before_barrier : Replaced::nothing)) return false;
-  return !visitor.changes_memory() || !visitor.changes(piece);
+  const Replaced harmless = same_group ? Replaced::before_barrier : Replaced::nothing;
+  return earlier.replaced > harmless ? overlap.dwords : visitor.changed_dwords(overlap);
 }
 
 }  // namespace
@@ -136,28 +145,28 @@ void AccessHistory::add(LineHistory& line, const Piece& piece, bool opposed, Vis
 }
 
 void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& visitor) {
-  Replaced replaced = Replaced::nothing;
+  Replacements replacements;
   unsigned equal_stores = 0;
   uint64_t crowded = 0;
   for_each_overlap(line, piece.dwords, [&](Record& earlier, uint64_t overlap) {
     const bool ordered = visitor.precedes(earlier);
     if (earlier.kind != AccessKind::store) {
       if (!ordered) visitor.races_with(earlier, part_of(piece, overlap));
-      return;
-    }
-    if (ordered) {
-      replaced = std::max(replaced, replaced_by(earlier, visitor));
-    } else if (!stores_agree(earlier, part_of(piece, overlap), visitor)) {
-      visitor.races_with(earlier, part_of(piece, overlap));
+    } else if (ordered) {
+      replacements.add(earlier, part_of(piece, overlap), visitor);
+      earlier.dwords &= ~overlap;
     } else {
-      earlier.dwords &= ~(overlap & crowded);
+      const uint64_t disputed = disputed_dwords(earlier, part_of(piece, overlap), visitor);
+      if (disputed != 0) visitor.races_with(earlier, part_of(piece, disputed));
+      earlier.dwords &= ~(disputed | (overlap & crowded));
       if (++equal_stores >= kMaxEqualStores) crowded |= overlap;
-      return;
     }
-    earlier.dwords &= ~overlap;
   });
-  keep(line, piece.dwords, piece, replaced, visitor);
-  if (replaced == Replaced::since_barrier) line.repeatable[kStores] |= piece.dwords;
+  const auto [before_barrier, since_barrier] = replacements;
+  keep(line, piece.dwords & ~(before_barrier | since_barrier), piece, Replaced::nothing, visitor);
+  keep(line, before_barrier & ~since_barrier, piece, Replaced::before_barrier, visitor);
+  keep(line, since_barrier, piece, Replaced::since_barrier, visitor);
+  line.repeatable[kStores] |= since_barrier;
 }
 
 uint64_t AccessHistory::stored_by_visitor(const LineHistory& line, const Visitor& visitor) const {

@@ -54,9 +54,8 @@ struct LineHistory {
 class Visitor {
  public:
   virtual bool precedes(const Record& earlier) const = 0;
-  /// For a store: whether it changes any byte of memory, or of `piece`.
-  virtual bool changes_memory() = 0;
-  virtual bool changes(const Piece& piece) const = 0;
+  /// For a store: the dwords in which it changes a byte of `piece`.
+  virtual uint64_t changed_dwords(const Piece& piece) = 0;
   virtual void races_with(const Record& earlier, const Piece& piece) = 0;
 
   /// Its record, but for the dwords.

@@ -48,12 +48,19 @@ class RaceCheck::Arrival final : public Visitor {
     return check_.ordering_.precedes(earlier.who, earlier.time, group_, wave_);
   }
 
-  bool changes_memory() override {
-    if (!changes_memory_) changes_memory_ = changes_any([](uint64_t) { return true; });
-    return *changes_memory_;
-  }
-  bool changes(const Piece& piece) const override {
-    return changes_any([&piece](uint64_t address) { return piece.holds(address); });
+  uint64_t changed_dwords(const Piece& piece) override {
+    if (!changes_) find_changes();
+    if (changes_->every_dword && piece.bytes == kWholeDword) return piece.dwords;
+    const bool irregular = record.shape == Spread::kIrregular;
+    uint64_t dwords = 0;
+    emu::for_each_lane(changes_->lanes & (irregular ? emu::lane_bit(piece.lane) : emu::kAllLanes), [&](unsigned lane) {
+      const uint64_t first = access_.address[lane];
+      if (first / kLineBytes > piece.line || (first + access_.bytes) / kLineBytes < piece.line) return;
+      emu::for_each_lane(changes_->bytes[lane], [&](unsigned byte) {
+        if (piece.holds(first + byte)) dwords |= uint64_t{1} << ((first + byte) / 4 % 64);
+      });
+    });
+    return dwords;
   }
 
   void races_with(const Record& earlier, const Piece& piece) override {
@@ -78,17 +85,26 @@ class RaceCheck::Arrival final : public Visitor {
     return launch().device().memory().region_in_slot_of(address)->host(address);
   }
 
-  template <class Counts>
-  bool changes_any(Counts counts) const {
-    for (emu::LaneMask lanes = access_.performed(); lanes != 0; lanes &= lanes - 1) {
-      const unsigned lane = first_lane(lanes);
+  /// Which bytes of a store differ from those in memory.
+  struct Changes {
+    emu::LaneMask lanes;
+    bool every_dword;
+    std::array<uint16_t, emu::kWaveSize> bytes;
+  };
+
+  void find_changes() {
+    Changes& changes = changes_.emplace();
+    changes.every_dword = access_.bytes % 4 == 0;
+    emu::for_each_lane(access_.performed(), [&](unsigned lane) {
       const std::byte* old = memory_at(access_.address[lane]);
+      unsigned bytes = 0;
       for (unsigned byte = 0; byte < access_.bytes; ++byte) {
-        if (old[byte] != std::byte{access_.stored_byte(lane, byte)} && counts(access_.address[lane] + byte))
-          return true;
+        bytes |= unsigned{old[byte] != std::byte{access_.stored_byte(lane, byte)}} << byte;
+        if (byte % 4 == 3) changes.every_dword &= (bytes >> (byte - 3)) != 0 && access_.address[lane] % 4 == 0;
       }
-    }
-    return false;
+      changes.bytes[lane] = static_cast<uint16_t>(bytes);
+      if (bytes != 0) changes.lanes |= emu::lane_bit(lane);
+    });
   }
 
   std::string message(const Record& earlier, const emu::Place& other, const Piece& piece) const {
@@ -110,7 +126,7 @@ class RaceCheck::Arrival final : public Visitor {
   const emu::Access& access_;
   const GroupClock& group_;
   const WaveClock& wave_;
-  std::optional<bool> changes_memory_;
+  std::optional<Changes> changes_;
 };
 
 void RaceCheck::forget_lds(GroupRaces& races) {

@@ -1,0 +1,4 @@
+gcn_test(check_test
+         SOURCES case_file.cpp cases_test.cpp options_test.cpp race_model_test.cpp
+         LIBRARIES gcn_check gcn_test_support
+         PROGRAMS gcnemu)

@@ -1,0 +1,147 @@
+; ../case_file.hpp explains the format. v1 is 4 times the work-item's id, and v2 is 0.
+.macro prepare
+  s_load_dwordx2 s[8:9], s[0:1], 0
+  s_mov_b32 s10, 4096
+  s_mov_b32 s11, 0x27fac
+  s_mov_b32 m0, -1
+  v_lshlrev_b32 v1, 2, v0
+  v_mov_b32 v2, 0
+  s_waitcnt lgkmcnt(0)
+.endm
+; Workgroup 0 waits at \flag for workgroup 1.
+.macro await flag
+1:
+  v_mov_b32 v5, 0
+  buffer_atomic_or v5, off, s[8:11], 0 offset:\flag glc
+  s_waitcnt vmcnt(0)
+  v_cmp_eq_u32 vcc, 0, v5
+  s_cbranch_vccnz 1b
+.endm
+.macro raise flag
+  s_waitcnt 0
+  v_mov_b32 v6, 1
+  buffer_atomic_or v6, off, s[8:11], 0 offset:\flag
+.endm
+=== A load, then another wave's store | args=buf:u32:1024 local=128 lds=512 | lds-race | put a barrier
+  prepare
+  ds_write_b32 v1, v0
+  v_xor_b32 v3, 0x100, v1
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  ds_read_b32 v4, v3 <<
+  s_waitcnt lgkmcnt(0)
++ s_barrier
+  ds_write_b32 v1, v4 <<
+=== One dword at the border of two waves | args=buf:u32:1024 local=128 lds=516 | lds-race | lane 63
+  prepare
+  ds_write_b32 v1, v0 <<
+  s_waitcnt lgkmcnt(0)
++ s_barrier
+  ds_read_b32 v4, v1 offset:4 <<
+=== Stores of different values | args=buf:u32:1024 local=128 lds=4 | lds-race | store at LDS address 0 races with a store
+  prepare
+- v_lshrrev_b32 v3, 6, v0
++ v_mov_b32 v3, 7
+  ds_write_b32 v2, v3 <<
+=== Each wave loads the value that all store | args=buf:u32:1024 local=256 lds=4
+  prepare
+  ds_write_b32 v2, v2
+  ds_read_b32 v3, v2
+=== An equal store races with the value that was replaced | args=buf:u32:1024 local=128 lds=4 | lds-race
+  prepare
+  v_cmp_gt_u32 vcc, 64, v0
+  s_cbranch_vccz all
+- ds_write_b32 v2, v0
+ all:
+  v_mov_b32 v3, 99
+  ds_write_b32 v2, v3
+=== Bytes of one dword do not race | args=buf:u32:1024 local=256 lds=4 | lds-race | LDS address 0
+  prepare
+- v_lshrrev_b32 v3, 7, v0
++ v_lshrrev_b32 v3, 6, v0
+  ds_write_b8 v3, v0 <<
+=== Lanes of one wave do not race | args=buf:u32:1024 lds=256
+  prepare
+  ds_write_b32 v1, v0
+  v_xor_b32 v3, 4, v1
+  ds_read_b32 v4, v3
+  ds_write_b32 v2, v0
+=== An atomic and a load | args=buf:u32:1024 local=128 lds=4 | lds-race | an atomic
+  prepare
+  ds_write_b32 v2, v2
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  ds_add_u32 v2, v0 <<
+  s_waitcnt lgkmcnt(0)
++ s_barrier
+  ds_read_b32 v3, v2 <<
+=== Waves of a workgroup in global memory | args=buf:u32:1024 local=128 | global-race | of the same workgroup
+  prepare
+  buffer_store_dword v0, v1, s[8:11], 0 offen <<
+  v_xor_b32 v3, 0x100, v1
+  s_waitcnt vmcnt(0)
++ s_barrier
+  buffer_load_dword v4, v3, s[8:11], 0 offen <<
+=== A barrier does not order workgroups | args=buf:u32:1024 global=128 | global-race | by workgroup (0,0,0)
+  prepare
+  s_lshl_b32 s5, s2, 8
+  buffer_store_dword v0, v1, s[8:11], s5 offen <<
+  s_waitcnt vmcnt(0)
+  s_barrier
+- s_xor_b32 s5, s5, 0x100
+  buffer_load_dword v4, v1, s[8:11], s5 offen <<
+=== A scalar load | args=buf:u32:1024 global=128 | global-race | byte 0 of argument 0
+  prepare
+- s_load_dword s5, s[8:9], 0 <<
+  buffer_store_dword v2, off, s[8:11], 0 <<
+=== Data is handed over through an atomic | args=buf:u32:1024 global=128 | global-race
+  prepare
+  s_cmp_eq_u32 s2, 0
+  s_cbranch_scc1 consumer
+- raise 2048
+  buffer_store_dword v0, v1, s[8:11], 0 offen <<
++ raise 2048
+  s_endpgm
+ consumer:
+  await 2048
+  buffer_load_dword v4, v1, s[8:11], 0 offen <<
+=== Another flag hands nothing over | args=buf:u32:1024 global=192 | global-race
+  prepare
+  s_cmp_eq_u32 s2, 2
+  s_cbranch_scc1 consumer
+  s_cmp_eq_u32 s2, 1
+  s_cbranch_scc1 bystander
+  buffer_store_dword v0, v1, s[8:11], 0 offen <<
+  raise 2048
+  s_endpgm
+ bystander:
++ await 2048
+  raise 2052
+  s_endpgm
+ consumer:
+  await 2052
+  buffer_load_dword v4, v1, s[8:11], 0 offen <<
+=== An atomic that returns nothing orders nothing after it | args=buf:u32:1024 global=128 | global-race
+  prepare
+  s_cmp_eq_u32 s2, 1
+  s_cbranch_scc1 consumer
+  buffer_store_dword v0, v1, s[8:11], 0 offen <<
+  raise 2048
+  s_endpgm
+ consumer:
+- raise 2048
++ await 2048
+  buffer_load_dword v4, v1, s[8:11], 0 offen <<
+=== A load with glc may wait for an atomic | args=buf:u32:1024 global=128
+  prepare
+  s_cmp_eq_u32 s2, 0
+  s_cbranch_scc1 consumer
+  buffer_store_dword v0, v1, s[8:11], 0 offen
+  raise 2048
+  s_endpgm
+ consumer:
+  buffer_load_dword v5, off, s[8:11], 0 offset:2048 glc
+  s_waitcnt vmcnt(0)
+  v_cmp_eq_u32 vcc, 0, v5
+  s_cbranch_vccnz consumer
+  buffer_load_dword v4, v1, s[8:11], 0 offen

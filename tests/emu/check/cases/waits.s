@@ -1,0 +1,113 @@
+; ../case_file.hpp explains the format.
+.macro prepare
+  s_load_dwordx2 s[8:9], s[0:1], 0
+  s_mov_b32 s10, 1024
+  s_mov_b32 s11, 0x27fac
+  s_mov_b32 m0, -1
+  v_lshlrev_b32 v1, 2, v0
+  s_waitcnt lgkmcnt(0)
+.endm
+=== A scalar load | args=u32:1 | missing-waitcnt | s_waitcnt lgkmcnt(0)
+  s_load_dword s5, s[0:1], 0 <<
++ s_waitcnt lgkmcnt(0)
+  v_mov_b32 v1, s5 <<
+=== Scalar loads complete in any order | args=u32:1 | missing-waitcnt | s_waitcnt lgkmcnt(0)
+  s_load_dword s5, s[0:1], 0 <<
+  s_load_dword s6, s[0:1], 0
+- s_waitcnt lgkmcnt(1)
++ s_waitcnt lgkmcnt(0)
+  s_mov_b32 s7, s5 <<
+=== So one may not overwrite another | args=u32:1 | missing-waitcnt | s5 is overwritten
+  s_load_dword s5, s[0:1], 0 <<
++ s_waitcnt lgkmcnt(0)
+  s_load_dword s5, s[0:1], 0 <<
+=== The count that would do | args=buf:u32:256 | missing-waitcnt | s_waitcnt vmcnt(2)
+  prepare
+  buffer_load_dword v2, v1, s[8:11], 0 offen <<
+  buffer_load_dword v3, v1, s[8:11], 0 offen
+  buffer_store_dword v0, v1, s[8:11], 0 offen
+- s_waitcnt vmcnt(3)
++ s_waitcnt vmcnt(2)
+  v_mov_b32 v4, v2 <<
+=== The wrong counter | args=buf:u32:256 lds=256 | missing-waitcnt | s_waitcnt lgkmcnt(0)
+  prepare
+  ds_read_b32 v2, v1 <<
+- s_waitcnt vmcnt(0)
++ s_waitcnt lgkmcnt(0)
+  v_mov_b32 v4, v2 <<
+=== A scalar load may overtake an LDS load | args=buf:u32:256 lds=256 | missing-waitcnt | s_waitcnt lgkmcnt(0)
+  prepare
+  ds_read_b32 v2, v1 <<
+- s_load_dword s5, s[0:1], 0
++ ds_read_b32 v3, v1
+  s_waitcnt lgkmcnt(1)
+  v_mov_b32 v4, v2 <<
+=== Overwriting a pending register | args=buf:u32:256 | missing-waitcnt | v3 is overwritten
+  prepare
+  buffer_load_dwordx2 v[2:3], v1, s[8:11], 0 offen <<
++ s_waitcnt vmcnt(0)
+  v_mov_b32 v3, 0 <<
+=== Loads of one queue may overwrite each other | args=buf:u32:256 lds=256
+  prepare
+  buffer_load_dword v2, v1, s[8:11], 0 offen
+  buffer_load_dword v2, v1, s[8:11], 0 offen
+  ds_read_b32 v3, v1
+  ds_read_b32 v3, v1
+=== Other lanes are free | args=buf:u32:256
+  prepare
+  s_mov_b64 exec, 1
+  buffer_load_dword v2, v1, s[8:11], 0 offen
+  s_not_b64 exec, exec
+  v_mov_b32 v2, 0
+=== A barrier waits for nothing | args=buf:u32:256 lds=512 local=128 | missing-waitcnt | v2 is read
+  prepare
+  ds_read_b32 v2, v1 <<
++ s_waitcnt lgkmcnt(0)
+  s_barrier
+  ds_write_b32 v1, v2 <<
+=== A swizzle takes time too | | missing-waitcnt | ds_swizzle_b32
+  ds_swizzle_b32 v1, v0 offset:0x041f <<
++ s_waitcnt lgkmcnt(0)
+  v_mov_b32 v2, v1 <<
+=== Flat loads from global memory retire in order | args=buf:u32:256 on=gfx701,gfx803,gfx900 | missing-waitcnt | vmcnt(1)
+  prepare
+  v_mov_b32 v2, s8
+  v_mov_b32 v3, s9
+  flat_load_dword v4, v[2:3] <<
+  flat_load_dword v5, v[2:3]
++ s_waitcnt vmcnt(1)
+  v_mov_b32 v6, v4 <<
+=== A flat load from LDS | lds=256 on=gfx900 | missing-waitcnt | lgkmcnt(0)
+  s_mov_b64 s[8:9], src_shared_base
+  v_mov_b32 v2, 0
+  v_mov_b32 v3, s9
+  flat_load_dword v4, v[2:3] <<
+- s_waitcnt vmcnt(0)
++ s_waitcnt vmcnt(0) lgkmcnt(0)
+  v_mov_b32 v6, v4 <<
+=== LDS that a load will fill | args=buf:u32:256 lds=256 | missing-waitcnt | LDS address 0, which
+  prepare
+  s_mov_b32 m0, 0
+  s_nop 0
+  buffer_load_dword v1, s[8:11], 0 offen lds <<
+  s_mov_b32 m0, -1
++ s_waitcnt vmcnt(0)
+  ds_read_b32 v2, v1 <<
+=== The same, read by another wave | args=buf:u32:256 lds=256 local=128 | missing-waitcnt | before the barrier
+  prepare
+  v_cmp_gt_u32 vcc, 64, v0
+  s_cbranch_vccnz wait
+  s_mov_b32 m0, 0
+  s_nop 0
+  buffer_load_dword v1, s[8:11], 0 offen lds <<
++ s_waitcnt vmcnt(0)
+ wait:
+  s_barrier
+  s_cbranch_vccz done
+  ds_read_b32 v2, v1 <<
+ done:
+=== gfx6 reads a store's data late | args=buf:u32:256 on=gfx600 fine-on=gfx701,gfx900 | missing-waitcnt | expcnt(0)
+  prepare
+  buffer_store_dword v0, v1, s[8:11], 0 offen <<
++ s_waitcnt expcnt(0)
+  v_mov_b32 v0, 0 <<
