@@ -10,6 +10,7 @@ using emu::FindingKind;
 
 void BarrierCheck::reset(const emu::Workgroup& group, bool for_every_item) {
   for_every_item_ = for_every_item;
+  out_of_step_ = false;
   waves_.clear();
   for (const emu::Wave& wave : group.waves)
     waves_.push_back({.place = wave.place(wave.pc, 0), .items = wave.exec()});
@@ -48,12 +49,13 @@ void BarrierCheck::end(const emu::Wave& wave, const SiteFacts& last) {
   waves_[wave.index].place = wave.place(last.site.pc, waves_[wave.index].items);
 }
 
-void BarrierCheck::release(const emu::Workgroup& group, Reporter& reporter) const {
+void BarrierCheck::release(const emu::Workgroup& group, Reporter& reporter) {
   const auto waits = [](const emu::Wave& wave) { return wave.status == emu::WaveStatus::at_barrier; };
   const Attendance& first = waves_[std::find_if(group.waves.begin(), group.waves.end(), waits)->index];
   for (const emu::Wave& wave : group.waves) {
     const Attendance& other = waves_[wave.index];
     if (!waits(wave)) {
+      if (out_of_step_) continue;
       const Sighting sighting{FindingKind::barrier_divergence, first.place, other.place,
                               "where the other wave ended", Severity::note};
       reporter.report(sighting, [&] {
@@ -63,6 +65,7 @@ void BarrierCheck::release(const emu::Workgroup& group, Reporter& reporter) cons
             wave.index);
       });
     } else if (other.barrier != first.barrier || *other.calls != *first.calls) {
+      out_of_step_ = true;
       reporter.report({FindingKind::barrier_divergence, first.place, other.place, "the other barrier"}, [&] {
         return fmt::format(
             "waves {} and {} of one workgroup wait at different barriers, and release each other",

@@ -18,7 +18,7 @@ class BarrierCheck {
   /// `calls` must stay as it is while the wave waits.
   void arrive(const Moment& moment, const CallStack& calls, Reporter& reporter);
   void end(const emu::Wave& wave, const SiteFacts& last);
-  void release(const emu::Workgroup& group, Reporter& reporter) const;
+  void release(const emu::Workgroup& group, Reporter& reporter);
 
  private:
   struct Attendance {
@@ -35,6 +35,8 @@ class BarrierCheck {
 
   std::vector<Attendance> waves_;
   bool for_every_item_ = false;
+  /// Once waves have met at different barriers, it is no news that some end early.
+  bool out_of_step_ = false;
 };
 
 }  // namespace gcn::check

@@ -25,7 +25,7 @@ class LaunchChecker final : public emu::Observer {
  public:
   LaunchChecker(const emu::Launch& launch, const CheckOptions& options);
 
-  const std::vector<emu::Finding>& findings() const { return reporter_.findings(); }
+  std::vector<emu::Finding> findings() const { return reporter_.findings(); }
 
   emu::Interest subscribe(const emu::Site& site) override;
   void before(const emu::Running& now, const emu::Site& site) override;

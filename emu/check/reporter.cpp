@@ -6,9 +6,38 @@
 namespace gcn::check {
 namespace {
 
-uint64_t count_of(const Sighting& sighting) { return std::max(std::popcount(sighting.place.lanes), 1); }
+using emu::FindingKind;
+
+/// A fault of data counts for each lane, and one of the instruction itself for the wave.
+uint64_t count_of(const Sighting& sighting) {
+  switch (sighting.kind) {
+    case FindingKind::m0_unset:
+    case FindingKind::register_out_of_range:
+    case FindingKind::missing_waitcnt:
+    case FindingKind::hazard:
+    case FindingKind::barrier_divergence: return 1;
+    default: return std::max(std::popcount(sighting.place.lanes), 1);
+  }
+}
+
+/// A load that races may come before the store that it was meant to see.
+bool follows_from(const emu::Finding& symptom, const emu::Finding& race) {
+  const bool related = (symptom.kind == FindingKind::lds_uninitialized && race.kind == FindingKind::lds_race) ||
+                       (symptom.kind == FindingKind::global_uninitialized && race.kind == FindingKind::global_race);
+  const uint64_t read = symptom.places.back().pc;
+  return related && (race.places.front().pc == read || race.places.back().pc == read);
+}
 
 }  // namespace
+
+std::vector<emu::Finding> Reporter::findings() const {
+  std::vector<emu::Finding> causes;
+  for (const emu::Finding& finding : findings_) {
+    const auto explains = [&finding](const emu::Finding& other) { return follows_from(finding, other); };
+    if (std::none_of(findings_.begin(), findings_.end(), explains)) causes.push_back(finding);
+  }
+  return causes;
+}
 
 // A race is the same whichever side came first.
 Reporter::Key Reporter::key_of(const Sighting& sighting) {

@@ -29,7 +29,7 @@ class Reporter {
  public:
   Reporter(const emu::Launch& launch, const CheckOptions& options) : launch_(launch), options_(options) {}
 
-  /// `message` is called only for a new finding. A repeat adds its lanes to the count.
+  /// `message` is called only for a new finding.
   template <class Message>
   void report(const Sighting& sighting, Message message) {
     if (options_.is_on(sighting.kind) && !count_repeat(sighting)) add(sighting, message());
@@ -43,7 +43,8 @@ class Reporter {
   uint64_t pc_of(uint32_t site_number) const { return pcs_[site_number]; }
 
   const emu::Launch& launch() const { return launch_; }
-  const std::vector<emu::Finding>& findings() const { return findings_; }
+  /// Without those that only follow from a race.
+  std::vector<emu::Finding> findings() const;
 
  private:
   using Key = std::tuple<emu::FindingKind, Severity, uint64_t, uint64_t>;

@@ -97,7 +97,9 @@ void BufferAddressing::access(MemoryPort& port, const Access& whole) const {
     Access access(piece_of(whole, done, piece), whole.lanes);
     access.values = whole.values;
     access.second_values = whole.second_values;
-    for (unsigned lane = 0; lane < kWaveSize; ++lane) access.address[lane] = base + position(lane, done);
+    // With addr64, compilers put a negative offset in the descriptor's 48 bits of base.
+    constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) access.address[lane] = (base + position(lane, done)) & kAddressMask;
     // Formats and atomics are checked as a whole, and the rest dword by dword.
     access.dropped.past_descriptor = out_of_range(whole.lanes, whole.converted ? 0 : done & ~3U);
     round_down(access, std::min(alignment_of(whole), piece));

@@ -34,7 +34,7 @@ TEST_CASE_METHOD(FaultyKernel, "findings go to stderr and to the report, merged,
   CHECK(result.status == 1);
   CHECK_THAT(result.err, Contains("k.s:5:") && Contains("[lds-race]") && Contains("[lds-out-of-range]") &&
                              Contains("ds_write_b32 v1, v0 offset:512") && Contains("wave 1"));
-  CHECK_THAT(read("r.json"), Contains(R"("status": "findings")") && Contains(R"("count": 128)") && Contains(R"("count": 256)"));
+  CHECK_THAT(read("r.json"), Contains(R"("status": "findings")") && Contains(R"("count":128)") && Contains(R"("count":256)"));
 }
 
 TEST_CASE_METHOD(FaultyKernel, "kinds can be switched off") {

@@ -20,7 +20,7 @@ typedef struct { char tag; float8 numbers; } Large;
 -  *total += ID; <<
 +  atomic_add(total, ID);
  }
-=== A histogram that is read too early | local=128 args=buf:i32:128 | lds-race | an atomic
+=== A histogram that is read too early | local=128 args=buf:i32:128 | lds-race | atomic
  kernel void test(global int* out) {
    local int bins[128];
    bins[LOCAL_ID] = 0;
@@ -95,11 +95,9 @@ typedef struct { char tag; float8 numbers; } Large;
 +  if (ID < 63)
    out[ID] = 1; <<
  }
-=== Part of a local array was never written | args=buf:f32:256 | lds-uninitialized | byte 12 of 'cells'
+=== Part of a local array was never written | args=buf:f32:256 | lds-uninitialized | byte 1020 of 'cells'
  kernel void test(global float4* out) {
    local float4 cells[64];
-   cells[LOCAL_ID].x = ID;
-   ((local float*)&cells[LOCAL_ID])[1] = 1;
 -  for (int i = 0; i < 3; ++i) ((local float*)cells)[4 * LOCAL_ID + i] = i;
 +  for (int i = 0; i < 4; ++i) ((local float*)cells)[4 * LOCAL_ID + i] = i;
    SYNC;

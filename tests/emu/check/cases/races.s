@@ -38,6 +38,15 @@
   s_waitcnt lgkmcnt(0)
 + s_barrier
   ds_read_b32 v4, v1 offset:4 <<
+=== A load that comes too early is a race, and nothing else | args=buf:u32:1024 local=128 lds=512 | lds-race
+  prepare
+  ds_write_b32 v1, v0 <<
+  v_xor_b32 v3, 0x100, v1
+  s_waitcnt lgkmcnt(0)
++ s_barrier
+  ds_read_b32 v4, v3 <<
+  s_waitcnt lgkmcnt(0)
+  buffer_store_dword v4, v1, s[8:11], 0 offen
 === Stores of different values | args=buf:u32:1024 local=128 lds=4 | lds-race | store at LDS address 0 races with a store
   prepare
 - v_lshrrev_b32 v3, 6, v0
@@ -66,7 +75,7 @@
   v_xor_b32 v3, 4, v1
   ds_read_b32 v4, v3
   ds_write_b32 v2, v0
-=== An atomic and a load | args=buf:u32:1024 local=128 lds=4 | lds-race | an atomic
+=== An atomic and a load | args=buf:u32:1024 local=128 lds=4 | lds-race | atomic
   prepare
   ds_write_b32 v2, v2
   s_waitcnt lgkmcnt(0)
