@@ -42,7 +42,7 @@ void read_parameter(const char*& cursor, const char* end, MacroParameters& param
   cursor = std::min(skip_blanks(cursor), end);
   std::string default_text;
   if (head.kind == Head::Kind::assignment || *cursor == ',') {
-    MacroArguments value({cursor, static_cast<size_t>(end - cursor)});
+    MacroArguments value(std::string_view(cursor, end));
     default_text = value.next(false).text;
     cursor = value.rest().data();
   }

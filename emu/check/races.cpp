@@ -30,14 +30,14 @@ class RaceCheck::Arrival final : public Visitor {
         wave_(group.waves[moment.wave().index]) {}
 
   void introduce(AccessKind kind, bool tolerant, const Spread& spread) {
-    record = {.time = wave_.now,
-              .spread_key = spread.key,
-              .who = wave_.id,
-              .site = moment_.blamed.site.number,
-              .shape = spread.shape,
-              .width = spread.width,
-              .kind = kind,
-              .tolerant = tolerant};
+    record = Record{.time = wave_.now,
+                    .spread_key = spread.key,
+                    .who = wave_.id,
+                    .site = moment_.blamed.site.number,
+                    .shape = spread.shape,
+                    .width = spread.width,
+                    .kind = kind,
+                    .tolerant = tolerant};
     // Every atomic moves the wave's clock on, but stays as repeatable as it was.
     owner = kind == AccessKind::atomic ? wave_.since_barrier : wave_.now;
     parties_are_waves = access_.space == Space::lds;
