@@ -6,6 +6,7 @@
 
 #include "emu/compile/alignment.hpp"
 #include "emu/compile/includes.hpp"
+#include "emu/compile/ir_repairs.hpp"
 #include "emu/compile/lds_layout.hpp"
 #include "isa/support/process.hpp"
 
@@ -28,16 +29,6 @@ std::string line_directive(std::string_view file) {
     directive += c < ' ' || c == '"' || c == '\\' ? fmt::format("\\{:03o}", c) : std::string(1, c);
   }
   return directive + "\"\n";
-}
-
-// The back end cannot call a kernel, though OpenCL C can. False if there is no such call.
-bool force_kernels_inline(std::string& ir) {
-  constexpr std::string_view kCall = " call amdgpu_kernel ";
-  const size_t first = ir.find(kCall);
-  for (size_t at = first; at != std::string::npos; at = ir.find(kCall, at + 1)) {
-    ir.insert(ir.rfind(')', ir.find('\n', at)) + 1, " alwaysinline");
-  }
-  return first != std::string::npos;
 }
 
 // Complaints about the command line have no place in the source.
@@ -164,14 +155,16 @@ ClangJob::Words ClangJob::device_library_arguments() const {
 // Starting clang costs as much as compiling a small kernel, so the extra runs are only for programs
 // that need them.
 std::vector<uint8_t> ClangJob::generate(fs::path module, std::vector<SourceText> sources) {
-  std::string ir = read_text(module);
-  if (force_kernels_inline(ir)) write_file(module, ir);
+  const std::string ir = repair_ir(read_text(module));
+  write_file(module, ir);
   ProgramFacts facts{.sources = std::move(sources)};
   find_access_facts(ir, facts);
 
   // The device library has a printf that drops its arguments. LLVM must lower the calls before it meets that.
-  if (ir.find("@printf(") != std::string::npos)
+  if (ir.find("@printf(") != std::string::npos) {
+    facts.literals = find_string_literals(ir);
     module = run_clang(emit_ir(IrForm::bitcode), module, "printf.bc");
+  }
 
   Words arguments = device_library_arguments();
   if (declares_local_variables(ir)) {

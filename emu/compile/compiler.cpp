@@ -12,7 +12,7 @@ namespace gcn::emu {
 namespace {
 
 // Raise it whenever the same request would give another result, so that older cache entries are not used.
-constexpr uint32_t kRecipeVersion = 2;
+constexpr uint32_t kRecipeVersion = 3;
 constexpr uint64_t kUnitMagic = 0x31'54'49'4e'55'4e'43'47;  // "GCNUNIT1"
 
 struct Unit {

@@ -13,7 +13,7 @@ void fields(auto& archive, AlignmentPromise& p) {
 }
 void fields(auto& archive, SourcePosition& p) { archive(p.file, p.line, p.column); }
 void fields(auto& archive, ProgramFacts& facts) {
-  archive(facts.sources, facts.locals, facts.promises, facts.atomics);
+  archive(facts.sources, facts.locals, facts.promises, facts.literals, facts.atomics);
 }
 
 namespace {

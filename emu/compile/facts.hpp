@@ -57,6 +57,8 @@ struct ProgramFacts {
   std::vector<SourceText> sources;
   std::vector<KernelLocals> locals;
   std::vector<AlignmentPromise> promises;
+  /// The string literals of a program that calls printf.
+  std::vector<std::string> literals;
   /// Where the source calls an atomic function. Some of those become plain loads and stores.
   std::vector<SourcePosition> atomics;
 

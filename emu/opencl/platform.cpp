@@ -88,8 +88,8 @@ void add_platform_calls(cl_icd_dispatch& table) {
   table.clUnloadCompiler = entry<unload_compiler>;
   table.clUnloadPlatformCompiler = entry<unload_platform_compiler>;
   table.clGetExtensionFunctionAddress = extension_function;
-  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
-    return platform != nullptr ? extension_function(name) : nullptr;
+  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
+    return extension_function(name);
   };
 }
 

@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstring>
 #include <vector>
 
-#include "emu/runtime/values.hpp"
-#include "emu/semantics/memory/descriptors.hpp"
+#include "emu/semantics/memory/format.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/text.hpp"
 
@@ -165,23 +162,6 @@ BufferDescriptor describe_buffer_image(const ImageLayout& layout, uint64_t addre
           .format = hardware_format(layout.format)};
 }
 
-uint64_t pack_channel(const ChannelTypeRow& type, uint32_t component) {
-  const int64_t unsigned_max = (int64_t{1} << (8 * type.bytes)) - 1;
-  const int64_t signed_max = unsigned_max / 2;
-  const double real = std::bit_cast<float>(component);
-  const auto normalised = [&](double least, int64_t scale) {
-    return std::isnan(real) ? 0 : std::llrint(std::clamp(real, least, 1.0) * static_cast<double>(scale));
-  };
-  switch (type.number) {
-    case NumberFormat::unorm: return normalised(0, unsigned_max);
-    case NumberFormat::snorm: return normalised(-1, signed_max);
-    case NumberFormat::uint: return std::min<int64_t>(component, unsigned_max);
-    case NumberFormat::sint:
-      return std::clamp<int64_t>(static_cast<int32_t>(component), -signed_max - 1, signed_max);
-    default: return type.bytes == 2 ? Element::from_real(ElementType::f16, real).bits : component;
-  }
-}
-
 }  // namespace
 
 uint32_t PixelFormat::channel_bytes() const { return row_of(type).bytes; }
@@ -251,12 +231,7 @@ std::shared_ptr<Buffer> descriptor_buffer(Device& device, std::span<const uint32
 }
 
 void pack_pixel(const PixelFormat& format, const std::array<uint32_t, 4>& colour, std::byte* pixel) {
-  const ChannelTypeRow& type = row_of(format.type);
-  for (const char channel : row_of(format.order).channels) {
-    const uint64_t bits = pack_channel(type, colour[std::string_view("rgba").find(channel)]);
-    std::memcpy(pixel, &bits, type.bytes);
-    pixel += type.bytes;
-  }
+  std::memcpy(pixel, ElementCodec(hardware_format(format)).encode(colour).data(), format.pixel_bytes());
 }
 
 template <typename Enum>

@@ -122,7 +122,8 @@ LaunchResult Launch::finish(Execution& execution) {
     record(result, to_finding(*execution.fault()));
   }
   if (printf_buffer_) {
-    result.printed = format_printf_buffer(printf_buffer_->bytes(), program().object().printf_formats());
+    result.printed = format_printf_buffer(printf_buffer_->bytes(), program().object().printf_formats(),
+                                          program().facts().literals);
   }
   return result;
 }

@@ -151,15 +151,32 @@ std::string format_argument(const Conversion& conversion, std::span<const std::b
   return text;
 }
 
-void print_record(const PrintfFormat& format, std::span<const std::byte> arguments, std::string& output) {
+// The bytes that LLVM has stored for a string of which the format says `announced`.
+std::span<const std::byte> stored_string(std::span<const std::byte> announced,
+                                         std::span<const std::string> literals) {
+  const auto is_literal = [&](std::string_view text) {
+    return std::find(literals.begin(), literals.end(), text) != literals.end();
+  };
+  const std::string_view text(reinterpret_cast<const char*>(announced.data()), announced.size());
+  if (text.size() <= sizeof(uint32_t)) return announced;
+  const size_t shorter = text.size() - sizeof(uint32_t);
+  const size_t length = text.find('\0');
+  const bool is_whole = length > shorter && length < text.size() && is_literal(text.substr(0, length));
+  return !is_whole && is_literal(text.substr(0, shorter)) ? announced.first(shorter) : announced;
+}
+
+void print_record(const PrintfFormat& format, std::span<const std::byte> arguments,
+                  std::span<const std::string> literals, std::string& output) {
   auto size = format.argument_sizes.begin();
   for (std::string_view rest = format.text; !rest.empty();) {
     const char c = rest.front();
     rest.remove_prefix(1);
     const bool converts = c == '%' && take_run(rest, "%", 1).empty() && size != format.argument_sizes.end();
     if (const auto conversion = converts ? take_conversion(rest) : std::nullopt) {
-      output += format_argument(*conversion, arguments.first(*size));
-      arguments = arguments.subspan(*size++);
+      std::span<const std::byte> bytes = arguments.first(*size++);
+      if (conversion->letter == 's') bytes = stored_string(bytes, literals);
+      output += format_argument(*conversion, bytes);
+      arguments = arguments.subspan(bytes.size());
     } else {
       output += c;
     }
@@ -172,7 +189,8 @@ void reset_printf_buffer(std::span<std::byte> buffer) {
   store_bytes(buffer.data(), PrintfHeader{.used = 0, .capacity = static_cast<uint32_t>(buffer.size())});
 }
 
-std::string format_printf_buffer(std::span<const std::byte> buffer, std::span<const std::string> formats) {
+std::string format_printf_buffer(std::span<const std::byte> buffer, std::span<const std::string> formats,
+                                 std::span<const std::string> literals) {
   const std::map<uint32_t, PrintfFormat> by_number = parse_formats(formats);
   std::span<const std::byte> records = buffer.subspan(sizeof(PrintfHeader));
   const size_t room =
@@ -185,7 +203,7 @@ std::string format_printf_buffer(std::span<const std::byte> buffer, std::span<co
     if (format == by_number.end() || format->second.record_size() > records.size()) {
       return output + "[the rest of printf's output is damaged]\n";
     }
-    print_record(format->second, records.subspan(sizeof(uint32_t)), output);
+    print_record(format->second, records.subspan(sizeof(uint32_t)), literals, output);
     records = records.subspan(format->second.record_size());
   }
   const bool is_full = std::any_of(by_number.begin(), by_number.end(),

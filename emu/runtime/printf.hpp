@@ -13,6 +13,9 @@ inline constexpr size_t kPrintfBufferBytes = size_t{4} << 20;
 void reset_printf_buffer(std::span<std::byte> buffer);
 
 /// What the launch printed. `formats` are the code object's, from `amdhsa.printf`.
-std::string format_printf_buffer(std::span<const std::byte> buffer, std::span<const std::string> formats);
+/// LLVM 19 drops the terminator of a string whose length is a multiple of 4, and stores the later arguments
+/// 4 bytes early. Only by the program's `literals` can such a string be told from a longer one.
+std::string format_printf_buffer(std::span<const std::byte> buffer, std::span<const std::string> formats,
+                                 std::span<const std::string> literals);
 
 }  // namespace gcn::emu

@@ -46,7 +46,7 @@ Color ComponentLayout::read(const Lanes* registers, unsigned lane, NumberFormat 
 void ComponentLayout::write(const Color& color, NumberFormat format, ValueRows& registers,
                             unsigned lane) const {
   // A lone half starts at 0 here, and is put in its place on delivery.
-  Element values{};
+  ElementBits values{};
   unsigned half = 0;
   for_each_lane(chosen_, [&](unsigned component) {
     values[half / 2] |= d16_ ? narrow_d16(color[component], format) << 16 * (half % 2) : color[component];

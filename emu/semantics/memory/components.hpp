@@ -8,11 +8,11 @@
 
 namespace gcn::emu {
 
-inline Element lane_of(const Lanes* rows, unsigned lane) {
+inline ElementBits lane_of(const Lanes* rows, unsigned lane) {
   return {rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]};
 }
 
-inline void set_lane(ValueRows& rows, unsigned lane, const Element& element) {
+inline void set_lane(ValueRows& rows, unsigned lane, const ElementBits& element) {
   for (unsigned row = 0; row < rows.size(); ++row) rows[row][lane] = element[row];
 }
 

@@ -158,7 +158,7 @@ uint32_t ElementCodec::encode_component(uint32_t value, unsigned component) cons
   }
 }
 
-Color ElementCodec::decode(const Element& element) const {
+Color ElementCodec::decode(const ElementBits& element) const {
   Color components{0, 0, 0, one()};
   for (unsigned i = 0, bit = 0; i < 4 && widths_[i] != 0; bit += widths_[i++]) {
     components[i] = decode_component(element[bit / 32] >> bit % 32 & ones(widths_[i]), i);
@@ -168,9 +168,9 @@ Color ElementCodec::decode(const Element& element) const {
   return with_constants(color);
 }
 
-Element ElementCodec::encode(const Color& color) const {
+ElementBits ElementCodec::encode(const Color& color) const {
   const auto& selectors = format_.selectors;
-  Element element{};
+  ElementBits element{};
   for (unsigned i = 0, bit = 0; i < 4 && widths_[i] != 0; bit += widths_[i++]) {
     const auto wanted = static_cast<Selector>(static_cast<unsigned>(Selector::x) + i);
     const auto* const selector = std::find(selectors.begin(), selectors.end(), wanted);

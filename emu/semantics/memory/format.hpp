@@ -10,7 +10,7 @@
 namespace gcn::emu {
 
 /// The bytes of one element, as dwords.
-using Element = std::array<uint32_t, 4>;
+using ElementBits = std::array<uint32_t, 4>;
 /// Red, green, blue and alpha: integers for uint and sint formats, and the bits of floats for the others.
 using Color = std::array<uint32_t, 4>;
 
@@ -27,9 +27,9 @@ class ElementCodec {
     return format_.number == NumberFormat::uint || format_.number == NumberFormat::sint;
   }
 
-  Color decode(const Element& element) const;
+  Color decode(const ElementBits& element) const;
   /// Values saturate. Each component comes from the first value whose selector names it, or is 0.
-  Element encode(const Color& color) const;
+  ElementBits encode(const Color& color) const;
 
   /// What a load out of range gives: 0, except where a selector says 1.
   Color blank() const { return with_constants({}); }

@@ -154,7 +154,7 @@ class TexelAccess final : public ImageStep {
   }
 
   /// The pck forms move the texel's bits as they are.
-  Color unconverted(Element element, unsigned bytes) const {
+  Color unconverted(ElementBits element, unsigned bytes) const {
     if (operation_.memory.is_signed && bytes == 1) element[0] = static_cast<int8_t>(element[0]);
     if (operation_.memory.is_signed && bytes == 2) element[0] = static_cast<int16_t>(element[0]);
     return element;
@@ -163,7 +163,7 @@ class TexelAccess final : public ImageStep {
   void load(MemoryPort& port, Access& access, const BoundImage& image, ValueRows& results) const {
     port.to_memory(access);
     for_each_lane(access.lanes, [&](unsigned lane) {
-      const Element element = lane_of(port.results(), lane);
+      const ElementBits element = lane_of(port.results(), lane);
       Color color =
           has_lane(access.dropped.past_descriptor, lane) ? image.codec.blank() : image.codec.decode(element);
       if (operation_.image.packed) color = unconverted(element, access.bytes);

@@ -52,6 +52,14 @@ TEST_CASE_METHOD(Exec, "a refusal reaches the host, stderr and the report") {
   CHECK(host({"--max-group-lds", "65536"}, {kSumSource, "40000"}).status == 0);
 }
 
+TEST_CASE_METHOD(Exec, "a finding fails a host that ends well") {
+  CHECK(host({"--check"}, {kSumSource}).status == 0);
+  const ProcessResult short_of_lds = host({"--check"}, {kSumSource, "1020"});
+  CHECK(short_of_lds.status == 1);
+  CHECK(short_of_lds.out == "gfx701" + kSums);
+  CHECK_THAT(short_of_lds.err, Contains("lds-out-of-range") && Contains("tile[me] = values"));
+}
+
 TEST_CASE("as a plain ICD, the driver takes its settings from the environment") {
   const auto with = [](const std::string& setting) {
     return run_process({sample_host(), kSumSource},
@@ -101,12 +109,14 @@ TEST_CASE_METHOD(Exec, "printf formats scalars and vectors") {
   write("print.cl", R"(kernel void sum(global const uint* in, global uint* out, local uint* tile) {
     if (get_global_id(0) != 0) return;
     printf("a:%5d|%-4u|%#x|%c|%s|%ld|%hhd|100%%\n", -(int)in[3], in[7], in[255], 'a' + in[1], "text", -1L << 40, (char)-2);
+    printf("%s %s %s %d [%s]\n", "four", "fours", "eight ch", in[65], "");
     printf("%.2f %e %v4hlf %v3hd %#v2hhx %v2lg\n", in[5] / 2.0f, 1e100, (float4)(1, 2, 3, in[4]), (short3)(-1, 2, 3),
            (uchar2)(250, 1), (double2)(0.5, 1e-9));
   })");
   CHECK_THAT(host({}, {"print.cl"}).out,
              Catch::StartsWith(
                  "a:   -3|7   |0xff|b|text|-1099511627776|-2|100%\n"
+                 "four fours eight ch 65 []\n"
                  "2.50 1.000000e+100 1.000000,2.000000,3.000000,4.000000 -1,2,3 0xfa,0x1 0.5,1e-09\n"));
 }
 

@@ -60,6 +60,17 @@ TEST_CASE_METHOD(Host, "half, double and 64-bit atomics work") {
   CHECK(read<cl_long>(total).front() == 9'000'000'000'001);
 }
 
+TEST_CASE_METHOD(Host, "abs_diff spans the whole signed range") {
+  cl_kernel code = kernel(R"(kernel void k(global long* p) {
+    p[2] = abs_diff((int)(p[0] >> 32), (int)(p[1] >> 32));
+    p[3] = abs_diff((long3)(p[1]), (long3)(p[0])).z;
+  })");
+  cl_mem values = buffer(std::vector<cl_long>{CL_LONG_MIN, CL_LONG_MAX, 0, 0});
+  set_arguments(code, values);
+  launch(code, 1);
+  CHECK(read<cl_long>(values) == std::vector<cl_long>{CL_LONG_MIN, CL_LONG_MAX, CL_UINT_MAX, -1});
+}
+
 TEST_CASE_METHOD(Host, "a library links, and its program comes back from a binary") {
   const auto compiled = [&](const char* source) {
     cl_program unit = program(source);
