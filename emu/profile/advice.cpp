@@ -56,7 +56,7 @@ Padding replay(std::vector<LdsRequest> requests, uint32_t origin, Padding paddin
 /// Rows are either as long as the lanes' stride, or one round of the banks.
 std::optional<Padding> best_padding(const InstructionProfile& instruction, uint32_t stride, uint32_t origin,
                                     unsigned banks) {
-  constexpr uint32_t kShortestRow = 32;
+  constexpr uint32_t kShortestRow = 64;
   const uint32_t element = std::max<uint32_t>(instruction.worst_requests.front().bytes, 4);
   std::optional<Padding> best;
   if (stride == 0) return best;
@@ -69,6 +69,14 @@ std::optional<Padding> best_padding(const InstructionProfile& instruction, uint3
   return best;
 }
 
+/// Only the worst access was replayed, so it speaks for the others only if they are as bad.
+std::string describe_outcome(const InstructionProfile& instruction, const BankConflicts& padded) {
+  const Counts& counts = instruction.counts;
+  const bool all_alike = counts.lds_passes == counts.lds_accesses * instruction.worst_conflicts.passes;
+  if (all_alike && padded.ways == padded.least_ways) return "the conflict is gone";
+  return fmt::format("{} is {}-way", all_alike ? "it" : "its worst access", padded.ways);
+}
+
 std::string advise_on_conflict(const KernelProfile& profile, const InstructionProfile& instruction) {
   const emu::LocalVariable* variable = variable_at(profile, instruction.worst_requests.front().address);
   const uint32_t stride = usual_stride(instruction.worst_requests);
@@ -79,12 +87,10 @@ std::string advise_on_conflict(const KernelProfile& profile, const InstructionPr
       best_padding(instruction, stride, variable != nullptr ? variable->offset : 0,
                    profile.occupancy().target().lds_banks);
   if (!padding) return message + ". Let neighbouring lanes use neighbouring dwords.";
-  const BankConflicts& then = padding->conflicts;
   return message + fmt::format(". Pad each {} {} bytes by {}, and {}.",
                                padding->row_bytes == stride ? "row of" : "run of", padding->row_bytes,
                                padding->bytes == 4 ? "one dword" : counted(padding->bytes, "byte"),
-                               then.ways == then.least_ways ? "the conflict is gone"
-                                                            : fmt::format("it is {}-way", then.ways));
+                               describe_outcome(instruction, padding->conflicts));
 }
 
 std::string advise_on_lines(const Counts& counts) {

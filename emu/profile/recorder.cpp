@@ -56,6 +56,7 @@ void Recorder::on_access(const emu::Running& now, const emu::Site& site, const e
     case emu::Space::global:
       pending_.global.add(access);
       pending_.reads_global = access.reads();
+      pending_.is_scalar = access.scalar;
       pending_.group = &groups_[now.group.residency.number];
       return pending_.group->count_bytes(access);
     case emu::Space::scratch:
@@ -84,11 +85,13 @@ void Recorder::settle() {
   if (pending_.instruction == nullptr) return;
   InstructionProfile& instruction = *std::exchange(pending_.instruction, nullptr);
   if (!pending_.lds.empty()) settle_lds(instruction);
-  if (const uint64_t lines = pending_.global.lines().size(); lines != 0) {
+  const uint64_t lines = pending_.global.lines().size();
+  if (lines != 0) pending_.group->mark(pending_.global, pending_.reads_global);
+  // Scalar loads cannot be scattered, and would only dilute the average of their source line.
+  if (lines != 0 && !pending_.is_scalar) {
     ++instruction.counts.global_accesses;
     instruction.counts.lines_touched += lines;
     instruction.counts.extra_lines += lines - pending_.global.least();
-    pending_.group->mark(pending_.global, pending_.reads_global);
   }
   if (std::exchange(pending_.reaches_scratch, false)) ++instruction.counts.scratch_accesses;
   pending_.lds.clear();

@@ -42,6 +42,7 @@ class Recorder final : public emu::Observer {
     TouchedLines global;
     GroupTraffic* group = nullptr;
     bool reads_global = false;
+    bool is_scalar = false;
     bool reaches_scratch = false;
   };
 

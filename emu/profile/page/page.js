@@ -142,7 +142,7 @@ function bankCard(kernel, choose) {
       `Its worst execution: one half-wave asks one bank for ${counted(instruction.conflict_ways, 'distinct dword')}, ` +
       `and ${instruction.least_ways} is the least possible. Lanes that share a dword cost nothing.`));
   };
-  show(instructions[0]);
+  show(instructions.reduce((a, b) => b.extra_lds_passes > a.extra_lds_passes ? b : a));
   return {node: card('LDS banks', select, body), show};
 }
 

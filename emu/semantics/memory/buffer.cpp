@@ -14,7 +14,7 @@ class BufferStep : public Step {
   BufferStep(const isa::Instruction& instruction, const StepSettings& settings)
       : shape_(shape_of(instruction, settings)),
         through_lds_(instruction.lds || instruction.op == isa::Op::buffer_store_lds_dword),
-        delivery_(instruction),
+        delivery_(instruction, settings),
         transfer_(instruction, settings),
         operands_(instruction, settings),
         dynamic_stack_(settings.dynamic_stack) {}

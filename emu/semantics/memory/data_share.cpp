@@ -18,7 +18,7 @@ class DataShareStep : public Step {
         address_vgpr_(vgprs_read_by(instruction.address, settings)),
         gds_(instruction.gds || isa::operation(instruction.op).traits.gds_only),
         generation_(settings.target.generation),
-        delivery_(instruction) {
+        delivery_(instruction, settings) {
     if (generation_ < Generation::gfx9) shape_.m0 = M0Use::limit;
   }
 

@@ -20,7 +20,7 @@ class FlatStep final : public Step {
         dynamic_stack_(settings.dynamic_stack),
         into_lds_(instruction.lds),
         offset_(instruction.offset),
-        delivery_(instruction),
+        delivery_(instruction, settings),
         transfer_(instruction, settings) {}
 
   void run(Wave& wave, Surroundings& surroundings) const override {

@@ -62,7 +62,7 @@ class ImageStep : public Step {
         operation_(isa::operation(instruction.op)),
         shape_(shape_of(instruction, settings)),
         components_(instruction, settings.target),
-        delivery_(instruction),
+        delivery_(instruction, settings),
         generation_(settings.target.generation) {}
 
   void run(Wave& wave, Surroundings& surroundings) const final {

@@ -31,9 +31,13 @@ unsigned data_dwords_of_destination(const isa::Instruction& instruction) {
   return instruction.dst.dwords - (instruction.tfe ? 1 : 0);
 }
 
-/// Whether the destination is one half of a register, whose other half stays.
-bool fills_one_half(const isa::Memory& memory) {
+bool moves_one_half(const isa::Memory& memory) {
   return memory.half != isa::Half::none && memory.components <= 1;
+}
+
+/// Whether a load leaves the other half of its register as it was. gfx8 zeroes it.
+bool keeps_other_half(const isa::Memory& memory, const StepSettings& settings) {
+  return moves_one_half(memory) && settings.target.generation >= isa::Generation::gfx9;
 }
 
 bool compares(isa::Atomic atomic) {
@@ -44,7 +48,7 @@ void set_sources(AccessShape& shape, const isa::Instruction& instruction, const 
   const isa::Memory& memory = isa::operation(instruction.op).memory;
   const auto bytes_of = [&](const isa::Operand& data) -> RegisterBytes {
     if (!data) return {};
-    const unsigned whole = fills_one_half(memory) ? 2 : 4 * (data.dwords - (instruction.tfe ? 1 : 0));
+    const unsigned whole = moves_one_half(memory) ? 2 : 4 * (data.dwords - (instruction.tfe ? 1 : 0));
     return {file_of(data), first_read_by(data, settings), byte_offset_of(memory.half),
             static_cast<uint8_t>(memory.bytes != 0 ? memory.bytes : whole)};
   };
@@ -99,7 +103,7 @@ AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& se
                                ? shape.source.count
                                : 4 * data_dwords_of_destination(instruction);
     shape.destination = {file_of(instruction.dst), instruction.dst.index, byte_offset_of(memory.half),
-                         static_cast<uint8_t>(fills_one_half(memory) ? 2 : whole)};
+                         static_cast<uint8_t>(keeps_other_half(memory, settings) ? 2 : whole)};
   }
   return shape;
 }
@@ -118,10 +122,11 @@ AccessShape piece_of(const AccessShape& whole, unsigned offset, unsigned bytes) 
   return piece;
 }
 
-Delivery::Delivery(const isa::Instruction& instruction)
+Delivery::Delivery(const isa::Instruction& instruction, const StepSettings& settings)
     : memory_(isa::operation(instruction.op).memory),
       first_(instruction.dst.index),
       dwords_(static_cast<uint8_t>(data_dwords_of_destination(instruction))),
+      keeps_other_half_(keeps_other_half(memory_, settings)),
       has_status_(instruction.dst && instruction.tfe) {
   if (memory_.action == isa::Action::atomic && !memory_.two_address) {
     const unsigned operand_dwords = memory_.bytes != 0
@@ -152,7 +157,7 @@ void Delivery::deliver(Wave& wave, const Lanes* values, LaneMask lanes) const {
   Lanes* const destination = &wave.vgpr[first_];
   // No page is ever missing, so the status of tfe is always 0.
   if (has_status_) write_lanes(destination[dwords_], Lanes{}, lanes);
-  if (!fills_one_half(memory_)) {
+  if (!keeps_other_half_) {
     for (unsigned row = 0; row < dwords_; ++row) write_lanes(destination[row], values[row], lanes);
     return;
   }

@@ -71,7 +71,7 @@ inline void attach_sources(Access& access, const Wave& wave) {
 /// Takes what a vector instruction loaded to its destination.
 class Delivery {
  public:
-  explicit Delivery(const isa::Instruction& instruction);
+  Delivery(const isa::Instruction& instruction, const StepSettings& settings);
 
   /// The rows that the instruction's records fill.
   std::span<Lanes> rows_in(ValueRows& results) const { return std::span(results).first(result_rows_); }
@@ -87,6 +87,7 @@ class Delivery {
   isa::Memory memory_;
   uint16_t first_;
   uint8_t dwords_;
+  bool keeps_other_half_;
   bool has_status_;
   uint8_t result_rows_;
 };

@@ -155,7 +155,7 @@ void MemoryPort::to_scratch(Access& access) {
   }
   if (access.performed() == 0) return;
   const uint64_t last = std::min<uint64_t>(span.highest, scratch.size() - access.bytes);
-  move_data(access, access.performed(), {scratch.reach(last, access.bytes), last}, wave_.mode, results_);
+  move_data(access, access.performed(), {scratch.reach(last, access.bytes) - last}, wave_.mode, results_);
 }
 
 void MemoryPort::to_memory(Access& access) {
