@@ -87,8 +87,9 @@ struct LaunchFile {
   }
 };
 
-/// Throws InputError, with the line, for bad syntax, an unknown key or a value of the wrong type.
+/// Both throw InputError, with the line, for bad syntax, an unknown key or a value of the wrong type.
 LaunchFile read_launch_file(const std::filesystem::path& path);
+LaunchFile parse_launch_file(const std::string& source, const std::filesystem::path& path);
 std::string to_toml(const LaunchFile& file);
 
 /// The text of a launch file with a new expectation for one of its launches, and all else as it was.

@@ -116,7 +116,11 @@ void read_named(TomlTable& table, std::string_view key, std::map<std::string, Va
 }  // namespace
 
 LaunchFile read_launch_file(const std::filesystem::path& path) {
-  const toml::table document = parse_toml(read_text(path), path.string());
+  return parse_launch_file(read_text(path), path);
+}
+
+LaunchFile parse_launch_file(const std::string& source, const std::filesystem::path& path) {
+  const toml::table document = parse_toml(source, path.string());
   TomlTable table(document);
   table.with("version", [](const std::string& version) {
     if (version == std::to_string(LaunchFile::kVersion)) return;

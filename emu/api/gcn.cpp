@@ -1,0 +1,249 @@
+#include "gcn/gcn.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "asm/assembler.hpp"
+#include "emu/check/checker.hpp"
+#include "emu/runtime/session.hpp"
+#include "isa/codec/target_names.hpp"
+#include "isa/support/error.hpp"
+
+// Each Impl declares its device first, so that the device is the last to go.
+namespace gcn {
+
+struct Buffer::Impl {
+  std::shared_ptr<emu::Device> device;
+  std::shared_ptr<emu::Buffer> buffer;
+};
+
+struct Program::Impl {
+  std::shared_ptr<emu::Device> device;
+  std::unique_ptr<emu::Module> module;
+};
+
+struct Run::Impl {
+  Program program;
+  std::optional<check::Checker> checker;
+  std::optional<emu::Launch> launch;
+  /// Null if the launch was refused.
+  std::unique_ptr<emu::Execution> execution;
+  std::optional<emu::LaunchResult> result;
+};
+
+namespace {
+
+/// The library's own exceptions are not part of the interface.
+template <class Action>
+auto with_public_errors(Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw Error(error.what());
+  }
+}
+
+std::optional<uint32_t> unless_zero(uint32_t value) {
+  return value != 0 ? std::optional(value) : std::nullopt;
+}
+
+std::shared_ptr<const emu::Program> built_program(std::string_view source, const std::string& name,
+                                                  const emu::BuildOptions& options) {
+  emu::BuildResult built = emu::build_source(source, name, options);
+  if (!built.program) throw Error(built.messages);
+  return std::move(built.program);
+}
+
+emu::LaunchShape checked_shape(const LaunchOptions& options, const isa::Kernel& kernel) {
+  const auto fits = [](const std::vector<uint64_t>& sizes, uint64_t most) {
+    return sizes.size() <= 3 &&
+           std::all_of(sizes.begin(), sizes.end(), [&](uint64_t size) { return size <= most; });
+  };
+  if (!fits(options.global, UINT32_MAX) || !fits(options.local, UINT32_MAX) ||
+      !fits(options.offset, UINT64_MAX)) {
+    throw Error("a launch has up to three dimensions, of fewer than 2^32 work-items each");
+  }
+  return emu::shape_of(
+      {.global = options.global, .local = options.local, .offset = options.offset, .lds = options.lds},
+      kernel);
+}
+
+WaveState state_of(const emu::Wave& wave, std::span<const std::byte> lds, const emu::Launch& launch) {
+  const emu::SourcePlace place = launch.locate({.pc = wave.pc});
+  const bool ended = wave.status == emu::WaveStatus::ended;
+  WaveState state{.pc = place.pc,
+                  .line = ended ? 0 : place.line,
+                  .instruction = ended ? "" : place.instruction,
+                  .ended = ended,
+                  .s = {wave.sgpr.begin(), wave.sgpr.begin() + launch.device().target().numbered_sgprs()},
+                  .v = {wave.vgpr.begin(), wave.vgpr.end()},
+                  .exec = wave.exec(),
+                  .vcc = wave.vcc(),
+                  .m0 = wave.m0(),
+                  .scc = wave.scc,
+                  .mode = wave.mode.bits,
+                  .lds = std::vector<uint32_t>(lds.size() / sizeof(uint32_t))};
+  std::copy(lds.begin(), lds.end(), std::as_writable_bytes(std::span(state.lds)).begin());
+  return state;
+}
+
+}  // namespace
+
+struct Gpu::Impl {
+  std::shared_ptr<emu::Device> device;
+  std::weak_ptr<Run::Impl> last_run;
+
+  /// The address space must not change under a launch.
+  emu::Device& idle_device() const {
+    const std::shared_ptr<Run::Impl> run = last_run.lock();
+    if (run && !run->result) throw Error("this Gpu has a run that is not finished");
+    return *device;
+  }
+
+  Program load(std::shared_ptr<const emu::Program> code) const {
+    Program program;
+    program.impl_ = std::make_shared<Program::Impl>(
+        Program::Impl{device, std::make_unique<emu::Module>(idle_device(), std::move(code))});
+    return program;
+  }
+
+  emu::Argument convert(const Argument& argument) const {
+    if (argument.local_) return emu::Argument::of_local(argument.local_->bytes);
+    if (!argument.buffer_) return emu::Argument::of_value(argument.bytes_, argument.alignment_);
+    if (argument.buffer_->impl_->device != device) throw Error("a buffer belongs to another Gpu");
+    return emu::Argument::of_buffer(argument.buffer_->impl_->buffer);
+  }
+};
+
+std::vector<uint8_t> encode(std::string_view assembly, std::string_view target) {
+  return with_public_errors([&] {
+    as::Assembly result = as::assemble(
+        assembly, "<assembly>", {.target = &isa::target_named(target), .format = as::OutputFormat::raw});
+    if (!result.succeeded()) throw Error(render(result.diagnostics));
+    return std::move(result.bytes);
+  });
+}
+
+size_t Buffer::size() const { return impl_->buffer->size(); }
+uint64_t Buffer::address() const { return impl_->buffer->address(); }
+
+void Buffer::read(void* to, size_t bytes, size_t offset) const {
+  const auto part = with_public_errors([&] { return impl_->buffer->part(offset, bytes); });
+  std::copy(part.begin(), part.end(), static_cast<std::byte*>(to));
+}
+
+void Buffer::write(const void* from, size_t bytes, size_t offset) {
+  with_public_errors([&] { impl_->buffer->write(offset, {static_cast<const std::byte*>(from), bytes}); });
+}
+
+std::vector<std::string> Program::kernels() const {
+  std::vector<std::string> names;
+  for (const isa::Kernel& kernel : impl_->module->program().object().kernels()) names.push_back(kernel.name);
+  return names;
+}
+
+const std::vector<uint8_t>& Program::code_object() const {
+  return impl_->module->program().object().elf().bytes;
+}
+
+bool Run::step(uint64_t count) {
+  if (impl_->result) return false;
+  const uint64_t done = impl_->execution->statistics().wave_instructions;
+  if (impl_->execution->run_until(done + std::min(count, UINT64_MAX - done)) == emu::Outcome::paused)
+    return true;
+  impl_->result = impl_->launch->finish(*impl_->execution);
+  return false;
+}
+
+Result Run::finish() {
+  if (!impl_->result) {
+    impl_->execution->run();
+    impl_->result = impl_->launch->finish(*impl_->execution);
+  }
+  const emu::LaunchResult& result = *impl_->result;
+  std::vector<Result::Finding> findings;
+  for (const emu::Finding& finding : result.findings) {
+    findings.push_back(
+        {std::string(name_of(finding.kind)), finding.severity == Severity::error, render(finding)});
+  }
+  return {std::string(name_of(result.status)), findings, result.printed, result.statistics.wave_instructions};
+}
+
+WaveState Run::wave(uint64_t workgroup, uint32_t index) const {
+  emu::Execution* execution = impl_->execution.get();
+  if (execution == nullptr) throw Error("the launch was refused: " + *impl_->launch->refusal());
+  const emu::Workgroup* group = execution->workgroup(workgroup);
+  if (group != nullptr && index < group->waves.size()) {
+    const auto [base, size] = group->residency.lds;
+    const std::span<const std::byte> pool = execution->lds_pool(group->residency.compute_unit);
+    return state_of(group->waves[index], pool.subspan(base, size), *impl_->launch);
+  }
+  if (const auto& first = execution->first_wave(); first && workgroup == 0 && index == 0) {
+    return state_of(first->wave, first->lds, *impl_->launch);
+  }
+  throw Error(fmt::format("wave {} of workgroup {} is not on a compute unit", index, workgroup));
+}
+
+Gpu::Gpu(std::string_view target, const GpuOptions& options) : impl_(std::make_shared<Impl>()) {
+  const emu::DeviceSettings settings{unless_zero(options.compute_units), unless_zero(options.max_group_lds),
+                                     options.threads, options.seed, options.max_steps};
+  impl_->device =
+      with_public_errors([&] { return std::make_shared<emu::Device>(isa::target_named(target), settings); });
+}
+
+Buffer Gpu::allocate(size_t bytes) {
+  Buffer buffer;
+  buffer.impl_ = std::make_shared<Buffer::Impl>(Buffer::Impl{impl_->device, with_public_errors([&] {
+                                                               return std::make_shared<emu::Buffer>(
+                                                                   impl_->idle_device(), bytes, "a buffer");
+                                                             })});
+  return buffer;
+}
+
+Program Gpu::assemble(std::string_view assembly) {
+  return with_public_errors([&] {
+    return impl_->load(built_program(assembly, "<assembly>", {.target = &impl_->device->target()}));
+  });
+}
+
+Program Gpu::compile(std::string_view opencl_c, const std::string& options) {
+  return with_public_errors([&] {
+    return impl_->load(
+        built_program(opencl_c, "source.cl", {.target = &impl_->device->target(), .cl_options = options}));
+  });
+}
+
+Program Gpu::load(std::vector<uint8_t> code_object) {
+  return with_public_errors(
+      [&] { return impl_->load(std::make_shared<emu::Program>(std::move(code_object), "<code object>")); });
+}
+
+Run Gpu::launch(const Program& program, const std::vector<Argument>& arguments,
+                const LaunchOptions& options) {
+  const emu::Module& module = *program.impl_->module;
+  if (&module.device() != &impl_->idle_device()) throw Error("the program belongs to another Gpu");
+  std::vector<emu::Argument> converted;
+  for (const Argument& argument : arguments) converted.push_back(impl_->convert(argument));
+
+  const auto state = std::make_shared<Run::Impl>();
+  state->program = program;
+  with_public_errors([&] {
+    const isa::Kernel& kernel = module.program().kernel(options.kernel);
+    state->launch.emplace(module, kernel, checked_shape(options, kernel), std::move(converted));
+  });
+  std::vector<emu::Tool*> tools;
+  if (options.check) tools.push_back(&state->checker.emplace());
+  if (state->launch->refusal()) {
+    state->result = state->launch->run();
+  } else {
+    state->execution = state->launch->start(tools);
+  }
+  impl_->last_run = state;
+  Run run;
+  run.impl_ = state;
+  return run;
+}
+
+}  // namespace gcn

@@ -1,0 +1,1 @@
+gcn_test(api_test SOURCES api_test.cpp LIBRARIES gcn::gcn)

@@ -1,0 +1,156 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "emu/check/checker.hpp"
+#include "emu/runtime/npy.hpp"
+#include "emu/runtime/session.hpp"
+#include "isa/support/error.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace gcn::fuzz {
+namespace {
+
+constexpr emu::DeviceSettings kSmallDevice{.compute_units = 1, .threads = 1, .max_steps = 300};
+
+emu::BuiltPrograms assembled(const std::string& source, const isa::Target& chip) {
+  const emu::BuildResult built = emu::build_source(source, "fuzz.s", {.target = &chip});
+  require(built.program != nullptr, built.messages);
+  return {.target = &chip, .programs = {built.program}};
+}
+
+const Registration argument("argument", [](std::string_view input) {
+  static emu::Device device(isa::default_target());
+  const emu::TypedArgument typed = emu::make_argument(input, device);
+  const emu::Values values{typed.type, typed.argument.bytes};
+  for (size_t index = 0; index < values.size(); ++index) {
+    const std::string text = values[index].text();
+    require(emu::Element::parse(typed.type, text).text() == text, "the text does not give it back: " + text);
+  }
+});
+
+const Registration npy("npy", [](std::string_view input) {
+  const emu::NpyArray array = emu::parse_npy({reinterpret_cast<const uint8_t*>(input.data()), input.size()});
+  uint64_t count = 1;
+  for (const uint64_t extent : array.shape) count *= extent;
+  require(count == array.values.size(), "the shape does not suit the values");
+});
+
+/// Whatever files it names, a snippet of one instruction runs in their place.
+const Registration launch_file("launch-file", [](std::string_view input) {
+  static const emu::BuiltPrograms snippet = assembled("v_mov_b32 v3, s7", isa::default_target());
+  emu::LaunchFile file = emu::parse_launch_file(std::string(input), "fuzz.toml");
+  const std::string written = to_toml(file);
+  try {
+    require(to_toml(emu::parse_launch_file(written, "fuzz.toml")) == written, "it changes:\n" + written);
+  } catch (const InputError& error) {
+    require(false, fmt::format("{}, in:\n{}", error.what(), written));
+  }
+  emu::replace_expectation(std::string(input), 0, {});
+
+  file.device = kSmallDevice;
+  file.launches.resize(1);
+  file.launches.front().kernel.clear();
+  emu::Session session(file, snippet);
+  const emu::LaunchResult result = session.prepare(0).run();
+  for (const std::string& what : file.launches.front().print) session.read(what, result);
+});
+
+/// Runs the first kernel of a code object, with arguments of the kinds that it asks for.
+const Registration loader("loader", [](std::string_view input) {
+  const auto program =
+      std::make_shared<emu::Program>(std::vector<uint8_t>(input.begin(), input.end()), "fuzz");
+  const isa::Kernel& kernel = program->is_snippet() ? program->kernel() : program->object().kernels().front();
+  const isa::KernelMetadata metadata = kernel.metadata.value_or(isa::KernelMetadata());
+  emu::LaunchSpec spec{.kernel = kernel.name};
+  for (const isa::ArgumentMetadata& each : metadata.args) {
+    if (each.value_kind == "global_buffer") spec.arguments.emplace_back("buf:u32:256");
+    if (each.value_kind == "dynamic_shared_pointer") spec.arguments.emplace_back("local:256");
+    if (each.value_kind == "by_value") spec.arguments.emplace_back("u32:5");
+  }
+  emu::Session session({.device = kSmallDevice, .launches = {spec}},
+                       {.target = &program->object().target(), .programs = {program}});
+  check::Checker checker;
+  for (const emu::Finding& finding : session.prepare(0).run(std::array<emu::Tool*, 1>{&checker}).findings) {
+    render(finding);
+  }
+});
+
+/// Gives the words LDS, scratch, and a buffer both as a descriptor in s[8:11] and as addresses in v[2:3].
+constexpr std::string_view kKernelAroundWords = R"(
+k:
+  s_load_dwordx2 s[8:9], s[4:5], 0
+  s_movk_i32 s10, 1024
+  s_mov_b32 s11, 0x27fac
+  s_mov_b32 m0, 512
+  v_lshlrev_b32 v1, 2, v0
+  s_waitcnt lgkmcnt(0)
+  v_or_b32 v2, s8, v1
+  v_mov_b32 v3, s9
+  .long {}
+  s_endpgm
+  s_endpgm
+.rodata
+.p2align 6
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_private_segment_buffer 1
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_kernarg_size 8
+  .amdhsa_private_segment_fixed_size 16
+  .amdhsa_group_segment_fixed_size 512
+  .amdhsa_next_free_vgpr {}
+  .amdhsa_next_free_sgpr {}
+  .amdhsa_float_denorm_mode_32 {}
+  .amdhsa_ieee_mode {}
+.end_amdhsa_kernel
+)";
+
+/// What a launch leaves behind, by name. Nothing after a fault, which compiled code may meet at another time.
+std::vector<emu::NamedValues> end_state(const emu::BuiltPrograms& built, uint64_t items, const char* jit,
+                                        std::span<emu::Tool* const> tools = {}) {
+  setenv("GCN_JIT", jit, 1);
+  const emu::LaunchSpec spec{.local = {items}, .arguments = {"buf:u32:256:iota"}};
+  emu::Session session({.device = kSmallDevice, .launches = {spec}}, built);
+  emu::Launch& launch = session.prepare(0);
+  const emu::LaunchResult result = launch.run(tools);
+  for (const emu::Finding& finding : result.findings) render(finding);
+  if (result.status == emu::Status::fault) return {};
+
+  std::vector<emu::NamedValues> state;
+  for (const char* what : {"arg0", "lds", "exec", "vcc", "scc", "m0"})
+    state.push_back(*session.read(what, result));
+  const auto add = [&state](const char* name, std::span<const std::byte> bytes) {
+    state.push_back({name, {.bytes = {bytes.begin(), bytes.end()}}});
+  };
+  add("SGPRs", std::as_bytes(std::span(result.first_wave->wave.sgpr).first(built.target->numbered_sgprs())));
+  add("VGPRs", std::as_bytes(std::span(result.first_wave->wave.vgpr)));
+  return state;
+}
+
+/// A chip, a byte of options, and words. Compiled and checked runs must end as the interpreter's does.
+const Registration execution("execution", [](std::string_view input) {
+  const isa::Target& chip = take_chip(input);
+  const uint8_t choice = take_byte(input);
+  const std::vector<uint32_t> words = words_of(input);
+  if (words.empty()) return;
+  const emu::BuiltPrograms built =
+      assembled(fmt::format(kKernelAroundWords, fmt::join(words, ","), (choice & 1) != 0 ? 256 : 16,
+                            (choice & 2) != 0 ? 72 : 16, choice >> 2 & 3, choice >> 4 & 1),
+                chip);
+  const uint64_t items = (choice & 32) != 0 ? 100 : 64;
+  const bool is_checked = choice >> 6 == 3;
+  check::Checker checker;
+  const auto interpreted = end_state(built, items, "off");
+  const auto other = is_checked ? end_state(built, items, "off", std::array<emu::Tool*, 1>{&checker})
+                                : end_state(built, items, "always");
+  require(interpreted.size() == other.size(), "only one of the runs faults");
+  for (size_t index = 0; index < other.size(); ++index) {
+    require(interpreted[index].values.bytes == other[index].values.bytes,
+            fmt::format("{}: the runs differ in {} after {:#x}", chip.name, other[index].name,
+                        fmt::join(words, ",")));
+  }
+});
+
+}  // namespace
+}  // namespace gcn::fuzz
