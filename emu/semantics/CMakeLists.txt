@@ -1,8 +1,13 @@
-# Each folder adds its library to this one.
+# The whole instruction set: the ALUs here, and the library that memory/ adds.
 add_library(gcn_semantics INTERFACE)
 add_subdirectory(memory)
 
-gcn_layer(gcn_first_alu HOT
-  SOURCES scalar/alu.cpp scalar/hardware_registers.cpp scalar/operand.cpp scalar/prepare.cpp scalar/program_flow.cpp vector/compare_loops.cpp vector/dpp.cpp vector/first_loops.cpp vector/integer_loops.cpp vector/lane_by_lane.cpp vector/loop_table.cpp vector/output_loops.cpp vector/plan.cpp vector/prepare.cpp
+gcn_layer(gcn_alu HOT
+  SOURCES scalar/alu.cpp scalar/hardware_registers.cpp scalar/operand.cpp scalar/prepare.cpp
+          scalar/program_flow.cpp
+          vector/compare_loops.cpp vector/dpp.cpp vector/float_loops.cpp vector/graphics_loops.cpp
+          vector/half_loops.cpp vector/integer_loops.cpp vector/irregular.cpp vector/lane_by_lane.cpp
+          vector/loop_table.cpp vector/output_loops.cpp vector/plan.cpp vector/prepare.cpp
+          vector/saturating_loops.cpp
   PUBLIC gcn_state gcn_memory)
-target_link_libraries(gcn_semantics INTERFACE gcn_first_alu)
+target_link_libraries(gcn_semantics INTERFACE gcn_alu)

@@ -94,7 +94,7 @@ inline constexpr auto kFloatToHalf = [](auto& m, auto a) {
   return narrow_to_half(m, flush_if(m, m.mode().f32().flush_inputs, a));
 };
 
-/// The common f16 operations. The others have only a portable loop: see half_loops.cpp.
+/// The common f16 operations. The others have only a scalar loop: see half_loops.cpp.
 template <class Binder>
 void bind_half_operations(Binder& binder) {
   using enum isa::Op;

@@ -69,22 +69,31 @@ template <class Result, class... Parameters, class Function>
 class LoopOf<Result(Parameters...), Function> {
  public:
   static constexpr LaneLoops for_each_host() { return {{portable, avx2, avx512}}; }
-  /// Rare operations are not worth the time that it takes to compile them three times.
-  static constexpr LaneLoops portable_only() { return {{portable, portable, portable}}; }
+  /// Rare operations are not worth the time that it takes to vectorise them three times.
+  static constexpr LaneLoops lane_at_a_time() { return {{scalar, scalar, scalar}}; }
 
  private:
   using Indices = std::index_sequence_for<Parameters...>;
 
-  template <size_t... Index>
+  struct NotInlined {
+    [[gnu::noinline]] Result operator()(const lane::Arithmetic& m, Parameters... parameters) const {
+      return Function{}(m, parameters...);
+    }
+  };
+
+  template <class Body = Function, size_t... Index>
   static void loop(lane::Arithmetic wave, LaneParameters in, LaneResults& out,
                    std::index_sequence<Index...>) {
     for (unsigned lane = 0; lane < kWaveSize; ++lane) {
       const lane::Arithmetic m(wave.mode(), wave.generation(), lane);
       static_assert(std::is_same_v<decltype(Function{}(m, Parameters{}...)), Result>);
-      store_lane(out, lane, Function{}(m, load_lane<Parameters>(in[Index], lane)...));
+      store_lane(out, lane, Body{}(m, load_lane<Parameters>(in[Index], lane)...));
     }
   }
 
+  static void scalar(lane::Arithmetic m, const LaneParameters& in, LaneResults& out) {
+    loop<NotInlined>(m, in, out, Indices{});
+  }
   static void portable(lane::Arithmetic m, const LaneParameters& in, LaneResults& __restrict out) {
     loop(m, in, out, Indices{});
   }

@@ -10,8 +10,7 @@ struct LoopTables {
   LoopTables() {
     add_integer_loops(plain);
     add_compare_loops(plain);
-    add_single_loops(plain);
-    add_double_loops(plain);
+    add_float_loops(plain);
     add_half_loops(plain);
     add_graphics_loops(plain);
     add_saturating_loops(plain, saturating);

@@ -18,8 +18,10 @@ class LoopTable {
   }
   template <class Signature, class Function>
   void bind_rare(isa::Op op, Function) {
-    loops_[static_cast<size_t>(op)] = LoopOf<Signature, Function>::portable_only();
+    loops_[static_cast<size_t>(op)] = LoopOf<Signature, Function>::lane_at_a_time();
   }
+  /// For an operation that differs from one already bound only in its operands.
+  void bind_like(isa::Op op, isa::Op model) { loops_[static_cast<size_t>(op)] = (*this)[model]; }
 
   const LaneLoops& operator[](isa::Op op) const { return loops_[static_cast<size_t>(op)]; }
 
@@ -39,8 +41,7 @@ LaneLoops clamping_loops(isa::Type result);
 // Each family has a file of its own, so that they compile side by side.
 void add_integer_loops(LoopTable& table);
 void add_compare_loops(LoopTable& table);
-void add_single_loops(LoopTable& table);
-void add_double_loops(LoopTable& table);
+void add_float_loops(LoopTable& table);
 void add_half_loops(LoopTable& table);
 void add_graphics_loops(LoopTable& table);
 void add_saturating_loops(LoopTable& wrapping, LoopTable& saturating);

@@ -17,12 +17,12 @@ LaneLoops scaling_by_power_of_two(isa::Type result) {
     return scaled == lane::Binary16::kSign ? 0 : scaled;
   };
   switch (result) {
-    case isa::Type::f32: return LoopOf<float(float), decltype(scale)>::portable_only();
-    case isa::Type::f64: return LoopOf<double(double), decltype(scale)>::portable_only();
+    case isa::Type::f32: return LoopOf<float(float), decltype(scale)>::lane_at_a_time();
+    case isa::Type::f64: return LoopOf<double(double), decltype(scale)>::lane_at_a_time();
     case isa::Type::f16:
     case isa::Type::pk_f16: {
       constexpr auto scale_halves = lane::on_both_halves(scale_half);
-      return LoopOf<uint32_t(uint32_t), decltype(scale_halves)>::portable_only();
+      return LoopOf<uint32_t(uint32_t), decltype(scale_halves)>::lane_at_a_time();
     }
     default: return {};
   }
@@ -50,10 +50,10 @@ LaneLoops scaling_loops(isa::Type result, isa::OutputModifier omod) {
 LaneLoops clamping_loops(isa::Type result) {
   switch (result) {
     case isa::Type::f32: return LoopOf<float(float), decltype(lane::kClampOutput)>::for_each_host();
-    case isa::Type::f64: return LoopOf<double(double), decltype(lane::kClampOutput)>::portable_only();
+    case isa::Type::f64: return LoopOf<double(double), decltype(lane::kClampOutput)>::lane_at_a_time();
     case isa::Type::f16:
     case isa::Type::pk_f16:
-      return LoopOf<uint32_t(uint32_t), decltype(lane::on_both_halves(kClampHalf))>::portable_only();
+      return LoopOf<uint32_t(uint32_t), decltype(lane::on_both_halves(kClampHalf))>::lane_at_a_time();
     default: return {};
   }
 }

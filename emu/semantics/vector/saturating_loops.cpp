@@ -1,0 +1,177 @@
+// The integer operations that `clamp` saturates. Each is written as its exact result, in a wider type.
+#include <algorithm>
+#include <limits>
+
+#include "emu/semantics/lane/distance.hpp"
+#include "emu/semantics/vector/integer_operations.hpp"
+#include "emu/semantics/vector/loop_table.hpp"
+
+namespace gcn::emu::lane {
+namespace {
+
+using WordBinary = uint32_t(uint32_t, uint32_t);
+using WordTernary = uint32_t(uint32_t, uint32_t, uint32_t);
+
+/// The bits of the nearest value of type T.
+template <class T, class Exact>
+std::make_unsigned_t<T> nearest_of(Exact exact) {
+  return static_cast<T>(
+      std::clamp<Exact>(exact, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+}
+
+/// `Exact` gets its sources as numbers of type T too.
+template <class T, class Exact>
+constexpr auto saturated(Exact) {
+  return [](const Arithmetic& m, auto... sources) -> uint32_t {
+    return nearest_of<T>(Exact{}(m, int64_t{static_cast<T>(sources)}...));
+  };
+}
+template <class Exact>
+constexpr auto wrapped(Exact) {
+  return [](const Arithmetic& m, auto... sources) { return static_cast<uint32_t>(Exact{}(m, sources...)); };
+}
+
+/// The carry is that of the operation without `clamp`.
+template <class Function, uint32_t Limit>
+constexpr auto kLimitOnCarry = [](const Arithmetic& m, auto... sources) {
+  const Flagged<uint32_t> result = Function{}(m, sources...);
+  return flagged(result.flag ? Limit : result.value, result.flag);
+};
+
+/// The `Width` bits of `dword` at `offset`, with the sign that T has.
+template <class T, uint32_t Width>
+int32_t element(const Arithmetic& m, uint32_t dword, uint32_t offset = 0) {
+  if constexpr (std::is_signed_v<T>) return sign_extend<Width>(m, dword >> offset);
+  return static_cast<int32_t>(dword >> offset & ((1U << Width) - 1));
+}
+
+/// The products of the first `Count` elements of `a` and `b`, and any addend.
+template <class T, uint32_t Width, uint32_t Count = 32 / Width>
+constexpr auto kSumOfProducts = [](const Arithmetic& m, auto a, auto b, auto... addend) {
+  int64_t sum = (int64_t{0} + ... + addend);
+  for (uint32_t offset = 0; offset < Count * Width; offset += Width) {
+    sum += int64_t{element<T, Width>(m, a, offset)} * element<T, Width>(m, b, offset);
+  }
+  return sum;
+};
+
+template <uint32_t Width, uint32_t Shift = 0, bool Masked = false>
+constexpr auto kAddDistance = [](const Arithmetic&, auto a, auto b, int64_t sum) {
+  return sum + (int64_t{distance_of_elements(a, b, Width, Masked)} << Shift);
+};
+
+/// Four sums of 16 bits: the reference against the four bytes at each of the window's first positions.
+template <bool Masked, bool Saturates>
+constexpr auto kSlidingDistances = [](const Arithmetic&, uint64_t window, uint32_t reference, uint64_t sums) {
+  uint64_t result = 0;
+  for (uint32_t position = 0; position < 4; ++position) {
+    const uint32_t sum = static_cast<uint16_t>(sums >> 16 * position) +
+                         distance_of_elements(window >> 8 * position, reference, 8, Masked);
+    result |= uint64_t{Saturates ? std::min(sum, 0xffffU) : sum & 0xffff} << 16 * position;
+  }
+  return result;
+};
+
+constexpr auto kExactMad = [](const Arithmetic&, int64_t a, int64_t b, int64_t c) { return a * b + c; };
+
+template <class Narrow, class Wide>
+constexpr auto kSaturatedWideMad = [](const Arithmetic&, Narrow a, Narrow b, Wide c) {
+  const __int128_t exact = __int128_t{a} * b + c;
+  return flagged(nearest_of<Wide>(exact), (exact >> 64 & 1) != 0);
+};
+
+void bind_saturated_sums(LoopTable& table) {
+  using enum isa::Op;
+  table.bind_rare<WordBinary>(v_add_u32, saturated<uint32_t>(kAdd));
+  table.bind_rare<WordBinary>(v_sub_u32, saturated<uint32_t>(kSubtract));
+  table.bind_rare<WordBinary>(v_subrev_u32, saturated<uint32_t>(reversed(kSubtract)));
+  table.bind_rare<WordBinary>(v_add_i32, saturated<int32_t>(kAdd));
+  table.bind_rare<WordBinary>(v_sub_i32, saturated<int32_t>(kSubtract));
+
+  using CarryOut = Flagged<uint32_t>(uint32_t, uint32_t);
+  using WithCarry = Flagged<uint32_t>(uint32_t, uint32_t, bool);
+  constexpr auto subtract = kLimitOnCarry<decltype(kSubtractBorrowOut), 0>;
+  constexpr auto subtract_with_borrow = kLimitOnCarry<decltype(kSubtractWithBorrow), 0>;
+  table.bind_rare<CarryOut>(v_add_co_u32, kLimitOnCarry<decltype(kAddCarryOut), UINT32_MAX>);
+  table.bind_rare<CarryOut>(v_sub_co_u32, subtract);
+  table.bind_rare<CarryOut>(v_subrev_co_u32, reversed(subtract));
+  table.bind_rare<WithCarry>(v_addc_co_u32, kLimitOnCarry<decltype(kAddWithCarry), UINT32_MAX>);
+  table.bind_rare<WithCarry>(v_subb_co_u32, subtract_with_borrow);
+  table.bind_rare<WithCarry>(v_subbrev_co_u32, reversed(subtract_with_borrow));
+}
+
+void bind_saturated_16_bit(LoopTable& table) {
+  using enum isa::Op;
+  const auto bind_with_packed = [&table](isa::Op single, isa::Op packed, auto function) {
+    table.bind_rare<WordBinary>(single, function);
+    table.bind_rare<WordBinary>(packed, on_both_halves(function));
+  };
+  bind_with_packed(v_add_u16, v_pk_add_u16, saturated<uint16_t>(kAdd));
+  bind_with_packed(v_add_i16, v_pk_add_i16, saturated<int16_t>(kAdd));
+  bind_with_packed(v_sub_u16, v_pk_sub_u16, saturated<uint16_t>(kSubtract));
+  bind_with_packed(v_sub_i16, v_pk_sub_i16, saturated<int16_t>(kSubtract));
+  table.bind_rare<WordBinary>(v_subrev_u16, saturated<uint16_t>(reversed(kSubtract)));
+
+  const auto bind_mads = [&table](isa::Op single, isa::Op legacy, isa::Op packed, auto function) {
+    table.bind_rare<WordTernary>(single, function);
+    table.bind_like(legacy, single);
+    table.bind_rare<WordTernary>(packed, on_both_halves(function));
+  };
+  bind_mads(v_mad_u16, v_mad_legacy_u16, v_pk_mad_u16, saturated<uint16_t>(kExactMad));
+  bind_mads(v_mad_i16, v_mad_legacy_i16, v_pk_mad_i16, saturated<int16_t>(kExactMad));
+}
+
+void bind_saturated_products(LoopTable& table) {
+  using enum isa::Op;
+  constexpr auto unsigned_24 = saturated<uint32_t>(kSumOfProducts<uint32_t, 24>);
+  constexpr auto signed_24 = saturated<int32_t>(kSumOfProducts<int32_t, 24>);
+  table.bind_rare<WordBinary>(v_mul_u32_u24, unsigned_24);
+  table.bind_rare<WordBinary>(v_mul_i32_i24, signed_24);
+  table.bind_rare<WordTernary>(v_mad_u32_u24, unsigned_24);
+  table.bind_rare<WordTernary>(v_mad_i32_i24, signed_24);
+  table.bind_rare<Flagged<uint64_t>(uint32_t, uint32_t, uint64_t)>(v_mad_u64_u32,
+                                                                   kSaturatedWideMad<uint32_t, uint64_t>);
+  table.bind_rare<Flagged<uint64_t>(int32_t, int32_t, int64_t)>(v_mad_i64_i32,
+                                                                kSaturatedWideMad<int32_t, int64_t>);
+}
+
+/// These have no wrapping form elsewhere. T is the type of the accumulator.
+template <class T, class Exact>
+void bind_accumulation(LoopTable& wrapping, LoopTable& saturating, isa::Op op, Exact exact) {
+  wrapping.bind_rare<WordTernary>(op, wrapped(exact));
+  saturating.bind_rare<WordTernary>(op, saturated<T>(exact));
+}
+
+void bind_accumulations(LoopTable& wrapping, LoopTable& saturating) {
+  using enum isa::Op;
+  bind_accumulation<uint32_t>(wrapping, saturating, v_mad_u32_u16, kSumOfProducts<uint32_t, 16, 1>);
+  bind_accumulation<int32_t>(wrapping, saturating, v_mad_i32_i16, kSumOfProducts<int32_t, 16, 1>);
+  bind_accumulation<uint32_t>(wrapping, saturating, v_dot2_u32_u16, kSumOfProducts<uint32_t, 16>);
+  bind_accumulation<int32_t>(wrapping, saturating, v_dot2_i32_i16, kSumOfProducts<int32_t, 16>);
+  bind_accumulation<uint32_t>(wrapping, saturating, v_dot4_u32_u8, kSumOfProducts<uint32_t, 8>);
+  bind_accumulation<int32_t>(wrapping, saturating, v_dot4_i32_i8, kSumOfProducts<int32_t, 8>);
+  bind_accumulation<uint32_t>(wrapping, saturating, v_dot8_u32_u4, kSumOfProducts<uint32_t, 4>);
+  bind_accumulation<int32_t>(wrapping, saturating, v_dot8_i32_i4, kSumOfProducts<int32_t, 4>);
+
+  bind_accumulation<uint32_t>(wrapping, saturating, v_sad_u8, kAddDistance<8>);
+  bind_accumulation<uint32_t>(wrapping, saturating, v_sad_hi_u8, kAddDistance<8, 16>);
+  bind_accumulation<uint32_t>(wrapping, saturating, v_msad_u8, kAddDistance<8, 0, true>);
+  bind_accumulation<uint32_t>(wrapping, saturating, v_sad_u16, kAddDistance<16>);
+  bind_accumulation<uint32_t>(wrapping, saturating, v_sad_u32, kAddDistance<32>);
+
+  using Sliding = uint64_t(uint64_t, uint32_t, uint64_t);
+  wrapping.bind_rare<Sliding>(v_qsad_pk_u16_u8, kSlidingDistances<false, false>);
+  saturating.bind_rare<Sliding>(v_qsad_pk_u16_u8, kSlidingDistances<false, true>);
+  wrapping.bind_rare<Sliding>(v_mqsad_pk_u16_u8, kSlidingDistances<true, false>);
+  saturating.bind_rare<Sliding>(v_mqsad_pk_u16_u8, kSlidingDistances<true, true>);
+}
+
+}  // namespace
+}  // namespace gcn::emu::lane
+
+void gcn::emu::add_saturating_loops(LoopTable& wrapping, LoopTable& saturating) {
+  lane::bind_saturated_sums(saturating);
+  lane::bind_saturated_16_bit(saturating);
+  lane::bind_saturated_products(saturating);
+  lane::bind_accumulations(wrapping, saturating);
+}
