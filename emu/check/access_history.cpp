@@ -9,17 +9,17 @@ namespace {
 using emu::AccessKind;
 
 constexpr auto kLoads = static_cast<size_t>(AccessKind::load);
+constexpr auto kAtomics = static_cast<size_t>(AccessKind::atomic);
 constexpr auto kStores = static_cast<size_t>(AccessKind::store);
 
 /// Stores of one value that are kept side by side. More waves than this span two workgroups.
 constexpr unsigned kMaxEqualStores = 16;
 
-Piece part_of(const Piece& piece, uint64_t dwords) { return {piece.line, dwords, piece.bytes, piece.lane}; }
-
 void take_over(LineHistory& line, const Visitor& visitor) {
   if (line.owner == visitor.owner) return;
   line.owner = visitor.owner;
   line.repeatable = {};
+  line.foreign = line.touched[0] | line.touched[1] | line.touched[2];
 }
 
 /// The dwords of a new store, by what they replace.
@@ -47,15 +47,12 @@ uint64_t disputed_dwords(const Record& earlier, const Piece& overlap, Visitor& v
 
 }  // namespace
 
-uint32_t AccessHistory::allocate(const Record& record) {
-  const uint32_t free = records_.front().next;
-  if (free == 0) {
-    records_.push_back(record);
-    return static_cast<uint32_t>(records_.size() - 1);
-  }
-  records_.front().next = records_[free].next;
-  records_[free] = record;
-  return free;
+inline uint32_t AccessHistory::allocate(const Record& record) {
+  const uint32_t index = free_ != 0 ? std::exchange(free_, at(free_).next) : used_++;
+  if (index / kChunk == chunks_.size())
+    chunks_.push_back(std::make_unique_for_overwrite<std::array<Record, kChunk>>());
+  at(index) = record;
+  return index;
 }
 
 // `visit` may take dwords from a record. One that is left with none is freed.
@@ -63,13 +60,13 @@ template <class Visit>
 void AccessHistory::for_each_overlap(LineHistory& line, uint64_t dwords, Visit visit) {
   for (uint32_t* link = &line.newest; *link != 0;) {
     const uint32_t index = *link;
-    Record& record = records_[index];
+    Record& record = at(index);
     if ((record.dwords & dwords) != 0) visit(record, record.dwords & dwords);
     if (record.dwords != 0) {
       link = &record.next;
     } else {
       *link = record.next;
-      record.next = std::exchange(records_.front().next, index);
+      record.next = std::exchange(free_, index);
     }
   }
 }
@@ -77,9 +74,9 @@ void AccessHistory::for_each_overlap(LineHistory& line, uint64_t dwords, Visit v
 LineHistory AccessHistory::copy_of(const LineHistory& line) {
   LineHistory copy = line;
   uint32_t last = 0;
-  for (uint32_t index = line.newest; index != 0; index = records_[index].next) {
-    const uint32_t added = allocate(Record(records_[index]));
-    (last == 0 ? copy.newest : records_[last].next) = added;
+  for (uint32_t index = line.newest; index != 0; index = at(index).next) {
+    const uint32_t added = allocate(at(index));
+    (last == 0 ? copy.newest : at(last).next) = added;
     last = added;
   }
   return copy;
@@ -92,13 +89,13 @@ void AccessHistory::visit_bytes(LineHistory& line, const Piece& piece, Visitor& 
   }
   std::array<LineHistory, 3>& others = other_bytes_[line.other_bytes - 1];
   emu::for_each_lane(piece.bytes, [&](unsigned byte) {
-    const Piece plane{piece.line, piece.dwords, static_cast<uint8_t>(1U << byte), piece.lane};
+    const Piece plane{piece.line, piece.dwords, piece.lanes, static_cast<uint8_t>(1U << byte)};
     visit_plane(byte == 0 ? line : others[byte - 1], plane, visitor);
   });
 }
 
-void AccessHistory::keep(LineHistory& line, uint64_t dwords, const Piece& piece, Replaced replaced,
-                         Visitor& visitor) {
+inline void AccessHistory::keep(LineHistory& line, uint64_t dwords, const Piece& piece, Replaced replaced,
+                                Visitor& visitor) {
   if (dwords == 0) return;
   visitor.left_record = true;
   line.touched[static_cast<size_t>(visitor.record.kind)] |= dwords;
@@ -108,20 +105,24 @@ void AccessHistory::keep(LineHistory& line, uint64_t dwords, const Piece& piece,
   }
   if (visitor.party == line.party) line.party_dwords |= dwords;
 
-  Record record = visitor.record;
-  const bool irregular = record.shape == Spread::kIrregular;
-  if (irregular) record.spread_key = emu::lane_bit(piece.lane);
-  Record& newest = records_[line.newest];
-  if (irregular && newest.shape == record.shape && newest.time == record.time && newest.site == record.site &&
-      newest.kind == record.kind && newest.replaced == replaced) {
-    newest.dwords |= dwords;
-    newest.spread_key |= record.spread_key;
-    return;
+  const Record& current = visitor.record;
+  const bool irregular = current.shape == Spread::kIrregular;
+  // Only where the wave has been before is it worth fetching the newest record, to add to it.
+  if (irregular && line.newest != 0 && (line.repeatable[kLoads] | line.repeatable[kAtomics]) != 0) {
+    Record& newest = at(line.newest);
+    if (newest.shape == current.shape && newest.time == current.time && newest.site == current.site &&
+        newest.kind == current.kind && newest.replaced == replaced) {
+      newest.dwords |= dwords;
+      newest.spread_key |= piece.lanes;
+      return;
+    }
   }
+  const uint32_t index = allocate(current);
+  Record& record = at(index);
   record.dwords = dwords;
-  record.replaced = replaced;
-  record.next = line.newest;
-  line.newest = allocate(record);
+  if (irregular) record.spread_key = piece.lanes;
+  if (replaced != Replaced::nothing) record.replaced = replaced;
+  record.next = std::exchange(line.newest, index);
 }
 
 void AccessHistory::add(LineHistory& line, const Piece& piece, bool opposed, Visitor& visitor) {
@@ -151,13 +152,13 @@ void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& vi
   for_each_overlap(line, piece.dwords, [&](Record& earlier, uint64_t overlap) {
     const bool ordered = visitor.precedes(earlier);
     if (earlier.kind != AccessKind::store) {
-      if (!ordered) visitor.races_with(earlier, part_of(piece, overlap));
+      if (!ordered) visitor.races_with(earlier, piece.with(overlap));
     } else if (ordered) {
-      replacements.add(earlier, part_of(piece, overlap), visitor);
+      replacements.add(earlier, piece.with(overlap), visitor);
       earlier.dwords &= ~overlap;
     } else {
-      const uint64_t disputed = disputed_dwords(earlier, part_of(piece, overlap), visitor);
-      if (disputed != 0) visitor.races_with(earlier, part_of(piece, disputed));
+      const uint64_t disputed = disputed_dwords(earlier, piece.with(overlap), visitor);
+      if (disputed != 0) visitor.races_with(earlier, piece.with(disputed));
       earlier.dwords &= ~(disputed | (overlap & crowded));
       if (++equal_stores >= kMaxEqualStores) crowded |= overlap;
     }
@@ -171,8 +172,8 @@ void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& vi
 
 uint64_t AccessHistory::stored_by_visitor(const LineHistory& line, const Visitor& visitor) const {
   uint64_t dwords = 0;
-  for (uint32_t index = line.newest; index != 0; index = records_[index].next) {
-    const Record& record = records_[index];
+  for (uint32_t index = line.newest; index != 0; index = at(index).next) {
+    const Record& record = at(index);
     if (record.kind == AccessKind::store && record.time == visitor.record.time) dwords |= record.dwords;
   }
   return dwords;
@@ -192,7 +193,7 @@ void AccessHistory::add_load_or_atomic(LineHistory& line, const Piece& piece, Vi
     const bool ordered = visitor.precedes(earlier);
     if (earlier.kind != current.kind) {
       const bool tolerated = earlier.kind != AccessKind::store && (earlier.tolerant || current.tolerant);
-      if (!ordered && !tolerated) visitor.races_with(earlier, part_of(piece, overlap));
+      if (!ordered && !tolerated) visitor.races_with(earlier, piece.with(overlap));
     } else if (ordered) {
       earlier.dwords &= ~fresh;
     } else if (visitor.parties_are_waves || earlier.who.group != current.who.group) {

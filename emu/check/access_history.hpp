@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "emu/check/footprint.hpp"
@@ -40,6 +41,8 @@ struct LineHistory {
   Time owner = 0;
   std::array<uint64_t, 3> repeatable{};
   std::array<uint64_t, 3> touched{};
+  /// Touched before the present owner came.
+  uint64_t foreign = 0;
   /// Touched by two parties, one of which any later access is bound to race with if it can.
   std::array<uint64_t, 3> witnessed{};
   /// The youngest party with a record here, and its dwords.
@@ -77,7 +80,8 @@ class AccessHistory {
  public:
   /// The lines must be cleared too.
   void clear() {
-    records_.assign(1, Record{});
+    used_ = 1;
+    free_ = 0;
     other_bytes_.clear();
   }
 
@@ -92,17 +96,19 @@ class AccessHistory {
  private:
   void visit_plane(LineHistory& line, const Piece& piece, Visitor& visitor) {
     const auto kind = static_cast<size_t>(visitor.record.kind);
-    const uint64_t dwords = piece.dwords & ~(line.owner == visitor.owner ? line.repeatable[kind] : 0);
-    const uint64_t opposed = dwords & opposed_to(visitor.record.kind, line);
-    if (opposed != 0 || (dwords & ~line.witnessed[kind]) != 0) {
-      add(line, {piece.line, dwords, piece.bytes, piece.lane}, opposed != 0, visitor);
-    }
+    const bool owned = line.owner == visitor.owner;
+    const uint64_t dwords = piece.dwords & ~(owned ? line.repeatable[kind] : 0);
+    if (dwords == 0) return;
+    const uint64_t opposed =
+        dwords & opposed_to(visitor.record.kind, line, owned ? line.foreign : ~uint64_t{0});
+    if (opposed != 0 || (dwords & ~line.witnessed[kind]) != 0)
+      add(line, piece.with(dwords), opposed != 0, visitor);
   }
 
-  static uint64_t opposed_to(emu::AccessKind kind, const LineHistory& line) {
+  static uint64_t opposed_to(emu::AccessKind kind, const LineHistory& line, uint64_t foreign) {
     const auto& [loaded, stored, updated] = line.touched;
-    return stored | (kind != emu::AccessKind::load ? loaded : 0) |
-           (kind != emu::AccessKind::atomic ? updated : 0);
+    return stored | (foreign & ((kind != emu::AccessKind::load ? loaded : 0) |
+                                (kind != emu::AccessKind::atomic ? updated : 0)));
   }
 
   void visit_bytes(LineHistory& line, const Piece& piece, Visitor& visitor);
@@ -116,8 +122,13 @@ class AccessHistory {
   template <class Visit>
   void for_each_overlap(LineHistory& line, uint64_t dwords, Visit visit);
 
-  /// The first stands for none; its `next` heads the free ones.
-  std::vector<Record> records_{Record{}};
+  Record& at(uint32_t index) const { return (*chunks_[index / kChunk])[index % kChunk]; }
+
+  static constexpr uint32_t kChunk = 512;
+  std::vector<std::unique_ptr<std::array<Record, kChunk>>> chunks_;
+  /// Number 0 stands for none.
+  uint32_t used_ = 1;
+  uint32_t free_ = 0;
   std::deque<std::array<LineHistory, 3>> other_bytes_;
 };
 

@@ -30,14 +30,6 @@ void report_broken_promise(const emu::Place& place, emu::Space space, uint64_t a
 
 /// The lanes whose bytes lie on both sides of a multiple of `alignment`.
 emu::LaneMask lanes_crossing(const emu::Access& access, uint64_t alignment) {
-  const uint64_t first = access.address[first_lane(access.lanes)];
-  uint64_t low_bits = first;
-  if (access.pattern == emu::AddressPattern::scattered) {
-    emu::for_each_lane(access.lanes, [&](unsigned lane) { low_bits |= access.address[lane]; });
-  }
-  if (low_bits % std::min<uint64_t>(std::bit_ceil(access.bytes), alignment) == 0 &&
-      std::has_single_bit(access.bytes))
-    return 0;
   emu::LaneMask lanes = 0;
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
     if (access.address[lane] % alignment + access.bytes > alignment) lanes |= emu::lane_bit(lane);
@@ -47,22 +39,23 @@ emu::LaneMask lanes_crossing(const emu::Access& access, uint64_t alignment) {
 
 }  // namespace
 
-void report_rounding(const Moment& moment, const emu::Access& access, Reporter& reporter) {
+void report_rounding(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise* promise,
+                     Reporter& reporter) {
   reporter.report({emu::FindingKind::misaligned, moment.place(access.rounded_down)}, [&] {
     const unsigned lane = first_lane(access.rounded_down);
     const unsigned lost = access.misalignment[lane];
-    return fmt::format("{} at {} is misaligned; {} rounds the address down by {} byte{}", describe(access),
+    return fmt::format("{} at {} is misaligned; {} rounds the address down by {} byte{}{}", describe(access),
                        describe_address(reporter.launch(), access.space, access.address[lane] + lost),
-                       reporter.launch().dispatch().target.name, lost, lost == 1 ? "" : "s");
+                       reporter.launch().dispatch().target.name, lost, lost == 1 ? "" : "s",
+                       promise != nullptr ? "; " + advice_for(*promise) : "");
   });
 }
 
-void PromiseCheck::check(const Moment& moment, const emu::Access& access,
+void PromiseCheck::check(const Moment& moment, const emu::Access& access, const Footprint& footprint,
                          const emu::AlignmentPromise& promise, Reporter& reporter) {
-  // A wider access was merged from several, and may begin with any of them.
-  if (access.bytes > promise.size || promise.alignment < promise.size) return;
   if (access.bytes < promise.size) gather(moment, access, promise, reporter);
   if (access.bytes < std::min(promise.size, kWidestVectorAccess)) return;
+  if ((footprint.address_bits & (std::bit_ceil(access.bytes) - 1U)) == 0) return;
   const emu::LaneMask lanes = lanes_crossing(access, promise.alignment);
   if (lanes == 0) return;
   // The piece that crosses is mostly the last of its vector.

@@ -12,7 +12,8 @@
 
 namespace gcn::check {
 
-void report_rounding(const Moment& moment, const emu::Access& access, Reporter& reporter);
+void report_rounding(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise* promise,
+                     Reporter& reporter);
 
 /// For one wave.
 ///
@@ -21,8 +22,15 @@ void report_rounding(const Moment& moment, const emu::Access& access, Reporter& 
 /// together, so they are gathered until the first of them runs again.
 class PromiseCheck {
  public:
-  void check(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise& promise,
-             Reporter& reporter);
+  /// An access that is wider than the promise was merged from several, and may begin with any of them.
+  static bool may_break(const emu::Access& access, const Footprint& footprint,
+                        const emu::AlignmentPromise& promise) {
+    if (access.bytes > promise.size || promise.alignment < promise.size) return false;
+    return access.bytes < promise.size || (footprint.address_bits & (promise.alignment - 1)) != 0;
+  }
+
+  void check(const Moment& moment, const emu::Access& access, const Footprint& footprint,
+             const emu::AlignmentPromise& promise, Reporter& reporter);
   /// When the wave ends.
   void finish(const emu::Wave& wave, Reporter& reporter);
 

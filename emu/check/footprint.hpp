@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "emu/semantics/memory/access.hpp"
+#include "emu/state/host_simd.hpp"
 
 namespace gcn::check {
 
@@ -19,10 +20,11 @@ inline constexpr uint8_t kWholeDword = 0xf;
 struct Piece {
   uint64_t line;
   uint64_t dwords;
+  /// The lanes that it belongs to, if the access is irregular.
+  emu::LaneMask lanes;
   uint8_t bytes;
-  /// The lane that it belongs to, if the access is irregular.
-  uint8_t lane;
 
+  Piece with(uint64_t other_dwords) const { return {line, other_dwords, lanes, bytes}; }
   bool holds(uint64_t address) const {
     return address / kLineBytes == line &&
            ((dwords >> (address / 4 % 64)) & (bytes >> (address % 4)) & 1) != 0;
@@ -48,15 +50,24 @@ struct Footprint {
   Spread spread;
   /// One past the highest byte.
   uint64_t end = 0;
+  /// Its lowest set bit is the lowest of any address.
+  uint64_t address_bits = 0;
 };
 
-/// The shapes that one site has shown, the latest first.
-using KnownShapes = std::vector<uint16_t>;
+/// The shapes that one site has shown.
+struct KnownShapes {
+  /// The latest first.
+  std::vector<uint16_t> ids;
+  /// How many accesses in a row have fitted none.
+  uint32_t misses = 0;
+};
 
 /// Most sites repeat one arrangement of addresses from a moving start. This learns such shapes once, and
 /// afterwards only shifts their masks.
 class Footprints {
  public:
+  explicit Footprints(emu::HostSimd simd);
+
   /// Of the lanes that touch memory, which must be some. It is valid until the next call.
   const Footprint& of(const emu::Access& access, KnownShapes& known);
 
@@ -64,6 +75,8 @@ class Footprints {
   emu::LaneMask lanes_in(const Spread& spread, const Piece& piece) const;
 
  private:
+  using Addresses = std::array<uint64_t, emu::kWaveSize>;
+
   struct Shape {
     emu::LaneMask lanes;
     uint8_t width;
@@ -71,28 +84,30 @@ class Footprints {
     /// From the address of the first lane.
     uint64_t lowest;
     uint64_t end;
+    uint64_t offset_bits;
     /// Counted from the dword that holds the lowest address.
     std::vector<Piece> pieces;
-    std::array<uint64_t, emu::kWaveSize> offsets;
+    Addresses offsets;
     /// All ones for `lanes`.
-    std::array<uint64_t, emu::kWaveSize> active;
-
-    bool fits(const emu::Access& access, emu::LaneMask performed) const;
+    Addresses active;
   };
 
   /// A lane's 16 bytes lie in at most five dwords, and a shift can cut each piece in two.
   static constexpr size_t kMaxPieces = emu::kWaveSize * 5 * 2;
 
-  void add(uint64_t line, uint64_t dwords, uint8_t bytes, unsigned lane = 0);
-  void add_range(uint64_t begin, uint64_t end, unsigned lane = 0);
+  void add_range(uint64_t begin, uint64_t end, emu::LaneMask lanes = 0);
   void add_each_lane(const emu::Access& access, emu::LaneMask lanes);
+  bool fits(const Shape& shape, const emu::Access& access, emu::LaneMask lanes) const;
   void add_shifted(const Shape& shape, uint64_t first_address);
   bool find_shape(const emu::Access& access, emu::LaneMask lanes, KnownShapes& known);
   void learn_shape(const emu::Access& access, emu::LaneMask lanes);
 
+  bool (*have_offsets_)(const Addresses&, uint64_t, const Addresses&, const Addresses&);
   std::vector<Shape> shapes_;
-  std::array<Piece, kMaxPieces> pieces_;
+  std::array<Piece, kMaxPieces> pieces_{};
   size_t count_ = 0;
+  /// By the low bits of a line: a piece that may be of that line.
+  std::array<uint8_t, 128> recent_pieces_{};
   Footprint footprint_;
 };
 

@@ -211,6 +211,12 @@ HazardPlan::HazardPlan(const SiteFacts& site, const emu::StepSettings& settings)
   rules.as_second();
 }
 
+bool HazardPlan::can_follow_arithmetic_too_closely() const {
+  return std::any_of(needs.begin(), needs.end(), [](const Need& need) {
+    return (need.causes & ~(kWideStore | kHardwareRegisterSet)) != 0;
+  });
+}
+
 void HazardWindow::examine(const Moment& moment, const HazardPlan& plan, Reporter& reporter) const {
   for (const HazardPlan::Need& need : plan.needs) {
     for (unsigned passed = 0; passed < need.wait_states; ++passed) {

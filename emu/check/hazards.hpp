@@ -28,6 +28,8 @@ struct HazardPlan {
     std::string_view after;
   };
 
+  bool can_follow_arithmetic_too_closely() const;
+
   /// Byte n holds the causes that are too close when n wait states have passed.
   uint64_t too_close = 0;
   Causes causes = 0;
@@ -44,13 +46,19 @@ struct HazardPlan {
 class HazardWindow {
  public:
   static constexpr unsigned kLength = 7;
+  static constexpr unsigned kLongestNeed = 5;
 
   void reset() { recent_ = 0; }
 
   void step(const Moment& moment, const HazardPlan& plan, Reporter& reporter) {
-    if ((recent_ & plan.too_close) != 0) [[unlikely]] {
+    if (has_any_of(plan.too_close)) [[unlikely]] {
       examine(moment, plan, reporter);
     }
+    pass(plan);
+  }
+
+  bool has_any_of(uint64_t too_close) const { return (recent_ & too_close) != 0; }
+  void pass(const HazardPlan& plan) {
     recent_ = recent_ << (8 * plan.wait_states) | plan.causes;
     clock_ += plan.wait_states;
     plans_[clock_ % plans_.size()] = &plan;

@@ -38,6 +38,7 @@ LaunchChecker::LaunchChecker(const emu::Launch& launch, const CheckOptions& opti
       reporter_(launch, options),
       source_(launch.program()),
       buffers_(launch),
+      footprints_(settings_.simd),
       register_range_(settings_, reporter_),
       memory_range_(reporter_, buffers_),
       value_flow_(settings_, reporter_),
@@ -66,9 +67,11 @@ emu::Interest LaunchChecker::subscribe(const emu::Site& site) {
   reporter_.note_site(site);
   has_loads_into_lds_ |= site.instruction.lds;
   const SitePlan& plan = *plans_[site.number];
-  return {.before = true,
-          .accesses = plan.facts.is_memory() || plan.facts.alu_reads_lds(),
-          .after = plan.facts.is_memory() || plan.waits.queue != Queue::none};
+  return {
+      .before = true,
+      .accesses = plan.facts.is_memory() || plan.facts.alu_reads_lds(),
+      .after = plan.facts.is_memory() || plan.waits.queue != Queue::none,
+      .waivable = !plan.irregular && plan.duty == Duty::none && StretchPlan::admits(plan.hazards, plan.flow)};
 }
 
 inline LaunchChecker::GroupState& LaunchChecker::state_of(const emu::Workgroup& group) {
@@ -99,6 +102,18 @@ void LaunchChecker::before(const emu::Running& now, const emu::Site& site) {
     return before_irregular(now, plan, wave);
   }
   check_instruction(now, plan, wave);
+}
+
+bool LaunchChecker::waives(const emu::Running& now, std::span<const emu::Site* const> sites) {
+  std::unique_ptr<StretchPlan>& stretch = plans_[sites.front()->number]->stretch;
+  if (!stretch) {
+    stretch = std::make_unique<StretchPlan>();
+    for (const emu::Site* site : sites)
+      stretch->append(plans_[site->number]->hazards, plans_[site->number]->flow);
+  }
+  WaveState& wave = state_of(now.group).waves[now.wave.index];
+  wave.latest = plans_[sites.back()->number].get();
+  return stretch->passes(now.wave.exec(), wave.hazards, wave.scoreboard, wave.registers);
 }
 
 const LaunchChecker::SitePlan& LaunchChecker::plan_with_indexing(const emu::Running& now,
@@ -161,7 +176,9 @@ void LaunchChecker::on_access(const emu::Running& now, const emu::Site& site, co
   const Footprint& footprint = footprints_.of(access, plan.shapes);
   const emu::LaneMask strays = memory_range_.check_performed(moment, access, footprint);
   const bool in_scratch = access.space == emu::Space::scratch;
-  if (plan.promise != nullptr && !in_scratch) wave.promises.check(moment, access, *plan.promise, reporter_);
+  if (plan.promise != nullptr && !in_scratch && PromiseCheck::may_break(access, footprint, *plan.promise)) {
+    wave.promises.check(moment, access, footprint, *plan.promise, reporter_);
+  }
   if (checks_races_ && !in_scratch && !(access.scalar && !buffers_.at(access.address[0]).writable)) {
     const SyncRole role{plans_[moment.blamed.site.number]->atomic_in_source,
                         static_cast<bool>(site.instruction.dst)};
@@ -187,7 +204,7 @@ void LaunchChecker::check_request(const Moment& moment, const emu::Access& acces
                 check_m0(reporter_, moment, wave.registers, kM0LdsField, access.m0 == emu::M0Use::limit);
   }
   if (access.dropped.all() != 0) memory_range_.check_dropped(moment, access, m0_is_set);
-  if (access.rounded_down != 0 && m0_is_set) report_rounding(moment, access, reporter_);
+  if (access.rounded_down != 0 && m0_is_set) report_rounding(moment, access, wave.latest->promise, reporter_);
   if (access.space != emu::Space::lds) return;
   if (moment.facts.operation.unit == isa::Unit::vector_memory)
     wave.scoreboard.note_lds_access(moment.facts, access);

@@ -15,6 +15,7 @@
 #include "emu/check/races.hpp"
 #include "emu/check/register_range.hpp"
 #include "emu/check/source_facts.hpp"
+#include "emu/check/stretch_check.hpp"
 #include "emu/check/value_flow.hpp"
 #include "emu/check/waits.hpp"
 #include "emu/exec/observer.hpp"
@@ -29,6 +30,7 @@ class LaunchChecker final : public emu::Observer {
 
   emu::Interest subscribe(const emu::Site& site) override;
   void before(const emu::Running& now, const emu::Site& site) override;
+  bool waives(const emu::Running& now, std::span<const emu::Site* const> sites) override;
   void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override;
   void after(const emu::Running& now, const emu::Site& site) override;
   void group_begins(const emu::Workgroup& group) override;
@@ -54,6 +56,8 @@ class LaunchChecker final : public emu::Observer {
     bool atomic_in_source = false;
     const emu::AlignmentPromise* promise = nullptr;
     KnownShapes shapes;
+    /// If one begins here.
+    std::unique_ptr<StretchPlan> stretch;
   };
 
   struct WaveState {

@@ -53,7 +53,7 @@ class RaceCheck::Arrival final : public Visitor {
     if (changes_->every_dword && piece.bytes == kWholeDword) return piece.dwords;
     const bool irregular = record.shape == Spread::kIrregular;
     uint64_t dwords = 0;
-    emu::for_each_lane(changes_->lanes & (irregular ? emu::lane_bit(piece.lane) : emu::kAllLanes), [&](unsigned lane) {
+    emu::for_each_lane(changes_->lanes & (irregular ? piece.lanes : emu::kAllLanes), [&](unsigned lane) {
       const uint64_t first = access_.address[lane];
       if (first / kLineBytes > piece.line || (first + access_.bytes) / kLineBytes < piece.line) return;
       emu::for_each_lane(changes_->bytes[lane], [&](unsigned byte) {
@@ -100,7 +100,8 @@ class RaceCheck::Arrival final : public Visitor {
       unsigned bytes = 0;
       for (unsigned byte = 0; byte < access_.bytes; ++byte) {
         bytes |= unsigned{old[byte] != std::byte{access_.stored_byte(lane, byte)}} << byte;
-        if (byte % 4 == 3) changes.every_dword &= (bytes >> (byte - 3)) != 0 && access_.address[lane] % 4 == 0;
+        if (byte % 4 == 3)
+          changes.every_dword &= (bytes >> (byte - 3)) != 0 && access_.address[lane] % 4 == 0;
       }
       changes.bytes[lane] = static_cast<uint16_t>(bytes);
       if (bytes != 0) changes.lanes |= emu::lane_bit(lane);
@@ -156,7 +157,6 @@ void RaceCheck::check(const Moment& moment, GroupRaces& races, const emu::Access
   const Channels channels = acquires || releases ? channels_of(footprint) : 0;
   const bool device_wide = access.space != Space::lds;
   WaveClock& wave = races.clock.waves[moment.wave().index];
-  if (acquires) ordering_.acquire(races.clock, wave, channels, device_wide);
 
   Arrival arrival(*this, moment, access, races.clock);
   const bool compares = access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
@@ -164,6 +164,8 @@ void RaceCheck::check(const Moment& moment, GroupRaces& races, const emu::Access
   if (access.space == Space::lds) visit_lds(races, footprint, arrival);
   if (access.space == Space::global) visit_global(races, footprint, arrival);
 
+  // What it learns cannot order the access itself, which would be made whatever it found.
+  if (acquires) ordering_.acquire(races.clock, wave, channels, device_wide);
   if (releases) ordering_.release(races.clock, wave, channels, device_wide);
 }
 
@@ -184,6 +186,14 @@ void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, Arrival
 }
 
 void RaceCheck::visit_global(GroupRaces& races, const Footprint& footprint, Arrival& arrival) {
+  // The histories of scattered lines are fetched side by side.
+  if (footprint.pieces.size() > 4) {
+    for (const Piece& piece : footprint.pieces) {
+      const LineHistory& line = global_line(piece.line);
+      __builtin_prefetch(&line.owner);
+      __builtin_prefetch(&line.other_bytes);
+    }
+  }
   for (const Piece& piece : footprint.pieces) global_history_.visit(global_line(piece.line), piece, arrival);
   races.clock.left_traces |= arrival.left_record;
 }

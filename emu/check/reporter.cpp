@@ -20,12 +20,18 @@ uint64_t count_of(const Sighting& sighting) {
   }
 }
 
-/// A load that races may come before the store that it was meant to see.
-bool follows_from(const emu::Finding& symptom, const emu::Finding& race) {
-  const bool related = (symptom.kind == FindingKind::lds_uninitialized && race.kind == FindingKind::lds_race) ||
-                       (symptom.kind == FindingKind::global_uninitialized && race.kind == FindingKind::global_race);
+/// A load that races may come before the store that it was meant to see. And the note that work-items miss a
+/// barrier says nothing more once they have turned up at another.
+bool follows_from(const emu::Finding& symptom, const emu::Finding& cause) {
+  if (symptom.severity == Severity::note) {
+    return cause.kind == symptom.kind && cause.severity == Severity::error && symptom.places.size() == 1 &&
+           cause.places.front().pc == symptom.places.front().pc;
+  }
+  const bool related =
+      (symptom.kind == FindingKind::lds_uninitialized && cause.kind == FindingKind::lds_race) ||
+      (symptom.kind == FindingKind::global_uninitialized && cause.kind == FindingKind::global_race);
   const uint64_t read = symptom.places.back().pc;
-  return related && (race.places.front().pc == read || race.places.back().pc == read);
+  return related && (cause.places.front().pc == read || cause.places.back().pc == read);
 }
 
 }  // namespace

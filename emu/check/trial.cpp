@@ -6,10 +6,19 @@ namespace gcn::check {
 namespace {
 
 /// Zeros and ones settle all that is monotonic, and carries. Opposite inputs catch exclusive or, and noise
-/// the rest. Each odd trial is the complement of the one before.
-constexpr unsigned kTrials = 6;
+/// the rest. Each of those is followed by its complement. The last two are for minima and maxima.
+constexpr unsigned kTrials = 8;
 
-uint32_t filling(unsigned trial, uint32_t input) {
+uint32_t extreme_of(isa::Type type, bool lowest) {
+  const bool halves = is_16_bit(type) || is_packed(type);
+  const uint32_t signs = halves ? 0x80008000 : 0x80000000;
+  if (!is_float(type)) return lowest ? signs : ~signs;
+  const uint32_t highest = halves ? 0x7c007c00 : type == isa::Type::f64 ? 0x7fefffff : 0x7f800000;
+  return lowest ? highest | signs : highest;
+}
+
+uint32_t filling(unsigned trial, uint32_t input, isa::Type type) {
+  if (trial >= 6) return extreme_of(type, trial % 2 != 0);
   const uint32_t alternating = input % 2 == 0 ? 0 : ~0U;
   const uint32_t noise = (input + 1) * 0x9e3779b9U;
   const uint32_t bits = trial < 2 ? 0 : trial < 4 ? alternating : noise;
@@ -44,7 +53,7 @@ void Trials::gather_inputs(const SiteFacts& facts, const ShadowRegisters& regist
   facts.writes.for_each([this](Register id) { results_.emplace_back().id = id; });
 }
 
-void Trials::set_inputs(const emu::Wave& real, unsigned trial) {
+void Trials::set_inputs(const emu::Wave& real, unsigned trial, isa::Type type) {
   wave_.mode = real.mode;
   wave_.set_sgpr_pair(isa::kExec, real.exec());
   wave_.sgpr[isa::kM0] = real.m0();
@@ -52,7 +61,7 @@ void Trials::set_inputs(const emu::Wave& real, unsigned trial) {
   uint32_t vectors = 0;
   for (const Input& input : inputs_) {
     if (is_vgpr(input.id)) {
-      const uint32_t bits = filling(trial, vectors++);
+      const uint32_t bits = filling(trial, vectors++, type);
       const emu::Lanes& from = real.vgpr[input.id - kFirstVgpr];
       emu::Lanes& to = wave_.vgpr[input.id - kFirstVgpr];
       for (unsigned lane = 0; lane < emu::kWaveSize; ++lane)
@@ -61,7 +70,8 @@ void Trials::set_inputs(const emu::Wave& real, unsigned trial) {
       wave_.scc = input.undefined[0] != 0 ? trial % 2 != 0 : real.scc;
     } else {
       // The halves of a lane mask go together.
-      wave_.sgpr[input.id] = fill_in(real.sgpr[input.id], input.undefined[0], filling(trial, scalars++ / 2));
+      wave_.sgpr[input.id] =
+          fill_in(real.sgpr[input.id], input.undefined[0], filling(trial, scalars++ / 2, type));
     }
   }
 }
@@ -86,7 +96,7 @@ std::vector<Trials::Result>& Trials::run(const Moment& moment, const ShadowRegis
   gather_inputs(moment.facts, registers);
   emu::Surroundings nothing;
   for (unsigned trial = 0; trial < kTrials; ++trial) {
-    set_inputs(moment.wave(), trial);
+    set_inputs(moment.wave(), trial, moment.facts.instruction.src[0].type);
     step.run(wave_, nothing);
     note_results(trial == 0);
   }

@@ -32,7 +32,7 @@ class Trials {
 
   const emu::Step& step_of(const emu::Site& site);
   void gather_inputs(const SiteFacts& facts, const ShadowRegisters& registers);
-  void set_inputs(const emu::Wave& real, unsigned trial);
+  void set_inputs(const emu::Wave& real, unsigned trial, isa::Type type);
   void note_results(bool first);
 
   emu::StepSettings settings_;

@@ -34,7 +34,10 @@ class Scoreboard {
 
   /// Before any instruction.
   void check_registers(const Moment& moment, const WaitPlan& plan, Reporter& reporter) {
-    if (!in_flight_.empty() && busy_.intersects(plan.facts.touches)) examine(moment, plan, reporter);
+    if (may_concern(plan.facts.touches)) examine(moment, plan, reporter);
+  }
+  bool may_concern(const RegisterSet& registers) const {
+    return !in_flight_.empty() && busy_.intersects(registers);
   }
   void wait(const isa::WaitCounts& counts, const isa::WaitCounts& limits);
 

@@ -24,6 +24,8 @@ struct Interest {
   bool before = false;
   bool accesses = false;
   bool after = false;
+  /// See Observer::waives. Only for arithmetic that changes neither the pc, MODE nor EXEC.
+  bool waivable = false;
 };
 
 /// The wave that a call is about.
@@ -45,6 +47,9 @@ class Observer {
   /// The wave's pc is the site's. If an observer pauses here, the instruction has not run; it runs on
   /// resuming, with no second call of `before`.
   virtual void before(const Running& /*now*/, const Site& /*site*/) {}
+  /// Asked of a launch's only observer, before a straight run of waivable sites. If it agrees, they run with
+  /// no further call. A first site always begins the same run.
+  virtual bool waives(const Running& /*now*/, std::span<const Site* const> /*sites*/) { return false; }
   /// Once per access record of the instruction, while memory and registers still hold their old values.
   virtual void on_access(const Running& /*now*/, const Site& /*site*/, const Access& /*access*/) {}
   /// Not called for an instruction that faults.

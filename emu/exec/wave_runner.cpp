@@ -13,7 +13,8 @@ WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, c
     : settings_(settings),
       predecoder_(settings, memory, dispatch.end_of_code, observers),
       surroundings_{.memory = &memory, .gds = &gds},
-      compile_after_(dispatch.compile_after) {}
+      compile_after_(dispatch.compile_after),
+      stretches_(settings, predecoder_, surroundings_, dispatch.compile_after) {}
 
 inline Predecoded* WaveRunner::enter(Predecoded& entry, Wave& wave) {
   if (entry.step != nullptr) [[likely]] {
@@ -73,6 +74,19 @@ void WaveRunner::run_turn(Wave& wave, std::span<std::byte> lds) {
   instructions_ += wave.executed - executed_before;
 }
 
+inline Predecoded* WaveRunner::run_waived(Predecoded& first, const Running& now, Wave& wave,
+                                          uint64_t stop_at) {
+  const Stretch& stretch = stretches_.from(first);
+  if (stretch.sites.size() > stop_at - instructions_ ||
+      wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing) ||
+      !first.before.front()->waives(now, stretch.sites)) {
+    return &first;
+  }
+  stretches_.run(stretch, wave);
+  instructions_ += stretch.sites.size();
+  return enter(*stretch.entries.back(), wave);
+}
+
 void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
                                const std::atomic<bool>& pause) {
   Wave& wave = group.waves[group.current_wave];
@@ -84,8 +98,13 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
   const auto paused = [&pause] { return pause.load(std::memory_order_relaxed); };
 
   Predecoded* next = enter(predecoder_.at(wave.pc), wave);
+  bool in_stretch = (group.announced_waves & wave_bit) != 0;
   while (next != nullptr && instructions_ < stop_at && !paused()) {
     Predecoded& entry = *next;
+    if (!std::exchange(in_stretch, entry.waivable) && entry.waivable) {
+      next = run_waived(entry, now, wave, stop_at);
+      if (next != &entry) continue;
+    }
     if ((group.announced_waves & wave_bit) == 0) {
       for (Observer* observer : entry.before) observer->before(now, entry.site);
       if (paused()) {

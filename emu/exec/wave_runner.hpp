@@ -8,6 +8,7 @@
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/observer.hpp"
 #include "emu/exec/predecoder.hpp"
+#include "emu/exec/stretches.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu {
@@ -48,6 +49,8 @@ class WaveRunner final : AccessListener {
   /// The same, after any compiled code that starts at `entry`. That instruction is for the interpreter.
   Predecoded* run_compiled(Predecoded& entry, Wave& wave);
   bool compile_if_hot(Predecoded& entry, Mode mode);
+  /// Gives what follows the stretch that begins at `first`; or `first`, if it must run watched.
+  Predecoded* run_waived(Predecoded& first, const Running& now, Wave& wave, uint64_t stop_at);
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;
 
@@ -56,6 +59,7 @@ class WaveRunner final : AccessListener {
   Surroundings surroundings_;
   uint32_t compile_after_;
   std::unique_ptr<jit::Jit> jit_;
+  Stretches stretches_;
   uint64_t instructions_ = 0;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;

@@ -11,7 +11,8 @@ namespace {
 
 using SharedProgram = std::shared_ptr<const emu::Program>;
 
-SharedProgram build_case(const std::string& source, const std::string& name, const emu::BuildOptions& options) {
+SharedProgram build_case(const std::string& source, const std::string& name,
+                         const emu::BuildOptions& options) {
   const emu::BuildResult built = emu::build_source(source, name, options);
   INFO(built.messages);
   REQUIRE(built.program != nullptr);
@@ -23,12 +24,14 @@ struct CaseOutcome {
   std::vector<std::vector<std::byte>> buffers;
 };
 
-CaseOutcome run_case(const SharedProgram& program, const emu::LaunchSpec& launch, std::vector<emu::Tool*> tools) {
+CaseOutcome run_case(const SharedProgram& program, const emu::LaunchSpec& launch,
+                     std::vector<emu::Tool*> tools) {
   const emu::LaunchFile file{.device = {.threads = 1, .max_steps = 10'000'000}, .launches = {launch}};
   emu::Session session(file, {.target = &program->object().target(), .programs = {program}});
   CaseOutcome outcome{session.prepare(0).run(tools)};
   for (const emu::TypedArgument& typed : session.arguments()) {
-    if (const auto& buffer = typed.argument.buffer) outcome.buffers.emplace_back(buffer->bytes().begin(), buffer->bytes().end());
+    if (const auto& buffer = typed.argument.buffer)
+      outcome.buffers.emplace_back(buffer->bytes().begin(), buffer->bytes().end());
   }
   return outcome;
 }
@@ -67,7 +70,9 @@ void expect_findings(const emu::LaunchResult& result, const CheckCase& entry, un
   CHECK((result.status == emu::Status::ok) == entry.kind.ends_with(":note"));
 }
 
-unsigned count_lines(const std::string& text) { return static_cast<unsigned>(std::count(text.begin(), text.end(), '\n')); }
+unsigned count_lines(const std::string& text) {
+  return static_cast<unsigned>(std::count(text.begin(), text.end(), '\n'));
+}
 
 std::string with_kernel_name(std::string source, const std::string& name) {
   return source.replace(source.find("void test("), 9, "void " + name);
@@ -76,12 +81,13 @@ std::string with_kernel_name(std::string source, const std::string& name) {
 }  // namespace
 
 TEST_CASE("assembly: each faulty kernel draws its finding, and its twin none") {
-  const CaseFile file = read_case_file(GENERATE(as<std::string>(), "alignment.s", "barriers.s", "hazards.s", "races.s",
-                                                "ranges.s", "uninitialized.s", "waits.s"));
+  const CaseFile file = read_case_file(GENERATE(as<std::string>(), "alignment.s", "barriers.s", "hazards.s",
+                                                "races.s", "ranges.s", "uninitialized.s", "waits.s"));
   REQUIRE(!file.cases.empty());
   for (const CheckCase& entry : file.cases) {
     const auto run = [&](const std::string& source, const std::string& target) {
-      return run_checked(build_case(file.prelude + source, "case.s", {.target = &isa::target_named(target)}), entry.launch);
+      return run_checked(build_case(file.prelude + source, "case.s", {.target = &isa::target_named(target)}),
+                         entry.launch);
     };
     for (const std::string& target : entry.targets) {
       INFO(entry.title << " on " << target);
@@ -99,7 +105,7 @@ TEST_CASE("assembly: each faulty kernel draws its finding, and its twin none") {
 TEST_CASE("OpenCL C: each faulty kernel draws its finding, and its twin none") {
   const std::string target = GENERATE("gfx600", "gfx701", "gfx803", "gfx900");
   const unsigned level = GENERATE(0, 2);
-  const CaseFile file = read_case_file("kernels.cl");
+  const CaseFile file = read_case_file(GENERATE(as<std::string>(), "kernels.cl", "algorithms.cl"));
   std::string source = file.prelude;
   std::vector<unsigned> lines_before;
   for (const CheckCase& entry : file.cases) {
@@ -111,7 +117,8 @@ TEST_CASE("OpenCL C: each faulty kernel draws its finding, and its twin none") {
   // Before gfx7 there are no generic addresses, which OpenCL 2.0 needs.
   const std::string standard = target == "gfx600" ? "" : "-cl-std=CL2.0";
   const SharedProgram program =
-      build_case(source, "case.cl", {.target = &isa::target_named(target), .optimisation = level, .cl_options = standard});
+      build_case(source, "case.cl",
+                 {.target = &isa::target_named(target), .optimisation = level, .cl_options = standard});
 
   for (size_t number = 0; number < file.cases.size(); ++number) {
     CheckCase entry = file.cases[number];
