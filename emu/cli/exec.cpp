@@ -110,7 +110,7 @@ int run_host(ExecRequest& request) {
   const opencl::Settings settings = opencl::Settings::from_environment();
   prepare_outputs(settings);
   const bool has_outputs = !settings.report_path.empty() || !settings.save_directory.empty();
-  if (settings.common.check || has_outputs) return run_watched(request.command);
+  if (settings.common.check || settings.debug || has_outputs) return run_watched(request.command);
   become(request.command);
 }
 

@@ -37,7 +37,7 @@ class LaunchRunner {
     if (plan_.show_changes && spec.print.empty()) changes.emplace(session_);
 
     const emu::LaunchResult result = launch.run(tools_);
-    fmt::print("{}", result.printed);
+    if (plan_.print_printf) fmt::print("{}", result.printed);
     print_findings(report_.add(result));
     if (result.abandoned || result.status == emu::Status::refused) return false;
     print_values(spec, result);

@@ -17,8 +17,9 @@ struct RunPlan {
   unsigned optimisation = 2;
   /// False if the verb sees to `--check` itself.
   bool attach_checker = true;
-  /// False if a tool has shown them as they happened.
+  /// False if a tool has shown these as they happened.
   bool print_findings = true;
+  bool print_printf = true;
   /// Show a short view of each buffer that a launch changed, unless it has `print`.
   bool show_changes = false;
   bool show_progress = true;

@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
                    "gcnemu run --help"},
       .verbs = {
           run_verb(),
+          debug_verb(),
           profile_verb(),
           occupancy_verb(),
           devices_verb(),

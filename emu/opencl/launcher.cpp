@@ -28,15 +28,13 @@ void report_failure_of(const std::function<void()>& output) try {
 }  // namespace
 
 Launcher::Launcher(const Settings& settings) : settings_(settings), process_(getpid()) {
-  if (auto checker = check::checker_for(settings.common)) tools_for_all_.push_back(std::move(checker));
+  checker_ = check::checker_for(settings.common);
   if (settings.profile || !settings.page_path.empty()) {
     auto profiler = std::make_unique<profile::Profiler>();
     profiler_ = profiler.get();
     tools_for_chosen_.push_back(std::move(profiler));
   }
-  if (settings.debug) {
-    throw InputError("--debug is not connected to the OpenCL driver");
-  }
+  if (settings.debug) debugger_.emplace(settings.terminal, checker_.get(), std::nullopt);
 }
 
 bool Launcher::is_chosen(const emu::Launch& launch) const {
@@ -64,7 +62,11 @@ emu::LaunchResult Launcher::run(emu::Launch& launch, std::span<const KernelArgum
   });
 
   std::vector<emu::Tool*> tools;
-  for (const auto& tool : tools_for_all_) tools.push_back(tool.get());
+  if (debugger_ && is_chosen(launch)) {
+    tools.push_back(&debugger_->tool());
+  } else if (checker_) {
+    tools.push_back(checker_.get());
+  }
   for (const auto& tool : tools_for_chosen_) {
     if (is_chosen(launch)) tools.push_back(tool.get());
   }
@@ -72,8 +74,17 @@ emu::LaunchResult Launcher::run(emu::Launch& launch, std::span<const KernelArgum
   has_launched_ = true;
 
   report_failure_of([&] { publish(result); });
+  if (debugger_ && debugger_->has_script_failed()) leave_mark(Mark::output_failed);
+  if (debugger_ && debugger_->has_quit()) end_host();
   if (saved) report_failure_of([&] { saved->record(result); });
   return result;
+}
+
+// Its exit handlers could call the driver, which is in the middle of a call.
+void Launcher::end_host() {
+  finish();
+  std::fflush(nullptr);
+  _exit(0);
 }
 
 void Launcher::publish(const emu::LaunchResult& result) {
@@ -95,7 +106,7 @@ void Launcher::write_report() const {
 void Launcher::finish() {
   if (!has_launched_ || getpid() != process_) return;
   report_failure_of([&] {
-    for (const auto& tool : tools_for_all_) tool->add_to(report_);
+    if (checker_) checker_->add_to(report_);
     for (const auto& tool : tools_for_chosen_) tool->add_to(report_);
     if (profiler_ != nullptr) print_to_user(profiler_->summary());
     if (!settings_.page_path.empty()) write_file(settings_.page_path, profiler_->page());

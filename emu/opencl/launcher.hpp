@@ -4,10 +4,12 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "emu/debug/terminal/terminal.hpp"
 #include "emu/opencl/kernel.hpp"
 #include "emu/opencl/settings.hpp"
 #include "emu/profile/profiler.hpp"
@@ -30,11 +32,14 @@ class Launcher {
   std::filesystem::path next_save_path(const emu::Launch& launch);
   void publish(const emu::LaunchResult& result);
   void write_report() const;
+  [[noreturn]] void end_host();
 
   const Settings& settings_;
   /// A child that the host forks must not report for it.
   pid_t process_;
-  std::vector<std::unique_ptr<emu::Tool>> tools_for_all_;
+  /// Null without --check. For the chosen launches, the debugger runs it.
+  std::unique_ptr<emu::Tool> checker_;
+  std::optional<debug::Terminal> debugger_;
   std::vector<std::unique_ptr<emu::Tool>> tools_for_chosen_;
   /// One of those, or null.
   const profile::Profiler* profiler_ = nullptr;

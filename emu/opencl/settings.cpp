@@ -53,6 +53,7 @@ std::vector<Option> Settings::options() {
           {"--kernel", "NAME", "Profile, debug and save only this kernel", set_text(kernel)},
           {"--report", "FILE", "Write findings and statistics as JSON", set_text(report_path)},
       });
+  for (Option& option : terminal.options()) all.push_back(std::move(option));
   return all;
 }
 
@@ -79,6 +80,12 @@ Settings Settings::from_environment() {
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", variable_of(option), error.what()));
     }
+  }
+  if (!settings.debug && (settings.terminal.is_batch || !settings.terminal.commands.empty())) {
+    throw InputError("--ex and --batch need --debug");
+  }
+  if (settings.debug && (settings.profile || !settings.page_path.empty())) {
+    throw InputError("--debug cannot go with --profile: what is run again would be counted again");
   }
   return settings;
 }

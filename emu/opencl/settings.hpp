@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "emu/debug/terminal/options.hpp"
 #include "emu/runtime/launch_file.hpp"
 #include "isa/command/command.hpp"
 
@@ -19,6 +20,7 @@ struct Settings {
   bool profile = false;
   std::string page_path;
   bool debug = false;
+  debug::TerminalOptions terminal{.is_in_host = true};
   std::string save_directory;
   uint32_t saves_per_kernel = 64;
   /// Empty for all.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "emu/runtime/buffer.hpp"
 
 namespace gcn::emu {
+
+enum class ElementType : uint8_t;
 
 /// What the host gives for one parameter of a kernel.
 struct Argument {
@@ -24,6 +27,8 @@ struct Argument {
   /// Of an image or a sampler. The kernel gets this buffer's address.
   std::shared_ptr<Buffer> descriptor;
   uint64_t local_bytes = 0;
+  /// What the user said that it holds. The debugger shows it so where the kernel names no type.
+  std::optional<ElementType> element_type;
 
   static Argument of_value(std::span<const std::byte> value, uint32_t natural_alignment = 1) {
     return {.bytes = {value.begin(), value.end()}, .alignment = natural_alignment};

@@ -187,6 +187,7 @@ Launch& Session::prepare(size_t index) {
   std::vector<Argument> arguments;
   for (const std::string& text : spec.arguments) {
     arguments.push_back(arguments_.emplace_back(make(text, arguments.size())).argument);
+    arguments.back().element_type = arguments_.back().type;
   }
   return launch_.emplace(module, kernel, shape_of(spec, kernel), std::move(arguments));
 }
