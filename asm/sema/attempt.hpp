@@ -56,8 +56,18 @@ struct Attempt {
 
 // The word, if the operand is one bare word; else empty.
 inline std::string_view word_of(const Operand& operand) {
+  // The modifier `a16` and the export target `null` are spelt like registers of later chips.
+  if (operand.kind == Operand::Kind::reg) {
+    const Register& reg = operand.reg;
+    const bool is_null = reg.file == RegisterFile::special && reg.special == SpecialRegister::null;
+    return is_null || reg.file == RegisterFile::agpr ? operand.text : std::string_view();
+  }
   const bool may_be_word = operand.kind == Operand::Kind::symbolic || operand.kind == Operand::Kind::integer;
   return may_be_word && !operand.negated && !operand.absolute ? operand.name : std::string_view();
+}
+// What names a modifier: its word, or the part before the colon.
+inline std::string_view key_of(const Operand& operand) {
+  return operand.kind == Operand::Kind::named ? operand.name : word_of(operand);
 }
 bool is_word(const Operand& operand, std::string_view word);
 bool is_call(const Operand& operand, std::string_view function);

@@ -180,9 +180,9 @@ bool explain_unknown_modifier(Attempt& attempt, const Operand& written) {
     if (variant.encoding != Encoding::dpp) continue;
     for (const isa::NameRun& run : isa::kDppControls) names.push_back(run.text);
   }
-  if (written.name.empty()) return attempt.fail(written.text, "operands come before modifiers");
-  return attempt.fail(written.text, "unknown modifier '{}'{}", written.name,
-                      did_you_mean(written.name, names));
+  if (key_of(written).empty()) return attempt.fail(written.text, "operands come before modifiers");
+  return attempt.fail(written.text, "unknown modifier '{}'{}", key_of(written),
+                      did_you_mean(key_of(written), names));
 }
 
 bool explain_foreign_modifier(Attempt& attempt, const Operand& written, isa::Modifier modifier) {
@@ -195,14 +195,14 @@ bool explain_foreign_modifier(Attempt& attempt, const Operand& written, isa::Mod
   if (has_modifier(attempt.target)) {
     return attempt.fail(
         written.text, "'{}' does not go with the {} encoding, which the suffix or another modifier asks for",
-        written.name, isa::name_of(attempt.variant.encoding));
+        key_of(written), isa::name_of(attempt.variant.encoding));
   }
   if (const std::string chips = chips_where(has_modifier); !chips.empty()) {
     return attempt.fail(written.text, "{} takes '{}' on {}, but not on {}", mnemonic_of(attempt),
-                        written.name, chips, attempt.target.name);
+                        key_of(written), chips, attempt.target.name);
   }
   const std::string taken = isa::modifier_synopsis(attempt.variant);
-  return attempt.fail(written.text, "{} does not take '{}'{}{}", mnemonic_of(attempt), written.name,
+  return attempt.fail(written.text, "{} does not take '{}'{}{}", mnemonic_of(attempt), key_of(written),
                       taken.empty() ? "" : "; its modifiers are: ", taken);
 }
 

@@ -90,13 +90,13 @@ Bits read_sendmsg(Attempt& attempt, const Operand& written) {
   const Bits id = read_name_or_number(attempt, parts[0], isa::kMessageNames, "a message", 15);
   if (!id) return std::nullopt;
   isa::Message message = {.id = static_cast<unsigned>(*id)};
+  // Any message but MSG_SYSMSG may be written with the names of the geometry operations.
   const isa::Names operations =
-      isa::Message{message.id == isa::Message::kGeometry ? isa::Message::kGeometryDone : message.id}
+      isa::Message{message.id == isa::Message::kSystem ? message.id : isa::Message::kGeometryDone}
           .operation_names();
-  const Bits operation = parts.size() < 2     ? 0
-                         : operations.empty() ? read_integer(attempt, parts[1], "the operation", 0, 7)
-                                              : read_name_or_number(attempt, parts[1], operations,
-                                                                    "an operation of this message", 7);
+  const Bits operation = parts.size() < 2 ? 0
+                                          : read_name_or_number(attempt, parts[1], operations,
+                                                                "an operation of this message", 7);
   const Bits stream = !operation         ? operation
                       : parts.size() < 3 ? 0
                                          : read_integer(attempt, parts[2], "the stream", 0, 3);
@@ -250,8 +250,7 @@ bool bind_interpolant(Attempt& attempt, const Operand& written) {
 }
 
 bool bind_export_target(Attempt& attempt, const Operand& written) {
-  // The parser takes `null` for a register.
-  const std::string_view word = written.kind == Operand::Kind::reg ? written.text : word_of(written);
+  const std::string_view word = word_of(written);
   for (const isa::NameRun& run : isa::kExportTargets) {
     const std::optional<unsigned> number = number_after(word, run.text);
     if (run.count == 0 ? equals_ignoring_case(word, run.text) : number && *number < run.count) {

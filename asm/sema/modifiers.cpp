@@ -18,10 +18,6 @@ constexpr isa::ModifierSet kNegatable = {Modifier::gds,   Modifier::unorm, Modif
                                          Modifier::da,    Modifier::d16,   Modifier::high, Modifier::clamp,
                                          Modifier::compr, Modifier::vm};
 
-std::string_view key_of(const Operand& written) {
-  return written.kind == Operand::Kind::named ? written.name : word_of(written);
-}
-
 std::optional<Modifier> find_in(isa::ModifierSet candidates, std::string_view key) {
   while (!candidates.empty()) {
     const Modifier candidate = candidates.take_first();
@@ -140,7 +136,7 @@ Setting read_flag(Attempt& attempt, const Operand& written, Modifier modifier) {
   if (written.kind == Operand::Kind::named) {
     return attempt.refuse(written.text, "'{}' takes no value", isa::name_of(modifier));
   }
-  const bool is_set = written.name.size() == isa::name_of(modifier).size();
+  const bool is_set = word_of(written).size() == isa::name_of(modifier).size();
   if (!is_set && modifier == Modifier::tfe && attempt.variant.encoding == Encoding::mubuf) {
     return attempt.refuse(written.text, "buffer instructions have no 'notfe'; leave it out");
   }

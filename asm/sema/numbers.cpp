@@ -122,15 +122,20 @@ bool bind_number(Attempt& attempt, const Operand& written, isa::Accepts accepts,
   warn_of_integer_as_float(attempt, written, type);
 
   std::optional<unsigned> code = isa::inline_constant_code(attempt.target, type, *bits);
+  if (!code && operand.dwords == 2) {
+    bits = wide_literal(attempt, written, type, *bits);
+    if (!bits) return false;
+    if (type == Type::f64 && !operand.neg && !operand.abs)
+      code = isa::inline_constant_code(attempt.target, type, *bits << 32);
+  }
   if (code && accepts.inline_constant) {
     operand.kind = isa::OperandKind::inline_constant;
     operand.index = *code;
-    return true;
+  } else {
+    operand.kind = isa::OperandKind::literal;
+    operand.literal = *bits;
   }
-  if (operand.dwords == 2 && accepts.literal) bits = wide_literal(attempt, written, type, *bits);
-  operand.kind = isa::OperandKind::literal;
-  operand.literal = bits.value_or(0);
-  return bits.has_value();
+  return true;
 }
 
 }  // namespace gcn::as

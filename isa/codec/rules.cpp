@@ -150,7 +150,8 @@ Verdict check_whole(const Operation& op, const Instruction& in) {
 // Whether the assembler, given the literal's value as a number, would make the same literal.
 bool stays_literal(const Target& target, const Accepts& accepts, const Operand& operand) {
   if (is_16_bit(operand.type) && operand.literal > 0xffff) return false;
-  return !accepts.inline_constant || !inline_constant_code(target, operand.type, operand.literal);
+  return !accepts.inline_constant || !(inline_constant_code(target, operand.type, operand.literal) ||
+                                       inline_constant_code(target, operand.type, constant_value(operand)));
 }
 
 }  // namespace

@@ -110,8 +110,10 @@ class VariantBuilder {
     Accepts accepts = kScalarValue;
     accepts.vgpr = !traits_.scalar_sources;
     accepts.literal = is_short;
-    accepts.lds_direct = first && accepts.vgpr && !traits_.reversed && encoding_ != Encoding::sdwa &&
-                         dwords_of(op_.type(slot)) == 1;
+    // Before gfx8 there are no 16-bit constants. llvm-mc minds that only in VOP3.
+    accepts.inline_constant = is_short || since(Generation::gfx8) || op_.type(slot) != Type::f16;
+    accepts.lds_direct = first && (accepts.vgpr || is_short) && !traits_.reversed &&
+                         encoding_ != Encoding::sdwa && dwords_of(op_.type(slot)) == 1;
     return accepts;
   }
 

@@ -61,8 +61,7 @@ TEST_CASE("random words survive decoding, printing and assembling") {
                                    verdicts[i].error);
       }
     }
-    INFO(target->name << "\n" << differences);
-    CHECK(differences.empty());
+    expect_none(*target, differences);
   }
 }
 

@@ -28,7 +28,7 @@ constexpr std::string_view kOtherNumbers =
     "0x3fc45f306dc9c882;"
     "1.5;-0.0;0.1;1.0001;1.00000001;65504.0;65520.0;1e10;1e39;6e-8;5.9604644775390625e-8;1e-40;1."
     "401298464324817e-45;"
-    "0.15915494309189532;0.1592;lit(1);lit(0.5);later";
+    "0.15915494309189532;0.1592;lit(1);lit(0.5);elsewhere";
 constexpr std::string_view kNamedRegisters =
     "vcc;vcc_lo;vcc_hi;exec;exec_lo;exec_hi;m0;flat_scratch;flat_scratch_lo;flat_scratch_hi;xnack_mask;xnack_"
     "mask_hi;"
@@ -150,6 +150,7 @@ std::string RandomStatements::parameter(const isa::Parameter& parameter,
       break;
     case Kind::operand: break;
   }
+
   unsigned dwords = isa::operand_dwords(target_, instruction, parameter.slot);
   const bool is_saddr = parameter.slot == isa::Slot::base && parameter.accepts.off;
   if ((dwords == 0 || (is_saddr && !instruction.base)) && chance(90)) return "off";
@@ -225,7 +226,7 @@ std::string RandomStatements::immediate(Immediate kind) {
       return text;
     case Immediate::gpr_idx:
       return "gpr_idx(" + pick(";SRC0;DST;SRC1,SRC2;DST,SRC0,SRC2,SRC1;DST,DST;SRC3") + ")";
-    default: return chance(10) ? "later" : pick(kFieldValues);
+    default: return kind == Immediate::branch && chance(30) ? "1f" : pick(kFieldValues);
   }
 }
 
@@ -249,7 +250,7 @@ std::vector<std::string> RandomStatements::modifiers(const isa::Variant& variant
 std::string RandomStatements::modifier(Modifier modifier, isa::Instruction& instruction) {
   const std::string name(isa::name_of(modifier));
   if (isa::kFlags.has(modifier)) {
-    if (chance(4)) return "no" + name;
+    if (chance(4) && modifier != Modifier::compr) return "no" + name;  // `nocompr` crashes llvm-mc.
     isa::set_value(instruction, modifier, true);
     return name;
   }

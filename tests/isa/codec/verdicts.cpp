@@ -14,16 +14,21 @@
 namespace gcn::test {
 namespace {
 
-// After some errors llvm-mc skips the next line, so every second line is empty.
-std::string spaced_source(const std::vector<std::string>& lines) {
-  return fmt::format("{}\n\n", fmt::join(lines, "\n\n"));
+// Each line is followed by an empty one, which llvm-mc skips after some errors, and by a marker.
+constexpr std::string_view kMarker = "s_trap 0x7a7a";
+constexpr size_t kLinesPerCase = 3;
+
+std::string marked_source(const std::vector<std::string>& lines) {
+  std::string source;
+  for (const std::string& line : lines) source.append(line).append("\n\n1: ").append(kMarker).append("\n");
+  return source;
 }
 
 void read_messages(std::string_view output, std::vector<Verdict>& verdicts) {
   constexpr std::string_view kFile = "<stdin>:";
   for (std::string_view line : split(output, '\n')) {
     if (!line.starts_with(kFile)) continue;
-    Verdict& verdict = verdicts.at((std::atoi(line.data() + kFile.size()) - 1) / 2);
+    Verdict& verdict = verdicts.at((std::atoi(line.data() + kFile.size()) - 1) / kLinesPerCase);
     for (auto [label, message] :
          {std::pair{": error: ", &verdict.error}, {": warning: ", &verdict.warning}}) {
       const size_t at = line.find(label);
@@ -34,23 +39,24 @@ void read_messages(std::string_view output, std::vector<Verdict>& verdicts) {
 
 void read_encodings(std::string_view output, std::vector<Verdict>& verdicts) {
   constexpr std::string_view kLabel = "; encoding: [";
-  const auto is_accepted = [](const Verdict& verdict) { return verdict.error.empty(); };
-  auto next = verdicts.begin();
+  size_t index = 0;
   for (std::string_view line : split(output, '\n')) {
     const size_t at = line.find(kLabel);
     if (at == std::string_view::npos) continue;
-    next = std::find_if(next, verdicts.end(), is_accepted);
-    if (next == verdicts.end()) FAIL("an encoding of no line: " << line);
-    next->text = trim(line.substr(0, at));
-    next->encoding = line.substr(at + kLabel.size(), line.rfind(']') - at - kLabel.size());
-    ++next;
+    const std::string_view text = trim(line.substr(0, at));
+    if (text == kMarker) {
+      ++index;
+    } else if (Verdict& verdict = verdicts.at(index); verdict.error.empty()) {
+      verdict.text = text;
+      verdict.encoding = line.substr(at + kLabel.size(), line.rfind(']') - at - kLabel.size());
+    }
   }
-  REQUIRE(std::none_of(next, verdicts.end(), is_accepted));
+  REQUIRE(index == verdicts.size());
 }
 
 std::vector<Verdict> verdicts_of(const std::vector<std::string>& command,
                                  const std::vector<std::string>& lines) {
-  const ProcessResult result = run_process(command, {.input = spaced_source(lines)});
+  const ProcessResult result = run_process(command, {.input = marked_source(lines)});
   if (result.status > 1)
     FAIL(command[0] << " ended with:\n"
                     << result.err.substr(std::max<size_t>(result.err.size(), 2000) - 2000));
@@ -84,6 +90,12 @@ std::vector<const isa::Target*> distinct_targets() {
     targets.push_back(isa::find_target(name));
   }
   return targets;
+}
+
+void expect_none(const isa::Target& target, const std::string& differences) {
+  fmt::print("{}", differences);  // Catch would wrap the lines.
+  INFO("on " << target.name << ": see above");
+  CHECK(differences.empty());
 }
 
 size_t random_case_count(size_t usual) {

@@ -26,6 +26,9 @@ std::string encoding_of(std::span<const uint32_t> words);
 // One chip for each set of instructions and registers.
 std::vector<const isa::Target*> distinct_targets();
 
+// Fails the test if there are any, one a line.
+void expect_none(const isa::Target& target, const std::string& differences);
+
 // `usual`, or GCN_RANDOM_CASES for a longer run. Choose another seed with --rng-seed.
 size_t random_case_count(size_t usual);
 

@@ -1,0 +1,98 @@
+;; capitals
+V_ADD_F32_E64 V0, -V[1], ABS(S2) CLAMP
+S_MOV_B64 VCC, EXEC
+DS_READ_B32 V1, V2 OFFSET:16
+S_WAITCNT LGKMCNT(0)
+.MACRO M
+.ENDM
+.IRP X, 1
+.LONG \X
+.ENDR
+.SECTION .rodata
+.P2ALIGN 6
+.AMDHSA_KERNEL k
+.AMDHSA_NEXT_FREE_VGPR 5
+.AMDHSA_NEXT_FREE_SGPR 5
+.END_AMDHSA_KERNEL
+; is the same as
+v_add_f32_e64 v0, -v1, |s2| clamp
+s_mov_b64 vcc, exec
+ds_read_b32 v1, v2 offset:16
+s_waitcnt lgkmcnt(0)
+.long 1
+.section .rodata
+.p2align 6
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr 5
+.amdhsa_next_free_sgpr 5
+.end_amdhsa_kernel
+;; a distance where there is no room for a literal
+a: s_nop 0
+b: s_movk_i32 s0, b - a
+v_mad_u32_u24 v0, v1, b - a, v2
+; is the same as
+a: s_nop 0
+b: s_movk_i32 s0, 4
+v_mad_u32_u24 v0, v1, 4, v2
+;; LDS variables and register counts, for each kernel
+.lds flag, 1, 1
+.lds tile, 256, 16
+one: ds_read_b32 v9, v0 offset:tile
+s_mov_b64 s[16:17], 0
+.p2align 8
+two: v_mov_b32 v1, 0
+.rodata
+.amdhsa_kernel one
+.amdhsa_next_free_vgpr auto
+.amdhsa_next_free_sgpr auto
+.end_amdhsa_kernel
+.amdhsa_kernel two
+.lds other, 8
+.amdhsa_user_sgpr_private_segment_buffer 1
+.amdhsa_user_sgpr_dispatch_ptr 1
+.amdhsa_user_sgpr_queue_ptr 1
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_next_free_vgpr auto
+.amdhsa_next_free_sgpr auto
+.end_amdhsa_kernel
+; is the same as
+flag = 0
+tile = 16
+other = 0
+one: ds_read_b32 v9, v0 offset:16
+s_mov_b64 s[16:17], 0
+.p2align 8
+two: v_mov_b32 v1, 0
+.rodata
+.amdhsa_kernel one
+.amdhsa_group_segment_fixed_size 272
+.amdhsa_next_free_vgpr 10
+.amdhsa_next_free_sgpr 18
+.end_amdhsa_kernel
+.amdhsa_kernel two
+.amdhsa_group_segment_fixed_size 8
+.amdhsa_user_sgpr_private_segment_buffer 1
+.amdhsa_user_sgpr_dispatch_ptr 1
+.amdhsa_user_sgpr_queue_ptr 1
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_next_free_vgpr 2
+.amdhsa_next_free_sgpr 11
+.end_amdhsa_kernel
+;; the registers of functions count towards every kernel
+k: s_call_b64 s[0:1], f
+.type f, @function
+f: v_mov_b32 v20, s30
+.rodata
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr auto
+.amdhsa_next_free_sgpr auto
+.end_amdhsa_kernel
+; is the same as
+k: s_call_b64 s[0:1], f
+.type f, @function
+f: v_mov_b32 v20, s30
+.rodata
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr 21
+.amdhsa_next_free_sgpr 31
+.end_amdhsa_kernel

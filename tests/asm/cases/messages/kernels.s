@@ -1,0 +1,62 @@
+;; targets
+.amdgcn_target "amdgcn-amd-amdhsa--gfx803"
+.amdgcn_target "amdgcn-amd-amdhsa--gfx900" ; error: an earlier line says gfx803
+.amdgcn_target "amdgcn-amd-amdhsa--gfx803:xnack+" ; error: has no xnack
+.amdgcn_target "gfx803" ; error: must look like
+.amdhsa_code_object_version 2 ; error: must be from
+;; a target that comes after the code
+global_load_dword v0, v[0:1], off
+.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+;; settings
+k: s_endpgm
+.rodata
+.amdhsa_ieee_mode 1 ; error: must be between
+.amdhsa_kernel k
+.amdhsa_next_free_vgrp 1 ; error: did you mean '.amdhsa_next_free_vgpr'?
+.amdhsa_next_free_sgpr 104 ; error: too many
+.amdhsa_ieee_mode 2 ; error: from 0 to 1
+.amdhsa_ieee_mode 1 ; error: already
+.amdhsa_fp16_overflow 1 ; error: needs gfx9
+.amdhsa_user_sgpr_count 1 ; error: take 2 registers
+.amdhsa_user_sgpr_dispatch_ptr 1
+.end_amdhsa_kernel ; error: with a count or 'auto'
+;; too few registers, and alignment
+s_nop 0
+k: v_mov_b32 v4, s30
+.rodata
+.amdhsa_kernel k ; warning: put '.p2align 8'
+.amdhsa_next_free_vgpr 4 ; warning: names v4
+.amdhsa_next_free_sgpr 8 ; warning: names s30
+.end_amdhsa_kernel
+;; a kernel without code
+.rodata
+.amdhsa_kernel k ; error: 'k' is not defined
+.amdhsa_next_free_vgpr 1
+.amdhsa_next_free_sgpr 1
+.end_amdhsa_kernel
+;; LDS variables
+.lds a, 65536
+.lds b, 4 ; error: LDS has 65536
+k: s_endpgm
+.rodata
+.amdhsa_kernel k
+.amdhsa_group_segment_fixed_size 4 ; error: need 65536 bytes
+.amdhsa_next_free_vgpr 1
+.amdhsa_next_free_sgpr 1
+.end_amdhsa_kernel
+.lds c, 4 ; error: belongs to no kernel
+;; metadata
+.amdgpu_metadata
+amdhsa.version: [1, two] ; error: must be an integer
+.end_amdgpu_metadata
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k ; error: lacks .symbol
+.end_amdgpu_metadata
+.amdgpu_metadata
+a: b: c ; error: not YAML
+.end_amdgpu_metadata
+.amdgpu_metadata ; error: has no '.end_amdgpu_metadata'
+;; a mistyped modifier is not an outside symbol
+v_mov_b32 v0, vv1 ; error: 'vv1' is not defined
