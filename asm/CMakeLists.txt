@@ -36,3 +36,7 @@ target_compile_definitions(gcn_asm PRIVATE MSGPACK_NO_BOOST)
 
 add_executable(gcnas cli/gcnas.cpp)
 target_link_libraries(gcnas PRIVATE gcn_asm gcn_command)
+
+add_subdirectory(listing)
+add_executable(gcndis cli/gcndis.cpp)
+target_link_libraries(gcndis PRIVATE gcn_listing gcn_object gcn_command)

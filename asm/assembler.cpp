@@ -86,6 +86,12 @@ void check_empty_sections(Session& session) {
   }
 }
 
+bool puts_code_first(Session& session) {
+  const Symbol* hint = session.symbols.find(std::string(kAddressHintPrefix) + ".text");
+  return hint != nullptr && hint->state == Symbol::State::constant ? hint->value == 0
+                                                                   : session.kernels.empty();
+}
+
 void write_output(Session& session, std::vector<Relocation> relocations, Assembly& assembly) {
   const Position start = session.first_instruction.value_or(Position{});
   assembly.code_begin = start.offset;
@@ -93,7 +99,7 @@ void write_output(Session& session, std::vector<Relocation> relocations, Assembl
   Module module{session.sections, session.symbols, session.reporter,   std::move(relocations),
                 session.target,   session.version, session.source_name};
   if (session.options.format == OutputFormat::hsaco) {
-    LinkedObject linked = write_loadable(module, session.kernels.empty());
+    LinkedObject linked = write_loadable(module, puts_code_first(session));
     assembly.bytes = std::move(linked.bytes);
     assembly.code_begin += linked.section_addresses[start.section];
     assembly.code_end += linked.section_addresses[start.section];

@@ -188,7 +188,7 @@ class MetadataPacker {
       Entry entry{std::string(scalar()), out_.bytes.size() - begin, 0};
       pack_string(entry.key, out_);
       advance();
-      pack_node(member(key, entry.key), depth + 1);
+      pack_node(schema::member_of(key, entry.key), depth + 1);
       entry.end = out_.bytes.size() - begin;
       entries.push_back(std::move(entry));
     }
@@ -199,13 +199,6 @@ class MetadataPacker {
     out_.bytes.resize(begin);
     out_.packer().pack_map(entries.size());
     for (const Entry& entry : entries) out_.bytes.append(unsorted, entry.begin, entry.end - entry.begin);
-  }
-
-  static Key member(const Key& map, std::string_view name) {
-    for (const Key* key = map.members; key != nullptr && !key->name.empty(); ++key) {
-      if (key->name == name) return *key;
-    }
-    return {name};
   }
 
   static void check_keys(const Key& map, const std::vector<Entry>& entries, const yaml_mark_t& start) {

@@ -21,6 +21,13 @@ struct Key {
   const Key* members = nullptr;  // Of a map: the required ones first, and last one with no name.
 };
 
+constexpr Key member_of(const Key& map, std::string_view name) {
+  for (const Key* key = map.members; key != nullptr && !key->name.empty(); ++key) {
+    if (key->name == name) return *key;
+  }
+  return {name};
+}
+
 inline constexpr std::string_view kValueKinds[] = {"by_value",
                                                    "global_buffer",
                                                    "dynamic_shared_pointer",

@@ -13,6 +13,11 @@
 
 namespace gcn::isa {
 
+struct Variant;
+
+// What an instruction that begins with `word` is, whatever its operands. Null if the target has no such one.
+const Variant* find_variant(const Target& target, uint32_t word);
+
 // The instruction that `words` begin with. Nothing if the target has no such operation or operand, or
 // if the words end too soon. Like the hardware, it ignores bits that the operation has no use for.
 std::optional<Instruction> decode(const Target& target, std::span<const uint32_t> words);

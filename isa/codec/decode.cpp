@@ -28,21 +28,6 @@ constexpr EncodingsByLeadingBits index_prefixes(bool is_new) {
 }
 constexpr std::array<EncodingsByLeadingBits, 2> kEncodings = {index_prefixes(false), index_prefixes(true)};
 
-const Variant* find_variant(const Target& target, uint32_t word) {
-  const InstructionSet& set = InstructionSet::of(target);
-  Encoding encoding = kEncodings[has_new_layouts(target)][kLeadingBits.extract(word)];
-  if (is_flat(encoding) && target.generation >= Generation::gfx9)
-    encoding = kSegments[kSegment.extract(word)];
-  const Variant* variant =
-      set.find(encoding, frame_of(encoding, has_new_layouts(target)).opcode.extract(word));
-  if (!variant || !is_short_vector(encoding) || encoding == Encoding::vintrp) return variant;
-  switch (kShortSource.extract(word)) {
-    case kSdwaCode: return set.find(variant->operation->op, Encoding::sdwa);
-    case kDppCode: return set.find(variant->operation->op, Encoding::dpp);
-    default: return variant;
-  }
-}
-
 constexpr int64_t sign_extended(uint64_t value, unsigned width) {
   return static_cast<int64_t>(value << (64 - width)) >> (64 - width);
 }
@@ -193,6 +178,21 @@ bool fill_instruction(const Target& target, const Variant& variant, std::span<co
 }
 
 }  // namespace
+
+const Variant* find_variant(const Target& target, uint32_t word) {
+  const InstructionSet& set = InstructionSet::of(target);
+  Encoding encoding = kEncodings[has_new_layouts(target)][kLeadingBits.extract(word)];
+  if (is_flat(encoding) && target.generation >= Generation::gfx9)
+    encoding = kSegments[kSegment.extract(word)];
+  const Variant* variant =
+      set.find(encoding, frame_of(encoding, has_new_layouts(target)).opcode.extract(word));
+  if (!variant || !is_short_vector(encoding) || encoding == Encoding::vintrp) return variant;
+  switch (kShortSource.extract(word)) {
+    case kSdwaCode: return set.find(variant->operation->op, Encoding::sdwa);
+    case kDppCode: return set.find(variant->operation->op, Encoding::dpp);
+    default: return variant;
+  }
+}
 
 std::optional<Instruction> decode(const Target& target, std::span<const uint32_t> words) {
   const Variant* variant = words.empty() ? nullptr : find_variant(target, words[0]);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "asm/listing/listing.hpp"
+#include "asm/listing/outline.hpp"
+
+namespace gcn::listing {
+
+// Text on its way to a sink.
+struct Output {
+  const Sink& sink;
+  std::string text;
+
+  // Call these between lines.
+  void flush_if_full() {
+    constexpr size_t kPieceSize = 60'000;
+    if (text.size() >= kPieceSize) flush();
+  }
+  void flush() {
+    sink(text);
+    text.clear();
+  }
+};
+
+// The content of a part, after its `.section` line. `options.target` must be set.
+void write_part(const Outline& outline, const Part& part, const Options& options, Output& out);
+
+// As `.long`, `.byte` and `.zero`.
+void write_numbers(std::span<const uint8_t> bytes, Output& out);
+
+// `.globl`, `.hidden` and their kin.
+void write_linkage(const Symbol& symbol, std::string& out);
+
+}  // namespace gcn::listing
