@@ -28,6 +28,7 @@
   ds_write_b32 v1, v2 offset:256          ; Inside the window, but past M0.
   s_mov_b32 m0, -1
   s_waitcnt lgkmcnt(0)
+  v_readfirstlane_b32 s16, v4
   count 8, 1
   wait_for 8, 4                           ; Both have tried.
 

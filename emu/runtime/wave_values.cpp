@@ -101,7 +101,10 @@ Values WaveValues::read(const Wave& wave, std::span<const std::byte> lds) const 
             {rest.begin(), rest.begin() + static_cast<ptrdiff_t>(std::min(count_, rest.size()))}};
   }
   Values values{count_ == 2 ? ElementType::u64 : ElementType::u32};
-  const auto add = [&](uint32_t dword) { values.push_back({ElementType::u32, dword}); };
+  const auto add = [&](uint32_t dword) {
+    const auto bytes = std::as_bytes(std::span(&dword, 1));
+    values.bytes.insert(values.bytes.end(), bytes.begin(), bytes.end());
+  };
   if (place_ == Where::scc) {
     add(wave.scc ? 1 : 0);
     return values;

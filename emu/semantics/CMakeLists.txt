@@ -1,9 +1,10 @@
 # The whole instruction set: the ALUs here, and the library that memory/ adds.
 add_library(gcn_semantics INTERFACE)
+gcn_layer(gcn_scalar_operand SOURCES scalar/operand.cpp PUBLIC gcn_state)
 add_subdirectory(memory)
 
 gcn_layer(gcn_alu HOT
-  SOURCES scalar/alu.cpp scalar/hardware_registers.cpp scalar/operand.cpp scalar/prepare.cpp
+  SOURCES scalar/alu.cpp scalar/hardware_registers.cpp scalar/prepare.cpp
           scalar/program_flow.cpp
           vector/compare_loops.cpp vector/dpp.cpp vector/float_loops.cpp vector/graphics_loops.cpp
           vector/half_loops.cpp vector/integer_loops.cpp vector/irregular.cpp vector/lane_by_lane.cpp

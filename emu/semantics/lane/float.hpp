@@ -215,8 +215,9 @@ inline constexpr auto kFloatToUnsigned = [](auto& m, auto a) {
 /// Both halves convert exactly, so only their sum rounds.
 template <class F>
 inline constexpr auto kUnsignedToFloat = [](auto& m, auto a) {
-  const auto high = convert<F>(m, as<int32_t>(m, m.shift_right(a, 16U)));
-  return high * F{65536} + convert<F>(m, as<int32_t>(m, a & 0xffffU));
+  const auto high = convert<F>(m, as<int32_t>(m, (a ^ 0x80000000U) & 0xffff0000U)) + power_of_two<F>(31);
+  // Zero comes out as -0 when the host rounds down.
+  return magnitude(m, high + convert<F>(m, as<int32_t>(m, a & 0xffffU)));
 };
 
 /// Whether omod has any effect.

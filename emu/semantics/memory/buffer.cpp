@@ -63,8 +63,8 @@ class FormatBufferStep final : public BufferStep {
   FormatBufferStep(const isa::Instruction& instruction, const StepSettings& settings)
       : BufferStep(instruction, settings), components_(instruction, settings.target) {
     if (isa::operation(instruction.op).family != isa::Encoding::mtbuf) return;
-    own_format_ = {static_cast<DataFormat>(instruction.data_format),
-                   static_cast<NumberFormat>(instruction.number_format)};
+    own_format_ = ElementCodec::unselected(static_cast<DataFormat>(instruction.data_format),
+                                           static_cast<NumberFormat>(instruction.number_format));
   }
 
  private:

@@ -15,12 +15,12 @@ BufferOperands::BufferOperands(const isa::Instruction& instruction, const StepSe
       first_vgpr(vgprs_read_by(instruction.address, settings)),
       descriptor(sgprs_read_by(instruction.base, settings)),
       offset(static_cast<uint32_t>(instruction.offset)),
-      soffset(instruction.soffset, settings) {}
+      soffset(ScalarSource::of(instruction.soffset, settings)) {}
 
 BufferAddressing::BufferAddressing(const BufferOperands& operands, const Wave& wave)
     : operands_(operands),
       buffer_(BufferDescriptor::decode(operands.generation, descriptor_words<4>(wave, operands.descriptor))),
-      soffset_(operands.soffset.read(wave)),
+      soffset_(static_cast<uint32_t>(operands.soffset.read(wave))),
       full_stride_(buffer_.stride),
       unbound_(buffer_.format.data == DataFormat::invalid && !operands.typed) {
   if (operands.generation >= isa::Generation::gfx8 && buffer_.add_tid && !operands.has_format) {
@@ -99,7 +99,8 @@ void BufferAddressing::access(MemoryPort& port, const Access& whole) const {
     access.second_values = whole.second_values;
     // With addr64, compilers put a negative offset in the descriptor's 48 bits of base.
     constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
-    for (unsigned lane = 0; lane < kWaveSize; ++lane) access.address[lane] = (base + position(lane, done)) & kAddressMask;
+    for (unsigned lane = 0; lane < kWaveSize; ++lane)
+      access.address[lane] = (base + position(lane, done)) & kAddressMask;
     // Formats and atomics are checked as a whole, and the rest dword by dword.
     access.dropped.past_descriptor = out_of_range(whole.lanes, whole.converted ? 0 : done & ~3U);
     round_down(access, std::min(alignment_of(whole), piece));

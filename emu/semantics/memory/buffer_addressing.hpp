@@ -22,7 +22,7 @@ struct BufferOperands {
   uint16_t first_vgpr;
   uint16_t descriptor;
   uint32_t offset;
-  ScalarOffset soffset;
+  ScalarSource soffset;
 };
 
 /// The addresses of one execution.

@@ -24,6 +24,8 @@ ComponentLayout::ComponentLayout(const isa::Instruction& instruction, const isa:
     chosen_ = 0xf;
   } else if (memory.components != 0) {
     chosen_ = (1U << memory.components) - 1;
+  } else if (instruction.d16 && memory.action == isa::Action::store) {
+    chosen_ = (1U << std::max(std::popcount(instruction.dmask), 1)) - 1;  // dmask only counts the halves.
   } else {
     chosen_ = instruction.dmask != 0 ? instruction.dmask : 1;
   }

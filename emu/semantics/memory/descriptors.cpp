@@ -18,6 +18,9 @@ struct DescriptorField {
   Value get(std::span<const uint32_t> words) const {
     return static_cast<Value>(words[first / 32] >> first % 32 & mask());
   }
+  int32_t get_signed(std::span<const uint32_t> words) const {
+    return static_cast<int32_t>(get(words) << (32 - width)) >> (32 - width);
+  }
   template <class Value>
   void set(std::span<uint32_t> words, Value value) const {
     words[first / 32] |= (static_cast<uint32_t>(value) & mask()) << first % 32;
@@ -49,7 +52,7 @@ constexpr FormatFields kFormat{{111, 4}, {108, 3}};
 }  // namespace buffer_field
 
 namespace image_field {
-constexpr DescriptorField kBaseLow{0, 32}, kBaseHigh{32, 8}, kWidth{64, 14}, kHeight{78, 14};
+constexpr DescriptorField kBaseLow{0, 32}, kBaseHigh{32, 8}, kMinLod{40, 12}, kWidth{64, 14}, kHeight{78, 14};
 constexpr DescriptorField kFirstLevel{108, 4}, kLastLevel{112, 4}, kType{124, 4}, kDepth{128, 13};
 constexpr DescriptorField kFirstLayer{160, 13}, kLastLayerBeforeGfx9{173, 13};
 constexpr FormatFields kFormat{{52, 6}, {58, 4}};
@@ -59,8 +62,9 @@ constexpr DescriptorField pitch(Generation generation) {
 }  // namespace image_field
 
 namespace sampler_field {
-constexpr DescriptorField kCompare{12, 3}, kUnnormalized{15, 1}, kTruncate{27, 1};
-constexpr DescriptorField kMinLod{32, 12}, kMaxLod{44, 12};
+constexpr DescriptorField kCompare{12, 3}, kUnnormalized{15, 1}, kDegamma{20, 1}, kTruncate{27, 1};
+constexpr DescriptorField kReduction{29, 2}, kMinLod{32, 12}, kMaxLod{44, 12}, kLodBias{64, 14},
+    kDepthFilter{88, 2};
 // The filters' upper bits ask for anisotropy, which has no effect at an explicit level.
 constexpr DescriptorField kMagFilter{84, 1}, kMinFilter{86, 1}, kMipFilter{90, 2}, kBorder{126, 2};
 constexpr DescriptorField address_mode(unsigned axis) { return {3 * axis, 3}; }
@@ -114,6 +118,7 @@ ImageDescriptor ImageDescriptor::decode(Generation generation, std::span<const u
       .first_layer = kFirstLayer.get(words),
       .first_level = kFirstLevel.get(words),
       .last_level = kLastLevel.get(words),
+      .min_lod = kMinLod.get(words),
   };
   if (image.is_array() && generation < Generation::gfx9) image.depth = kLastLayerBeforeGfx9.get(words) + 1;
   return image;
@@ -133,6 +138,7 @@ std::array<uint32_t, 8> ImageDescriptor::encode(Generation generation) const {
   kFirstLayer.set(words, first_layer);
   kFirstLevel.set(words, first_level);
   kLastLevel.set(words, last_level);
+  kMinLod.set(words, min_lod);
   if (is_array() && generation < Generation::gfx9) kLastLayerBeforeGfx9.set(words, depth - 1);
   return words;
 }
@@ -149,6 +155,10 @@ SamplerDescriptor SamplerDescriptor::decode(std::span<const uint32_t, 4> words) 
       .compare = kCompare.get<DepthCompare>(words),
       .min_lod = kMinLod.get(words),
       .max_lod = kMaxLod.get(words),
+      .lod_bias = kLodBias.get_signed(words),
+      .depth_filter = kDepthFilter.get<MipFilter>(words),
+      .reduction = kReduction.get<Reduction>(words),
+      .degamma = kDegamma.get<bool>(words),
   };
   for (unsigned axis = 0; axis < 3; ++axis) {
     sampler.address_modes[axis] = address_mode(axis).get<AddressMode>(words);
@@ -169,6 +179,10 @@ std::array<uint32_t, 4> SamplerDescriptor::encode() const {
   kCompare.set(words, compare);
   kMinLod.set(words, min_lod);
   kMaxLod.set(words, max_lod);
+  kLodBias.set(words, lod_bias);
+  kDepthFilter.set(words, depth_filter);
+  kReduction.set(words, reduction);
+  kDegamma.set(words, degamma);
   return words;
 }
 

@@ -110,6 +110,8 @@ struct ImageDescriptor {
   uint32_t first_layer = 0;
   uint32_t first_level = 0;
   uint32_t last_level = 0;
+  /// The least level of detail that is sampled, in 256ths, whatever the first level is.
+  uint32_t min_lod = 0;
 
   bool is_array() const { return type == ImageType::array_1d || type == ImageType::array_2d; }
 
@@ -132,7 +134,10 @@ enum class AddressMode : uint8_t {
 };
 
 enum class TexelFilter : uint8_t { nearest, linear };
+/// Between levels, or between the slices of a 3D image.
 enum class MipFilter : uint8_t { none, nearest, linear };
+/// What a linear filter makes of its texels.
+enum class Reduction : uint8_t { blend, least, greatest };
 enum class BorderColor : uint8_t { transparent_black, opaque_black, opaque_white, from_table };
 /// In hardware order: bit 0 accepts less, 1 equal and 2 greater.
 enum class DepthCompare : uint8_t {
@@ -159,6 +164,12 @@ struct SamplerDescriptor {
   /// In 256ths of a level.
   uint32_t min_lod = 0;
   uint32_t max_lod = 0xfff;
+  int32_t lod_bias = 0;
+  /// With none, slices are filtered as rows and columns are.
+  MipFilter depth_filter = MipFilter::none;
+  Reduction reduction = Reduction::blend;
+  /// Whether unorm bytes are read as sRGB.
+  bool degamma = false;
 
   static SamplerDescriptor decode(std::span<const uint32_t, 4> words);
   std::array<uint32_t, 4> encode() const;

@@ -89,6 +89,15 @@ uint32_t narrow_to_small_float(float value, unsigned width) {
 
 ElementCodec::ElementCodec(const Format& format) : format_(format), widths_(component_widths(format.data)) {}
 
+Format ElementCodec::unselected(DataFormat data, NumberFormat number) {
+  Format format{data, number};
+  const std::array<uint8_t, 4> widths = component_widths(data);
+  for (unsigned i = 0; i < 4; ++i) {
+    if (widths[i] == 0) format.selectors[i] = Selector::zero;
+  }
+  return format;
+}
+
 bool ElementCodec::is_supported() const {
   if (widths_[0] == 0) return false;
   if (format_.number == NumberFormat::srgb) return widths_[0] == 8;
@@ -99,6 +108,11 @@ bool ElementCodec::is_supported() const {
 std::string ElementCodec::why_unsupported() const {
   return fmt::format("data format {} with number format {} is reserved, compressed or only for graphics",
                      static_cast<unsigned>(format_.data), static_cast<unsigned>(format_.number));
+}
+
+ElementCodec ElementCodec::as_srgb() const {
+  const bool has_unorm_bytes = format_.number == NumberFormat::unorm && widths_[0] == 8;
+  return has_unorm_bytes ? ElementCodec({format_.data, NumberFormat::srgb, format_.selectors}) : *this;
 }
 
 uint8_t ElementCodec::bytes() const { return (widths_[0] + widths_[1] + widths_[2] + widths_[3]) / 8; }

@@ -17,11 +17,15 @@ using Color = std::array<uint32_t, 4>;
 class ElementCodec {
  public:
   explicit ElementCodec(const Format& format);
+  /// The format of a typed instruction, which has no selectors: the components that it lacks are 0.
+  static Format unselected(DataFormat data, NumberFormat number);
 
   /// Nothing else may be called for a format that is not supported.
   bool is_supported() const;
   std::string why_unsupported() const;
 
+  /// The same, unless the components are unorm bytes.
+  ElementCodec as_srgb() const;
   uint8_t bytes() const;
   bool is_integer() const {
     return format_.number == NumberFormat::uint || format_.number == NumberFormat::sint;

@@ -212,6 +212,7 @@ class ImageSample final : public ImageStep {
         SamplerDescriptor::decode(descriptor_words<4>(port.wave(), shape_.address_registers[2].first));
     sampler.unnormalized |= instruction_.unorm;
     if (const char* reason = why_cannot_sample(image, sampler)) return port.refuse(reason);
+    const ElementCodec codec = sampler.degamma ? image.codec.as_srgb() : image.codec;
     WaveSample samples;
     AccessShape shape = shape_;
     shape.bytes = image.codec.bytes();
@@ -225,13 +226,13 @@ class ImageSample final : public ImageStep {
           lanes_where(lanes, [&](unsigned lane) { return tap < samples[lane].footprint.count; });
       if (fetching == 0) break;
       Access access(shape, fetching);
-      fetch(port, access, image, image.codec.border(sampler.border), tap, samples);
+      fetch(port, access, image.layout, codec, codec.border(sampler.border), tap, samples);
     }
     for_each_lane(lanes, [&](unsigned lane) {
       LaneSample& sample = samples[lane];
       if (operation_.image.compare) compare_depths(sample, sampler.compare);
-      components_.write(gathers() ? gathered(sample) : blended(sample), image.descriptor.format.number,
-                        results, lane);
+      components_.write(gathers() ? gathered(sample) : reduced(sample, sampler.reduction),
+                        image.descriptor.format.number, results, lane);
     });
   }
 
@@ -266,17 +267,17 @@ class ImageSample final : public ImageStep {
                                  : sample_footprint(image.layout, sampler, point, !image.codec.is_integer());
   }
 
-  static void fetch(MemoryPort& port, Access& access, const BoundImage& image, const Color& border,
-                    unsigned tap, WaveSample& samples) {
+  static void fetch(MemoryPort& port, Access& access, const TexelLayout& layout, const ElementCodec& codec,
+                    const Color& border, unsigned tap, WaveSample& samples) {
     for_each_lane(access.lanes, [&](unsigned lane) {
       const Tap& wanted = samples[lane].footprint.taps[tap];
       samples[lane].texels[tap] = border;
-      access.address[lane] = image.layout.address(wanted.texel, wanted.level).value_or(0);
+      access.address[lane] = layout.address(wanted.texel, wanted.level).value_or(0);
       if (wanted.on_border) access.lanes &= ~lane_bit(lane);
     });
     port.to_memory(access);
     for_each_lane(access.lanes, [&](unsigned lane) {
-      samples[lane].texels[tap] = image.codec.decode(lane_of(port.results(), lane));
+      samples[lane].texels[tap] = codec.decode(lane_of(port.results(), lane));
     });
   }
 
@@ -295,8 +296,21 @@ class ImageSample final : public ImageStep {
     return {texels[0][component], texels[1][component], texels[2][component], texels[3][component]};
   }
 
+  static Color reduced(const LaneSample& sample, Reduction reduction) {
+    if (reduction == Reduction::blend && sample.footprint.count > 1) return blended(sample);
+    Color color = sample.texels[0];
+    for (unsigned tap = 1; tap < sample.footprint.count; ++tap) {
+      for (unsigned component = 0; component < 4; ++component) {
+        const auto best = std::bit_cast<float>(color[component]);
+        const auto next = std::bit_cast<float>(sample.texels[tap][component]);
+        const bool wins = std::isnan(best) || (reduction == Reduction::least ? next < best : next > best);
+        if (wins) color[component] = sample.texels[tap][component];
+      }
+    }
+    return color;
+  }
+
   static Color blended(const LaneSample& sample) {
-    if (sample.footprint.count == 1) return sample.texels[0];
     Color color{};
     for (unsigned component = 0; component < 4; ++component) {
       double sum = 0;

@@ -76,9 +76,7 @@ void write_lanes(Lanes& destination, const Lanes& value, LaneMask lanes, uint32_
 }
 
 uint16_t sgprs_read_by(const isa::Operand& operand, const StepSettings& settings) {
-  const bool out_of_range =
-      operand.index < isa::kSgprCount && operand.index + operand.dwords > settings.sgprs;
-  return out_of_range ? 0 : operand.index;
+  return has_scalar_registers(operand.index, operand.dwords, settings) ? operand.index : 0;
 }
 
 AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& settings) {

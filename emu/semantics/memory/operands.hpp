@@ -8,6 +8,7 @@
 
 #include "emu/semantics/memory/access.hpp"
 #include "emu/semantics/memory/port.hpp"
+#include "emu/semantics/scalar/operand.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu {
@@ -33,22 +34,6 @@ void write_lanes(Lanes& destination, const Lanes& value, LaneMask lanes, uint32_
 
 /// The first of the scalar registers that an operand reads: s0 if any is out of range.
 uint16_t sgprs_read_by(const isa::Operand& operand, const StepSettings& settings);
-
-/// The scalar offset of a buffer or scalar memory instruction.
-class ScalarOffset {
- public:
-  ScalarOffset(const isa::Operand& operand, const StepSettings& settings)
-      : in_register_(operand.is_scalar()),
-        value_(in_register_            ? sgprs_read_by(operand, settings)
-               : operand.is_constant() ? isa::constant_value(operand)
-                                       : 0) {}
-
-  uint32_t read(const Wave& wave) const { return in_register_ ? wave.sgpr[value_] : value_; }
-
- private:
-  bool in_register_;
-  uint32_t value_;
-};
 
 /// The registers that hold a descriptor of `Dwords` dwords.
 template <size_t Dwords>

@@ -1,4 +1,5 @@
 #include "emu/semantics/memory/families.hpp"
+#include "emu/semantics/scalar/operand.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu {
@@ -17,9 +18,8 @@ class CacheOperation final : public Step {
 
 bool has_destination_out_of_range(const isa::Instruction& instruction, const StepSettings& settings) {
   const isa::Operand& dst = instruction.dst;
-  const unsigned end = dst.index + dst.dwords;
-  if (dst.is_vgpr()) return end > settings.vgprs;
-  return dst.is_scalar() && dst.index < isa::kSgprCount && end > settings.sgprs;
+  if (dst.is_vgpr()) return uint32_t{dst.index} + dst.dwords > settings.vgprs;
+  return dst.is_scalar() && !has_scalar_registers(dst.index, dst.dwords, settings);
 }
 
 std::unique_ptr<Step> prepare_ds(const isa::Instruction& instruction, const StepSettings& settings) {

@@ -61,15 +61,25 @@ AxisTaps taps_on_axis(const SamplerDescriptor& sampler, const SamplePoint& point
           filter == TexelFilter::linear ? position - static_cast<double>(first) : 0};
 }
 
+using AxisFilters = std::array<TexelFilter, 3>;
+constexpr AxisFilters kAllLinear{TexelFilter::linear, TexelFilter::linear, TexelFilter::linear};
+
+AxisFilters filters_at(double lod, const SamplerDescriptor& sampler) {
+  const TexelFilter planar = lod > 0 ? sampler.min_filter : sampler.mag_filter;
+  if (sampler.depth_filter == MipFilter::none) return {planar, planar, planar};
+  return {planar, planar,
+          sampler.depth_filter == MipFilter::nearest ? TexelFilter::nearest : TexelFilter::linear};
+}
+
 /// The texels around a position in one level. Bit n of a corner's number picks the second on axis n.
 class Corners {
  public:
   Corners(const TexelLayout& layout, const SamplerDescriptor& sampler, const SamplePoint& point,
-          uint32_t level, TexelFilter filter)
+          uint32_t level, const AxisFilters& filters)
       : level_(level) {
     const TexelIndex extent = layout.extent(level);
     for (unsigned axis = 0; axis < layout.dimensions(); ++axis) {
-      axes_[axis] = taps_on_axis(sampler, point, axis, extent[axis], filter);
+      axes_[axis] = taps_on_axis(sampler, point, axis, extent[axis], filters[axis]);
     }
     if (layout.has_layers()) {
       axes_[2].index[0] = static_cast<uint32_t>(std::nearbyint(bounded(point.layer, 0, extent[2] - 1)));
@@ -93,9 +103,10 @@ class Corners {
   std::array<AxisTaps, 3> axes_;
 };
 
-double clamped_lod(const SamplerDescriptor& sampler, const SamplePoint& point) {
-  const double lowest = sampler.min_lod / kFixedPointSteps;
-  return bounded(point.level, lowest, std::max(sampler.max_lod / kFixedPointSteps, lowest));
+double clamped_lod(const TexelLayout& layout, const SamplerDescriptor& sampler, const SamplePoint& point) {
+  const double lowest = std::max(sampler.min_lod / kFixedPointSteps, layout.min_lod());
+  return bounded(point.level + sampler.lod_bias / kFixedPointSteps, lowest,
+                 std::max(sampler.max_lod / kFixedPointSteps, lowest));
 }
 
 /// With a fraction where two levels are blended.
@@ -110,16 +121,14 @@ MipFilter without_blending(MipFilter filter) { return std::min(filter, MipFilter
 
 Footprint sample_footprint(const TexelLayout& layout, const SamplerDescriptor& sampler,
                            const SamplePoint& point, bool may_filter) {
-  const double lod = clamped_lod(sampler, point);
-  const TexelFilter asked = lod > 0 ? sampler.min_filter : sampler.mag_filter;
-  const TexelFilter filter = may_filter ? asked : TexelFilter::nearest;
+  const double lod = clamped_lod(layout, sampler, point);
+  const AxisFilters filters = may_filter ? filters_at(lod, sampler) : AxisFilters{};
   const double level =
       level_for(layout, may_filter ? sampler.mip_filter : without_blending(sampler.mip_filter), lod);
   Footprint footprint;
   const auto add_level = [&](uint32_t number, double weight) {
-    const Corners corners(layout, sampler, point, number, filter);
-    const unsigned count = filter == TexelFilter::linear ? 1U << layout.dimensions() : 1;
-    for (unsigned corner = 0; corner < count; ++corner) {
+    const Corners corners(layout, sampler, point, number, filters);
+    for (unsigned corner = 0; corner < 1U << layout.dimensions(); ++corner) {
       const Tap tap = corners.tap(corner, weight);
       if (tap.weight != 0) footprint.taps[footprint.count++] = tap;
     }
@@ -132,8 +141,9 @@ Footprint sample_footprint(const TexelLayout& layout, const SamplerDescriptor& s
 
 Footprint gather_footprint(const TexelLayout& layout, const SamplerDescriptor& sampler,
                            const SamplePoint& point) {
-  const double level = level_for(layout, without_blending(sampler.mip_filter), clamped_lod(sampler, point));
-  const Corners corners(layout, sampler, point, static_cast<uint32_t>(level), TexelFilter::linear);
+  const double level =
+      level_for(layout, without_blending(sampler.mip_filter), clamped_lod(layout, sampler, point));
+  const Corners corners(layout, sampler, point, static_cast<uint32_t>(level), kAllLinear);
   Footprint footprint;
   for (const unsigned corner : {2, 3, 1, 0}) footprint.taps[footprint.count++] = corners.tap(corner, 1);
   return footprint;

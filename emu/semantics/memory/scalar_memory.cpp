@@ -30,7 +30,7 @@ class ScalarMemoryStep final : public Step {
         generation_(settings.target.generation),
         dynamic_stack_(settings.dynamic_stack),
         base_(sgprs_read_by(instruction.base, settings)),
-        register_offset_(instruction.soffset, settings),
+        register_offset_(ScalarSource::of(instruction.soffset, settings)),
         offset_(instruction.offset) {}
 
   void run(Wave& wave, Surroundings& surroundings) const override {
@@ -48,8 +48,7 @@ class ScalarMemoryStep final : public Step {
   };
 
   Location locate(const Wave& wave) const {
-    const uint64_t offset =
-        offset_ + uint64_t{register_offset_.read(wave)} * (memory_.scratch ? kWaveSize : 1);
+    const uint64_t offset = offset_ + register_offset_.read(wave) * (memory_.scratch ? kWaveSize : 1);
     if (!memory_.descriptor) return {wave.sgpr_pair(base_) + offset, shape_.bytes};
     const auto buffer = BufferDescriptor::decode(generation_, descriptor_words<4>(wave, base_));
     const uint64_t size = uint64_t{buffer.num_records} * std::max(buffer.stride, 1U);
@@ -57,7 +56,7 @@ class ScalarMemoryStep final : public Step {
     const uint64_t dwords = start < size ? (size - start + 3) / 4 : 0;
     const auto in_range = static_cast<unsigned>(std::min<uint64_t>(4 * dwords, shape_.bytes));
     const bool is_cut_atomic = shape_.kind == AccessKind::atomic && in_range < shape_.bytes;
-    return {buffer.base + offset, is_cut_atomic ? 0 : in_range};
+    return {(buffer.base & ~uint64_t{3}) + offset, is_cut_atomic ? 0 : in_range};
   }
 
   /// Nearly every scalar access is a plain load that nobody watches.
@@ -110,7 +109,7 @@ class ScalarMemoryStep final : public Step {
   isa::Generation generation_;
   bool dynamic_stack_;
   uint16_t base_;
-  ScalarOffset register_offset_;
+  ScalarSource register_offset_;
   int64_t offset_;
 };
 

@@ -23,6 +23,8 @@ class TexelLayout {
 
   // Levels and layers count from the descriptor's first.
   uint32_t levels() const;
+  /// The least level of detail that may be sampled.
+  double min_lod() const { return image_.min_lod / 256.0 - image_.first_level; }
   TexelIndex extent(uint32_t level) const;
   /// Nothing for a texel or a level that the image lacks.
   std::optional<uint64_t> address(const TexelIndex& texel, uint32_t level) const;

@@ -1,0 +1,68 @@
+#include "tests/emu/semantics/proof/engines.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <stdexcept>
+
+#include "emu/runtime/session.hpp"
+#include "isa/codec/target_names.hpp"
+
+namespace gcn::test {
+namespace {
+
+std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<ItemInput>& inputs) {
+  std::vector<uint64_t> results(inputs.size() * kernel.results_each);
+  const emu::LaunchSpec spec{
+      .kernel = kernel.name,
+      .global = {inputs.size()},
+      .local = {kernel.group_size},
+      .arguments = {fmt::format("buf:u64:{}", 4 * inputs.size()), fmt::format("buf:u64:{}", results.size())}};
+  emu::Session session({.device = {.threads = 1, .max_steps = 1'000'000'000}, .launches = {spec}},
+                       {.target = &kernel.program->object().target(), .programs = {kernel.program}});
+  emu::Launch& launch = session.prepare(0);
+  session.arguments()[0].argument.buffer->write(0, std::as_bytes(std::span(inputs)));
+  const emu::LaunchResult result = launch.run();
+  if (result.status != emu::Status::ok) throw std::runtime_error(render(result.findings.back()));
+  const std::span<const std::byte> stored = session.arguments()[1].argument.buffer->bytes();
+  std::memcpy(results.data(), stored.data(), stored.size());
+  return results;
+}
+
+}  // namespace
+
+ScopedVariable::ScopedVariable(const char* name, const char* value) : name_(name) {
+  if (const char* const before = std::getenv(name)) before_ = before;
+  setenv(name, value, 1);
+}
+
+ScopedVariable::~ScopedVariable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+
+SharedProgram build_for(const std::string& target, const std::string& source, const std::string& name,
+                        emu::BuildOptions options) {
+  options.target = &isa::target_named(target);
+  const emu::BuildResult built = emu::build_source(source, name, options);
+  if (!built.program) throw std::runtime_error(built.messages);
+  return built.program;
+}
+
+std::vector<uint64_t> run_on_every_engine(const ItemKernel& kernel, const std::vector<ItemInput>& inputs) {
+  std::vector<uint64_t> first;
+  for (const Engine& engine : kEngines) {
+    const UsingEngine chosen(engine);
+    const std::vector<uint64_t> results = run_items(kernel, inputs);
+    if (first.empty()) first = results;
+    if (results == first) continue;
+    const size_t at = std::mismatch(first.begin(), first.end(), results.begin()).first - first.begin();
+    const ItemInput& input = inputs[at / kernel.results_each];
+    throw std::runtime_error(
+        fmt::format("result {} of ({:#x}, {:#x}, {:#x}) is {:#x} on the {}, but {:#x} on the {}",
+                    at % kernel.results_each, input.a, input.b, input.c, first[at], kEngines[0].name,
+                    results[at], engine.name));
+  }
+  return first;
+}
+
+}  // namespace gcn::test

@@ -1,0 +1,73 @@
+// Runs one program in each of the ways that gcnemu can execute it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "emu/runtime/build.hpp"
+
+namespace gcn::test {
+
+inline const std::vector<std::string> kOneOfEachGeneration{"gfx600", "gfx701", "gfx803", "gfx900"};
+
+/// Sets an environment variable for as long as it lives.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const char* value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable();
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
+};
+
+/// Values for GCN_JIT and GCN_SIMD.
+struct Engine {
+  const char* name;
+  const char* jit;
+  const char* simd;
+};
+
+inline constexpr std::array<Engine, 3> kEngines{
+    {{"portable interpreter", "off", "portable"}, {"SIMD interpreter", "off", ""}, {"JIT", "always", ""}}};
+
+/// Devices that are made while it lives use the engine.
+struct UsingEngine {
+  explicit UsingEngine(const Engine& engine) : jit("GCN_JIT", engine.jit), simd("GCN_SIMD", engine.simd) {}
+
+  ScopedVariable jit;
+  ScopedVariable simd;
+};
+
+using SharedProgram = std::shared_ptr<const emu::Program>;
+
+/// OpenCL C if `name` ends in `.cl`. Throws std::runtime_error with the messages.
+SharedProgram build_for(const std::string& target, const std::string& source, const std::string& name,
+                        emu::BuildOptions options = {});
+
+/// What one work-item reads: a ulong4.
+struct ItemInput {
+  uint64_t a = 0;
+  uint64_t b = 0;
+  uint64_t c = 0;
+  uint64_t d = 0;
+};
+
+/// A kernel `(global const ulong4* inputs, global ulong* results)`, with a work-item for each input.
+struct ItemKernel {
+  SharedProgram program;
+  std::string name;
+  unsigned results_each = 1;
+  unsigned group_size = 64;
+};
+
+/// Throws std::runtime_error if a launch fails, or if two engines differ by a bit.
+std::vector<uint64_t> run_on_every_engine(const ItemKernel& kernel, const std::vector<ItemInput>& inputs);
+
+}  // namespace gcn::test
