@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "emu/exec/occupancy.hpp"
@@ -11,6 +12,8 @@
 #include "isa/codec/target.hpp"
 
 namespace gcn::emu {
+
+class CodeCache;
 
 /// The registers that the hardware sets before a wave starts.
 struct InitialRegisters {
@@ -52,7 +55,9 @@ struct Dispatch {
   uint32_t threads = 0;
   HostSimd simd = HostSimd::portable;
   /// How often a block is interpreted before it is compiled to host code. UINT32_MAX never compiles.
-  uint32_t compile_after = 200;
+  uint32_t compile_after = 40;
+  /// May be null.
+  std::shared_ptr<CodeCache> code_cache;
 
   GroupDemand demand() const { return {group[0] * group[1] * group[2], vgprs, sgprs, lds_bytes}; }
   /// Rounded up to 1 KiB, as the runtime of the hardware does.

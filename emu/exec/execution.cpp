@@ -206,9 +206,8 @@ bool Execution::give_turn_to(uint64_t group_number, uint32_t wave) {
   }
   engine_->current_unit = group->residency.compute_unit;
   engine_->units[engine_->current_unit].select(group->residency.slot);
-  group->current_wave = wave;
   group->turn_left = kGroupTurn;
-  group->waves[wave].turn_left = kWaveTurn;
+  group->begin_turn_of(group->waves[wave]);
   return true;
 }
 

@@ -46,6 +46,9 @@ class ParallelRun {
       if (claims_[index].taken.exchange(true, std::memory_order_acquire)) continue;
       if (!units_[index].is_idle()) {
         worked = true;
+        // In good time, since the last instructions of a lease are counted one by one.
+        if (stop_at - worker.statistics().wave_instructions < lease_ / 4 && leases_left_ > 0)
+          renew_lease(stop_at);
         while (!worker.run_group_turn(units_[index], stop_at) && renew_lease(stop_at)) {
         }
       }

@@ -10,11 +10,14 @@ namespace gcn::emu {
 
 WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const GlobalMemory& memory,
                        Gds& gds, std::span<Observer* const> observers)
-    : settings_(settings),
-      predecoder_(settings, memory, dispatch.end_of_code, observers),
+    : key_(key_of(dispatch)),
+      settings_(settings),
+      predecoder_(settings_, memory, dispatch.end_of_code, observers),
       surroundings_{.memory = &memory, .gds = &gds},
       compile_after_(dispatch.compile_after),
-      stretches_(settings, predecoder_, surroundings_, dispatch.compile_after) {}
+      stretches_(settings_, predecoder_, surroundings_, dispatch.compile_after) {}
+
+bool WaveRunner::suits(const Dispatch& dispatch) const { return key_ == key_of(dispatch); }
 
 inline Predecoded* WaveRunner::enter(Predecoded& entry, Wave& wave) {
   if (entry.step != nullptr) [[likely]] {
@@ -60,9 +63,7 @@ inline Predecoded* WaveRunner::run_compiled(Predecoded& entry, Wave& wave) {
   return enter(*at, wave);
 }
 
-void WaveRunner::run_turn(Wave& wave, std::span<std::byte> lds) {
-  surroundings_.lds = lds;
-  surroundings_.listener = nullptr;
+inline void WaveRunner::run_turn(Wave& wave) {
   const uint64_t executed_before = wave.executed;
   Predecoded* entry = enter(predecoder_.at(wave.pc), wave);
   while (entry != nullptr) {
@@ -72,6 +73,22 @@ void WaveRunner::run_turn(Wave& wave, std::span<std::byte> lds) {
     entry = execute(*entry, wave);
   }
   instructions_ += wave.executed - executed_before;
+}
+
+void WaveRunner::run_turns(Workgroup& group, std::span<std::byte> lds, uint64_t last_start) {
+  surroundings_.lds = lds;
+  surroundings_.listener = nullptr;
+  Wave* const end = group.waves.data() + group.waves.size();
+  for (Wave* wave = &group.waves[group.current_wave];;) {
+    run_turn(*wave);
+    if (wave->status == WaveStatus::faulted || instructions_ >= last_start) return;
+    Wave* next = wave + 1;
+    while (next != end && next->status != WaveStatus::running) ++next;
+    if (next == end) return;
+    group.end_turn_of(*wave);
+    group.begin_turn_of(*next);
+    wave = next;
+  }
 }
 
 inline Predecoded* WaveRunner::run_waived(Predecoded& first, const Running& now, Wave& wave,

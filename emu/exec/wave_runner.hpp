@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <tuple>
 
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/observer.hpp"
@@ -22,15 +23,20 @@ class WaveRunner final : AccessListener {
   WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const GlobalMemory& memory, Gds& gds,
              std::span<Observer* const> observers);
 
-  /// Runs the wave to the end of its turn, at full speed and unobserved.
-  void run_turn(Wave& wave, std::span<std::byte> lds);
+  /// Whether what it has decoded and compiled holds for this launch too.
+  bool suits(const Dispatch& dispatch) const;
+
+  /// Runs the group's current wave to the end of its turn, at full speed and unobserved. Then it hands the
+  /// turn on to each later wave that can run, unless one has faulted or `instructions()` has reached
+  /// `last_start`.
+  void run_turns(Workgroup& group, std::span<std::byte> lds, uint64_t last_start);
 
   /// Runs the group's current wave an instruction at a time, and also stops when `instructions()` reaches
   /// `stop_at` or `pause` is set.
   void run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
                      const std::atomic<bool>& pause);
 
-  /// Call after run_turn, before anything else computes with floats on this thread.
+  /// Call after run_turns, before anything else computes with floats on this thread.
   void restore_float_mode() {
     if (jit_) jit_->restore_float_mode();
   }
@@ -43,6 +49,14 @@ class WaveRunner final : AccessListener {
   Fault take_fault();
 
  private:
+  /// What decoding and compiling depend on, within one program.
+  using Key = std::tuple<uint64_t, uint64_t, uint32_t, uint32_t, bool, HostSimd, uint32_t>;
+  static Key key_of(const Dispatch& dispatch) {
+    return {dispatch.entry,         dispatch.end_of_code, dispatch.vgprs,        dispatch.sgprs,
+            dispatch.dynamic_stack, dispatch.simd,        dispatch.compile_after};
+  }
+
+  void run_turn(Wave& wave);
   /// Gives the wave's next instruction, or null when its turn is over.
   Predecoded* execute(Predecoded& entry, Wave& wave);
   Predecoded* enter(Predecoded& entry, Wave& wave);
@@ -54,7 +68,8 @@ class WaveRunner final : AccessListener {
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;
 
-  const StepSettings& settings_;
+  const Key key_;
+  const StepSettings settings_;
   Predecoder predecoder_;
   Surroundings surroundings_;
   uint32_t compile_after_;

@@ -1,7 +1,10 @@
 #include "emu/exec/worker.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <utility>
+
+#include "emu/exec/code_cache.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -30,12 +33,21 @@ SharedLaunch::SharedLaunch(Dispatch launch, const GlobalMemory& global, Gds& dat
 
 Worker::Worker(SharedLaunch& launch)
     : launch_(launch),
-      runner_(launch.dispatch, launch.settings, launch.memory, launch.gds, launch.observers) {}
+      cache_(launch.observers.empty() ? launch.dispatch.code_cache.get() : nullptr),
+      runner_(cache_ != nullptr ? cache_->take(launch.dispatch) : nullptr) {
+  if (runner_) return;
+  runner_ = std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds,
+                                         launch.observers);
+}
+
+Worker::~Worker() {
+  if (cache_ != nullptr && std::uncaught_exceptions() == 0) cache_->keep(std::move(runner_));
+}
 
 void Worker::reset_counts(const Statistics& statistics, uint64_t groups_finished) {
   workgroups_ = statistics.workgroups;
   waves_ = statistics.waves;
-  runner_.set_instructions(statistics.wave_instructions);
+  runner_->set_instructions(statistics.wave_instructions);
   groups_finished_ = groups_finished;
 }
 
@@ -54,22 +66,22 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
 
 bool Worker::run_group_turn(ComputeUnit& unit, uint64_t stop_at) {
   const bool turn_is_over = run_waves(unit, stop_at);
-  runner_.restore_float_mode();
+  runner_->restore_float_mode();
   return turn_is_over;
 }
 
 bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
   Workgroup& group = group_in(unit, unit.current_slot());
   const std::span<std::byte> lds = unit.window_of(unit.current_slot());
-  while (runner_.instructions() < stop_at && !launch_.stop.load(std::memory_order_relaxed)) {
-    Wave& wave = group.waves[group.current_wave];
+  while (runner_->instructions() < stop_at && !launch_.stop.load(std::memory_order_relaxed)) {
     run_wave(group, lds, stop_at);
+    Wave& wave = group.waves[group.current_wave];
     if (wave.status == WaveStatus::running) return false;
     if (wave.status >= WaveStatus::ended) report_end_or_fault({group, wave, lds});
     if (wave.status == WaveStatus::faulted) return false;
     if (!pass_turn(group)) {
       retire(unit, group);
-    } else if (group.turn_left > 0) {
+    } else if (group.turn_left > 0 || group.current_wave > wave.index) {
       continue;
     } else {
       group.turn_left = kGroupTurn;
@@ -81,10 +93,12 @@ bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
 }
 
 void Worker::run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at) {
-  if (!launch_.observers.empty() || stop_at - runner_.instructions() <= launch_.longest_turn) {
-    runner_.run_carefully(group, lds, stop_at, launch_.stop);
+  if (!launch_.observers.empty() || stop_at - runner_->instructions() <= launch_.longest_turn) {
+    runner_->run_carefully(group, lds, stop_at, launch_.stop);
   } else {
-    runner_.run_turn(group.waves[group.current_wave], lds);
+    // The state of the very first wave is kept at the moment when it ends.
+    const bool is_first = group.residency.number == 0 && group.current_wave == 0;
+    runner_->run_turns(group, lds, is_first ? 0 : stop_at - launch_.longest_turn);
   }
 }
 
@@ -93,7 +107,7 @@ void Worker::report_end_or_fault(const Running& now) {
     launch_.first_wave = EndedWave{now.wave, {now.lds.begin(), now.lds.end()}};
   }
   if (now.wave.status == WaveStatus::faulted) {
-    Fault fault = runner_.take_fault();
+    Fault fault = runner_->take_fault();
     const std::lock_guard lock(launch_.fault_mutex);
     if (!launch_.fault) launch_.fault = std::move(fault);
     launch_.stop = true;
@@ -103,12 +117,7 @@ void Worker::report_end_or_fault(const Running& now) {
 }
 
 bool Worker::pass_turn(Workgroup& group) const {
-  Wave& last = group.waves[group.current_wave];
-  if (last.status == WaveStatus::yielding) {
-    last.status = WaveStatus::running;
-    last.turn_left = 0;
-  }
-  group.turn_left -= kWaveTurn - last.turn_left;
+  group.end_turn_of(group.waves[group.current_wave]);
 
   const auto begin = group.waves.begin();
   const auto end = group.waves.end();
@@ -127,8 +136,7 @@ bool Worker::pass_turn(Workgroup& group) const {
       if (wave.status == WaveStatus::at_barrier) wave.status = WaveStatus::running;
     }
   }
-  group.current_wave = next->index;
-  next->turn_left = kWaveTurn;
+  group.begin_turn_of(*next);
   return true;
 }
 

@@ -14,10 +14,6 @@
 
 namespace gcn::emu {
 
-/// Long enough that switching costs nothing, short enough that a spinning wave soon lets others run.
-inline constexpr int64_t kWaveTurn = 1 << 12;
-inline constexpr int64_t kGroupTurn = 1 << 17;
-
 /// What the host threads of one launch have in common.
 struct SharedLaunch {
   SharedLaunch(Dispatch launch, const GlobalMemory& global, Gds& data_share, std::vector<Observer*> tools);
@@ -43,6 +39,7 @@ struct SharedLaunch {
 class alignas(64) Worker {
  public:
   explicit Worker(SharedLaunch& launch);
+  ~Worker();
 
   /// The workgroup in a slot, made to begin if it has not.
   Workgroup& group_in(ComputeUnit& unit, uint32_t slot);
@@ -51,7 +48,7 @@ class alignas(64) Worker {
   /// stopped early, because the launch must stop or this worker's instructions reached `stop_at`.
   bool run_group_turn(ComputeUnit& unit, uint64_t stop_at);
 
-  Statistics statistics() const { return {workgroups_, waves_, runner_.instructions()}; }
+  Statistics statistics() const { return {workgroups_, waves_, runner_->instructions()}; }
   uint64_t groups_finished() const { return groups_finished_.load(std::memory_order_relaxed); }
   void reset_counts(const Statistics& statistics, uint64_t groups_finished);
 
@@ -64,7 +61,9 @@ class alignas(64) Worker {
   void retire(ComputeUnit& unit, const Workgroup& group);
 
   SharedLaunch& launch_;
-  WaveRunner runner_;
+  /// Null where tools watch, since their subscriptions are part of what is decoded.
+  CodeCache* cache_;
+  std::unique_ptr<WaveRunner> runner_;
   /// The storage of the last workgroup that ended, which is still in the host's cache.
   std::unique_ptr<Workgroup> spare_;
   uint64_t workgroups_ = 0;

@@ -8,6 +8,10 @@
 
 namespace gcn::emu {
 
+/// Long enough that switching costs nothing, short enough that a spinning wave soon lets others run.
+inline constexpr int64_t kWaveTurn = 1 << 12;
+inline constexpr int64_t kGroupTurn = 1 << 17;
+
 /// Where and when the dispatcher placed a workgroup.
 struct Residency {
   /// See Dispatch::group_number.
@@ -31,6 +35,18 @@ struct Workgroup {
   int64_t turn_left = 0;
   /// One bit per wave that paused after `Observer::before` was called for its next instruction.
   uint32_t announced_waves = 0;
+
+  void begin_turn_of(Wave& wave) {
+    current_wave = wave.index;
+    wave.turn_left = kWaveTurn;
+  }
+  void end_turn_of(Wave& wave) {
+    if (wave.status == WaveStatus::yielding) {
+      wave.status = WaveStatus::running;
+      wave.turn_left = 0;
+    }
+    turn_left -= kWaveTurn - wave.turn_left;
+  }
 };
 
 }  // namespace gcn::emu

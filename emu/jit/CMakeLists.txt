@@ -5,7 +5,8 @@ endif()
 
 find_package(asmjit REQUIRED)
 gcn_layer(gcn_jit HOT
-  SOURCES block_compiler.cpp chunk_loop.cpp chunk_program.cpp liveness.cpp recipes.cpp scalar_emitter.cpp
+  SOURCES block_compiler.cpp chunk_body.cpp chunk_loop.cpp chunk_passes.cpp chunk_program.cpp
+          chunk_registers.cpp chunk_schedule.cpp liveness.cpp recipes.cpp scalar_emitter.cpp
           transfer.cpp vector_lowering.cpp vector_run.cpp x86_jit.cpp
   PUBLIC gcn_state
   PRIVATE gcn_semantics asmjit::asmjit)

@@ -23,7 +23,7 @@ class BlockCompiler {
         start_(point),
         mode_(mode),
         constants_(assembler),
-        vectors_(assembler, constants_, context.liveness),
+        vectors_(assembler, constants_, context.liveness, {context.settings.simd >= HostSimd::avx512}),
         pc_(point.pc),
         top_(assembler.newLabel()),
         not_compiled_(assembler.newLabel()) {}

@@ -13,17 +13,43 @@ constexpr std::array<uint8_t, 2> kPickHalf = {0x88, 0xdd};
 
 }  // namespace
 
-Chunk ChunkProgram::intern(const ChunkNode& node) {
+std::vector<Chunk> ChunkResults::roots() const {
+  std::vector<Chunk> all;
+  all.reserve(vgprs.size() + masks.size() + 1);
+  for (const auto& [vgpr, node] : vgprs) all.push_back(node);
+  for (const auto& [pair, node] : masks) all.push_back(node);
+  if (guard) all.push_back(*guard);
+  return all;
+}
+
+Chunk ChunkProgram::intern(ChunkNode node) {
+  const auto is_uniform = [this](Chunk input) { return nodes_[input].is_uniform; };
+  if (node.operand_count != 0) node.is_uniform = std::ranges::all_of(node.inputs(), is_uniform);
   const auto [entry, added] = known_.try_emplace(node.key(), static_cast<Chunk>(nodes_.size()));
   if (added) nodes_.push_back(node);
-  if (added && !node.is_in_memory()) ++instruction_count_;
   return entry->second;
+}
+
+void ChunkProgram::count_towards_length(Chunk chunk) {
+  counted_.resize(nodes_.size());
+  const ChunkNode& node = nodes_[chunk];
+  if (counted_[chunk] || node.is_in_memory()) return;
+  counted_[chunk] = true;
+  ++instruction_count_;
+  for (const Chunk input : node.inputs().subspan(node.form == ChunkNode::Form::shortcut ? 1 : 0)) {
+    count_towards_length(input);
+  }
 }
 
 Chunk ChunkProgram::leaf(ChunkNode::Form form, uint64_t detail) {
   const bool is_mask = form == ChunkNode::Form::lane_mask ||
                        (form == ChunkNode::Form::constant && (detail == 0 || detail == kAllBits));
-  return intern({.form = form, .is_mask = is_mask, .detail = detail});
+  const bool is_slot = form == ChunkNode::Form::slot;
+  return intern({.form = form,
+                 .is_mask = is_mask,
+                 .is_uniform = is_slot || form == ChunkNode::Form::constant,
+                 .repeats_dwords = is_slot,
+                 .detail = detail});
 }
 
 Chunk ChunkProgram::apply(asmjit::InstId instruction, std::initializer_list<Chunk> operands,
@@ -103,7 +129,17 @@ Chunk ChunkProgram::select(Chunk mask, Chunk if_true, Chunk if_false) {
   if (is_all(if_false, 0)) return bit_and(mask, if_true);
   if (is_all(if_true, 0)) return bit_and(bit_not(mask), if_false);
   if (const std::optional<Chunk> inverse = inverse_of(mask)) return select(*inverse, if_false, if_true);
+  constexpr uint8_t kSecondIfFirstElseThird = 0xca;
+  if (host_.avx512) return apply(Inst::kIdVpternlogq, {mask, if_true, if_false}, kSecondIfFirstElseThird);
   return apply(Inst::kIdVblendvps, {if_false, if_true, mask});
+}
+
+Chunk ChunkProgram::shortcut(Chunk is_usual, Chunk quick, Chunk general) {
+  if (is_constant(is_usual)) return is_all(is_usual, 0) ? general : quick;
+  return intern({.form = ChunkNode::Form::shortcut,
+                 .operand_count = 3,
+                 .is_mask = nodes_[quick].is_mask && nodes_[general].is_mask,
+                 .operands = {general, quick, is_usual}});
 }
 
 Chunk ChunkProgram::add(Chunk a, Chunk b) {
@@ -154,6 +190,7 @@ Chunk ChunkProgram::less(Chunk a, Chunk b, bool is_signed) {
   }
   if (is_signed) return test(Inst::kIdVpcmpgtd, b, a);
   if (is_all(b, 0)) return b;
+  if (host_.avx512) return test(Inst::kIdVpcmpud, a, b, kIsBelow);
   if (is_constant(a) || is_constant(b))
     return less(bit_xor(a, dwords(0x80000000)), bit_xor(b, dwords(0x80000000)), true);
   return bit_not(equal(apply(Inst::kIdVpmaxud, {a, b}), a));

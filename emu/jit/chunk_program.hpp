@@ -1,10 +1,11 @@
-// What a run of vector instructions does to one chunk of eight lanes, as a list of AVX2 instructions.
+// What a run of vector instructions does to one chunk of 8 or 16 lanes, as a list of x86 instructions.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -15,16 +16,21 @@ namespace gcn::emu::jit {
 /// The number of a node.
 using Chunk = uint32_t;
 
-/// One value of 256 bits.
+/// The predicate of vpcmpud and vpcmpuq.
+inline constexpr uint8_t kIsBelow = 1;
+
+/// One value of a host register.
 struct ChunkNode {
   enum class Form : uint8_t {
-    // These three can be read from memory at any time.
+    // These four can be read from memory at any time.
     constant,  // `detail` repeats every 64 bits.
+    table,     // `detail` has a hex digit for each qword.
     vgpr,      // `detail` is the register, as it was before the program.
-    slot,      // `detail` is a slot of the frame.
+    slot,      // `detail` is a slot of the frame, whose value repeats every 64 bits.
 
     lane_mask,  // `detail` is a slot that holds a bit per lane.
     lane_numbers,
+    shortcut,     // Operands: a general value, a quick one, and the mask of lanes where they are the same.
     instruction,  // The last operand may be in memory, and `detail` is an immediate where it has one.
   };
 
@@ -33,11 +39,16 @@ struct ChunkNode {
   bool has_immediate = false;
   /// Each dword is all ones or all zeros.
   bool is_mask = false;
+  /// It depends on no VGPR, and on no lane's number or bit.
+  bool is_uniform = false;
+  /// For a slot: its value repeats every 32 bits.
+  bool repeats_dwords = false;
   asmjit::InstId instruction = 0;
   std::array<Chunk, 3> operands{};
   uint64_t detail = 0;
 
   bool is_in_memory() const { return form <= Form::slot; }
+  std::span<const Chunk> inputs() const { return {operands.data(), operand_count}; }
   auto key() const { return std::tuple(form, instruction, operands, detail); }
 };
 
@@ -47,17 +58,36 @@ struct WideChunk {
   Chunk second = 0;
 };
 
+/// What a program leaves behind, by register number.
+struct ChunkResults {
+  static constexpr size_t kMostMasks = 6;
+
+  std::map<unsigned, Chunk> vgprs;
+  /// Each goes to a pair of scalar registers, with 0 for inactive lanes.
+  std::map<unsigned, Chunk> masks;
+  /// If there is one, the others are right only in the lanes where it is set.
+  std::optional<Chunk> guard;
+
+  std::vector<Chunk> roots() const;
+};
+
 /// Builds the list. Equal nodes are shared, and constants and inverse shuffles are folded away.
 class ChunkProgram {
  public:
+  explicit ChunkProgram(HostVectors host) : host_(host) {}
+
+  HostVectors host() const { return host_; }
   const std::vector<ChunkNode>& nodes() const { return nodes_; }
   const ChunkNode& operator[](Chunk chunk) const { return nodes_[chunk]; }
+  /// Of those that run when every shortcut is taken, leaving out what repeats earlier work.
   size_t instruction_count() const { return instruction_count_; }
 
   Chunk leaf(ChunkNode::Form form, uint64_t detail = 0);
   Chunk dwords(uint32_t value) { return qwords(uint64_t{value} << 32 | value); }
   Chunk qwords(uint64_t value) { return leaf(ChunkNode::Form::constant, value); }
   std::optional<uint32_t> constant_dword(Chunk chunk) const;
+  /// For a constant or a slot.
+  bool repeats_dwords(Chunk chunk) const { return nodes_[chunk].repeats_dwords || constant_dword(chunk); }
 
   Chunk apply(asmjit::InstId instruction, std::initializer_list<Chunk> operands,
               std::optional<uint8_t> immediate = std::nullopt);
@@ -69,6 +99,7 @@ class ChunkProgram {
   Chunk bit_xor(Chunk a, Chunk b);
   Chunk bit_not(Chunk a) { return bit_xor(a, dwords(UINT32_MAX)); }
   Chunk select(Chunk mask, Chunk if_true, Chunk if_false);
+  Chunk shortcut(Chunk is_usual, Chunk quick, Chunk general);
 
   // On dwords. Shifts by 32 or more give 0, or the sign.
   Chunk add(Chunk a, Chunk b);
@@ -84,8 +115,20 @@ class ChunkProgram {
   /// Whether low_of and high_of cost nothing.
   bool is_split(WideChunk value) const;
 
+  /// Counts the instructions that `chunk` adds to the usual path.
+  void count_towards_length(Chunk chunk);
+
+  // Once all instructions are in, in this order:
+
+  /// The same results from nodes without shortcuts: all are taken, under a guard, or none is.
+  ChunkResults resolve_shortcuts(ChunkResults results, bool take);
+  /// Adds the copies that stores need, and joins bitwise operations where the host can.
+  void prepare_for_emission(ChunkResults& results);
+  void move_to_slot(Chunk chunk, size_t slot);
+
  private:
-  Chunk intern(const ChunkNode& node);
+  Chunk intern(ChunkNode node);
+  void fuse_logic(const ChunkResults& results);
   bool is(Chunk chunk, asmjit::InstId instruction) const;
   bool is_constant(Chunk chunk) const { return nodes_[chunk].form == ChunkNode::Form::constant; }
   bool is_all(Chunk chunk, uint64_t pattern) const {
@@ -96,7 +139,9 @@ class ChunkProgram {
   Chunk logic(asmjit::InstId instruction, Chunk a, Chunk b);
   Chunk half_of(WideChunk value, unsigned half);
 
+  HostVectors host_;
   std::vector<ChunkNode> nodes_;
+  std::vector<bool> counted_;
   std::map<decltype(ChunkNode().key()), Chunk> known_;
   size_t instruction_count_ = 0;
 };

@@ -18,14 +18,27 @@ namespace Inst = x86::Inst;
 /// Values of MXCSR. All exception flags are set, since some CPUs stall when one is first raised.
 enum class HostFloatMode : uint32_t { keep_denormals = 0x1fbf, flush_denormals = 0x9fff };
 
+/// The registers that a chunk of lanes is worked on in.
+struct HostVectors {
+  bool avx512 = false;
+
+  unsigned lanes() const { return avx512 ? 16 : 8; }
+  uint32_t bytes() const { return lanes() * sizeof(uint32_t); }
+  x86::Vec vector(uint32_t id) const { return avx512 ? x86::Vec(x86::zmm(id)) : x86::Vec(x86::ymm(id)); }
+  x86::Vec half_vector(uint32_t id) const { return avx512 ? x86::Vec(x86::ymm(id)) : x86::Vec(x86::xmm(id)); }
+};
+
+/// How much is stored of a value that repeats every 64 bits: all that AVX2 reads. AVX-512 broadcasts it.
+inline constexpr uint32_t kRepeatingBytes = 32;
+
 /// The working memory of compiled code.
 struct Frame {
-  using Slot = std::array<uint32_t, 8>;
+  using Slot = std::array<uint32_t, 16>;
   static constexpr size_t kSlots = 1024;
 
   const Surroundings* surroundings = nullptr;
   HostFloatMode float_mode = HostFloatMode::keep_denormals;
-  alignas(32) std::array<Slot, kSlots> slots;
+  alignas(64) std::array<Slot, kSlots> slots;
 };
 
 // These live across blocks and calls. All other registers are free between instructions.
@@ -43,7 +56,7 @@ inline x86::Mem scc_field() { return wave_field(offsetof(Wave, scc), 1); }
 inline x86::Mem frame_field(size_t offset, uint32_t bytes) {
   return x86::ptr(kFrameRegister, static_cast<int32_t>(offset), bytes);
 }
-inline x86::Mem frame_slot(size_t slot, uint32_t bytes = sizeof(Frame::Slot)) {
+inline x86::Mem frame_slot(size_t slot, uint32_t bytes) {
   return frame_field(offsetof(Frame, slots) + slot * sizeof(Frame::Slot), bytes);
 }
 
@@ -52,29 +65,40 @@ class ConstantPool {
  public:
   explicit ConstantPool(x86::Assembler& assembler) : assembler_(assembler) {}
 
-  x86::Mem of(const Frame::Slot& dwords) {
-    const auto [entry, added] = labels_.try_emplace(dwords);
-    if (added) entry->second = assembler_.newLabel();
-    return x86::ymmword_ptr(entry->second);
-  }
+  x86::Mem of(const Frame::Slot& dwords) { return x86::zmmword_ptr(label_in(whole_, dwords)); }
+  x86::Mem repeating(uint64_t pattern) { return x86::ptr(label_in(repeating_, pattern), 0, kRepeatingBytes); }
 
-  x86::Mem repeating(uint64_t pattern) {
-    const auto low = static_cast<uint32_t>(pattern);
-    const auto high = static_cast<uint32_t>(pattern >> 32);
-    return of({low, high, low, high, low, high, low, high});
+  /// Eight qwords, each given by a hex digit. The first is the lowest.
+  x86::Mem small_qwords(uint64_t digits) {
+    Frame::Slot dwords{};
+    for (size_t k = 0; k < 8; ++k) dwords[2 * k] = digits >> (4 * k) & 15;
+    return of(dwords);
   }
 
   void emit() {
-    if (!labels_.empty()) assembler_.align(asmjit::AlignMode::kData, sizeof(Frame::Slot));
-    for (const auto& [dwords, label] : labels_) {
+    if (whole_.empty() && repeating_.empty()) return;
+    assembler_.align(asmjit::AlignMode::kData, sizeof(Frame::Slot));
+    for (const auto& [dwords, label] : whole_) {
       assembler_.bind(label);
       assembler_.embed(dwords.data(), sizeof dwords);
+    }
+    for (const auto& [pattern, label] : repeating_) {
+      assembler_.bind(label);
+      assembler_.embedUInt64(pattern, kRepeatingBytes / sizeof pattern);
     }
   }
 
  private:
+  template <class Key>
+  asmjit::Label label_in(std::map<Key, asmjit::Label>& labels, const Key& key) {
+    const auto [entry, added] = labels.try_emplace(key);
+    if (added) entry->second = assembler_.newLabel();
+    return entry->second;
+  }
+
   x86::Assembler& assembler_;
-  std::map<Frame::Slot, asmjit::Label> labels_;
+  std::map<Frame::Slot, asmjit::Label> whole_;
+  std::map<uint64_t, asmjit::Label> repeating_;
 };
 
 }  // namespace gcn::emu::jit

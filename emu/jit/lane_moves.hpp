@@ -13,6 +13,8 @@
 #include "emu/state/lanes.hpp"
 
 #define GCN_LANE_MOVE GCN_FOR_AVX2 inline
+/// One copy serves every space.
+#define GCN_SHARED_MOVE GCN_FOR_AVX2 __attribute__((noinline))
 
 namespace gcn::emu::jit {
 
@@ -45,6 +47,7 @@ GCN_LANE_MOVE bool is_zero(__m256i value) { return _mm256_testz_si256(value, val
 GCN_LANE_MOVE __m256i dword_steps() { return _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28); }
 inline uint8_t bits_of(LaneMask lanes, unsigned lane) { return static_cast<uint8_t>(lanes >> lane); }
 inline unsigned first_of(LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
+inline unsigned last_of(LaneMask lanes) { return 63 - static_cast<unsigned>(std::countl_zero(lanes)); }
 
 /// The first lane of the lowest chunk that has a lane in `lanes`, whose lanes are then cleared.
 inline unsigned take_chunk(LaneMask& lanes) {
@@ -124,15 +127,25 @@ GCN_LANE_MOVE bool lanes_count_from(const Lanes& values, uint32_t origin, LaneMa
 /// Whether each active lane's address is a dword past that of the lane before.
 GCN_LANE_MOVE bool are_consecutive(const Lanes& addresses, LaneMask exec) {
   const unsigned first = chunks::first_of(exec);
-  const auto last = static_cast<unsigned>(63 - std::countl_zero(exec));
+  const unsigned last = chunks::last_of(exec);
   return addresses[last] - addresses[first] == 4 * (last - first) &&
          lanes_count_from<4>(addresses, addresses[first] - 4 * first, exec);
 }
 
 GCN_LANE_MOVE bool consecutive_lanes_fit(const Lanes& addresses, LaneMask exec, const Bounds& bounds) {
   const unsigned first = chunks::first_of(exec);
-  return bounds.alignment < 4 &&
-         bounds.holds(addresses[first], 4 * (63 - static_cast<unsigned>(std::countl_zero(exec)) - first));
+  return bounds.alignment < 4 && bounds.holds(addresses[first], 4 * (chunks::last_of(exec) - first));
+}
+
+/// A blend and whole stores, so only for memory that no other thread writes.
+GCN_LANE_MOVE void merge_row(Lanes& to, LaneMask exec, const Lanes& from) {
+  using namespace chunks;
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+    store(&to[lane], exec == kAllLanes
+                         ? load(&from[lane])
+                         : _mm256_blendv_epi8(load(&to[lane]), load(&from[lane]), mask_of(exec, lane)));
+  }
 }
 
 /// Gives each lane its distance from `bounds.first`: 0 for inactive lanes of a chunk with active ones.
@@ -168,8 +181,8 @@ GCN_LANE_MOVE bool index_lanes(const Lanes& addresses, LaneMask exec, const Boun
 template <class Element, unsigned kCount, bool kAdjacent>
 class LaneLoader {
  public:
-  GCN_LANE_MOVE static bool run(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
-                                const Displacements& displacements, Lanes* to) {
+  GCN_SHARED_MOVE static bool run(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
+                                  const Displacements& displacements, Lanes* to) {
     if (kMayCopy && are_consecutive(addresses, exec)) {
       if (!consecutive_lanes_fit(addresses, exec, bounds)) return false;
       const unsigned first = chunks::first_of(exec);
@@ -179,8 +192,10 @@ class LaneLoader {
     }
     Lanes indices;
     if (!index_lanes(addresses, exec, bounds, indices)) return false;
-    if (exec == kAllLanes) {
-      load_all(bounds.first, indices, displacements, to);
+    if (exec == kAllLanes && (indices[7] - indices[0] == 28 || indices[7] == indices[0])) {
+      load_all<true>(bounds.first, indices, displacements, to);
+    } else if (exec == kAllLanes) {
+      load_all<false>(bounds.first, indices, displacements, to);
     } else {
       load_some(bounds.first, indices, displacements, exec, to);
     }
@@ -222,6 +237,7 @@ class LaneLoader {
   }
 
   // The rows of a 2D workgroup are uniform or consecutive within a chunk, though not across the wave.
+  template <bool kMayBeRows>
   GCN_LANE_MOVE static void load_all(const std::byte* from, const Lanes& indices, Displacements displacements,
                                      Lanes* to) {
     using namespace chunks;
@@ -229,10 +245,10 @@ class LaneLoader {
       const std::byte* lead = from + indices[lane];
       const __m256i distance = _mm256_sub_epi32(load(&indices[lane]), all(indices[lane]));
       __m256i values[4];
-      if (kMayCopy && is_zero(distance ^ dword_steps())) {
+      if (kMayBeRows && kMayCopy && is_zero(distance ^ dword_steps())) {
 #pragma GCC unroll 4
         for (unsigned k = 0; k < kCount; ++k) values[k] = load(lead + displacements[k]);
-      } else if (is_zero(distance)) {
+      } else if (kMayBeRows && is_zero(distance)) {
 #pragma GCC unroll 4
         for (unsigned k = 0; k < kCount; ++k) values[k] = broadcast<Element>(lead + displacements[k]);
       } else {
@@ -263,8 +279,9 @@ template <class Element, unsigned kCount>
 class LaneStorer {
  public:
   /// The access is made `repeats` times, each at its displacement and from `step` VGPRs further on.
-  GCN_LANE_MOVE static bool run(const Lanes& addresses, LaneMask exec, const Bounds& bounds, unsigned repeats,
-                                const Displacements& displacements, const Lanes* from, ptrdiff_t step) {
+  GCN_SHARED_MOVE static bool run(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
+                                  unsigned repeats, const Displacements& displacements, const Lanes* from,
+                                  ptrdiff_t step) {
     if (kMayCopy && are_consecutive(addresses, exec)) {
       if (!consecutive_lanes_fit(addresses, exec, bounds)) return false;
       const unsigned first = chunks::first_of(exec);

@@ -28,7 +28,7 @@ inline constexpr Kind kKindOf = std::is_same_v<T, bool>       ? Kind::boolean
 
 // clang-format off
 enum class Primitive : uint8_t {
-  parameter, constant, lane, select, reinterpret, convert,
+  parameter, constant, lane, select, shortcut, reinterpret, convert,
   add, subtract, multiply, bit_and, bit_or, bit_xor, bit_not, less, less_equal, equal,
   shift_left, shift_right, min, max, multiply_wide, population_count, leading_zeros,
   divide, fma, sqrt, floor, ceil, trunc, round_even, unordered,
@@ -173,6 +173,9 @@ class Recorder {
   // clang-format off
   template <class A> auto select(auto condition, A a, auto b) const {
     return record<Plain<A>>(recording_, Primitive::select, condition, a, b);
+  }
+  template <class A> A shortcut(auto is_usual, auto quick, A general) const {
+    return record<Plain<A>>(recording_, Primitive::shortcut, is_usual, quick, general);
   }
   auto shift_left(auto value, auto count) const { return like_first(Primitive::shift_left, value, count); }
   auto shift_right(auto value, auto count) const { return like_first(Primitive::shift_right, value, count); }

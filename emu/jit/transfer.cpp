@@ -25,16 +25,27 @@ Attempt narrow_attempt(const isa::Memory& memory) {
   return memory.is_signed ? attempt_load<Space, int16_t, 1, true> : attempt_load<Space, uint16_t, 1, true>;
 }
 
+AttemptPair on_any_host(Attempt attempt) { return {attempt, attempt}; }
+
+template <class Space, unsigned kDwords, bool kAdjacent = true>
+constexpr AttemptPair kLoad = {attempt_load<Space, uint32_t, kDwords, kAdjacent>,
+                               attempt_wide_load<Space, kDwords, kAdjacent>};
+template <class Space, unsigned kDwords>
+constexpr AttemptPair kStore = {attempt_store<Space, uint32_t, kDwords>, attempt_wide_store<Space, kDwords>};
+template <bool kStores, Attempt kScattered>
+constexpr AttemptPair kScratch = {attempt_scratch<kStores, kScattered>,
+                                  attempt_wide_scratch<kStores, kScattered>};
+
 /// For an access whose bytes are adjacent in memory.
 template <class Space>
-Attempt plain_attempt(const isa::Memory& memory) {
+AttemptPair plain_attempt(const isa::Memory& memory) {
   const bool stores = memory.action == Action::store;
   switch (memory.bytes) {
-    case 4: return stores ? attempt_store<Space, uint32_t, 1> : attempt_load<Space, uint32_t, 1, true>;
-    case 8: return stores ? attempt_store<Space, uint32_t, 2> : attempt_load<Space, uint32_t, 2, true>;
-    case 12: return stores ? attempt_store<Space, uint32_t, 3> : attempt_load<Space, uint32_t, 3, true>;
-    case 16: return stores ? attempt_store<Space, uint32_t, 4> : attempt_load<Space, uint32_t, 4, true>;
-    default: return narrow_attempt<Space>(memory);
+    case 4: return stores ? kStore<Space, 1> : kLoad<Space, 1>;
+    case 8: return stores ? kStore<Space, 2> : kLoad<Space, 2>;
+    case 12: return stores ? on_any_host(attempt_store<Space, uint32_t, 3>) : kLoad<Space, 3>;
+    case 16: return stores ? on_any_host(attempt_store<Space, uint32_t, 4>) : kLoad<Space, 4>;
+    default: return on_any_host(narrow_attempt<Space>(memory));
   }
 }
 
@@ -45,8 +56,9 @@ Attempt lds_atomic_attempt(isa::Atomic atomic) {
   return attempt;
 }
 
-void plan_two_addresses(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory) {
-  if (instruction.offset0 == instruction.offset1) return;
+AttemptPair plan_two_addresses(Transfer& transfer, const isa::Instruction& instruction,
+                               const isa::Memory& memory) {
+  if (instruction.offset0 == instruction.offset1) return {};
   const uint32_t unit = memory.bytes * (memory.stride64 ? 64 : 1);
   const uint32_t lower = std::min(instruction.offset0, instruction.offset1);
   const uint32_t first = (instruction.offset0 - lower) * unit;
@@ -57,63 +69,57 @@ void plan_two_addresses(Transfer& transfer, const isa::Instruction& instruction,
   transfer.displacements = {first, second};
   if (memory.action == Action::store) {
     transfer.repeats = 2;
-    transfer.attempt =
-        wide ? attempt_store<InLds, uint32_t, 2, true> : attempt_store<InLds, uint32_t, 1, true>;
-  } else if (wide) {
-    transfer.displacements = {first, first + 4, second, second + 4};
-    transfer.attempt =
-        second == 8 ? attempt_load<InLds, uint32_t, 4, true> : attempt_load<InLds, uint32_t, 4, false>;
-  } else {
-    transfer.attempt = attempt_load<InLds, uint32_t, 2, false>;
+    transfer.data_step = static_cast<int16_t>(instruction.data[1].index - instruction.data[0].index);
+    return wide ? kStore<InLds, 2> : kStore<InLds, 1>;
   }
+  if (!wide) return second == 4 ? kLoad<InLds, 2> : kLoad<InLds, 2, false>;
+  transfer.displacements = {first, first + 4, second, second + 4};
+  return second == 8 ? kLoad<InLds, 4> : kLoad<InLds, 4, false>;
 }
 
-void plan_lds(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
-              Generation generation) {
+AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
+                     Generation generation) {
   using enum isa::Atomic;
-  if (instruction.gds || memory.src2 || memory.addtid) return;
+  if (instruction.gds || memory.src2 || memory.addtid) return {};
   transfer.limited_by_m0 = generation < Generation::gfx9;
   transfer.address_wraps = generation > Generation::gfx6;
   if (generation < Generation::gfx9 || memory.action == Action::atomic) {
     transfer.alignment = std::bit_ceil(memory.bytes) - 1U;
   }
-  if ((transfer.offset & transfer.alignment) != 0) return;
+  if ((transfer.offset & transfer.alignment) != 0) return {};
   if (memory.action == Action::atomic) {
-    if (memory.bytes != 4 || memory.two_address) return;
-    transfer.attempt =
-        lds_atomic_attempt<add, sub, inc, smin, smax, umin, umax, bit_and, bit_or, bit_xor>(memory.atomic);
-  } else if (memory.two_address) {
-    plan_two_addresses(transfer, instruction, memory);
-  } else {
-    transfer.attempt = plain_attempt<InLds>(memory);
+    if (memory.bytes != 4 || memory.two_address) return {};
+    return on_any_host(
+        lds_atomic_attempt<add, sub, inc, smin, smax, umin, umax, bit_and, bit_or, bit_xor>(memory.atomic));
   }
+  return memory.two_address ? plan_two_addresses(transfer, instruction, memory)
+                            : plain_attempt<InLds>(memory);
 }
 
-void plan_scratch(Transfer& transfer, const isa::Memory& memory, Generation generation) {
+AttemptPair plan_scratch(Transfer& transfer, const isa::Memory& memory, Generation generation) {
   const std::array<uint32_t, 4> words = BufferDescriptor::for_scratch(0, 0).encode(generation);
   transfer.scratch_descriptor = {words[1] >> 16, words[3]};
   transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
-  if (memory.bytes < 4) {
-    transfer.attempt = narrow_attempt<InScratch>(memory);
-    return;
-  }
+  if (memory.bytes < 4) return on_any_host(narrow_attempt<InScratch>(memory));
   // The dwords of a lane are a row apart.
-  constexpr std::array<Attempt, 4> kLoads = {
-      attempt_load<InScratch, uint32_t, 1, false>, attempt_load<InScratch, uint32_t, 2, false>,
-      attempt_load<InScratch, uint32_t, 3, false>, attempt_load<InScratch, uint32_t, 4, false>};
+  constexpr std::array<AttemptPair, 4> kLoads = {
+      kScratch<false, attempt_load<InScratch, uint32_t, 1, true>>,
+      kScratch<false, attempt_load<InScratch, uint32_t, 2, false>>,
+      kScratch<false, attempt_load<InScratch, uint32_t, 3, false>>,
+      kScratch<false, attempt_load<InScratch, uint32_t, 4, false>>};
   for (uint32_t& displacement : transfer.displacements) displacement *= kWaveSize;
   transfer.repeats = memory.bytes / 4;
   transfer.extent = transfer.displacements[transfer.repeats - 1] + 4;
-  transfer.attempt =
-      memory.action == Action::store ? attempt_store<InScratch, uint32_t, 1> : kLoads[transfer.repeats - 1];
+  return memory.action == Action::store ? kScratch<true, attempt_store<InScratch, uint32_t, 1>>
+                                        : kLoads[transfer.repeats - 1];
 }
 
-void plan_buffer(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
-                 Generation generation) {
-  if (instruction.idxen || (instruction.addr64 && instruction.offen)) return;
+AttemptPair plan_buffer(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
+                        Generation generation) {
+  if (instruction.idxen || (instruction.addr64 && instruction.offen)) return {};
   if (!instruction.addr64) return plan_scratch(transfer, memory, generation);
   if (generation == Generation::gfx6) transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
-  transfer.attempt = plain_attempt<InGlobalMemory<true, true>>(memory);
+  return plain_attempt<InGlobalMemory<true, true>>(memory);
 }
 
 Attempt scalar_load_attempt(const isa::Memory& memory) {
@@ -122,6 +128,20 @@ Attempt scalar_load_attempt(const isa::Memory& memory) {
                                              attempt_scalar_load<16>};
   if (memory.action != Action::load || memory.descriptor || memory.scratch) return nullptr;
   return kLoads[std::countr_zero(memory.bytes / 4U)];
+}
+
+AttemptPair plan_by_encoding(Transfer& transfer, const isa::Instruction& instruction,
+                             const isa::Memory& memory, Generation generation) {
+  switch (instruction.encoding) {
+    case Encoding::smem: return on_any_host(scalar_load_attempt(memory));
+    case Encoding::ds: return plan_lds(transfer, instruction, memory, generation);
+    case Encoding::mubuf: return plan_buffer(transfer, instruction, memory, generation);
+    case Encoding::flat:
+    case Encoding::global:
+      return instruction.base ? plain_attempt<InGlobalMemory<false, false>>(memory)
+                              : plain_attempt<InGlobalMemory<true, false>>(memory);
+    default: return {};
+  }
 }
 
 }  // namespace
@@ -135,7 +155,7 @@ std::optional<Transfer> plan_transfer(const isa::Instruction& instruction, const
 
   Transfer transfer{.address = instruction.address.index,
                     .destination = instruction.dst.index,
-                    .data = {instruction.data[0].index, instruction.data[1].index},
+                    .data = instruction.data[0].index,
                     .base = instruction.base.index,
                     .scalar_offset = ScalarSource::of(instruction.soffset, settings),
                     .offset = static_cast<int32_t>(instruction.offset),
@@ -143,18 +163,8 @@ std::optional<Transfer> plan_transfer(const isa::Instruction& instruction, const
                     .has_address = instruction.address.is_vgpr(),
                     .returns = memory.returns};
   if (transfer.offset != instruction.offset) return std::nullopt;
-  const Generation generation = settings.target.generation;
-  switch (instruction.encoding) {
-    case Encoding::smem: transfer.attempt = scalar_load_attempt(memory); break;
-    case Encoding::ds: plan_lds(transfer, instruction, memory, generation); break;
-    case Encoding::mubuf: plan_buffer(transfer, instruction, memory, generation); break;
-    case Encoding::flat:
-    case Encoding::global:
-      transfer.attempt = instruction.base ? plain_attempt<InGlobalMemory<false, false>>(memory)
-                                          : plain_attempt<InGlobalMemory<true, false>>(memory);
-      break;
-    default: break;
-  }
+  transfer.attempt = plan_by_encoding(transfer, instruction, memory,
+                                      settings.target.generation)[settings.simd >= HostSimd::avx512];
   return transfer.attempt != nullptr ? std::optional(transfer) : std::nullopt;
 }
 

@@ -20,7 +20,9 @@ struct Transfer {
   /// VGPRs, but for the destination of a scalar load.
   uint16_t address = 0;
   uint16_t destination = 0;
-  std::array<uint16_t, 2> data{};
+  uint16_t data = 0;
+  /// From the VGPR of one repeat of a store to that of the next.
+  int16_t data_step = 1;
   /// Of a scalar base address or a descriptor.
   uint16_t base = 0;
   ScalarSource scalar_offset;
@@ -41,6 +43,9 @@ struct Transfer {
   bool address_wraps = false;
   /// The high half of the second dword, and the fourth dword, of the runtime's descriptor for scratch.
   std::array<uint32_t, 2> scratch_descriptor{};
+
+  /// By wave of a workgroup: where it went last time. Only prefetching goes by this.
+  mutable std::array<uint32_t, 16> last_leads{};
 };
 
 /// The registers of the instruction must be in range.

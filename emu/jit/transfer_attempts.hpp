@@ -1,136 +1,131 @@
-// The attempts that a Transfer can name: where each space puts an address, joined to a way of moving lanes.
+// The attempts that a Transfer can name: a space joined to a way of moving lanes.
 #pragma once
 
-#include <algorithm>
-
-#include "emu/jit/lane_moves.hpp"
-#include "emu/jit/transfer.hpp"
+#include "emu/jit/transfer_spaces.hpp"
+#include "emu/jit/wide_moves.hpp"
 #include "emu/semantics/memory/atomics.hpp"
 
 namespace gcn::emu::jit {
 
-/// The bounds for addresses that have `bias` added, without wrapping, and must then fit in `size` bytes.
-inline bool set_bounds(Bounds& bounds, std::byte* bytes, uint64_t size, int64_t bias,
-                       const Transfer& transfer) {
-  const int64_t lowest = std::max<int64_t>(-bias, 0);
-  const int64_t highest = std::min<int64_t>(static_cast<int64_t>(size) - transfer.extent - bias, UINT32_MAX);
-  if (lowest > highest || ((lowest | bias) & transfer.alignment) != 0) return false;
-  bounds = {bytes + (lowest + bias), static_cast<uint32_t>(lowest), static_cast<uint32_t>(highest - lowest),
-            transfer.alignment};
-  return true;
+/// An attempt in AVX2, and one in AVX-512.
+using AttemptPair = std::array<Transfer::Attempt, 2>;
+
+inline uint32_t first_active(const Lanes& values, const Wave& wave) {
+  return values[chunks::first_of(wave.exec())];
 }
 
-/// Each space gives the 32-bit addresses of the lanes, with their bounds; or null to decline.
-struct InLds {
-  GCN_LANE_MOVE static const Lanes* locate(const Transfer& transfer, Wave& wave,
-                                           const Surroundings& surroundings, bool /*stores*/, Bounds& bounds,
-                                           Lanes& /*spare*/) {
-    constexpr uint32_t kM0Limit = 0x1ffff;
-    const size_t size =
-        std::min<size_t>(surroundings.lds.size(), transfer.limited_by_m0 ? wave.m0() & kM0Limit : UINT32_MAX);
-    if (!set_bounds(bounds, surroundings.lds.data(), size, transfer.address_wraps ? 0 : transfer.offset,
-                    transfer)) {
-      return nullptr;
-    }
-    if (transfer.address_wraps) bounds.lowest = -transfer.offset;
-    return &wave.vgpr[transfer.address];
-  }
-};
+template <class Space>
+GCN_LANE_MOVE const Lanes* locate(const Transfer& transfer, Wave& wave, const Surroundings& surroundings,
+                                  bool stores, Bounds& bounds, Lanes& spare) {
+  const Lanes* high = &wave.vgpr[transfer.address] + 1;
+  if (Space::kWideAddress && !lanes_count_from<0>(*high, first_active(*high, wave), wave.exec()))
+    return nullptr;
+  return Space::locate(transfer, wave, surroundings, stores, bounds, spare);
+}
 
-/// Flat, global and addr64 instructions whose lanes all go to one buffer.
-template <bool kWideAddress, bool kDescriptor>
-struct InGlobalMemory {
-  GCN_LANE_MOVE static const Lanes* locate(const Transfer& transfer, Wave& wave,
-                                           const Surroundings& surroundings, bool stores, Bounds& bounds,
-                                           Lanes& /*spare*/) {
-    const Lanes* address = &wave.vgpr[transfer.address];
-    const unsigned first = chunks::first_of(wave.exec());
-    uint64_t origin = transfer.offset;
-    if constexpr (kDescriptor) {
-      const uint32_t* words = &wave.sgpr[transfer.base];
-      constexpr uint32_t kDataFormat = 0xf << 15;
-      constexpr uint32_t kAddTid = 1 << 23;
-      if (words[1] >> 16 != 0 || (words[3] & kDataFormat) == 0 || (words[3] & kAddTid) != 0) return nullptr;
-      origin += static_cast<uint32_t>(transfer.scalar_offset.read(wave));
-    }
-    if (kDescriptor || !kWideAddress)
-      origin += wave.sgpr[transfer.base] + (uint64_t{wave.sgpr[transfer.base + 1]} << 32);
-    if constexpr (kWideAddress) {
-      if (!lanes_count_from<0>(address[1], address[1][first], wave.exec())) return nullptr;
-      origin += uint64_t{address[1][first]} << 32;
-    }
-    const Region* region = surroundings.memory->region_in_slot_of(origin + address[0][first]);
-    if (region == nullptr || (stores && region->writable_begin != 0)) return nullptr;
-    return set_bounds(bounds, region->bytes, region->size, static_cast<int64_t>(origin - region->address),
-                      transfer)
-               ? address
-               : nullptr;
-  }
-};
+template <class Space>
+GCN_WIDE_MOVE const Lanes* locate_widely(const Transfer& transfer, Wave& wave,
+                                         const Surroundings& surroundings, bool stores, Bounds& bounds,
+                                         Lanes& spare) {
+  const Lanes* high = &wave.vgpr[transfer.address] + 1;
+  if (Space::kWideAddress && !wide::lanes_count_from<0>(*high, first_active(*high, wave), wave.exec()))
+    return nullptr;
+  return Space::locate(transfer, wave, surroundings, stores, bounds, spare);
+}
 
-/// Buffer instructions with the runtime's descriptor for scratch.
-struct InScratch {
-  GCN_LANE_MOVE static const Lanes* locate(const Transfer& transfer, Wave& wave,
-                                           const Surroundings& /*surroundings*/, bool /*stores*/,
-                                           Bounds& bounds, Lanes& positions) {
-    const uint32_t* words = &wave.sgpr[transfer.base];
-    if (words[1] >> 16 != transfer.scratch_descriptor[0] || words[3] != transfer.scratch_descriptor[1])
-      return nullptr;
-    const auto scalar_offset = static_cast<uint32_t>(transfer.scalar_offset.read(wave));
-    const uint64_t start =
-        (words[0] | uint64_t{words[1] & 0xffff} << 32) + scalar_offset - wave.scratch.address();
-
-    const uint32_t highest = interleave(transfer, wave, positions);
-    const uint64_t end =
-        uint64_t{highest / 4} * sizeof(Lanes) + sizeof(Lanes) - 4 + highest % 4 + transfer.extent;
-    if (end > wave.scratch.size() || end + scalar_offset > words[2] || start % 4 != 0) return nullptr;
-    std::byte* bytes = wave.scratch.reach(start, static_cast<uint32_t>(end));
-    return bytes != nullptr && set_bounds(bounds, bytes, end, 0, transfer) ? &positions : nullptr;
-  }
-
- private:
-  /// Turns private addresses into positions in the wave's share, and gives the highest active address.
-  GCN_LANE_MOVE static uint32_t interleave(const Transfer& transfer, const Wave& wave, Lanes& positions) {
-    using namespace chunks;
-    __m256i highest = all(0);
-    for (LaneMask left = wave.exec(); left != 0;) {
-      const unsigned lane = take_chunk(left);
-      const __m256i own = transfer.has_address ? load(&wave.vgpr[transfer.address][lane]) : all(0);
-      const __m256i address = _mm256_add_epi32(own, all(transfer.offset));
-      const __m256i column = _mm256_add_epi32(all(4 * lane), dword_steps()) | (address & all(3));
-      store(&positions[lane], _mm256_slli_epi32(address & all(~3U), 6) | column);
-      highest = _mm256_max_epu32(highest, _mm256_max_epu32(own, address) & mask_of(wave.exec(), lane));
-    }
-    highest = _mm256_max_epu32(highest, _mm256_permute4x64_epi64(highest, 0x4e));
-    highest = _mm256_max_epu32(highest, _mm256_shuffle_epi32(highest, 0x4e));
-    return static_cast<uint32_t>(
-        _mm256_cvtsi256_si32(_mm256_max_epu32(highest, _mm256_shuffle_epi32(highest, 0xb1))));
-  }
-};
+template <class Space>
+uint32_t* last_lead_of(const Transfer& transfer, const Wave& wave) {
+  return Space::kWorthPrefetching ? &transfer.last_leads[wave.index % transfer.last_leads.size()] : nullptr;
+}
 
 template <class Space, class Element, unsigned kCount, bool kAdjacent>
-GCN_FOR_AVX2 bool attempt_load(const Transfer& transfer, Wave& wave, const Surroundings& surroundings) {
+GCN_SHARED_MOVE bool attempt_load(const Transfer& transfer, Wave& wave, const Surroundings& surroundings) {
   if (wave.exec() == 0) return true;
   Bounds bounds;
   Lanes spare;
-  const Lanes* addresses = Space::locate(transfer, wave, surroundings, false, bounds, spare);
+  const Lanes* addresses = locate<Space>(transfer, wave, surroundings, false, bounds, spare);
   return addresses != nullptr &&
          LaneLoader<Element, kCount, kAdjacent>::run(*addresses, wave.exec(), bounds, transfer.displacements,
                                                      &wave.vgpr[transfer.destination]);
 }
 
-/// With `kTwoSources`, the second repeat takes data1; otherwise each repeat takes the next VGPR.
-template <class Space, class Element, unsigned kCount, bool kTwoSources = false>
-GCN_FOR_AVX2 bool attempt_store(const Transfer& transfer, Wave& wave, const Surroundings& surroundings) {
+template <class Space, unsigned kCount, bool kAdjacent>
+GCN_FOR_AVX512 bool attempt_wide_load(const Transfer& transfer, Wave& wave,
+                                      const Surroundings& surroundings) {
+  const LaneMask exec = wave.exec();
+  if (exec == 0) return true;
+  Bounds bounds;
+  Lanes spare;
+  const Lanes* addresses = locate_widely<Space>(transfer, wave, surroundings, false, bounds, spare);
+  if (addresses == nullptr) return false;
+  Lanes* to = &wave.vgpr[transfer.destination];
+  const Displacements displacements = transfer.displacements;
+  return wide::load_lanes<kCount>(*addresses, exec, bounds, displacements, to,
+                                  last_lead_of<Space>(transfer, wave)) ||
+         LaneLoader<uint32_t, kCount, kAdjacent>::run(*addresses, exec, Bounds(bounds),
+                                                      transfer.displacements, to);
+}
+
+template <class Space, class Element, unsigned kCount>
+GCN_SHARED_MOVE bool attempt_store(const Transfer& transfer, Wave& wave, const Surroundings& surroundings) {
   if (wave.exec() == 0) return true;
   Bounds bounds;
   Lanes spare;
-  const Lanes* addresses = Space::locate(transfer, wave, surroundings, true, bounds, spare);
-  const Lanes* data = &wave.vgpr[transfer.data[0]];
-  return addresses != nullptr &&
-         LaneStorer<Element, kCount>::run(*addresses, wave.exec(), bounds, transfer.repeats,
-                                          transfer.displacements, data,
-                                          kTwoSources ? transfer.data[1] - transfer.data[0] : 1);
+  const Lanes* addresses = locate<Space>(transfer, wave, surroundings, true, bounds, spare);
+  return addresses != nullptr && LaneStorer<Element, kCount>::run(
+                                     *addresses, wave.exec(), bounds, transfer.repeats,
+                                     transfer.displacements, &wave.vgpr[transfer.data], transfer.data_step);
+}
+
+template <class Space, unsigned kCount>
+GCN_FOR_AVX512 bool attempt_wide_store(const Transfer& transfer, Wave& wave,
+                                       const Surroundings& surroundings) {
+  const LaneMask exec = wave.exec();
+  if (exec == 0) return true;
+  Bounds bounds;
+  Lanes spare;
+  const Lanes* addresses = locate_widely<Space>(transfer, wave, surroundings, true, bounds, spare);
+  if (addresses == nullptr) return false;
+  const Lanes* data = &wave.vgpr[transfer.data];
+  const bool is_done =
+      kCount == 1 ? wide::store_lanes(*addresses, exec, bounds, transfer.repeats, transfer.displacements,
+                                      data, transfer.data_step, last_lead_of<Space>(transfer, wave))
+                  : transfer.repeats == 1 && wide::store_pairs(*addresses, exec, bounds, data);
+  return is_done || LaneStorer<uint32_t, kCount>::run(*addresses, exec, Bounds(bounds), transfer.repeats,
+                                                      transfer.displacements, data, transfer.data_step);
+}
+
+// Scratch is mostly reached at one private address by all lanes, and is then laid out as VGPRs are.
+
+template <bool kStores, Transfer::Attempt kScattered>
+GCN_FOR_AVX2 bool attempt_scratch(const Transfer& transfer, Wave& wave, const Surroundings& surroundings) {
+  if (wave.exec() == 0) return true;
+  const Lanes& addresses = wave.vgpr[transfer.address];
+  const uint32_t own = transfer.has_address ? first_active(addresses, wave) : 0;
+  const bool is_uniform = !transfer.has_address || lanes_count_from<0>(addresses, own, wave.exec());
+  Lanes* rows = is_uniform ? InScratch::rows_at(own, transfer, wave) : nullptr;
+  if (rows == nullptr) return kScattered(transfer, wave, surroundings);
+  Lanes* vgprs = &wave.vgpr[kStores ? transfer.data : transfer.destination];
+  for (unsigned k = 0; k < transfer.repeats; ++k) {
+    merge_row(kStores ? rows[k] : vgprs[k], wave.exec(), kStores ? vgprs[k] : rows[k]);
+  }
+  return true;
+}
+
+template <bool kStores, Transfer::Attempt kScattered>
+GCN_FOR_AVX512 bool attempt_wide_scratch(const Transfer& transfer, Wave& wave,
+                                         const Surroundings& surroundings) {
+  if (wave.exec() == 0) return true;
+  const Lanes& addresses = wave.vgpr[transfer.address];
+  const uint32_t own = transfer.has_address ? first_active(addresses, wave) : 0;
+  const bool is_uniform = !transfer.has_address || wide::lanes_count_from<0>(addresses, own, wave.exec());
+  Lanes* rows = is_uniform ? InScratch::rows_at(own, transfer, wave) : nullptr;
+  if (rows == nullptr) return kScattered(transfer, wave, surroundings);
+  Lanes* vgprs = &wave.vgpr[kStores ? transfer.data : transfer.destination];
+  for (unsigned k = 0; k < transfer.repeats; ++k) {
+    wide::merge_row(kStores ? rows[k] : vgprs[k], wave.exec(), kStores ? vgprs[k] : rows[k]);
+  }
+  return true;
 }
 
 /// One host thread runs a whole workgroup, so an LDS atomic needs no lock.
@@ -140,7 +135,7 @@ GCN_FOR_AVX2 bool attempt_lds_atomic(const Transfer& transfer, Wave& wave, const
   Lanes indices;
   const Lanes* addresses = InLds::locate(transfer, wave, surroundings, true, bounds, indices);
   if (addresses == nullptr || !index_lanes(*addresses, wave.exec(), bounds, indices)) return false;
-  const Lanes& data = wave.vgpr[transfer.data[0]];
+  const Lanes& data = wave.vgpr[transfer.data];
   Lanes& old_values = transfer.returns ? wave.vgpr[transfer.destination] : indices;
   for (LaneMask left = wave.exec(); left != 0; left &= left - 1) {
     const unsigned lane = chunks::first_of(left);

@@ -132,6 +132,10 @@ class WideLowering {
   }
 
   Chunk less(WideChunk a, WideChunk b, bool is_signed) {
+    if (p_.host().avx512 && !is_signed) {
+      return p_.low_of(
+          on_both([&](Chunk x, Chunk y) { return p_.test(Inst::kIdVpcmpuq, x, y, kIsBelow); }, a, b));
+    }
     const Chunk bias = p_.qwords(is_signed ? 0 : uint64_t{1} << 63);
     return p_.low_of(
         on_both([&](Chunk x,
@@ -198,6 +202,10 @@ class TermLowering {
       case Primitive::select:
         return is_wide(term.kind) ? wide_.select(a.first, b, c)
                                   : narrow(p_.select(a.first, b.first, c.first));
+      case Primitive::shortcut:
+        return on_both(
+            [&, usual = a.first](Chunk quick, Chunk general) { return p_.shortcut(usual, quick, general); },
+            b, c);
       case Primitive::bit_and: return bitwise(kind, &ChunkProgram::bit_and, a, b);
       case Primitive::bit_or: return bitwise(kind, &ChunkProgram::bit_or, a, b);
       case Primitive::bit_xor: return bitwise(kind, &ChunkProgram::bit_xor, a, b);
@@ -283,6 +291,7 @@ class TermLowering {
 
   /// From the exponent of the value as a float. Clearing a bit below the top one keeps it from rounding up.
   Chunk leading_zeros(Chunk value) {
+    if (p_.host().avx512) return p_.apply(Inst::kIdVplzcntd, {value});
     const Chunk sparse = p_.bit_and(p_.bit_not(field(value, 8, UINT32_MAX)), value);
     const Chunk sign_and_exponent = field(p_.apply(Inst::kIdVcvtdq2ps, {sparse}), 23, UINT32_MAX);
     const Chunk count =
@@ -306,14 +315,25 @@ class TermLowering {
     return p_.join(value.first, p_.shift_right(value.first, p_.dwords(32), is_signed(from)));
   }
 
-  // A WideChunk has lanes 0, 1, 4 and 5 in its first register, but conversions keep lanes in order.
+  Chunk pick_qwords(Chunk value, uint32_t digits) {
+    return p_.apply(Inst::kIdVpermq, {p_.leaf(ChunkNode::Form::table, digits), value});
+  }
+
+  // A WideChunk has lanes 0, 1, 4, 5... in its first register, but conversions keep lanes in order.
   WideChunk widen(asmjit::InstId instruction, Chunk value) {
+    if (p_.host().avx512) {
+      return {p_.apply(instruction, {pick_qwords(value, 0x6420)}),
+              p_.apply(instruction, {pick_qwords(value, 0x7531)})};
+    }
     return {p_.apply(instruction, {p_.apply(Inst::kIdVpermq, {value}, 0x08)}),
             p_.apply(instruction, {p_.apply(Inst::kIdVpermq, {value}, 0x0d)})};
   }
 
   Chunk shrink(asmjit::InstId instruction, WideChunk value) {
     const WideChunk halves = on_both([&](Chunk x) { return p_.apply(instruction, {x}); }, value);
+    if (p_.host().avx512) {
+      return pick_qwords(p_.apply(Inst::kIdVinserti64x4, {halves.first, halves.second}, 1), 0x73625140);
+    }
     return p_.apply(Inst::kIdVpermq, {p_.apply(Inst::kIdVperm2i128, {halves.first, halves.second}, 0x20)},
                     0xd8);
   }

@@ -1,4 +1,4 @@
-// Lowers the primitives of a recorded operation to AVX2.
+// Lowers the primitives of a recorded operation to AVX2 or AVX-512.
 #pragma once
 
 #include <span>

@@ -16,6 +16,8 @@ using SourceKind = VectorSource::Kind;
 
 /// A short loop lets the CPU overlap its chunks, and so hide the latency of dependent instructions.
 constexpr size_t kLongestRun = 48;
+/// So that the frame has a slot for each.
+constexpr size_t kMostNodes = Frame::kSlots / 2;
 
 std::span<const VectorSource> parameters_of(const VectorPlan& plan) {
   return {plan.parameters.data(), plan.parameter_count};
@@ -79,6 +81,11 @@ bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode,
     pending_.results.masks[plan.flags.index] = values[*recording->flag].first;
   }
   if (plan.flags_to_exec) pending_.results.masks[isa::kExec] = values[*recording->flag].first;
+  for (const std::optional<uint16_t>& term : {recording->value, recording->flag}) {
+    if (!term) continue;
+    pending_.program.count_towards_length(values[*term].first);
+    pending_.program.count_towards_length(values[*term].second);
+  }
   if (pending_.results.masks.contains(isa::kExec)) finish(next_pc);
   return true;
 }
@@ -96,7 +103,7 @@ bool VectorRun::must_finish_before(const VectorPlan& plan, std::optional<HostFlo
     if (source.kind == SourceKind::mask && pending_.results.masks.contains(source.scalar.index)) continue;
     if ((held_back & scalar_pair(source.scalar.index)).any()) return true;
   }
-  return pending_.program.instruction_count() > kLongestRun ||
+  return pending_.program.instruction_count() > kLongestRun || pending_.program.nodes().size() > kMostNodes ||
          pending_.results.masks.size() + 2 > ChunkResults::kMostMasks ||
          (float_mode && pending_.float_mode && float_mode != pending_.float_mode);
 }
@@ -127,7 +134,7 @@ void VectorRun::finish(uint64_t pc) {
     if (pending_.float_mode) set_float_mode(*pending_.float_mode);
     emit_chunk_loop(a_, constants_, pending_.program, results, pending_.slots);
   }
-  pending_ = {};
+  pending_ = {ChunkProgram(pending_.program.host())};
 }
 
 void VectorRun::set_float_mode(HostFloatMode mode) {
@@ -153,7 +160,7 @@ Chunk VectorRun::scalar_dword(const ScalarSource& source, unsigned dword) {
   const auto [copy, added] = pending_.broadcasts.try_emplace(source.index + dword);
   if (added) {
     a_.vpbroadcastd(x86::ymm0, scalar_register(source.index + dword, 1));
-    a_.vmovaps(frame_slot(pending_.slots), x86::ymm0);
+    a_.vmovaps(frame_slot(pending_.slots, kRepeatingBytes), x86::ymm0);
     copy->second = pending_.program.leaf(Form::slot, pending_.slots++);
   }
   return copy->second;

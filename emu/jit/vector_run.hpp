@@ -17,8 +17,8 @@ namespace gcn::emu::jit {
 /// as they arrive, so the scalar instructions between them can be emitted at once, ahead of the loop.
 class VectorRun {
  public:
-  VectorRun(x86::Assembler& assembler, ConstantPool& constants, Liveness& liveness)
-      : a_(assembler), constants_(constants), liveness_(liveness) {}
+  VectorRun(x86::Assembler& assembler, ConstantPool& constants, Liveness& liveness, HostVectors host)
+      : a_(assembler), constants_(constants), liveness_(liveness), pending_{ChunkProgram(host)} {}
 
   /// False, with nothing done, if the instruction needs the interpreter.
   bool add(const isa::Instruction& instruction, uint64_t pc, Mode mode, const StepSettings& settings);

@@ -1,6 +1,7 @@
 #include "emu/runtime/buffer.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,6 +15,15 @@ namespace {
 
 /// That of OpenCL's widest type, since hosts are handed pointers into a buffer.
 constexpr size_t kHostAlignment = 128;
+
+/// Scattered and strided accesses otherwise spend most of their time in the host's page tables.
+void ask_for_huge_pages(std::span<std::byte> bytes) {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  void* start = bytes.data();
+  size_t size = bytes.size();
+  if (std::align(kHugePage, kHugePage, start, size) != nullptr)
+    madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
 
 }  // namespace
 
@@ -29,6 +39,7 @@ Buffer::Buffer(Device& device, uint64_t size, std::string name, Permission permi
   if (start == nullptr) throw InputError(fmt::format("out of host memory for a buffer of {} bytes", size));
   storage_.reset(start, std::free);
   bytes_ = {static_cast<std::byte*>(std::align(kHostAlignment, size, start, space)), size};
+  ask_for_huge_pages(bytes_);
   map(std::move(name), permission);
 }
 

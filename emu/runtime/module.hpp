@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "emu/exec/code_cache.hpp"
 #include "emu/runtime/device.hpp"
 #include "emu/runtime/program.hpp"
 #include "isa/codec/instruction.hpp"
@@ -24,6 +25,7 @@ class Module {
   Device& device() const { return device_; }
   const Program& program() const { return *program_; }
   const std::shared_ptr<const Program>& shared_program() const { return program_; }
+  const std::shared_ptr<CodeCache>& code_cache() const { return code_cache_; }
 
   /// Waves hold guest addresses. Symbols, line tables and all that users see hold the object's own.
   uint64_t to_guest(uint64_t object_address) const { return base_ + object_address; }
@@ -40,6 +42,7 @@ class Module {
   std::shared_ptr<const Program> program_;
   std::vector<uint8_t> image_;
   uint64_t base_ = 0;
+  std::shared_ptr<CodeCache> code_cache_ = std::make_shared<CodeCache>();
 };
 
 }  // namespace gcn::emu

@@ -17,10 +17,18 @@ struct DivisionLimits {
   static constexpr int32_t kUnderflow = kSingle ? -150 : -1075;
   /// The exponent field up to which a remainder could be denormal.
   static constexpr int32_t kTinyNumerator = kSingle ? 23 : 53;
+  /// Operands with exponents up to this, either way, need neither scaling nor fixing up.
+  static constexpr int32_t kOrdinary = kSingle ? 46 : 380;
 
   static constexpr F kUp = power_of_two<F>(kScale);
   static constexpr F kDown = power_of_two<F>(-kScale);
 };
+
+template <class V>
+auto is_ordinary_division(auto& m, V denominator, V numerator) {
+  constexpr int32_t kLimit = DivisionLimits<Plain<V>>::kOrdinary;
+  return both(has_exponent_within(m, denominator, kLimit), has_exponent_within(m, numerator, kLimit));
+}
 
 /// Scales `x`, which is the denominator or the numerator. The flag says that the quotient is scaled too.
 inline constexpr auto kDivScale = [](auto& m, auto x, auto denominator, auto numerator) {
@@ -43,7 +51,10 @@ inline constexpr auto kDivScale = [](auto& m, auto x, auto denominator, auto num
   factor = m.select(huge, m.select(is_denominator, Limits::kUp, F{1}), factor);
 
   const auto has_zero = either(is_zero(m, numerator), is_zero(m, d));
-  return flagged(m.select(has_zero, kInvalid<F>, m.multiply(x, factor)), both(!has_zero, either(huge, tiny)));
+  const auto is_usual = is_ordinary_division(m, denominator, numerator);
+  return flagged(
+      m.shortcut(is_usual, m.multiply(x, F{1}), m.select(has_zero, kInvalid<F>, m.multiply(x, factor))),
+      m.shortcut(is_usual, false, both(!has_zero, either(huge, tiny))));
 };
 
 /// `sum`, the rounded a * b + c, scaled down as if it had not been rounded yet. The two differ only where
@@ -73,7 +84,8 @@ inline constexpr auto kDivFmas = [](auto& m, auto a, auto b, auto c, auto is_sca
   const auto restored =
       m.select(m.less_equal(F{2}, magnitude(m, c)), exact.multiply(sum, DivisionLimits<F>::kUp),
                scale_down_once(exact, sum, a, b, c));
-  return flush_if(m, float_mode<F>(m).flush_outputs, m.select(is_scaled, restored, sum));
+  return flush_if(m, float_mode<F>(m).flush_outputs,
+                  m.shortcut(!is_scaled, sum, m.select(is_scaled, restored, sum)));
 };
 
 /// Gives the quotient its sign, and replaces it in the special cases.
@@ -84,13 +96,16 @@ inline constexpr auto kDivFixup = [](auto& m, auto quotient, auto denominator, a
   const auto underflows =
       exponent_field(m, numerator) - exponent_field(m, denominator) < DivisionLimits<F>::kUnderflow;
 
-  const auto ordinary =
-      m.select(is_finite(m, quotient), m.multiply(magnitude(m, quotient), F{1}), kInfinity<F>);
+  const auto sign = sign_bit(m, numerator) ^ sign_bit(m, denominator);
+  const auto finite = m.multiply(magnitude(m, quotient), F{1});
+  const auto ordinary = m.select(is_finite(m, quotient), finite, kInfinity<F>);
   const auto size = m.select(infinite, kInfinity<F>, m.select(either(zero, underflows), F{0}, ordinary));
-  auto result = flip_sign(m, size, sign_bit(m, numerator) ^ sign_bit(m, denominator));
+  auto result = flip_sign(m, size, sign);
   result = m.select(both(infinite, zero), kInvalid<F>, result);
   result = m.select(is_nan(m, denominator), quieted(m, denominator), result);
-  return m.select(is_nan(m, numerator), quieted(m, numerator), result);
+  return m.shortcut(both(is_ordinary_division(m, denominator, numerator), !is_nan(m, quotient)),
+                    flip_sign(m, finite, sign),
+                    m.select(is_nan(m, numerator), quieted(m, numerator), result));
 };
 
 }  // namespace gcn::emu::lane

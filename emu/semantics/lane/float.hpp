@@ -75,6 +75,17 @@ template <class V>
 auto is_zero_or_denormal(auto& m, V x) {
   return (bits_of(m, x) & Format<V>::kInfinity) == typename Format<V>::Bits{0};
 }
+/// Whether the exponent is from `-limit` to `limit`.
+template <class V>
+auto has_exponent_within(auto& m, V x, int32_t limit) {
+  const auto lowest = static_cast<uint32_t>(Format<V>::kBias - limit);
+  return as<uint32_t>(m, exponent_field(m, x)) - lowest < static_cast<uint32_t>(2 * limit + 1);
+}
+/// But for those of the highest exponent, which no caller minds.
+template <class V>
+auto is_normal(auto& m, V x) {
+  return has_exponent_within(m, x, Format<V>::kBias - 1);
+}
 template <class V>
 auto is_signalling(auto& m, V x) {
   return both(is_nan(m, x), (bits_of(m, x) & Format<V>::kQuiet) != Format<V>::kQuiet);
@@ -123,6 +134,7 @@ V choose_number(auto& m, V a, V b, auto prefer_a) {
     result = m.select(is_signalling(m, b), quieted(m, b), result);
     result = m.select(is_signalling(m, a), quieted(m, a), result);
   }
+  result = m.shortcut(!m.unordered(a, b), m.select(prefer_a, a, b), result);
   const FloatMode mode = float_mode<V>(m);
   return flush_if(m, m.generation() >= isa::Generation::gfx9 && (mode.flush_inputs || mode.flush_outputs),
                   result);
@@ -158,6 +170,10 @@ inline constexpr auto kLdexp = [](auto& m, auto x, auto exponent) {
   constexpr int32_t kStepDown = kLowest + static_cast<int32_t>(Format<F>::kMantissaBits) + 1;
   auto exact = preserving(m);
   auto scaled = flush_if(m, float_mode<F>(m).flush_inputs, x);
+  const auto is_usual =
+      as<uint32_t>(m, exponent) - static_cast<uint32_t>(kLowest) <= uint32_t{kHighest - kLowest};
+  const auto at_once =
+      exact.multiply(scaled, two_to_the<F>(m, clamp_between(m, exponent, kLowest, kHighest)));
   const auto take_step = [&] {
     const auto step = m.select(exponent > kHighest, kHighest, m.select(exponent < kLowest, kStepDown, 0));
     scaled = exact.multiply(scaled, two_to_the<F>(m, step));
@@ -166,7 +182,8 @@ inline constexpr auto kLdexp = [](auto& m, auto x, auto exponent) {
   take_step();
   take_step();
   const auto last = two_to_the<F>(m, clamp_between(m, exponent, kLowest, kHighest));
-  return flush_if(m, float_mode<F>(m).flush_outputs, exact.multiply(scaled, last));
+  return flush_if(m, float_mode<F>(m).flush_outputs,
+                  m.shortcut(is_usual, at_once, exact.multiply(scaled, last)));
 };
 
 /// Multiplying by 2^kMantissaBits makes any denormal normal.
@@ -183,7 +200,8 @@ inline constexpr auto kFrexpMantissa = [](auto& m, auto a) {
   const auto mantissa = as<F>(m, (bits_of(m, x) & ~Format<F>::kInfinity) | kHalf);
   auto special = m.select(is_nan(m, a), quieted(m, a), a);
   if (m.generation() == isa::Generation::gfx6) special = m.subtract(a, a);
-  return m.select(is_finite(m, a), m.select(is_zero(m, x), x, mantissa), special);
+  return m.shortcut(is_normal(m, a), as<F>(m, (bits_of(m, a) & ~Format<F>::kInfinity) | kHalf),
+                    m.select(is_finite(m, a), m.select(is_zero(m, x), x, mantissa), special));
 };
 
 inline constexpr auto kFrexpExponent = [](auto& m, auto a) {
@@ -191,7 +209,8 @@ inline constexpr auto kFrexpExponent = [](auto& m, auto a) {
   const auto scaled_by = m.select(is_zero_or_denormal(m, a), int32_t{Format<F>::kMantissaBits}, 0);
   const auto exponent = exponent_field(m, normalised(m, a)) - scaled_by - (Format<F>::kBias - 1);
   const int32_t special = m.generation() == isa::Generation::gfx6 ? -1 : 0;
-  return m.select(is_finite(m, a), m.select(is_zero(m, a), 0, exponent), special);
+  return m.shortcut(is_normal(m, a), exponent_field(m, a) - (Format<F>::kBias - 1),
+                    m.select(is_finite(m, a), m.select(is_zero(m, a), 0, exponent), special));
 };
 
 /// Truncates and saturates. NaN gives 0.

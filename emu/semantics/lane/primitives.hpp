@@ -41,6 +41,13 @@ class Arithmetic {
     return condition ? if_true : if_false;
   }
 
+  /// Gives `general`, and promises that `quick` has the same bits wherever `is_usual` holds. Compiled code
+  /// computes `general` only when it meets a lane that is not usual.
+  template <class T>
+  T shortcut(bool /*is_usual*/, T /*quick*/, T general) const {
+    return general;
+  }
+
   /// Between types of one size.
   template <class To, class From>
   To reinterpret(From value) const {

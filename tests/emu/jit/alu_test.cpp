@@ -24,8 +24,8 @@ emu::Mode draw_mode(Random& random) {
 
 class AluComparison {
  public:
-  explicit AluComparison(const char* target)
-      : settings_{*isa::find_target(target), kTestVgprs, kTestSgprs, false, emu::widest_host_simd()},
+  AluComparison(const char* target, emu::HostSimd simd)
+      : settings_{*isa::find_target(target), kTestVgprs, kTestSgprs, false, simd},
         random_(Catch::rngSeed() + settings_.target.elf_mach),
         forms_(draw_instructions(settings_.target, random_, is_arithmetic)) {
     for (const auto& [op, forms] : forms_) ops_.push_back(op);
@@ -72,8 +72,9 @@ class AluComparison {
 
 TEST_CASE("each ALU operation gives the same bits compiled as interpreted") {
   const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
-  CAPTURE(target);
-  AluComparison comparison(target);
+  const emu::HostSimd simd = GENERATE(emu::HostSimd::avx2, emu::widest_host_simd());
+  CAPTURE(target, emu::name_of(simd));
+  AluComparison comparison(target, simd);
   size_t compiled = 0;
   for (const isa::Op op : comparison.ops()) {
     uint64_t count = 0;
@@ -85,8 +86,9 @@ TEST_CASE("each ALU operation gives the same bits compiled as interpreted") {
 
 TEST_CASE("fused instructions give the same bits as one at a time") {
   const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
-  CAPTURE(target);
-  AluComparison comparison(target);
+  const emu::HostSimd simd = GENERATE(emu::HostSimd::avx2, emu::widest_host_simd());
+  CAPTURE(target, emu::name_of(simd));
+  AluComparison comparison(target, simd);
   uint64_t total = 0;
   uint64_t compiled = 0;
   for (size_t round = 0; round < 600; ++round) {

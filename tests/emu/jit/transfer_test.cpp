@@ -45,8 +45,8 @@ struct World {
 
 class TransferComparison {
  public:
-  explicit TransferComparison(const char* target)
-      : settings_{*isa::find_target(target), kTestVgprs, kTestSgprs, false, emu::widest_host_simd()},
+  TransferComparison(const char* target, emu::HostSimd simd)
+      : settings_{*isa::find_target(target), kTestVgprs, kTestSgprs, false, simd},
         random_(Catch::rngSeed() + settings_.target.elf_mach),
         forms_(draw_instructions(settings_.target, random_, moves_plain_data)),
         start_{draw_wave(random_), std::vector<std::byte>(kSpaceBytes), std::vector<std::byte>(kSpaceBytes)} {
@@ -138,8 +138,9 @@ class TransferComparison {
 
 TEST_CASE("short cuts for memory do what the interpreter does") {
   const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
-  CAPTURE(target);
-  TransferComparison comparison(target);
+  const emu::HostSimd simd = GENERATE(emu::HostSimd::avx2, emu::widest_host_simd());
+  CAPTURE(target, emu::name_of(simd));
+  TransferComparison comparison(target, simd);
   uint64_t taken = 0;
   for (int round = 0; round < 30; ++round) taken += comparison.compare_each_operation();
   CHECK(taken > 500);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace gcn::emu {
+
+struct Dispatch;
+class WaveRunner;
+
+/// What earlier launches decoded and compiled. It must serve one loaded program on one device.
+class CodeCache {
+ public:
+  CodeCache();
+  ~CodeCache();
+
+  /// Null if none of those kept can run this launch.
+  std::unique_ptr<WaveRunner> take(const Dispatch& dispatch);
+  void keep(std::unique_ptr<WaveRunner> runner);
+
+ private:
+  /// A kernel takes one for each host thread.
+  static constexpr size_t kMostRunners = 256;
+
+  std::mutex mutex_;
+  /// The one used last is last.
+  std::vector<std::unique_ptr<WaveRunner>> runners_;
+};
+
+}  // namespace gcn::emu

@@ -1,0 +1,222 @@
+#include "emu/jit/chunk_body.hpp"
+
+#include <utility>
+
+namespace gcn::emu::jit {
+namespace {
+
+constexpr x86::KReg kTested = x86::k2;
+
+/// What AVX-512 calls an instruction, and the width of the elements that it can broadcast.
+struct WideForm {
+  asmjit::InstId instruction;
+  unsigned element_bytes;
+  bool gives_mask = false;
+};
+
+WideForm wide_form_of(asmjit::InstId instruction) {
+  using enum Inst::Id;
+  switch (instruction) {
+    case kIdVpand: return {kIdVpandq, 8};
+    case kIdVpandn: return {kIdVpandnq, 8};
+    case kIdVpor: return {kIdVporq, 8};
+    case kIdVpxor: return {kIdVpxorq, 8};
+    case kIdVroundps: return {kIdVrndscaleps, 4};
+    case kIdVroundpd: return {kIdVrndscalepd, 8};
+    case kIdVpsubusw:
+    case kIdVinserti64x4: return {instruction, 0};
+    case kIdVcmpps:
+    case kIdVpcmpud:
+    case kIdVpcmpeqd:
+    case kIdVpcmpgtd: return {instruction, 4, true};
+    case kIdVcmppd:
+    case kIdVpcmpuq:
+    case kIdVpcmpeqq:
+    case kIdVpcmpgtq:
+      return {instruction, 8, true};
+      // clang-format off
+    case kIdVaddpd: case kIdVsubpd: case kIdVmulpd: case kIdVdivpd: case kIdVfmadd231pd: case kIdVpermq:
+    case kIdVpaddq: case kIdVpsubq: case kIdVpsllvq: case kIdVpsrlvq: case kIdVpmuldq: case kIdVpmuludq:
+      return {instruction, 8};
+    // clang-format on
+    default: return {instruction, 4};
+  }
+}
+
+/// The truth table of vpternlog after two of its operands have changed places.
+uint8_t with_operands_swapped(uint8_t table, unsigned first, unsigned second) {
+  const unsigned both = 4U >> first | 4U >> second;
+  unsigned swapped = 0;
+  for (unsigned row = 0; row < 8; ++row) {
+    const bool differ = (row & both) != 0 && (row & both) != both;
+    swapped |= (table >> (differ ? row ^ both : row) & 1U) << row;
+  }
+  return static_cast<uint8_t>(swapped);
+}
+
+class BodyEmitter {
+ public:
+  BodyEmitter(x86::Assembler& assembler, ConstantPool& constants, const ChunkProgram& program,
+              const ChunkSchedule& actions, const BodySetting& setting)
+      : a_(assembler),
+        constants_(constants),
+        program_(program),
+        setting_(setting),
+        avx512_(program.host().avx512),
+        spare_(program.host().vector(avx512_ ? 31 : 14)),
+        registers_(assembler, constants, program, actions, setting.all_lanes && !avx512_ ? 16 : spare_.id(),
+                   setting.first_free_slot) {}
+
+  void emit(const ChunkAction& action) {
+    registers_.begin(action);
+    if (action.verb == ChunkAction::Verb::compute) return compute(action.node);
+    const x86::Vec value = registers_.in_register(action.node);
+    switch (action.verb) {
+      case ChunkAction::Verb::store: store(value, registers_.vgpr_chunk(action.target)); break;
+      case ChunkAction::Verb::collect: collect(value, kMaskRegisters[action.target]); break;
+      case ChunkAction::Verb::keep:
+        a_.vmovaps(frame_slot(action.target, kRepeatingBytes), value.ymm());
+        break;
+      default: guard(value); break;
+    }
+    registers_.release(action.node);
+  }
+
+ private:
+  void compute(Chunk chunk) {
+    const ChunkNode& node = program_[chunk];
+    if (node.form == ChunkNode::Form::lane_mask) {
+      return expand_mask(a_, constants_, registers_.allocate(chunk),
+                         frame_slot(node.detail, sizeof(LaneMask)));
+    }
+    if (node.form == ChunkNode::Form::lane_numbers) return number_lanes(registers_.allocate(chunk));
+    const WideForm form = avx512_ ? wide_form_of(node.instruction) : WideForm{node.instruction, 0};
+    switch (node.instruction) {
+      case Inst::kIdVfmadd231ps:
+      case Inst::kIdVfmadd231pd: return in_place(chunk, form, node.operands, std::nullopt);
+      case Inst::kIdVpternlogq: return ternary(chunk);
+      default: return out_of_place(chunk, form);
+    }
+  }
+
+  void out_of_place(Chunk chunk, const WideForm& form) {
+    const ChunkNode& node = program_[chunk];
+    std::array<asmjit::Operand, 5> operands;
+    size_t count = 1;
+    for (const Chunk input : node.inputs()) {
+      const bool may_be_memory = count == 2 && node.instruction != Inst::kIdVinserti64x4;
+      operands[count++] = may_be_memory ? registers_.anywhere(input, form.element_bytes)
+                                        : asmjit::Operand(registers_.in_register(input));
+    }
+    for (const Chunk input : node.inputs()) registers_.release(input);
+    const x86::Vec result = registers_.allocate(chunk);
+    operands[0] = form.gives_mask ? asmjit::Operand(kTested) : asmjit::Operand(result);
+    if (node.has_immediate) operands[count++] = asmjit::Imm(node.detail);
+
+    const auto halve = [this](asmjit::Operand& whole) { whole = program_.host().half_vector(whole.id()); };
+    if (node.instruction == Inst::kIdVcvtps2pd || node.instruction == Inst::kIdVcvtdq2pd) halve(operands[1]);
+    if (node.instruction == Inst::kIdVcvtpd2ps || node.instruction == Inst::kIdVcvttpd2dq) halve(operands[0]);
+    if (node.instruction == Inst::kIdVinserti64x4) halve(operands[2]);
+    a_.emitOpArray(form.instruction, operands.data(), count);
+    if (form.gives_mask)
+      a_.emit(form.element_bytes == 4 ? Inst::kIdVpmovm2d : Inst::kIdVpmovm2q, result, kTested);
+  }
+
+  /// For an instruction that overwrites its first operand.
+  void in_place(Chunk chunk, const WideForm& form, std::array<Chunk, 3> inputs,
+                std::optional<uint8_t> immediate) {
+    const x86::Vec second = registers_.in_register(inputs[1]);
+    const asmjit::Operand third = registers_.anywhere(inputs[2], form.element_bytes);
+    const std::array<asmjit::Operand, 4> operands = {registers_.overwrite(inputs[0], chunk), second, third,
+                                                     asmjit::Imm(immediate.value_or(0))};
+    a_.emitOpArray(form.instruction, operands.data(), immediate ? 4 : 3);
+    registers_.release(inputs[1]);
+    registers_.release(inputs[2]);
+  }
+
+  void ternary(Chunk chunk) {
+    std::array<Chunk, 3> inputs = program_[chunk].operands;
+    auto table = static_cast<uint8_t>(program_[chunk].detail);
+    for (unsigned other = 1; other < 3 && !registers_.dies_in_register(inputs[0]); ++other) {
+      if (!registers_.dies_in_register(inputs[other])) continue;
+      std::swap(inputs[0], inputs[other]);
+      table = with_operands_swapped(table, 0, other);
+    }
+    in_place(chunk, {Inst::kIdVpternlogq, 8}, inputs, table);
+  }
+
+  void number_lanes(const x86::Vec& to) {
+    a_.vmovd(to.xmm(), kFirstLane.r32());
+    a_.vpbroadcastd(to, to.xmm());
+    x86::Mem steps = constants_.of({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
+    steps.setSize(program_.host().bytes());
+    a_.vpaddd(to, to, steps);
+  }
+
+  // A blend and a whole store, since a masked store keeps the next load waiting.
+  void store(const x86::Vec& value, const x86::Mem& to) {
+    if (!setting_.all_lanes && avx512_) {
+      a_.k(kInactiveLanes).vblendmps(spare_, value, to);
+    } else if (!setting_.all_lanes) {
+      a_.vmovaps(spare_, to);
+      a_.vblendvps(spare_, spare_, value, kActiveLanes);
+    }
+    a_.vmovaps(to, setting_.all_lanes ? value : spare_);
+  }
+
+  void collect(const x86::Vec& value, const x86::Gpq& mask) {
+    if (avx512_) {
+      a_.vpmovd2m(kTested, value);
+      a_.kmovw(x86::eax, kTested);
+    } else {
+      a_.vmovmskps(x86::eax, value);
+    }
+    a_.shlx(x86::rax, x86::rax, kFirstLane);
+    a_.or_(mask, x86::rax);
+  }
+
+  void guard(const x86::Vec& is_usual) {
+    if (avx512_) {
+      a_.vpmovd2m(kTested, is_usual);
+      a_.kortestw(kTested, setting_.all_lanes ? kTested : kInactiveLanes);
+    } else if (setting_.all_lanes) {
+      a_.vtestps(is_usual, constants_.repeating(UINT64_MAX));
+    } else {
+      a_.vtestps(is_usual, kActiveLanes);
+    }
+    a_.jnc(setting_.general_body);
+  }
+
+  x86::Assembler& a_;
+  ConstantPool& constants_;
+  const ChunkProgram& program_;
+  const BodySetting& setting_;
+  bool avx512_;
+  x86::Vec spare_;
+  ChunkRegisters registers_;
+};
+
+}  // namespace
+
+void expand_mask(x86::Assembler& a, ConstantPool& constants, const x86::Vec& to, x86::Mem bits) {
+  bits.setIndex(kMaskByte);
+  bits.setSize(to.isZmm() ? 2 : 1);
+  if (to.isZmm()) {
+    a.kmovw(kTested, bits);
+    a.vpmovm2d(to, kTested);
+    return;
+  }
+  x86::Mem lane_bits = constants.of({1, 2, 4, 8, 16, 32, 64, 128});
+  lane_bits.setSize(to.size());
+  a.vpbroadcastb(to, bits);
+  a.vpand(to, to, lane_bits);
+  a.vpcmpeqd(to, to, lane_bits);
+}
+
+void emit_chunk_body(x86::Assembler& assembler, ConstantPool& constants, const ChunkProgram& program,
+                     const ChunkSchedule& actions, const BodySetting& setting) {
+  BodyEmitter emitter(assembler, constants, program, actions, setting);
+  for (const ChunkAction& action : actions) emitter.emit(action);
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,98 @@
+// What is done to a complete ChunkProgram before it is emitted.
+#include <algorithm>
+
+#include "emu/jit/chunk_program.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// By node: how often the results need it. `operands_of` says which operands count.
+template <class OperandsOf>
+std::vector<uint32_t> count_uses(const std::vector<ChunkNode>& nodes, const ChunkResults& results,
+                                 OperandsOf operands_of) {
+  std::vector<uint32_t> uses(nodes.size());
+  for (const Chunk root : results.roots()) ++uses[root];
+  for (size_t node = nodes.size(); node-- > 0;) {
+    if (uses[node] == 0) continue;
+    for (const Chunk input : operands_of(nodes[node])) ++uses[input];
+  }
+  return uses;
+}
+
+std::optional<uint8_t> apply_logic(const ChunkNode& node, uint8_t a, uint8_t b) {
+  if (node.form != ChunkNode::Form::instruction) return std::nullopt;
+  switch (node.instruction) {
+    case Inst::kIdVpand: return a & b;
+    case Inst::kIdVpandn: return ~a & b;
+    case Inst::kIdVpor: return a | b;
+    case Inst::kIdVpxor: return a ^ b;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+ChunkResults ChunkProgram::resolve_shortcuts(ChunkResults results, bool take) {
+  const auto is_shortcut = [](const ChunkNode& node) { return node.form == ChunkNode::Form::shortcut; };
+  if (std::ranges::none_of(nodes_, is_shortcut)) return results;
+  const std::vector<uint32_t> uses = count_uses(nodes_, results, [&](const ChunkNode& node) {
+    if (!is_shortcut(node)) return node.inputs();
+    return take ? node.inputs().last(2) : node.inputs().first(1);
+  });
+
+  std::vector<Chunk> replaced(uses.size());
+  Chunk guard = qwords(UINT64_MAX);
+  for (Chunk old = 0; old < uses.size(); ++old) {
+    if (uses[old] == 0) continue;
+    ChunkNode node = nodes_[old];
+    for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = replaced[node.operands[k]];
+    if (is_shortcut(node)) {
+      replaced[old] = node.operands[take ? 1 : 0];
+      if (take) guard = bit_and(guard, node.operands[2]);
+    } else if (node.is_in_memory()) {
+      replaced[old] = old;
+    } else {
+      // A copy, not a shared node: the nodes keep their order, and each version can be changed alone.
+      replaced[old] = static_cast<Chunk>(nodes_.size());
+      nodes_.push_back(node);
+    }
+  }
+  for (auto& [vgpr, node] : results.vgprs) node = replaced[node];
+  for (auto& [pair, node] : results.masks) node = replaced[node];
+  if (!is_all(guard, UINT64_MAX)) results.guard = guard;
+  return results;
+}
+
+void ChunkProgram::prepare_for_emission(ChunkResults& results) {
+  // A moved VGPR must be read before any store, in case it is overwritten too.
+  for (auto& [vgpr, node] : results.vgprs) {
+    if (nodes_[node].form == ChunkNode::Form::vgpr) node = apply(Inst::kIdVmovaps, {node});
+  }
+  if (host_.avx512) fuse_logic(results);
+}
+
+/// Two bitwise operations become one vpternlog, where only the second needs the first.
+void ChunkProgram::fuse_logic(const ChunkResults& results) {
+  constexpr std::array<uint8_t, 3> kColumns = {0xf0, 0xcc, 0xaa};
+  const std::vector<uint32_t> uses =
+      count_uses(nodes_, results, [](const ChunkNode& node) { return node.inputs(); });
+  for (Chunk chunk = 0; chunk < uses.size(); ++chunk) {
+    ChunkNode& outer = nodes_[chunk];
+    for (size_t k = 0; k < 2 && uses[chunk] != 0 && apply_logic(outer, 0, 0); ++k) {
+      const ChunkNode& inner = nodes_[outer.operands[k]];
+      const std::optional<uint8_t> column = apply_logic(inner, kColumns[0], kColumns[1]);
+      if (!column || uses[outer.operands[k]] != 1 || inner.is_uniform != outer.is_uniform) continue;
+      outer.detail =
+          *(k == 0 ? apply_logic(outer, *column, kColumns[2]) : apply_logic(outer, kColumns[2], *column));
+      outer.operands = {inner.operands[0], inner.operands[1], outer.operands[1 - k]};
+      outer.operand_count = 3;
+      outer.instruction = Inst::kIdVpternlogq;
+    }
+  }
+}
+
+void ChunkProgram::move_to_slot(Chunk chunk, size_t slot) {
+  nodes_[chunk] = {.form = ChunkNode::Form::slot, .is_uniform = true, .detail = slot};
+}
+
+}  // namespace gcn::emu::jit

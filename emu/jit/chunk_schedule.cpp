@@ -1,0 +1,73 @@
+#include "emu/jit/chunk_schedule.hpp"
+
+#include <algorithm>
+
+namespace gcn::emu::jit {
+namespace {
+
+using Verb = ChunkAction::Verb;
+
+/// By node: the last node that needs it, if any does.
+std::vector<std::optional<Chunk>> last_users(const ChunkProgram& program, const ChunkResults& results) {
+  std::vector<std::optional<Chunk>> last_user(program.nodes().size());
+  for (const Chunk root : results.roots()) last_user[root] = root;
+  for (auto node = static_cast<Chunk>(last_user.size()); node-- > 0;) {
+    if (!last_user[node]) continue;
+    for (const Chunk input : program[node].inputs())
+      last_user[input] = std::max(last_user[input].value_or(0), node);
+  }
+  return last_user;
+}
+
+}  // namespace
+
+ChunkSchedule schedule_body(const ChunkProgram& program, const ChunkResults& results) {
+  const std::vector<std::optional<Chunk>> last_user = last_users(program, results);
+  const Chunk guard = results.guard.value_or(0);
+  std::vector<std::pair<Chunk, ChunkAction>> placed;
+  std::map<uint64_t, Chunk> free_from;
+  for (Chunk node = 0; node < last_user.size(); ++node) {
+    if (program[node].form == ChunkNode::Form::vgpr) {
+      free_from[program[node].detail] = std::max(last_user[node].value_or(0), guard);
+    }
+    if (last_user[node] && !program[node].is_in_memory()) placed.push_back({node, {Verb::compute, node}});
+  }
+  if (results.guard) placed.push_back({guard, {Verb::guard, guard}});
+  unsigned mask_index = 0;
+  for (const auto& [pair, node] : results.masks) {
+    placed.push_back({std::max(node, guard), {Verb::collect, node, mask_index++}});
+  }
+  for (const auto& [vgpr, node] : results.vgprs) {
+    placed.push_back({std::max(node, free_from[vgpr]), {Verb::store, node, vgpr}});
+  }
+  std::stable_sort(placed.begin(), placed.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  ChunkSchedule actions;
+  actions.reserve(placed.size());
+  for (const auto& [position, action] : placed) actions.push_back(action);
+  return actions;
+}
+
+ChunkSchedule schedule_uniform_part(const ChunkProgram& program, std::span<const ChunkResults> bodies,
+                                    size_t& next_slot) {
+  enum Need : uint8_t { kNone, kBeforeLoop, kInLoop };
+  std::vector<Need> needs(program.nodes().size());
+  for (const ChunkResults& results : bodies) {
+    for (const Chunk root : results.roots()) needs[root] = kInLoop;
+  }
+  for (auto node = static_cast<Chunk>(needs.size()); node-- > 0;) {
+    if (needs[node] == kNone) continue;
+    for (const Chunk input : program[node].inputs()) {
+      needs[input] = std::max(needs[input], program[node].is_uniform ? kBeforeLoop : kInLoop);
+    }
+  }
+  ChunkSchedule actions;
+  for (Chunk node = 0; node < needs.size(); ++node) {
+    if (needs[node] == kNone || !program[node].is_uniform || program[node].is_in_memory()) continue;
+    actions.push_back({Verb::compute, node});
+    if (needs[node] == kInLoop) actions.push_back({Verb::keep, node, static_cast<unsigned>(next_slot++)});
+  }
+  return actions;
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,197 @@
+// Moves between VGPRs and host memory with AVX-512, for the regular patterns of addresses. Each gives false,
+// and has changed nothing, for any other pattern, or unless every active lane is aligned and in bounds.
+#pragma once
+
+#include <utility>
+
+#include "emu/jit/lane_moves.hpp"
+
+#define GCN_WIDE_MOVE GCN_FOR_AVX512 inline
+#define GCN_FOR_EACH_QUARTER(lane) _Pragma("GCC unroll 4") for (size_t lane = 0; lane < kWaveSize; lane += 16)
+
+namespace gcn::emu::jit::wide {
+
+GCN_WIDE_MOVE __m512i load(const void* from) { return _mm512_loadu_si512(from); }
+GCN_WIDE_MOVE __m512i all(uint32_t value) { return _mm512_set1_epi32(static_cast<int>(value)); }
+GCN_WIDE_MOVE bool has_any(__m512i value, uint32_t bits) {
+  return _mm512_test_epi32_mask(value, all(bits)) != 0;
+}
+GCN_WIDE_MOVE __m512i lane_steps(uint32_t step) {
+  return _mm512_mullo_epi32(_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                            all(step));
+}
+inline __mmask16 quarter_of(LaneMask lanes, size_t lane) { return static_cast<__mmask16>(lanes >> lane); }
+
+/// A blend and a whole store, so only for memory that no other thread writes.
+GCN_WIDE_MOVE void merge(void* to, __mmask16 lanes, __m512i value) {
+  __m512i merged = _mm512_mask_mov_epi32(load(to), lanes, value);
+  // Keeps the compiler from making a masked store of it, which would keep the next load waiting.
+  asm("" : "+v"(merged));
+  _mm512_storeu_si512(to, merged);
+}
+
+GCN_WIDE_MOVE void merge_row(Lanes& to, LaneMask exec, const Lanes& from) {
+  GCN_FOR_EACH_QUARTER(lane) merge(&to[lane], quarter_of(exec, lane), load(&from[lane]));
+}
+
+template <uint32_t kStep>
+GCN_WIDE_MOVE bool lanes_count_from(const Lanes& values, uint32_t origin, LaneMask exec) {
+  constexpr int kFirstOrSecondXorThird = 0xf6;
+  __m512i difference = _mm512_setzero_si512();
+  __m512i expected = _mm512_add_epi32(all(origin), lane_steps(kStep));
+  GCN_FOR_EACH_QUARTER(lane) {
+    difference = _mm512_mask_ternarylogic_epi32(difference, quarter_of(exec, lane), expected,
+                                                load(&values[lane]), kFirstOrSecondXorThird);
+    expected = _mm512_add_epi32(expected, all(16 * kStep));
+  }
+  return _mm512_test_epi32_mask(difference, difference) == 0;
+}
+
+/// Where lane 0 would be, if the active lanes are `kStep` bytes apart and all fit; or else null.
+template <uint32_t kStep>
+GCN_WIDE_MOVE std::byte* start_of_run(const Lanes& addresses, LaneMask exec, const Bounds& bounds) {
+  const unsigned first = chunks::first_of(exec);
+  const unsigned last = chunks::last_of(exec);
+  const uint32_t lead = addresses[first];
+  const uint32_t length = kStep * (last - first);
+  if (addresses[last] - lead != length || (kStep & bounds.alignment) != 0 || !bounds.holds(lead, length) ||
+      !lanes_count_from<kStep>(addresses, lead - kStep * first, exec)) {
+    return nullptr;
+  }
+  return bounds.at(lead) - size_t{kStep} * first;
+}
+
+/// The addresses of each 16 lanes, as that of their first active lane and the distances from it.
+/// The rows of a 2D workgroup are close together in this way, though the whole wave is not.
+struct Rows {
+  static constexpr uint32_t kOneRegister = 60;
+  static constexpr uint32_t kTwoRegisters = 124;
+
+  uint32_t leads[4];
+  __m512i distances[4];
+  __m512i distance_bits;
+
+  /// A quick way to tell most scattered addresses.
+  static bool may_describe(const Lanes& addresses, LaneMask exec) {
+    const unsigned first = chunks::first_of(exec);
+    return addresses[chunks::last_of(exec & UINT64_MAX >> (48 - (first & 48)))] - addresses[first] <=
+           kTwoRegisters;
+  }
+
+  GCN_WIDE_MOVE Rows(const Lanes& addresses, LaneMask exec) : distance_bits(_mm512_setzero_si512()) {
+    GCN_FOR_EACH_QUARTER(lane) {
+      const __mmask16 active = quarter_of(exec, lane);
+      leads[lane / 16] = addresses[active != 0 ? lane + chunks::first_of(active) : chunks::first_of(exec)];
+      distances[lane / 16] = _mm512_maskz_sub_epi32(active, load(&addresses[lane]), all(leads[lane / 16]));
+      distance_bits |= distances[lane / 16];
+    }
+  }
+
+  /// Whether all of each row's window of that many further bytes may be read, and holds its lanes.
+  GCN_WIDE_MOVE bool lie_within(uint32_t window, const Bounds& bounds) const {
+    return !has_any(distance_bits, ~window | bounds.alignment) && bounds.holds(leads[0], window) &&
+           bounds.holds(leads[1], window) && bounds.holds(leads[2], window) && bounds.holds(leads[3], window);
+  }
+};
+
+/// The host's prefetchers follow rows, but not tiles. This goes by how far the same access has moved since
+/// `last_lead`, which it updates.
+GCN_WIDE_MOVE void prefetch_ahead(const Rows& rows, const Bounds& bounds, uint32_t* last_lead) {
+  if (last_lead == nullptr) return;
+  const auto moved = static_cast<int32_t>(rows.leads[0] - std::exchange(*last_lead, rows.leads[0]));
+  for (const uint32_t lead : rows.leads) {
+    const uint32_t ahead = lead + 3 * static_cast<uint32_t>(moved);
+    if (bounds.holds(ahead, 0)) __builtin_prefetch(bounds.at(ahead), 0, 2);
+  }
+}
+
+/// As LaneLoader, for dwords.
+template <unsigned kCount>
+GCN_WIDE_MOVE bool load_lanes(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
+                              const Displacements& displacements, Lanes* to, uint32_t* last_lead) {
+  if (const std::byte* from = start_of_run<4>(addresses, exec, bounds)) {
+    for (unsigned k = 0; k < kCount; ++k) {
+      GCN_FOR_EACH_QUARTER(lane) {
+        const __mmask16 active = quarter_of(exec, lane);
+        _mm512_store_si512(&to[k][lane], _mm512_mask_loadu_epi32(load(&to[k][lane]), active,
+                                                                 from + displacements[k] + 4 * lane));
+      }
+    }
+    return true;
+  }
+  if (!Rows::may_describe(addresses, exec)) return false;
+  const Rows rows(addresses, exec);
+  const bool is_narrow = rows.lie_within(Rows::kOneRegister, bounds);
+  if (!is_narrow && !rows.lie_within(Rows::kTwoRegisters, bounds)) return false;
+  prefetch_ahead(rows, bounds, last_lead);
+  GCN_FOR_EACH_QUARTER(lane) {
+    const __m512i index = _mm512_maskz_srli_epi32(0xffff, rows.distances[lane / 16], 2);
+    const __mmask16 active = quarter_of(exec, lane);
+    for (unsigned k = 0; k < kCount; ++k) {
+      const std::byte* from = bounds.at(rows.leads[lane / 16]) + displacements[k];
+      const __m512i old = load(&to[k][lane]);
+      _mm512_store_si512(
+          &to[k][lane],
+          is_narrow ? _mm512_mask_permutexvar_epi32(old, active, index, load(from))
+                    : _mm512_mask_mov_epi32(old, active,
+                                            _mm512_permutex2var_epi32(load(from), index, load(from + 64))));
+    }
+  }
+  return true;
+}
+
+/// As LaneStorer, for one dword at a time.
+GCN_WIDE_MOVE bool store_lanes(const Lanes& addresses, LaneMask exec, const Bounds& bounds, unsigned repeats,
+                               const Displacements& displacements, const Lanes* from, ptrdiff_t step,
+                               uint32_t* last_lead) {
+  std::array<std::byte*, 4> starts{};
+  if (std::byte* start = start_of_run<4>(addresses, exec, bounds)) {
+    starts = {start, start + 64, start + 128, start + 192};
+  } else {
+    if (!Rows::may_describe(addresses, exec) || bounds.alignment >= 4) return false;
+    const Rows rows(addresses, exec);
+    GCN_FOR_EACH_QUARTER(lane) {
+      const __mmask16 active = quarter_of(exec, lane);
+      if (active == 0) continue;
+      const uint32_t skipped = 4 * chunks::first_of(active);
+      const __m512i expected = _mm512_sub_epi32(lane_steps(4), all(skipped));
+      if (_mm512_mask_cmpneq_epi32_mask(active, rows.distances[lane / 16], expected) != 0 ||
+          !bounds.holds(rows.leads[lane / 16], 4 * chunks::last_of(active) - skipped)) {
+        return false;
+      }
+      starts[lane / 16] = bounds.at(rows.leads[lane / 16]) - skipped;
+    }
+    prefetch_ahead(rows, bounds, last_lead);
+  }
+  for (unsigned k = 0; k < repeats; ++k) {
+    GCN_FOR_EACH_QUARTER(lane) {
+      const __mmask16 active = quarter_of(exec, lane);
+      if (active == 0) continue;
+      std::byte* to = starts[lane / 16] + displacements[k];
+      if (active == 0xffff) {
+        _mm512_storeu_si512(to, load(&from[k * step][lane]));
+      } else {
+        _mm512_mask_storeu_epi32(to, active, load(&from[k * step][lane]));
+      }
+    }
+  }
+  return true;
+}
+
+/// Consecutive 64-bit values, from a full wave.
+GCN_WIDE_MOVE bool store_pairs(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
+                               const Lanes* from) {
+  std::byte* to = exec == kAllLanes ? start_of_run<8>(addresses, exec, bounds) : nullptr;
+  if (to == nullptr) return false;
+  const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+  const __m512i high = _mm512_add_epi32(low, all(8));
+  GCN_FOR_EACH_QUARTER(lane) {
+    const __m512i first = load(&from[0][lane]);
+    const __m512i second = load(&from[1][lane]);
+    _mm512_storeu_si512(to + 8 * lane, _mm512_permutex2var_epi32(first, low, second));
+    _mm512_storeu_si512(to + 8 * lane + 64, _mm512_permutex2var_epi32(first, high, second));
+  }
+  return true;
+}
+
+}  // namespace gcn::emu::jit::wide
