@@ -119,7 +119,7 @@ class FlatStep final : public Step {
         access.address[lane] = base + uint64_t{byte / 4} * sizeof(Lanes) + 4 * lane + byte % 4;
       }
       if (is_atomic) round_down(access, 4);
-      port.to_scratch(access);
+      port.to_private(access, base);
     }
   }
 

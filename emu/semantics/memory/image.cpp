@@ -8,6 +8,7 @@
 #include "emu/semantics/memory/components.hpp"
 #include "emu/semantics/memory/families.hpp"
 #include "emu/semantics/memory/sampling.hpp"
+#include "emu/semantics/scalar/simple_step.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -331,7 +332,8 @@ std::unique_ptr<Step> prepare_image(const isa::Instruction& instruction, const S
   const isa::Operation& operation = isa::operation(instruction.op);
   if (operation.image.bias || operation.image.derivatives || instruction.op == isa::Op::image_get_lod ||
       instruction.op == isa::Op::image_gather4h) {
-    return nullptr;
+    return make_faulting_step(FaultKind::illegal_instruction,
+                              fmt::format("{} needs a graphics pipeline", operation.name));
   }
   if (instruction.op == isa::Op::image_get_resinfo)
     return std::make_unique<ImageSizeQuery>(instruction, settings);

@@ -158,6 +158,10 @@ void MemoryPort::to_scratch(Access& access) {
   move_data(access, access.performed(), {scratch.reach(last, access.bytes) - last}, wave_.mode, results_);
 }
 
+void MemoryPort::to_private(Access& access, uint64_t base) {
+  surroundings_.memory->region_in_slot_of(base) != nullptr ? to_memory(access) : to_scratch(access);
+}
+
 void MemoryPort::to_memory(Access& access) {
   if (access.lanes == 0 || faulted()) return;
   const AddressSpan span = survey(access, access.performed());

@@ -38,6 +38,8 @@ class MemoryPort {
   void to_memory(Access& access);
   /// Guest addresses that can mean only scratch, however far they stray.
   void to_scratch(Access& access);
+  /// Private memory that starts at `base`: the wave's scratch, unless the kernel has pointed it at a buffer.
+  void to_private(Access& access, uint64_t base);
 
   /// The same port, for records whose results come after those of others.
   MemoryPort with_results_from_row(unsigned row) const {

@@ -96,7 +96,7 @@ class ScalarMemoryStep final : public Step {
     ValueRows compared;
     access.values = as_lane_zero(port.wave(), shape_.source, values);
     access.second_values = as_lane_zero(port.wave(), shape_.second_source, compared);
-    memory_.scratch ? port.to_scratch(access) : port.to_memory(access);
+    memory_.scratch ? port.to_private(access, port.wave().sgpr_pair(base_)) : port.to_memory(access);
   }
 
   static const Lanes* as_lane_zero(const Wave& wave, const RegisterBytes& registers, ValueRows& rows) {

@@ -15,7 +15,7 @@ int rotated_lane(int lane, int distance, int size) {
   return lane - lane % size + (lane + distance + size) % size;
 }
 
-std::optional<int> source_lane(unsigned control, int lane) {
+int source_lane(unsigned control, int lane) {
   if (control < 0x100) return (lane & ~3) + static_cast<int>(control >> 2 * (lane & 3) & 3);
   if (const int distance = static_cast<int>(control & 15); distance != 0) {
     if (control >> 4 == 0x10) return shifted_lane(lane, distance, kRowLanes);
@@ -30,20 +30,18 @@ std::optional<int> source_lane(unsigned control, int lane) {
     case 0x140: return lane ^ 15;
     case 0x141: return lane ^ 7;
     case 0x142: return lane >= kRowLanes ? lane - lane % kRowLanes - 1 : kNoSource;
-    case 0x143: return lane >= 32 ? 31 : kNoSource;
-    default: return std::nullopt;
+    default: return lane >= 32 ? 31 : kNoSource;  // row_bcast:31. Reserved controls do not decode.
   }
 }
 
 }  // namespace
 
-std::optional<DppRoute> route_of(const isa::Dpp& dpp) {
+DppRoute route_of(const isa::Dpp& dpp) {
   DppRoute route{.reads_zero = dpp.bound_ctrl};
   for (unsigned lane = 0; lane < kWaveSize; ++lane) {
-    const std::optional<int> source = source_lane(dpp.control, static_cast<int>(lane));
-    if (!source) return std::nullopt;
-    if (*source != kNoSource) {
-      route.source[lane] = static_cast<uint8_t>(*source);
+    const int source = source_lane(dpp.control, static_cast<int>(lane));
+    if (source != kNoSource) {
+      route.source[lane] = static_cast<uint8_t>(source);
       route.has_source |= lane_bit(lane);
     }
     if (has_lane(dpp.row_mask, lane / kRowLanes) && has_lane(dpp.bank_mask, lane / 4 % 4)) {

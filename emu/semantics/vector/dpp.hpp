@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 
 #include "emu/state/lanes.hpp"
 #include "isa/codec/instruction.hpp"
@@ -23,7 +22,6 @@ struct DppRoute {
   LaneMask move(const Lanes& from, Lanes& to, LaneMask exec) const;
 };
 
-/// Nothing for a reserved control.
-std::optional<DppRoute> route_of(const isa::Dpp& dpp);
+DppRoute route_of(const isa::Dpp& dpp);
 
 }  // namespace gcn::emu

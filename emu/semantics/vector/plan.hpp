@@ -96,7 +96,6 @@ struct VectorPlan {
 };
 
 /// `loop` is null for the operations that do not work lane by lane; the operands are planned all the same.
-/// A DPP control must be valid.
 VectorPlan plan_vector(const isa::Instruction& instruction, const StepSettings& settings);
 
 }  // namespace gcn::emu

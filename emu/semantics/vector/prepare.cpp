@@ -4,6 +4,23 @@
 #include "emu/semantics/vector/steps.hpp"
 
 namespace gcn::emu {
+namespace {
+
+/// Machine code can name sources that no assembler accepts and no manual gives a meaning. Null for the
+/// others.
+const char* why_meaningless(const isa::Instruction& instruction, size_t number) {
+  const isa::Operand& source = instruction.src[number];
+  const isa::Traits traits = isa::operation(instruction.op).traits;
+  const bool is_lds_direct = source.is(isa::Special::lds_direct);
+  const bool selects_lane = number == 1 && (traits.scalar_dst || traits.scalar_sources);
+  if (selects_lane && (source.is_vgpr() || is_lds_direct)) return "must be a scalar register or a constant";
+  if (source && !source.is_vgpr() && (source.dwords > 2 || instruction.op == isa::Op::v_swap_b32)) {
+    return "must be in VGPRs";
+  }
+  return is_lds_direct && isa::dwords_of(source.type) > 1 ? "is too wide for lds_direct" : nullptr;
+}
+
+}  // namespace
 
 std::unique_ptr<Step> prepare_vector(const isa::Instruction& instruction, const StepSettings& settings) {
   const isa::Unit unit = isa::operation(instruction.op).unit;
@@ -11,9 +28,12 @@ std::unique_ptr<Step> prepare_vector(const isa::Instruction& instruction, const 
     return make_faulting_step(FaultKind::illegal_instruction, "exp needs a graphics pipeline to export to");
   }
   if (unit != isa::Unit::vector_alu) return nullptr;
-  if (instruction.encoding == isa::Encoding::dpp && !route_of(instruction.dpp)) {
-    return make_faulting_step(FaultKind::illegal_instruction,
-                              fmt::format("the DPP control {:#x} is reserved", instruction.dpp.control));
+  for (size_t number = 0; number < instruction.src.size(); ++number) {
+    if (const char* reason = why_meaningless(instruction, number)) {
+      return make_faulting_step(
+          FaultKind::illegal_instruction,
+          fmt::format("source {} of {} {}", number, isa::operation(instruction.op).name, reason));
+    }
   }
   const VectorPlan plan = plan_vector(instruction, settings);
   return plan.loop != nullptr ? prepare_lane_by_lane(plan, settings.simd)

@@ -435,9 +435,14 @@ TEST_CASE("Every memory operation gives the value that its mnemonic promises") {
     if (!reaches_memory || !operation.exists_on(target)) continue;
     Trial trial(target_name, {std::string(operation.form(target).mnemonic)});
     CAPTURE(target_name, trial.name.text);
-    const bool has_semantics = prepare_memory({.op = operation.op}, trial.machine.settings) != nullptr;
-    REQUIRE(has_semantics == !needs_graphics(trial.name));
-    if (has_semantics && !kTestedApart.contains(trial.name.text)) check_operation(trial);
+    const std::unique_ptr<Step> step = prepare_memory({.op = operation.op}, trial.machine.settings);
+    REQUIRE(step != nullptr);
+    if (needs_graphics(trial.name)) {
+      step->run(trial.machine.wave, trial.machine.surroundings);
+      CHECK(trial.machine.surroundings.fault.value().message.ends_with("needs a graphics pipeline"));
+    } else if (!kTestedApart.contains(trial.name.text)) {
+      check_operation(trial);
+    }
   }
 }
 

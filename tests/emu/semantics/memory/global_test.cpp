@@ -184,6 +184,18 @@ TEST_CASE("Buffer and flat instructions see the same private memory, even misali
   CHECK(machine.records.at(0).space == Space::scratch);
 }
 
+TEST_CASE("Scratch instructions reach a buffer that their base points at") {
+  Machine machine("gfx900");
+  machine.wave.set_sgpr_pair(isa::kFlatScratch, machine.buffer_address);
+  machine.set_vgpr(1, 8);
+  machine.set_vgpr(2, [](unsigned lane) { return 100 + lane; });
+  machine.run("scratch_store_dword v1, v2, off");
+  CHECK(peek(machine.buffer, 2 * 256 + 4 * 7) == 107);
+  machine.wave.sgpr[20] = 55;
+  machine.run("s_scratch_store_dword s20, s[4:5], 12");
+  CHECK(peek(machine.buffer, 12) == 55);
+}
+
 TEST_CASE("Past its share of scratch a wave reads 0, unless the size was a guess at the stack") {
   Machine machine("gfx900");
   machine.describe_buffer(BufferDescriptor::for_scratch(machine.wave.scratch.address(), 1 << 20));

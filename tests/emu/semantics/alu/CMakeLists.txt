@@ -1,0 +1,5 @@
+gcn_test(alu_test
+  SOURCES case_files.cpp coverage_test.cpp programs_test.cpp simd_test.cpp values_test.cpp
+  LIBRARIES gcn_asm gcn_semantics)
+
+add_custom_target(update_coverage COMMAND alu_test "[update_coverage]")

@@ -1,0 +1,56 @@
+// The cases in values/ and programs/. README.md explains how they are written.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "emu/semantics/step.hpp"
+
+namespace gcn::emu::test {
+
+using Words = std::vector<std::string>;
+
+/// What every register holds until a case sets it.
+inline constexpr uint32_t kOldValue = 0xdeadbeef;
+
+/// One operation's results for some inputs, on one target.
+struct ValueCase {
+  std::string place;
+  const isa::Target* target = nullptr;
+  const isa::Operation* operation = nullptr;
+  Words inputs;
+  Words results;
+  Mode mode;
+  bool clamp = false;
+};
+
+struct ProgramCase {
+  std::string place;
+  const isa::Target* target = nullptr;
+  Words given;
+  std::vector<uint32_t> code;
+  Words expected;
+};
+
+const std::vector<ValueCase>& value_cases();
+const std::vector<ProgramCase>& program_cases();
+
+/// Together they have every operation and every difference between generations.
+std::vector<const isa::Target*> tested_targets();
+/// Those that this CPU can run.
+std::vector<HostSimd> runnable_copies();
+
+/// The bits of a number of this type. Hexadecimal integers are bits already.
+uint64_t parse_value(const std::string& text, isa::Type type);
+/// By a pattern of the shell, with `@(a|b)` and `?(a)`.
+bool matches(const std::string& pattern, std::string_view name);
+
+StepSettings settings_for(const isa::Target& target, HostSimd simd = HostSimd::portable);
+/// All lanes are active, denormals are kept, and IEEE and DX10_CLAMP are set.
+Wave fresh_wave();
+/// Null if no unit has semantics for it.
+std::unique_ptr<Step> prepare_any(const isa::Instruction& instruction, const StepSettings& settings);
+
+}  // namespace gcn::emu::test
