@@ -48,9 +48,8 @@ uint64_t disputed_dwords(const Record& earlier, const Piece& overlap, Visitor& v
 }  // namespace
 
 inline uint32_t AccessHistory::allocate(const Record& record) {
-  const uint32_t index = free_ != 0 ? std::exchange(free_, at(free_).next) : used_++;
-  if (index / kChunk == chunks_.size())
-    chunks_.push_back(std::make_unique_for_overwrite<std::array<Record, kChunk>>());
+  if (free_ == 0) records_.add();
+  const uint32_t index = free_ != 0 ? std::exchange(free_, at(free_).next) : records_.size();
   at(index) = record;
   return index;
 }

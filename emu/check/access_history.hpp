@@ -4,9 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <deque>
-#include <memory>
-#include <vector>
 
+#include "emu/check/containers.hpp"
 #include "emu/check/footprint.hpp"
 #include "emu/check/ordering.hpp"
 #include "emu/check/site_facts.hpp"
@@ -80,7 +79,7 @@ class AccessHistory {
  public:
   /// The lines must be cleared too.
   void clear() {
-    used_ = 1;
+    records_.clear();
     free_ = 0;
     other_bytes_.clear();
   }
@@ -122,12 +121,10 @@ class AccessHistory {
   template <class Visit>
   void for_each_overlap(LineHistory& line, uint64_t dwords, Visit visit);
 
-  Record& at(uint32_t index) const { return (*chunks_[index / kChunk])[index % kChunk]; }
-
-  static constexpr uint32_t kChunk = 512;
-  std::vector<std::unique_ptr<std::array<Record, kChunk>>> chunks_;
   /// Number 0 stands for none.
-  uint32_t used_ = 1;
+  Record& at(uint32_t number) const { return records_[number - 1]; }
+
+  Pile<Record> records_;
   uint32_t free_ = 0;
   std::deque<std::array<LineHistory, 3>> other_bytes_;
 };

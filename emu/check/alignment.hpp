@@ -23,10 +23,9 @@ void report_rounding(const Moment& moment, const emu::Access& access, const emu:
 class PromiseCheck {
  public:
   /// An access that is wider than the promise was merged from several, and may begin with any of them.
-  static bool may_break(const emu::Access& access, const Footprint& footprint,
-                        const emu::AlignmentPromise& promise) {
-    if (access.bytes > promise.size || promise.alignment < promise.size) return false;
-    return access.bytes < promise.size || (footprint.address_bits & (promise.alignment - 1)) != 0;
+  static bool may_break(unsigned bytes, uint64_t address_bits, const emu::AlignmentPromise& promise) {
+    if (bytes > promise.size || promise.alignment < promise.size) return false;
+    return bytes < promise.size || (address_bits & (promise.alignment - 1)) != 0;
   }
 
   void check(const Moment& moment, const emu::Access& access, const Footprint& footprint,

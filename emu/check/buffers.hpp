@@ -26,6 +26,8 @@ struct Pointee {
 };
 
 struct BufferFacts {
+  bool is_defined() const { return initialised == nullptr || initialised->is_full(); }
+
   /// Null where all counts as initialised, as in a code object.
   emu::ByteSet* initialised = nullptr;
   uint64_t address = 0;

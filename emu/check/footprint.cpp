@@ -4,8 +4,6 @@
 #include <map>
 #include <utility>
 
-#include "emu/check/reporter.hpp"
-
 namespace gcn::check {
 namespace {
 
@@ -17,24 +15,7 @@ bool is_one_run(emu::LaneMask lanes) {
   return (run & (run + 1)) == 0;
 }
 
-using AddressArray = std::array<uint64_t, emu::kWaveSize>;
-
-inline bool have_offsets(const AddressArray& addresses, uint64_t first, const AddressArray& offsets,
-                         const AddressArray& active) {
-  uint64_t difference = 0;
-  for (unsigned lane = 0; lane < emu::kWaveSize; ++lane)
-    difference |= (addresses[lane] - first - offsets[lane]) & active[lane];
-  return difference == 0;
-}
-GCN_FOR_AVX2 bool have_offsets_avx2(const AddressArray& addresses, uint64_t first,
-                                    const AddressArray& offsets, const AddressArray& active) {
-  return have_offsets(addresses, first, offsets, active);
-}
-
 }  // namespace
-
-Footprints::Footprints(emu::HostSimd simd)
-    : have_offsets_(simd >= emu::HostSimd::avx2 ? have_offsets_avx2 : have_offsets) {}
 
 bool overlaps(const Piece& piece, uint64_t address, unsigned width) {
   if ((address + width - 1) / kLineBytes < piece.line || address / kLineBytes > piece.line) return false;
@@ -62,14 +43,15 @@ inline void Footprints::add_range(uint64_t begin, uint64_t end, emu::LaneMask la
 }
 
 // Lanes that meet in a line mostly share one piece.
-void Footprints::add_each_lane(const emu::Access& access, emu::LaneMask lanes) {
-  const unsigned width = access.bytes;
+template <class AddressOf>
+void Footprints::add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf address_of) {
+  footprint_.spread = {0, Spread::kIrregular, width};
   uint64_t highest = 0;
   uint64_t address_bits = 0;
   emu::LaneMask wide = 0;
   size_t count = 0;
   for (; lanes != 0; lanes &= lanes - 1) {
-    const uint64_t address = access.address[first_lane(lanes)];
+    const uint64_t address = address_of(first_lane(lanes));
     const emu::LaneMask lane = lanes & -lanes;
     highest = std::max(highest, address);
     address_bits |= address;
@@ -92,14 +74,15 @@ void Footprints::add_each_lane(const emu::Access& access, emu::LaneMask lanes) {
   }
   count_ = count;
   emu::for_each_lane(wide, [&](unsigned lane) {
-    add_range(access.address[lane], access.address[lane] + width, emu::lane_bit(lane));
+    add_range(address_of(lane), address_of(lane) + width, emu::lane_bit(lane));
   });
   footprint_.end = highest + width;
   footprint_.address_bits = address_bits;
 }
 
-inline void Footprints::add_shifted(const Shape& shape, uint64_t first_address) {
-  const uint64_t lowest = first_address + shape.lowest;
+inline void Footprints::add_shifted(uint16_t id, uint64_t first_address) {
+  const Shape& shape = shapes_[id];
+  const uint64_t lowest = first_address + shape.span.lowest;
   const uint64_t first_line = lowest / kLineBytes;
   const unsigned shift = lowest / 4 % 64;
   size_t count = 0;
@@ -115,37 +98,32 @@ inline void Footprints::add_shifted(const Shape& shape, uint64_t first_address) 
     if (high != 0) pieces_[count++] = {line + 1, high, 0, piece.bytes};
   }
   count_ = count;
-  footprint_.end = first_address + shape.end;
-  footprint_.address_bits = first_address | shape.offset_bits;
+  footprint_.spread = {first_address, id, shape.width};
+  footprint_.end = first_address + shape.span.highest + shape.width;
+  footprint_.address_bits = first_address | shape.span.bits;
 }
 
-inline bool Footprints::fits(const Shape& shape, const emu::Access& access, emu::LaneMask lanes) const {
-  const uint64_t first = access.address[first_lane(lanes)];
-  const unsigned last = last_lane(lanes);
-  return shape.lanes == lanes && shape.width == access.bytes && shape.byte_in_dword == first % 4 &&
-         access.address[last] - first == shape.offsets[last] &&
-         have_offsets_(access.address, first, shape.offsets, shape.active);
+inline bool Footprints::fits(const Shape& shape, const LaneAddresses& addresses) const {
+  if (shape.lanes != addresses.lanes || shape.width != addresses.width ||
+      shape.byte_in_dword != addresses.first % 4)
+    return false;
+  const uint32_t base = addresses.base();
+  const unsigned last = last_lane(shape.lanes);
+  return shape.lanes == 1 || ((*addresses.values)[last] - base == shape.distances[last] &&
+                              scans_.match(*addresses.values, base, shape.lanes, shape.distances));
 }
 
-void Footprints::learn_shape(const emu::Access& access, emu::LaneMask lanes) {
-  const uint64_t first = access.address[first_lane(lanes)];
-  Shape& shape = shapes_.emplace_back(Shape{lanes, access.bytes, static_cast<uint8_t>(first % 4)});
-  uint64_t lowest = first;
-  uint64_t highest = first;
-  emu::for_each_lane(lanes, [&](unsigned lane) {
-    shape.offsets[lane] = access.address[lane] - first;
-    shape.offset_bits |= shape.offsets[lane];
-    shape.active[lane] = ~uint64_t{0};
-    lowest = std::min(lowest, access.address[lane]);
-    highest = std::max(highest, access.address[lane]);
-  });
-  shape.lowest = lowest - first;
-  shape.end = highest + access.bytes - first;
-
+void Footprints::learn_shape(const LaneAddresses& addresses) {
+  const uint32_t base = addresses.base();
+  Shape& shape =
+      shapes_.emplace_back(Shape{addresses.lanes, addresses.width, static_cast<uint8_t>(addresses.first % 4),
+                                 scans_.span(*addresses.values, base, addresses.lanes)});
+  const uint64_t origin = (addresses.first + shape.span.lowest) / 4 * 4;
   std::map<uint64_t, uint8_t> bytes_by_dword;
-  emu::for_each_lane(lanes, [&](unsigned lane) {
-    const uint64_t begin = access.address[lane] - lowest / 4 * 4;
-    for (uint64_t byte = begin; byte < begin + access.bytes; ++byte)
+  emu::for_each_lane(shape.lanes, [&](unsigned lane) {
+    shape.distances[lane] = (*addresses.values)[lane] - base;
+    const uint64_t begin = addresses.first + shape.distance(lane) - origin;
+    for (uint64_t byte = begin; byte < begin + shape.width; ++byte)
       bytes_by_dword[byte / 4] |= 1U << (byte % 4);
   });
   std::map<std::pair<uint64_t, uint8_t>, uint64_t> dwords_by_piece;
@@ -155,21 +133,51 @@ void Footprints::learn_shape(const emu::Access& access, emu::LaneMask lanes) {
     shape.pieces.push_back({key.first, dwords, 0, key.second});
 }
 
-inline bool Footprints::find_shape(const emu::Access& access, emu::LaneMask lanes, KnownShapes& known) {
+inline uint16_t Footprints::find_shape(const LaneAddresses& addresses, KnownShapes& known) {
   // A site whose addresses look random is tried again only now and then.
   constexpr uint32_t kPatience = 32;
-  if (known.misses++ > kPatience && known.misses % kPatience != 0) return false;
+  if (known.misses++ > kPatience && known.misses % kPatience != 0) return Spread::kIrregular;
   std::vector<uint16_t>& ids = known.ids;
   auto found = ids.begin();
-  while (found != ids.end() && !fits(shapes_[*found], access, lanes)) ++found;
+  while (found != ids.end() && !fits(shapes_[*found], addresses)) ++found;
   if (found == ids.end()) {
-    if (ids.size() == kMaxShapesPerSite || shapes_.size() == kMaxShapes) return false;
+    if (ids.size() == kMaxShapesPerSite || shapes_.size() == kMaxShapes) return Spread::kIrregular;
     found = ids.insert(ids.end(), static_cast<uint16_t>(shapes_.size()));
-    learn_shape(access, lanes);
+    learn_shape(addresses);
   }
   std::iter_swap(ids.begin(), found);
   known.misses = 0;
-  return true;
+  return ids.front();
+}
+
+uint16_t Footprints::find_shape(const emu::Access& access, KnownShapes& known) {
+  const emu::LaneMask lanes = access.performed();
+  const uint64_t first = access.address[first_lane(lanes)];
+  emu::Lanes distances{};
+  bool are_near = true;
+  emu::for_each_lane(lanes, [&](unsigned lane) {
+    distances[lane] = static_cast<uint32_t>(access.address[lane] - first);
+    are_near &= first + static_cast<int32_t>(distances[lane]) == access.address[lane];
+  });
+  return are_near ? find_shape({lanes, first, &distances, access.bytes}, known) : Spread::kIrregular;
+}
+
+Arrangement Footprints::arrangement_of(const LaneAddresses& addresses, KnownShapes& known) {
+  const uint16_t shape = find_shape(addresses, known);
+  if (shape != Spread::kIrregular) return {shapes_[shape].span, shape};
+  return {scans_.span(*addresses.values, addresses.base(), addresses.lanes)};
+}
+
+const Footprint& Footprints::of(const LaneAddresses& addresses, uint16_t shape) {
+  if (shape != Spread::kIrregular) {
+    add_shifted(shape, addresses.first);
+  } else {
+    add_each_lane(addresses.lanes, addresses.width,
+                  [first = addresses.first, base = addresses.base(), values = addresses.values](
+                      unsigned lane) { return first + static_cast<int32_t>((*values)[lane] - base); });
+  }
+  footprint_.pieces = {pieces_.data(), count_};
+  return footprint_;
 }
 
 const Footprint& Footprints::of(const emu::Access& access, KnownShapes& known) {
@@ -187,12 +195,10 @@ const Footprint& Footprints::of(const emu::Access& access, KnownShapes& known) {
     footprint_.end = access.address[last_lane(lanes)] + access.bytes;
     footprint_.address_bits |= access.bytes;
     add_range(first, footprint_.end);
-  } else if (find_shape(access, lanes, known)) {
-    footprint_.spread = {first, known.ids.front(), access.bytes};
-    add_shifted(shapes_[known.ids.front()], first);
+  } else if (const uint16_t shape = find_shape(access, known); shape != Spread::kIrregular) {
+    add_shifted(shape, first);
   } else {
-    footprint_.spread = {0, Spread::kIrregular, access.bytes};
-    add_each_lane(access, lanes);
+    add_each_lane(lanes, access.bytes, [&access](unsigned lane) { return access.address[lane]; });
   }
   footprint_.pieces = {pieces_.data(), count_};
   return footprint_;
@@ -203,7 +209,7 @@ emu::LaneMask Footprints::lanes_in(const Spread& spread, const Piece& piece) con
   const Shape* shape = spread.shape == Spread::kConsecutive ? nullptr : &shapes_[spread.shape];
   emu::LaneMask lanes = 0;
   emu::for_each_lane(shape != nullptr ? shape->lanes : emu::kAllLanes, [&](unsigned lane) {
-    const uint64_t offset = shape != nullptr ? shape->offsets[lane] : uint64_t{lane} * spread.width;
+    const int64_t offset = shape != nullptr ? shape->distance(lane) : int64_t{lane} * spread.width;
     if (overlaps(piece, spread.key + offset, spread.width)) lanes |= emu::lane_bit(lane);
   });
   return lanes;

@@ -1,14 +1,15 @@
 // The bytes that a wave-wide access touches, as a few bit masks, so that checks need no loop over lanes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "emu/check/lane_scans.hpp"
 #include "emu/semantics/memory/access.hpp"
-#include "emu/state/host_simd.hpp"
 
 namespace gcn::check {
 
@@ -54,6 +55,23 @@ struct Footprint {
   uint64_t address_bits = 0;
 };
 
+/// Each lane is as far from the first as its 32-bit value is from that of the first.
+struct LaneAddresses {
+  emu::LaneMask lanes = 0;
+  uint64_t first = 0;
+  const emu::Lanes* values = nullptr;
+  uint8_t width = 0;
+
+  uint32_t base() const { return (*values)[first_lane(lanes)]; }
+};
+
+/// How the lanes of an access lie around the first.
+struct Arrangement {
+  LaneSpan span;
+  /// As in Spread.
+  uint16_t shape = Spread::kIrregular;
+};
+
 /// The shapes that one site has shown.
 struct KnownShapes {
   /// The latest first.
@@ -66,43 +84,66 @@ struct KnownShapes {
 /// afterwards only shifts their masks.
 class Footprints {
  public:
-  explicit Footprints(emu::HostSimd simd);
+  /// Lets other footprints be made while one is in use, and puts that one back.
+  class Interlude {
+   public:
+    explicit Interlude(Footprints& footprints)
+        : footprints_(footprints),
+          kept_(footprints.footprint_),
+          pieces_(kept_.pieces.begin(), kept_.pieces.end()) {}
+    Interlude(const Interlude&) = delete;
+    Interlude& operator=(const Interlude&) = delete;
+    ~Interlude() {
+      std::copy(pieces_.begin(), pieces_.end(), footprints_.pieces_.begin());
+      footprints_.footprint_ = kept_;
+    }
+
+   private:
+    Footprints& footprints_;
+    Footprint kept_;
+    std::vector<Piece> pieces_;
+  };
+
+  explicit Footprints(const LaneScans& scans) : scans_(scans) {}
 
   /// Of the lanes that touch memory, which must be some. It is valid until the next call.
   const Footprint& of(const emu::Access& access, KnownShapes& known);
+
+  Arrangement arrangement_of(const LaneAddresses& addresses, KnownShapes& known);
+  /// For a learnt shape, only `first` and `width` need be set.
+  const Footprint& of(const LaneAddresses& addresses, uint16_t shape);
 
   /// The lanes of an earlier access that touched `piece`.
   emu::LaneMask lanes_in(const Spread& spread, const Piece& piece) const;
 
  private:
-  using Addresses = std::array<uint64_t, emu::kWaveSize>;
-
   struct Shape {
     emu::LaneMask lanes;
     uint8_t width;
     uint8_t byte_in_dword;
-    /// From the address of the first lane.
-    uint64_t lowest;
-    uint64_t end;
-    uint64_t offset_bits;
+    LaneSpan span;
     /// Counted from the dword that holds the lowest address.
     std::vector<Piece> pieces;
-    Addresses offsets;
-    /// All ones for `lanes`.
-    Addresses active;
+    /// From the first lane.
+    emu::Lanes distances;
+
+    int32_t distance(unsigned lane) const { return static_cast<int32_t>(distances[lane]); }
   };
 
   /// A lane's 16 bytes lie in at most five dwords, and a shift can cut each piece in two.
   static constexpr size_t kMaxPieces = emu::kWaveSize * 5 * 2;
 
   void add_range(uint64_t begin, uint64_t end, emu::LaneMask lanes = 0);
-  void add_each_lane(const emu::Access& access, emu::LaneMask lanes);
-  bool fits(const Shape& shape, const emu::Access& access, emu::LaneMask lanes) const;
-  void add_shifted(const Shape& shape, uint64_t first_address);
-  bool find_shape(const emu::Access& access, emu::LaneMask lanes, KnownShapes& known);
-  void learn_shape(const emu::Access& access, emu::LaneMask lanes);
+  template <class AddressOf>
+  void add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf address_of);
+  void add_shifted(uint16_t id, uint64_t first_address);
+  bool fits(const Shape& shape, const LaneAddresses& addresses) const;
+  /// Spread::kIrregular if there is none.
+  uint16_t find_shape(const LaneAddresses& addresses, KnownShapes& known);
+  uint16_t find_shape(const emu::Access& access, KnownShapes& known);
+  void learn_shape(const LaneAddresses& addresses);
 
-  bool (*have_offsets_)(const Addresses&, uint64_t, const Addresses&, const Addresses&);
+  const LaneScans& scans_;
   std::vector<Shape> shapes_;
   std::array<Piece, kMaxPieces> pieces_{};
   size_t count_ = 0;

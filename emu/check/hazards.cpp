@@ -211,26 +211,33 @@ HazardPlan::HazardPlan(const SiteFacts& site, const emu::StepSettings& settings)
   rules.as_second();
 }
 
-bool HazardPlan::can_follow_arithmetic_too_closely() const {
-  return std::any_of(needs.begin(), needs.end(), [](const Need& need) {
-    return (need.causes & ~(kWideStore | kHardwareRegisterSet)) != 0;
-  });
-}
-
-void HazardWindow::examine(const Moment& moment, const HazardPlan& plan, Reporter& reporter) const {
+template <class Visit>
+void HazardWindow::for_each_hazard(const HazardPlan& plan, Visit visit) const {
   for (const HazardPlan::Need& need : plan.needs) {
     for (unsigned passed = 0; passed < need.wait_states; ++passed) {
       if (((recent_ >> (8 * passed)) & need.causes) == 0) continue;
       const HazardPlan& first = *plans_[(clock_ - passed) % plans_.size()];
       if (!first.exposed.intersects(need.registers)) continue;
-      const emu::LaneMask lanes = moment.wave().exec();
-      reporter.report(
-          {emu::FindingKind::hazard, moment.place(lanes), moment.place_of(first.facts, lanes),
-           "the instruction that it follows too closely"},
-          [&] { return hazard_message(need, first, passed, reporter.launch().dispatch().target); });
+      visit(need, first, passed);
       break;
     }
   }
+}
+
+bool HazardWindow::is_too_close_to(const HazardPlan& plan) const {
+  bool found = false;
+  if (has_any_of(plan.too_close))
+    for_each_hazard(plan, [&found](const auto&... /*hazard*/) { found = true; });
+  return found;
+}
+
+void HazardWindow::examine(const Moment& moment, const HazardPlan& plan, Reporter& reporter) const {
+  for_each_hazard(plan, [&](const HazardPlan::Need& need, const HazardPlan& first, unsigned passed) {
+    const emu::LaneMask lanes = moment.wave().exec();
+    reporter.report({emu::FindingKind::hazard, moment.place(lanes), moment.place_of(first.facts, lanes),
+                     "the instruction that it follows too closely"},
+                    [&] { return hazard_message(need, first, passed, reporter.launch().dispatch().target); });
+  });
 }
 
 }  // namespace gcn::check

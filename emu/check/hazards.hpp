@@ -28,8 +28,6 @@ struct HazardPlan {
     std::string_view after;
   };
 
-  bool can_follow_arithmetic_too_closely() const;
-
   /// Byte n holds the causes that are too close when n wait states have passed.
   uint64_t too_close = 0;
   Causes causes = 0;
@@ -58,6 +56,7 @@ class HazardWindow {
   }
 
   bool has_any_of(uint64_t too_close) const { return (recent_ & too_close) != 0; }
+  bool is_too_close_to(const HazardPlan& plan) const;
   void pass(const HazardPlan& plan) {
     recent_ = recent_ << (8 * plan.wait_states) | plan.causes;
     clock_ += plan.wait_states;
@@ -65,6 +64,8 @@ class HazardWindow {
   }
 
  private:
+  template <class Visit>
+  void for_each_hazard(const HazardPlan& plan, Visit visit) const;
   void examine(const Moment& moment, const HazardPlan& plan, Reporter& reporter) const;
 
   /// Byte n holds the causes of the instruction since which n wait states have passed.

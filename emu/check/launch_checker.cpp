@@ -9,8 +9,7 @@ namespace gcn::check {
 namespace {
 
 constexpr uint32_t kIndexingModes = emu::Mode::kGprIndexing | emu::Mode::kSkipVector;
-/// The bits of M0 that hold an LDS limit or an address and a type, and those of MODE.GPR_IDX_EN.
-constexpr uint32_t kM0LdsField = 0x1ffff;
+/// The bits of M0 that MODE.GPR_IDX_EN uses.
 constexpr uint32_t kM0IndexField = 0xf0ff;
 
 }  // namespace
@@ -35,10 +34,12 @@ LaunchChecker::SitePlan::SitePlan(const emu::Site& site, const isa::Instruction&
 LaunchChecker::LaunchChecker(const emu::Launch& launch, const CheckOptions& options)
     : launch_(launch),
       settings_(emu::step_settings_of(launch.dispatch())),
+      scans_(LaneScans::for_host(settings_.simd)),
+      lds_bytes_(launch.dispatch().lds_bytes),
       reporter_(launch, options),
       source_(launch.program()),
       buffers_(launch),
-      footprints_(settings_.simd),
+      footprints_(scans_),
       register_range_(settings_, reporter_),
       memory_range_(reporter_, buffers_),
       value_flow_(settings_, reporter_),
@@ -58,6 +59,7 @@ std::unique_ptr<LaunchChecker::SitePlan> LaunchChecker::make_plan(const emu::Sit
   if (action == isa::Action::load || action == isa::Action::store) {
     plan->promise = source_.promise_at(facts.line, action == isa::Action::store);
   }
+  plan->plain = PlainAccess::of(facts, settings_);
   return plan;
 }
 
@@ -67,19 +69,12 @@ emu::Interest LaunchChecker::subscribe(const emu::Site& site) {
   reporter_.note_site(site);
   has_loads_into_lds_ |= site.instruction.lds;
   const SitePlan& plan = *plans_[site.number];
-  return {
-      .before = true,
-      .accesses = plan.facts.is_memory() || plan.facts.alu_reads_lds(),
-      .after = plan.facts.is_memory() || plan.waits.queue != Queue::none,
-      .waivable = !plan.irregular && plan.duty == Duty::none && StretchPlan::admits(plan.hazards, plan.flow)};
-}
-
-inline LaunchChecker::GroupState& LaunchChecker::state_of(const emu::Workgroup& group) {
-  if (group.residency.number != current_number_) [[unlikely]] {
-    current_number_ = group.residency.number;
-    current_group_ = groups_.at(current_number_).get();
-  }
-  return *current_group_;
+  emu::StretchRole role = plan.plain ? emu::StretchRole::access : StretchPlan::role_of(plan.facts, plan.flow);
+  if (plan.irregular || (plan.duty != Duty::none && plan.duty != Duty::wait)) role = emu::StretchRole::none;
+  return {.before = true,
+          .accesses = plan.facts.is_memory() || plan.facts.alu_reads_lds(),
+          .after = plan.facts.is_memory() || plan.waits.queue != Queue::none,
+          .role = role};
 }
 
 inline void LaunchChecker::check_instruction(const emu::Running& now, const SitePlan& plan, WaveState& wave) {
@@ -102,18 +97,6 @@ void LaunchChecker::before(const emu::Running& now, const emu::Site& site) {
     return before_irregular(now, plan, wave);
   }
   check_instruction(now, plan, wave);
-}
-
-bool LaunchChecker::waives(const emu::Running& now, std::span<const emu::Site* const> sites) {
-  std::unique_ptr<StretchPlan>& stretch = plans_[sites.front()->number]->stretch;
-  if (!stretch) {
-    stretch = std::make_unique<StretchPlan>();
-    for (const emu::Site* site : sites)
-      stretch->append(plans_[site->number]->hazards, plans_[site->number]->flow);
-  }
-  WaveState& wave = state_of(now.group).waves[now.wave.index];
-  wave.latest = plans_[sites.back()->number].get();
-  return stretch->passes(now.wave.exec(), wave.hazards, wave.scoreboard, wave.registers);
 }
 
 const LaunchChecker::SitePlan& LaunchChecker::plan_with_indexing(const emu::Running& now,
@@ -150,11 +133,8 @@ void LaunchChecker::before_irregular(const emu::Running& now, const SitePlan& na
 }
 
 void LaunchChecker::do_duty(const Moment& moment, Duty duty, WaveState& wave) {
-  const isa::Generation generation = settings_.target.generation;
   switch (duty) {
-    case Duty::wait:
-      return wave.scoreboard.wait(isa::WaitCounts::unpack(generation, moment.facts.instruction.immediate),
-                                  isa::WaitCounts::limits(generation));
+    case Duty::wait: return wave.scoreboard.wait(wave.latest->waits);
     case Duty::barrier: return current_group_->barriers.arrive(moment, wave.calls, reporter_);
     case Duty::call: return wave.calls.follow(moment.facts, moment.wave());
     default: return races_.synchronise_device(moment, current_group_->races);
@@ -176,7 +156,8 @@ void LaunchChecker::on_access(const emu::Running& now, const emu::Site& site, co
   const Footprint& footprint = footprints_.of(access, plan.shapes);
   const emu::LaneMask strays = memory_range_.check_performed(moment, access, footprint);
   const bool in_scratch = access.space == emu::Space::scratch;
-  if (plan.promise != nullptr && !in_scratch && PromiseCheck::may_break(access, footprint, *plan.promise)) {
+  if (plan.promise != nullptr && !in_scratch &&
+      PromiseCheck::may_break(access.bytes, footprint.address_bits, *plan.promise)) {
     wave.promises.check(moment, access, footprint, *plan.promise, reporter_);
   }
   if (checks_races_ && !in_scratch && !(access.scalar && !buffers_.at(access.address[0]).writable)) {

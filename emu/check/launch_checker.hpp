@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "emu/check/hazards.hpp"
 #include "emu/check/memory_flow.hpp"
 #include "emu/check/memory_range.hpp"
+#include "emu/check/plain_access.hpp"
 #include "emu/check/races.hpp"
 #include "emu/check/register_range.hpp"
 #include "emu/check/source_facts.hpp"
@@ -56,8 +58,10 @@ class LaunchChecker final : public emu::Observer {
     bool atomic_in_source = false;
     const emu::AlignmentPromise* promise = nullptr;
     KnownShapes shapes;
-    /// If one begins here.
+    std::optional<PlainAccess> plain;
+    /// If one begins here: the stretch, and its last instruction.
     std::unique_ptr<StretchPlan> stretch;
+    const SitePlan* stretch_end = nullptr;
   };
 
   struct WaveState {
@@ -79,7 +83,13 @@ class LaunchChecker final : public emu::Observer {
     BarrierCheck barriers;
   };
 
-  GroupState& state_of(const emu::Workgroup& group);
+  GroupState& state_of(const emu::Workgroup& group) {
+    if (group.residency.number != current_number_) [[unlikely]] {
+      current_number_ = group.residency.number;
+      current_group_ = groups_.at(current_number_).get();
+    }
+    return *current_group_;
+  }
   std::unique_ptr<SitePlan> make_plan(const emu::Site& site, const isa::Instruction& instruction);
   const SitePlan& plan_with_indexing(const emu::Running& now, const SitePlan& plan);
   void before_irregular(const emu::Running& now, const SitePlan& named, WaveState& wave);
@@ -87,8 +97,18 @@ class LaunchChecker final : public emu::Observer {
   void do_duty(const Moment& moment, Duty duty, WaveState& wave);
   void check_request(const Moment& moment, const emu::Access& access, WaveState& wave, bool suspect);
 
+  /// These give false, and have changed nothing, where the access must run observed.
+  bool take_plain_access(const Moment& moment, SitePlan& plan, GroupState& group, WaveState& wave);
+  bool take_private_access(const Moment& moment, const PlainAccess& plain, const LaneAddresses& addresses,
+                           ShadowMemory& scratch);
+  /// Whether all lanes are in range, and read nothing undefined.
+  bool is_ordinary(const Moment& moment, const PlainAccess& plain, const LaneAddresses& addresses,
+                   const Arrangement& arrangement, GroupState& group);
+
   const emu::Launch& launch_;
   emu::StepSettings settings_;
+  const LaneScans& scans_;
+  uint32_t lds_bytes_;
   Reporter reporter_;
   SourceFacts source_;
   Buffers buffers_;
@@ -100,6 +120,8 @@ class LaunchChecker final : public emu::Observer {
   RaceCheck races_;
   bool checks_races_;
   bool has_loads_into_lds_ = false;
+  /// Stands in for the record of an access that runs unobserved.
+  emu::Access record_;
 
   /// By site.
   std::vector<std::unique_ptr<SitePlan>> plans_;

@@ -69,23 +69,23 @@ void MemoryFlow::follow(const Transfer& transfer) {
   if (access.space == emu::Space::gds) return;
   if (transfer.memory != nullptr) transfer.memory->reach(transfer.footprint.end);
   if (access.kind == emu::AccessKind::load) {
-    if (may_be_undefined(transfer)) load(transfer);
+    if (may_be_undefined(transfer.footprint, transfer.memory)) load(transfer);
     if (access.scalar && access.bytes < access.destination.count) load_past_buffer(transfer);
     return;
   }
   const LaneMask sending = lanes_sending_undefined(transfer);
   if (access.kind == emu::AccessKind::atomic) return update(transfer, sending);
-  define(transfer);
+  define(transfer.footprint, transfer.memory);
   if (sending == 0) return;
   transfer.memory != nullptr ? store_to_shadow(transfer, sending) : store_to_global(transfer, sending);
 }
 
-bool MemoryFlow::may_be_undefined(const Transfer& transfer) {
-  if (transfer.memory != nullptr) return transfer.memory->may_be_undefined(transfer.footprint);
+bool MemoryFlow::may_be_undefined(const Footprint& footprint, ShadowMemory* memory) {
+  if (memory != nullptr) return memory->may_be_undefined(footprint);
   bool defined = true;
-  for (const Piece& piece : transfer.footprint.pieces) {
+  for (const Piece& piece : footprint.pieces) {
     const BufferFacts& buffer = buffers_.at(piece.line * kLineBytes);
-    if (buffer.initialised == nullptr || buffer.initialised->is_full()) continue;
+    if (buffer.is_defined()) continue;
     for_each_run(piece, [&](uint64_t address, uint64_t count) {
       defined &= buffer.initialised->contains_all(address - buffer.address, count);
     });
@@ -205,11 +205,11 @@ Taint MemoryFlow::byte_sent(const Transfer& transfer, unsigned lane, unsigned by
   return {first ? kByte : 0, first.origin};
 }
 
-void MemoryFlow::define(const Transfer& transfer) {
-  if (transfer.memory != nullptr) return transfer.memory->define(transfer.footprint);
-  for (const Piece& piece : transfer.footprint.pieces) {
+void MemoryFlow::define(const Footprint& footprint, ShadowMemory* memory) {
+  if (memory != nullptr) return memory->define(footprint);
+  for (const Piece& piece : footprint.pieces) {
     const BufferFacts& buffer = buffers_.at(piece.line * kLineBytes);
-    if (buffer.initialised == nullptr || buffer.initialised->is_full()) continue;
+    if (buffer.is_defined()) continue;
     for_each_run(piece, [&](uint64_t address, uint64_t count) {
       buffer.initialised->insert(address - buffer.address, count);
     });
@@ -264,10 +264,10 @@ void MemoryFlow::store_to_global(const Transfer& transfer, LaneMask lanes) {
 void MemoryFlow::update(const Transfer& transfer, LaneMask sending) {
   const emu::Access& access = transfer.access;
   const bool swaps = access.atomic == isa::Atomic::swap;
-  const bool undefined = may_be_undefined(transfer);
+  const bool undefined = may_be_undefined(transfer.footprint, transfer.memory);
   if (undefined && access.destination && (swaps || transfer.memory != nullptr)) load(transfer);
   if (undefined && !swaps && transfer.memory == nullptr) report_update(transfer);
-  if (undefined && (swaps || transfer.memory == nullptr)) define(transfer);
+  if (undefined && (swaps || transfer.memory == nullptr)) define(transfer.footprint, transfer.memory);
   if (sending == 0) return;
   transfer.memory != nullptr ? store_to_shadow(transfer, sending) : store_to_global(transfer, sending);
 }

@@ -40,10 +40,13 @@ class MemoryFlow {
   /// Once the instruction is done, for its destination.
   void deliver(const Moment& moment, ShadowRegisters& registers);
 
+  /// `memory` is as in Transfer.
+  bool may_be_undefined(const Footprint& footprint, ShadowMemory* memory);
+  void define(const Footprint& footprint, ShadowMemory* memory);
+
   InTransit take_in_transit() { return std::exchange(in_transit_, {}); }
 
  private:
-  bool may_be_undefined(const Transfer& transfer);
   Taint byte_in_memory(const Transfer& transfer, unsigned lane, unsigned byte);
   void load(const Transfer& transfer);
   void load_lane(const Transfer& transfer, unsigned lane);
@@ -52,7 +55,6 @@ class MemoryFlow {
 
   emu::LaneMask lanes_sending_undefined(const Transfer& transfer) const;
   Taint byte_sent(const Transfer& transfer, unsigned lane, unsigned byte) const;
-  void define(const Transfer& transfer);
   void store_to_shadow(const Transfer& transfer, emu::LaneMask lanes);
   void store_to_global(const Transfer& transfer, emu::LaneMask lanes);
   void update(const Transfer& transfer, emu::LaneMask sending);

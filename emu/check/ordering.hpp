@@ -75,6 +75,14 @@ struct GroupClock {
   bool left_traces = false;
 };
 
+/// A barrier gives its waves the times that follow its own, in their order.
+inline Time barrier_before(WaveId who, Time since_barrier) { return since_barrier - 1 - who.wave; }
+
+/// Whether what `who` did at `time` comes before what `later` does after `barrier`, without any atomic.
+inline bool is_ordered_by_barriers(WaveId who, Time time, WaveId later, Time barrier) {
+  return who.group == later.group && (who.wave == later.wave || time < barrier);
+}
+
 Channels channels_of(const Footprint& footprint);
 
 class Ordering {
@@ -88,7 +96,7 @@ class Ordering {
 
   /// Whether what wave `who` did at `time` happens before what `wave` does now.
   bool precedes(WaveId who, Time time, const GroupClock& group, const WaveClock& wave) const {
-    if (who.group == wave.id.group && (who.wave == wave.id.wave || time < group.last_barrier)) return true;
+    if (is_ordered_by_barriers(who, time, wave.id, group.last_barrier)) return true;
     return wave.knowledge.channels != 0 && was_handed_over(who, time, wave);
   }
 

@@ -1,5 +1,6 @@
 #include "emu/check/races.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
@@ -11,6 +12,12 @@ namespace {
 
 using emu::AccessKind;
 using emu::Space;
+
+/// A history takes about as much memory as the data, so a log may take a few times that.
+constexpr size_t kMostLdsLogBytes = 1 << 20;
+constexpr size_t log_bytes_for(uint64_t buffer_bytes) {
+  return std::clamp<size_t>(2 * buffer_bytes, 1 << 18, 1 << 26);
+}
 
 std::string_view role_of_earlier(AccessKind kind) {
   if (kind == AccessKind::atomic) return "the atomic that it races with";
@@ -130,7 +137,32 @@ class RaceCheck::Arrival final : public Visitor {
   std::optional<Changes> changes_;
 };
 
+/// An access from a log. It races with nothing, and overwrites no store.
+class RaceCheck::LateArrival final : public Visitor {
+ public:
+  LateArrival(const LoggedAccess& access, const Spread& spread, Space space) {
+    record = Record{.time = access.time,
+                    .spread_key = spread.key,
+                    .who = access.who,
+                    .site = access.site,
+                    .shape = spread.shape,
+                    .width = spread.width,
+                    .kind = access.kind};
+    owner = access.time;
+    parties_are_waves = space == Space::lds;
+    party = parties_are_waves ? access.time : access.group_began;
+  }
+
+  bool precedes(const Record& earlier) const override {
+    return is_ordered_by_barriers(earlier.who, earlier.time, record.who,
+                                  barrier_before(record.who, record.time));
+  }
+  uint64_t changed_dwords(const Piece& piece) override { return piece.dwords; }
+  void races_with(const Record& /*earlier*/, const Piece& /*piece*/) override {}
+};
+
 void RaceCheck::forget_lds(GroupRaces& races) {
+  races.lds_log.open(0, kMostLdsLogBytes);
   if (races.used_lines.empty()) return;
   for (const uint32_t line : races.used_lines) races.lds_lines[line] = {};
   races.used_lines.clear();
@@ -148,6 +180,42 @@ void RaceCheck::barrier_releases(GroupRaces& races) {
   ordering_.pass_barrier(races.clock);
 }
 
+inline RaceCheck::BufferHistory& RaceCheck::buffer_at(uint64_t address) {
+  const size_t slot = emu::GlobalMemory::slot_of(address);
+  return slot < buffers_.size() && buffers_[slot] ? *buffers_[slot] : meet_buffer(address);
+}
+
+bool RaceCheck::put_off(const Moment& moment, GroupRaces& races, Space space, AccessKind kind,
+                        const LaneAddresses& addresses, uint16_t shape) {
+  const WaveClock& wave = races.clock.waves[moment.wave().index];
+  if (kind == AccessKind::atomic || wave.knowledge.channels != 0 || wave.now != wave.since_barrier)
+    return false;
+  if (space == Space::lds && races.clock.waves.size() == 1) return true;
+  AccessLog& log = space == Space::lds ? races.lds_log : buffer_at(addresses.first).log;
+  races.clock.left_traces |= space != Space::lds && log.is_open();
+  return log.is_open() && log.add({wave.now, races.clock.began, 0, wave.id, moment.blamed.site.number, shape,
+                                   addresses.width, kind},
+                                  addresses, footprints_);
+}
+
+void RaceCheck::close_lds_log(GroupRaces& races) {
+  const Footprints::Interlude interlude(footprints_);
+  races.lds_log.close(footprints_, [&races](const LoggedAccess& access, const Footprint& footprint) {
+    LateArrival arrival(access, footprint.spread, Space::lds);
+    visit_lds(races, footprint, arrival);
+  });
+}
+
+void RaceCheck::close_log(BufferHistory& buffer) {
+  const Footprints::Interlude interlude(footprints_);
+  buffer.log.close(footprints_, [this](const LoggedAccess& access, const Footprint& footprint) {
+    LateArrival arrival(access, footprint.spread, Space::global);
+    for (const Piece& piece : footprint.pieces)
+      global_history_.visit(global_line(piece.line), piece, arrival);
+  });
+  buffer.log = {};
+}
+
 void RaceCheck::check(const Moment& moment, GroupRaces& races, const emu::Access& access,
                       const Footprint& footprint, SyncRole role) {
   const bool load = access.kind == AccessKind::load;
@@ -161,8 +229,13 @@ void RaceCheck::check(const Moment& moment, GroupRaces& races, const emu::Access
   Arrival arrival(*this, moment, access, races.clock);
   const bool compares = access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
   arrival.introduce(releases ? AccessKind::atomic : access.kind, watches || compares, footprint.spread);
-  if (access.space == Space::lds) visit_lds(races, footprint, arrival);
-  if (access.space == Space::global) visit_global(races, footprint, arrival);
+  if (access.space == Space::lds && races.clock.waves.size() > 1) {
+    if (races.lds_log.is_open()) close_lds_log(races);
+    visit_lds(races, footprint, arrival);
+  } else if (access.space == Space::global) {
+    visit_global(footprint, arrival);
+    races.clock.left_traces |= arrival.left_record;
+  }
 
   // What it learns cannot order the access itself, which would be made whatever it found.
   if (acquires) ordering_.acquire(races.clock, wave, channels, device_wide);
@@ -175,41 +248,40 @@ void RaceCheck::synchronise_device(const Moment& moment, GroupRaces& races) {
   ordering_.release(races.clock, wave, 1, true);
 }
 
-void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, Arrival& arrival) {
-  if (races.clock.waves.size() == 1) return;
+void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, Visitor& visitor) {
   for (const Piece& piece : footprint.pieces) {
     LineHistory& line = races.lds_lines[piece.line];
     if (line.owner == 0 && line.other_bytes == 0)
       races.used_lines.push_back(static_cast<uint32_t>(piece.line));
-    races.lds_history.visit(line, piece, arrival);
+    races.lds_history.visit(line, piece, visitor);
   }
 }
 
-void RaceCheck::visit_global(GroupRaces& races, const Footprint& footprint, Arrival& arrival) {
-  // The histories of scattered lines are fetched side by side.
-  if (footprint.pieces.size() > 4) {
-    for (const Piece& piece : footprint.pieces) {
-      const LineHistory& line = global_line(piece.line);
-      __builtin_prefetch(&line.owner);
-      __builtin_prefetch(&line.other_bytes);
-    }
+void RaceCheck::visit_global(const Footprint& footprint, Visitor& visitor) {
+  for (const Piece& piece : footprint.pieces) {
+    BufferHistory& buffer = buffer_at(piece.line * kLineBytes);
+    if (buffer.log.is_open()) close_log(buffer);
+    // The histories of scattered lines are fetched side by side.
+    const LineHistory& line = buffer.lines[piece.line - buffer.first_line];
+    __builtin_prefetch(&line.owner);
+    __builtin_prefetch(&line.other_bytes);
   }
-  for (const Piece& piece : footprint.pieces) global_history_.visit(global_line(piece.line), piece, arrival);
-  races.clock.left_traces |= arrival.left_record;
+  for (const Piece& piece : footprint.pieces) global_history_.visit(global_line(piece.line), piece, visitor);
+}
+
+RaceCheck::BufferHistory& RaceCheck::meet_buffer(uint64_t address) {
+  const size_t slot = emu::GlobalMemory::slot_of(address);
+  if (slot >= buffers_.size()) buffers_.resize(slot + 1);
+  BufferHistory& buffer = *(buffers_[slot] = std::make_unique<BufferHistory>());
+  const emu::Region& region = *reporter_.launch().device().memory().region_in_slot_of(address);
+  buffer.first_line = region.address / kLineBytes;
+  buffer.log.open(region.address, log_bytes_for(region.size));
+  return buffer;
 }
 
 LineHistory& RaceCheck::global_line(uint64_t line) {
-  const size_t slot_number = emu::GlobalMemory::slot_of(line * kLineBytes);
-  if (slot_number >= slots_.size()) slots_.resize(slot_number + 1);
-  SlotHistory& slot = slots_[slot_number];
-  if (slot.pages.empty()) {
-    const emu::Region& region = *reporter_.launch().device().memory().region_in_slot_of(line * kLineBytes);
-    slot.first_page = region.address / kLineBytes / kLinesPerPage;
-    slot.pages.resize(region.size / kLineBytes / kLinesPerPage + 2);
-  }
-  std::unique_ptr<Page>& page = slot.pages[line / kLinesPerPage - slot.first_page];
-  if (!page) page = std::make_unique<Page>();
-  return (*page)[line % kLinesPerPage];
+  BufferHistory& buffer = buffer_at(line * kLineBytes);
+  return buffer.lines[line - buffer.first_line];
 }
 
 }  // namespace gcn::check

@@ -1,12 +1,12 @@
 // Races between waves in LDS, and between waves or workgroups in global memory.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "emu/check/access_history.hpp"
+#include "emu/check/access_log.hpp"
 #include "emu/check/footprint.hpp"
 #include "emu/check/ordering.hpp"
 #include "emu/check/reporter.hpp"
@@ -16,6 +16,7 @@ namespace gcn::check {
 /// What the race check keeps per workgroup. A barrier orders all of LDS, so its history starts anew at each.
 struct GroupRaces {
   GroupClock clock;
+  AccessLog lds_log;
   AccessHistory lds_history;
   std::vector<LineHistory> lds_lines;
   std::vector<uint32_t> used_lines;
@@ -31,13 +32,15 @@ struct SyncRole {
 
 class RaceCheck {
  public:
-  RaceCheck(Reporter& reporter, const Footprints& footprints)
-      : reporter_(reporter), footprints_(footprints) {}
+  RaceCheck(Reporter& reporter, Footprints& footprints) : reporter_(reporter), footprints_(footprints) {}
 
   void group_begins(GroupRaces& races, const emu::Workgroup& group);
   void barrier_releases(GroupRaces& races);
   void group_ends(const GroupRaces& races) { ordering_.end(races.clock); }
 
+  /// For a plain access to LDS or to one buffer. If this gives false, `check` must follow.
+  bool put_off(const Moment& moment, GroupRaces& races, emu::Space space, emu::AccessKind kind,
+               const LaneAddresses& addresses, uint16_t shape);
   /// For LDS, GDS and global memory.
   void check(const Moment& moment, GroupRaces& races, const emu::Access& access, const Footprint& footprint,
              SyncRole role);
@@ -46,24 +49,29 @@ class RaceCheck {
 
  private:
   class Arrival;
-  static constexpr size_t kLinesPerPage = 16;
-  using Page = std::array<LineHistory, kLinesPerPage>;
+  class LateArrival;
+
+  /// Of one slot of the address space.
+  struct BufferHistory {
+    uint64_t first_line = 0;
+    AccessLog log;
+    SparseTable<LineHistory, 16> lines;
+  };
 
   static void forget_lds(GroupRaces& races);
-  void visit_lds(GroupRaces& races, const Footprint& footprint, Arrival& arrival);
-  void visit_global(GroupRaces& races, const Footprint& footprint, Arrival& arrival);
+  static void visit_lds(GroupRaces& races, const Footprint& footprint, Visitor& visitor);
+  void visit_global(const Footprint& footprint, Visitor& visitor);
+  void close_lds_log(GroupRaces& races);
+  void close_log(BufferHistory& buffer);
+  BufferHistory& buffer_at(uint64_t address);
+  BufferHistory& meet_buffer(uint64_t address);
   LineHistory& global_line(uint64_t line);
 
   Reporter& reporter_;
-  const Footprints& footprints_;
+  Footprints& footprints_;
   Ordering ordering_;
   AccessHistory global_history_;
-  /// By slot of the address space. Pages are made when they are first touched.
-  struct SlotHistory {
-    uint64_t first_page = 0;
-    std::vector<std::unique_ptr<Page>> pages;
-  };
-  std::vector<SlotHistory> slots_;
+  std::vector<std::unique_ptr<BufferHistory>> buffers_;
 };
 
 }  // namespace gcn::check

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "emu/check/lane_scans.hpp"
 #include "emu/check/options.hpp"
 #include "emu/runtime/launch.hpp"
 
@@ -61,8 +62,5 @@ class Reporter {
   std::map<Key, size_t> numbers_;
   std::vector<emu::Finding> findings_;
 };
-
-inline unsigned first_lane(emu::LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
-inline unsigned last_lane(emu::LaneMask lanes) { return static_cast<unsigned>(std::bit_width(lanes)) - 1; }
 
 }  // namespace gcn::check

@@ -13,14 +13,24 @@ uint32_t bits_of_bytes(uint8_t bytes) {
 
 }  // namespace
 
+void RegisterList::add(Register id) {
+  if (!is_vgpr(id)) {
+    scalars[id / 64] |= emu::lane_bit(id % 64);
+  } else if (std::find(vgprs.begin(), vgprs.end(), id - kFirstVgpr) == vgprs.end()) {
+    vgprs.push_back(static_cast<uint8_t>(id - kFirstVgpr));
+  }
+}
+
 void ShadowRegisters::reset(const emu::Dispatch& dispatch, const emu::Wave& wave) {
-  for (size_t id = 0; id < kFirstVgpr + wave.vgpr.size(); ++id) rows_[id].forget();
+  for (ShadowRow& scalars : scalars_) scalars.forget();
+  for (size_t number = 0; number < std::min(wave.vgpr.size(), vgprs_.size()); ++number)
+    vgprs_[number].forget();
 
   const emu::InitialRegisters& initial = dispatch.registers;
   const size_t sgprs = initial.user_sgprs.size() +
                        std::count(initial.group_id.begin(), initial.group_id.end(), true) +
                        initial.group_info + initial.scratch_offset;
-  for (Register id = 0; id < sgprs; ++id) define(id, emu::kAllLanes);
+  scalars_[0].define(emu::first_lanes(sgprs));
   for (unsigned d = 0; d < initial.item_id_dimensions; ++d) define(vgpr(d), wave.exec());
   // XNACK_MASK and the trap addresses are the hardware's to set.
   for (Register id = isa::kExec; id < isa::kScalarFileSize; ++id) define(id, emu::kAllLanes);

@@ -70,11 +70,6 @@ class ShadowRow {
     set(dword,
         {(old.bits & ~field) | (taint.bits & field), (taint.bits & field) != 0 ? taint.origin : old.origin});
   }
-  /// For a scalar register: dword 0 stands for all.
-  void set_all(const Taint& taint) {
-    set(0, taint);
-    undefined_ = taint ? ~uint64_t{0} : 0;
-  }
 
  private:
   uint64_t undefined_ = ~uint64_t{0};
@@ -82,13 +77,37 @@ class ShadowRow {
   std::unique_ptr<std::array<Taint, 64>> details_;
 };
 
+/// A few registers, in the form that ShadowRegisters handles fastest.
+struct RegisterList {
+  static constexpr size_t kScalarRows = (kFirstVgpr + 63) / 64;
+
+  void add(Register id);
+
+  std::array<uint64_t, kScalarRows> scalars{};
+  /// By their own numbers.
+  std::vector<uint8_t> vgprs;
+};
+
 /// The registers of one wave. A scalar register counts as undefined in all lanes or in none.
 class ShadowRegisters {
  public:
   void reset(const emu::Dispatch& dispatch, const emu::Wave& wave);
 
-  emu::LaneMask undefined(Register id) const { return rows_[id].undefined(); }
-  Taint peek(Register id, unsigned lane) const { return rows_[id].get(is_vgpr(id) ? lane : 0); }
+  emu::LaneMask undefined(Register id) const {
+    return is_vgpr(id) ? vgprs_[id - kFirstVgpr].undefined()
+                       : -((scalars_[id / 64].undefined() >> (id % 64)) & 1);
+  }
+  bool are_defined(const RegisterList& list, emu::LaneMask lanes) const {
+    uint64_t undefined = 0;
+    for (const uint8_t number : list.vgprs) undefined |= vgprs_[number].undefined();
+    undefined &= lanes;
+    for (size_t row = 0; row < scalars_.size(); ++row)
+      undefined |= scalars_[row].undefined() & list.scalars[row];
+    return undefined == 0;
+  }
+  Taint peek(Register id, unsigned lane) const {
+    return is_vgpr(id) ? vgprs_[id - kFirstVgpr].get(lane) : scalars_[id / 64].get(id % 64);
+  }
   Taint read(const Moment& moment, Register id, unsigned lane) const {
     return peek(id, lane).read_by(moment, lane, Origin::Kind::registers, id);
   }
@@ -97,14 +116,23 @@ class ShadowRegisters {
     return peek(first, 0).bits | uint64_t{peek(first + 1, 0).bits} << 32;
   }
 
-  void define(Register id, emu::LaneMask lanes) { rows_[id].define(is_vgpr(id) ? lanes : emu::kAllLanes); }
-  void write(Register id, unsigned lane, const Taint& taint) {
-    is_vgpr(id) ? rows_[id].set(lane, taint) : rows_[id].set_all(taint);
+  void define(Register id, emu::LaneMask lanes) {
+    is_vgpr(id) ? row(id).define(lanes) : scalars_[id / 64].define(emu::lane_bit(id % 64));
   }
-  ShadowRow& row(Register id) { return rows_[id]; }
+  void define(const RegisterList& list, emu::LaneMask lanes) {
+    for (const uint8_t number : list.vgprs) vgprs_[number].define(lanes);
+    for (size_t index = 0; index < scalars_.size(); ++index) scalars_[index].define(list.scalars[index]);
+  }
+  void write(Register id, unsigned lane, const Taint& taint) {
+    is_vgpr(id) ? row(id).set(lane, taint) : scalars_[id / 64].set(id % 64, taint);
+  }
+  /// Of a VGPR.
+  ShadowRow& row(Register id) { return vgprs_[id - kFirstVgpr]; }
 
  private:
-  std::array<ShadowRow, kRegisterCount> rows_;
+  /// Each dword of these is a register.
+  std::array<ShadowRow, RegisterList::kScalarRows> scalars_;
+  std::array<ShadowRow, isa::kVgprCount> vgprs_;
 };
 
 /// An LDS window, or a wave's scratch. It grows as far as it is touched.
@@ -116,6 +144,15 @@ class ShadowMemory {
   }
 
   ShadowRow& line(uint64_t number) { return lines_[number]; }
+  /// Of all the dwords that a range touches.
+  bool is_defined(uint64_t begin, uint64_t end) const {
+    uint64_t wanted = ~uint64_t{0} << (begin / 4 % 64);
+    const uint64_t last = (end - 1) / kLineBytes;
+    for (uint64_t number = begin / kLineBytes; number < last; ++number, wanted = ~uint64_t{0}) {
+      if ((lines_[number].undefined() & wanted) != 0) return false;
+    }
+    return (lines_[last].undefined() & wanted) << (63 - (end - 1) / 4 % 64) == 0;
+  }
   bool may_be_undefined(const Footprint& footprint) const;
   void define(const Footprint& footprint);
 

@@ -9,6 +9,9 @@
 
 namespace gcn::check {
 
+/// The bits of M0 that hold an LDS limit, or an address and a type.
+inline constexpr uint32_t kM0LdsField = 0x1ffff;
+
 /// `use` begins the message, as in "this branch depends on".
 void report_undefined_use(Reporter& reporter, const Moment& moment, emu::LaneMask lanes, const Origin& origin,
                           const std::function<std::string()>& use);

@@ -25,6 +25,14 @@ Queue queue_of(const SiteFacts& facts) {
 }  // namespace
 
 WaitPlan::WaitPlan(const SiteFacts& site, const isa::Target& target) : queue(queue_of(site)), facts(site) {
+  if (site.instruction.op == isa::Op::s_waitcnt) {
+    const isa::WaitCounts limits = isa::WaitCounts::limits(target.generation);
+    waits = true;
+    counts = isa::WaitCounts::unpack(target.generation, site.instruction.immediate);
+    for (const auto counter : {&isa::WaitCounts::vm, &isa::WaitCounts::exp, &isa::WaitCounts::lgkm}) {
+      if (counts.*counter == limits.*counter) counts.*counter = UINT32_MAX;
+    }
+  }
   const bool late_reader = queue == Queue::gds || queue == Queue::exports ||
                            (queue == Queue::vector_memory && target.generation == isa::Generation::gfx6);
   if (!late_reader) return;
@@ -74,19 +82,15 @@ uint32_t Scoreboard::issued_after(const InFlight& operation) const {
   return issued_[static_cast<size_t>(operation.queue)] - operation.number;
 }
 
-void Scoreboard::wait(const isa::WaitCounts& counts, const isa::WaitCounts& limits) {
-  const auto covers = [](unsigned count, unsigned limit, uint32_t later) {
-    return count != limit && count <= later;
-  };
+void Scoreboard::retire(const isa::WaitCounts& counts) {
+  auto kept = in_flight_.begin();
   for (InFlight& operation : in_flight_) {
-    if (covers(counts.exp, limits.exp, exports_after(operation))) operation.holds_data = false;
+    if (operation.holds_data && counts.exp <= exports_after(operation)) operation.holds_data = false;
+    const unsigned count = operation.queue == Queue::vector_memory ? counts.vm : counts.lgkm;
+    if (operation.queue == Queue::exports ? operation.holds_data : count > issued_after(operation))
+      *kept++ = operation;
   }
-  std::erase_if(in_flight_, [&](const InFlight& operation) {
-    if (operation.queue == Queue::exports) return !operation.holds_data;
-    return operation.queue == Queue::vector_memory
-               ? covers(counts.vm, limits.vm, issued_after(operation))
-               : covers(counts.lgkm, limits.lgkm, issued_after(operation));
-  });
+  in_flight_.erase(kept, in_flight_.end());
   update_busy();
 }
 

@@ -20,7 +20,12 @@ enum class Queue : uint8_t { vector_memory, lds, gds, unordered, exports, none }
 struct WaitPlan {
   WaitPlan(const SiteFacts& site, const isa::Target& target);
 
+  bool changes_scoreboard() const { return waits || queue != Queue::none; }
+
   Queue queue = Queue::none;
+  /// For s_waitcnt. A counter that it leaves alone has UINT32_MAX.
+  bool waits = false;
+  isa::WaitCounts counts;
   /// Whether it sends VGPRs that must stay as they are until expcnt says that they were read.
   bool holds_data = false;
   const SiteFacts& facts;
@@ -39,7 +44,9 @@ class Scoreboard {
   bool may_concern(const RegisterSet& registers) const {
     return !in_flight_.empty() && busy_.intersects(registers);
   }
-  void wait(const isa::WaitCounts& counts, const isa::WaitCounts& limits);
+  void wait(const WaitPlan& plan) {
+    if (!in_flight_.empty()) retire(plan.counts);
+  }
 
   /// For each LDS access of a vector memory instruction, and then once when any instruction of a queue is
   /// done.
@@ -73,6 +80,7 @@ class Scoreboard {
   void examine(const Moment& moment, const WaitPlan& plan, Reporter& reporter);
   bool report_conflict(const Moment& moment, const WaitPlan& plan, const InFlight& operation,
                        Reporter& reporter) const;
+  void retire(const isa::WaitCounts& counts);
   void update_busy();
 
   std::vector<InFlight> in_flight_;

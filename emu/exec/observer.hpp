@@ -19,13 +19,26 @@ struct Site {
   isa::Instruction instruction;
 };
 
+/// What a site can be in a stretch: see Observer::waives.
+enum class StretchRole : uint8_t {
+  none,
+  /// A memory instruction, which can only be the first.
+  access,
+  /// These two change neither the pc, MODE nor EXEC.
+  scalar,
+  vector,
+  /// A scalar instruction, which only scalar ones can follow.
+  sets_exec,
+  /// It can only be the last.
+  branch,
+};
+
 /// The calls that a tool wants for one site. Those that it does not ask for cost nothing.
 struct Interest {
   bool before = false;
   bool accesses = false;
   bool after = false;
-  /// See Observer::waives. Only for arithmetic that changes neither the pc, MODE nor EXEC.
-  bool waivable = false;
+  StretchRole role = StretchRole::none;
 };
 
 /// The wave that a call is about.
@@ -47,8 +60,9 @@ class Observer {
   /// The wave's pc is the site's. If an observer pauses here, the instruction has not run; it runs on
   /// resuming, with no second call of `before`.
   virtual void before(const Running& /*now*/, const Site& /*site*/) {}
-  /// Asked of a launch's only observer, before a straight run of waivable sites. If it agrees, they run with
-  /// no further call. A first site always begins the same run.
+  /// Asked of a launch's only observer, before a stretch: a straight run of sites that have roles. If it
+  /// agrees, it vouches that none faults, and they run with no further call. A first site always begins the
+  /// same stretch.
   virtual bool waives(const Running& /*now*/, std::span<const Site* const> /*sites*/) { return false; }
   /// Once per access record of the instruction, while memory and registers still hold their old values.
   virtual void on_access(const Running& /*now*/, const Site& /*site*/, const Access& /*access*/) {}

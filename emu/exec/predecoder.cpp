@@ -93,8 +93,7 @@ void Predecoder::subscribe(Predecoded& entry) const {
     if (interest.before) entry.before.push_back(observer);
     if (interest.accesses) entry.on_access.push_back(observer);
     if (interest.after) entry.after.push_back(observer);
-    entry.waivable =
-        interest.waivable && observers_.size() == 1 && !dynamic_cast<CannotRun*>(entry.step.get());
+    if (observers_.size() == 1 && !dynamic_cast<CannotRun*>(entry.step.get())) entry.role = interest.role;
   }
 }
 

@@ -91,17 +91,18 @@ void WaveRunner::run_turns(Workgroup& group, std::span<std::byte> lds, uint64_t 
   }
 }
 
-inline Predecoded* WaveRunner::run_waived(Predecoded& first, const Running& now, Wave& wave,
-                                          uint64_t stop_at) {
-  const Stretch& stretch = stretches_.from(first);
-  if (stretch.sites.size() > stop_at - instructions_ ||
-      wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing) ||
-      !first.before.front()->waives(now, stretch.sites)) {
-    return &first;
-  }
-  stretches_.run(stretch, wave);
-  instructions_ += stretch.sites.size();
-  return enter(*stretch.entries.back(), wave);
+inline bool WaveRunner::run_waived(const Stretch& stretch, const Running& now, Wave& wave,
+                                   Predecoded*& next) {
+  if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing) ||
+      !next->before.front()->waives(now, stretch.sites))
+    return false;
+  if (stretch.tail_begin != 0) stretches_.run(stretch, wave);
+  const size_t size = stretch.entries.size();
+  if (stretch.tail_begin == size) next = enter(predecoder_.after(*stretch.entries.back(), wave.pc), wave);
+  for (size_t index = stretch.tail_begin; index < size; ++index)
+    next = execute(*stretch.entries[index], wave);
+  instructions_ += size;
+  return true;
 }
 
 void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
@@ -115,13 +116,17 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
   const auto paused = [&pause] { return pause.load(std::memory_order_relaxed); };
 
   Predecoded* next = enter(predecoder_.at(wave.pc), wave);
-  bool in_stretch = (group.announced_waves & wave_bit) != 0;
+  // How many instructions run watched before a stretch is tried again.
+  size_t watched = (group.announced_waves & wave_bit) != 0 ? 1 : 0;
   while (next != nullptr && instructions_ < stop_at && !paused()) {
     Predecoded& entry = *next;
-    if (!std::exchange(in_stretch, entry.waivable) && entry.waivable) {
-      next = run_waived(entry, now, wave, stop_at);
-      if (next != &entry) continue;
+    if (watched == 0 && entry.role != StretchRole::none) {
+      const Stretch& stretch = stretches_.from(entry);
+      if (stretch.sites.size() <= stop_at - instructions_ && run_waived(stretch, now, wave, next)) continue;
+      watched = entry.role == StretchRole::access ? 1 : stretch.sites.size();
     }
+    if (watched != 0) --watched;
+    stretches_.restore_float_mode();
     if ((group.announced_waves & wave_bit) == 0) {
       for (Observer* observer : entry.before) observer->before(now, entry.site);
       if (paused()) {
@@ -137,6 +142,7 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
     for (Observer* observer : entry.after) observer->after(now, entry.site);
     ++instructions_;
   }
+  stretches_.restore_float_mode();
   observed_wave_ = nullptr;
 }
 

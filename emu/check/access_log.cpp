@@ -1,0 +1,48 @@
+#include "emu/check/access_log.hpp"
+
+namespace gcn::check {
+
+void AccessLog::open(uint64_t begin, size_t most_bytes) {
+  if (has_stores_) claims_.clear();
+  accesses_.clear();
+  irregular_.clear();
+  is_open_ = true;
+  has_stores_ = false;
+  begin_ = begin;
+  bytes_left_ = static_cast<int64_t>(most_bytes);
+}
+
+void AccessLog::keep_lanes(const LaneAddresses& addresses) {
+  IrregularLanes& kept = irregular_.add();
+  kept.values = *addresses.values;
+  kept.lanes = addresses.lanes;
+  bytes_left_ -= sizeof kept;
+}
+
+inline void AccessLog::mark(const LoggedAccess& access, const Footprint& footprint) {
+  for (const Piece& piece : footprint.pieces) {
+    Claim& line = claim_on(piece);
+    (access.kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
+    line.visitor = line.visitor == 0 || line.visitor == access.time ? access.time : kMany;
+  }
+}
+
+// A store over a store is never listed, since its record depends on whether it changes the value.
+bool AccessLog::claim(const LoggedAccess& access, const LaneAddresses& addresses, Footprints& footprints) {
+  if (!has_stores_) {
+    replay(footprints,
+           [this](const LoggedAccess& load, const Footprint& footprint) { mark(load, footprint); });
+    has_stores_ = true;
+  }
+  const Footprint& footprint = footprints.of(addresses, access.shape);
+  const bool stores = access.kind == emu::AccessKind::store;
+  for (const Piece& piece : footprint.pieces) {
+    const Claim& line = claim_on(piece);
+    const uint64_t opposed = line.visitor == access.time ? 0 : stores ? line.loaded : line.stored;
+    if (((opposed | (stores ? line.stored : 0)) & piece.dwords) != 0) return false;
+  }
+  mark(access, footprint);
+  return true;
+}
+
+}  // namespace gcn::check

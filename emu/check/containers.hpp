@@ -1,0 +1,60 @@
+// Containers whose elements never move, and which take memory only as they are used.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace gcn::check {
+
+/// Grows at its end, and keeps its memory when it is cleared.
+template <class T>
+class Pile {
+ public:
+  uint32_t size() const { return size_; }
+  void clear() { size_ = 0; }
+  T& operator[](uint32_t index) const { return (*chunks_[index / kChunk])[index % kChunk]; }
+
+  /// The new element has no value yet.
+  T& add() {
+    if (size_ / kChunk == chunks_.size()) [[unlikely]] {
+      chunks_.push_back(std::make_unique_for_overwrite<std::array<T, kChunk>>());
+    }
+    return (*this)[size_++];
+  }
+
+ private:
+  static constexpr uint32_t kChunk = 256;
+  std::vector<std::unique_ptr<std::array<T, kChunk>>> chunks_;
+  uint32_t size_ = 0;
+};
+
+/// Its elements come into being a page at a time.
+template <class T, size_t kPage>
+class SparseTable {
+ public:
+  T& operator[](size_t index) {
+    const size_t page = index / kPage;
+    if (page >= pages_.size() || !pages_[page]) [[unlikely]] {
+      make_page(page);
+    }
+    return (*pages_[page])[index % kPage];
+  }
+
+  void clear() {
+    for (const auto& page : pages_) {
+      if (page) page->fill({});
+    }
+  }
+
+ private:
+  [[gnu::noinline]] void make_page(size_t page) {
+    if (page >= pages_.size()) pages_.resize(page + 1);
+    pages_[page] = std::make_unique<std::array<T, kPage>>();
+  }
+
+  std::vector<std::unique_ptr<std::array<T, kPage>>> pages_;
+};
+
+}  // namespace gcn::check
