@@ -15,7 +15,7 @@ gcn_layer(gcn_debug
           session/breakpoint.cpp session/debuggee.cpp session/debugger.cpp session/frames.cpp session/named_memory.cpp
           session/reading.cpp
           session/registers.cpp session/session.cpp session/session_breakpoints.cpp session/session_values.cpp
-          session/stepping.cpp session/storage.cpp session/symbols.cpp session/travel_backwards.cpp
+          session/stale_locations.cpp session/stepping.cpp session/storage.cpp session/symbols.cpp session/travel_backwards.cpp
           session/travel_forwards.cpp session/triggers.cpp session/wave_environment.cpp
   PUBLIC gcn_runtime
   PRIVATE PkgConfig::libdw)

@@ -58,7 +58,9 @@ WaveView Debuggee::view(const emu::Running& now) const {
 
 uint64_t Debuggee::pc_of(const emu::Wave& wave) const {
   const bool is_held = wave.status == emu::WaveStatus::at_barrier || wave.status == emu::WaveStatus::ended;
-  return launch_.module().to_object(wave.pc) - (is_held ? sizeof(uint32_t) : 0);
+  const uint64_t next = launch_.module().to_object(wave.pc);
+  if (is_held && next != 0 && next == symbols_.program().snippet_end()) return start_of_instruction(next - 1);
+  return is_held ? next - sizeof(uint32_t) : next;
 }
 
 emu::LaneMask Debuggee::lanes_of(WaveId id) const {
@@ -137,8 +139,27 @@ std::vector<CodeLine> Debuggee::disassemble(isa::AddressRange range) const {
        at += lines.back().size) {
     const std::optional<isa::Instruction> instruction = module.instruction_at(module.to_guest(at));
     lines.push_back({at, module.disassemble(module.to_guest(at)), instruction ? instruction->size : 4U});
+    if (!instruction || isa::operation(instruction->op).immediate != isa::Immediate::branch) continue;
+    const uint64_t target = isa::branch_target(*instruction, at);
+    const isa::Symbol* label = symbols_.symbol_before(target);
+    if (label == nullptr || label->address != target) lines.back().text += " ; " + symbols_.describe(target);
   }
   return lines;
+}
+
+uint64_t Debuggee::start_of_instruction(uint64_t address) const {
+  const emu::Module& module = launch_.module();
+  const isa::LineRow* row = symbols_.program().lines().row_at(address);
+  const isa::Symbol* label = symbols_.symbol_before(address);
+  uint64_t start = row != nullptr     ? row->address
+                   : label != nullptr ? label->address
+                                      : symbols_.code_around(address).begin;
+  for (;;) {
+    const std::optional<isa::Instruction> instruction = module.instruction_at(module.to_guest(start));
+    const uint64_t end = start + (instruction ? instruction->size : sizeof(uint32_t));
+    if (end > address) return start;
+    start = end;
+  }
 }
 
 uint64_t Debuggee::instruction_address(uint64_t address) const {
@@ -146,9 +167,7 @@ uint64_t Debuggee::instruction_address(uint64_t address) const {
   const isa::AddressRange code = symbols_.code_around(address);
   if (!code.contains(address))
     throw Error("there is no code at {:#x}; 'disassemble' shows the addresses", address);
-  const isa::Symbol* label = symbols_.symbol_before(address);
-  const uint64_t start =
-      disassemble({label != nullptr ? label->address : code.begin, address + 1}).back().address;
+  const uint64_t start = start_of_instruction(address);
   if (start != address) throw Error("{:#x} is inside the instruction at {:#x}", address, start);
   return address;
 }

@@ -5,6 +5,7 @@
 
 #include "emu/debug/error.hpp"
 #include "emu/debug/session/registers.hpp"
+#include "emu/debug/session/stale_locations.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn::debug {
@@ -50,7 +51,8 @@ std::optional<Value> WaveEnvironment::find_in_history(std::string_view number) {
   if (history_ == nullptr) return std::nullopt;
   const uint64_t index =
       (number.empty() ? history_->size() : std::strtoull(std::string(number).c_str(), nullptr, 10)) - 1;
-  if (index >= history_->size()) return std::nullopt;
+  if (index >= history_->size())
+    throw Error("there is no ${}: 'print' has shown {} values", number, history_->size());
   const std::vector<LaneValue>& values = (*history_)[index];
   if (values.size() > 1) use_.lane = true;
   const size_t lane = values.size() > 1 ? lane_ : 0;
@@ -90,7 +92,10 @@ Value WaveEnvironment::value_of(const Variable& variable, const Frame& owner) {
       owner.is_kernel && variable.parameter && variable.parameter < debuggee_.launch().arguments().size();
   if (is_argument && debuggee_.symbols().is_in_prologue(owner.basis.pc)) return argument(*variable.parameter);
   try {
-    return locate(variable, owner.basis, *this);
+    Value value = locate(variable, owner.basis, *this);
+    if (value.location && is_stale(debuggee_, variable, *value.location, owner.basis.pc))
+      throw Unknowable("optimized out");
+    return value;
   } catch (const Unknowable&) {
     if (!is_argument) throw;
     use_.value_as_passed = true;

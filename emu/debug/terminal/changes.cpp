@@ -51,7 +51,8 @@ Changes::Changes(Context& context, bool in_variables)
   const Frame frame = session.frame();
   in_variables_ = in_variables && context.symbols().debug_info().is_compiled();
   depth_ = frame.depth;
-  if (!in_variables_) return;
+  // Before its frame is there, a function's variables have no old values.
+  if (!in_variables_ || context.symbols().is_in_prologue(frame.basis.pc)) return;
   for (const bool parameters : {true, false}) {
     for (const Variable* variable : frame.variables(parameters)) {
       if (!is_in_lds(*variable))
@@ -74,6 +75,12 @@ void Changes::show(const Stop& stop) const {
 
 void Changes::show_registers(const emu::Wave& wave) const {
   const std::optional<unsigned> chosen = context_.session.focus().lane;
+  std::optional<size_t> float_result;
+  if (wave.executed == wave_.executed + 1) {
+    const std::optional<isa::Instruction> only =
+        context_.debuggee().launch().module().instruction_at(wave_.pc);
+    if (only && only->dst.is_vgpr() && only->dst.type == isa::Type::f32) float_result = only->dst.index;
+  }
   for (size_t index = 0; index < wave.vgpr.size(); ++index) {
     emu::LaneMask lanes = 0;
     for (unsigned lane = 0; lane < emu::kWaveSize; ++lane) {
@@ -82,7 +89,8 @@ void Changes::show_registers(const emu::Wave& wave) const {
     if (lanes == 0 || (chosen && !emu::has_lane(lanes, *chosen))) continue;
     // An active lane that got its old value again reads better as part of the row.
     if (std::popcount(lanes) * 2 > std::popcount(wave_.exec())) lanes |= wave_.exec() & wave.exec();
-    const std::string name = fmt::format("$v{}", index);
+    const std::string name =
+        fmt::format(fmt::runtime(index == float_result ? "as_float($v{})" : "$v{}"), index);
     context_.say("  v{} = {}{}", index, brief_text(context_.session.read(name), lanes),
                  chosen ? "" : lanes_suffix(lanes, emu::kAllLanes));
   }

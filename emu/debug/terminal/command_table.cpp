@@ -31,6 +31,7 @@ constexpr TerminalCommand kReversing[] = {
     {"reverse-step rs", "[N]", Takes::numbers, go<Unit::line, true>, "Go back to the start of the wave's previous source line"},
     {"reverse-next rn", "[N]", Takes::numbers, go<Unit::line_over_calls, true>, "Like reverse-step, but over calls"},
     {"reverse-finish", "", Takes::nothing, go<Unit::out_of_call, true>, "Go back to the call of the selected frame"},
+    {"record", "", Takes::nothing, info_record, "History is always recorded; this says how far back it reaches"},
 };
 
 constexpr TerminalCommand kBreaking[] = {

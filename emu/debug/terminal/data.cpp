@@ -36,7 +36,7 @@ std::optional<Assignment> find_assignment(std::string_view text) {
 }
 
 std::string answer_text(const Context& context, const Reading& reading, Format format) {
-  return reading.text(format, context.colour) + (reading.use.value_as_passed ? " (as passed)" : "");
+  return reading.text(format, context.colour) + (reading.use.value_as_passed ? " (arguments as passed)" : "");
 }
 
 void show_display(Context& context, const Display& shown) {
@@ -113,6 +113,8 @@ void set_value(Context& context, const Request& request) {
   const std::vector<std::string_view> words = words_of(text);
   if (words.size() > 1 && (words[0] == "var" || words[0] == "variable") && !words[1].starts_with('='))
     text.remove_prefix(words[0].size());
+  // Scripts for gdb begin with these, and they hold here already.
+  if (words.size() == 2 && words[1] == "off" && (words[0] == "pagination" || words[0] == "confirm")) return;
   const std::optional<Assignment> assignment = find_assignment(text);
   if (!assignment) throw Error("usage: set [var] TARGET = EXPR");
   context.session.assign(assignment->target, assignment->value, context.session.focus());

@@ -162,6 +162,11 @@ void show_launch(Context& context) {
 }
 
 void show_entry(Context& context) {
+  const std::vector<const Scope*> scopes =
+      context.symbols().debug_info().scopes_at(context.debuggee().launch().kernel().entry);
+  if (!scopes.empty() && scopes.front()->is_optimised) {
+    context.say("This code is optimised: lines jump about, and the compiler may misplace private variables.");
+  }
   context.say("Stopped in {}: {}", focus_text(context), frame_text(context, context.session.focus().frame));
   show_position(context, false);
   show_displays(context);

@@ -57,7 +57,7 @@ std::string abridged(const std::vector<std::string>& items) {
 }
 
 std::string brief_text(const Value& value) {
-  constexpr uint64_t kLargestCount = 0xfffff;
+  constexpr uint64_t kLargestCount = 0xffff;
   const Type& type = *value.type;
   const bool is_hex =
       type.is(Type::Kind::pointer) || (type.is(Type::Kind::bits) && value.raw_bits() > kLargestCount);

@@ -4,7 +4,7 @@
   ds_write_b32 v1, v0
   s_waitcnt lgkmcnt(0)
   s_barrier
-  v_sub_i32 v1, vcc, 508, v1
+  v_xor_b32 v1, 508, v1
   ds_read_b32 v2, v1
   s_waitcnt lgkmcnt(0)
   s_mov_b32 s9, 0
