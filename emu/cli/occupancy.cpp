@@ -25,6 +25,8 @@ struct Subject {
   std::string name;
   isa::Target target;
   emu::GroupDemand demand;
+  /// It has `local` arguments, and nothing gave their size.
+  bool lacks_dynamic_lds = false;
 };
 
 uint32_t capped(uint64_t amount) { return static_cast<uint32_t>(std::min<uint64_t>(amount, UINT32_MAX)); }
@@ -52,8 +54,12 @@ Subject from_numbers(const emu::LaunchFile& file) {
 Subject from_kernel(const emu::LaunchSpec& spec, const emu::Program& program, const isa::Target& target) {
   const isa::Kernel& kernel = program.kernel(spec.kernel);
   const uint32_t lds = capped(uint64_t{kernel.descriptor.get(isa::kd::kGroupSegmentFixedSize)} + spec.lds);
+  const auto is_local = [](const isa::ArgumentMetadata& argument) {
+    return argument.value_kind == "dynamic_shared_pointer";
+  };
   return {kernel.name.empty() ? program.name() : kernel.name, target,
-          profile::demand_of(kernel, group_items(spec, kernel), lds)};
+          profile::demand_of(kernel, group_items(spec, kernel), lds),
+          spec.lds == 0 && kernel.metadata && std::ranges::any_of(kernel.metadata->args, is_local)};
 }
 
 /// Nothing if the source has errors.
@@ -83,6 +89,8 @@ void show_occupancy(const Subject& subject, std::optional<uint32_t> max_group_ld
       std::min(hardware, max_group_lds.value_or(subject.demand.lds_bytes > usual ? hardware : usual));
   const profile::OccupancyAnalysis analysis(subject.target, subject.demand, limit);
   fmt::print("{} on {} ({})\n{}", subject.name, subject.target.name, subject.target.chip, describe(analysis));
+  if (subject.lacks_dynamic_lds)
+    fmt::print("  Its __local arguments are not counted: give their bytes with --lds.\n");
   profile::add_occupancy_section(analysis, report);
   if (analysis.refusal()) {
     const emu::Finding refusal{.message = "it can never run: " + *analysis.refusal(), .program = "gcnemu"};

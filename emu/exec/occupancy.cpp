@@ -87,6 +87,9 @@ std::optional<std::string> why_never_fits(const isa::Target& target, const Group
   const Occupancy occupancy = occupancy_of(target, demand);
   const ResourceLimit& vgprs = occupancy.limit(Resource::vgprs);
   if (vgprs.workgroups != 0) return std::nullopt;
+  if (demand.vgprs > vgprs.capacity) {
+    return fmt::format("a wave asks for {} VGPRs; the limit is {}", demand.vgprs, vgprs.capacity);
+  }
   const uint32_t waves_per_simd = (occupancy.waves_per_group + kSimdsPerUnit - 1) / kSimdsPerUnit;
   return fmt::format(
       "a workgroup of {} waves asks for {} VGPRs per wave; the limit is {}, since {} of its waves share "

@@ -136,6 +136,8 @@ std::string cost_of_staging(const OccupancyAnalysis& now, uint64_t bytes) {
 }
 
 void advise_on_buffers(const KernelProfile& profile, std::vector<Advice>& advice) {
+  const uint64_t free_lds = profile.occupancy().free_lds();
+  uint64_t each_free = 0;
   for (const auto& [name, buffer] : profile.buffers) {
     // One line is as well off in the cache, or in SGPRs.
     if (buffer.reads_per_byte() < 2 || buffer.group_bytes <= kCacheLineBytes) continue;
@@ -145,7 +147,12 @@ void advise_on_buffers(const KernelProfile& profile, std::vector<Advice>& advice
                      buffer.group_bytes, name, buffer.reads_per_byte(),
                      buffer.group_bytes <= kL1Bytes ? "within" : "more than", kL1Bytes / 1024,
                      cost_of_staging(profile.occupancy(), buffer.group_bytes))});
+    if (buffer.group_bytes <= free_lds) each_free += buffer.group_bytes;
   }
+  if (each_free <= free_lds) return;
+  advice.push_back(
+      {"staging", fmt::format("The buffers that each fit the free LDS need {} bytes together. {}", each_free,
+                              cost_of_staging(profile.occupancy(), each_free))});
 }
 
 void advise_on_scratch(const KernelProfile& profile, const Counts& total, std::vector<Advice>& advice) {

@@ -31,16 +31,35 @@ uint64_t TouchedLines::least() const {
   return (bytes + kCacheLineBytes - 1) / kCacheLineBytes;
 }
 
+BufferMap::BufferMap(const emu::Module& module) : module_(module) {
+  for (const isa::Symbol& symbol : module.program().object().symbols()) {
+    if (symbol.kind == isa::Symbol::Kind::object && symbol.size != 0)
+      variables_by_end_.emplace(symbol.address + symbol.size, &symbol);
+  }
+}
+
+const isa::Symbol* BufferMap::variable_at(uint64_t address) const {
+  if (!may_hold_variables(address)) return nullptr;
+  const uint64_t offset = module_.to_object(address);
+  const auto next = variables_by_end_.upper_bound(offset);
+  return next != variables_by_end_.end() && next->second->address <= offset ? next->second : nullptr;
+}
+
+uint64_t BufferMap::start_of(uint64_t address) const {
+  if (const isa::Symbol* variable = variable_at(address)) return module_.to_guest(variable->address);
+  return emu::GlobalMemory::slot_of(address) << emu::GlobalMemory::kSlotBits;
+}
+
 void GroupTraffic::count_bytes(const emu::Access& access) {
-  size_t slot = 0;
-  BufferProfile* region = nullptr;
+  uint64_t start = 0;
+  BufferProfile* buffer = nullptr;
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
-    if (region == nullptr || slot != emu::GlobalMemory::slot_of(access.address[lane])) {
-      slot = emu::GlobalMemory::slot_of(access.address[lane]);
-      region = &regions_[slot];
+    if (const uint64_t own = map_.start_of(access.address[lane]); buffer == nullptr || start != own) {
+      start = own;
+      buffer = &buffers_[start];
     }
-    if (access.reads()) region->bytes_read += access.bytes;
-    if (access.writes()) region->bytes_written += access.bytes;
+    if (access.reads()) buffer->bytes_read += access.bytes;
+    if (access.writes()) buffer->bytes_written += access.bytes;
   });
 }
 
@@ -52,14 +71,24 @@ void GroupTraffic::mark(const TouchedLines& touched, bool read) {
   }
 }
 
-std::map<size_t, BufferProfile> GroupTraffic::by_slot() const {
-  std::map<size_t, BufferProfile> regions = regions_;
+std::map<uint64_t, BufferProfile> GroupTraffic::by_buffer() const {
+  std::map<uint64_t, BufferProfile> buffers = buffers_;
+  const auto add = [&](uint64_t address, const LineUse& use, uint64_t bytes) {
+    // A widened scalar load may run on into a variable that the kernel does not use.
+    const auto buffer = buffers.find(map_.start_of(address));
+    if (buffer == buffers.end()) return;
+    buffer->second.group_bytes += std::popcount(use.touched & bytes);
+    buffer->second.distinct_bytes_read += std::popcount(use.read & bytes);
+  };
   for (const auto& [number, use] : lines_) {
-    BufferProfile& region = regions[emu::GlobalMemory::slot_of(number * kCacheLineBytes)];
-    region.group_bytes += std::popcount(use.touched);
-    region.distinct_bytes_read += std::popcount(use.read);
+    const uint64_t line = number * kCacheLineBytes;
+    if (map_.may_hold_variables(line)) {
+      for (unsigned byte = 0; byte < kCacheLineBytes; ++byte) add(line + byte, use, uint64_t{1} << byte);
+    } else {
+      add(line, use, UINT64_MAX);
+    }
   }
-  return regions;
+  return buffers;
 }
 
 }  // namespace gcn::profile

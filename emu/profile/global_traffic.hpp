@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "emu/profile/kernel_profile.hpp"
+#include "emu/runtime/module.hpp"
 #include "emu/semantics/memory/access.hpp"
 
 namespace gcn::profile {
@@ -32,14 +33,32 @@ class TouchedLines {
   std::vector<Line> lines_;
 };
 
+/// Tells the buffers apart. Each variable of the program, such as a `__constant` table, is one of its own.
+class BufferMap {
+ public:
+  explicit BufferMap(const emu::Module& module);
+
+  /// The address at which the variable, or else the region, begins.
+  uint64_t start_of(uint64_t address) const;
+  /// Null if `address` is in none.
+  const isa::Symbol* variable_at(uint64_t address) const;
+  bool may_hold_variables(uint64_t address) const { return module_.holds(address); }
+
+ private:
+  const emu::Module& module_;
+  std::map<uint64_t, const isa::Symbol*> variables_by_end_;
+};
+
 /// What one workgroup has done to global memory so far.
 class GroupTraffic {
  public:
+  explicit GroupTraffic(const BufferMap& map) : map_(map) {}
+
   void count_bytes(const emu::Access& access);
   void mark(const TouchedLines& touched, bool read);
 
-  /// As the profiles of one workgroup, by the slot of each region.
-  std::map<size_t, BufferProfile> by_slot() const;
+  /// As the profiles of one workgroup, by the start of each buffer.
+  std::map<uint64_t, BufferProfile> by_buffer() const;
 
  private:
   struct LineUse {
@@ -47,8 +66,9 @@ class GroupTraffic {
     uint64_t read = 0;
   };
 
+  const BufferMap& map_;
   std::unordered_map<uint64_t, LineUse> lines_;
-  std::map<size_t, BufferProfile> regions_;
+  std::map<uint64_t, BufferProfile> buffers_;
 };
 
 }  // namespace gcn::profile

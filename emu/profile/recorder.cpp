@@ -16,7 +16,10 @@ LaunchProfile describe_launch(const emu::Launch& launch) {
 }
 
 Recorder::Recorder(const emu::Launch& launch, KernelProfile& profile)
-    : launch_(launch), profile_(profile), this_launch_(describe_launch(launch)) {}
+    : launch_(launch),
+      profile_(profile),
+      this_launch_(describe_launch(launch)),
+      buffer_map_(launch.module()) {}
 
 emu::Interest Recorder::subscribe(const emu::Site& site) {
   const emu::Module& module = launch_.module();
@@ -57,7 +60,7 @@ void Recorder::on_access(const emu::Running& now, const emu::Site& site, const e
       pending_.global.add(access);
       pending_.reads_global = access.reads();
       pending_.is_scalar = access.scalar;
-      pending_.group = &groups_[now.group.residency.number];
+      pending_.group = &groups_.try_emplace(now.group.residency.number, buffer_map_).first->second;
       return pending_.group->count_bytes(access);
     case emu::Space::scratch:
       pending_.reaches_scratch = true;
@@ -120,12 +123,13 @@ bool Recorder::is_users_memory(const emu::Region& region) const {
 }
 
 void Recorder::add_buffers(const GroupTraffic& traffic) {
-  for (const auto& [slot, use] : traffic.by_slot()) {
-    const emu::Region& region =
-        *launch_.device().memory().region_in_slot_of(slot << emu::GlobalMemory::kSlotBits);
+  for (const auto& [start, use] : traffic.by_buffer()) {
+    const emu::Region& region = *launch_.device().memory().region_in_slot_of(start);
     if (!is_users_memory(region)) continue;
-    BufferProfile& buffer = profile_.buffers[region.name];
-    buffer.size = std::max(buffer.size, region.size);
+    const isa::Symbol* variable = buffer_map_.variable_at(start);
+    BufferProfile& buffer =
+        profile_.buffers[variable != nullptr ? "variable '" + variable->name + "'" : region.name];
+    buffer.size = std::max(buffer.size, variable != nullptr ? variable->size : region.size);
     ++buffer.workgroups;
     buffer.bytes_read += use.bytes_read;
     buffer.bytes_written += use.bytes_written;

@@ -55,6 +55,7 @@ class Recorder final : public emu::Observer {
   KernelProfile& profile_;
   LaunchProfile this_launch_;
   std::vector<SiteNote> sites_;
+  BufferMap buffer_map_;
   std::unordered_map<uint64_t, GroupTraffic> groups_;
   PendingAccesses pending_;
 };

@@ -105,6 +105,16 @@ TEST_CASE("occupancy needs a workgroup size, and tells of wasted lanes") {
              Contains("32 of its 128 lanes (25%) are wasted"));
 }
 
+TEST_CASE("occupancy says what it cannot count, and what can never run") {
+  const Workspace workspace;
+  workspace.write("k.cl", "kernel void k(local int* staged) { *staged = 1; }");
+  CHECK_THAT(workspace.run({"gcnemu", "occupancy", "k.cl", "--local", "64"}).out, Contains("not counted"));
+  CHECK_THAT(workspace.run({"gcnemu", "occupancy", "k.cl", "--local", "64", "--lds", "4"}).out,
+             !Contains("not counted"));
+  CHECK_THAT(workspace.run({"gcnemu", "occupancy", "--local", "64", "--vgprs", "300"}).err,
+             Contains("a wave asks for 300 VGPRs; the limit is 256"));
+}
+
 TEST_CASE("devices lists each chip") {
   const Workspace workspace;
   CHECK_THAT(workspace.run({"gcnemu", "devices", "--report", "r.json"}).out,

@@ -137,6 +137,57 @@ TEST_CASE("Executions, barriers and the reuse of a buffer") {
   CHECK_THAT(profiled.advice("partial-waves"), Contains("32 lanes"));
 }
 
+TEST_CASE("Each table of the program is a buffer of its own") {
+  // The tables share a line. One wave reads 20 bytes of `small`, and 3 times over 256 of `large`.
+  const Profiled profiled(R"(
+    .macro address_of table
+      s_getpc_b64 s[8:9]
+      s_add_u32 s8, s8, \table@rel32@lo+4
+      s_addc_u32 s9, s9, \table@rel32@hi+12
+    .endm
+    .macro table name, bytes
+      .type \name, @object
+      .size \name, \bytes
+      \name: .zero \bytes
+    .endm
+    v_lshlrev_b32 v1, 2, v0
+    address_of large
+    .rept 3
+      global_load_dword v2, v1, s[8:9]
+    .endr
+    address_of small
+    s_mov_b64 exec, 31
+    global_load_dword v2, v1, s[8:9]
+    .rodata
+    table small, 24
+    table large, 1000
+    table unused, 8)",
+                          {.target = "gfx900"});
+  const auto& buffers = profiled.kernel().buffers;
+  REQUIRE(buffers.size() == 2);
+  CHECK(buffers.at("variable 'small'").group_bytes == 20);
+  CHECK(buffers.at("variable 'small'").reads_per_byte() == 1);
+  CHECK(buffers.at("variable 'large'").size == 1000);
+  CHECK(buffers.at("variable 'large'").group_bytes == 256);
+  CHECK(buffers.at("variable 'large'").reads_per_byte() == 3);
+}
+
+TEST_CASE("Buffers that each fit the free LDS may not fit it together") {
+  // 40 workgroups of one wave have 1536 bytes each, and 32 have 2048.
+  const Profiled profiled(R"(
+    s_load_dwordx4 s[8:11], s[0:1], 0
+    v_lshlrev_b32 v1, 4, v0
+    s_waitcnt lgkmcnt(0)
+    .rept 2
+      global_load_dwordx4 v[4:7], v1, s[8:9]
+      global_load_dwordx4 v[4:7], v1, s[10:11]
+    .endr)",
+                          {.target = "gfx900", .arguments = {"buf:u32:256", "buf:u32:256"}});
+  CHECK_THAT(profiled.advice("staging"), Contains("cost no occupancy"));
+  CHECK_THAT(advise(profiled.kernel()).back().message,
+             Contains("2048 bytes together") && Contains("32 workgroups per CU instead of 40"));
+}
+
 TEST_CASE("Scratch traffic counts the bytes of the active lanes") {
   const Profiled profiled(R"(
     .globl k

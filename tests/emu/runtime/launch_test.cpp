@@ -168,6 +168,47 @@ TEST_CASE("placement does not depend on the number of host threads") {
   CHECK(placement(5) == alone);
 }
 
+TEST_CASE("HW_ID and GPR_ALLOC say where each wave is") {
+  // Two units hold two workgroups of three waves each. A wave has 12 VGPRs and 24 SGPRs.
+  const Dwords found = run_assembly(with_two_buffers(R"(
+        s_getreg_b32 s16, hwreg(HW_REG_HW_ID)
+        s_getreg_b32 s17, hwreg(HW_REG_GPR_ALLOC)
+        v_mov_b32 v10, s16
+        v_mov_b32 v11, s17
+        v_lshrrev_b32 v1, 6, v0
+        v_mad_u32_u24 v1, s2, 3, v1
+        v_lshlrev_b32 v1, 3, v1
+        buffer_store_dwordx2 v[10:11], v1, s[4:7], 0 offen)"),
+                                    {.global = {4 * 192},
+                                     .local = {192},
+                                     .arguments = {"buf:u32:24", "null"},
+                                     .device = {.compute_units = 2}})
+                           .values("arg0");
+  CHECK(found == Dwords{0x00000, 0x2000200, 0x00010, 0x2000200, 0x00020, 0x2000200,    // workgroup 0
+                        0x00100, 0x2000200, 0x00110, 0x2000200, 0x00120, 0x2000200,    // 1
+                        0x10030, 0x2000200, 0x10001, 0x2030203, 0x10011, 0x2030203,    // 2
+                        0x10130, 0x2000200, 0x10101, 0x2030203, 0x10111, 0x2030203});  // 3
+}
+
+TEST_CASE("a wave may spin on a plain load of LDS or of global memory") {
+  const std::string flag = GENERATE("in_lds", "out[1]");
+  const KernelRun run = run_opencl(R"(
+    kernel void k(volatile global int* out) {
+      volatile local int in_lds;
+      in_lds = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (get_local_id(0) >= 192) FLAG = 7;
+      while (FLAG == 0) {}
+      if (get_local_id(0) == 0) out[0] = FLAG;
+    })",
+                                   {.local = {256},
+                                    .arguments = {"buf:i32:2"},
+                                    .cl_options = "-DFLAG=" + flag,
+                                    .device = {.max_steps = 10'000'000}});
+  CHECK(run.result().status == emu::Status::ok);
+  CHECK(run.value("out") == 7);
+}
+
 TEST_CASE("arguments that do not suit a compiled kernel are named") {
   const auto launch = [](std::vector<std::string> arguments) {
     run_opencl("kernel void k(global int* out, long n) { *out = n; }", {.arguments = std::move(arguments)});

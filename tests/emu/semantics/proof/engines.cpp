@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "emu/runtime/session.hpp"
+#include "emu/state/host_simd.hpp"
 #include "isa/codec/target_names.hpp"
 
 namespace gcn::test {
@@ -40,6 +41,17 @@ ScopedVariable::ScopedVariable(const char* name, const char* value) : name_(name
 
 ScopedVariable::~ScopedVariable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
 
+std::vector<Engine> all_engines() {
+  std::vector<Engine> engines;
+  for (const emu::HostSimd simd : {emu::HostSimd::portable, emu::HostSimd::avx2, emu::HostSimd::avx512}) {
+    if (simd > emu::widest_host_simd()) break;
+    const std::string name(name_of(simd));
+    engines.push_back({name + " interpreter", "off", name});
+    if (simd != emu::HostSimd::portable) engines.push_back({name + " JIT", "always", name});
+  }
+  return engines;
+}
+
 SharedProgram build_for(const std::string& target, const std::string& source, const std::string& name,
                         emu::BuildOptions options) {
   options.target = &isa::target_named(target);
@@ -50,7 +62,8 @@ SharedProgram build_for(const std::string& target, const std::string& source, co
 
 std::vector<uint64_t> run_on_every_engine(const ItemKernel& kernel, const std::vector<ItemInput>& inputs) {
   std::vector<uint64_t> first;
-  for (const Engine& engine : kEngines) {
+  const std::vector<Engine> engines = all_engines();
+  for (const Engine& engine : engines) {
     const UsingEngine chosen(engine);
     const std::vector<uint64_t> results = run_items(kernel, inputs);
     if (first.empty()) first = results;
@@ -59,7 +72,7 @@ std::vector<uint64_t> run_on_every_engine(const ItemKernel& kernel, const std::v
     const ItemInput& input = inputs[at / kernel.results_each];
     throw std::runtime_error(
         fmt::format("result {} of ({:#x}, {:#x}, {:#x}) is {:#x} on the {}, but {:#x} on the {}",
-                    at % kernel.results_each, input.a, input.b, input.c, first[at], kEngines[0].name,
+                    at % kernel.results_each, input.a, input.b, input.c, first[at], engines.front().name,
                     results[at], engine.name));
   }
   return first;

@@ -29,17 +29,18 @@ class ScopedVariable {
 
 /// Values for GCN_JIT and GCN_SIMD.
 struct Engine {
-  const char* name;
-  const char* jit;
-  const char* simd;
+  std::string name;
+  std::string jit;
+  std::string simd;
 };
 
-inline constexpr std::array<Engine, 3> kEngines{
-    {{"portable interpreter", "off", "portable"}, {"SIMD interpreter", "off", ""}, {"JIT", "always", ""}}};
+/// The interpreter on each SIMD path that this CPU has, the portable one first, and the JIT on the others.
+std::vector<Engine> all_engines();
 
 /// Devices that are made while it lives use the engine.
 struct UsingEngine {
-  explicit UsingEngine(const Engine& engine) : jit("GCN_JIT", engine.jit), simd("GCN_SIMD", engine.simd) {}
+  explicit UsingEngine(const Engine& engine)
+      : jit("GCN_JIT", engine.jit.c_str()), simd("GCN_SIMD", engine.simd.c_str()) {}
 
   ScopedVariable jit;
   ScopedVariable simd;

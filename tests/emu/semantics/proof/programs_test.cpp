@@ -164,7 +164,7 @@ TEST_CASE("Each snippet gives its values and findings, on every engine") {
       SharedProgram program;
       CHECK_NOTHROW(program = build_for(target, snippet.source, file));
       if (!program) continue;
-      for (const Engine& engine : kEngines) {
+      for (const Engine& engine : all_engines()) {
         INFO(engine.name);
         const UsingEngine chosen(engine);
         check::Checker checker;
