@@ -18,6 +18,7 @@ find_package(spdlog REQUIRED)
 add_subdirectory(isa)
 add_subdirectory(asm)
 add_subdirectory(emu)
+include(scripts/cmake/Install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -17,3 +17,6 @@ add_subdirectory(emu/profile)
 add_subdirectory(isa/codec)
 add_subdirectory(asm)
 add_subdirectory(asm/listing)
+add_subdirectory(install)
+
+add_test(NAME layers COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)

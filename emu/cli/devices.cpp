@@ -65,6 +65,7 @@ Command devices_verb() {
   const auto report_path = std::make_shared<std::string>();
   return {.name = "devices",
           .summary = "List the chips, with their compute units, LDS and limits",
+          .examples = {"gcnemu devices", "gcnemu devices --report chips.json"},
           .options = {report_option(*report_path)},
           .run = [report_path] { return list_devices(*report_path); }};
 }

@@ -8,6 +8,7 @@
 #include "emu/runtime/settings.hpp"
 #include "isa/codec/target_names.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn::cli {
@@ -65,7 +66,11 @@ const std::string_view kLaunchHelp =
     "Add a type to see them as that: --print v2:f32.";
 
 Option report_option(std::string& path) {
-  return {"--report", "FILE.json", "Write the results as JSON", set_text(path)};
+  const auto take = [&path](const std::string& text) {
+    require_writable(text);
+    path = text;
+  };
+  return {"--report", "FILE.json", "Write the results as JSON", take};
 }
 
 std::vector<Option> LaunchOptions::options() {

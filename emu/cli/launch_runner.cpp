@@ -11,6 +11,7 @@
 #include "emu/cli/monitor.hpp"
 #include "emu/cli/value_view.hpp"
 #include "emu/runtime/npy.hpp"
+#include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 
 namespace gcn::cli {
@@ -21,6 +22,33 @@ std::pair<std::string, std::string> cut_save(const std::string& save) {
   const size_t equals = save.find('=');
   return {save.substr(0, equals), save.substr(equals + 1)};
 }
+
+void check_outputs(const emu::LaunchFile& file, std::vector<std::filesystem::path> outputs) {
+  std::vector<std::filesystem::path> sources = {file.path, file.resolve(file.file)};
+  for (const emu::LaunchSpec& launch : file.launches) {
+    sources.push_back(file.resolve(launch.file));
+    for (const std::string& save : launch.save) outputs.push_back(file.resolve(cut_save(save).second));
+  }
+  std::erase(outputs, "");
+  for (const std::filesystem::path& output : outputs) {
+    require_writable(output);
+    for (const std::filesystem::path& source : sources) {
+      std::error_code absent;
+      if (!std::filesystem::equivalent(output, source, absent)) continue;
+      throw InputError(fmt::format("'{}' is what runs, and cannot be an output too", output.string()));
+    }
+  }
+}
+
+struct PendingSave {
+  std::filesystem::path path;
+  emu::NpyArray array;
+
+  OutputFile file() const {
+    if (emu::is_npy_name(path.string())) return emu::npy_file(path, array.values, array.shape);
+    return {path, "", array.values.bytes};
+  }
+};
 
 class LaunchRunner {
  public:
@@ -43,9 +71,11 @@ class LaunchRunner {
     print_values(spec, result);
     if (result.status == emu::Status::fault) return false;
     if (changes) print_changes(launch, *changes);
-    for (const std::string& save : spec.save) save_values(save, result);
+    for (const std::string& save : spec.save) keep_for_saving(save, result);
     return true;
   }
+
+  const std::vector<PendingSave>& saves() const { return saves_; }
 
   const emu::Report& finish() {
     for (emu::Tool* tool : tools_) tool->add_to(report_);
@@ -79,29 +109,26 @@ class LaunchRunner {
     }
   }
 
-  void save_values(const std::string& save, const emu::LaunchResult& result) const {
+  void keep_for_saving(const std::string& save, const emu::LaunchResult& result) {
     const auto [what, name] = cut_save(save);
-    const emu::Values values = session_.read(what, result).value().values;
-    const std::filesystem::path path = session_.file().resolve(name);
-    if (emu::is_npy_name(name)) {
-      const emu::TypedArgument* typed = session_.find(what);
-      emu::write_npy(path, values, typed != nullptr ? typed->shape : std::vector<uint64_t>());
-    } else {
-      write_file(path,
-                 std::string_view(reinterpret_cast<const char*>(values.bytes.data()), values.bytes.size()));
-    }
+    const emu::TypedArgument* typed = session_.find(what);
+    saves_.push_back({session_.file().resolve(name),
+                      {session_.read(what, result).value().values,
+                       typed != nullptr ? typed->shape : std::vector<uint64_t>()}});
   }
 
   emu::Session& session_;
   const RunPlan& plan_;
   std::vector<emu::Tool*> tools_;
   emu::Report report_;
+  std::vector<PendingSave> saves_;
 };
 
 }  // namespace
 
 int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   emu::LaunchFile file = options.launch_file();
+  check_outputs(file, {options.report_path, plan.output_path});
   file.optimisation = file.optimisation.value_or(plan.optimisation);
   const std::unique_ptr<check::Checker> checker = plan.attach_checker ? check::checker_for(file) : nullptr;
   const emu::BuiltPrograms built = build_programs(file, wants_colour(stderr));
@@ -114,17 +141,24 @@ int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   if (checker) tools.insert(tools.begin(), checker.get());
   tools.push_back(&monitor);
   LaunchRunner runner(session, plan, std::move(tools));
-  for (size_t index = 0; index < built.programs.size(); ++index) {
-    if (!runner.run(index)) break;
-  }
+  size_t finished = 0;
+  while (finished < built.programs.size() && runner.run(finished)) ++finished;
   if (monitor.was_interrupted()) return kInterruptedStatus;
   const emu::Report& report = runner.finish();
-  write_report(options.report_path, report);
+
+  // Together and last, so that a run which fails at any point replaces no file.
+  std::vector<OutputFile> outputs = plan.conclude ? plan.conclude() : std::vector<OutputFile>();
+  if (finished == built.programs.size()) {
+    for (const PendingSave& save : runner.saves()) outputs.push_back(save.file());
+  }
+  if (!options.report_path.empty()) outputs.push_back({options.report_path, to_json(report)});
+  flush_standard_output();
+  write_files(outputs);
   return report.exit_status();
 }
 
 void write_report(const std::string& path, const emu::Report& report) {
-  std::fflush(stdout);
+  flush_standard_output();
   if (!path.empty()) write_file(path, to_json(report));
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "emu/cli/launch_options.hpp"
 #include "emu/runtime/session.hpp"
 #include "emu/runtime/tool.hpp"
+#include "isa/support/file.hpp"
 
 namespace gcn::cli {
 
@@ -23,6 +25,10 @@ struct RunPlan {
   /// Show a short view of each buffer that a launch changed, unless it has `print`.
   bool show_changes = false;
   bool show_progress = true;
+  /// Of a file that `conclude` may give.
+  std::string output_path;
+  /// Called after the last launch. It may print, and gives files to write along with the others.
+  std::function<std::vector<OutputFile>()> conclude;
 };
 
 /// Builds and runs the launches, up to the first that faults or is refused. It prints the build's

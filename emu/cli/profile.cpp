@@ -32,11 +32,13 @@ Command profile_verb() {
                           set_number(choices->rows, 1)});
   verb.run = [choices] {
     profile::Profiler profiler;
-    const int status = run_launches(choices->launch, {.tools = {&profiler}});
-    fmt::print("{}", profiler.summary(choices->rows));
-    if (!choices->page_path.empty() && profiler.has_results())
-      write_file(choices->page_path, profiler.page());
-    return status;
+    const auto conclude = [&]() -> std::vector<OutputFile> {
+      fmt::print("{}", profiler.summary(choices->rows));
+      if (choices->page_path.empty() || !profiler.has_results()) return {};
+      return {{choices->page_path, profiler.page()}};
+    };
+    return run_launches(choices->launch,
+                        {.tools = {&profiler}, .output_path = choices->page_path, .conclude = conclude});
   };
   return verb;
 }

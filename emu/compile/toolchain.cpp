@@ -13,9 +13,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kToolchainPackages = "clang-19 lld-19 rocm-device-libs";
+
 struct Requirement {
   const char* what;
-  const char* package;
   const char* variable;
 };
 
@@ -27,10 +28,11 @@ fs::path locate(const Requirement& need, const std::vector<fs::path>& usual, con
     if (fs::is_regular_file(witness.empty() ? place : place / witness, error)) return fs::absolute(place);
   }
   if (!chosen.empty()) {
-    throw InputError(fmt::format("{} is '{}', but {} is not there", need.variable, chosen, need.what));
+    throw InputError(fmt::format("{} is '{}', but {} is not there; 'apt install {}' provides it",
+                                 need.variable, chosen, need.what, kToolchainPackages));
   }
   throw InputError(fmt::format("compiling OpenCL C needs {}: run 'apt install {}', or set {} to its path",
-                               need.what, need.package, need.variable));
+                               need.what, kToolchainPackages, need.variable));
 }
 
 std::vector<fs::path> on_search_path(std::string_view program) {
@@ -58,10 +60,10 @@ std::string Toolchain::identity() const {
 
 Toolchain find_toolchain() {
   return {
-      .clang = locate({"clang 19", "clang-19", "GCNEMU_CLANG"}, on_search_path("clang-19")),
-      .lld = locate({"lld 19", "lld-19", "GCNEMU_LLD"}, on_search_path("ld.lld-19")),
+      .clang = locate({"clang 19", "GCNEMU_CLANG"}, on_search_path("clang-19")),
+      .lld = locate({"lld 19", "GCNEMU_LLD"}, on_search_path("ld.lld-19")),
       .device_libraries = locate(
-          {"ROCm's bitcode folder", "rocm-device-libs", "GCNEMU_DEVICE_LIBS"},
+          {"ROCm's bitcode folder", "GCNEMU_DEVICE_LIBS"},
           {"/usr/lib/" GCN_LIBRARY_ARCHITECTURE "/amdgcn/bitcode", "/opt/rocm/amdgcn/bitcode"}, "opencl.bc"),
   };
 }

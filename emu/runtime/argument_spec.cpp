@@ -131,8 +131,12 @@ TypedArgument buffer_argument(std::string_view text, Device& device, const std::
   if (rest.empty()) throw InputError("a buffer is buf:TYPE:COUNT[:FILL], buf:FILE.npy or buf:TYPE:FILE");
   const ElementType type = element_type_named(type_name);
   const auto [count, fill] = cut_at_colon(rest);
-  if (count.find_first_not_of("-0123456789") != std::string_view::npos && !count.starts_with("0x")) {
-    return raw_buffer(device, directory / rest, type);
+  if (!is_decimal(count) && !equals_ignoring_case(count.substr(0, 2), "0x")) {
+    std::error_code ignored;
+    if (rest == "-" || std::filesystem::exists(directory / rest, ignored)) {
+      return raw_buffer(device, directory / rest, type);
+    }
+    throw InputError(fmt::format("'{}' is neither a count, such as 1024, nor a file that exists", rest));
   }
   const uint64_t elements = parse_unsigned(count, 0, GlobalMemory::kMaxRegionBytes / size_of(type));
   auto buffer = std::make_shared<Buffer>(device, elements * size_of(type), "a buffer");

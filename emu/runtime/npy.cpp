@@ -113,7 +113,8 @@ NpyArray read_npy(const std::filesystem::path& path) {
   }
 }
 
-void write_npy(const std::filesystem::path& path, const Values& values, std::span<const uint64_t> shape) {
+OutputFile npy_file(const std::filesystem::path& path, const Values& values,
+                    std::span<const uint64_t> shape) {
   const uint64_t count = values.size();
   if (shape.empty() || elements_in(shape) != static_cast<double>(count)) shape = {&count, 1};
   std::string dictionary = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({},), }}",
@@ -125,10 +126,13 @@ void write_npy(const std::filesystem::path& path, const Values& values, std::spa
   std::vector<uint8_t> header(kNpyMagic.begin(), kNpyMagic.end());
   append_bytes(header, std::array<uint8_t, 2>{1, 0});
   append_bytes(header, static_cast<uint16_t>(dictionary.size()));
-  header.insert(header.end(), dictionary.begin(), dictionary.end());
-  const std::array<std::span<const uint8_t>, 2> pieces = {
-      header, {reinterpret_cast<const uint8_t*>(values.bytes.data()), count * size_of(values.type)}};
-  write_file(path, pieces);
+  return {path, std::string(header.begin(), header.end()) + dictionary,
+          std::span(values.bytes).first(count * size_of(values.type))};
+}
+
+void write_npy(const std::filesystem::path& path, const Values& values) {
+  const OutputFile file = npy_file(path, values);
+  write_files({&file, 1});
 }
 
 }  // namespace gcn::emu

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "emu/runtime/values.hpp"
+#include "isa/support/file.hpp"
 
 namespace gcn::emu {
 
@@ -20,8 +21,10 @@ bool is_npy_name(std::string_view name);
 
 /// Both throw InputError, naming the file.
 NpyArray read_npy(const std::filesystem::path& path);
-/// The array is flat unless `shape` is given and has as many elements.
-void write_npy(const std::filesystem::path& path, const Values& values, std::span<const uint64_t> shape = {});
+void write_npy(const std::filesystem::path& path, const Values& values);
+/// It refers to `values`. The array is flat unless `shape` is given and has as many elements.
+OutputFile npy_file(const std::filesystem::path& path, const Values& values,
+                    std::span<const uint64_t> shape = {});
 
 /// Throws InputError if the bytes are damaged, or hold anything but plain numbers in C order.
 NpyArray parse_npy(std::span<const uint8_t> bytes);

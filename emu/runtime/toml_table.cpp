@@ -9,8 +9,40 @@
 #include "isa/support/text.hpp"
 
 namespace gcn::emu {
+namespace {
+
+/// toml++ limits the nesting of brackets, but recurses once for each part of a dotted key.
+void refuse_deep_keys(std::string_view text, const std::string& file_name) {
+  constexpr size_t kMostKeyParts = 100;
+  unsigned number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    size_t dots = 0;
+    char quote = 0;
+    for (size_t at = 0; at < line.size(); ++at) {
+      const char letter = line[at];
+      if (quote != 0) {
+        if (letter == quote) quote = 0;
+        if (letter == '\\' && quote == '"') ++at;
+        continue;
+      }
+      if (letter == '#') break;
+      if (letter == '"' || letter == '\'') quote = letter;
+      if (letter == ',') dots = 0;
+      if (letter == '.' && ++dots == kMostKeyParts &&
+          line.find_first_of("=]", at) != std::string_view::npos) {
+        throw DiagnosedError({.file = file_name,
+                              .line = number,
+                              .text = fmt::format("a key may have up to {} parts", kMostKeyParts)});
+      }
+    }
+  }
+}
+
+}  // namespace
 
 toml::table parse_toml(const std::string& text, const std::string& file_name) {
+  refuse_deep_keys(text, file_name);
   try {
     return toml::parse(text, std::string_view(file_name));
   } catch (const toml::parse_error& error) {

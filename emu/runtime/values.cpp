@@ -125,7 +125,7 @@ Element Values::operator[](size_t index) const {
 }
 
 void Values::push_back(Element element) {
-  const auto first = std::as_bytes(std::span(&element.bits, 1)).first(size_of(type));
+  const auto first = std::as_bytes(std::span(&element.bits, 1)).first(size_of(element.type));
   bytes.insert(bytes.end(), first.begin(), first.end());
 }
 

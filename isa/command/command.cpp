@@ -4,15 +4,15 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cerrno>
+#include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <exception>
 #include <new>
 
 #include "isa/codec/target_names.hpp"
 #include "isa/command/describe.hpp"
 #include "isa/support/diagnosed_error.hpp"
+#include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn {
@@ -120,9 +120,14 @@ int parse_and_run(const Command& program, int argc, char** argv) {
   return kUsageStatus;
 }
 
-int fail(const Command& program, const std::string& text) {
-  std::fputs(render(Diagnostic{.file = program.name, .text = text}, wants_colour(stderr)).c_str(), stderr);
+int fail(const Diagnostic& diagnostic) {
+  std::fflush(stdout);
+  std::fputs(render(diagnostic, wants_colour(stderr)).c_str(), stderr);
   return kUsageStatus;
+}
+
+int fail(const Command& program, const std::string& text) {
+  return fail({.file = program.name, .text = text});
 }
 
 }  // namespace
@@ -140,15 +145,16 @@ Option target_option(Take take) {
 }
 
 int run_command_line(const Command& program, int argc, char** argv) {
+  // A write past the limit on file sizes then fails as any other. Children would inherit SIG_IGN.
+  std::signal(SIGXFSZ, [](int) {});
   try {
     const int status = parse_and_run(program, argc, argv);
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
-    return fail(program, fmt::format("cannot write standard output: {}", std::strerror(errno)));
+    flush_standard_output();
+    return status;
   } catch (const std::bad_alloc&) {
     return fail(program, "out of memory");
   } catch (const DiagnosedError& error) {
-    std::fputs(render(error.diagnostic(), wants_colour(stderr)).c_str(), stderr);
-    return kUsageStatus;
+    return fail(error.diagnostic());
   } catch (const std::exception& error) {
     return fail(program, error.what());
   }

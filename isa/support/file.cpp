@@ -7,8 +7,10 @@
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <list>
 
 #include "isa/support/error.hpp"
 
@@ -16,7 +18,6 @@ namespace gcn {
 namespace {
 
 namespace fs = std::filesystem;
-using Pieces = std::span<const std::span<const uint8_t>>;
 
 [[noreturn]] void fail_on_file(std::string_view verb, const fs::path& path, int error) {
   throw InputError(fmt::format("cannot {} '{}': {}", verb, path.string(), std::strerror(error)));
@@ -39,8 +40,8 @@ Container read_whole(const fs::path& path, size_t limit) {
 }
 
 // These return 0 or an errno.
-int write_pieces(int descriptor, Pieces pieces) {
-  for (std::span<const uint8_t> rest : pieces) {
+int write_content(int descriptor, const OutputFile& file) {
+  for (std::span<const std::byte> rest : {std::as_bytes(std::span(file.head)), file.rest}) {
     while (!rest.empty()) {
       const ssize_t count = ::write(descriptor, rest.data(), rest.size());
       if (count < 0 && errno != EINTR) return errno;
@@ -50,35 +51,73 @@ int write_pieces(int descriptor, Pieces pieces) {
   return 0;
 }
 
-int write_and_close(int descriptor, Pieces pieces) {
+int write_and_close(int descriptor, const OutputFile& file) {
   if (descriptor < 0) return errno;
-  const int error = write_pieces(descriptor, pieces);
+  const int error = write_content(descriptor, file);
   return ::close(descriptor) != 0 && error == 0 ? errno : error;
 }
 
-int write_by_renaming(const fs::path& path, const struct stat* old, Pieces pieces) {
-  static std::atomic<unsigned> serial;
-  std::error_code no_such_file;
-  fs::path target = fs::canonical(path, no_such_file);  // A symbolic link stays one.
-  if (no_such_file) target = path;
-  const fs::path draft = target.parent_path() / fmt::format(".gcn-{}-{}.tmp", getpid(), serial++);
-  int error = write_and_close(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), pieces);
-  if (error == 0 && old != nullptr && ::chmod(draft.c_str(), old->st_mode & 0777) != 0) error = errno;
-  if (error == 0 && ::rename(draft.c_str(), target.c_str()) != 0) error = errno;
-  if (error != 0) ::unlink(draft.c_str());
-  return error;
+bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
+
+bool is_stream(const fs::path& path) {
+  std::error_code absent;
+  if (is_standard_output(path) || path == "/dev/stderr") return true;
+  return fs::exists(path, absent) && !fs::is_regular_file(path, absent);
 }
 
-int write_anywhere(const fs::path& path, Pieces pieces) {
-  if (path == "-" || path == "/dev/stdout") {
-    return std::fflush(stdout) != 0 ? errno : write_pieces(STDOUT_FILENO, pieces);
-  }
-  if (path == "/dev/stderr") return write_pieces(STDERR_FILENO, pieces);
-  struct stat old{};
-  if (::stat(path.c_str(), &old) != 0) return write_by_renaming(path, nullptr, pieces);
-  if (S_ISREG(old.st_mode)) return write_by_renaming(path, &old, pieces);
-  return write_and_close(::open(path.c_str(), O_WRONLY | O_CLOEXEC), pieces);
+int write_stream(const OutputFile& file) {
+  if (is_standard_output(file.path))
+    return std::fflush(stdout) != 0 ? errno : write_content(STDOUT_FILENO, file);
+  if (file.path == "/dev/stderr") return write_content(STDERR_FILENO, file);
+  return write_and_close(::open(file.path.c_str(), O_WRONLY | O_CLOEXEC), file);
 }
+
+// While it lives, signals wait: one that ended the process would leave the draft behind.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &previous_);
+  }
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_{};
+};
+
+// New content beside the file that it is to replace. The destructor removes it unless it has.
+class Draft {
+ public:
+  explicit Draft(const OutputFile& file) : file_(file) {
+    static std::atomic<unsigned> serial;
+    std::error_code no_such_file;
+    target_ = fs::canonical(file.path, no_such_file);  // A symbolic link stays one.
+    if (no_such_file) target_ = file.path;
+    path_ = target_.parent_path() / fmt::format(".gcn-{}-{}.tmp", getpid(), serial++);
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { ::unlink(path_.c_str()); }
+
+  void write() const {
+    const int descriptor = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (const int error = write_and_close(descriptor, file_)) fail_on_file("write", file_.path, error);
+    struct stat old{};
+    if (::stat(target_.c_str(), &old) == 0 && ::chmod(path_.c_str(), old.st_mode & 0777) != 0) {
+      fail_on_file("write", file_.path, errno);
+    }
+  }
+
+  void replace_target() const {
+    if (::rename(path_.c_str(), target_.c_str()) != 0) fail_on_file("write", file_.path, errno);
+  }
+
+ private:
+  const OutputFile& file_;
+  fs::path target_;
+  fs::path path_;
+};
 
 }  // namespace
 
@@ -121,14 +160,41 @@ std::string read_text(const fs::path& path, size_t limit) {
   return text;
 }
 
-void write_file(const fs::path& path, Pieces pieces) {
-  if (const int error = write_anywhere(path, pieces)) fail_on_file("write", path, error);
+void write_files(std::span<const OutputFile> files) {
+  std::vector<const OutputFile*> replaced;
+  for (const OutputFile& file : files) {
+    if (!is_stream(file.path)) {
+      replaced.push_back(&file);
+    } else if (const int error = write_stream(file)) {
+      fail_on_file("write", file.path, error);
+    }
+  }
+  if (replaced.empty()) return;
+  const SignalsHeld held;
+  std::list<Draft> drafts;
+  for (const OutputFile* file : replaced) drafts.emplace_back(*file).write();
+  for (const Draft& draft : drafts) draft.replace_target();
 }
 
-void write_file(const fs::path& path, std::span<const uint8_t> bytes) { write_file(path, Pieces(&bytes, 1)); }
+void write_file(const fs::path& path, std::span<const uint8_t> bytes) {
+  const OutputFile file{path, "", std::as_bytes(bytes)};
+  write_files({&file, 1});
+}
 
 void write_file(const fs::path& path, std::string_view text) {
   write_file(path, std::span(reinterpret_cast<const uint8_t*>(text.data()), text.size()));
+}
+
+void flush_standard_output() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  throw InputError(fmt::format("cannot write standard output: {}", std::strerror(errno)));
+}
+
+void require_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) fail_on_file("write", path, EISDIR);
+  if (path == "-" || fs::exists(path, ignored)) return;
+  if (::access((path.parent_path() / ".").c_str(), W_OK) != 0) fail_on_file("write", path, errno);
 }
 
 TemporaryDirectory::TemporaryDirectory() {

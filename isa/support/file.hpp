@@ -43,7 +43,21 @@ std::string read_text(const std::filesystem::path& path, size_t limit = kMaxFile
 // are written in place. The path "-" is standard output.
 void write_file(const std::filesystem::path& path, std::span<const uint8_t> bytes);
 void write_file(const std::filesystem::path& path, std::string_view text);
-void write_file(const std::filesystem::path& path, std::span<const std::span<const uint8_t>> pieces);
+
+struct OutputFile {
+  std::filesystem::path path;
+  std::string head;
+  std::span<const std::byte> rest;  // Follows the head, and is not copied.
+};
+
+// As write_file, but none is replaced until all are written.
+void write_files(std::span<const OutputFile> files);
+
+// Also throws if anything printed earlier was lost.
+void flush_standard_output();
+
+// Throws now if write_file is sure to fail, so that no long run is wasted.
+void require_writable(const std::filesystem::path& path);
 
 // A fresh directory that is removed, with all it holds, by the destructor.
 class TemporaryDirectory {

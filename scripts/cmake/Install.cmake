@@ -23,7 +23,7 @@ endforeach()
 
 install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DATADIR}/gcn)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/gcn)
@@ -42,6 +42,8 @@ set(CPACK_SET_DESTDIR ON)
 set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# As a configuration file, the .icd file stays deleted through an upgrade.
+file(CONFIGURE OUTPUT conffiles CONTENT "/etc/OpenCL/vendors/gcnemu.icd\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/conffiles)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-19, lld-19, rocm-device-libs, ocl-icd-libopencl1")
 include(CPack)

@@ -4,9 +4,11 @@
 #include <cstdlib>
 
 #include "emu/check/checker.hpp"
+#include "emu/debug/terminal/terminal.hpp"
 #include "emu/runtime/npy.hpp"
 #include "emu/runtime/session.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/text.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace gcn::fuzz {
@@ -57,7 +59,37 @@ const Registration launch_file("launch-file", [](std::string_view input) {
   for (const std::string& what : file.launches.front().print) session.read(what, result);
 });
 
-/// Runs the first kernel of a code object, with arguments of the kinds that it asks for.
+void debug_with(std::vector<std::string> commands, const emu::LaunchSpec& spec,
+                const emu::BuiltPrograms& built) {
+  emu::Session session({.device = kSmallDevice, .launches = {spec}}, built);
+  check::Checker checker;
+  debug::Terminal terminal({.commands = std::move(commands), .is_batch = true}, &checker, 1);
+  for (const emu::Finding& finding : session.prepare(0).run(std::array{&terminal.tool()}).findings) {
+    render(finding);
+  }
+}
+
+/// Commands and their expressions, one per line.
+const Registration debugger("debugger", [](std::string_view input) {
+  static const emu::BuiltPrograms program = assembled(R"(.lds tile, 512
+      s_load_dwordx2 s[4:5], s[0:1], 0
+      s_mov_b32 m0, -1
+      v_lshlrev_b32 v1, 2, v0
+      s_mov_b32 s6, 2
+    loop:
+      ds_write_b32 v1, v0
+      s_waitcnt lgkmcnt(0)
+      s_barrier
+      global_store_dword v1, v0, s[4:5]
+      s_sub_u32 s6, s6, 1
+      s_cbranch_scc0 loop)",
+                                                      *isa::find_target("gfx900"));
+  const std::vector<std::string_view> lines = split(input, '\n');
+  debug_with({lines.begin(), lines.end()}, {.global = {140}, .local = {70}, .arguments = {"buf:u32:70"}},
+             program);
+});
+
+/// Debugs the first kernel of a code object, with arguments of the kinds that it asks for.
 const Registration loader("loader", [](std::string_view input) {
   const auto program =
       std::make_shared<emu::Program>(std::vector<uint8_t>(input.begin(), input.end()), "fuzz");
@@ -69,12 +101,8 @@ const Registration loader("loader", [](std::string_view input) {
     if (each.value_kind == "dynamic_shared_pointer") spec.arguments.emplace_back("local:256");
     if (each.value_kind == "by_value") spec.arguments.emplace_back("u32:5");
   }
-  emu::Session session({.device = kSmallDevice, .launches = {spec}},
-                       {.target = &program->object().target(), .programs = {program}});
-  check::Checker checker;
-  for (const emu::Finding& finding : session.prepare(0).run(std::array<emu::Tool*, 1>{&checker}).findings) {
-    render(finding);
-  }
+  debug_with({"stepi 12", "lane 1", "info locals", "info args", "backtrace", "next", "list", "continue"},
+             spec, {.target = &program->object().target(), .programs = {program}});
 });
 
 /// Gives the words LDS, scratch, and a buffer both as a descriptor in s[8:11] and as addresses in v[2:3].

@@ -15,6 +15,12 @@ CHIPS = {0: "gfx600", 4: "gfx701", 11: "gfx803", 14: "gfx900", 17: "gfx906"}
 BUILTINS = ["-Dget_local_id(d)=__builtin_amdgcn_workitem_id_x()", "-Dget_global_id=get_local_id",
             "-Dget_group_id(d)=__builtin_amdgcn_workgroup_id_x()", "-Dget_local_size(d)=64",
             "-Dbarrier(f)=__builtin_amdgcn_s_barrier()"]
+COMMANDS = """print/x v1 * 2 + (s6 >> 1) % 3 == 0 ? lds[4] : -1.5e3f;print/f s[4:5];print tile[1]@4
+print *(global uint*)s[4:5];print sizeof(long) << ~exec;print &tile;print (half)vcc || !scc;print $1 & 'a'
+set v1 = v0 ^ 0x7f;x/4xw 0;break loop if v0 == 3;watch lds[8];tbreak *8;display/t m0;whatis (local float4*)0
+grid tile;info registers;info waves;info lds;list 3,5;disassemble;wave 1;lane 5;item 80;workgroup 1
+reverse-stepi 2;reverse-continue;finish;backtrace;help print;ignore 1 2
+print v1[3] / 0""".replace("\n", ";").split(";")
 
 
 def texts(*patterns):
@@ -57,6 +63,7 @@ def make_seeds(gcnas):
         "execution": [chip + b"\3" + words for chip, words in code],
         "object": objects,
         "loader": objects,
+        "debugger": COMMANDS + [f"stepi 6\n{command}\ncontinue" for command in COMMANDS],
         "launch-file": launch_files,
         "argument": re.findall(r"\b(?:buf|local|bytes|[iuf]\d+):[\w:,.-]+", pages + "".join(launch_files)),
         "npy": [npy_bytes(numpy.zeros(shape, kind)) for kind in ("<f4", ">i2", "u1", "?", "<u8")

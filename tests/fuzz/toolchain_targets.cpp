@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "asm/assembler.hpp"
-#include "isa/codec/codec.hpp"
+#include "asm/listing/listing.hpp"
 #include "isa/object/code_object.hpp"
 #include "isa/object/line_table.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -23,21 +21,20 @@ const Registration assembly("assembly", [](std::string_view input) {
   require(result.succeeded() || !render(result.diagnostics).empty(), "it failed with no message");
 });
 
-/// A chip and words. What the disassembler would print as an instruction must assemble to the same words.
+/// A chip and code. Its listing must assemble to the same bytes.
 const Registration decoder("decoder", [](std::string_view input) {
   const isa::Target& chip = take_chip(input);
-  const std::vector<uint32_t> words = words_of(input);
-  const std::optional<isa::Instruction> instruction = isa::decode(chip, words);
-  if (!instruction) return;
-  const std::string text = isa::to_string(chip, *instruction);
-  if (!isa::reassembles(chip, *instruction, words)) return;
+  const std::vector<uint8_t> code(input.begin(), input.end());
+  std::string text;
+  listing::disassemble_raw(code, {.target = &chip}, [&](std::string_view lines) { text += lines; });
   const as::Assembly again = as::assemble(text, "fuzz.s", {.target = &chip, .format = as::OutputFormat::raw});
-  require(again.succeeded() && input.starts_with(std::string(again.bytes.begin(), again.bytes.end())),
-          fmt::format("{}: '{}' does not give {:#x}\n{}", chip.name, text, fmt::join(words, " "),
+  require(again.succeeded() && again.bytes == code,
+          fmt::format("{}: this does not give {:#x}:\n{}{}", chip.name, fmt::join(words_of(input), " "), text,
                       render(again.diagnostics)));
 });
 
 const Registration object("object", [](std::string_view input) {
+  listing::disassemble_object({input.begin(), input.end()}, {}, [](std::string_view) {});
   const isa::CodeObject code({input.begin(), input.end()}, "fuzz.hsaco");
   const isa::LineTable lines(code);
   for (const isa::LineRow& row : lines.rows()) require(row.file < lines.files().size(), "a row has no file");

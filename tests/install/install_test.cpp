@@ -54,9 +54,8 @@ TEST_CASE("an installed copy works after it has been moved") {
 
 TEST_CASE("the Debian package names what it needs, and registers the driver") {
   const TemporaryDirectory here;
-  output_of(
-      {CPACK_PROGRAM, "--config", GCN_BINARY_DIR "/CPackConfig.cmake", "-DCPACK_DEBIAN_FILE_NAME=gcn.deb"},
-      here);
+  output_of({CPACK_PROGRAM, "--config", GCN_BINARY_DIR "/CPackConfig.cmake"}, here);
+  output_of({"sh", "-c", "mv gcn_*.deb gcn.deb"}, here);
   CHECK_THAT(output_of({"dpkg-deb", "--field", "gcn.deb", "Depends"}, here),
              Contains("libelf1") && !Contains("clang"));
   CHECK_THAT(output_of({"dpkg-deb", "--field", "gcn.deb", "Recommends"}, here), Contains("clang-19"));

@@ -19,14 +19,14 @@ struct GoldenFixture : Workspace {
       s_mov_b32 s8, 1.5)");
   }
 
-  ProcessResult test(const std::string& launches, bool update = false) const {
+  ProcessResult golden(const std::string& launches, bool update = false) const {
     write("t.toml", "file = 'inc.s'\n" + launches);
     return update ? run({"gcnemu", "test", "t.toml", "--update"}) : run({"gcnemu", "test", "t.toml"});
   }
 };
 
 TEST_CASE_METHOD(GoldenFixture, "launches share buffers and their parts") {
-  const ProcessResult result = test(R"(buffers.data = "buf:u32:3:10"
+  const ProcessResult result = golden(R"(buffers.data = "buf:u32:3:10"
     [[launch]]
     args = ["@data"]
     [[launch]]
@@ -51,24 +51,24 @@ TEST_CASE_METHOD(GoldenFixture, "each kind of mismatch fails the test") {
        {"expect.printf = 'x'", "printf, line 1"},
        {"lds = 99999\nexpect = {}", "status: expected ok, got refused"},
        {"", "expects nothing"}}));
-  const ProcessResult result = test("args = ['buf:u32:2']\n" + expect);
+  const ProcessResult result = golden("args = ['buf:u32:2']\n" + expect);
   CHECK(result.status == 1);
   CHECK_THAT(result.err, Catch::Contains(message));
 }
 
 TEST_CASE_METHOD(GoldenFixture, "floats may differ by the tolerance") {
-  CHECK(test("args = ['buf:u32:2']\ntolerance = 1e-3\nexpect.'s8:f32' = 1.501").status == 0);
-  CHECK(test("args = ['buf:u32:2']\ntolerance = 1e-3\nexpect.'s8:f32' = 1.502").status == 1);
+  CHECK(golden("args = ['buf:u32:2']\ntolerance = 1e-3\nexpect.'s8:f32' = 1.501").status == 0);
+  CHECK(golden("args = ['buf:u32:2']\ntolerance = 1e-3\nexpect.'s8:f32' = 1.502").status == 1);
 }
 
 TEST_CASE_METHOD(GoldenFixture, "--update records the buffers that changed, and large ones in a file") {
-  CHECK(test("args = ['buf:u32:2', 'buf:u32:2']  # kept\n", true).out ==
+  CHECK(golden("args = ['buf:u32:2', 'buf:u32:2']  # kept\n", true).out ==
         "updated t.toml\n1 passed, 0 failed\n");
   CHECK(read("t.toml") ==
         "file = 'inc.s'\nargs = ['buf:u32:2', 'buf:u32:2']  # kept\n\n[expect]\narg0 = [1, 0]\n");
-  CHECK(test("args = ['buf:u32:5000']\n", true).status == 0);
+  CHECK(golden("args = ['buf:u32:5000']\n", true).status == 0);
   CHECK_THAT(read("t.toml"), Catch::EndsWith("arg0 = \"t.1.arg0.npy\"\n"));
-  CHECK(test("args = ['buf:u32:5000:1']\nexpect.arg0 = 't.1.arg0.npy'").status == 1);
+  CHECK(golden("args = ['buf:u32:5000:1']\nexpect.arg0 = 't.1.arg0.npy'").status == 1);
 }
 
 TEST_CASE_METHOD(GoldenFixture, "a file that cannot be used gives status 2, and the others still run") {
