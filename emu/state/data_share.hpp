@@ -23,7 +23,6 @@ struct LdsWindow {
 /// One counter of the global wave sync unit, used as a semaphore or as a barrier.
 struct GwsResource {
   int64_t counter = 0;
-  uint32_t waiting = 0;
   /// Goes up whenever all waiting waves are released.
   uint32_t releases = 0;
 };

@@ -10,9 +10,6 @@ namespace {
 
 using isa::Generation;
 
-/// In TRAPSTS.
-constexpr uint32_t kMemoryViolation = 1U << 8;
-
 class DataShareStep : public Step {
  public:
   DataShareStep(const isa::Instruction& instruction, const StepSettings& settings)
@@ -54,8 +51,7 @@ class DataShareStep : public Step {
     }
     if (gds_) return port.to_gds(access, port.wave().m0() & 0xffff);
     port.to_lds(access, access.m0 == M0Use::limit ? port.wave().m0() & 0x1ffff : kNoM0Limit);
-    const bool notes_violations = generation_ == Generation::gfx7 || generation_ == Generation::gfx8;
-    if (notes_violations && access.dropped.all() != 0) port.wave().trapsts |= kMemoryViolation;
+    note_lds_violation(port.wave(), access, generation_);
   }
 
   /// The start of the LDS that M0 points at. In GDS, the port adds M0's base itself.

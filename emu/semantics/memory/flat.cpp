@@ -96,6 +96,7 @@ class FlatStep final : public Step {
       round_down(access, std::min<unsigned>(access.bytes, 4));
     }
     port.to_lds(access);
+    note_lds_violation(port.wave(), access, generation_);
   }
 
   uint64_t scratch_base(const Wave& wave) const {

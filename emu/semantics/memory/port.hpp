@@ -23,6 +23,9 @@ LaneMask lanes_where(LaneMask lanes, Test test) {
 /// Rounds the record's addresses down to a power of two, and notes the lanes that change.
 void round_down(Access& access, unsigned alignment);
 
+/// gfx7 and gfx8 set a sticky bit of TRAPSTS when an LDS access has dropped a lane.
+void note_lds_violation(Wave& wave, const Access& access, isa::Generation generation);
+
 /// Serves one execution of one instruction. Each call takes a record with its shape, lanes, addresses and
 /// values, completes it and carries it out. After a fault, calls do nothing.
 class MemoryPort {

@@ -8,10 +8,7 @@
 namespace gcn::emu {
 namespace {
 
-void release_waiting_waves(GwsResource& resource) {
-  resource.waiting = 0;
-  ++resource.releases;
-}
+void release_waiting_waves(GwsResource& resource) { ++resource.releases; }
 
 /// A wave that must wait gives up its turn, and executes the instruction again in its next one.
 class WaveSync final : public Step {
@@ -30,7 +27,6 @@ class WaveSync final : public Step {
       wave.gws_ticket.reset();
       return;
     }
-    if (!wave.gws_ticket) ++resource.waiting;
     wave.gws_ticket = resource.releases;
     wave.pc -= size_;
     wave.status = WaveStatus::yielding;
@@ -69,10 +65,7 @@ class WaveSync final : public Step {
   }
 
   bool may_leave(const Wave& wave, GwsResource& resource) const {
-    if (*wave.gws_ticket != resource.releases) return true;
-    if (op_ != isa::Op::ds_gws_sema_p || !take_one(resource)) return false;
-    --resource.waiting;
-    return true;
+    return wave.gws_ticket != resource.releases || (op_ == isa::Op::ds_gws_sema_p && take_one(resource));
   }
 
   isa::Op op_;

@@ -63,9 +63,10 @@ void run_plan(const VectorPlan& plan, Wave& wave, Surroundings& surroundings) {
   compute(plan, operands.arithmetic(), parameters, results);
 
   // If either of two destinations is out of range, neither is written.
+  if (plan.has_flags && plan.flags.dwords == 0) return;
   if (plan.destination.dwords != 0) {
     Lanes* target = operands.destination();
-    if (target == nullptr || (plan.has_flags && plan.flags.dwords == 0)) return;
+    if (target == nullptr) return;
     operands.store(results.dwords, target, lanes);
   }
   if (plan.has_flags) {

@@ -85,7 +85,9 @@ class VectorOperands {
         break;
       }
       case VectorSource::Kind::mask: spread_mask(source.scalar.read(wave_), buffer[0]); break;
-      case VectorSource::Kind::lds_direct: buffer[0].fill(read_lds_direct(wave_, surroundings_)); break;
+      case VectorSource::Kind::lds_direct:
+        buffer[0].fill(read_lds_direct(wave_, surroundings_, plan_.generation));
+        break;
       case VectorSource::Kind::parameter: buffer[0] = read_parameter(source); break;
     }
     return buffer.data();
