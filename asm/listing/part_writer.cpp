@@ -182,6 +182,13 @@ class PartWriter {
 
   void write_next(uint64_t stop) {
     const std::span<const uint32_t> words = std::span(part_.words).subspan(offset_ / 4);
+    const bool uses_cache = words.size() >= 2 && !show_encoding_;
+    const LineCache::Line* known = uses_cache ? out_.lines.find(words.first<2>()) : nullptr;
+    if (known != nullptr && offset_ + uint64_t{4} * known->word_count <= stop) {
+      text_ += known->text();
+      offset_ += uint64_t{4} * known->word_count;
+      return;
+    }
     const std::optional<Instruction> instruction = decode(target_, words);
     if (!instruction) return write_words(1, nullptr);
     if (offset_ + instruction->size > stop) {
@@ -189,10 +196,13 @@ class PartWriter {
       return write_instruction(*instruction, {{}, (field_++)->second.operand});
     }
     if (!reassembles(target_, *instruction, words)) return write_words(instruction->size / 4, &*instruction);
-    if (isa::operation(instruction->op).immediate != isa::Immediate::branch) {
-      return write_instruction(*instruction, {});
+    if (isa::operation(instruction->op).immediate == isa::Immediate::branch) {
+      return write_instruction(*instruction, {branch_label(branch_target(*instruction, offset_)), {}});
     }
-    write_instruction(*instruction, {branch_label(branch_target(*instruction, offset_)), {}});
+    const size_t start = text_.size();
+    write_instruction(*instruction, {});
+    if (uses_cache)
+      out_.lines.add(words.first<2>(), instruction->size / 4, std::string_view(text_).substr(start));
   }
 
   bool has_symbolic_literal(const Instruction& instruction, std::span<const uint32_t> words) const {

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "asm/listing/line_cache.hpp"
 #include "asm/listing/listing.hpp"
 #include "asm/listing/outline.hpp"
 
@@ -12,6 +13,7 @@ namespace gcn::listing {
 struct Output {
   const Sink& sink;
   std::string text;
+  LineCache lines;
 
   // Call these between lines.
   void flush_if_full() {

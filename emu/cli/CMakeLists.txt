@@ -1,5 +1,6 @@
 gcn_layer(gcn_cli
-  SOURCES debug.cpp
+  SOURCES dap.cpp
+          debug.cpp
           exec.cpp
           golden.cpp
           launch_options.cpp
@@ -10,7 +11,7 @@ gcn_layer(gcn_cli
           trace.cpp
           value_view.cpp
   PUBLIC gcn_command gcn_session
-  PRIVATE gcn_check gcn_debug_terminal gcn_opencl_settings Threads::Threads)
+  PRIVATE gcn_check gcn_debug_dap gcn_debug_terminal gcn_opencl_settings Threads::Threads)
 
 target_sources(gcn_cli PRIVATE devices.cpp occupancy.cpp profile.cpp)
 target_link_libraries(gcn_cli PRIVATE gcn_profile)

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
           devices_verb(),
           test_verb(),
           exec_verb(),
+          dap_verb(),
       }};
   return gcn::run_command_line(program, argc, argv);
 }

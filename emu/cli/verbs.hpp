@@ -7,6 +7,7 @@ namespace gcn::cli {
 
 Command run_verb();
 Command debug_verb();
+Command dap_verb();
 Command profile_verb();
 Command occupancy_verb();
 Command devices_verb();

@@ -29,3 +29,5 @@ gcn_layer(gcn_debug_terminal
           terminal/views.cpp
   PUBLIC gcn_debug
   PRIVATE PkgConfig::libedit)
+
+add_subdirectory(dap)

@@ -11,3 +11,5 @@ set_target_properties(debug_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_B
 foreach(script transcripts terminal_test)
   add_test(NAME debug_${script} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py ${PROJECT_BINARY_DIR})
 endforeach()
+
+add_subdirectory(dap)

@@ -1,0 +1,51 @@
+#include <memory>
+
+#include "emu/check/checker.hpp"
+#include "emu/cli/launch_runner.hpp"
+#include "emu/cli/verbs.hpp"
+#include "emu/debug/dap/server.hpp"
+
+namespace gcn::cli {
+namespace {
+
+int launch_for_editor(std::vector<std::string> words, const debug::Debugger::FrontEnd& front_end) {
+  LaunchOptions options;
+  Command command{.name = "gcnemu debug", .options = options.options()};
+  command.run = [&] {
+    const emu::LaunchFile file = options.launch_file();
+    const std::unique_ptr<check::Checker> checker = check::checker_for(file);
+    debug::Debugger debugger(front_end, checker.get(), file.launches.size());
+    return run_launches(options, {.tools = {&debugger},
+                                  .optimisation = 0,
+                                  .attach_checker = false,
+                                  .print_findings = false,
+                                  .show_changes = true});
+  };
+  std::vector<char*> arguments{command.name.data()};
+  for (std::string& word : words) arguments.push_back(word.data());
+  return run_command_line(command, static_cast<int>(arguments.size()), arguments.data());
+}
+
+}  // namespace
+
+Command dap_verb() {
+  return {
+      .name = "dap",
+      .summary = "Be an editor's debugger, through the Debug Adapter Protocol",
+      .details =
+          "The editor starts it, and talks to it on standard input and output. A launch configuration has:\n"
+          "  program       FILE, as for 'gcnemu debug'\n"
+          "  args          its launch options, as a list of words\n"
+          "  cwd           the directory that paths start from\n"
+          "  stopOnEntry   true to stop before the first instruction",
+      .examples = {"gcnemu dap"},
+      .run = [] {
+        debug::dap::Launcher launcher{.run = launch_for_editor};
+        LaunchOptions options;
+        for (const Option& option : options.options()) launcher.option_names.push_back(option.names);
+        debug::dap::serve(launcher);
+        return 0;
+      }};
+}
+
+}  // namespace gcn::cli
