@@ -7,6 +7,7 @@
 #include "emu/compile/alignment.hpp"
 #include "emu/compile/includes.hpp"
 #include "emu/compile/ir_repairs.hpp"
+#include "emu/compile/ir_text.hpp"
 #include "emu/compile/lds_layout.hpp"
 #include "isa/support/process.hpp"
 
@@ -14,6 +15,8 @@ namespace gcn::emu {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kObjectVersion4 = "-mcode-object-version=4";
 
 std::vector<std::string> operator+(std::vector<std::string> left, const std::vector<std::string>& right) {
   left.insert(left.end(), right.begin(), right.end());
@@ -49,15 +52,31 @@ bool ClangJob::has_option(std::string_view option) const {
   return std::find(options_.begin(), options_.end(), option) != options_.end();
 }
 
+bool ClangJob::optimises() const {
+  const auto last = std::find_if(options_.rbegin(), options_.rend(),
+                                 [](const std::string& option) { return option.starts_with("-O"); });
+  return last == options_.rend() || *last != "-O0";
+}
+
+unsigned ClangJob::object_version() const { return has_option(kObjectVersion4) ? 4 : 5; }
+
+void ClangJob::fail(std::string_view reason) {
+  log_ += fmt::format("error: {}\n", reason);
+  throw Failure{CompileResult::Status::failed};
+}
+
 void ClangJob::run(const Words& command) {
   const ProcessResult result = run_process(command);
   std::string messages = result.err;
-  const std::string prefix = folder_ / "";
-  for (size_t at = 0; (at = messages.find(prefix, at)) != std::string::npos;)
-    messages.erase(at, prefix.size());
-  log_ += messages;
-  if (result.status == 0) return;
-  if (messages.empty()) log_ += fmt::format("error: {} ended with status {}\n", command[0], result.status);
+  ir::replace_all(messages, (folder_ / "").native(), "");
+  const size_t crash = messages.find("PLEASE submit a bug report");
+  log_ += messages.substr(0, crash);
+  if (crash != std::string::npos)
+    fail("LLVM has crashed on this program; another -O level or target may avoid that");
+  // Both programs say "error:" when they fail.
+  const bool is_lost = result.status == ProcessResult::kUnknownStatus;
+  if (is_lost ? messages.find("error: ") == std::string::npos : result.status == 0) return;
+  if (messages.empty()) fail(fmt::format("{} ended with status {}", command[0], result.status));
   throw Failure{CompileResult::Status::failed};
 }
 
@@ -75,9 +94,7 @@ fs::path ClangJob::run_clang(const Words& arguments, const fs::path& input, std:
 // The copy starts with a directive, so that messages and line tables give the text's own name.
 fs::path ClangJob::write_source(const SourceText& source, const fs::path& name) {
   if (name.is_absolute() || !name.has_filename() || *name.lexically_normal().begin() == "..") {
-    log_ += fmt::format("error: '{}' cannot name a header: it must be a relative path without '..'\n",
-                        source.name);
-    throw Failure{CompileResult::Status::failed};
+    fail(fmt::format("'{}' cannot name a header: it must be a relative path without '..'", source.name));
   }
   const fs::path path = folder_ / "source" / name.lexically_normal();
   fs::create_directories(path.parent_path());
@@ -101,13 +118,19 @@ fs::path ClangJob::translate(const CompileRequest& request, IrForm form) {
                     folder_ / "headers.d",
                     "-fdebug-compilation-dir=.",
                     "-ffile-prefix-map=" + source.string() + "=" + request.source.name};
+  const auto run_front_end = [&](const Words& declarations) {
+    return run_clang(search + language + files + declarations + without_optimiser() + emit_ir(form), source,
+                     form == IrForm::text ? "source.ll" : "source.bc");
+  };
   fs::path module;
   try {
-    module = run_clang(search + language + files + without_optimiser() + emit_ir(form), source,
-                       form == IrForm::text ? "source.ll" : "source.bc");
+    module = run_front_end({});
   } catch (const Failure&) {
     if (blames_options(log_)) throw Failure{CompileResult::Status::bad_options};
-    throw;
+    // Only this header declares the functions of cl_amd_media_ops, and it is slow to read.
+    if (log_.find(" 'amd_") == std::string::npos) throw;
+    log_.clear();
+    module = run_front_end({"-cl-no-stdinc", "-include", "opencl-c.h"});
   }
   Words read = parse_dependency_rule(read_text(folder_ / "headers.d"));
   std::erase_if(read, [&](const std::string& file) { return file.starts_with(folder_.path().native()); });
@@ -142,7 +165,7 @@ ClangJob::Words ClangJob::device_library_arguments() const {
       toggle("correctly_rounded_sqrt", has_option("-cl-fp32-correctly-rounded-divide-sqrt")),
       toggle("wavefrontsize64", true),
       fmt::format("oclc_isa_version_{}", target_.name.substr(3)),
-      has_option("-mcode-object-version=4") ? "oclc_abi_version_400" : "oclc_abi_version_500",
+      fmt::format("oclc_abi_version_{}00", object_version()),
   };
   Words arguments;
   for (const std::string& library : libraries) {
@@ -152,18 +175,32 @@ ClangJob::Words ClangJob::device_library_arguments() const {
   return arguments;
 }
 
+// The device library has a printf that drops its arguments. LLVM must lower the calls before it meets that.
+fs::path ClangJob::lower_printf(const fs::path& module) {
+  if (optimises()) return run_clang(emit_ir(IrForm::bitcode), module, "printf.bc");
+  const fs::path lowered = run_clang(emit_ir(IrForm::text), module, "printf.ll");
+  write_file(lowered, repair_lowered_printf(read_text(lowered), object_version()));
+  return lowered;
+}
+
 // Starting clang costs as much as compiling a small kernel, so the extra runs are only for programs
 // that need them.
-std::vector<uint8_t> ClangJob::generate(fs::path module, std::vector<SourceText> sources) {
-  const std::string ir = repair_ir(read_text(module));
+std::vector<uint8_t> ClangJob::generate(fs::path module, std::vector<SourceText> sources,
+                                        GroupFreedom groups) {
+  std::string ir = repair_ir(read_text(module));
+  if (const auto service = missing_device_service(ir)) fail(fmt::format("the device has no {}", *service));
+  lift_group_limits(ir, groups);
+  const bool has_aperture_arguments =
+      target_.generation == isa::Generation::gfx7 || target_.generation == isa::Generation::gfx8;
+  if (has_aperture_arguments && avoid_aperture_arguments(ir, optimises()))
+    options_.emplace_back(kObjectVersion4);
   write_file(module, ir);
   ProgramFacts facts{.sources = std::move(sources)};
   find_access_facts(ir, facts);
 
-  // The device library has a printf that drops its arguments. LLVM must lower the calls before it meets that.
   if (ir.find("@printf(") != std::string::npos) {
     facts.literals = find_string_literals(ir);
-    module = run_clang(emit_ir(IrForm::bitcode), module, "printf.bc");
+    module = lower_printf(module);
   }
 
   Words arguments = device_library_arguments();
@@ -183,6 +220,19 @@ std::vector<uint8_t> ClangJob::generate(fs::path module, std::vector<SourceText>
   std::vector<uint8_t> binary = read_file(folder_ / "program.hsaco");
   attach_facts(binary, facts);
   return binary;
+}
+
+std::vector<uint8_t> ClangJob::build(const CompileRequest& request, const std::vector<SourceText>& sources) {
+  const auto attempt = [&] { return generate(translate(request, IrForm::text), sources, request.groups); };
+  try {
+    return attempt();
+  } catch (const Failure&) {
+    if (log_.find("error: undefined hidden symbol") == std::string::npos) throw;
+  }
+  // In C99 a plain `inline` function exists only where it is inlined, which few OpenCL programs allow for.
+  log_.clear();
+  options_.emplace_back("-fgnu89-inline");
+  return attempt();
 }
 
 }  // namespace gcn::emu

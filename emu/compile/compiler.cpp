@@ -12,8 +12,9 @@ namespace gcn::emu {
 namespace {
 
 // Raise it whenever the same request would give another result, so that older cache entries are not used.
-constexpr uint32_t kRecipeVersion = 3;
-constexpr uint64_t kUnitMagic = 0x31'54'49'4e'55'4e'43'47;  // "GCNUNIT1"
+constexpr uint32_t kRecipeVersion = 4;
+constexpr uint64_t kUnitMagic = 0x31'54'49'4e'55'4e'43'47;     // "GCNUNIT1"
+constexpr uint64_t kLibraryMagic = 0x31'53'42'49'4c'4e'43'47;  // "GCNLIBS1"
 
 struct Unit {
   std::string target;
@@ -24,13 +25,33 @@ struct Unit {
 
 void fields(auto& archive, Unit& unit) { archive(unit.target, unit.bitcode, unit.sources, unit.options); }
 
-std::vector<uint8_t> pack_unit(const Unit& unit) {
+std::vector<uint8_t> pack_unit(const Unit& unit, uint64_t magic = kUnitMagic) {
   ArchiveWriter writer;
-  writer(kUnitMagic, unit);
+  writer(magic, unit);
   return writer.bytes();
 }
 
-// The units to be linked. The first one's options go for all.
+uint64_t magic_of(std::span<const uint8_t> bytes) {
+  return bytes.size() >= sizeof(uint64_t) ? load_bytes<uint64_t>(bytes.data()) : 0;
+}
+
+// The first unit's. But all share one device library, which must be as exact as any of them needs.
+std::vector<std::string> shared_options(const std::vector<Unit>& units) {
+  std::vector<std::string> options = units.front().options;
+  for (const Unit& unit : units) {
+    const auto has = [&](std::string_view option) {
+      return std::find(unit.options.begin(), unit.options.end(), option) != unit.options.end();
+    };
+    for (const char* licence : {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations",
+                                "-cl-finite-math-only", "-cl-denorms-are-zero"}) {
+      if (!has(licence)) std::erase(options, licence);
+    }
+    if (const char* exact = "-cl-fp32-correctly-rounded-divide-sqrt"; has(exact)) options.emplace_back(exact);
+  }
+  return options;
+}
+
+// The units to be linked.
 struct UnitSet {
   UnitSet(std::span<const std::vector<uint8_t>> packed, const isa::Target& target) {
     if (packed.empty()) throw InputError("there is nothing to link");
@@ -45,7 +66,7 @@ struct UnitSet {
       sources.insert(sources.end(), unit.sources.begin(), unit.sources.end());
     }
     for (const Unit& unit : units) modules.emplace_back(unit.bitcode);
-    options = units.front().options;
+    options = shared_options(units);
   }
 
   std::vector<Unit> units;
@@ -87,19 +108,8 @@ CompileResult cached(const std::string& step, const auto& inputs, const std::vec
   }
 }
 
-// clang has no option for either.
-void lift_group_limits(const std::filesystem::path& module, GroupFreedom groups) {
-  if (!groups.large && !groups.partial) return;
-  std::string ir = read_text(module);
-  const auto change_attribute = [&](std::string_view name, std::string_view from, std::string_view to) {
-    const std::string old = fmt::format(R"("{}"="{}")", name, from);
-    for (size_t at = 0; (at = ir.find(old, at)) != std::string::npos;) {
-      ir.replace(at, old.size(), fmt::format(R"("{}"="{}")", name, to));
-    }
-  };
-  if (groups.large) change_attribute("amdgpu-flat-work-group-size", "1,256", "1,1024");
-  if (groups.partial) change_attribute("uniform-work-group-size", "true", "false");
-  write_file(module, ir);
+std::string step_name(std::string_view step, GroupFreedom groups) {
+  return fmt::format("{}{}{}", step, groups.large ? " large" : "", groups.partial ? " partial" : "");
 }
 
 constexpr std::span<const std::vector<uint8_t>> kNoUnits;
@@ -108,13 +118,8 @@ constexpr std::span<const std::vector<uint8_t>> kNoUnits;
 
 CompileResult build_program(const CompileRequest& request, const isa::Target& target) {
   const std::vector<SourceText> sources = sources_of(request);
-  const std::string step = fmt::format("build{}{}", request.groups.large ? " large" : "",
-                                       request.groups.partial ? " partial" : "");
-  return cached(step, kNoUnits, sources, request.options, target, [&](ClangJob& job) {
-    const std::filesystem::path module = job.translate(request, IrForm::text);
-    lift_group_limits(module, request.groups);
-    return job.generate(module, sources);
-  });
+  return cached(step_name("build", request.groups), kNoUnits, sources, request.options, target,
+                [&](ClangJob& job) { return job.build(request, sources); });
 }
 
 CompileResult compile_unit(const CompileRequest& request, const isa::Target& target) {
@@ -129,21 +134,24 @@ CompileResult merge_units(std::span<const std::vector<uint8_t>> units, const isa
   const UnitSet set(units, target);
   return cached("merge", units, set.sources, set.options, target, [&](ClangJob& job) {
     return pack_unit({std::string(target.name), read_file(job.join(set.modules, IrForm::bitcode)),
-                      set.sources, set.options});
+                      set.sources, set.options},
+                     kLibraryMagic);
   });
 }
 
 CompileResult link_units(std::span<const std::vector<uint8_t>> units, const std::vector<std::string>& options,
-                         const isa::Target& target) {
+                         const isa::Target& target, GroupFreedom groups) {
   UnitSet set(units, target);
   set.options.insert(set.options.end(), options.begin(), options.end());
-  return cached("link", units, set.sources, set.options, target, [&](ClangJob& job) {
-    return job.generate(job.join(set.modules, IrForm::text), set.sources);
+  return cached(step_name("link", groups), units, set.sources, set.options, target, [&](ClangJob& job) {
+    return job.generate(job.join(set.modules, IrForm::text), set.sources, groups);
   });
 }
 
 bool looks_like_unit(std::span<const uint8_t> bytes) {
-  return bytes.size() >= sizeof kUnitMagic && load_bytes<uint64_t>(bytes.data()) == kUnitMagic;
+  return magic_of(bytes) == kUnitMagic || looks_like_library(bytes);
 }
+
+bool looks_like_library(std::span<const uint8_t> bytes) { return magic_of(bytes) == kLibraryMagic; }
 
 }  // namespace gcn::emu

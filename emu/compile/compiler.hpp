@@ -56,8 +56,10 @@ CompileResult compile_unit(const CompileRequest& request, const isa::Target& tar
 CompileResult merge_units(std::span<const std::vector<uint8_t>> units, const isa::Target& target);
 /// Gives a loadable code object, with its facts attached.
 CompileResult link_units(std::span<const std::vector<uint8_t>> units, const std::vector<std::string>& options,
-                         const isa::Target& target);
+                         const isa::Target& target, GroupFreedom groups = {});
+/// A library, which `merge_units` gives, is a unit too.
 bool looks_like_unit(std::span<const uint8_t> bytes);
+bool looks_like_library(std::span<const uint8_t> bytes);
 
 /// Splits an options string at white space. Quotes and backslashes protect it, as in a shell.
 std::vector<std::string> split_options(std::string_view text);

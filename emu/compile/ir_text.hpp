@@ -18,4 +18,6 @@ uint64_t number_after(std::string_view text, std::string_view marker);
 /// The identifier or quoted string that `text` starts with, without quotes and escapes.
 std::string leading_name(std::string_view text);
 
+void replace_all(std::string& text, std::string_view from, std::string_view to);
+
 }  // namespace gcn::emu::ir

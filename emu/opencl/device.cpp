@@ -24,7 +24,7 @@ constexpr cl_device_fp_config kFloatBasics =
 std::string driver_version(const Platform& platform) {
   std::string version = GCN_VERSION;
   for (const std::string& option : platform.build_options()) version += " " + option;
-  return version;
+  return platform.group_freedom().large ? version + " (large workgroups)" : version;
 }
 
 std::optional<Info> identity_info(Platform& platform, cl_device_info query) {
@@ -61,8 +61,8 @@ std::optional<Info> execution_info(Platform& platform, cl_device_info query) {
     case CL_DEVICE_MAX_COMPUTE_UNITS: return cl_uint{platform.device().compute_units()};
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return cl_uint{1000};
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return cl_uint{3};
-    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return kDefaultMaxGroupItems;
-    case CL_DEVICE_MAX_WORK_ITEM_SIZES: return std::vector<size_t>(3, kDefaultMaxGroupItems);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return platform.max_group_items();
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES: return std::vector<size_t>(3, platform.max_group_items());
     case CL_DEVICE_MAX_PARAMETER_SIZE: return size_t{4096};
     case CL_DEVICE_EXECUTION_CAPABILITIES: return cl_device_exec_capabilities{CL_EXEC_KERNEL};
     case CL_DEVICE_QUEUE_PROPERTIES: return Queue::kProperties;
@@ -135,7 +135,7 @@ std::optional<Info> amd_info(Platform& platform, cl_device_info query) {
     case CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: return cl_uint{1};
     case CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: return cl_uint{65536};
     case CL_DEVICE_LOCAL_MEM_BANKS_AMD: return cl_uint{target.lds_banks};
-    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: return kDefaultMaxGroupItems;
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: return platform.max_group_items();
     case CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: return size_t{emu::kMaxGroupItems};
     case CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: return size_t{16384};
     case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD:

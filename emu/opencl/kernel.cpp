@@ -91,7 +91,9 @@ Kernel::~Kernel() { --program_->attached_kernels; }
 
 size_t Kernel::max_group_items() const {
   const uint32_t declared = code_.metadata ? code_.metadata->max_flat_workgroup_size : 0;
-  return declared != 0 ? declared : emu::kMaxGroupItems;
+  const size_t most = declared != 0 ? declared : emu::kMaxGroupItems;
+  // Assembly, and a kernel that requires its size, may go beyond what the device reports.
+  return program_->source && !required_group() ? std::min(most, Platform::get().max_group_items()) : most;
 }
 
 std::optional<emu::Dim3> Kernel::required_group() const {
@@ -101,9 +103,9 @@ std::optional<emu::Dim3> Kernel::required_group() const {
 uint64_t Kernel::lds_bytes() const {
   uint64_t bytes = code_.descriptor.get(isa::kd::kGroupSegmentFixedSize);
   for (size_t i = 0; i < arguments_.size(); ++i) {
-    if (!arguments_[i] || arguments_[i]->value.kind != emu::Argument::Kind::local) continue;
+    if (!arguments_[i] || arguments_[i]->without_memory.value.kind != emu::Argument::Kind::local) continue;
     const uint32_t alignment = code_.metadata ? std::max(parameters_[i]->pointee_align, 1U) : 1;
-    bytes = round_up(bytes, alignment) + arguments_[i]->value.local_bytes;
+    bytes = round_up(bytes, alignment) + arguments_[i]->without_memory.value.local_bytes;
   }
   return bytes;
 }
@@ -116,20 +118,21 @@ const isa::ArgumentMetadata& Kernel::parameter(cl_uint index) const {
 
 void Kernel::set_argument(cl_uint index, size_t size, const void* value) {
   require(code_.metadata || index < kMaxUndeclaredArguments, CL_INVALID_ARG_INDEX);
-  KernelArgument argument =
+  const KernelArgument argument =
       code_.metadata ? declared_argument(parameter(index), size, value) : undeclared_argument(size, value);
   if (index >= arguments_.size()) arguments_.resize(index + 1);
-  arguments_[index] = std::move(argument);
+  arguments_[index] = argument.memory ? HeldArgument{.memory = argument.memory} : HeldArgument{argument};
 }
 
 std::vector<KernelArgument> Kernel::arguments() const {
   std::vector<KernelArgument> all;
-  for (const auto& argument : arguments_) {
-    if (!argument) {
+  for (const auto& held : arguments_) {
+    if (!held || (held->memory && held->memory->expired())) {
       program_->context->fail(CL_INVALID_KERNEL_ARGS,
-                              fmt::format("argument {} of kernel '{}' is not set", all.size(), code_.name));
+                              fmt::format("argument {} of kernel '{}' {}", all.size(), code_.name,
+                                          held ? "has been released" : "is not set"));
     }
-    all.push_back(*argument);
+    all.push_back(held->memory ? memory_argument(held->memory->lock()) : held->without_memory);
   }
   return all;
 }

@@ -33,14 +33,20 @@ class Kernel : public Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
   size_t argument_count() const { return arguments_.size(); }
   const isa::ArgumentMetadata& parameter(cl_uint index) const;
   void set_argument(cl_uint index, size_t size, const void* value);
-  /// Throws unless all are set.
+  /// Throws unless all are set and still exist.
   std::vector<KernelArgument> arguments() const;
 
  private:
+  /// The specification forbids a kernel to keep a memory object alive.
+  struct HeldArgument {
+    KernelArgument without_memory;
+    std::optional<std::weak_ptr<Memory>> memory;
+  };
+
   std::shared_ptr<Program> program_;
   const isa::Kernel& code_;
   std::vector<const isa::ArgumentMetadata*> parameters_;
-  std::vector<std::optional<KernelArgument>> arguments_;
+  std::vector<std::optional<HeldArgument>> arguments_;
 };
 
 }  // namespace gcn::opencl

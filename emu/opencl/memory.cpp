@@ -1,5 +1,7 @@
 #include "emu/opencl/memory.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
 
 #include "emu/opencl/platform.hpp"
@@ -80,8 +82,14 @@ std::shared_ptr<Memory> Memory::make_view(cl_mem_flags own_flags, size_t offset,
 // Like the hardware, the device lets a kernel write to a CL_MEM_READ_ONLY object.
 void Memory::allocate(size_t size, bool in_place) try {
   emu::Device& device = Platform::get().device();
-  storage = in_place ? std::make_shared<emu::Buffer>(device, std::span(host_pointer, size), "a buffer")
-                     : std::make_shared<emu::Buffer>(device, size, "a buffer");
+  if (in_place) {
+    storage = std::make_shared<emu::Buffer>(device, std::span(host_pointer, size), "a buffer");
+    return;
+  }
+  const size_t padding = Platform::get().settings().buffer_padding;
+  storage = std::make_shared<emu::Buffer>(device, size + padding, "a buffer");
+  // As a sub-buffer, it keeps its own size for the host and for the checker.
+  if (padding > 0) storage = std::make_shared<emu::Buffer>(storage, 0, size);
 } catch (const InputError& error) {
   context->fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, error.what());
 }
@@ -117,7 +125,11 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
   const auto& region = *static_cast<const cl_buffer_region*>(info);
   require(region.size > 0, CL_INVALID_BUFFER_SIZE);
   const auto view = buffer->make_view(flags, region.origin, region.size);
-  require(region.origin % kBufferAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+  if (region.origin % kBufferAlignment != 0) {
+    buffer->context->fail(CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                          fmt::format("a sub-buffer starts at byte {}, which is no multiple of {}",
+                                      region.origin, kBufferAlignment));
+  }
   return view->give_to_host();
 }
 

@@ -14,7 +14,7 @@ namespace {
 emu::Dim3 choose_group(const Kernel& kernel, const emu::Dim3& grid) {
   if (const auto required = kernel.required_group()) return *required;
   emu::Dim3 group{};
-  uint32_t room = std::min(kernel.max_group_items(), kDefaultMaxGroupItems);
+  uint32_t room = std::min(kernel.max_group_items(), Platform::get().max_group_items());
   for (size_t axis = 0; axis < 3; ++axis) {
     group[axis] = room;
     while (grid[axis] % group[axis] != 0) --group[axis];
@@ -23,11 +23,16 @@ emu::Dim3 choose_group(const Kernel& kernel, const emu::Dim3& grid) {
   return group;
 }
 
-// Only OpenCL C 2.0 lets the grid end in smaller workgroups, and only code object v5 records that.
+// Only OpenCL C 2.0 lets the grid end in smaller workgroups. Before v5, a code object does not record that.
 bool allows_partial_groups(const Kernel& kernel) {
   const auto& metadata = kernel.code().metadata;
-  return metadata && metadata->language == "OpenCL C" && !metadata->uniform_work_group_size &&
-         kernel.program().module->program().object().version() >= 5;
+  if (!metadata || metadata->language != "OpenCL C") return false;
+  if (kernel.program().module->program().object().version() >= 5) return !metadata->uniform_work_group_size;
+  const auto built_with = [&](const char* option) {
+    return kernel.program().options.find(option) != std::string::npos;
+  };
+  return (built_with("-cl-std=CL2") || built_with("-cl-std=CL3")) &&
+         !built_with("-cl-uniform-work-group-size");
 }
 
 void check_group(const Kernel& kernel, const emu::LaunchShape& shape) {
@@ -41,7 +46,9 @@ void check_group(const Kernel& kernel, const emu::LaunchShape& shape) {
     refuse(fmt::format("it requires {}", fmt::join(*required, " x ")));
   const uint64_t items = uint64_t{shape.local[0]} * shape.local[1] * shape.local[2];
   if (items == 0 || items > kernel.max_group_items()) {
-    refuse(fmt::format("it takes from 1 to {} work-items", kernel.max_group_items()));
+    const bool can_grow = kernel.program().source && items > 0 && items <= emu::kMaxGroupItems;
+    refuse(fmt::format("it takes from 1 to {} work-items{}", kernel.max_group_items(),
+                       can_grow ? "; see --max-group-items" : ""));
   }
   for (size_t axis = 0; axis < 3 && !allows_partial_groups(kernel); ++axis) {
     if (shape.global[axis] % shape.local[axis] != 0) {

@@ -33,9 +33,8 @@ void Platform::check_device_type(cl_device_type type) {
 }
 
 std::vector<std::string> Platform::build_options() const {
-  if (settings_.debug) return {"-g", "-O0"};
-  if (!settings_.save_directory.empty()) return {"-g"};
-  return {};
+  const std::string for_tools = settings_.debug ? "-g -O0 " : !settings_.save_directory.empty() ? "-g " : "";
+  return emu::split_options(for_tools + settings_.build_options);
 }
 
 namespace {

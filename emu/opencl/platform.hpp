@@ -12,8 +12,6 @@
 namespace gcn::opencl {
 
 inline constexpr const char* kOpenClVersion = "OpenCL 1.2 gcnemu " GCN_VERSION;
-/// What clang compiles a kernel for, unless the kernel requires another size.
-inline constexpr size_t kDefaultMaxGroupItems = emu::GroupFreedom::kUsualMaxItems;
 /// Of a buffer's start, and so of a sub-buffer's origin.
 inline constexpr size_t kBufferAlignment = 128;
 
@@ -38,7 +36,11 @@ class Platform {
   Launcher& launcher() { return launcher_; }
 
   uint64_t max_allocation() const { return settings_.global_memory / 4; }
-  /// What the tools need in every build.
+  size_t max_group_items() const { return settings_.max_group_items; }
+  emu::GroupFreedom group_freedom() const {
+    return {.large = max_group_items() > emu::GroupFreedom::kUsualMaxItems};
+  }
+  /// What the tools and the user want in every build, after the host's options.
   std::vector<std::string> build_options() const;
 
  private:

@@ -45,8 +45,9 @@ Words option_words(const char* options) { return emu::split_options(options != n
 
 emu::CompileRequest request_for(const Program& program, const char* options) {
   emu::CompileRequest request{.source = {name_from_content(*program.source, "cl"), *program.source},
-                              .options = Platform::get().build_options()};
-  for (const std::string& word : option_words(options)) request.options.push_back(word);
+                              .options = option_words(options),
+                              .groups = Platform::get().group_freedom()};
+  for (const std::string& word : Platform::get().build_options()) request.options.push_back(word);
   return request;
 }
 
@@ -92,6 +93,8 @@ cl_program create_program_with_source(cl_context context, cl_uint count, const c
     require(strings[i] != nullptr, CL_INVALID_VALUE);
     const bool counted = lengths != nullptr && lengths[i] != 0;
     *program->source += counted ? std::string_view(strings[i], lengths[i]) : std::string_view(strings[i]);
+    // Many hosts count the terminator.
+    while (program->source->ends_with('\0')) program->source->pop_back();
   }
   return program->give_to_host();
 }
@@ -113,6 +116,7 @@ cl_program create_program_with_binary(cl_context context, cl_uint count, const c
   program->binary.assign(binaries[0], binaries[0] + lengths[0]);
   const bool is_unit = emu::looks_like_unit(program->binary);
   program->binary_type = is_unit ? CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  if (emu::looks_like_library(program->binary)) program->binary_type = CL_PROGRAM_BINARY_TYPE_LIBRARY;
   try {
     if (!is_unit) program->module = load_module(program->binary);
   } catch (const InputError& error) {
@@ -138,7 +142,8 @@ void build_program(cl_program handle, cl_uint device_count, const cl_device_id* 
   const auto build = [&](const isa::Target& target) {
     if (program->source) return emu::build_program(request_for(*program, options), target);
     if (emu::looks_like_unit(program->binary))
-      return emu::link_units({&program->binary, 1}, option_words(options), target);
+      return emu::link_units({&program->binary, 1}, option_words(options), target,
+                             Platform::get().group_freedom());
     return emu::CompileResult{emu::CompileResult::Status::ok, program->binary};
   };
   const cl_int code = run_build_step(
@@ -181,7 +186,8 @@ BuildStep link_step(const std::vector<std::vector<uint8_t>>& units, Words option
   std::replace(options.begin(), options.end(), math_options[2],
                math_options[1]);  // The specification has both.
   const auto link = [=](const isa::Target& target) {
-    return makes_library ? emu::merge_units(units, target) : emu::link_units(units, options, target);
+    return makes_library ? emu::merge_units(units, target)
+                         : emu::link_units(units, options, target, Platform::get().group_freedom());
   };
   const cl_program_binary_type type =
       makes_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;

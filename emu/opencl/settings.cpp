@@ -42,6 +42,11 @@ std::vector<Option> Settings::options() {
       {
           {"--global-mem", "BYTES", "The memory that the device reports; a buffer may take a quarter",
            set_number(global_memory, uint64_t{1} << 20, 4 * emu::GlobalMemory::kMaxRegionBytes)},
+          {"--max-group-items", "N", "The largest workgroup that the device reports; default 256",
+           set_number(max_group_items, 1, emu::kMaxGroupItems)},
+          {"--pad-buffers", "BYTES", "Let kernels run this far past a buffer, as a card often does",
+           set_number(buffer_padding, 0, 1U << 20)},
+          {"--cl-options", "TEXT", "Build options to follow the program's own", set_text(build_options)},
           {"--check", "", "Look for races, stray accesses and uninitialised data", set_flag(common.check)},
           {"--profile", "", "Print a profile of each kernel when the program ends", set_flag(profile)},
           {"--html", "FILE", "Profile, and write it as one page with pictures", set_text(page_path)},

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "emu/compile/compiler.hpp"
 #include "emu/debug/terminal/options.hpp"
 #include "emu/runtime/launch_file.hpp"
 #include "isa/command/command.hpp"
@@ -16,6 +17,11 @@ struct Settings {
   /// Those that a launch file has too: the target, the device and the checks.
   emu::LaunchFile common;
   uint64_t global_memory = uint64_t{4} << 30;
+  /// By default what clang compiles a kernel for, and what AMD's drivers gave.
+  uint32_t max_group_items = emu::GroupFreedom::kUsualMaxItems;
+  /// Bytes after each buffer that kernels can reach without a fault.
+  uint32_t buffer_padding = 0;
+  std::string build_options;
 
   bool profile = false;
   std::string page_path;

@@ -70,13 +70,15 @@ ProcessResult run_process(const std::vector<std::string>& arguments, const Proce
   posix_spawn_file_actions_adddup2(&actions, err.descriptor(), STDERR_FILENO);
   if (!options.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.directory.c_str());
   pid_t child = 0;
-  int error = posix_spawnp(&child, arguments.at(0).c_str(), &actions, nullptr,
-                           null_terminated(arguments).data(), null_terminated(environment).data());
+  const int error = posix_spawnp(&child, arguments.at(0).c_str(), &actions, nullptr,
+                                 null_terminated(arguments).data(), null_terminated(environment).data());
   posix_spawn_file_actions_destroy(&actions);
 
-  int status = 0;
-  if (error == 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) error = errno;
   if (error != 0) throw InputError(fmt::format("cannot run '{}': {}", arguments[0], std::strerror(error)));
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
+    return {ProcessResult::kUnknownStatus, out.content(), err.content()};
+  }
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), out.content(), err.content()};
 }
 

@@ -13,6 +13,9 @@ struct ProcessOptions {
 };
 
 struct ProcessResult {
+  // The system keeps none for a caller that ignores SIGCHLD, as the host of the OpenCL driver may.
+  static constexpr int kUnknownStatus = -1;
+
   int status = 0;  // The exit status, or 128 plus the signal that ended it.
   std::string out;
   std::string err;

@@ -137,6 +137,18 @@ TEST_CASE_METHOD(FreshCache, "units are compiled apart and linked") {
   INFO(linked.log);
   CHECK(read_facts(linked.binary).sources.size() == 3);
   CHECK_THROWS_AS(link_units(units, {}, *isa::find_target("gfx900")), InputError);
+  CHECK_FALSE(looks_like_library(units[0]));
+  CHECK(looks_like_library(merge_units(units, target).binary));
+}
+
+TEST_CASE_METHOD(FreshCache, "what the device lacks of OpenCL 2.0 fails the build") {
+  CHECK_THAT(
+      build("kernel void k(read_only pipe int p, global int* o) { read_pipe(p, o); }", {"-cl-std=CL2.0"}).log,
+      Contains("no pipes"));
+  CHECK_THAT(build("kernel void k() { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }",
+                   {"-cl-std=CL2.0"})
+                 .log,
+             Contains("no enqueue_kernel"));
 }
 
 }  // namespace

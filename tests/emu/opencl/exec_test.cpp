@@ -105,6 +105,33 @@ TEST_CASE_METHOD(Exec, "a saved launch runs alone, and is a golden test") {
   CHECK(run({"gcnemu", "test", "saved"}).status == 1);
 }
 
+TEST_CASE_METHOD(Exec, "one byte past a buffer is a fault, or with padding a finding") {
+  write("over.cl",
+        "kernel void sum(global const uint* in, global char* out, local uint* tile) { out[16] = 1; }");
+  const ProcessResult plain = host({}, {"over.cl"});
+  CHECK(plain.out == "the kernel failed with error -14\n");
+  CHECK_THAT(plain.err, Contains("past the end of argument 1 'out' (16 bytes)"));
+
+  const ProcessResult padded = host({"--pad-buffers", "1"}, {"over.cl"});
+  CHECK(padded.status == 0);
+  const ProcessResult checked = host({"--pad-buffers", "1", "--check"}, {"over.cl"});
+  CHECK(checked.status == 1);
+  CHECK(checked.out == padded.out);
+  CHECK_THAT(checked.err, Contains("global-out-of-range"));
+}
+
+TEST_CASE_METHOD(Exec, "the device's largest workgroup can be set") {
+  CHECK_THAT(host({"--max-group-items", "128"}, {kSumSource}).err, Contains("from 1 to 128 work-items"));
+  write("large.py", R"(
+import pyopencl as cl
+context = cl.create_some_context(interactive=False)
+source = 'kernel void k() { if (get_local_id(0) == 1023) printf("last\\n"); }'
+cl.Program(context, source).build(cache_dir=False).k(cl.CommandQueue(context), (1024,), (1024,)).wait()
+)");
+  CHECK(run({"gcnemu", "exec", "--max-group-items", "1024", "--", "/usr/bin/python3", "large.py"}).out ==
+        "last\n");
+}
+
 TEST_CASE_METHOD(Exec, "printf formats scalars and vectors") {
   write("print.cl", R"(kernel void sum(global const uint* in, global uint* out, local uint* tile) {
     if (get_global_id(0) != 0) return;
@@ -113,7 +140,9 @@ TEST_CASE_METHOD(Exec, "printf formats scalars and vectors") {
     printf("%.2f %e %v4hlf %v3hd %#v2hhx %v2lg\n", in[5] / 2.0f, 1e100, (float4)(1, 2, 3, in[4]), (short3)(-1, 2, 3),
            (uchar2)(250, 1), (double2)(0.5, 1e-9));
   })");
-  CHECK_THAT(host({}, {"print.cl"}).out,
+  const auto [chip, level] =
+      GENERATE(table<std::string, std::string>({{"hawaii", "-O2"}, {"hawaii", "-O0"}, {"tahiti", "-O0"}}));
+  CHECK_THAT(host({"--mcpu", chip, "--cl-options=" + level}, {"print.cl"}).out,
              Catch::StartsWith(
                  "a:   -3|7   |0xff|b|text|-1099511627776|-2|100%\n"
                  "four fours eight ch 65 []\n"

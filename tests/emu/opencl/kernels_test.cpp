@@ -1,3 +1,7 @@
+#include <cfenv>
+#include <cmath>
+#include <csignal>
+
 #include "tests/emu/opencl/host.hpp"
 
 namespace gcn::opencl {
@@ -38,7 +42,10 @@ TEST_CASE_METHOD(Host, "a fault fails its event, and the queue goes on") {
 }
 
 TEST_CASE_METHOD(Host, "only OpenCL C 2.0 may end its grid in a smaller workgroup") {
-  const char* source = "kernel void k(global int* p) { p[get_global_id(0)] = get_local_size(0); }";
+  // The second takes a generic pointer under OpenCL C 2.0, and so becomes a code object v4.
+  const char* source = GENERATE(
+      "kernel void k(global int* p) { p[get_global_id(0)] = get_local_size(0); }",
+      "kernel void k(global int* p) { int n, *q = &n; *q = get_local_size(0); p[get_global_id(0)] = n; }");
   cl_mem sizes = buffer(Ints(5));
   for (const auto& [options, code] :
        {std::pair{"", CL_INVALID_WORK_GROUP_SIZE}, {"-cl-std=CL2.0", CL_SUCCESS}}) {
@@ -69,6 +76,77 @@ TEST_CASE_METHOD(Host, "abs_diff spans the whole signed range") {
   set_arguments(code, values);
   launch(code, 1);
   CHECK(read<cl_long>(values) == std::vector<cl_long>{CL_LONG_MIN, CL_LONG_MAX, CL_UINT_MAX, -1});
+}
+
+TEST_CASE_METHOD(Host, "faults of the compiler and its library are mended") {
+  struct Case {
+    const char* options;
+    const char* source;
+    Ints expected;
+  };
+  const Case cases[]{
+      {"-cl-std=CL2.0",
+       R"(__attribute__((noinline)) int space(int* p) { return to_local(p) ? 1 : to_private(p) ? 2 : 3; }
+          kernel void k(global int* p) { local int l; int x; p[0] = space(&l); p[1] = space(&x); p[2] = space(p); })",
+       {1, 2, 3, -1}},
+      {"-O0",
+       "inline int f(int x) { return x + 3; } kernel void k(global int* p) { *p = f(*p); }",
+       {2, -1, -1, -1}},
+      {"-cl-std=CL2.0 -O0",
+       "kernel void k(global int* p) { *p = work_group_reduce_add(7); }",
+       {7, -1, -1, -1}},
+      {"",
+       R"(kernel void k(global int* p) {
+            vstorea_half3_rtz((float3)(1, 2, 3), 1, (global half*)p);
+            p[0] = vloada_half3(1, (global half*)p).z + vload_half3(0, (global half*)p + 4).x;
+          })",
+       {4, -1, 0x4000'3c00, static_cast<int>(0xffff'4200)}},
+      {"",
+       "kernel void k(global uint* p) { p[0] = amd_bitalign(p[1], 0u, 28u) + amd_bfe(p[1], 1u, 3u); }",
+       {-9, -1, -1, -1}},
+  };
+  for (const Case& test : cases) {
+    INFO(test.source);
+    cl_kernel code = kernel(test.source, test.options);
+    cl_mem out = buffer(Ints(4, -1));
+    set_arguments(code, out);
+    launch(code, 1);
+    CHECK(read(out) == test.expected);
+  }
+}
+
+TEST_CASE_METHOD(Host, "a kernel does not keep its arguments alive") {
+  cl_kernel code = kernel("kernel void k(global int* p) { *p = 1; }");
+  cl_mem cell = buffer(Ints{0});
+  bool is_gone = false;
+  clSetMemObjectDestructorCallback(
+      cell, [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &is_gone);
+  set_arguments(code, cell);
+  CHECK(launch(code, 1) == CL_SUCCESS);
+  clReleaseMemObject(cell);
+  CHECK(is_gone);
+  CHECK(launch(code, 1) == CL_INVALID_KERNEL_ARGS);
+  CHECK_THAT(notified, Catch::Contains("argument 0 of kernel 'k' has been released"));
+}
+
+TEST_CASE_METHOD(Host, "a host's signals and rounding mode change nothing") {
+  setenv("GCNEMU_CACHE_DIR", "off", 1);
+  std::signal(SIGCHLD, SIG_IGN);
+  cl_kernel code = kernel("kernel void k(global double* p) { p[0] += p[1]; p[2] /= p[3]; }");
+  CHECK(clBuildProgram(program("kernel void k("), 0, nullptr, "", nullptr, nullptr) ==
+        CL_BUILD_PROGRAM_FAILURE);
+  std::signal(SIGCHLD, SIG_DFL);
+  unsetenv("GCNEMU_CACHE_DIR");
+
+  cl_mem values = buffer(std::vector{1.0, 1e-30, 1.0, 0.0});
+  set_arguments(code, values);
+  std::fesetround(FE_UPWARD);
+  feenableexcept(FE_DIVBYZERO | FE_INVALID);
+  launch(code, 1);
+  const std::pair after{std::fegetround(), fegetexcept()};
+  std::fesetenv(FE_DFL_ENV);
+  CHECK(after == std::pair{FE_UPWARD, FE_DIVBYZERO | FE_INVALID});
+  CHECK(read<double>(values) == std::vector{1.0, 1e-30, HUGE_VAL, 0.0});
 }
 
 TEST_CASE_METHOD(Host, "a library links, and its program comes back from a binary") {
