@@ -30,13 +30,14 @@ LAYERS = {
     "emu/compile/": ["isa/object/"],
     "emu/runtime/": ["emu/exec/", "emu/compile/"],
     "emu/runtime/build.cpp": ["emu/runtime/", "asm/"],
+    "emu/monitor/": ["emu/runtime/"],
     "emu/check/": ["emu/runtime/"],
     "emu/profile/": ["emu/runtime/"],
     "emu/debug/": ["emu/runtime/"],
     "emu/debug/terminal/": ["emu/debug/", "isa/command/"],
     "emu/debug/dap/": ["emu/debug/terminal/", "emu/check/"],
     "emu/api/": ["emu/check/", "asm/"],
-    "emu/opencl/": ["emu/check/", "emu/profile/", "emu/debug/terminal/"],
+    "emu/opencl/": ["emu/check/", "emu/monitor/", "emu/profile/", "emu/debug/terminal/"],
     "emu/cli/": ["emu/opencl/", "emu/debug/dap/"],
 }
 

@@ -1,20 +1,19 @@
 gcn_layer(gcn_cli
   SOURCES dap.cpp
           debug.cpp
+          devices.cpp
           exec.cpp
           golden.cpp
           launch_options.cpp
           launch_runner.cpp
-          monitor.cpp
+          occupancy.cpp
+          profile.cpp
           run.cpp
           test.cpp
           trace.cpp
           value_view.cpp
   PUBLIC gcn_command gcn_session
-  PRIVATE gcn_check gcn_debug_dap gcn_debug_terminal gcn_opencl_settings Threads::Threads)
-
-target_sources(gcn_cli PRIVATE devices.cpp occupancy.cpp profile.cpp)
-target_link_libraries(gcn_cli PRIVATE gcn_profile)
+  PRIVATE gcn_check gcn_debug_dap gcn_debug_terminal gcn_monitor gcn_opencl_settings gcn_profile Threads::Threads)
 
 add_executable(gcnemu main.cpp)
 target_link_libraries(gcnemu PRIVATE gcn_cli)

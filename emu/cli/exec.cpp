@@ -14,6 +14,7 @@
 #include "emu/check/checker.hpp"
 #include "emu/cli/launch_runner.hpp"
 #include "emu/cli/verbs.hpp"
+#include "emu/monitor/monitor.hpp"
 #include "emu/opencl/marks.hpp"
 #include "emu/opencl/settings.hpp"
 #include "isa/support/error.hpp"
@@ -63,7 +64,9 @@ std::filesystem::path find_driver() {
 void prepare_outputs(const opencl::Settings& settings) {
   const emu::Device trial(settings.target(), settings.common.device);
   check::checker_for(settings.common);
-  write_report(settings.report_path, {});
+  for (const std::string& path : {settings.report_path, settings.page_path}) {
+    if (!path.empty()) require_writable(path);
+  }
   std::error_code error;
   if (!settings.save_directory.empty()) std::filesystem::create_directories(settings.save_directory, error);
   if (error) throw InputError(fmt::format("cannot make '{}': {}", settings.save_directory, error.message()));
@@ -90,13 +93,22 @@ int wait_for_host(pid_t host) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int run_watched(const std::vector<std::string>& command) {
+int run_watched(const std::vector<std::string>& command, const std::string& report_path) {
   const TemporaryDirectory marks;
+  // The driver rewrites this as it goes. The user's file is replaced only at the end.
+  const std::filesystem::path draft = marks / "report.json";
+  if (!report_path.empty()) setenv(opencl::variable_of({.names = "--report"}).c_str(), draft.c_str(), 1);
   setenv(opencl::kMarkFolderVariable, marks.path().c_str(), 1);
   const pid_t host = fork();
   if (host < 0) throw InputError(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (host == 0) become(command);
-  if (const int status = wait_for_host(host); status != 0) return status;
+  const int status = wait_for_host(host);
+  if (std::filesystem::exists(draft)) {
+    if (status != emu::kInterruptedStatus) write_file(report_path, read_file(draft));
+  } else if (status == 0) {
+    write_report(report_path, {});
+  }
+  if (status != 0) return status;
   for (const opencl::Mark mark : {opencl::Mark::output_failed, opencl::Mark::findings}) {
     if (std::filesystem::exists(path_of(mark, marks.path()))) return static_cast<int>(mark);
   }
@@ -106,11 +118,13 @@ int run_watched(const std::vector<std::string>& command) {
 int run_host(ExecRequest& request) {
   // Each loader has its own variable: ocl-icd the first, and Khronos's the second.
   request.variables["OCL_ICD_VENDORS"] = request.variables["OCL_ICD_FILENAMES"] = find_driver();
+  request.variables[opencl::kExecVariable] = "1";
   for (const auto& [name, value] : request.variables) setenv(name.c_str(), value.c_str(), 1);
   const opencl::Settings settings = opencl::Settings::from_environment();
   prepare_outputs(settings);
   const bool has_outputs = !settings.report_path.empty() || !settings.save_directory.empty();
-  if (settings.common.check || settings.debug || has_outputs) return run_watched(request.command);
+  if (settings.common.check || settings.debug || has_outputs)
+    return run_watched(request.command, settings.report_path);
   become(request.command);
 }
 

@@ -8,8 +8,8 @@
 
 #include "emu/check/checker.hpp"
 #include "emu/cli/buffer_changes.hpp"
-#include "emu/cli/monitor.hpp"
 #include "emu/cli/value_view.hpp"
+#include "emu/monitor/monitor.hpp"
 #include "emu/runtime/npy.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
@@ -136,14 +136,14 @@ int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   if (!built.succeeded()) return 1;
 
   emu::Session session(std::move(file), built);
-  Monitor monitor(plan.show_progress);
+  emu::Monitor monitor(plan.show_progress);
   std::vector<emu::Tool*> tools = plan.tools;
   if (checker) tools.insert(tools.begin(), checker.get());
   tools.push_back(&monitor);
   LaunchRunner runner(session, plan, std::move(tools));
   size_t finished = 0;
   while (finished < built.programs.size() && runner.run(finished)) ++finished;
-  if (monitor.was_interrupted()) return kInterruptedStatus;
+  if (monitor.was_interrupted()) return emu::kInterruptedStatus;
   const emu::Report& report = runner.finish();
 
   // Together and last, so that a run which fails at any point replaces no file.

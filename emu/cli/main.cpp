@@ -5,7 +5,7 @@ int main(int argc, char** argv) {
   const gcn::Command program{
       .name = "gcnemu",
       .summary = "Run, check, debug and profile kernels for AMD GCN GPUs (gfx6 to gfx9), with no GPU",
-      .examples = {"gcnemu run reduce.s --global 256 --local 128 --arg buf:u32:256:iota --arg buf:u32:2",
+      .examples = {"gcnemu run reduce.s --global 1024 --local 256 --arg buf:u32:1024:iota --arg buf:u32:4",
                    "gcnemu run --help"},
       .verbs = {
           run_verb(),

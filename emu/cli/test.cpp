@@ -11,8 +11,8 @@
 #include "emu/cli/buffer_changes.hpp"
 #include "emu/cli/golden.hpp"
 #include "emu/cli/launch_runner.hpp"
-#include "emu/cli/monitor.hpp"
 #include "emu/cli/verbs.hpp"
+#include "emu/monitor/monitor.hpp"
 #include "isa/support/diagnosed_error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
@@ -51,7 +51,7 @@ class TestRun {
     }
     for (const fs::path& file : files) {
       test(file);
-      if (monitor_.was_interrupted()) return kInterruptedStatus;
+      if (monitor_.was_interrupted()) return emu::kInterruptedStatus;
     }
     fmt::print("{} passed, {} failed\n", files.size() - failed_, failed_);
     report_.status = failed_ == 0 ? emu::Status::ok : emu::Status::findings;
@@ -146,7 +146,7 @@ class TestRun {
   }
 
   const TestChoices& choices_;
-  Monitor monitor_{true};
+  emu::Monitor monitor_{true};
   emu::Report report_;
   /// Of the current file.
   std::string problems_;

@@ -13,6 +13,9 @@
 namespace gcn::emu {
 namespace {
 
+/// Each takes some hundred bytes of the host's memory.
+constexpr size_t kMostPredecoded = 2'000'000;
+
 class CannotRun final : public Step {
  public:
   explicit CannotRun(std::string reason) : reason_(std::move(reason)) {}
@@ -69,6 +72,11 @@ void Predecoder::decode(Predecoded& entry) const {
   if (region == nullptr || region->permission != Permission::code || pc % sizeof(uint32_t) != 0) {
     entry.step = std::make_unique<CannotRun>(fmt::format(
         "the wave has left its code, for address {:#x}: look for a missing s_endpgm or a wrong jump", pc));
+    return;
+  }
+  if (entries_.size() > kMostPredecoded) {
+    entry.step = std::make_unique<CannotRun>(
+        fmt::format("the kernel runs more than the limit of {} different instructions", kMostPredecoded));
     return;
   }
   std::array<uint32_t, 2> words{};

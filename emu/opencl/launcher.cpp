@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "emu/check/checker.hpp"
+#include "emu/monitor/monitor.hpp"
 #include "emu/opencl/marks.hpp"
 #include "emu/opencl/saved_launch.hpp"
 #include "isa/support/error.hpp"
@@ -71,6 +72,8 @@ emu::LaunchResult Launcher::run(emu::Launch& launch, std::span<const KernelArgum
   for (const auto& tool : tools_for_chosen_) {
     if (is_chosen(launch)) tools.push_back(tool.get());
   }
+  emu::HostMonitor monitor;
+  if (!emu::environment_variable(kExecVariable).empty()) tools.push_back(&monitor);
   emu::LaunchResult result = launch.run(tools);
   has_launched_ = true;
 

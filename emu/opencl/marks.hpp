@@ -12,6 +12,8 @@
 namespace gcn::opencl {
 
 inline constexpr const char* kMarkFolderVariable = "GCNEMU_MARKS";
+/// Set by `gcnemu exec`. Without it, the driver leaves the host's terminal and signals alone.
+inline constexpr const char* kExecVariable = "GCNEMU_EXEC";
 
 /// The values are the exit statuses.
 enum class Mark : uint8_t { findings = 1, output_failed = 2 };

@@ -1,4 +1,4 @@
-"""interrupt.py TEXT PROGRAM ARGS...: press Ctrl-C once TEXT is on screen."""
+"""interrupt.py TEXT PROGRAM ARGS...: press Ctrl-C each time TEXT appears on screen."""
 import os
 import pty
 import signal
@@ -12,13 +12,13 @@ if child == 0:
     os.execv(sys.argv[2], sys.argv[2:])
 
 screen = b""
-pressed = False
+answered = 0
 try:
     while chunk := os.read(terminal, 4096):
         screen += chunk
-        if not pressed and sys.argv[1].encode() in screen:
+        if sys.argv[1].encode() in screen[answered:]:
             os.write(terminal, b"\x03")
-            pressed = True
+            answered = len(screen)
 except OSError:  # The program has closed the terminal.
     pass
 sys.stdout.buffer.write(screen)

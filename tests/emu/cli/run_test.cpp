@@ -150,12 +150,27 @@ TEST_CASE_METHOD(RunFixture,
   write("spin.s", "s_nop 0\nspin: s_branch spin\n");
   write("r.json", "old");
   const ProcessResult result =
-      run_process({"/usr/bin/python3", source_path("tests/emu/cli/interrupt.py"), "0 of 2 workgroups",
+      run_process({"/usr/bin/python3", source_path("tests/emu/cli/interrupt.py"), "0 of 2 workgroups (",
                    program_path("gcnemu"), "run", "spin.s", "--global", "128", "--report", "r.json"},
                   {.directory = *this / ""});
   CHECK(result.status == 130);
   CHECK_THAT(result.out,
              Contains("interrupted after") && Contains("spin.s:2:") && Contains("2 waves are here"));
+  CHECK(read("r.json") == "old");
+}
+
+TEST_CASE_METHOD(RunFixture, "Ctrl-C says where the waves of a host program were, and twice ends it") {
+  write("host.py", R"py(import pyopencl as cl
+context = cl.create_some_context(False)
+program = cl.Program(context, "kernel void k(volatile local int* p) { for (;;) *p = 1; }").build()
+program.k(cl.CommandQueue(context), (128,), (64,), cl.LocalMemory(4)).wait())py");
+  write("r.json", "old");
+  const ProcessResult result =
+      run_process({"/usr/bin/python3", source_path("tests/emu/cli/interrupt.py"), "0 of 2 workgroups (",
+                   program_path("gcnemu"), "exec", "--report", "r.json", "--", "/usr/bin/python3", "host.py"},
+                  {.directory = *this / ""});
+  CHECK(result.status == 130);
+  CHECK_THAT(result.out, Contains("waves are here") && Contains("press Ctrl-C again"));
   CHECK(read("r.json") == "old");
 }
 

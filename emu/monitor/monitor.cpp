@@ -1,4 +1,4 @@
-#include "emu/cli/monitor.hpp"
+#include "emu/monitor/monitor.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -8,19 +8,20 @@
 #include <condition_variable>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <optional>
 #include <thread>
 
 #include "emu/runtime/launch.hpp"
 
-namespace gcn::cli {
+namespace gcn::emu {
 namespace {
 
 /// While it lives, SIGINT pauses an execution.
 class PauseOnInterrupt {
  public:
-  explicit PauseOnInterrupt(emu::Execution& execution) {
+  explicit PauseOnInterrupt(Execution& execution) {
     running_ = &execution;
     struct sigaction action{};
     action.sa_handler = [](int) { running_.load()->pause(); };
@@ -30,18 +31,18 @@ class PauseOnInterrupt {
   ~PauseOnInterrupt() { sigaction(SIGINT, &previous_, nullptr); }
 
  private:
-  static inline std::atomic<emu::Execution*> running_;
+  static inline std::atomic<Execution*> running_;
   struct sigaction previous_{};
 };
 
 /// A line on stderr that appears after a second, and goes away with this object.
 class ProgressLine {
  public:
-  explicit ProgressLine(const emu::Execution& execution)
+  explicit ProgressLine(const Execution& execution)
       : thread_([this, &execution](const std::stop_token& stop) { show(execution, stop); }) {}
 
  private:
-  void show(const emu::Execution& execution, const std::stop_token& stop) {
+  void show(const Execution& execution, const std::stop_token& stop) {
     using namespace std::chrono_literals;
     const auto start = std::chrono::steady_clock::now();
     const uint64_t total = execution.dispatch().total_groups();
@@ -67,9 +68,9 @@ class ProgressLine {
   std::jthread thread_;
 };
 
-void say_where_waves_are(const emu::Launch& launch, const emu::Execution& execution) {
-  std::vector<emu::SourcePlace> places;
-  for (const emu::Place& place : execution.wave_places()) places.push_back(launch.locate(place));
+void say_where_waves_are(const Launch& launch, const Execution& execution) {
+  std::vector<SourcePlace> places;
+  for (const Place& place : execution.wave_places()) places.push_back(launch.locate(place));
   fmt::print(stderr, "interrupted after {} wave instructions, with {} of {} workgroups finished\n{}",
              execution.statistics().wave_instructions, execution.groups_finished(),
              launch.dispatch().total_groups(), render_waves(places, wants_colour(stderr)));
@@ -77,14 +78,24 @@ void say_where_waves_are(const emu::Launch& launch, const emu::Execution& execut
 
 }  // namespace
 
-bool Monitor::drive(emu::Launch& launch, emu::Execution& execution) {
+bool Monitor::drive(Launch& launch, Execution& execution) {
   const PauseOnInterrupt pause(execution);
   std::optional<ProgressLine> progress;
   if (show_progress_ && isatty(STDERR_FILENO) != 0) progress.emplace(execution);
-  interrupted_ = execution.run() == emu::Outcome::paused;
+  interrupted_ = execution.run() == Outcome::paused;
   progress.reset();
   if (interrupted_) say_where_waves_are(launch, execution);
   return true;
 }
 
-}  // namespace gcn::cli
+bool HostMonitor::drive(Launch& launch, Execution& execution) {
+  Monitor::drive(launch, execution);
+  if (!was_interrupted()) return true;
+  std::raise(SIGINT);
+  std::fputs("the program waits for its kernel; press Ctrl-C again to end it\n", stderr);
+  Monitor::drive(launch, execution);
+  if (!was_interrupted()) return true;
+  std::_Exit(kInterruptedStatus);
+}
+
+}  // namespace gcn::emu
