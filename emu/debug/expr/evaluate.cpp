@@ -10,20 +10,25 @@
 namespace gcn::debug {
 namespace {
 
-/// The element that `.x` or `.s3` selects.
-std::optional<uint64_t> vector_component(std::string_view name) {
-  const bool is_numbered = name.size() == 2 && to_lower(name[0]) == 's';
-  if (name.size() != 1 && !is_numbered) return std::nullopt;
-  const size_t index =
-      std::string_view(is_numbered ? "0123456789abcdef" : "xyzw").find(to_lower(name.back()));
-  return index == std::string_view::npos ? std::nullopt : std::optional(index);
+/// The elements that `.x`, `.zyx`, `.s3a`, `.lo` or `.odd` select. None if the vector lacks one.
+std::vector<uint64_t> vector_components(const std::string& name, uint64_t count) {
+  std::vector<uint64_t> indices;
+  if (name == "lo" || name == "hi" || name == "even" || name == "odd") {
+    const uint64_t half = (count + 1) / 2;
+    const uint64_t first = name == "hi" ? half : name == "odd" ? 1 : 0;
+    const uint64_t stride = name == "lo" || name == "hi" ? 1 : 2;
+    for (uint64_t at = first; indices.size() < half && at < count; at += stride) indices.push_back(at);
+    return indices;
+  }
+  const bool is_numbered = to_lower(name[0]) == 's';
+  for (const char letter : name.substr(is_numbered ? 1 : 0)) {
+    indices.push_back(std::string_view(is_numbered ? "0123456789abcdef" : "xyzw").find(to_lower(letter)));
+    if (indices.back() >= count) return {};
+  }
+  return indices;
 }
 
 std::optional<Value> find_member(const Value& whole, std::string_view name) {
-  if (whole.type->is(Type::Kind::vector)) {
-    const std::optional<uint64_t> index = vector_component(name);
-    if (index && *index < whole.type->count) return whole.element(*index);
-  }
   for (const Type::Member& member : whole.type->members) {
     if (member.name == name) return whole.part(*member.type, member.offset);
     if (!member.name.empty()) continue;
@@ -79,14 +84,18 @@ class Evaluator {
     return value.as_integer();
   }
 
+  const Type& type_of(const Expression& node) {
+    if (node.kind == Expression::Kind::cast) return type_of_cast(node);
+    const bool may_name_a_type = node.kind == Expression::Kind::name && !environment_.find(node.name);
+    const Type* type = may_name_a_type ? environment_.find_type(node.name) : nullptr;
+    return type != nullptr ? *type : *value_of(node).type;
+  }
+
   Value unary(Operator op, const Expression& node) {
     switch (op) {
       case Operator::dereference: return dereference(operand(node));
       case Operator::address_of: return address_of(value_of(node));
-      case Operator::size_of: {
-        const Type& type = node.kind == Expression::Kind::cast ? type_of_cast(node) : *value_of(node).type;
-        return Value::of_bits(builtin_type("size_t"), type.size);
-      }
+      case Operator::size_of: return Value::of_bits(builtin_type("size_t"), type_of(node).size);
       default: return apply_unary(op, operand(node));
     }
   }
@@ -131,7 +140,20 @@ class Evaluator {
   Value member(Value whole, const std::string& name) {
     if (whole.type->is(Type::Kind::pointer)) whole = dereference(load(std::move(whole), environment_));
     if (std::optional<Value> found = find_member(whole, name)) return std::move(*found);
-    throw Error("'{}' has no member '{}'", name_of(*whole.type), name);
+    const std::vector<uint64_t> components =
+        vector_components(name, whole.type->is(Type::Kind::vector) ? whole.type->count : 0);
+    if (components.empty()) throw Error("'{}' has no member '{}'", name_of(*whole.type), name);
+    return components.size() == 1 ? whole.element(components[0]) : gathered(whole, components);
+  }
+
+  Value gathered(const Value& vector, const std::vector<uint64_t>& components) {
+    Value result{.type = &environment_.types().array_of(*vector.type->element, components.size())};
+    for (const uint64_t index : components) {
+      const Value element = load(vector.element(index), environment_);
+      result.bytes.insert(result.bytes.end(), element.bytes.begin(), element.bytes.end());
+      result.missing.resize(result.bytes.size(), element.is_partly_missing());
+    }
+    return result;
   }
 
   Value call(const std::string& name, const Expression& argument) {

@@ -141,7 +141,10 @@ class ExpressionParser {
     const size_t words = ahead - 1;
     while (peek(ahead).text == "*") ++ahead;
     if (words == 0 || peek(ahead).text != ")" || peek(1).text == "sizeof") return false;
-    return ahead > 2 || find_builtin_type(peek(1).text) != nullptr;
+    const Token& after = peek(ahead + 1);
+    const bool has_operand = after.kind == Token::Kind::name || after.kind == Token::Kind::number ||
+                             after.text == "(" || after.text == "~" || after.text == "!";
+    return ahead > 2 || has_operand || find_builtin_type(peek(1).text) != nullptr;
   }
 
   Expression type_in_parentheses() {

@@ -6,12 +6,12 @@
 namespace gcn::debug {
 
 void Checkpoints::add(Checkpoint checkpoint) {
-  // With fewer than this, a step back could have to replay most of the run.
-  constexpr size_t kFewestUseful = 16;
   checkpoint.call_bytes = checkpoint.calls.bytes();
   stack_.push_back(std::move(checkpoint));
   while (stack_.size() > 2 && (stack_.size() > limits_.checkpoints || bytes() > limits_.bytes)) {
-    if (stack_.size() > kFewestUseful) {
+    // The earliest one comes to hold every page that was stored to. It must leave room for recent ones, or a
+    // step back would replay most of the run.
+    if (stack_.size() > 4 && stack_.front().undo.bytes() <= limits_.bytes / 2) {
       drop_least_missed();
     } else {
       stack_.erase(stack_.begin());

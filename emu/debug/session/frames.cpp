@@ -34,7 +34,9 @@ FrameBasis basis_of_level(const Debuggee& debuggee, const WaveView& view, size_t
 
 void add_frames_at(const Symbols& symbols, const FrameBasis& basis, std::vector<Frame>& frames) {
   const std::vector<const Scope*> scopes = symbols.debug_info().scopes_at(basis.pc);
-  Frame frame{.function = symbols.function_at(basis.pc), .line = symbols.line_at(basis.pc), .basis = basis};
+  Frame frame{.function = symbols.function_at(basis.pc),
+              .line = scopes.empty() ? symbols.line_at(basis.pc) : symbols.line_near(basis.pc),
+              .basis = basis};
   if (scopes.empty()) frames.push_back(frame);
   for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
     frame.scopes.push_back(*scope);

@@ -37,6 +37,20 @@ const Type* declared_type(const DebugInfo& info, const emu::LocalVariable& local
   return nullptr;
 }
 
+/// For a code object from elsewhere, which has only DWARF to go by.
+void add_located_variables(Session& session, WaveId wave, std::vector<NamedMemory>& list) {
+  const Debuggee& debuggee = session.debuggee();
+  const std::vector<Frame> frames = frames_of(debuggee, debuggee.view(wave));
+  WaveEnvironment names = session.environment({wave, 0, static_cast<unsigned>(frames.size() - 1)});
+  for (const Variable* variable : frames.back().variables(false)) {
+    try {
+      if (is_in_lds(*variable)) list.push_back({variable->name, *names.find(variable->name)});
+    } catch (const Unknowable&) {
+      // It stays a part of what has no name.
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<NamedMemory> lds_variables(Session& session, WaveId wave) {
@@ -50,6 +64,7 @@ std::vector<NamedMemory> lds_variables(Session& session, WaveId wave) {
                                     ? Value::at(*type, start)
                                     : array_over(session.types(), builtin_type("b32"), start, local.size)});
   }
+  if (list.empty()) add_located_variables(session, wave, list);
   add_arguments(session, wave, Space::lds, list);
   return list;
 }

@@ -14,12 +14,27 @@ bool is_line_number(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-std::vector<uint64_t> addresses_of_line(const Symbols& symbols, std::string_view file_name,
+std::vector<uint64_t> barriers_in(const Debuggee& debuggee) {
+  const emu::Module& module = debuggee.launch().module();
+  std::vector<uint64_t> barriers;
+  for (const isa::LineRow& row : debuggee.symbols().program().lines().rows()) {
+    for (uint64_t at = row.address; at < row.end;) {
+      const std::optional<isa::Instruction> instruction = module.instruction_at(module.to_guest(at));
+      if (!instruction) break;
+      if (instruction->op == isa::Op::s_barrier) barriers.push_back(at);
+      at += instruction->size;
+    }
+  }
+  return barriers;
+}
+
+std::vector<uint64_t> addresses_of_line(const Debuggee& debuggee, std::string_view file_name,
                                         std::string_view number) {
+  const Symbols& symbols = debuggee.symbols();
   const isa::SourceFile* file = symbols.find_file(file_name);
   if (file == nullptr) throw Error("no code comes from a file named '{}'", file_name);
   const auto line = static_cast<unsigned>(parse_unsigned(number, 1, UINT32_MAX));
-  std::vector<uint64_t> addresses = symbols.addresses_of(SourceLine{file, line});
+  std::vector<uint64_t> addresses = symbols.addresses_of(SourceLine{file, line}, barriers_in(debuggee));
   if (addresses.empty()) throw Error("{} has no code at or after line {}", file->name, line);
   return addresses;
 }
@@ -58,16 +73,11 @@ std::string Session::portable_location(std::string_view location) {
 }
 
 SourceLine Session::current_line() const {
-  const Symbols& symbols = debuggee_->symbols();
   const std::vector<Frame> all = frames();
   for (size_t i = focus_.frame; i < all.size(); ++i) {
     if (all[i].line) return all[i].line;
   }
-  // Code that the compiler gave no line goes with the line before it.
-  const std::vector<isa::LineRow>& rows = symbols.program().lines().rows();
-  if (rows.empty()) return {};
-  const auto after = std::ranges::upper_bound(rows, all[focus_.frame].basis.pc, {}, &isa::LineRow::address);
-  return symbols.line_at((after == rows.begin() ? after : after - 1)->address);
+  return debuggee_->symbols().line_near(all[focus_.frame].basis.pc);
 }
 
 std::vector<uint64_t> Session::addresses_of(std::string_view location) {
@@ -77,7 +87,7 @@ std::vector<uint64_t> Session::addresses_of(std::string_view location) {
   if (colon == std::string::npos) return addresses_of_name(debuggee_->symbols(), portable);
   const std::string after_colon = portable.substr(colon + 1);
   if (!is_line_number(after_colon)) return addresses_of_name(debuggee_->symbols(), after_colon);
-  return addresses_of_line(debuggee_->symbols(), portable.substr(0, colon), after_colon);
+  return addresses_of_line(*debuggee_, portable.substr(0, colon), after_colon);
 }
 
 Watched Session::watched_by(const Breakpoint& watchpoint) {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -49,6 +50,13 @@ SourceLine Symbols::line_at(uint64_t address) const {
   return row == nullptr ? SourceLine{} : SourceLine{&program_->lines().files()[row->file], row->line};
 }
 
+SourceLine Symbols::line_near(uint64_t address) const {
+  const std::vector<isa::LineRow>& rows = program_->lines().rows();
+  if (rows.empty()) return {};
+  const auto after = std::ranges::upper_bound(rows, address, {}, &isa::LineRow::address);
+  return line_at((after == rows.begin() ? after : after - 1)->address);
+}
+
 std::string_view Symbols::text_of(const SourceLine& line) const {
   const std::vector<std::string>& lines = program_->source_lines(*line.file);
   return line.line - 1 < lines.size() ? std::string_view(lines[line.line - 1]) : std::string_view();
@@ -84,7 +92,22 @@ unsigned Symbols::inlined_calls_at(uint64_t address) const {
   return std::ranges::count(debug_info_.scopes_at(address), Scope::Kind::inlined_call, &Scope::kind);
 }
 
-std::vector<uint64_t> Symbols::addresses_of(const SourceLine& line) const {
+/// Whether the optimiser moved the row's code before a barrier that comes earlier in the source.
+bool Symbols::is_hoisted(const isa::LineRow& row, std::span<const uint64_t> barriers) const {
+  const std::vector<const Scope*> scopes = debug_info_.scopes_at(row.address);
+  if (scopes.empty() || !scopes.front()->is_optimised) return false;
+  std::set<unsigned> lines_passed;
+  for (const uint64_t barrier : barriers) {
+    const unsigned line = line_at(barrier).line;
+    if (line >= row.line || innermost_function(debug_info_.scopes_at(barrier)) != innermost_function(scopes))
+      continue;
+    if (lines_passed.insert(line).second && barrier > row.address) return true;
+  }
+  return false;
+}
+
+std::vector<uint64_t> Symbols::addresses_of(const SourceLine& line,
+                                            std::span<const uint64_t> barriers) const {
   const isa::LineTable& table = program_->lines();
   std::map<unsigned, std::vector<const isa::LineRow*>> rows_by_line;
   for (const isa::LineRow& row : table.rows()) {
@@ -93,13 +116,17 @@ std::vector<uint64_t> Symbols::addresses_of(const SourceLine& line) const {
     }
   }
   if (rows_by_line.empty()) return {};
+  // Whoever stops after a barrier expects to see what the other waves stored before it.
+  std::vector<const isa::LineRow*>& rows = rows_by_line.begin()->second;
+  const auto comes_early = [&](const isa::LineRow* row) { return is_hoisted(*row, barriers); };
+  if (!std::ranges::all_of(rows, comes_early)) std::erase_if(rows, comes_early);
 
   // A line has many pieces of code, and a breakpoint is to stop once. But each copy that `.rept`, inlining
   // or unrolling made needs one of its own; the optimiser's copies are told by their column.
   std::vector<uint64_t> addresses;
   std::map<std::pair<const Scope*, const isa::Symbol*>, unsigned> first_columns;
   uint64_t previous_end = UINT64_MAX;
-  for (const isa::LineRow* row : rows_by_line.begin()->second) {
+  for (const isa::LineRow* row : rows) {
     const std::vector<const Scope*> scopes = debug_info_.scopes_at(row->address);
     const auto [first, is_first] = first_columns.try_emplace(
         {innermost_function(scopes), program_->object().function_at(row->address)}, row->column);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ class Symbols {
   bool has_lines() const { return !program_->lines().rows().empty(); }
 
   SourceLine line_at(uint64_t address) const;
+  /// Code that the compiler gave no line goes with the line before it.
+  SourceLine line_near(uint64_t address) const;
   /// Empty if the file cannot be read.
   std::string_view text_of(const SourceLine& line) const;
   /// `name` is the tail of a path, or any way to reach the file. Null if the program has no such source.
@@ -43,7 +46,8 @@ class Symbols {
   unsigned inlined_calls_at(uint64_t address) const;
 
   /// Where a breakpoint goes. A line without code stands for the next one that has some.
-  std::vector<uint64_t> addresses_of(const SourceLine& line) const;
+  /// `barriers` holds the addresses of the program's barriers, in order.
+  std::vector<uint64_t> addresses_of(const SourceLine& line, std::span<const uint64_t> barriers) const;
   std::vector<uint64_t> addresses_of(std::string_view function_or_label) const;
 
   /// The nearest function or label at or before the address, or null.
@@ -57,6 +61,7 @@ class Symbols {
 
  private:
   uint64_t skip_prologue(uint64_t address) const;
+  bool is_hoisted(const isa::LineRow& row, std::span<const uint64_t> barriers) const;
 
   std::shared_ptr<const emu::Program> program_;
   DebugInfo debug_info_;

@@ -62,7 +62,7 @@ Changes::Changes(Context& context, bool in_variables)
 }
 
 void Changes::show(const Stop& stop) const {
-  if (context_.session.focus().wave != id_ || context_.debuggee().has_finished()) return;
+  if (context_.session.focus().wave != id_) return;
   const WaveView view = context_.session.view();
   if (in_variables_) {
     show_variables();

@@ -18,7 +18,8 @@ constexpr TerminalCommand kRunning[] = {
      "Run the wave to its next source line, entering calls\nLines that none of its work-items takes are passed; with a lane chosen, those that it does not take."},
     {"next n", "[N]", Takes::numbers, go<Unit::line_over_calls>, "Like step, but over calls"},
     {"finish fin", "", Takes::nothing, go<Unit::out_of_call>, "Run until the selected frame returns"},
-    {"advance until u", "LOCATION", Takes::location, advance, "Run until this wave reaches a location"},
+    {"advance", "LOCATION", Takes::location, advance, "Run until this wave reaches a location"},
+    {"until u", "[LOCATION]", Takes::location, until, "Like advance; with no location, to a later line, which leaves a loop"},
     {"run r", "", Takes::nothing, run_again, "Go back to the start of the launch, and continue"},
     {"start starti", "", Takes::nothing, start_again, "Go back to the start of the launch"},
 };

@@ -57,7 +57,7 @@ template <Motion::Kind kKind, bool kBackwards = false>
 void go(Context& context, const Request& request) {
   move(context, {kKind, kBackwards}, request.text);
 }
-Handler run_again, start_again, advance;
+Handler run_again, start_again, advance, until;
 /// Says which kernel is about to run.
 void show_launch(Context& context);
 void show_entry(Context& context);

@@ -21,6 +21,7 @@ void switch_to(Context& context, WaveId wave, std::optional<unsigned> lane) {
   std::string remark;
   if (lane && !emu::has_lane(state.exec(), *lane)) remark = ", which is inactive";
   if (state.status == emu::WaveStatus::at_barrier) remark += ", waiting at the barrier";
+  if (state.executed == 0 && context.debuggee().timeline().now() > 0) remark += ", which has not begun";
   if (state.status == emu::WaveStatus::ended) remark = ", which has ended";
   context.say("[Switching to {}{}]", focus_text(context), remark);
   if (!is_same_wave) show_position(context, false);

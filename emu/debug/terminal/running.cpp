@@ -86,6 +86,9 @@ void show_stop(Context& context, const Stop& stop, const Origin& origin, bool wi
   if (heading) context.say("{}{}", *heading, frame_text(context, focus.frame));
   show_position(context, with_instruction);
   if (session.view().wave.status == emu::WaveStatus::at_barrier) context.say("[Waiting at the barrier]");
+  const emu::LaneMask active = session.view().wave.exec() & context.debuggee().lanes_of(focus.wave);
+  if (heading && focus.lane && active != 0 && !emu::has_lane(active, *focus.lane))
+    context.say("[Lane {} is inactive here; EXEC has {}]", *focus.lane, emu::describe_lanes(active));
   show_displays(context);
 }
 
@@ -147,6 +150,21 @@ void advance(Context& context, const Request& request) {
   Stop stop =
       session.run_to({.subject = std::string(request.text),
                       .audience = {Id3{group[0], group[1], group[2]}, wave.wave, session.focus().lane}});
+  show_stop(context, stop, origin, false);
+}
+
+void until(Context& context, const Request& request) {
+  if (!request.text.empty()) return advance(context, request);
+  Session& session = context.session;
+  const Origin origin = Origin::of(session);
+  const auto has_not_passed = [&](const Frame& frame) {
+    return frame.depth == origin.frame.depth &&
+           (frame.line ? frame.line.line <= origin.frame.line.line : frame.basis.pc <= origin.frame.basis.pc);
+  };
+  Stop stop;
+  do {
+    stop = session.move({Motion::Kind::line_over_calls});
+  } while (stop.reason == Stop::Reason::step && has_not_passed(session.frame()) && !session.is_interrupted());
   show_stop(context, stop, origin, false);
 }
 

@@ -53,7 +53,10 @@ class Terminal::Loop {
       const std::optional<std::string> line = next_line();
       if (!line)
         return session.let_go(options_.is_in_host ? Session::Release::detach : Session::Release::quit);
-      attempt([&] { execute(*context_, *line); });
+      // A lone carriage return ends a line too.
+      const size_t end = line->find('\r');
+      if (end != std::string::npos) context_->pending.push_back(line->substr(end + 1));
+      attempt([&] { execute(*context_, std::string_view(*line).substr(0, end)); });
     }
   }
 

@@ -81,11 +81,11 @@ void wander(Session& session, const HistoryLimits& limits, bool intervenes) {
     REQUIRE(timeline.checkpoints().count() <= limits.checkpoints);
     REQUIRE(timeline.checkpoints().bytes() <= 2 * limits.bytes);
   }
-  states.erase(states.begin(), states.lower_bound(timeline.checkpoints().earliest_time()));
+  // The buffer has 256 KiB, so its first contents fit.
+  REQUIRE(timeline.checkpoints().earliest_time() == 0);
   REQUIRE(states.size() > 5);
   for (int visit = 0; visit < 30; ++visit) {
     const auto& [time, state] = *std::next(states.begin(), static_cast<ptrdiff_t>(random() % states.size()));
-    if (time < timeline.checkpoints().earliest_time()) continue;
     timeline.go_to(time);
     REQUIRE(timeline.now() == time);
     REQUIRE(state_of(debuggee) == state);

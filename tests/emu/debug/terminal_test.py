@@ -161,17 +161,28 @@ class OnCodeObjects(Case):
             self.assertIn(f"New value = {sum(range(256))}\n", result.stdout)
             self.assertIn(f"$1 = {sum(range(256))}\n", result.stdout)
 
-    def test_local_variables_of_a_foreign_object_are_not_guessed(self):
-        source, built = Path(self.folder, "two.cl"), Path(self.folder, "two.hsaco")
-        source.write_text("kernel void two(int n) {\n local int a[4], b[8];\n a[n] = 5;\n b[n] = 6;\n}\n")
+    def debug_foreign(self, text, *commands):
+        source, built = Path(self.folder, "k.cl"), Path(self.folder, "k.hsaco")
+        source.write_text(text)
         subprocess.run(["clang-19", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx803", "-nogpulib", "-g", "-O0",
                         source, "-o", built], check=True)
-        result = self.batch(["debug", built, "--arg=i32:3"], "advance 5", "print n", "print b[3]")
-        self.assertIn("$1 = 3\n$2 = <address unknown", result.stdout)
+        return self.batch(["debug", built, "--arg=i32:3"], *commands).stdout
+
+    def test_local_variables_of_a_foreign_object_are_not_guessed(self):
+        shown = self.debug_foreign("kernel void k(int n) {\n local int a[4], b[8];\n a[n] = b[n] = 6;\n}\n",
+                                   "advance 4", "print n", "print b[3]")
+        self.assertIn("$1 = 3\n$2 = <address unknown", shown)
+
+    def test_the_only_local_variable_of_a_foreign_object_is_known(self):
+        shown = self.debug_foreign("kernel void k(int n) {\n local int a[4];\n a[n] = 6;\n}\n",
+                                   "advance 4", "print a[3]", "info lds")
+        self.assertRegex(shown, r"(?s)\$1 = 6\n.* 0 +16 +a +int\[4\] ")
 
     def test_scripts_may_have_crlf_and_may_not_read_themselves(self):
         script = Path(self.folder, "script")
         script.write_bytes(b"\xef\xbb\xbf# Two steps.\r\nSTEPI\t2\r\n\r\nprint v1[3]\r\n")
+        self.assertIn("$1 = 12\n", self.batch(SWAP, f"source {script}").stdout)
+        script.write_bytes(b"# Two steps.\rstepi 2\rprint v1[3]\r")
         self.assertIn("$1 = 12\n", self.batch(SWAP, f"source {script}").stdout)
         script.write_text(f"source {script}\nsource {script}\n")
         result = self.batch(SWAP, f"source {script}")

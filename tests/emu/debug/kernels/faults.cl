@@ -17,3 +17,12 @@ kernel void lonely(global int* out) {
   if (get_local_id(0) < 70) barrier(CLK_LOCAL_MEM_FENCE);
   out[get_local_id(0)] = 1;
 }
+
+kernel void hoist(global int* a, local int* copy) {
+  local int twice[64];
+  int me = get_local_id(0);
+  copy[me] = a[get_global_id(0)];
+  twice[me] = 2 * me;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  a[get_global_id(0)] = copy[63 - me] + twice[me];
+}
