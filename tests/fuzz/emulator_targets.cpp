@@ -4,6 +4,8 @@
 #include <cstdlib>
 
 #include "emu/check/checker.hpp"
+#include "emu/debug/expr/evaluate.hpp"
+#include "emu/debug/expr/format.hpp"
 #include "emu/debug/terminal/terminal.hpp"
 #include "emu/runtime/npy.hpp"
 #include "emu/runtime/session.hpp"
@@ -69,6 +71,43 @@ void debug_with(std::vector<std::string> commands, const emu::LaunchSpec& spec,
   }
 }
 
+/// Any name is a variable, of a type that its first letter picks. Memory holds the low bytes of its
+/// addresses.
+class AnyNames final : public debug::Environment {
+ public:
+  std::optional<debug::Value> find(std::string_view name) override {
+    const debug::Type& word = debug::builtin_type("uint");
+    const std::array choices = {&word,
+                                &debug::builtin_type("long"),
+                                &debug::builtin_type("half"),
+                                &debug::builtin_type("double"),
+                                &debug::mask_type(),
+                                &types_.array_of(word, 64),
+                                &types_.pointer_to(word, debug::Space::global)};
+    return debug::Value::at(*choices.at(static_cast<uint8_t>(name.at(0)) % choices.size()),
+                            {.address = name.size()});
+  }
+  const debug::Type* find_type(std::string_view name) override { return debug::find_builtin_type(name); }
+  std::optional<uint64_t> work_item_function(std::string_view, unsigned dimension) override {
+    return dimension;
+  }
+  void read(const debug::Location& location, std::span<std::byte> bytes) override {
+    for (size_t at = 0; at < bytes.size(); ++at) bytes[at] = static_cast<std::byte>(location.address + at);
+  }
+  debug::TypeTable& types() override { return types_; }
+
+ private:
+  debug::TypeTable types_;
+};
+
+/// A letter for the format, and an expression. With no launch around it, this is far quicker than `debugger`.
+const Registration expression("expression", [](std::string_view input) {
+  const std::optional<debug::Format> format = debug::format_for_letter(static_cast<char>(take_byte(input)));
+  AnyNames names;
+  const debug::Value value = debug::load(debug::evaluate(debug::parse_expression(input), names), names);
+  debug::format_value(value, format.value_or(debug::Format::natural));
+});
+
 /// Commands and their expressions, one per line.
 const Registration debugger("debugger", [](std::string_view input) {
   static const emu::BuiltPrograms program = assembled(R"(.lds tile, 512
@@ -93,7 +132,8 @@ const Registration debugger("debugger", [](std::string_view input) {
 const Registration loader("loader", [](std::string_view input) {
   const auto program =
       std::make_shared<emu::Program>(std::vector<uint8_t>(input.begin(), input.end()), "fuzz");
-  const isa::Kernel& kernel = program->is_snippet() ? program->kernel() : program->object().kernels().front();
+  const std::vector<isa::Kernel>& kernels = program->object().kernels();
+  const isa::Kernel& kernel = kernels.empty() ? program->kernel() : kernels.front();
   const isa::KernelMetadata metadata = kernel.metadata.value_or(isa::KernelMetadata());
   emu::LaunchSpec spec{.kernel = kernel.name};
   for (const isa::ArgumentMetadata& each : metadata.args) {

@@ -64,6 +64,7 @@ def make_seeds(gcnas):
         "object": objects,
         "loader": objects,
         "debugger": COMMANDS + [f"stepi 6\n{command}\ncontinue" for command in COMMANDS],
+        "expression": ["x" + command.partition(" ")[2] for command in COMMANDS],
         "launch-file": launch_files,
         "argument": re.findall(r"\b(?:buf|local|bytes|[iuf]\d+):[\w:,.-]+", pages + "".join(launch_files)),
         "npy": [npy_bytes(numpy.zeros(shape, kind)) for kind in ("<f4", ">i2", "u1", "?", "<u8")
