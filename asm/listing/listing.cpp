@@ -102,13 +102,14 @@ void disassemble_raw(std::span<const uint8_t> code, const Options& options, cons
   Outline outline(code);
   resolve_references(outline, target, nullptr);
   outline.settle();
-  Output out{sink};
+  Output out{sink, LineCache(code.size())};
   write_target(as::TargetId(target), out);
   write_part(outline, outline.parts().front(), {&target, options.show_encoding}, out);
   out.flush();
 }
 
 void disassemble_object(std::vector<uint8_t> file, const Options& options, const Sink& sink) {
+  const size_t file_size = file.size();
   const isa::ElfFile elf = isa::read_elf(std::move(file));
   const isa::Target& target = options.target ? *options.target : isa::target_of(elf);
   const unsigned version = version_of(elf);
@@ -123,7 +124,7 @@ void disassemble_object(std::vector<uint8_t> file, const Options& options, const
     yaml.push_back(is_metadata ? metadata_as_yaml(note.content) : std::nullopt);
   }
 
-  Output out{sink};
+  Output out{sink, LineCache(file_size)};
   if (version == 0)
     out.text += "; The input is not an AMDHSA code object of version 4 to 6; gcnas will make one.\n";
   if (const std::string names = omitted_sections(outline, elf); !names.empty()) {

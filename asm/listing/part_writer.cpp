@@ -18,6 +18,8 @@ using isa::Instruction;
 
 constexpr size_t kBytesPerLine = 16;
 constexpr size_t kCommentColumn = 56;
+constexpr std::string_view kUnfollowedAddress =
+    "\t; Distances from this address are plain numbers: adjust them if the code moves.\n";
 
 void append_hex(std::string& out, uint64_t value, unsigned digits) {
   char text[16];
@@ -182,10 +184,9 @@ class PartWriter {
 
   void write_next(uint64_t stop) {
     const std::span<const uint32_t> words = std::span(part_.words).subspan(offset_ / 4);
-    const bool uses_cache = words.size() >= 2 && !show_encoding_;
-    const LineCache::Line* known = uses_cache ? out_.lines.find(words.first<2>()) : nullptr;
-    if (known != nullptr && offset_ + uint64_t{4} * known->word_count <= stop) {
-      text_ += known->text();
+    const std::optional<LineCache::Line> known = out_.lines.find(words);
+    if (known && offset_ + uint64_t{4} * known->word_count <= stop) {
+      text_ += known->text;
       offset_ += uint64_t{4} * known->word_count;
       return;
     }
@@ -199,10 +200,19 @@ class PartWriter {
     if (isa::operation(instruction->op).immediate == isa::Immediate::branch) {
       return write_instruction(*instruction, {branch_label(branch_target(*instruction, offset_)), {}});
     }
+    if (instruction->op == isa::Op::s_getpc_b64) {
+      if (!has_origin_label()) text_ += kUnfollowedAddress;
+      return write_instruction(*instruction, {});
+    }
     const size_t start = text_.size();
     write_instruction(*instruction, {});
-    if (uses_cache)
-      out_.lines.add(words.first<2>(), instruction->size / 4, std::string_view(text_).substr(start));
+    if (!show_encoding_)
+      out_.lines.add(words.first(instruction->size / 4), std::string_view(text_).substr(start));
+  }
+
+  bool has_origin_label() const {
+    return mark_ != part_.marks.begin() && mark_[-1].offset == offset_ &&
+           mark_[-1].kind == Mark::Kind::origin;
   }
 
   bool has_symbolic_literal(const Instruction& instruction, std::span<const uint32_t> words) const {

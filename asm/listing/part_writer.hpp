@@ -12,8 +12,8 @@ namespace gcn::listing {
 // Text on its way to a sink.
 struct Output {
   const Sink& sink;
-  std::string text;
   LineCache lines;
+  std::string text;
 
   // Call these between lines.
   void flush_if_full() {

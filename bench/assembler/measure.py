@@ -13,7 +13,7 @@ LINES = 1_000_000
 Command = list[str | Path]
 
 
-@dataclass
+@dataclass(order=True)
 class Cost:
     seconds: float
     cpu_seconds: float
@@ -36,7 +36,7 @@ def run_once(command: Command, folder: Path) -> Cost:
 def compare(title: str, commands: dict[str, Command], runs: int, folder: Path) -> None:
     """Prints the best run of each of two commands, which take turns so that a busy host slows both."""
     rounds = [[run_once(command, folder) for command in commands.values()] for _ in range(runs)]
-    first, second = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds))
+    first, second = (min(turn[side] for turn in rounds) for side in (0, 1))
     print(f"{title}: {second.seconds / first.seconds:.1f} times")
     for name, cost in zip(commands, (first, second)):
         print(f"  {name:14}{cost}", flush=True)

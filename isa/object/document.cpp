@@ -1,5 +1,6 @@
 #include "isa/object/document.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <msgpack/null_visitor.hpp>
 #include <msgpack/unpack.hpp>
@@ -25,22 +26,24 @@ class DocumentBuilder : public msgpack::null_visitor {
   bool visit_str(const char* text, uint32_t size) { return add({Kind::string, 0, {text, size}}); }
   bool visit_bin(const char* text, uint32_t size) { return visit_str(text, size); }
   bool visit_ext(const char* /*data*/, uint32_t /*size*/) { return false; }
-  bool start_array(uint32_t /*size*/) { return open(Kind::array); }
+  bool start_array(uint32_t size) { return open(Kind::array, size); }
   bool end_array() { return close(); }
-  bool start_map(uint32_t /*size*/) { return open(Kind::map); }
+  bool start_map(uint32_t size) { return open(Kind::map, size_t{2} * size); }
   bool end_map() { return close(); }
 
   Document take_root() { return std::move(open_.front().items.front()); }
 
  private:
   static constexpr size_t kMaxDepth = 128;
+  static constexpr size_t kMostItemsOnTrust = 64;
 
   bool add(Document value) {
     open_.back().items.push_back(std::move(value));
     return true;
   }
-  bool open(Kind kind) {
+  bool open(Kind kind, size_t promised_items) {
     open_.push_back({kind});
+    open_.back().items.reserve(std::min(promised_items, kMostItemsOnTrust));
     return open_.size() <= kMaxDepth;
   }
   bool close() {

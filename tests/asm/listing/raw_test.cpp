@@ -102,6 +102,9 @@ TEST_CASE("raw code is listed with labels") {
       // A literal that looks like a branch is none; nor is a literal that could be inline an instruction.
       {"gfx900", "v_mov_b32 v0, 0xbf820000\n .long 0x7e0002ff, 1",
        "\tv_mov_b32_e32 v0, 0xbf820000\n\t.long 0x7e0002ff, 0x00000001 ; v_mov_b32_e32 v0, 0x1\n"},
+      {"gfx701", "s_getpc_b64 s[0:1]\n s_load_dword s2, s[0:1], 1",
+       "\t; Distances from this address are plain numbers: adjust them if the code moves.\n"
+       "\ts_getpc_b64 s[0:1]\n\ts_load_dword s2, s[0:1], 0x1\n"},
       {"gfx701",
        "s_getpc_b64 s[0:1]\n pc: s_add_u32 s0, s0, table-pc\n s_load_dword s2, s[0:1], 0\n table: .long "
        "0xbf82fffe",

@@ -14,7 +14,7 @@ editorTest("a launch that cannot begin says why", async (editor) => {
     [{ ...SWAP, args: "--global 64" }, /'args' must be a list/],
     [{ ...SWAP, global: 64 }, /put --global into 'args'/],
     [{ ...SWAP, args: ["--lds", 60000] }, /refused/],
-    [{ ...SWAP, args: ["--mcpu", "gfx900"] }, /swap\.s:7:\d+: error/],
+    [{ program: inRepository("samples/race.cl"), args: ["-D", "item=1"] }, /race\.cl:\d+:\d+: error/],
   ]) {
     await assert.rejects(editor.launchRequest(configuration), reason);
   }
