@@ -92,8 +92,22 @@ bool puts_code_first(Session& session) {
                                                                    : session.kernels.empty();
 }
 
+// Words before the first mnemonic are instructions too, unless a label makes them a table or they are
+// padding.
+Position start_of_code(Session& session) {
+  Position start = session.first_instruction.value_or(Position{});
+  const auto names_a_table = [&start](const Symbol& symbol) {
+    return symbol.is_label() && symbol.section == start.section && symbol.value < start.offset;
+  };
+  if (start.offset == 0 || std::ranges::any_of(session.symbols.all(), names_a_table)) return start;
+  const auto first = session.sections[start.section].bytes.begin();
+  const auto padding = std::find_if(first, first + start.offset, std::identity()) - first;
+  if (padding < start.offset) start.offset = padding / 4 * 4;
+  return start;
+}
+
 void write_output(Session& session, std::vector<Relocation> relocations, Assembly& assembly) {
-  const Position start = session.first_instruction.value_or(Position{});
+  const Position start = start_of_code(session);
   assembly.code_begin = start.offset;
   assembly.code_end = session.sections[start.section].bytes.size();
   Module module{session.sections, session.symbols, session.reporter,   std::move(relocations),

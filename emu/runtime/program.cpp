@@ -31,12 +31,20 @@ void count_registers(const isa::RegisterList& ranges, Snippet& snippet) {
   }
 }
 
-/// For a snippet that was assembled elsewhere.
-Snippet snippet_by_decoding(const isa::CodeObject& object) {
-  if (object.executable_ranges().empty()) return {};
-  Snippet snippet{object.executable_ranges().front()};
+bool never_falls_through(isa::Op op) {
+  return op == isa::Op::s_endpgm || op == isa::Op::s_branch || op == isa::Op::s_setpc_b64;
+}
+
+/// Counts the registers that the machine code names. Where the assembler has counted, that adds only
+/// instructions written as `.long`, up to the first jump: the words after it may be a table.
+Snippet snippet_in(const isa::CodeObject& object, const std::optional<Snippet>& assembled) {
+  if (!assembled && object.executable_ranges().empty()) return {};
+  Snippet snippet = assembled ? *assembled : Snippet{object.executable_ranges().front()};
+  const std::vector<uint8_t> image = object.load(0);
+  if (snippet.code.end > image.size()) return snippet;  // Its section is not loaded.
   std::vector<uint32_t> words((snippet.code.end - snippet.code.begin) / sizeof(uint32_t));
-  std::memcpy(words.data(), &object.load(0)[snippet.code.begin], words.size() * sizeof(uint32_t));
+  if (words.empty()) return snippet;
+  std::memcpy(words.data(), &image[snippet.code.begin], words.size() * sizeof(uint32_t));
   for (size_t at = 0; at < words.size();) {
     const std::optional<isa::Instruction> instruction =
         isa::decode(object.target(), std::span(words).subspan(at));
@@ -45,6 +53,7 @@ Snippet snippet_by_decoding(const isa::CodeObject& object) {
     const isa::RegisterUse use = isa::register_use(object.target(), *instruction);
     count_registers(use.reads, snippet);
     count_registers(use.writes, snippet);
+    if (assembled && never_falls_through(instruction->op)) break;
   }
   return snippet;
 }
@@ -83,7 +92,7 @@ Program::Program(std::vector<uint8_t> object_bytes, std::string name, AssemblyFa
   facts_.locals.insert(facts_.locals.end(), assembly.locals.begin(), assembly.locals.end());
   if (assembly.source) facts_.sources.push_back(std::move(*assembly.source));
   if (!object_.kernels().empty()) return;
-  const Snippet snippet = assembly.snippet ? *assembly.snippet : snippet_by_decoding(object_);
+  const Snippet snippet = snippet_in(object_, assembly.snippet);
   if (snippet.code.begin == snippet.code.end) return;
   snippet_kernel_ = kernel_for(snippet);
   snippet_end_ = snippet.code.end;

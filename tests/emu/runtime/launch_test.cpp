@@ -44,6 +44,19 @@ TEST_CASE("a snippet gets its work-item ids, and EXEC for a partial wave") {
   }
 }
 
+TEST_CASE("a snippet gets the registers of an instruction written as a word, but not those of a table") {
+  // v_mov_b32 v9, 7 and v_mov_b32 v200, 7
+  const KernelRun run = run_assembly(
+      ".long 0x7e120287\ns_getreg_b32 s5, hwreg(HW_REG_GPR_ALLOC, 8, 6)\ns_endpgm\n.long 0x7f900287");
+  CHECK(run.values("v9") == Dwords(64, 7));
+  CHECK(run.value("s5") == 12 / 4 - 1);
+}
+
+TEST_CASE("a snippet starts after a leading table or padding") {
+  const std::string lead = GENERATE("table: .long 0xffffffff", ".zero 16");
+  CHECK(run_assembly(lead + "\nv_mov_b32 v3, v0").values("v3")[5] == 5);
+}
+
 TEST_CASE("garbage follows the seed") {
   const auto garbage = [](uint64_t seed) {
     const KernelRun run = run_assembly("v_mov_b32 v4, v3", {.lds = 512, .device = {.seed = seed}});
