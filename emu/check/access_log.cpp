@@ -28,13 +28,14 @@ inline void AccessLog::mark(const LoggedAccess& access, const Footprint& footpri
 }
 
 // A store over a store is never listed, since its record depends on whether it changes the value.
-bool AccessLog::claim(const LoggedAccess& access, const LaneAddresses& addresses, Footprints& footprints) {
+bool AccessLog::claim(const LoggedAccess& access, const LaneAddresses& addresses,
+                      const Arrangement& arrangement, Footprints& footprints) {
   if (!has_stores_) {
     replay(footprints,
            [this](const LoggedAccess& load, const Footprint& footprint) { mark(load, footprint); });
     has_stores_ = true;
   }
-  const Footprint& footprint = footprints.of(addresses, access.shape);
+  const Footprint& footprint = footprints.of(addresses, arrangement);
   const bool stores = access.kind == emu::AccessKind::store;
   for (const Piece& piece : footprint.pieces) {
     const Claim& line = claim_on(piece);

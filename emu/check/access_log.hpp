@@ -33,8 +33,10 @@ class AccessLog {
   bool is_open() const { return is_open_; }
 
   /// False if the access might race, or there is no room. Its `first` is set here.
-  bool add(LoggedAccess access, const LaneAddresses& addresses, Footprints& footprints) {
-    if ((access.kind == emu::AccessKind::store || has_stores_) && !claim(access, addresses, footprints))
+  bool add(LoggedAccess access, const LaneAddresses& addresses, const Arrangement& arrangement,
+           Footprints& footprints) {
+    if ((access.kind == emu::AccessKind::store || has_stores_) &&
+        !claim(access, addresses, arrangement, footprints))
       return false;
     if (bytes_left_ < 0) return false;
     access.first = static_cast<uint32_t>(addresses.first - begin_);
@@ -79,7 +81,8 @@ class AccessLog {
     }
   }
 
-  bool claim(const LoggedAccess& access, const LaneAddresses& addresses, Footprints& footprints);
+  bool claim(const LoggedAccess& access, const LaneAddresses& addresses, const Arrangement& arrangement,
+             Footprints& footprints);
   void mark(const LoggedAccess& access, const Footprint& footprint);
   void keep_lanes(const LaneAddresses& addresses);
   Claim& claim_on(const Piece& piece) { return claims_[piece.line - begin_ / kLineBytes]; }

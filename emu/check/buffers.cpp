@@ -13,7 +13,7 @@ Pointee pointee_named(std::string_view type) {
       {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}};
   if (!type.ends_with('*')) return {};
   type.remove_suffix(1);
-  if (type == "void" || type == "char" || type == "uchar") return {};
+  if (type == "void" || type == "char" || type == "uchar") return {Pointee::Kind::bytes};
   const std::string_view element = type.substr(0, type.find_first_of("0123456789"));
   const auto number = kNumberBytes.find(element);
   if (number == kNumberBytes.end()) return {Pointee::Kind::named};
@@ -21,10 +21,15 @@ Pointee pointee_named(std::string_view type) {
           number->second};
 }
 
-Pointee pointee_of(const isa::Kernel& kernel, const emu::PlacedArgument& placed) {
-  if (!kernel.metadata) return {};
-  for (const isa::ArgumentMetadata& argument : kernel.metadata->args) {
-    if (argument.offset == placed.kernarg_offset) return pointee_named(argument.type_name);
+Pointee pointee_of(const emu::Launch& launch, const emu::PlacedArgument& placed) {
+  if (!launch.kernel().metadata) return {};
+  for (const isa::ArgumentMetadata& argument : launch.kernel().metadata->args) {
+    if (argument.offset != placed.kernarg_offset) continue;
+    const emu::NamedPointee* named = launch.program().facts().find_pointee(argument.type_name);
+    Pointee pointee = pointee_named(named != nullptr ? named->base : argument.type_name);
+    if (named != nullptr) pointee.layout = named->layout;
+    pointee.begin = placed.argument.buffer->address();
+    return pointee;
   }
   return {};
 }
@@ -47,6 +52,8 @@ BufferFacts& Buffers::learn(uint64_t address) {
   const emu::Region& region = *launch_.device().memory().region_in_slot_of(address);
   facts.address = region.address;
   facts.writable = region.writable_begin < region.size;
+  // A program's own variables may have any type.
+  if (launch_.module().holds(address)) facts.pointee.kind = Pointee::Kind::named;
   emu::Buffer* buffer = launch_.device().buffer_at(address);
   if (buffer == nullptr) return facts;
 
@@ -54,8 +61,13 @@ BufferFacts& Buffers::learn(uint64_t address) {
   bool given_whole = false;
   for (const emu::PlacedArgument& placed : launch_.arguments()) {
     if (placed.argument.buffer == nullptr || &placed.argument.buffer->whole() != buffer) continue;
-    const Pointee pointee = pointee_of(launch_.kernel(), placed);
+    const Pointee pointee = pointee_of(launch_, placed);
     if (pointee.kind > facts.pointee.kind) facts.pointee = pointee;
+    // Two arguments may see one buffer in two ways.
+    if (!facts.parts.empty() && (pointee.layout != facts.pointee.layout ||
+                                 pointee.begin != facts.parts.front()->argument.buffer->address())) {
+      facts.pointee.layout = {};
+    }
     given_whole |= !is_part(placed);
     facts.parts.push_back(&placed);
   }

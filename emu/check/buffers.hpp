@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "emu/runtime/launch.hpp"
@@ -12,17 +13,23 @@ namespace gcn::check {
 /// What a kernel's metadata says that an argument points to.
 struct Pointee {
   enum class Kind : uint8_t {
-    /// No metadata, or bytes, which may stand for anything.
-    unknown,
+    /// No metadata, or none with types: no compiler made this.
+    untyped,
+    /// They may stand for anything.
+    bytes,
     numbers,
     /// Vectors of three numbers, which take the room of four.
     triples,
-    /// A structure or a typedef.
+    /// A structure, or a typedef that is not known.
     named,
   };
 
-  Kind kind = Kind::unknown;
+  Kind kind = Kind::untyped;
   uint32_t number_bytes = 0;
+  /// See emu::NamedPointee. Empty if it is not known.
+  std::string_view layout;
+  /// The address of the first one.
+  uint64_t begin = 0;
 };
 
 struct BufferFacts {

@@ -180,6 +180,28 @@ const Footprint& Footprints::of(const LaneAddresses& addresses, uint16_t shape) 
   return footprint_;
 }
 
+const Footprint& Footprints::of(const LaneAddresses& addresses, const Arrangement& arrangement) {
+  constexpr uint64_t kFewLines = 5;
+  const LaneSpan& span = arrangement.span;
+  const uint64_t first_line = (addresses.first + span.lowest) / kLineBytes;
+  const uint64_t last_line = (addresses.first + span.highest) / kLineBytes;
+  const uint64_t address_bits = addresses.first | span.bits;
+  if (arrangement.shape != Spread::kIrregular || addresses.width != 4 || address_bits % 4 != 0 ||
+      last_line - first_line >= kFewLines) {
+    return of(addresses, arrangement.shape);
+  }
+  count_ = 0;
+  for (uint64_t line = first_line; line <= last_line; ++line) {
+    const uint32_t base = addresses.base() + static_cast<uint32_t>(line * kLineBytes - addresses.first);
+    const LineHits hits = scans_.hits(*addresses.values, base, addresses.lanes);
+    pieces_[count_] = {line, hits.dwords, hits.lanes, kWholeDword};
+    count_ += hits.dwords != 0;
+  }
+  footprint_ = {
+      {pieces_.data(), count_}, {0, Spread::kIrregular, 4}, addresses.first + span.highest + 4, address_bits};
+  return footprint_;
+}
+
 const Footprint& Footprints::of(const emu::Access& access, KnownShapes& known) {
   const emu::LaneMask lanes = access.performed();
   const uint64_t first = access.address[first_lane(lanes)];

@@ -113,6 +113,9 @@ class Footprints {
   /// For a learnt shape, only `first` and `width` need be set.
   const Footprint& of(const LaneAddresses& addresses, uint16_t shape);
 
+  /// The same, and quicker where irregular lanes lie close together.
+  const Footprint& of(const LaneAddresses& addresses, const Arrangement& arrangement);
+
   /// The lanes of an earlier access that touched `piece`.
   emu::LaneMask lanes_in(const Spread& spread, const Piece& piece) const;
 

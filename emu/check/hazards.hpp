@@ -62,6 +62,12 @@ class HazardWindow {
     clock_ += plan.wait_states;
     plans_[clock_ % plans_.size()] = &plan;
   }
+  /// Passes all that `later` has passed since it was made: fewer than kLength wait states.
+  void pass(const HazardWindow& later, unsigned wait_states) {
+    recent_ = recent_ << (8 * wait_states) | later.recent_;
+    for (unsigned tick = 1; tick <= wait_states; ++tick)
+      plans_[++clock_ % plans_.size()] = later.plans_[tick];
+  }
 
  private:
   template <class Visit>

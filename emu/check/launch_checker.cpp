@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "emu/check/stretch_check.hpp"
 #include "emu/check/undefined_use.hpp"
 #include "emu/exec/predecoder.hpp"
 
@@ -58,8 +59,12 @@ std::unique_ptr<LaunchChecker::SitePlan> LaunchChecker::make_plan(const emu::Sit
   const isa::Action action = facts.operation.memory.action;
   if (action == isa::Action::load || action == isa::Action::store) {
     plan->promise = source_.promise_at(facts.line, action == isa::Action::store);
+    if (plan->promise != nullptr) plan->stored = Stored::numbers;
+    if (source_.copies_structure(facts.line)) plan->stored = Stored::structure;
   }
-  plan->plain = PlainAccess::of(facts, settings_);
+  // A load or a store that is an atomic in the source synchronises, which only the full check knows.
+  if (!plan->atomic_in_source || action == isa::Action::atomic)
+    plan->plain = PlainAccess::of(facts, settings_);
   return plan;
 }
 
@@ -70,7 +75,8 @@ emu::Interest LaunchChecker::subscribe(const emu::Site& site) {
   has_loads_into_lds_ |= site.instruction.lds;
   const SitePlan& plan = *plans_[site.number];
   emu::StretchRole role = plan.plain ? emu::StretchRole::access : StretchPlan::role_of(plan.facts, plan.flow);
-  if (plan.irregular || (plan.duty != Duty::none && plan.duty != Duty::wait)) role = emu::StretchRole::none;
+  if (plan.irregular || plan.duty == Duty::call || plan.duty == Duty::wave_sync)
+    role = emu::StretchRole::none;
   return {.before = true,
           .accesses = plan.facts.is_memory() || plan.facts.alu_reads_lds(),
           .after = plan.facts.is_memory() || plan.waits.queue != Queue::none,
@@ -169,7 +175,7 @@ void LaunchChecker::on_access(const emu::Running& now, const emu::Site& site, co
   // What is read out of range has its finding already.
   if (strays != 0 && !access.writes()) return;
   ShadowMemory* memory = in_scratch ? &wave.scratch : access.space == emu::Space::lds ? &group.lds : nullptr;
-  memory_flow_.follow({moment, access, footprint, wave.registers, memory, suspect, plan.promise != nullptr});
+  memory_flow_.follow({moment, access, footprint, wave.registers, memory, suspect, plan.stored});
   if (plan.facts.is_memory()) return;
   if (const MemoryFlow::InTransit loaded = memory_flow_.take_in_transit(); loaded.lanes != 0) {
     value_flow_.spoil(moment, wave.latest->flow, wave.registers, loaded.lanes, loaded.origin);

@@ -17,7 +17,6 @@
 #include "emu/check/races.hpp"
 #include "emu/check/register_range.hpp"
 #include "emu/check/source_facts.hpp"
-#include "emu/check/stretch_check.hpp"
 #include "emu/check/value_flow.hpp"
 #include "emu/check/waits.hpp"
 #include "emu/exec/observer.hpp"
@@ -32,7 +31,7 @@ class LaunchChecker final : public emu::Observer {
 
   emu::Interest subscribe(const emu::Site& site) override;
   void before(const emu::Running& now, const emu::Site& site) override;
-  bool waives(const emu::Running& now, std::span<const emu::Site* const> sites) override;
+  std::unique_ptr<emu::Waiver> waiver_for(std::span<const emu::Site* const> sites) override;
   void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override;
   void after(const emu::Running& now, const emu::Site& site) override;
   void group_begins(const emu::Workgroup& group) override;
@@ -41,6 +40,8 @@ class LaunchChecker final : public emu::Observer {
   void group_ends(const emu::Workgroup& group) override;
 
  private:
+  class StretchWaiver;
+
   /// What an instruction needs beyond the checks that all get.
   enum class Duty : uint8_t { none, wait, barrier, call, wave_sync };
 
@@ -56,12 +57,10 @@ class LaunchChecker final : public emu::Observer {
     /// Its registers depend on M0, or may be out of range.
     bool irregular = false;
     bool atomic_in_source = false;
+    Stored stored = Stored::unknown;
     const emu::AlignmentPromise* promise = nullptr;
     KnownShapes shapes;
     std::optional<PlainAccess> plain;
-    /// If one begins here: the stretch, and its last instruction.
-    std::unique_ptr<StretchPlan> stretch;
-    const SitePlan* stretch_end = nullptr;
   };
 
   struct WaveState {

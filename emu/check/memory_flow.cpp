@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "emu/check/names.hpp"
-#include "emu/check/padding.hpp"
 #include "emu/check/undefined_use.hpp"
 
 namespace gcn::check {
@@ -238,14 +237,14 @@ void MemoryFlow::store_to_global(const Transfer& transfer, LaneMask lanes) {
   LaneMask guilty = 0;
   std::optional<UndefinedByte> first;
   emu::for_each_lane(lanes, [&](unsigned lane) {
-    bool among_defined = false;
-    for (unsigned byte = 0; byte < access.bytes; ++byte) among_defined |= !byte_sent(transfer, lane, byte);
+    uint32_t defined = 0;
+    for (unsigned byte = 0; byte < access.bytes; ++byte)
+      defined |= byte_sent(transfer, lane, byte) ? 0 : 1U << byte;
     const BufferFacts& buffer = buffers_.at(access.address[lane]);
     for (unsigned byte = 0; byte < access.bytes; ++byte) {
       const Taint taint = byte_sent(transfer, lane, byte);
       if (!taint) continue;
-      const UndefinedByte stored{access.address[lane] + byte, taint.origin, among_defined,
-                                 transfer.typed_store};
+      const UndefinedByte stored{access.address[lane] + byte, taint, byte, defined, transfer.stored};
       if (access.kind == emu::AccessKind::atomic || !may_be_padding(stored, buffer)) {
         guilty |= emu::lane_bit(lane);
         if (!first) first = stored;
@@ -255,7 +254,7 @@ void MemoryFlow::store_to_global(const Transfer& transfer, LaneMask lanes) {
     }
   });
   if (!first) return;
-  report_undefined_use(reporter_, transfer.moment, guilty, first->origin, [&] {
+  report_undefined_use(reporter_, transfer.moment, guilty, first->taint.origin, [&] {
     return describe_address(reporter_.launch(), access.space, first->address) + " is given";
   });
 }

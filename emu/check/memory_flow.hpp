@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "emu/check/buffers.hpp"
+#include "emu/check/padding.hpp"
 #include "emu/check/reporter.hpp"
 #include "emu/check/shadow.hpp"
 
@@ -21,8 +22,7 @@ struct Transfer {
   ShadowMemory* memory;
   /// False if all the instruction's registers are known to be defined.
   bool suspect;
-  /// The source stores a number or a vector here, and does not copy a structure.
-  bool typed_store;
+  Stored stored;
 };
 
 class MemoryFlow {

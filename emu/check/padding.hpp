@@ -9,27 +9,19 @@
 
 namespace gcn::check {
 
+/// What the source stores with an instruction.
+enum class Stored : uint8_t { unknown, numbers, structure };
+
 /// An undefined byte on its way to global memory.
 struct UndefinedByte {
   uint64_t address;
-  Origin origin;
-  /// The same lane stores defined bytes with it.
-  bool among_defined;
-  /// See Transfer.
-  bool typed_store;
+  Taint taint;
+  /// Its place among the bytes that the lane stores, and a bit for each of those that is defined.
+  unsigned place;
+  uint32_t defined;
+  Stored stored;
 };
 
-inline bool may_be_padding(const UndefinedByte& byte, const BufferFacts& buffer) {
-  const Pointee& pointee = buffer.pointee;
-  if (pointee.kind == Pointee::Kind::triples)
-    return (byte.address - buffer.address) / pointee.number_bytes % 4 == 3;
-  if (byte.origin.computed) return false;
-  switch (pointee.kind) {
-    // A pointer may be cast to one to triples, whose fourth part the compiler takes from any register.
-    case Pointee::Kind::numbers: return byte.among_defined && byte.origin.kind == Origin::Kind::registers;
-    case Pointee::Kind::named: return byte.among_defined || !byte.typed_store;
-    default: return byte.among_defined;
-  }
-}
+bool may_be_padding(const UndefinedByte& byte, const BufferFacts& buffer);
 
 }  // namespace gcn::check

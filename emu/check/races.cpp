@@ -186,16 +186,16 @@ inline RaceCheck::BufferHistory& RaceCheck::buffer_at(uint64_t address) {
 }
 
 bool RaceCheck::put_off(const Moment& moment, GroupRaces& races, Space space, AccessKind kind,
-                        const LaneAddresses& addresses, uint16_t shape) {
+                        const LaneAddresses& addresses, const Arrangement& arrangement) {
   const WaveClock& wave = races.clock.waves[moment.wave().index];
   if (kind == AccessKind::atomic || wave.knowledge.channels != 0 || wave.now != wave.since_barrier)
     return false;
   if (space == Space::lds && races.clock.waves.size() == 1) return true;
   AccessLog& log = space == Space::lds ? races.lds_log : buffer_at(addresses.first).log;
   races.clock.left_traces |= space != Space::lds && log.is_open();
-  return log.is_open() && log.add({wave.now, races.clock.began, 0, wave.id, moment.blamed.site.number, shape,
-                                   addresses.width, kind},
-                                  addresses, footprints_);
+  return log.is_open() && log.add({wave.now, races.clock.began, 0, wave.id, moment.blamed.site.number,
+                                   arrangement.shape, addresses.width, kind},
+                                  addresses, arrangement, footprints_);
 }
 
 void RaceCheck::close_lds_log(GroupRaces& races) {

@@ -40,7 +40,7 @@ class RaceCheck {
 
   /// For a plain access to LDS or to one buffer. If this gives false, `check` must follow.
   bool put_off(const Moment& moment, GroupRaces& races, emu::Space space, emu::AccessKind kind,
-               const LaneAddresses& addresses, uint16_t shape);
+               const LaneAddresses& addresses, const Arrangement& arrangement);
   /// For LDS, GDS and global memory.
   void check(const Moment& moment, GroupRaces& races, const emu::Access& access, const Footprint& footprint,
              SyncRole role);

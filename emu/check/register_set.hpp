@@ -79,6 +79,10 @@ class RegisterSet {
     for (size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
     return *this;
   }
+  RegisterSet& operator-=(const RegisterSet& other) {
+    for (size_t i = 0; i < words_.size(); ++i) words_[i] &= ~other.words_[i];
+    return *this;
+  }
   friend RegisterSet operator|(RegisterSet a, const RegisterSet& b) { return a |= b; }
   friend RegisterSet operator&(RegisterSet a, const RegisterSet& b) {
     for (size_t i = 0; i < a.words_.size(); ++i) a.words_[i] &= b.words_[i];

@@ -14,15 +14,25 @@ uint32_t bits_of_bytes(uint8_t bytes) {
 }  // namespace
 
 void RegisterList::add(Register id) {
-  if (!is_vgpr(id)) {
-    scalars[id / 64] |= emu::lane_bit(id % 64);
-  } else if (std::find(vgprs.begin(), vgprs.end(), id - kFirstVgpr) == vgprs.end()) {
-    vgprs.push_back(static_cast<uint8_t>(id - kFirstVgpr));
+  const unsigned number = is_vgpr(id) ? id - kFirstVgpr : id;
+  (is_vgpr(id) ? vgprs[number / 64] : scalars[number / 64]) |= emu::lane_bit(number % 64);
+}
+
+RegisterSet ShadowRegisters::undefined_among(const RegisterList& list, emu::LaneMask lanes) const {
+  RegisterSet found;
+  for_each_doubtful(list, [&](unsigned number) {
+    if ((vgprs_[number].undefined() & lanes) != 0) found.add(vgpr(number));
+  });
+  for (unsigned word = 0; word < scalars_.size(); ++word) {
+    emu::for_each_lane(scalars_[word].undefined() & list.scalars[word],
+                       [&](unsigned bit) { found.add(static_cast<Register>(64 * word + bit)); });
   }
+  return found;
 }
 
 void ShadowRegisters::reset(const emu::Dispatch& dispatch, const emu::Wave& wave) {
   for (ShadowRow& scalars : scalars_) scalars.forget();
+  doubtful_.fill(~uint64_t{0});
   for (size_t number = 0; number < std::min(wave.vgpr.size(), vgprs_.size()); ++number)
     vgprs_[number].forget();
 

@@ -47,6 +47,8 @@ class ShadowRow {
  public:
   /// The dwords with any undefined bit.
   uint64_t undefined() const { return undefined_; }
+  /// Those that are wholly the result of arithmetic on undefined bits.
+  uint64_t spoilt() const { return undefined_ & detailed_ & spoilt_; }
   void define(uint64_t dwords) { undefined_ &= ~dwords; }
   void forget() {
     undefined_ = ~uint64_t{0};
@@ -63,6 +65,8 @@ class ShadowRow {
     (*details_)[dword] = taint;
     undefined_ |= emu::lane_bit(dword);
     detailed_ |= emu::lane_bit(dword);
+    spoilt_ &= ~emu::lane_bit(dword);
+    if (taint.bits == ~0U && taint.origin.computed) spoilt_ |= emu::lane_bit(dword);
   }
   /// Sets the bits of `field` alone.
   void set(unsigned dword, const Taint& taint, uint32_t field) {
@@ -74,8 +78,12 @@ class ShadowRow {
  private:
   uint64_t undefined_ = ~uint64_t{0};
   uint64_t detailed_ = 0;
+  uint64_t spoilt_ = 0;
   std::unique_ptr<std::array<Taint, 64>> details_;
 };
+
+/// One for each VGPR.
+using VgprBits = std::array<uint64_t, isa::kVgprCount / 64>;
 
 /// A few registers, in the form that ShadowRegisters handles fastest.
 struct RegisterList {
@@ -84,8 +92,7 @@ struct RegisterList {
   void add(Register id);
 
   std::array<uint64_t, kScalarRows> scalars{};
-  /// By their own numbers.
-  std::vector<uint8_t> vgprs;
+  VgprBits vgprs{};
 };
 
 /// The registers of one wave. A scalar register counts as undefined in all lanes or in none.
@@ -99,12 +106,13 @@ class ShadowRegisters {
   }
   bool are_defined(const RegisterList& list, emu::LaneMask lanes) const {
     uint64_t undefined = 0;
-    for (const uint8_t number : list.vgprs) undefined |= vgprs_[number].undefined();
+    for_each_doubtful(list, [&](unsigned number) { undefined |= vgprs_[number].undefined(); });
     undefined &= lanes;
     for (size_t row = 0; row < scalars_.size(); ++row)
       undefined |= scalars_[row].undefined() & list.scalars[row];
     return undefined == 0;
   }
+  RegisterSet undefined_among(const RegisterList& list, emu::LaneMask lanes) const;
   Taint peek(Register id, unsigned lane) const {
     return is_vgpr(id) ? vgprs_[id - kFirstVgpr].get(lane) : scalars_[id / 64].get(id % 64);
   }
@@ -117,19 +125,36 @@ class ShadowRegisters {
   }
 
   void define(Register id, emu::LaneMask lanes) {
-    is_vgpr(id) ? row(id).define(lanes) : scalars_[id / 64].define(emu::lane_bit(id % 64));
+    is_vgpr(id) ? vgprs_[id - kFirstVgpr].define(lanes) : scalars_[id / 64].define(emu::lane_bit(id % 64));
   }
   void define(const RegisterList& list, emu::LaneMask lanes) {
-    for (const uint8_t number : list.vgprs) vgprs_[number].define(lanes);
+    for_each_doubtful(list, [&](unsigned number) {
+      vgprs_[number].define(lanes);
+      doubtful_[number / 64] ^= uint64_t{vgprs_[number].undefined() == 0} << (number % 64);
+    });
     for (size_t index = 0; index < scalars_.size(); ++index) scalars_[index].define(list.scalars[index]);
   }
   void write(Register id, unsigned lane, const Taint& taint) {
     is_vgpr(id) ? row(id).set(lane, taint) : scalars_[id / 64].set(id % 64, taint);
   }
   /// Of a VGPR.
-  ShadowRow& row(Register id) { return vgprs_[id - kFirstVgpr]; }
+  ShadowRow& row(Register id) {
+    const unsigned number = id - kFirstVgpr;
+    doubtful_[number / 64] |= emu::lane_bit(number % 64);
+    return vgprs_[number];
+  }
 
  private:
+  template <class Visit>
+  void for_each_doubtful(const RegisterList& list, Visit visit) const {
+    for (unsigned word = 0; word < doubtful_.size(); ++word) {
+      for (uint64_t bits = list.vgprs[word] & doubtful_[word]; bits != 0; bits &= bits - 1)
+        visit(64 * word + first_lane(bits));
+    }
+  }
+
+  /// The others are defined in all lanes.
+  VgprBits doubtful_{};
   /// Each dword of these is a register.
   std::array<ShadowRow, RegisterList::kScalarRows> scalars_;
   std::array<ShadowRow, isa::kVgprCount> vgprs_;

@@ -14,6 +14,8 @@ SourceFacts::SourceFacts(const emu::Program& program) : program_(program) {
   for (const emu::SourcePosition& atomic : program.facts().atomics) {
     atomics_.emplace(atomic.line, atomic.column, own_name(atomic.file));
   }
+  for (const emu::SourcePosition& copy : program.facts().copies)
+    copies_.emplace(copy.line, copy.column, own_name(copy.file));
 }
 
 SourceFacts::Key SourceFacts::key_of(const isa::LineRow& row) const {
@@ -27,6 +29,10 @@ const emu::AlignmentPromise* SourceFacts::promise_at(const isa::LineRow* row, bo
 
 bool SourceFacts::is_atomic(const isa::LineRow* row) const {
   return row != nullptr && atomics_.contains(key_of(*row));
+}
+
+bool SourceFacts::copies_structure(const isa::LineRow* row) const {
+  return row != nullptr && copies_.contains(key_of(*row));
 }
 
 }  // namespace gcn::check

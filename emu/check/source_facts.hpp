@@ -17,6 +17,7 @@ class SourceFacts {
   /// Null if the source promises nothing there.
   const emu::AlignmentPromise* promise_at(const isa::LineRow* row, bool is_store) const;
   bool is_atomic(const isa::LineRow* row) const;
+  bool copies_structure(const isa::LineRow* row) const;
 
  private:
   /// The compiler and the line table may spell a folder differently, so a file goes by its own name.
@@ -26,6 +27,7 @@ class SourceFacts {
   const emu::Program& program_;
   std::map<std::pair<Key, bool>, const emu::AlignmentPromise*> promises_;
   std::set<Key> atomics_;
+  std::set<Key> copies_;
 };
 
 }  // namespace gcn::check

@@ -4,6 +4,7 @@
 
 #include "emu/check/comparison.hpp"
 #include "emu/check/undefined_use.hpp"
+#include "emu/semantics/scalar/operand.hpp"
 
 namespace gcn::check {
 namespace {
@@ -26,6 +27,20 @@ bool steers(const SiteFacts& facts) {
   }
 }
 
+bool has_in_name(const isa::Operation& operation, std::initializer_list<std::string_view> parts) {
+  return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
+    return operation.name.find(part) != std::string_view::npos;
+  });
+}
+
+/// Minima, maxima and conversions may leave a result that no undefined bit changes.
+bool is_float_arithmetic(const SiteFacts& facts) {
+  const isa::Type type = facts.operation.type(isa::Slot::dst);
+  return (type == isa::Type::f32 || type == isa::Type::f64) && !facts.operation.traits.mix &&
+         has_in_name(facts.operation, {"_add_f", "_sub", "_mul_f", "_mac_f", "_mad_f", "_madak", "_madmk",
+                                       "_fma_f", "_fmac_f", "_rcp", "_rsq", "_sqrt"});
+}
+
 Rule rule_for(const SiteFacts& facts) {
   const isa::Instruction& instruction = facts.instruction;
   if (moves_between_lanes(instruction.op)) return Rule::by_trial;
@@ -36,8 +51,15 @@ Rule rule_for(const SiteFacts& facts) {
     return Rule::read_lane;
   if (instruction.op == Op::v_writelane_b32) return Rule::write_lane;
   if (facts.operation.compare.condition != isa::Condition::none &&
-      instruction.encoding != isa::Encoding::dpp) {
+      instruction.encoding != isa::Encoding::dpp && instruction.src[0].kind != isa::OperandKind::special &&
+      instruction.src[1].kind != isa::OperandKind::special) {
     return Rule::compare;
+  }
+  if (facts.lanewise && instruction.encoding != isa::Encoding::sdwa) {
+    const bool moves =
+        instruction.op == Op::v_mov_b32 && (instruction.src[0].is_vgpr() || instruction.src[0].is_scalar());
+    if (moves) return Rule::copy;
+    if (is_float_arithmetic(facts)) return Rule::arithmetic;
   }
   return facts.writes.empty() ? Rule::wholly : Rule::by_trial;
 }
@@ -52,20 +74,20 @@ bool may_keep_part_of_result(const SiteFacts& facts, const isa::Target& target) 
 }
 
 bool is_arithmetic(const isa::Operation& operation) {
-  const auto named = [&](std::string_view part) {
-    return operation.name.find(part) != std::string_view::npos;
-  };
-  constexpr std::array kParts{"_add", "_sub", "_mul", "_mad", "_min", "_max", "_cmp"};
-  return (is_float(operation.type(isa::Slot::dst)) && !named("_pack")) ||
-         std::any_of(kParts.begin(), kParts.end(), named);
+  return (is_float(operation.type(isa::Slot::dst)) && !has_in_name(operation, {"_pack"})) ||
+         has_in_name(operation, {"_add", "_sub", "_mul", "_mad", "_min", "_max", "_med", "_cmp", "_xor",
+                                 "_not", "_cvt", "_bcnt", "_ffb", "_bfrev", "_sad", "_dot"});
+}
+
+bool is_in_lane_mask(const SiteFacts& facts, Register id) {
+  const isa::Operand& mask = facts.instruction.src[2];
+  return mask.type == isa::Type::mask && mask.is_scalar() && (id == mask.index || id == mask.index + 1);
 }
 
 /// The lanes of a vector instruction in which one of its scalar registers matters and is undefined.
 emu::LaneMask spoilt_by_scalar(const SiteFacts& facts, const ShadowRegisters& registers, Register id) {
-  const isa::Operand& mask = facts.instruction.src[2];
-  const bool in_mask =
-      mask.type == isa::Type::mask && mask.is_scalar() && (id == mask.index || id == mask.index + 1);
-  return in_mask ? registers.undefined_bits_of_pair(mask.index) : emu::kAllLanes;
+  return is_in_lane_mask(facts, id) ? registers.undefined_bits_of_pair(facts.instruction.src[2].index)
+                                    : emu::kAllLanes;
 }
 
 emu::LaneMask lanes_with_undefined_sources(const Moment& moment, const FlowPlan& plan,
@@ -86,7 +108,8 @@ Origin origin_for(const Moment& moment, const FlowPlan& plan, const ShadowRegist
     for (const Register id : plan.sources) {
       const emu::LaneMask lanes = registers.undefined(id) & (any_lane ? emu::kAllLanes : emu::lane_bit(lane));
       if (lanes == 0) continue;
-      const Origin origin = registers.read(moment, id, first_lane(lanes)).origin;
+      Origin origin = registers.read(moment, id, first_lane(lanes)).origin;
+      origin.computed |= id == kScc || is_in_lane_mask(moment.facts, id);
       if (origin.kind > best.kind) best = origin;
     }
     if (best.kind != Origin::Kind::unread) break;
@@ -106,22 +129,29 @@ uint32_t widen_to_floats(uint32_t bits, isa::Type type) {
   return ((bits & 0xffff) != 0 ? 0xffff : 0) | ((bits >> 16) != 0 ? 0xffff0000 : 0);
 }
 
-unsigned chosen_lane(const Moment& moment) {
+unsigned chosen_lane(const Moment& moment, const emu::StepSettings& settings) {
   const emu::Wave& wave = moment.wave();
   const isa::Operand& selector = moment.facts.instruction.src[1];
   if (!selector) return wave.exec() == 0 ? 0 : first_lane(wave.exec());
-  return (selector.is_scalar() ? wave.sgpr[selector.index] : constant_value(selector)) % emu::kWaveSize;
+  return emu::ScalarSource::of(selector, settings).read(wave) % emu::kWaveSize;
 }
 
 /// v_readlane_b32 and v_writelane_b32, with which compilers spill SGPRs.
-void move_one_lane(const Moment& moment, ShadowRegisters& registers) {
+void move_one_lane(const Moment& moment, ShadowRegisters& registers, unsigned lane) {
   const isa::Instruction& instruction = moment.facts.instruction;
-  const unsigned lane = chosen_lane(moment);
   const Taint selector = registers.read(moment, register_of(instruction.src[1]), 0);
   const Taint value = selector.bits % emu::kWaveSize != 0
                           ? Taint{~0U, selector.origin}
                           : registers.read(moment, register_of(instruction.src[0]), lane);
   registers.write(register_of(instruction.dst), lane, value);
+}
+
+void copy_lanes(const Moment& moment, ShadowRegisters& registers, emu::LaneMask undefined) {
+  const Register from = register_of(moment.facts.instruction.src[0]);
+  const Register to = register_of(moment.facts.instruction.dst);
+  registers.define(to, moment.wave().exec() & ~undefined);
+  emu::for_each_lane(undefined,
+                     [&](unsigned lane) { registers.write(to, lane, registers.read(moment, from, lane)); });
 }
 
 }  // namespace
@@ -150,8 +180,12 @@ void ValueFlow::follow(const Moment& moment, const FlowPlan& plan, ShadowRegiste
   switch (plan.rule) {
     case Rule::control: return steer(moment, plan, registers);
     case Rule::by_trial: return by_trial(moment, plan, registers);
+    case Rule::copy: return copy_lanes(moment, registers, lanes);
+    case Rule::arithmetic: return spoil_each_lane(moment, plan, registers, lanes);
     case Rule::read_lane:
-    case Rule::write_lane: move_one_lane(moment, registers); return check_exec(moment, registers);
+    case Rule::write_lane:
+      move_one_lane(moment, registers, chosen_lane(moment, settings_));
+      return check_exec(moment, registers);
     default: break;
   }
   const emu::LaneMask candidates = moment.facts.is_vector() ? lanes : 1;
@@ -177,6 +211,22 @@ void ValueFlow::spoil(const Moment& moment, const FlowPlan& plan, ShadowRegister
     }
   }
   check_exec(moment, registers);
+}
+
+void ValueFlow::spoil_each_lane(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers,
+                                emu::LaneMask lanes) {
+  // Compilers leave sums of undefined numbers in loops, where a vector has a component too many.
+  emu::LaneMask kept = lanes;
+  for (const Register id : plan.results) {
+    kept &= moment.facts.reads.has(id) ? registers.row(id).spoilt() : 0;
+  }
+  emu::for_each_lane(lanes & ~kept,
+                     [&](unsigned lane) { origins_[lane] = origin_for(moment, plan, registers, lane); });
+  for (const Register id : plan.results) {
+    registers.define(id, moment.wave().exec() & ~lanes);
+    emu::for_each_lane(lanes & ~kept,
+                       [&](unsigned lane) { registers.write(id, lane, {~0U, origins_[lane]}); });
+  }
 }
 
 void ValueFlow::by_trial(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers) {

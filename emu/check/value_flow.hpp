@@ -17,6 +17,10 @@ struct FlowPlan {
     /// MemoryFlow sees to it.
     memory,
     by_trial,
+    /// v_mov_b32.
+    copy,
+    /// Any undefined bit spoils its lane's result: most float operations.
+    arithmetic,
     compare,
     read_lane,
     write_lane,
@@ -25,6 +29,8 @@ struct FlowPlan {
     /// Its sources steer the wave.
     control,
   };
+
+  bool needs_no_values() const { return rule == Rule::copy || rule == Rule::arithmetic; }
 
   /// Whether none of its registers is undefined in `lanes`: the usual case, in which there is nothing to do.
   bool is_clean(const ShadowRegisters& registers, emu::LaneMask lanes) const {
@@ -46,7 +52,8 @@ struct FlowPlan {
 
 class ValueFlow {
  public:
-  ValueFlow(const emu::StepSettings& settings, Reporter& reporter) : reporter_(reporter), trials_(settings) {}
+  ValueFlow(const emu::StepSettings& settings, Reporter& reporter)
+      : settings_(settings), reporter_(reporter), trials_(settings) {}
 
   /// Before the instruction, this gives the shadow registers the state that follows it.
   void follow(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
@@ -57,9 +64,12 @@ class ValueFlow {
 
  private:
   void by_trial(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
+  void spoil_each_lane(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers,
+                       emu::LaneMask lanes);
   void steer(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
   void check_exec(const Moment& moment, ShadowRegisters& registers);
 
+  const emu::StepSettings& settings_;
   Reporter& reporter_;
   Trials trials_;
   std::array<Origin, emu::kWaveSize> origins_;

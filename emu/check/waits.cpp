@@ -24,7 +24,12 @@ Queue queue_of(const SiteFacts& facts) {
 
 }  // namespace
 
-WaitPlan::WaitPlan(const SiteFacts& site, const isa::Target& target) : queue(queue_of(site)), facts(site) {
+WaitPlan::WaitPlan(const SiteFacts& site, const isa::Target& target)
+    : queue(queue_of(site)),
+      is_vector(site.is_vector()),
+      fills_registers(site.instruction.dst),
+      busy(site.writes),
+      facts(site) {
   if (site.instruction.op == isa::Op::s_waitcnt) {
     const isa::WaitCounts limits = isa::WaitCounts::limits(target.generation);
     waits = true;
@@ -38,6 +43,7 @@ WaitPlan::WaitPlan(const SiteFacts& site, const isa::Target& target) : queue(que
   if (!late_reader) return;
   for (const isa::Operand& operand : site.instruction.data) data.add(operand);
   holds_data = !data.empty();
+  busy |= data;
 }
 
 void Scoreboard::reset() {
@@ -60,20 +66,19 @@ void Scoreboard::note_lds_access(const SiteFacts& facts, const emu::Access& acce
 
 void Scoreboard::issue(const WaitPlan& plan, emu::LaneMask exec) {
   if (plan.holds_data) ++exports_;
-  const emu::LaneMask lanes = plan.facts.is_vector() ? exec : emu::kAllLanes;
+  const emu::LaneMask lanes = plan.is_vector ? exec : emu::kAllLanes;
   if (flat_lds_lanes_ != 0) add(plan, Queue::unordered, flat_lds_lanes_);
   if (flat_lds_lanes_ == 0 || flat_lds_lanes_ != lanes) add(plan, plan.queue, lanes & ~flat_lds_lanes_);
   flat_lds_lanes_ = 0;
   filling_ = {};
 }
 
-void Scoreboard::add(const WaitPlan& plan, Queue queue, emu::LaneMask lanes) {
+inline void Scoreboard::add(const WaitPlan& plan, Queue queue, emu::LaneMask lanes) {
   const uint32_t number = ++issued_[static_cast<size_t>(queue)];
-  if (!plan.facts.instruction.dst && !plan.holds_data && filling_.end == 0) return;
+  if (!plan.fills_registers && !plan.holds_data && filling_.end == 0) return;
   if (in_flight_.size() == kMaxInFlight) in_flight_.erase(in_flight_.begin());
   in_flight_.push_back({&plan, lanes, queue, number, exports_, plan.holds_data, filling_});
-  busy_ |= plan.facts.writes;
-  if (plan.holds_data) busy_ |= plan.data;
+  busy_ |= plan.busy;
 }
 
 // An operation is complete once its counter is down to the number of those that cannot overtake it.
@@ -97,8 +102,8 @@ void Scoreboard::retire(const isa::WaitCounts& counts) {
 void Scoreboard::update_busy() {
   RegisterSet busy;
   for (const InFlight& operation : in_flight_) {
-    busy |= operation.plan->facts.writes;
-    if (operation.holds_data) busy |= operation.plan->data;
+    const WaitPlan& plan = *operation.plan;
+    busy |= operation.holds_data == plan.holds_data ? plan.busy : plan.facts.writes;
   }
   busy_ = busy;
 }

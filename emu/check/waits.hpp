@@ -28,6 +28,10 @@ struct WaitPlan {
   isa::WaitCounts counts;
   /// Whether it sends VGPRs that must stay as they are until expcnt says that they were read.
   bool holds_data = false;
+  bool is_vector;
+  bool fills_registers;
+  /// Those that it fills or holds.
+  RegisterSet busy;
   const SiteFacts& facts;
   RegisterSet data;
 };
@@ -36,6 +40,7 @@ struct WaitPlan {
 class Scoreboard {
  public:
   void reset();
+  bool is_empty() const { return in_flight_.empty(); }
 
   /// Before any instruction.
   void check_registers(const Moment& moment, const WaitPlan& plan, Reporter& reporter) {

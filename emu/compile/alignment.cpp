@@ -62,6 +62,7 @@ class AccessReader {
       if (promise && promise->alignment > 1) facts.promises.push_back(*promise);
     }
     facts.atomics.assign(atomics_.begin(), atomics_.end());
+    facts.copies.assign(copies_.begin(), copies_.end());
   }
 
  private:
@@ -94,6 +95,7 @@ class AccessReader {
     const std::string callee = ir::leading_name(call);
     if (call.find("ptr ") == std::string_view::npos || callee.starts_with("llvm.lifetime")) return;
     for (const bool is_store : {false, true}) promises_[{at, is_store}].reset();
+    if (callee.starts_with("llvm.memcpy.p1") || callee.starts_with("llvm.memcpy.p0")) copies_.insert(at);
     const size_t name = callee.starts_with("_Z") ? callee.find_first_not_of("0123456789", 2) : callee.size();
     const std::string_view function = std::string_view(callee).substr(std::min(name, callee.size()));
     if (function.starts_with("atomic_") || function.starts_with("atom_")) atomics_.insert(at);
@@ -103,6 +105,7 @@ class AccessReader {
   std::map<uint64_t, std::string_view> nodes_;
   std::map<std::pair<SourcePosition, bool>, std::optional<AlignmentPromise>> promises_;
   std::set<SourcePosition> atomics_;
+  std::set<SourcePosition> copies_;
 };
 
 }  // namespace

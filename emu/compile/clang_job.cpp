@@ -9,6 +9,7 @@
 #include "emu/compile/ir_repairs.hpp"
 #include "emu/compile/ir_text.hpp"
 #include "emu/compile/lds_layout.hpp"
+#include "emu/compile/pointees.hpp"
 #include "isa/support/process.hpp"
 
 namespace gcn::emu {
@@ -197,6 +198,7 @@ std::vector<uint8_t> ClangJob::generate(fs::path module, std::vector<SourceText>
   write_file(module, ir);
   ProgramFacts facts{.sources = std::move(sources)};
   find_access_facts(ir, facts);
+  find_pointees(ir, facts);
 
   if (ir.find("@printf(") != std::string::npos) {
     facts.literals = find_string_literals(ir);

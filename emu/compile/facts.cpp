@@ -12,8 +12,10 @@ void fields(auto& archive, AlignmentPromise& p) {
   archive(p.file, p.line, p.column, p.alignment, p.size, p.is_store, p.type);
 }
 void fields(auto& archive, SourcePosition& p) { archive(p.file, p.line, p.column); }
+void fields(auto& archive, NamedPointee& p) { archive(p.name, p.base, p.layout); }
 void fields(auto& archive, ProgramFacts& facts) {
-  archive(facts.sources, facts.locals, facts.promises, facts.literals, facts.atomics);
+  archive(facts.sources, facts.locals, facts.promises, facts.literals, facts.atomics, facts.copies,
+          facts.pointees);
 }
 
 namespace {
@@ -21,7 +23,7 @@ namespace {
 // The last bytes of an object that has facts.
 struct FactsFooter {
   uint64_t size = 0;
-  uint64_t magic = 0x31'53'54'43'46'4e'43'47;  // "GCNFCTS1"
+  uint64_t magic = 0x32'53'54'43'46'4e'43'47;  // "GCNFCTS2"
 };
 
 }  // namespace
@@ -31,6 +33,13 @@ std::span<const LocalVariable> ProgramFacts::locals_of(std::string_view kernel) 
     if (entry.kernel == kernel) return entry.variables;
   }
   return {};
+}
+
+const NamedPointee* ProgramFacts::find_pointee(std::string_view name) const {
+  for (const NamedPointee& pointee : pointees) {
+    if (pointee.name == name) return &pointee;
+  }
+  return nullptr;
 }
 
 const SourceText* ProgramFacts::find_source(std::string_view name) const {

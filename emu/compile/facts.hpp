@@ -52,6 +52,20 @@ struct SourcePosition {
   auto operator<=>(const SourcePosition&) const = default;
 };
 
+/// What a kernel's argument points to, where its type is a structure or a typedef.
+struct NamedPointee {
+  static constexpr char kValue = 'v';
+  static constexpr char kPadding = 'p';
+  /// In a union, or in an array of bytes.
+  static constexpr char kEither = '?';
+
+  /// As the metadata spells it, such as "real4*", and without typedefs, such as "float4*".
+  std::string name;
+  std::string base;
+  /// One of the three for each byte of a structure. Empty for a very large one.
+  std::string layout;
+};
+
 struct ProgramFacts {
   /// The texts that were compiled from memory: the source itself, and embedded headers.
   std::vector<SourceText> sources;
@@ -61,7 +75,11 @@ struct ProgramFacts {
   std::vector<std::string> literals;
   /// Where the source calls an atomic function. Some of those become plain loads and stores.
   std::vector<SourcePosition> atomics;
+  /// Where it copies a structure to global memory.
+  std::vector<SourcePosition> copies;
+  std::vector<NamedPointee> pointees;
 
+  const NamedPointee* find_pointee(std::string_view name) const;
   std::span<const LocalVariable> locals_of(std::string_view kernel) const;
   const SourceText* find_source(std::string_view name) const;
 };

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "emu/exec/workgroup.hpp"
@@ -19,7 +20,7 @@ struct Site {
   isa::Instruction instruction;
 };
 
-/// What a site can be in a stretch: see Observer::waives.
+/// What a site can be in a stretch: see Waiver.
 enum class StretchRole : uint8_t {
   none,
   /// A memory instruction, which can only be the first.
@@ -31,6 +32,8 @@ enum class StretchRole : uint8_t {
   sets_exec,
   /// It can only be the last.
   branch,
+  /// It ends the wave's turn. It can only be the last, and cannot follow `sets_exec`.
+  stop,
 };
 
 /// The calls that a tool wants for one site. Those that it does not ask for cost nothing.
@@ -48,6 +51,16 @@ struct Running {
   std::span<const std::byte> lds;
 };
 
+/// Stands in for an observer at one stretch: a straight run of sites that have roles.
+class Waiver {
+ public:
+  virtual ~Waiver() = default;
+
+  /// Asked with the wave at the first site. If it agrees, it vouches that none faults, and they all run with
+  /// no call of the observer.
+  virtual bool applies(const Running& now) = 0;
+};
+
 /// A tool that watches a launch. A watched launch runs on one host thread, in a repeatable order.
 /// To pause the launch from a call, use Execution::pause.
 class Observer {
@@ -60,10 +73,8 @@ class Observer {
   /// The wave's pc is the site's. If an observer pauses here, the instruction has not run; it runs on
   /// resuming, with no second call of `before`.
   virtual void before(const Running& /*now*/, const Site& /*site*/) {}
-  /// Asked of a launch's only observer, before a stretch: a straight run of sites that have roles. If it
-  /// agrees, it vouches that none faults, and they run with no further call. A first site always begins the
-  /// same stretch.
-  virtual bool waives(const Running& /*now*/, std::span<const Site* const> /*sites*/) { return false; }
+  /// Once per stretch, if this is the launch's only observer.
+  virtual std::unique_ptr<Waiver> waiver_for(std::span<const Site* const> /*sites*/) { return nullptr; }
   /// Once per access record of the instruction, while memory and registers still hold their old values.
   virtual void on_access(const Running& /*now*/, const Site& /*site*/, const Access& /*access*/) {}
   /// Not called for an instruction that faults.

@@ -1,49 +1,55 @@
 #include "emu/exec/stretches.hpp"
 
 namespace gcn::emu {
-namespace {
-
-bool can_be_in_body(const Predecoded& entry) {
-  return entry.role == StretchRole::scalar || entry.role == StretchRole::vector;
-}
-
-}  // namespace
 
 const isa::Instruction* Stretches::instruction_at(uint64_t pc) {
-  const Predecoded& entry = predecoder_.at(pc);
-  return can_be_in_body(entry) ? &entry.site.instruction : nullptr;
+  const auto found = instructions_.find(pc);
+  return found != instructions_.end() ? found->second : nullptr;
 }
 
 jit::EntryPoint& Stretches::entry_point(uint64_t pc) {
-  const auto [place, is_new] = points_.try_emplace(pc);
-  if (is_new) place->second.pc = pc;
-  return place->second;
+  Stretch& stretch = by_pc_[pc];
+  stretch.pc = pc;
+  return stretch;
 }
 
-const Stretch& Stretches::gather(Predecoded& first) {
-  auto stretch = std::make_unique<Stretch>();
-  Predecoded* entry = &first;
-  const auto take = [&] {
-    stretch->entries.push_back(entry);
-    stretch->sites.push_back(&entry->site);
-    stretch->points.push_back(&entry_point(entry->pc));
-    // What lies behind a branch may be no code.
-    if (entry->role != StretchRole::branch) entry = &predecoder_.at(entry->next_pc);
-  };
-  if (entry->role == StretchRole::access) {
-    if (compile_after_ != UINT32_MAX && settings_.simd >= HostSimd::avx2) {
-      stretch->transfer = jit::plan_transfer(entry->site.instruction, settings_);
-    }
-    take();
-    stretch->body_begin = 1;
-  }
-  while (can_be_in_body(*entry)) take();
-  stretch->tail_begin = static_cast<uint32_t>(stretch->sites.size());
-  while (entry->role == StretchRole::sets_exec || entry->role == StretchRole::scalar) take();
-  if (entry->role == StretchRole::branch) take();
-
+Stretch& Stretches::meet(const Predecoded& first) {
+  auto& stretch = static_cast<Stretch&>(entry_point(first.pc));
+  if (stretch.first == nullptr) gather(stretch);
   if (first.site.number >= by_site_.size()) by_site_.resize(first.site.number + 1);
-  return *(by_site_[first.site.number] = std::move(stretch));
+  return *(by_site_[first.site.number] = &stretch);
+}
+
+void Stretches::gather(Stretch& stretch) {
+  using enum StretchRole;
+  const Predecoded* entry = stretch.first = &predecoder_.at(stretch.pc);
+  std::vector<const Site*> sites;
+  const auto take = [&](StretchRole role) {
+    if (entry->role != role) return false;
+    stretch.entries.push_back(entry);
+    sites.push_back(&entry->site);
+    instructions_[entry->pc] = &entry->site.instruction;
+    // What lies behind the last may be no code.
+    if (role != branch && role != stop) entry = &predecoder_.at(entry->next_pc);
+    return true;
+  };
+  take(access);
+  while (take(scalar) || take(vector)) {
+  }
+  if (!take(stop)) {
+    while (take(sets_exec) || take(scalar)) {
+    }
+    take(branch);
+  }
+  if (sites.empty()) return;
+
+  stretch.size = static_cast<uint32_t>(sites.size());
+  stretch.points.resize(stretch.size);
+  for (uint32_t index = 0; index < stretch.size; ++index) {
+    stretch.points[index].pc = sites[index]->pc;
+    stretch.points[index].most_instructions = stretch.size - index;
+  }
+  stretch.waiver = stretch.first->before.front()->waiver_for(sites);
 }
 
 bool Stretches::compile_if_hot(jit::EntryPoint& point, Mode mode) {
@@ -55,37 +61,25 @@ bool Stretches::compile_if_hot(jit::EntryPoint& point, Mode mode) {
   return jit_ && jit_->compile(point, mode);
 }
 
-void Stretches::run(const Stretch& stretch, Wave& wave) {
-  const uint64_t executed_before = wave.executed;
+Stretch* Stretches::finish(Stretch& stretch, Wave& wave, uint64_t executed_before) {
   const auto done = [&] { return wave.executed - executed_before; };
-  const auto interpret = [&](const Predecoded& entry) {
-    restore_float_mode();
-    entry.step->run(wave, surroundings_);
-  };
-  const auto count = [&wave] {
-    ++wave.executed;
-    --wave.turn_left;
-  };
-  if (stretch.body_begin != 0) {
-    const Predecoded& entry = *stretch.entries.front();
-    const std::optional<jit::Transfer>& transfer = stretch.transfer;
-    wave.pc = entry.next_pc;
-    surroundings_.listener = nullptr;
-    if (!transfer || !transfer->attempt(*transfer, wave, surroundings_)) interpret(entry);
-    count();
-  }
-  while (done() < stretch.tail_begin) {
-    jit::EntryPoint& point = *stretch.points[done()];
-    if (compile_if_hot(point, wave.mode) || point.code != nullptr) {
-      jit_->run(point, wave);
+  while (done() < stretch.size) {
+    jit::EntryPoint& point = stretch.points[done()];
+    if (compile_if_hot(point, wave.mode) || (point.code != nullptr && done() != 0)) {
       ran_compiled_ = true;
-      if (done() == stretch.tail_begin) break;
+      jit::EntryPoint& exit = jit_->run(point, wave);
+      if (done() == stretch.size) return arrive(exit, wave);
     }
     const Predecoded& entry = *stretch.entries[done()];
+    restore_float_mode();
     wave.pc = entry.next_pc;
-    interpret(entry);
-    count();
+    entry.step->run(wave, surroundings_);
+    ++wave.executed;
+    --wave.turn_left;
   }
+  if (wave.status != WaveStatus::running) return nullptr;
+  if (wave.pc <= stretch.entries.back()->pc && wave.turn_left <= 0) wave.status = WaveStatus::yielding;
+  return arrive(entry_point(wave.pc), wave);
 }
 
 }  // namespace gcn::emu

@@ -1,33 +1,31 @@
-// Lets a watched launch run at nearly full speed where its observer can vouch for it: see Observer::waives.
+// Lets a watched launch run at nearly full speed where its observer can vouch for it: see Waiver.
 #pragma once
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "emu/exec/predecoder.hpp"
 #include "emu/jit/jit.hpp"
-#include "emu/jit/transfer.hpp"
 
 namespace gcn::emu {
 
-/// In this order, and each optional: a memory instruction, a body of arithmetic, and a tail that begins
-/// with a write of EXEC or is a branch.
-struct Stretch {
-  std::vector<const Site*> sites;
-  std::vector<Predecoded*> entries;
-  /// For the body. Code is compiled from its start, and from behind each instruction that cannot be.
-  std::vector<jit::EntryPoint*> points;
-  uint32_t body_begin = 0;
-  uint32_t tail_begin = 0;
-  std::optional<jit::Transfer> transfer;
+/// The instructions from `pc` on that one waiver covers. As an entry point it never has code, so compiled
+/// code that comes to it stops.
+struct Stretch : jit::EntryPoint {
+  /// Null where the first instruction has no role.
+  std::unique_ptr<Waiver> waiver;
+  uint32_t size = 0;
+  /// Null until a wave has come here.
+  Predecoded* first = nullptr;
+  /// One for each instruction. Code is compiled from the first, and from behind each one that cannot be.
+  std::vector<jit::EntryPoint> points;
+  std::vector<const Predecoded*> entries;
 };
 
-/// It has a compiler of its own, to which all but arithmetic looks illegal. So compiled code stops where a
-/// body does, with every register up to date.
+/// It has a compiler of its own, whose blocks end where stretches do.
 class Stretches final : jit::GuestCode {
  public:
   Stretches(const StepSettings& settings, Predecoder& predecoder, Surroundings& surroundings,
@@ -37,14 +35,22 @@ class Stretches final : jit::GuestCode {
         surroundings_(surroundings),
         compile_after_(compile_after) {}
 
-  /// `first` must have a role.
-  const Stretch& from(Predecoded& first) {
+  Stretch& from(const Predecoded& first) {
     const size_t number = first.site.number;
-    return number < by_site_.size() && by_site_[number] ? *by_site_[number] : gather(first);
+    return number < by_site_.size() && by_site_[number] != nullptr ? *by_site_[number] : meet(first);
   }
 
-  /// All but the tail. The wave must be at its start, with neither VSKIP nor indexing on.
-  void run(const Stretch& stretch, Wave& wave);
+  /// Gives the stretch that follows, or null when the wave's turn is over. The wave must be at the start,
+  /// with neither VSKIP nor indexing on.
+  Stretch* run(Stretch& stretch, Wave& wave) {
+    const uint64_t executed_before = wave.executed;
+    jit::EntryPoint& start = stretch.points.front();
+    if (start.code == nullptr) return finish(stretch, wave, executed_before);
+    ran_compiled_ = true;
+    jit::EntryPoint& exit = jit_->run(start, wave);
+    return wave.executed - executed_before == stretch.size ? arrive(exit, wave)
+                                                           : finish(stretch, wave, executed_before);
+  }
 
   /// Call after `run`, before anything else computes with floats on this thread.
   void restore_float_mode() {
@@ -54,7 +60,17 @@ class Stretches final : jit::GuestCode {
  private:
   const isa::Instruction* instruction_at(uint64_t pc) override;
   jit::EntryPoint& entry_point(uint64_t pc) override;
-  const Stretch& gather(Predecoded& first);
+
+  Stretch* arrive(jit::EntryPoint& exit, const Wave& wave) {
+    if (wave.status != WaveStatus::running) return nullptr;
+    auto& stretch = static_cast<Stretch&>(exit);
+    if (stretch.first == nullptr) gather(stretch);
+    return &stretch;
+  }
+  Stretch& meet(const Predecoded& first);
+  void gather(Stretch& stretch);
+  /// Runs what is left of a stretch that is cold, or not all compiled.
+  Stretch* finish(Stretch& stretch, Wave& wave, uint64_t executed_before);
   bool compile_if_hot(jit::EntryPoint& point, Mode mode);
 
   const StepSettings& settings_;
@@ -63,8 +79,10 @@ class Stretches final : jit::GuestCode {
   uint32_t compile_after_;
   bool ran_compiled_ = false;
   std::unique_ptr<jit::Jit> jit_;
-  std::vector<std::unique_ptr<Stretch>> by_site_;
-  std::unordered_map<uint64_t, jit::EntryPoint> points_;
+  std::unordered_map<uint64_t, Stretch> by_pc_;
+  std::vector<Stretch*> by_site_;
+  /// The compiler sees only these, since to decode an instruction is to show it to the observer.
+  std::unordered_map<uint64_t, const isa::Instruction*> instructions_;
 };
 
 }  // namespace gcn::emu

@@ -91,18 +91,17 @@ void WaveRunner::run_turns(Workgroup& group, std::span<std::byte> lds, uint64_t 
   }
 }
 
-inline bool WaveRunner::run_waived(const Stretch& stretch, const Running& now, Wave& wave,
-                                   Predecoded*& next) {
-  if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing) ||
-      !next->before.front()->waives(now, stretch.sites))
-    return false;
-  if (stretch.tail_begin != 0) stretches_.run(stretch, wave);
-  const size_t size = stretch.entries.size();
-  if (stretch.tail_begin == size) next = enter(predecoder_.after(*stretch.entries.back(), wave.pc), wave);
-  for (size_t index = stretch.tail_begin; index < size; ++index)
-    next = execute(*stretch.entries[index], wave);
-  instructions_ += size;
-  return true;
+inline Stretch* WaveRunner::run_waived(const Predecoded& first, const Running& now, Wave& wave,
+                                       uint64_t stop_at) {
+  Stretch* stretch = &stretches_.from(first);
+  if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing)) return stretch;
+  surroundings_.listener = nullptr;
+  while (stretch != nullptr && stretch->waiver && stretch->size <= stop_at - instructions_ &&
+         stretch->waiver->applies(now)) {
+    instructions_ += stretch->size;
+    stretch = stretches_.run(*stretch, wave);
+  }
+  return stretch;
 }
 
 void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
@@ -119,12 +118,14 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
   // How many instructions run watched before a stretch is tried again.
   size_t watched = (group.announced_waves & wave_bit) != 0 ? 1 : 0;
   while (next != nullptr && instructions_ < stop_at && !paused()) {
-    Predecoded& entry = *next;
-    if (watched == 0 && entry.role != StretchRole::none) {
-      const Stretch& stretch = stretches_.from(entry);
-      if (stretch.sites.size() <= stop_at - instructions_ && run_waived(stretch, now, wave, next)) continue;
-      watched = entry.role == StretchRole::access ? 1 : stretch.sites.size();
+    if (watched == 0 && next->role != StretchRole::none) {
+      const Stretch* refused = run_waived(*next, now, wave, stop_at);
+      next = refused != nullptr ? enter(*refused->first, wave) : nullptr;
+      if (next == nullptr) break;
+      watched = next->role == StretchRole::access || refused->size == 0 ? 1 : refused->size;
+      continue;
     }
+    Predecoded& entry = *next;
     if (watched != 0) --watched;
     stretches_.restore_float_mode();
     if ((group.announced_waves & wave_bit) == 0) {

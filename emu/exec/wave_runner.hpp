@@ -63,8 +63,8 @@ class WaveRunner final : AccessListener {
   /// The same, after any compiled code that starts at `entry`. That instruction is for the interpreter.
   Predecoded* run_compiled(Predecoded& entry, Wave& wave);
   bool compile_if_hot(Predecoded& entry, Mode mode);
-  /// If the observer agrees, runs the stretch that begins at `next` and moves that on.
-  bool run_waived(const Stretch& stretch, const Running& now, Wave& wave, Predecoded*& next);
+  /// Runs stretches while their waivers apply. Gives the one that is next, or null when the turn is over.
+  Stretch* run_waived(const Predecoded& first, const Running& now, Wave& wave, uint64_t stop_at);
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;
 

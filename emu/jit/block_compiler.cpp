@@ -33,7 +33,8 @@ class BlockCompiler {
     a_.cmp(wave_field(offsetof(Wave, mode), sizeof(Mode)), mode_.bits);
     a_.jne(other_mode);
     a_.bind(top_);
-    while (!ended_ && count_ < kLongestBlock) {
+    const uint32_t most = start_.most_instructions != 0 ? start_.most_instructions : kLongestBlock;
+    while (!ended_ && count_ < most && count_ < kLongestBlock) {
       const isa::Instruction* instruction = context_.code.instruction_at(pc_);
       if (instruction == nullptr || !compile(*instruction)) break;
       pc_ += instruction->size;
@@ -172,7 +173,7 @@ class BlockCompiler {
     const asmjit::Label turn_is_over = a_.newLabel();
     a_.cmp(turn_left(), 0);
     a_.jle(turn_is_over);
-    if (target == start_.pc) {
+    if (target == start_.pc && start_.most_instructions == 0) {
       a_.jmp(top_);
     } else {
       go_to(target);

@@ -14,6 +14,8 @@ struct EntryPoint {
   /// Null until a block that starts here is compiled.
   const void* code = nullptr;
   uint64_t pc = 0;
+  /// Unless 0, a block that starts here is no longer than this, and does not loop by itself.
+  uint32_t most_instructions = 0;
   /// How often the interpreter came by since the compiler last looked.
   uint32_t heat = 0;
   /// A block is compiled for one value of MODE.

@@ -4,6 +4,7 @@
 #define Y get_local_id(1)
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 typedef struct { float x, y; int alive; } Particle;
+typedef float4 Colour;
 typedef struct { short key; double weight; } Entry;
 __attribute__((noinline)) void put(local int* cells, int at, int value) { cells[at] = value; }
 __attribute__((noinline)) Entry entry_of(int key) { Entry e; e.key = key; e.weight = key * 0.5; return e; }
@@ -220,4 +221,35 @@ __attribute__((noinline)) Entry entry_of(int key) { Entry e; e.key = key; e.weig
    }
    data[ID] *= 3;
    SYNC;
+ }
+=== A member that was never set is copied | args=buf:f32:192 | lds-uninitialized | byte 764 of 'swarm'
+ kernel void test(global Particle* out) {
+   local Particle swarm[64];
+   swarm[X].x = swarm[X].y = X;
++  swarm[X].alive = 1;
+   SYNC;
+   out[ID] = swarm[63 - X];
+ }
+=== A structure that was never set is copied | args=buf:f64:128 args=i32:60 | lds-uninitialized | 'entries'
+ kernel void test(global Entry* out, int count) {
+   local Entry entries[64];
+-  if (X < count)
+   entries[X].key = entries[X].weight = X;
+   SYNC;
+   out[ID] = entries[63 - X];
+ }
+=== Part of a vector with a typedef | args=buf:f32:256 args=i32:255 | lds-uninitialized | byte 1020 of 'row'
+ kernel void test(global Colour* out, int count) {
+   local Colour row[64];
++  ++count;
+   for (int i = X; i < count; i += 64) ((local float*)row)[i] = i;
+   SYNC;
+   out[ID] = row[63 - X];
+ }
+=== Padding goes into a buffer of numbers | args=buf:i32:256
+ kernel void test(global int* heap) {
+   local Entry entries[64];
+   entries[X].key = entries[X].weight = X;
+   SYNC;
+   ((global Entry*)heap)[ID] = entries[63 - X];
  }

@@ -123,3 +123,13 @@
   .amdhsa_next_free_vgpr 4
   .amdhsa_next_free_sgpr 8
   .end_amdhsa_kernel
+=== The last round of a compiled loop | lds=1020 | lds-out-of-range
+  s_mov_b32 m0, -1
+  s_mov_b32 s12, 0
+ 1:
+  v_mov_b32 v3, s12
+  ds_write_b8 v3, v0
+  s_add_u32 s12, s12, 1
+- s_cmp_le_u32 s12, 1020
++ s_cmp_lt_u32 s12, 1020
+  s_cbranch_scc1 1b

@@ -147,3 +147,41 @@
 + buffer_load_ubyte v3, v1, s[8:11], 0 offen
   s_waitcnt vmcnt(0)
   v_cmpx_eq_u32 vcc, 0, v3 <<
+=== A select on a mask that was never set | args=buf:u32:256 | register-uninitialized | vcc
+  prepare
++ s_mov_b64 vcc, 0
+  v_cndmask_b32 v3, v0, v1, vcc <<
+  buffer_store_dword v3, v1, s[8:11], 0 offen <<
+=== Half of a wide store is no padding | args=buf:u32:256 | register-uninitialized | v4
+  prepare
++ v_mov_b32 v4, 0
+  v_lshlrev_b32 v3, 3, v0
+  buffer_store_dwordx2 v[3:4], v3, s[8:11], 0 offen <<
+=== Nor is a byte that was extended | args=buf:u32:256 lds=256 | lds-uninitialized
+  prepare
++ ds_write_b8 v1, v0
+  ds_read_u8 v3, v1 <<
+  s_waitcnt lgkmcnt(0)
+  buffer_store_dword v3, v1, s[8:11], 0 offen <<
+=== A sum in a loop that is compiled | args=buf:u32:256 | register-uninitialized | from v3
+  prepare
++ v_mov_b32 v3, 0
+  s_mov_b32 s12, 0
+ 1:
+  v_add_f32 v3, v3, v0 <<
+  v_mov_b32 v4, v3
+  v_mul_f32 v5, v5, v4
+  v_mov_b32 v5, v0
+  s_add_u32 s12, s12, 1
+  s_cmp_lt_u32 s12, 300
+  s_cbranch_scc1 1b
+  buffer_store_dword v5, v1, s[8:11], 0 offen
+  buffer_store_dword v4, v1, s[8:11], 0 offen <<
+=== SCC as a lane number | args=buf:u32:256 | register-uninitialized | v3
+  prepare
+  v_writelane_b32 v3, 5, 1
+- s_cmp_eq_u32 0, 1
++ s_cmp_eq_u32 1, 1
+  v_readlane_b32 s12, v3, src_scc <<
+  v_mov_b32 v4, s12
+  buffer_store_dword v4, v1, s[8:11], 0 offen <<

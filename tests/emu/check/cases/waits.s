@@ -111,3 +111,17 @@
   buffer_store_dword v0, v1, s[8:11], 0 offen <<
 + s_waitcnt expcnt(0)
   v_mov_b32 v0, 0 <<
+=== A wait that a compiled loop skips once | args=buf:u32:256 lds=512 | missing-waitcnt | lgkmcnt(0)
+  prepare
+  ds_write_b32 v1, v0
+  s_mov_b32 s12, 0
+ 1:
+  ds_read_b32 v3, v1
+  s_cmp_eq_u32 s12, 200
+- s_cbranch_scc1 2f
+  s_waitcnt lgkmcnt(0)
+ 2:
+  v_mov_b32 v2, v3
+  s_add_u32 s12, s12, 1
+  s_cmp_lt_u32 s12, 300
+  s_cbranch_scc1 1b
