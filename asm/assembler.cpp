@@ -33,7 +33,7 @@ Foresight hindsight(Session& session) {
   }
   for (const Deferred& size : session.guessed_sizes) {
     std::optional<int64_t>& value = known.sizes.emplace_back();
-    session.reporter.attempt(size.location, [&] { value = require_constant(evaluate(size.term), {}); });
+    session.reporter.attempt(size.location, [&] { value = session.symbols.number(size.term); });
   }
   return known;
 }
@@ -51,8 +51,8 @@ void write_debug_sections(Session& session) {
 }
 
 // An object file has no formulas: each becomes the number or the label that it stands for.
-void settle_formula(Symbol& symbol) {
-  const Value value = evaluate(symbol.reference);
+void settle_formula(SymbolTable& symbols, Symbol& symbol) {
+  const Value value = symbols.evaluate(symbol.reference);
   if (value.is_constant()) {
     symbol.state = Symbol::State::constant;
     symbol.value = value.constant;
@@ -62,27 +62,26 @@ void settle_formula(Symbol& symbol) {
     symbol.section = value.added->section;
     symbol.value = apply_operator(Operator::add, value.added->value, value.constant);
     if (symbol.type == STT_NOTYPE) symbol.type = value.added->type;
-    if (symbol.size == 0 && value.constant == 0) symbol.size = value.added->size;
+    if (symbol.size == 0) symbol.size = value.added->size;
   }
 }
 
 void settle_symbols(Session& session) {
   for (const Deferred& size : session.symbol_sizes) {
-    session.reporter.attempt(size.location,
-                             [&] { size.symbol->size = require_constant(evaluate(size.term), {}); });
+    session.reporter.attempt(size.location, [&] { size.symbol->size = session.symbols.number(size.term); });
   }
   for (Symbol& symbol : session.symbols.all()) {
-    if (symbol.state == Symbol::State::formula && !symbol.is_temporary()) settle_formula(symbol);
+    if (symbol.state == Symbol::State::formula && !symbol.is_temporary())
+      settle_formula(session.symbols, symbol);
   }
 }
 
-void check_empty_sections(Session& session) {
+// As in `.long .debug_abbrev`, a section's name stands for its start.
+void name_section_starts(Session& session) {
   for (SectionId id = 0; id < session.sections.count(); ++id) {
-    const Section& section = session.sections[id];
-    if (section.type == SHT_NOBITS &&
-        std::any_of(section.bytes.begin(), section.bytes.end(), std::identity())) {
-      session.reporter.error(Location(), fmt::format("{} can hold only zeros; use .data", section.name));
-    }
+    const Symbol* symbol = session.symbols.find(session.sections[id].name);
+    if (symbol == nullptr || symbol->is_defined()) continue;
+    session.symbols.define_label(symbol->name, {id, 0}).is_unlisted = true;
   }
 }
 
@@ -106,6 +105,20 @@ Position start_of_code(Session& session) {
   return start;
 }
 
+void join_subsections(Session& session) {
+  const std::optional<SectionMoves> moves = session.sections.join_subsections();
+  if (!moves) return;
+  for (Symbol& symbol : session.symbols.all()) {
+    if (!symbol.is_label()) continue;
+    const Position place = (*moves)({symbol.section, static_cast<uint32_t>(symbol.value)});
+    symbol.section = place.section;
+    symbol.value = place.offset;
+  }
+  session.fixups.move(*moves);
+  session.encodings.move(*moves);
+  if (session.first_instruction) session.first_instruction = (*moves)(*session.first_instruction);
+}
+
 void write_output(Session& session, std::vector<Relocation> relocations, Assembly& assembly) {
   const Position start = start_of_code(session);
   assembly.code_begin = start.offset;
@@ -125,11 +138,12 @@ void write_output(Session& session, std::vector<Relocation> relocations, Assembl
 
 void finish(Session& session, Assembly& assembly) {
   const Options& options = session.options;
-  session.kernels.finish(session.registers, session.target);
   write_debug_sections(session);
-  std::vector<Relocation> relocations = session.fixups.resolve(options.format == OutputFormat::obj);
+  name_section_starts(session);
+  join_subsections(session);
+  session.kernels.finish(session.registers, session.target);
   settle_symbols(session);
-  check_empty_sections(session);
+  std::vector<Relocation> relocations = session.fixups.resolve(options.format == OutputFormat::obj);
   if (options.show_encoding) {
     session.encodings.show(*session.target.target, session.sections, relocations, options.show_encoding);
   }

@@ -23,6 +23,13 @@ bool fold_distances(std::span<Operand> operands) {
   return folded;
 }
 
+void suggest_macro(const Session& session, const Statement& statement, MatchMessage& error) {
+  if (!error.text.starts_with("unknown instruction") || error.text.ends_with('?')) return;
+  std::vector<std::string_view> names;
+  for (const auto& macro : session.macros.by_name) names.push_back(macro.first);
+  error.text += did_you_mean(statement.mnemonic_text, names);
+}
+
 bool match(Session& session, std::string_view mnemonic, std::span<Operand> operands,
            EncodedInstruction& encoded) {
   std::string lower;
@@ -34,6 +41,7 @@ bool match(Session& session, std::string_view mnemonic, std::span<Operand> opera
     messages.clear();
     matched = match_instruction(statement, *session.target.target, encoded, messages);
   } while (!matched && fold_distances(operands));
+  if (!matched) suggest_macro(session, statement, messages.front());
   for (MatchMessage& message : messages) {
     session.reporter.report(message.severity, message.where, std::move(message.text));
   }
@@ -62,6 +70,7 @@ void emit_instruction(Session& session, std::string_view mnemonic) {
         mnemonic, "this is not on a 4-byte boundary, so it cannot run; put '.p2align 2' before it");
   }
   if (session.options.line_info) record_source_line(session, mnemonic);
+  session.stated_lines.add_held_row();
   session.registers.count(operands);
 
   const uint8_t size = 4 * encoded.word_count;
@@ -112,13 +121,27 @@ void skip_statement(Session& session) {
   if (directive != nullptr && directive->runs_when_skipping) directive->run(session);
 }
 
+void require_zeros(Sections& sections, Position start) {
+  if (start.section != sections.here().section) return;
+  const std::vector<uint8_t>& bytes = sections.current().bytes;
+  if (std::any_of(bytes.begin() + start.offset, bytes.end(), std::identity())) sections.fail_not_zero();
+}
+
 void run_statement(Session& session) {
   Head head = session.parser.head();
   for (; head.is_label(); head = session.parser.head()) define_label(session, head);
-  if (head.kind == Head::Kind::word) return run_named_statement(session, head.name);
+  if (head.kind == Head::Kind::word) {
+    const Position start = session.sections.here();
+    run_named_statement(session, head.name);
+    if (session.sections.current().type == SHT_NOBITS) require_zeros(session.sections, start);
+    return;
+  }
   if (head.kind == Head::Kind::assignment) return assign_symbol(session, head.name);
   if (head.kind == Head::Kind::other) {
     if (head.name[0] == '\0') give_up("this is not a text file");
+    const char* stray = head.name.data();
+    if (static_cast<unsigned char>(*stray) >= 0x80)
+      scan_token(stray);  // It says what is wrong with the character.
     fail(head.name, "expected an instruction, a directive or a label");
   }
 }

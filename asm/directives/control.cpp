@@ -47,6 +47,9 @@ std::filesystem::path find_included_file(Session& session) {
   for (const fs::path& candidate : candidates) {
     std::error_code absent;
     if (fs::is_regular_file(candidate, absent)) return candidate;
+    if (fs::exists(candidate, absent) && !fs::is_directory(candidate, absent)) {
+      fail(session.parser.last(), "'{}' is not a regular file", name);
+    }
   }
   fail(session.parser.last(), "cannot find the file '{}'; name its directory with -I", name);
 }

@@ -9,10 +9,9 @@
 namespace gcn::as {
 namespace {
 
-constexpr int64_t kMaxAlignmentPower = 28;
-
 template <unsigned Size>
 void emit_integers(Session& session) {
+  session.stated_lines.add_held_row();
   session.parser.list([&] {
     const Term term = session.parser.expression();
     require_fit(term.value, Size, session.parser.last());
@@ -30,7 +29,7 @@ void emit_wide_integers(Session& session) {
 template <typename Real>
 void emit_reals(Session& session) {
   session.parser.list([&] {
-    const auto value = static_cast<Real>(session.parser.real());
+    const auto value = session.parser.real<Real>();
     store_bytes(session.sections.grow(sizeof value), value);
   });
 }
@@ -71,12 +70,22 @@ std::optional<int64_t> optional_constant(Parser& parser) {
   return parser.constant();
 }
 
+// LLVM drops the upper bits of a fill value in silence.
+uint64_t read_fill_value(Session& session, unsigned size) {
+  const int64_t value = optional_constant(session.parser).value_or(0);
+  if (size > 0 && !fits_bytes(value, size)) {
+    session.reporter.warning(session.parser.last(),
+                             fmt::format("{} does not fit in {} bits, and is cut short", value, 8 * size));
+  }
+  return value;
+}
+
 void emit_fill(Session& session) {
   Parser& parser = session.parser;
   const int64_t count = session.read_size().value_or(0);
   if (count < 0) session.reporter.warning(parser.last(), "the count is negative, so nothing is written");
   const int64_t size = parser.accept(',') ? parser.constant("the size", 0, 8) : 1;
-  const uint64_t pattern = optional_constant(parser).value_or(0);
+  const uint64_t pattern = read_fill_value(session, size);
   if (size > 4 && pattern > UINT32_MAX) {
     session.reporter.warning(parser.last(),
                              "'.fill' uses only the low 32 bits of this; use '.rept' and '.quad'");
@@ -88,7 +97,16 @@ template <unsigned Size>
 void emit_space(Session& session) {
   const int64_t count = session.read_size().value_or(0);
   if (count < 0) fail(session.parser.last(), "the size must not be negative, and this is {}", count);
-  append_pattern(session, count, optional_constant(session.parser).value_or(0), Size);
+  append_pattern(session, count, read_fill_value(session, Size), Size);
+}
+
+template <typename Real>
+void emit_real_block(Session& session) {
+  const int64_t count = session.parser.constant("the count", 0, INT64_MAX);
+  session.parser.expect(',');
+  uint64_t pattern = 0;
+  store_bytes(reinterpret_cast<uint8_t*>(&pattern), session.parser.real<Real>());
+  append_pattern(session, count, pattern, sizeof(Real));
 }
 
 void emit_file(Session& session) {
@@ -101,6 +119,54 @@ void emit_file(Session& session) {
   }
   const uint64_t count = parser.accept(',') ? parser.constant("the count", 0, INT64_MAX) : content.size();
   session.sections.append(std::span(content).subspan(skip, std::min(count, content.size() - skip)));
+}
+
+// A number is an offset already.
+Term read_section_offset(Session& session) {
+  const Term place = session.parser.expression();
+  const Value value = session.symbols.evaluate(place);
+  if (value.added == nullptr || !value.added->is_label()) return place;
+  const Term start = SymbolTable::term(session.symbols.anonymous_label({session.sections.here().section, 0}));
+  return session.symbols.settle(session.symbols.combine(Operator::subtract, place, start));
+}
+
+isa::RelocationType read_relocation_type(Parser& parser) {
+  using enum isa::RelocationType;
+  constexpr std::pair<std::string_view, isa::RelocationType> kTypes[] = {
+      {"R_AMDGPU_ABS32_LO", abs32_lo},
+      {"R_AMDGPU_ABS32_HI", abs32_hi},
+      {"R_AMDGPU_ABS64", abs64},
+      {"R_AMDGPU_REL32", rel32},
+      {"R_AMDGPU_REL64", rel64},
+      {"R_AMDGPU_ABS32", abs32},
+      {"R_AMDGPU_GOTPCREL", gotpcrel},
+      {"R_AMDGPU_GOTPCREL32_LO", gotpcrel32_lo},
+      {"R_AMDGPU_GOTPCREL32_HI", gotpcrel32_hi},
+      {"R_AMDGPU_REL32_LO", rel32_lo},
+      {"R_AMDGPU_REL32_HI", rel32_hi},
+      {"R_AMDGPU_REL16", rel16}};
+  for (const auto& [name, type] : kTypes) {
+    if (parser.accept_word(name)) return type;
+  }
+  fail(parser.rest(),
+       "expected a relocation that fills a field, such as R_AMDGPU_ABS32 or R_AMDGPU_REL32_LO");
+}
+
+void state_relocation(Session& session) {
+  Parser& parser = session.parser;
+  const Term place = read_section_offset(session);
+  const int64_t offset = session.symbols.number(place, parser.last());
+  if (offset < 0 || offset > int64_t{kMaxOutputBytes}) fail(parser.last(), "this is outside the section");
+  parser.expect(',');
+  const isa::RelocationType type = read_relocation_type(parser);
+  parser.expect(',');
+  const Expression& target = session.symbols.tree(parser.expression());
+  session.fixups.add({&target,
+                      {session.sections.here().section, static_cast<uint32_t>(offset)},
+                      session.here(parser.last()),
+                      Fixup::Kind::stated,
+                      static_cast<uint8_t>(isa::relocation_width(type)),
+                      type});
 }
 
 uint64_t read_power_alignment(Parser& parser) {
@@ -119,7 +185,7 @@ uint64_t read_byte_alignment(Parser& parser) {
 template <uint64_t (*ReadAlignment)(Parser&), unsigned FillSize>
 void emit_alignment(Session& session) {
   const uint64_t alignment = ReadAlignment(session.parser);
-  const uint64_t fill = optional_constant(session.parser).value_or(0);
+  const uint64_t fill = read_fill_value(session, FillSize);
   const uint64_t most =
       session.parser.accept(',') ? session.parser.constant("the limit", 1, INT64_MAX) : alignment;
   const std::span<uint8_t> padding = session.sections.align(alignment, most);
@@ -171,7 +237,12 @@ constexpr Directive kDataDirectives[] = {
     {".dcb.w", emit_space<2>},
     {".ds.l", emit_space<4>},
     {".dcb.l", emit_space<4>},
+    {".ds.s", emit_space<4>},
+    {".ds.d", emit_space<8>},
+    {".dcb.s", emit_real_block<float>},
+    {".dcb.d", emit_real_block<double>},
     {".org", advance_to},
+    {".reloc", state_relocation},
     {".incbin", emit_file},
     {".align", emit_alignment<read_byte_alignment, 1>},
     {".align32", emit_alignment<read_byte_alignment, 4>},
@@ -187,16 +258,10 @@ constexpr Directive kDataDirectives[] = {
 
 void advance_to(Session& session) {
   const Position here = session.sections.here();
-  Term target = session.parser.expression();
-  const Value value = evaluate(target);
-  if (value.added != nullptr && value.added->is_label()) {
-    const Term start = SymbolTable::term(session.symbols.anonymous_label({here.section, 0}));
-    target = SymbolTable::settle(session.symbols.combine(Operator::subtract, target, start));
-  }
-  const int64_t offset = session.size_of(target).value_or(here.offset);
+  const int64_t offset = session.size_of(read_section_offset(session)).value_or(here.offset);
   if (offset < here.offset)
     fail(session.parser.last(), "cannot move back from offset {} to {}", here.offset, offset);
-  append_pattern(session, offset - here.offset, optional_constant(session.parser).value_or(0), 1);
+  append_pattern(session, offset - here.offset, read_fill_value(session, 1), 1);
 }
 
 std::span<const Directive> data_directives() { return kDataDirectives; }

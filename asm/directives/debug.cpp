@@ -17,12 +17,13 @@ void declare_file(Session& session) {
   const std::string_view number_text = parser.last();
   LineProgram::File file{.name = parser.string()};
   if (parser.at('"')) file = {std::move(file.name), parser.string()};
+  if (const size_t slash = file.name.rfind('/');
+      file.directory.empty() && slash != std::string::npos && number != 0) {
+    file = {file.name.substr(0, std::max<size_t>(slash, 1)), file.name.substr(slash + 1)};
+  }
   if (file.name.empty()) file.name = "<stdin>";
   if (parser.accept_word("md5")) file.md5 = parser.wide_constant();
-  if (parser.accept_word("source")) {
-    session.reporter.warning(parser.last(), "the embedded source is left out of the line table");
-    parser.string();
-  }
+  if (parser.accept_word("source")) file.source = parser.string();
   const auto [known, is_new] = session.stated_lines.files().emplace(number, file);
   if (known->second.name != file.name)
     fail(number_text, "file {} is already '{}'", number, known->second.name);
@@ -41,7 +42,7 @@ void read_row_option(Parser& parser, LineProgram::Row& row) {
   } else if (option == "discriminator") {
     row.discriminator = parser.plain_number("the discriminator", UINT32_MAX);
   } else if (option == "isa") {
-    parser.plain_number("isa", 0);
+    row.isa = parser.plain_number("isa", UINT32_MAX);
   } else {
     fail(option, "expected is_stmt, prologue_end, epilogue_begin, basic_block, discriminator or isa");
   }
@@ -57,7 +58,7 @@ void add_line_row(Session& session) {
   if (parser.at_number()) row.line = parser.plain_number("the line", UINT32_MAX);
   if (parser.at_number()) row.column = parser.plain_number("the column", UINT32_MAX);
   while (!parser.at_end()) read_row_option(parser, row);
-  session.stated_lines.add(row);
+  session.stated_lines.hold(row);
 }
 
 void choose_frame_sections(Session& session) {

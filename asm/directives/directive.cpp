@@ -25,7 +25,7 @@ const std::unordered_map<std::string_view, const Directive*>& directives_by_name
 const Directive* find_directive(std::string_view name) {
   const auto& table = directives_by_name();
   auto found = table.find(name);
-  if (found == table.end()) found = table.find(to_lower(name));
+  if (found == table.end() && has_capitals(name)) found = table.find(to_lower(name));
   return found == table.end() ? nullptr : found->second;
 }
 
@@ -35,6 +35,14 @@ void fail_unknown_directive(std::string_view name) {
   }
   if (name == ".word" || name == ".hword" || name == ".dword") {
     fail(name, "the size of '{}' differs between assemblers; use '.short', '.long' or '.quad'", name);
+  }
+  if (name.starts_with(".amdgpu_pal") || name.starts_with(".end_amdgpu_pal")) {
+    fail(name, "'{}' is for the PAL runtime; gcnas writes AMDHSA code objects", name);
+  }
+  for (const std::string_view foreign :
+       {".weakref", ".symver", ".version", ".cg_profile", ".tdata", ".tbss", ".line"}) {
+    if (name == foreign)
+      fail(name, "gcnas lacks '{}', which a GPU's loader has no use for; leave it out", name);
   }
   std::set<std::string_view> names;
   for (const auto& entry : directives_by_name()) names.insert(entry.first);

@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "asm/directives/directive.hpp"
-#include "asm/macro/arguments.hpp"
 #include "asm/source/limits.hpp"
 
 namespace gcn::as {
@@ -26,7 +25,7 @@ void define_macro(Session& session) {
   });
   const std::optional<Block> block = read_block_of(session, {kMacroOpeners, kMacroClosers});
   if (!block || !is_sound) return;
-  MacroBody body(block->text, parameters.names, session.macros.alternate);
+  MacroBody body(block->text, parameters.names);
   session.macros.by_name.emplace(name, Macro{std::move(parameters), std::move(body), block->origin});
 }
 
@@ -48,24 +47,37 @@ struct Repetition {
   size_t rounds = 0;
 };
 
-Repetition read_count(Parser& parser) {
-  const int64_t rounds = parser.constant("the count", 0, kMaxExpandedLines);
-  parser.expect_end();
+AlternateMode alternate_mode(Session& session) {
+  if (!session.macros.alternate) return nullptr;
+  return [&session](std::string_view expression) {
+    session.parser.start(expression);
+    return session.parser.constant();
+  };
+}
+
+Repetition read_count(Session& session) {
+  const int64_t rounds = session.parser.constant("the count", 0, kMaxExpandedLines);
+  session.parser.expect_end();
   return {.rounds = static_cast<size_t>(rounds)};
 }
 
-Repetition read_values(Parser& parser) {
+Repetition read_values(Session& session) {
+  Parser& parser = session.parser;
   Repetition repetition{.parameters = {std::string(parser.name())}};
   if (!parser.at_end()) parser.expect(',');
-  for (MacroArguments arguments(parser.rest()); !arguments.at_end(); ++repetition.rounds) {
-    repetition.values.push_back(arguments.next(false).text);
+  for (MacroArguments arguments(parser.rest(), alternate_mode(session)); !arguments.at_end();) {
+    MacroArgument argument = arguments.next(false);
+    repetition.values.push_back(std::move(argument.text));
+    if (!argument.is_empty)
+      repetition.rounds = repetition.values.size();  // Empty ones at the end do not count.
   }
   return repetition;
 }
 
-Repetition read_characters(Parser& parser) {
-  Repetition repetition = read_values(parser);
-  if (repetition.rounds > 1) fail(parser.last(), "'.irpc' takes one word; put it in quotes if it has blanks");
+Repetition read_characters(Session& session) {
+  Repetition repetition = read_values(session);
+  if (repetition.rounds > 1)
+    fail(session.parser.last(), "'.irpc' takes one word; put it in quotes if it has blanks");
   for (const std::string& word : std::exchange(repetition.values, {})) {
     for (const char c : word) repetition.values.emplace_back(1, c);
   }
@@ -73,18 +85,18 @@ Repetition read_characters(Parser& parser) {
   return repetition;
 }
 
-template <Repetition (*Read)(Parser&)>
+template <Repetition (*Read)(Session&)>
 void repeat(Session& session) {
   Repetition repetition;
-  session.reporter.attempt([&] { repetition = Read(session.parser); });
+  session.reporter.attempt([&] { repetition = Read(session); });
   const std::optional<Block> block = read_block_of(session, {kRepetitionOpeners, kRepetitionClosers});
   if (!block || block->text.empty()) return;
-  MacroBody body(block->text, repetition.parameters, session.macros.alternate);
+  MacroBody body(block->text, repetition.parameters);
   auto next_round = [&session, body = std::move(body), plan = std::move(repetition),
                      round = size_t{0}](std::string& text) mutable {
     if (round == plan.rounds) return false;
     body.expand(std::span(plan.values).subspan(plan.values.empty() ? 0 : round), session.macros.total_calls,
-                round, text);
+                round, session.macros.alternate, text);
     ++round;
     return true;
   };
@@ -121,16 +133,9 @@ std::optional<Block> read_block_of(Session& session, const BlockSyntax& syntax) 
 }
 
 void call_macro(Session& session, std::string_view name, Macro& macro) {
-  MacroParameters::Evaluate alternate;
-  if (session.macros.alternate) {
-    alternate = [&](std::string_view expression) {
-      session.parser.start(expression);
-      return session.parser.constant();
-    };
-  }
   std::string expansion;
-  macro.body.expand(macro.parameters.bind(name, session.parser.rest(), alternate), session.macros.total_calls,
-                    macro.calls, expansion);
+  macro.body.expand(macro.parameters.bind(name, session.parser.rest(), alternate_mode(session)),
+                    session.macros.total_calls, macro.calls, session.macros.alternate, expansion);
   ++session.macros.total_calls;
   ++macro.calls;
   auto only_round = [expansion = std::move(expansion)](std::string& text) mutable {

@@ -9,9 +9,13 @@ uint64_t read_flags(Parser& parser) {
   if (parser.at_number()) return parser.constant();
   if (parser.at('"')) {
     for (const char letter : parser.string()) {
+      if (letter == 'o') {
+        flags |= SHF_LINK_ORDER;
+        continue;
+      }
       const auto* flag = find_in(kSectionFlags, &SectionFlag::letter, letter);
       if (flag == nullptr)
-        fail(parser.last(), "unknown section flag '{}'; there are a, w, x, M, S, G, R and e", letter);
+        fail(parser.last(), "unknown section flag '{}'; there are a, w, x, M, S, G, R, e and o", letter);
       flags |= flag->bit;
     }
     return flags;
@@ -36,11 +40,15 @@ uint32_t read_type(Parser& parser) {
 void read_attributes(Session& session, Section& section) {
   Parser& parser = session.parser;
   const uint64_t flags = read_flags(parser);
-  section.flags |= flags & ~uint64_t{SHF_GROUP};
+  section.flags |= flags & ~uint64_t{SHF_GROUP | SHF_LINK_ORDER};
   if (parser.accept(',')) section.type = read_type(parser);
   if ((flags & SHF_MERGE) != 0) {
     parser.expect(',');
     section.entry_size = parser.constant("the entry size", 1, UINT32_MAX);
+  }
+  if ((flags & SHF_LINK_ORDER) != 0) {
+    parser.expect(',');
+    section.linked_to = &session.symbols[parser.name()];
   }
   if ((flags & SHF_GROUP) != 0) {
     parser.expect(',');
@@ -58,10 +66,18 @@ void read_attributes(Session& session, Section& section) {
   }
 }
 
+uint32_t read_subsection(Parser& parser) { return parser.constant("the subsection", 0, INT32_MAX); }
+
+template <bool Pushes>
 void select_section(Session& session) {
-  const std::string_view name = session.parser.word();
+  Parser& parser = session.parser;
+  const std::string_view name = parser.word();
   Section wanted = Section::named(name);
-  const bool has_attributes = session.parser.accept(',');
+  bool has_attributes = parser.accept(',');
+  const bool has_subsection = Pushes && has_attributes && !parser.at('"') && !parser.at('#');
+  const uint32_t subsection = has_subsection ? read_subsection(parser) : 0;
+  if (has_subsection) has_attributes = parser.accept(',');
+  if (Pushes) session.sections.push();
   if (has_attributes) read_attributes(session, wanted);
   session.sections.select(session.sections.find_or_add(wanted));
   const Section& section = session.sections.current();
@@ -69,22 +85,16 @@ void select_section(Session& session) {
     fail(name, "the section {} already has other flags or another type: {}", name,
          section_attributes(section.flags, section.type, section.entry_size));
   }
+  if (has_subsection) session.sections.select_subsection(subsection);
 }
 
-void read_subsection(Session& session) {
-  if (!session.parser.at_end() && session.parser.constant() != 0) {
-    fail(session.parser.last(), "subsections are not supported; use a section such as .text.1");
-  }
+void select_subsection(Session& session) {
+  session.sections.select_subsection(session.parser.at_end() ? 0 : read_subsection(session.parser));
 }
 
 void select_standard_section(Session& session, std::string_view name) {
   session.sections.select(name);
-  read_subsection(session);
-}
-
-void push_section(Session& session) {
-  session.sections.push();
-  select_section(session);
+  if (!session.parser.at_end()) select_subsection(session);
 }
 
 void add_comment(Session& session) {
@@ -99,13 +109,14 @@ void add_comment(Session& session) {
 }
 
 constexpr Directive kSectionDirectives[] = {
-    {".section", select_section},
+    {".section", select_section<false>},
     {".text", [](Session& session) { select_standard_section(session, ".text"); }},
     {".data", [](Session& session) { select_standard_section(session, ".data"); }},
+    {".data.rel.ro", [](Session& session) { select_standard_section(session, ".data.rel.ro"); }},
     {".rodata", [](Session& session) { select_standard_section(session, ".rodata"); }},
     {".bss", [](Session& session) { select_standard_section(session, ".bss"); }},
-    {".subsection", read_subsection},
-    {".pushsection", push_section},
+    {".subsection", select_subsection},
+    {".pushsection", select_section<true>},
     {".popsection", [](Session& session) { session.sections.pop(); }},
     {".previous", [](Session& session) { session.sections.select_previous(); }},
     {".ident", add_comment},

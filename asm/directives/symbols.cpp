@@ -60,20 +60,23 @@ struct Variable {
 };
 
 // `name, size` or `name, size, alignment`
-Variable read_variable(Session& session, uint32_t alignment) {
+Variable read_variable(Session& session, uint32_t alignment, bool gives_power = false) {
   Parser& parser = session.parser;
   const std::string_view name = parser.name();
   if (session.symbols.is_defined(name)) fail(name, "'{}' is already defined", name);
   parser.expect(',');
   const uint32_t size = parser.constant("the size", 0, kMaxOutputBytes);
-  if (parser.accept(',')) alignment = parser.constant("the alignment", 1, kMaxOutputBytes);
+  if (parser.accept(',')) {
+    alignment = gives_power ? 1 << parser.constant("the power of two", 0, kMaxAlignmentPower)
+                            : parser.constant("the alignment", 1, kMaxOutputBytes);
+  }
   if (!std::has_single_bit(alignment)) fail(parser.last(), "the alignment must be a power of two");
   return {name, size, alignment};
 }
 
 template <Symbol::Binding Binding>
 void declare_zeroed_variable(Session& session) {
-  const Variable variable = read_variable(session, 1);
+  const Variable variable = read_variable(session, 1, true);
   Sections& sections = session.sections;
   sections.push();
   sections.select(".bss");
@@ -125,6 +128,7 @@ constexpr Directive kSymbolDirectives[] = {
     {".lds", declare_lds_variable},
     {".amdgpu_lds", declare_unplaced_lds_variable},
     {".extern", read_names},
+    {".no_dead_strip", read_names},
     {".addrsig", read_names},
     {".addrsig_sym", read_names},
 };

@@ -22,6 +22,9 @@ class EncodingLog {
   };
 
   void add(Entry entry) { entries_.push_back(std::move(entry)); }
+  void move(const SectionMoves& moves) {
+    for (Entry& entry : entries_) entry.position = moves(entry.position);
+  }
 
   // As in llvm-mc, a byte that a relocation will fill is an `A`.
   void show(const isa::Target& target, Sections& sections, const std::vector<Relocation>& relocations,

@@ -70,7 +70,7 @@ void require_reach(int64_t distance) {
 }  // namespace
 
 void require_fit(int64_t value, unsigned size, std::string_view where) {
-  if (size < 8 && (value >= int64_t{1} << 8 * size || value < -(int64_t{1} << (8 * size - 1)))) {
+  if (!fits_bytes(value, size)) {
     fail(where, "{} does not fit in {} bits", value, 8 * size);
   }
 }
@@ -88,6 +88,7 @@ void Relocation::apply(uint64_t symbol_address, uint64_t address, uint8_t* field
 
 void Fixups::add(const Fixup& fixup) {
   if (fixups_.size() >= kMaxDeferred) give_up("more than {} fields wait for a symbol", kMaxDeferred);
+  if (sections_.current().type == SHT_NOBITS) sections_.fail_not_zero();
   fixups_.push_back(fixup);
 }
 
@@ -106,8 +107,20 @@ void Fixups::store_constant(const Fixup& fixup, int64_t value) {
   std::memcpy(field(fixup), &value, fixup.size);
 }
 
+Relocation Fixups::stated_relocation(const Fixup& fixup, const Value& value) {
+  if (!value.is_linear || value.added == nullptr || value.subtracted != nullptr ||
+      value.variant != Variant::none) {
+    fail({}, "'.reloc' takes a symbol, or a symbol plus a number");
+  }
+  if (uint64_t{fixup.place.offset} + fixup.size > sections_[fixup.place.section].bytes.size()) {
+    fail({}, "the {} bytes that this fills are past the end of the section", fixup.size);
+  }
+  return {fixup.place, fixup.stated_type, value.added, value.constant, &fixup.location};
+}
+
 std::optional<Relocation> Fixups::resolve(const Fixup& fixup, bool relocatable) {
-  const Value value = evaluate(*fixup.expression);
+  const Value value = symbols_.evaluate(*fixup.expression);
+  if (fixup.kind == Fixup::Kind::stated) return stated_relocation(fixup, value);
   if (value.is_constant()) {
     store_constant(fixup, value.constant);
     return std::nullopt;
@@ -132,6 +145,10 @@ std::optional<Relocation> Fixups::resolve(const Fixup& fixup, bool relocatable) 
   }
   if (type == RelocationType::rel16) store_bytes(field(fixup), int16_t{-1});  // As LLVM leaves it.
   return Relocation{fixup.place, type, &symbol, static_cast<int64_t>(addend), &fixup.location};
+}
+
+void Fixups::move(const SectionMoves& moves) {
+  for (Fixup& fixup : fixups_) fixup.place = moves(fixup.place);
 }
 
 std::vector<Relocation> Fixups::resolve(bool relocatable) {

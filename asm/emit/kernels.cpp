@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "asm/source/limits.hpp"
 #include "isa/codec/registers.hpp"
 #include "isa/object/code_object.hpp"
 
@@ -52,6 +53,7 @@ std::optional<Location>* KernelDraft::statement_of(const DescriptorSetting& sett
 
 uint32_t Kernels::add_lds_variable(std::string_view name, uint32_t size, uint32_t alignment,
                                    const Location& location) {
+  if (lds_variables_.size() == kMaxKernels) give_up("there are more than {} '.lds' variables", kMaxKernels);
   const uint64_t offset = round_up(lds_size_, alignment);
   if (offset + size > kLdsBytesPerCu) {
     fail(name, "'{}' would end at byte {}, and LDS has {}", name, offset + size, kLdsBytesPerCu);
@@ -63,6 +65,7 @@ uint32_t Kernels::add_lds_variable(std::string_view name, uint32_t size, uint32_
 }
 
 void Kernels::add(KernelDraft draft) {
+  if (drafts_.size() == kMaxKernels) give_up("there are more than {} kernels", kMaxKernels);
   draft.lds_variables_size = std::exchange(lds_size_, 0);
   for (; claimed_variables_ < lds_variables_.size(); ++claimed_variables_) {
     lds_variables_[claimed_variables_].kernel = draft.code->name;
@@ -116,6 +119,13 @@ void Kernels::settle_registers(KernelDraft& draft, NextFree own, const NextFree&
                       fmt::format("the kernel names v{}, which this does not allocate; write {} or 'auto'",
                                   own.vgpr - 1, own.vgpr));
   }
+  const unsigned extras = request.extra_sgprs(id);
+  if (draft.sgprs_stated && !id.target->has(isa::Feature::sgpr_init_bug) &&
+      own.sgpr + extras > round_up(std::max(request.sgprs + extras, 1u), KernelDescriptor::kSgprsPerBlock)) {
+    reporter_.warning(*draft.sgprs_stated,
+                      fmt::format("the kernel names s{}, which this does not allocate; write {} or 'auto'",
+                                  own.sgpr - 1, own.sgpr));
+  }
   own.include(shared);
   own.include(preloaded_registers(draft.descriptor));
   if (!draft.vgprs_stated) request.vgprs = own.vgpr;
@@ -143,9 +153,8 @@ void Kernels::check_placement(const KernelDraft& draft) {
 
 void Kernels::finish(KernelDraft& draft, NextFree own, const NextFree& shared, const TargetId& id) {
   for (const KernelDraft::Pending& pending : draft.pending) {
-    reporter_.attempt(pending.location, [&] {
-      draft.set(*pending.setting, require_constant(evaluate(pending.value), {}), id);
-    });
+    reporter_.attempt(pending.location,
+                      [&] { draft.set(*pending.setting, symbols_.number(pending.value), id); });
   }
   settle_lds(draft);
   settle_user_sgprs(draft);
@@ -154,7 +163,11 @@ void Kernels::finish(KernelDraft& draft, NextFree own, const NextFree& shared, c
 
   Symbol &code = *draft.code, &descriptor = *draft.descriptor_symbol;
   store_bytes(&sections_[descriptor.section].bytes[descriptor.value], draft.descriptor);
-  if (descriptor.binding == Symbol::Binding::unstated) descriptor.binding = code.binding;
+  if (descriptor.binding == Symbol::Binding::unstated) {
+    descriptor.binding = code.is_defined() || code.binding != Symbol::Binding::unstated
+                             ? code.binding
+                             : Symbol::Binding::global;
+  }
   descriptor.visibility = code.visibility;
   descriptor.type = STT_OBJECT;
   descriptor.size = KernelDescriptor::kSize;

@@ -16,6 +16,7 @@ constexpr int kLineBase = -5;
 constexpr int kLineRange = 14;
 constexpr int kOpcodeBase = 13;
 constexpr uint8_t kAddressSize = 8;
+constexpr unsigned kEmbeddedSource = 0x2001;  // DW_LNCT_LLVM_source
 
 void append_operation(Bytes& bytes, uint8_t opcode, uint64_t operand) {
   bytes.push_back(opcode);
@@ -77,6 +78,7 @@ void LineProgram::add(const Row& row) {
     append_operation(bytes, 0, operation.size());
     bytes.insert(bytes.end(), operation.begin(), operation.end());
   }
+  if (row.isa != sequence.row.isa) append_operation(bytes, DW_LNS_set_isa, row.isa);
   if (row.is_statement != sequence.row.is_statement) bytes.push_back(DW_LNS_negate_stmt);
   if (row.starts_block) bytes.push_back(DW_LNS_set_basic_block);
   if (row.ends_prologue) bytes.push_back(DW_LNS_set_prologue_end);
@@ -84,7 +86,17 @@ void LineProgram::add(const Row& row) {
   append_step(bytes, here.offset - sequence.offset, int64_t{row.line} - sequence.row.line);
   sequence.offset = here.offset;
   sequence.row = row;
+}
+
+void LineProgram::hold(const Row& row) {
+  add_held_row();
+  held_.emplace(sections_.here().section, row);
   last_was_statement_ = row.is_statement;
+}
+
+void LineProgram::release() {
+  if (held_->first == sections_.here().section) add(held_->second);
+  held_.reset();
 }
 
 Bytes LineProgram::file_table_v4() const {
@@ -113,6 +125,13 @@ Bytes LineProgram::file_table_v5() const {
     ++entries[0];
     entries.insert(entries.end(), {DW_LNCT_MD5, DW_FORM_data16});
   }
+  const bool with_source =
+      std::any_of(files_.begin(), files_.end(), [](auto& file) { return file.second.source; });
+  if (with_source) {
+    ++entries[0];
+    append_uleb128(entries, kEmbeddedSource);
+    entries.push_back(DW_FORM_string);
+  }
   append_uleb128(entries, count);
   for (uint32_t number = 0; number < count; ++number) {
     const File& file = file_or_gap(files_, number);
@@ -121,6 +140,7 @@ Bytes LineProgram::file_table_v5() const {
     for (int shift = 120; with_md5 && shift >= 0; shift -= 8) {
       entries.push_back(static_cast<uint8_t>(file.md5.value_or(0) >> shift));
     }
+    if (with_source) append_c_string(entries, file.source.value_or(""));
   }
   Bytes table{1, DW_LNCT_path, DW_FORM_string};
   append_uleb128(table, directories.names().size());

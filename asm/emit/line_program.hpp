@@ -17,12 +17,14 @@ class LineProgram {
     std::string directory;
     std::string name;
     std::optional<__uint128_t> md5;
+    std::optional<std::string> source;
   };
   struct Row {
     uint32_t file = 1;
     uint32_t line = 1;
     uint32_t column = 0;
     uint32_t discriminator = 0;
+    uint32_t isa = 0;
     bool is_statement = true;
     bool starts_block = false;
     bool ends_prologue = false;
@@ -35,6 +37,11 @@ class LineProgram {
   std::map<uint32_t, File>& files() { return files_; }
   // For the current position.
   void add(const Row& row);
+  // For the next instruction or number in this section, which may come after padding.
+  void hold(const Row& row);
+  void add_held_row() {
+    if (held_) release();
+  }
   bool has_rows() const { return !sequences_.empty(); }
   bool last_was_statement() const { return last_was_statement_; }
 
@@ -51,6 +58,7 @@ class LineProgram {
     Row row;
   };
 
+  void release();
   std::vector<uint8_t> file_table_v4() const;
   std::vector<uint8_t> file_table_v5() const;
   void write_sequence(SectionId section, const Sequence& sequence);
@@ -59,6 +67,7 @@ class LineProgram {
   Fixups& fixups_;
   std::map<uint32_t, File> files_;
   std::map<SectionId, Sequence> sequences_;
+  std::optional<std::pair<SectionId, Row>> held_;
   bool last_was_statement_ = true;
 };
 

@@ -99,13 +99,7 @@ class Linker {
   // Returns the offset of `section` in `merged`.
   static uint64_t merge(OutputSection& merged, const Section& section) {
     Elf64_Shdr& header = merged.header;
-    const uint64_t offset = round_up(merged.bytes.size(), section.alignment);
-    require_output_fits(offset);
-    while (section.is_code() && merged.bytes.size() % 4 == 0 && merged.bytes.size() < offset) {
-      append_bytes(merged.bytes, kNop);
-    }
-    merged.bytes.resize(offset);
-    merged.bytes.insert(merged.bytes.end(), section.bytes.begin(), section.bytes.end());
+    const uint64_t offset = append_section(merged.bytes, section);
     header.sh_flags = (header.sh_flags | section.flags) & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR);
     header.sh_entsize = 0;
     header.sh_addralign = std::max(header.sh_addralign, section.alignment);

@@ -128,6 +128,10 @@ class MetadataPacker {
     return {reinterpret_cast<const char*>(event_.data.scalar.value), event_.data.scalar.length};
   }
 
+  bool is_left_empty() const {
+    return scalar().empty() && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+  }
+
   void pack_node(const Key& key, size_t depth) {
     if (depth > kMaxMetadataDepth) reject(fmt::format("this is nested more than {} deep", kMaxMetadataDepth));
     const auto is_expected = [&](bool by_schema, yaml_event_type_t event) {
@@ -135,6 +139,10 @@ class MetadataPacker {
     };
     const bool is_list = key.length != schema::kScalar, is_map = !is_list && key.type == schema::Type::map;
     if (is_expected(is_list, YAML_SEQUENCE_START_EVENT)) return pack_list(key, depth);
+    if (is_expected(is_list, YAML_SCALAR_EVENT) && key.length <= 0 && is_left_empty()) {
+      out_.packer().pack_array(0);
+      return;
+    }
     if (is_expected(is_map, YAML_MAPPING_START_EVENT)) return pack_map(key, depth);
     if (is_expected(!is_list && !is_map, YAML_SCALAR_EVENT)) return pack_scalar(key);
     if (event_.type == YAML_ALIAS_EVENT) reject("YAML aliases are not supported; write the value out");

@@ -10,9 +10,7 @@ std::vector<uint8_t> write_raw(Module& module) {
     const Section& section = module.sections[id];
     if (section.bytes.empty()) continue;
     if (section.is_code()) {
-      code.resize(addresses[id] = round_up(code.size(), section.alignment));
-      require_output_fits(code.size());
-      code.insert(code.end(), section.bytes.begin(), section.bytes.end());
+      addresses[id] = append_section(code, section);
     } else if (section.is_loaded()) {
       module.reporter.warning(Location(),
                               fmt::format("raw output holds only code, and not {}", section.name));

@@ -57,6 +57,13 @@ class RelocatableWriter {
       indices_.push_back(elf_.add(OutputSection::from(section)));
       join_group(section, indices_.back());
     }
+    for (SectionId id = 0; id < module_.sections.count(); ++id) {
+      const Symbol* partner = module_.sections[id].linked_to;
+      if (partner == nullptr) continue;
+      if (!partner->is_label()) fail({}, "a section is linked to '{}', which is not a label", partner->name);
+      elf_[indices_[id]].header.sh_flags |= SHF_LINK_ORDER;
+      elf_[indices_[id]].header.sh_link = indices_[partner->section];
+    }
   }
 
   uint16_t add_relocation_section(SectionId id) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "asm/source/limits.hpp"
 #include "asm/source/source_error.hpp"
@@ -16,6 +17,15 @@ bool is_in_family(std::string_view name, std::string_view family) {
 void require_output_fits(uint64_t size) {
   if (size > kMaxOutputBytes)
     give_up("the output would be larger than the limit of {} MiB", kMaxOutputBytes / kMiB);
+}
+
+uint64_t append_section(std::vector<uint8_t>& bytes, const Section& section) {
+  const uint64_t offset = round_up(bytes.size(), section.alignment);
+  require_output_fits(offset + section.bytes.size());
+  while (section.is_code() && bytes.size() % 4 == 0 && bytes.size() < offset) append_bytes(bytes, kNop);
+  bytes.resize(offset);
+  bytes.insert(bytes.end(), section.bytes.begin(), section.bytes.end());
+  return offset;
 }
 
 Section Section::named(std::string_view name) {
@@ -38,10 +48,44 @@ Sections::Sections() {
 
 SectionId Sections::find_or_add(Section section) {
   if (sections_.size() > kMaxSections) give_up("there are more than {} sections", kMaxSections);
-  const auto [entry, is_new] = ids_.try_emplace({section.name, section.group, section.unique_id}, count());
+  const auto [entry, is_new] = ids_.try_emplace(
+      {section.name, section.group, section.linked_to, section.unique_id, section.subsection}, count());
   if (is_new) sections_.push_back(std::move(section));
   return entry->second;
 }
+
+void Sections::select_subsection(uint32_t number) {
+  const Section& now = *current_;
+  select(find_or_add({now.name, now.type, now.flags, now.entry_size, 1, now.group, now.is_comdat,
+                      now.unique_id, number, now.linked_to}));
+}
+
+std::optional<SectionMoves> Sections::join_subsections() {
+  if (std::none_of(sections_.begin(), sections_.end(),
+                   [](const Section& part) { return part.subsection != 0; })) {
+    return std::nullopt;
+  }
+  SectionMoves moves{std::vector<Position>(count())};
+  std::deque<Section> parts = std::exchange(sections_, {});
+  for (SectionId id = 0; id < parts.size(); ++id) {
+    if (parts[id].subsection != 0) continue;
+    moves.starts[id] = {count(), 0};
+    sections_.push_back(std::move(parts[id]));
+  }
+  SectionId whole = 0;
+  for (const auto& [key, id] : std::exchange(ids_, {})) {  // Each section, and then its subsections in order.
+    if (parts[id].subsection == 0) {
+      ids_[key] = whole = moves.starts[id].section;
+    } else {
+      moves.starts[id] = {whole, static_cast<uint32_t>(append_section(sections_[whole].bytes, parts[id]))};
+      sections_[whole].alignment = std::max(sections_[whole].alignment, parts[id].alignment);
+    }
+  }
+  restore({});
+  return moves;
+}
+
+void Sections::fail_not_zero() const { fail({}, "{} can hold only zeros; use .data", current_->name); }
 
 void Sections::restore(Selection selection) {
   selection_ = selection;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ struct Section {
   Symbol* group = nullptr;  // The signature of its group.
   bool is_comdat = false;
   int64_t unique_id = -1;
+  uint32_t subsection = 0;            // The others are kept apart until the end, and then follow number 0.
+  const Symbol* linked_to = nullptr;  // A linker keeps it in the order of this symbol's section.
   std::vector<uint8_t> bytes;
 
   // With the type and flags that the name implies.
@@ -37,6 +40,15 @@ struct Section {
 
 // Whether `name` is `family`, or starts with it and a dot.
 bool is_in_family(std::string_view name, std::string_view family);
+
+// Where the content of each section went, once the subsections were joined.
+struct SectionMoves {
+  std::vector<Position> starts;  // By former SectionId.
+
+  Position operator()(Position old) const {
+    return {starts[old.section].section, starts[old.section].offset + old.offset};
+  }
+};
 
 // The sections, and the one that is being written to.
 class Sections {
@@ -52,6 +64,7 @@ class Sections {
   Position here() const { return {selection_.current, static_cast<uint32_t>(current_->bytes.size())}; }
   void select(SectionId id) { restore({id, selection_.current}); }
   void select(std::string_view name) { select(find_or_add(Section::named(name))); }
+  void select_subsection(uint32_t number);
   void select_previous() { select(selection_.previous); }
   void push() { saved_.push_back(selection_); }
   void pop();
@@ -67,6 +80,10 @@ class Sections {
   Position begin_record();
   void end_record(Position start);
 
+  [[noreturn]] void fail_not_zero() const;
+  // Gives nothing if there are no subsections.
+  std::optional<SectionMoves> join_subsections();
+
  private:
   struct Selection {
     SectionId current = 0;
@@ -76,7 +93,7 @@ class Sections {
   void restore(Selection selection);
 
   std::deque<Section> sections_;
-  std::map<std::tuple<std::string, const Symbol*, int64_t>, SectionId> ids_;
+  std::map<std::tuple<std::string, const Symbol*, const Symbol*, int64_t, uint32_t>, SectionId> ids_;
   Section* current_ = nullptr;
   Selection selection_;
   std::vector<Selection> saved_;
@@ -84,6 +101,8 @@ class Sections {
 };
 
 void require_output_fits(uint64_t size);
+// Appends a section at its alignment, padding code with s_nop. Returns its offset.
+uint64_t append_section(std::vector<uint8_t>& bytes, const Section& section);
 
 void append_uleb128(std::vector<uint8_t>& bytes, uint64_t value);
 void append_sleb128(std::vector<uint8_t>& bytes, int64_t value);

@@ -71,6 +71,8 @@ MacroArgument MacroArguments::next(bool allow_keyword) {
   if (allow_keyword && cursor_ < end_) argument.keyword = take_keyword();
   argument.onwards = rest();
   argument.text = alternate_ && rest().starts_with('<') ? take_bracketed() : take_text();
+  argument.is_empty = argument.text.empty() && !argument.onwards.starts_with('"') && !argument.onwards.starts_with('<');
+  if (alternate_ && argument.onwards.starts_with('%')) argument.text = std::to_string(alternate_(argument.onwards.substr(1)));
   cursor_ = std::min(skip_blanks(cursor_), end_);
   after_comma_ = rest().starts_with(',');
   if (after_comma_) cursor_ = std::min(skip_blanks(cursor_ + 1), end_);

@@ -9,7 +9,7 @@
 
 namespace gcn::as {
 
-MacroBody::MacroBody(const std::string& text, std::span<const std::string> parameters, bool alternate) {
+MacroBody::MacroBody(const std::string& text, std::span<const std::string> parameters) {
   for (const char *cursor = text.data(), *marker = cursor; cursor < text.data() + text.size();) {
     const char* start = cursor;
     const auto keep = [&] { pieces_.back().text.append(start, cursor); };
@@ -20,27 +20,30 @@ MacroBody::MacroBody(const std::string& text, std::span<const std::string> param
     const auto substitute = [&](const char* name) {
       const auto found = std::find(parameters.begin(), parameters.end(), std::string_view(name, cursor - name));
       if (found == parameters.end()) return keep();
+      if (name == start) pieces_.back().bare_name = *found;
+      pieces_.back().has_ampersand = *cursor == '&';
+      if (*cursor == '&') ++cursor;
       add_slot(static_cast<int>(found - parameters.begin()));
-      if (alternate && *cursor == '&') ++cursor;
     };
     /*!re2c
       "\\()"           { continue; }
       "\\@"            { add_slot(kTotalCalls); continue; }
       "\\+"            { add_slot(kRound); continue; }
       "\\" name_part+  { substitute(start + 1); continue; }
-      name_part+       { alternate ? substitute(start) : keep(); continue; }
+      name_part+       { substitute(start); continue; }
       *                { keep(); continue; }
     */
   }
 }
 
 void MacroBody::expand(std::span<const std::string> arguments, size_t total_calls, size_t round,
-                       std::string& out) const {
+                       bool alternate, std::string& out) const {
   out.clear();
   for (const Piece& piece : pieces_) {
     out += piece.text;
     if (piece.slot >= 0) {
-      out += arguments[piece.slot];
+      out += alternate || piece.bare_name.empty() ? arguments[piece.slot] : piece.bare_name;
+      if (piece.has_ampersand && !alternate) out += '&';
     } else if (piece.slot != kNoSlot) {
       out += std::to_string(piece.slot == kRound ? round : total_calls);
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "asm/macro/arguments.hpp"
 #include "asm/source/source_error.hpp"
 #include "asm/syntax/scanner.hpp"
 #include "isa/support/text.hpp"
@@ -59,11 +58,12 @@ MacroParameters MacroParameters::parse(std::string_view text) {
 }
 
 std::vector<std::string> MacroParameters::bind(std::string_view macro, std::string_view arguments,
-                                               const Evaluate& alternate) const {
-  std::vector<std::string> values(names.size());
+                                               const AlternateMode& alternate) const {
+  std::vector<std::string> values = defaults;
+  std::vector<bool> missing = required;
   bool by_keyword = false;
   size_t index = 0;
-  for (MacroArguments reader(arguments, alternate != nullptr); !reader.at_end(); ++index) {
+  for (MacroArguments reader(arguments, alternate); !reader.at_end(); ++index) {
     MacroArgument argument = reader.next(true);
     if (!argument.keyword.empty()) {
       by_keyword = true;
@@ -77,18 +77,15 @@ std::vector<std::string> MacroParameters::bind(std::string_view macro, std::stri
     } else if (index >= names.size()) {
       fail(argument.onwards, "too many arguments: the macro '{}' takes {}", macro, names.size());
     }
-    if (last_takes_rest && index + 1 == names.size()) {
-      values[index] = argument.onwards;
-      break;
+    const bool takes_rest = last_takes_rest && index + 1 == names.size();
+    if (takes_rest ? !argument.onwards.empty() : !argument.is_empty) {
+      values[index] = takes_rest ? std::string(argument.onwards) : std::move(argument.text);
+      missing[index] = false;
     }
-    const bool is_number = alternate && argument.onwards.starts_with('%');
-    values[index] =
-        is_number ? std::to_string(alternate(argument.onwards.substr(1))) : std::move(argument.text);
+    if (takes_rest) break;
   }
   for (size_t i = 0; i < values.size(); ++i) {
-    if (!values[i].empty()) continue;
-    if (required[i]) fail(macro, "the macro '{}' needs a value for '{}'", macro, names[i]);
-    values[i] = defaults[i];
+    if (missing[i]) fail(macro, "the macro '{}' needs a value for '{}'", macro, names[i]);
   }
   return values;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -8,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "asm/macro/arguments.hpp"
 #include "asm/macro/body.hpp"
 #include "asm/source/source_stack.hpp"
 
@@ -22,11 +22,9 @@ struct MacroParameters {
   // Reads `a, b=1, c:req, d:vararg`.
   static MacroParameters parse(std::string_view text);
 
-  // Set in `.altmacro` mode, where it gives the value of the expression in `%expression`.
-  using Evaluate = std::function<int64_t(std::string_view expression)>;
   // One text per parameter, from the arguments of a call.
   std::vector<std::string> bind(std::string_view macro, std::string_view arguments,
-                                const Evaluate& alternate) const;
+                                const AlternateMode& alternate) const;
 };
 
 struct Macro {

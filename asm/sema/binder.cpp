@@ -38,9 +38,10 @@ class Binder {
     if (written.kind == Operand::Kind::named) return true;
     if (word_of(written).empty()) return false;
     if (position >= parameters_.size()) return true;
-    const std::optional<isa::Modifier> modifier = modifier_named(written);
-    return modifier && position + 1 == parameters_.size() && !attempt_.variant.modifiers.empty() &&
-           (written.kind == Operand::Kind::symbolic || !parameters_[position].accepts.inline_constant);
+    if (position + 1 != parameters_.size() || attempt_.variant.modifiers.empty()) return false;
+    const isa::Accepts accepts = parameters_[position].accepts;
+    if (accepts.off && is_word(written, "off")) return false;
+    return (written.kind == Operand::Kind::symbolic || !accepts.inline_constant) && modifier_named(written);
   }
 
   void split(std::span<const Operand> all) {
@@ -146,10 +147,23 @@ class Binder {
                                  : attempt_.statement.mnemonic_text);
   }
 
+  void warn_of_overlap() {
+    for (unsigned i = 0; i < in_.src.size(); ++i) {
+      const isa::Operand& source = in_.src[i];
+      if (!source.is_vgpr() || source.index >= in_.dst.index + in_.dst.dwords ||
+          in_.dst.index >= source.index + source.dwords)
+        continue;
+      attempt_.warn(
+          text_of(isa::source_slot(i)),
+          "this overlaps the destination, which the hardware writes before it has read all sources");
+    }
+  }
+
   // What llvm-mc encodes although the chip does not do it.
   void warn_of_hardware_limits() {
     const isa::Operation& op = attempt_.operation;
     const isa::Generation generation = attempt_.target.generation;
+    if (op.traits.distinct_dst) warn_of_overlap();
     if (generation == isa::Generation::gfx6 && op.memory.bytes == 12) {
       attempt_.warn(attempt_.statement.mnemonic_text,
                     "gfx6 hardware has no dwordx3 access; use dwordx2 and dword");

@@ -79,8 +79,12 @@ bool explain_width(Attempt& attempt, Slot slot, std::string_view where) {
     return attempt.fail(where, "the address of {} has {} registers", mnemonic_of(attempt),
                         list_in_words(counts, "or"));
   }
-  return attempt.fail(where, "this operand must be {}{}",
-                      count_registers(isa::operand_dwords(attempt.target, attempt.instruction, slot)),
+  const unsigned wanted = isa::operand_dwords(attempt.target, attempt.instruction, slot);
+  const isa::Operand& given = attempt.instruction[slot];
+  const std::string example = given.dwords == 1 && wanted > 1
+                                  ? fmt::format(", as in {}[0:{}]", given.is_vgpr() ? 'v' : 's', wanted - 1)
+                                  : "";
+  return attempt.fail(where, "this operand must be {}{}{}", count_registers(wanted), example,
                       width_reason(attempt, slot));
 }
 
@@ -113,6 +117,10 @@ bool explain_operand_count(Attempt& attempt, std::span<const Operand> written, s
   if (attempt.instruction.lds && too_many && attempt.operation.has(Slot::dst)) {
     return attempt.fail(written[0].text, "with 'lds' the data goes to LDS; drop the destination");
   }
+  if (too_many && written[expected].kind == Operand::Kind::integer &&
+      attempt.variant.modifiers.has(isa::Modifier::offset)) {
+    return attempt.fail(where, "too many operands; an offset is written as 'offset:{}'", where);
+  }
   if (attempt.variant.parameters().empty())
     return attempt.fail(where, "{} takes no operands", mnemonic_of(attempt));
   return attempt.fail(where, "too {} operands: on {} this is '{} {}'", too_many ? "many" : "few",
@@ -125,11 +133,14 @@ bool explain_kind(Attempt& attempt, const isa::Parameter& parameter, const Opera
   if (operand.is(isa::Special::lds_direct)) return explain_lds_direct(attempt, parameter, written);
   if (operand.kind == isa::OperandKind::literal) {
     const bool is_vector = attempt.operation.unit == isa::Unit::vector_alu;
-    return attempt.fail(written.text,
-                        "{} has no room for a literal here, and {} is not an inline constant (-16 to 64, "
-                        "±0.5, ±1.0, ±2.0, ±4.0); put it in a register first with {}",
-                        isa::name_of(attempt.variant.encoding), written.text,
-                        is_vector ? "v_mov_b32 or s_mov_b32" : "s_mov_b32");
+    const bool could_swap = parameter.slot == Slot::src1 && attempt.variant.suffix == "_e64";
+    return attempt.fail(
+        written.text,
+        "{} has no room for a literal here, and {} is not an inline constant (-16 to 64, "
+        "±0.5, ±1.0, ±2.0, ±4.0); put it in a register first with {}{}",
+        isa::name_of(attempt.variant.encoding), written.text,
+        is_vector ? "v_mov_b32 or s_mov_b32" : "s_mov_b32",
+        could_swap ? ", or make it the first source, where the 32-bit encoding has room" : "");
   }
   if (operand.kind == isa::OperandKind::special && parameter.accepts.scalar) {
     return attempt.fail(written.text, "'{}' is a read-only value, which this operand cannot be",
@@ -220,8 +231,6 @@ bool explain_violation(Attempt& attempt, isa::Violation violation, std::string_v
           where,
           "an instruction has room for one literal, and this is a second; put one in a register first");
     case Rule::constant_bus: return explain_constant_bus(attempt, where);
-    case Rule::overlapping_dst:
-      return attempt.fail(where, "the destination of {} must not overlap a source", mnemonic_of(attempt));
     case Rule::scratch_address:
       return attempt.fail(where, "exec_hi cannot be the address: its code means 'off'");
     case Rule::needs_gds: return attempt.fail(where, "{} works only on GDS; add 'gds'", mnemonic_of(attempt));
@@ -235,6 +244,7 @@ bool explain_violation(Attempt& attempt, isa::Violation violation, std::string_v
                               : "dmask:0x3, or dmask:0xf for 64 bits");
     case Rule::gather_dmask:
       return attempt.fail(where, "a gather reads one component: dmask must be 1, 2, 4 or 8");
+    case Rule::packed_gather_with_tfe: return attempt.fail(where, "a gather takes d16 or tfe, but not both");
     case Rule::accumulator_select:
       return attempt.fail(where, "{} accumulates into a whole register: dst_sel must be DWORD",
                           mnemonic_of(attempt));

@@ -8,6 +8,53 @@
 #include "isa/support/text.hpp"
 
 namespace gcn::as {
+namespace {
+
+// Parts of mnemonics that only chips newer than ours have, and the first of those chips.
+constexpr std::pair<std::string_view, std::string_view> kNewerMnemonics[] = {
+    {"v_mfma_", "gfx908"},
+    {"v_accvgpr_", "gfx908"},
+    {"atomic_add_f32", "gfx908"},
+    {"v_pk_mov_b32", "gfx90a"},
+    {"v_pk_add_f32", "gfx90a"},
+    {"v_pk_mul_f32", "gfx90a"},
+    {"v_pk_fma_f32", "gfx90a"},
+    {"v_fmac_f64", "gfx90a"},
+    {"v_mov_b64", "gfx940"},
+    {"v_lshl_add_u64", "gfx940"},
+    {"v_fmaak_", "gfx10"},
+    {"v_fmamk_", "gfx10"},
+    {"_nc_", "gfx10"},
+    {"_co_ci_", "gfx10"},
+    {"v_permlane", "gfx10"},
+    {"v_xor3_b32", "gfx10"},
+    {"s_clause", "gfx10"},
+    {"s_waitcnt_", "gfx10"},
+    {"s_code_end", "gfx10"},
+    {"saveexec_b32", "gfx10"},
+    {"buffer_gl", "gfx10"},
+    {"ds_load_", "gfx11"},
+    {"ds_store_", "gfx11"},
+    {"_load_b32", "gfx11"},
+    {"_load_b64", "gfx11"},
+    {"_load_b128", "gfx11"},
+    {"_store_b32", "gfx11"},
+    {"_store_b64", "gfx11"},
+    {"_store_b128", "gfx11"},
+    {"v_wmma_", "gfx11"},
+    {"v_dual_", "gfx11"},
+    {"s_delay_alu", "gfx11"},
+};
+
+std::string newer_chip_hint(std::string_view stem) {
+  for (const auto& [part, chip] : kNewerMnemonics) {
+    if (stem.find(part) != stem.npos)
+      return fmt::format(": this spelling came with {}, and gcnas knows gfx6 to gfx906", chip);
+  }
+  return "";
+}
+
+}  // namespace
 
 Mnemonic::Mnemonic(std::string_view written) : stem(written) {
   for (std::string_view known : {"_e32", "_e64", "_sdwa", "_dpp"}) {
@@ -49,8 +96,8 @@ std::string explain_unknown_mnemonic(const Mnemonic& mnemonic, const isa::Target
     for (const isa::Operation& operation : isa::all_operations()) {
       if (operation.exists_on(target)) known.push_back(operation.form(target).mnemonic);
     }
-    return fmt::format("unknown instruction '{}{}'{}", mnemonic.stem, mnemonic.suffix,
-                       did_you_mean(mnemonic.stem, known));
+    return fmt::format("unknown instruction '{}{}'{}{}", mnemonic.stem, mnemonic.suffix,
+                       newer_chip_hint(mnemonic.stem), did_you_mean(mnemonic.stem, known));
   }
   const std::string chips = chips_where([&](const isa::Target& other) {
     return isa::InstructionSet::of(other).find(mnemonic.stem) != nullptr;

@@ -152,7 +152,12 @@ Setting read_setting(Attempt& attempt, const Operand& written, Modifier modifier
   const Operand& value = written.children[0];
   switch (modifier) {
     case Modifier::format: return read_format(attempt, value);
-    case Modifier::offset: return read_offset(attempt, value);
+    case Modifier::offset:
+      if (isa::is_flat(attempt.variant.encoding) || equals_ignoring_case(written.name, "offset"))
+        return read_offset(attempt, value);
+      return attempt.refuse(written.text,
+                            "only flat, global and scratch instructions call it '{}'; write 'offset'",
+                            written.name);
     case Modifier::offset0:
     case Modifier::offset1: return read_integer(attempt, value, "an offset in elements", 0, UINT8_MAX);
     case Modifier::dmask:
@@ -179,7 +184,10 @@ int rank_of(const Attempt& attempt, Modifier modifier) {
 // llvm-mc lets these be spelt out on chips that lack them.
 bool is_harmless(const Attempt& attempt, const Operand& written, Modifier modifier) {
   const Encoding encoding = attempt.variant.encoding;
-  if (encoding == Encoding::smem) return is_word(written, "noglc") || is_word(written, "noslc");
+  if (encoding == Encoding::smem && attempt.operation.memory.action != isa::Action::cache &&
+      attempt.operation.has(isa::Slot::soffset)) {
+    return is_word(written, "noglc") || is_word(written, "noslc");
+  }
   return encoding == Encoding::flat && modifier == Modifier::offset && written.kind == Operand::Kind::named &&
          written.children[0].kind == Operand::Kind::integer && written.children[0].value == 0;
 }
@@ -204,6 +212,7 @@ std::optional<Modifier> modifier_named(const Operand& written) {
   if (key.empty()) return std::nullopt;
   if (const auto modifier = find_in(isa::ModifierSet::all(), key)) return modifier;
   if (equals_ignoring_case(key, "div")) return Modifier::omod;
+  if (equals_ignoring_case(key, "inst_offset")) return Modifier::offset;
   for (const isa::NameRun& run : isa::kDppControls) {
     if (equals_ignoring_case(key, run.text)) return Modifier::dpp_control;
   }
@@ -222,7 +231,8 @@ bool bind_modifiers(Attempt& attempt, std::span<const Operand> split_format,
   if (!bind_split_format(attempt, split_format)) return false;
   int rank = 0;
   for (size_t i = 0; i < written.size(); ++i) {
-    const std::optional<Modifier> modifier = modifier_named(written[i]);
+    std::optional<Modifier> modifier = find_in(attempt.variant.modifiers, key_of(written[i]));
+    if (!modifier) modifier = modifier_named(written[i]);
     if (!modifier) return explain_unknown_modifier(attempt, written[i]);
     if (!attempt.variant.modifiers.has(*modifier) && !is_harmless(attempt, written[i], *modifier)) {
       return explain_foreign_modifier(attempt, written[i], *modifier);

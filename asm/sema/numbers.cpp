@@ -29,12 +29,14 @@ constexpr bool is_half(Type type) { return type == Type::f16 || type == Type::pk
 
 std::optional<uint64_t> bits_of_real(Attempt& attempt, const Operand& written, Type type) {
   if (isa::dwords_of(type) == 2) return std::bit_cast<uint64_t>(written.real);
-  const std::optional<uint64_t> bits = narrow_float(written.real, is_half(type));
-  if (!bits) {
+  const bool is_short_integer = type == Type::i16 || type == Type::u16;
+  const bool has_f16_range = is_half(type) || is_short_integer;
+  if (!narrow_float(written.real, has_f16_range)) {
     return attempt.refuse(written.text, "{} is too {} for {}", written.real,
-                          std::fabs(written.real) > 1 ? "large" : "small", is_half(type) ? "f16" : "f32");
+                          std::fabs(written.real) > 1 ? "large" : "small", has_f16_range ? "f16" : "f32");
   }
-  if (type == Type::i16 || type == Type::u16) {
+  const std::optional<uint64_t> bits = narrow_float(written.real, is_half(type));
+  if (is_short_integer) {
     attempt.warn(written.text, "this 16-bit integer operand gets the low half of the f32 pattern {:#x}",
                  *bits);
   }

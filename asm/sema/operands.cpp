@@ -1,7 +1,10 @@
 #include "asm/sema/operands.hpp"
 
+#include <algorithm>
+
 #include "asm/sema/explain.hpp"
 #include "asm/sema/numbers.hpp"
+#include "isa/codec/instruction_set.hpp"
 #include "isa/codec/rules.hpp"
 #include "isa/codec/scalar_banks.hpp"
 
@@ -10,6 +13,10 @@ namespace {
 
 using isa::OperandKind;
 using isa::Special;
+
+bool is_plain_number(const Operand& operand) {
+  return operand.kind != Operand::Kind::reg && operand.kind != Operand::Kind::call && !operand.absolute;
+}
 
 // Peels neg(), -, abs(), ||, sext() and lit() off an operand, which nest in that order. Null if they do not.
 const Operand* peel_modifiers(Attempt& attempt, const Operand& written, isa::Operand& operand) {
@@ -25,6 +32,10 @@ const Operand* peel_modifiers(Attempt& attempt, const Operand& written, isa::Ope
     if (negations > 1 || absolutes > 1 || neg_inside_abs || (is_sext && operand.sext) ||
         (is_wrapper && inner->children.size() != 1)) {
       attempt.fail(written.text, "modifiers nest as in -|x| or neg(abs(x)), each at most once");
+      return nullptr;
+    }
+    if (is_call(*inner, "lit") && !is_plain_number(inner->children[0])) {
+      attempt.fail(written.text, "lit() takes a number");
       return nullptr;
     }
     operand.neg = negations;
@@ -112,6 +123,16 @@ bool bind_symbol(Attempt& attempt, const Operand& written, isa::Accepts accepts,
   return true;
 }
 
+// A whole dword needs no extending, so llvm-mc drops sext() from a number where SDWA would have taken it.
+bool drops_sext(const Attempt& attempt, const isa::Parameter& parameter) {
+  const isa::Variant* sdwa =
+      isa::InstructionSet::of(attempt.target).find(attempt.operation.op, isa::Encoding::sdwa);
+  if (parameter.accepts.sext || sdwa == nullptr) return false;
+  return std::ranges::any_of(sdwa->parameters(), [&](const isa::Parameter& other) {
+    return other.slot == parameter.slot && other.accepts.sext;
+  });
+}
+
 }  // namespace
 
 bool bind_operand(Attempt& attempt, const isa::Parameter& parameter, const Operand& written) {
@@ -133,6 +154,7 @@ bool bind_operand(Attempt& attempt, const isa::Parameter& parameter, const Opera
       if (!accepts.inline_constant && !accepts.literal)
         return explain_kind(attempt, parameter, written, operand);
       if (!bind_number(attempt, *inner, accepts, operand)) return false;
+      if (operand.sext && drops_sext(attempt, parameter)) operand.sext = false;
       break;
     case Operand::Kind::symbolic:
       if (!bind_symbol(attempt, *inner, accepts, operand)) return false;

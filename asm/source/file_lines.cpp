@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "asm/source/comments.hpp"
 #include "asm/source/limits.hpp"
@@ -23,7 +24,20 @@ bool FileLines::read_block() {
     buffer_ += unread_.substr(0, kBlockSize);
     unread_.remove_prefix(buffer_.size() - kept);
   }
-  return buffer_.size() > kept;
+  const bool has_more = buffer_.size() > kept;
+  if (after_return_ || buffer_.find('\r', kept) != std::string::npos) unify_line_ends(kept);
+  return has_more;
+}
+
+// CR LF and a lone CR both become LF.
+void FileLines::unify_line_ends(size_t from) {
+  size_t size = from;
+  for (size_t at = from; at < buffer_.size(); ++at) {
+    const char c = buffer_[at];
+    if (c != '\n' || !after_return_) buffer_[size++] = c == '\r' ? '\n' : c;
+    after_return_ = c == '\r';
+  }
+  buffer_.resize(size);
 }
 
 // `from` counts from the start of the line, which reading more may move.
@@ -75,8 +89,10 @@ bool FileLines::next(std::string_view& line) {
     if (in_comment_) give_up("the file ends inside a comment: '*/' is missing");
     return false;
   }
-  if (at_first_line_ && buffer_.starts_with(kByteOrderMark)) start_ = kByteOrderMark.size();
-  at_first_line_ = false;
+  if (std::exchange(at_first_line_, false)) {
+    if (buffer_.find('\0') < buffer_.find('\n')) give_up("this is not a text file in UTF-8 or ASCII");
+    if (buffer_.starts_with(kByteOrderMark)) start_ = kByteOrderMark.size();
+  }
 
   size_t length = end - &buffer_[start_];
   line = {&buffer_[start_], length};
@@ -85,10 +101,6 @@ bool FileLines::next(std::string_view& line) {
     line = {&buffer_[start_], length};
   }
   start_ += length + 1;
-  if (line.ends_with('\r')) {
-    buffer_[start_ - 2] = '\n';
-    line.remove_suffix(1);
-  }
   return true;
 }
 

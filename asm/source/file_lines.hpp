@@ -21,6 +21,7 @@ class FileLines {
  private:
   char* find_line_end(size_t from);
   bool read_block();
+  void unify_line_ends(size_t from);
   size_t blank_comments(size_t length);
 
   std::optional<InputFile> file_;
@@ -29,6 +30,7 @@ class FileLines {
   size_t start_ = 0;
   size_t empty_lines_due_ = 0;
   bool at_first_line_ = true;
+  bool after_return_ = false;
   bool in_comment_ = false;
 };
 

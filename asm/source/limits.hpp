@@ -18,14 +18,18 @@ inline constexpr size_t kWorkDivisor = 1;
 inline constexpr size_t kMaxLineBytes = 64 * kMiB;
 inline constexpr size_t kMaxIncludeDepth = 200;
 inline constexpr size_t kMaxExpansionDepth = 5000;
-inline constexpr size_t kMaxExpandedLines = 20'000'000 / kWorkDivisor;
-inline constexpr size_t kMaxExpandedBytes = 512 * kMiB / kWorkDivisor;
+inline constexpr size_t kMaxExpandedLines = 12'000'000 / kWorkDivisor;
+inline constexpr size_t kMaxExpandedBytes = 256 * kMiB / kWorkDivisor;
 inline constexpr size_t kMaxExpressionDepth = 5000;
+inline constexpr size_t kMaxEvaluationSteps = 40'000'000;
 inline constexpr size_t kMaxOperands = 128;
 inline constexpr size_t kMaxDeferred = 8'000'000;  // Each of: symbols, operators on them, fixups.
+inline constexpr size_t kMaxKernels = 250'000;     // And as many `.lds` variables.
 inline constexpr size_t kMaxSections = 30'000;
 inline constexpr size_t kMaxOutputBytes = 512 * kMiB / kWorkDivisor;
+inline constexpr int kMaxAlignmentPower = 28;
 inline constexpr size_t kMaxMessages = 100'000;
+inline constexpr size_t kMaxRepeatedErrors = 10'000;
 inline constexpr size_t kMaxPasses = 10;
 
 }  // namespace gcn::as

@@ -4,8 +4,6 @@
 
 namespace gcn::as {
 
-bool Reporter::is_full() const { return error_count_ > kMaxMessages; }
-
 void Reporter::report(Severity severity, const Location& location, std::string text) {
   if (severity == Severity::note) {
     if (dropped_last_) return;
@@ -16,9 +14,8 @@ void Reporter::report(Severity severity, const Location& location, std::string t
     return;
   }
   dropped_last_ = true;
-  if (severity == Severity::warning ? diagnostics_.size() >= kMaxMessages : is_full()) return;
+  if (severity == Severity::warning ? ++warning_count_ > kMaxMessages : is_full()) return;
   if (severity == Severity::error) ++error_count_;
-  if (is_full()) text = fmt::format("stopping after {} errors", kMaxMessages);
 
   // A repetition would say the same thing in every round.
   Diagnostic diagnostic = sources_.describe(location, severity, std::move(text));
@@ -27,6 +24,12 @@ void Reporter::report(Severity severity, const Location& location, std::string t
   for (const Diagnostic& call : diagnostic.notes) identity += fmt::format(":{}", call.line);
   dropped_last_ = !seen_.insert(std::move(identity)).second;
   if (!dropped_last_) diagnostics_.push_back(std::move(diagnostic));
+  if (dropped_last_ && severity == Severity::error) ++repeat_count_;
+  if (is_full() && severity == Severity::error) {
+    diagnostics_.push_back(
+        sources_.describe(location, severity, fmt::format("stopping after {} errors", error_count_)));
+    dropped_last_ = true;
+  }
 }
 
 }  // namespace gcn::as

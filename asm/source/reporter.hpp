@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "asm/source/limits.hpp"
 #include "asm/source/source_error.hpp"
 #include "asm/source/source_stack.hpp"
 
@@ -17,7 +18,11 @@ class Reporter {
   // A note is added to the message before it.
   void report(Severity severity, const Location& location, std::string text);
   void report(Severity severity, std::string_view where, std::string text) {
-    report(severity, sources_.locate(where, true), std::move(text));
+    if (severity == Severity::warning && warning_count_ >= kMaxMessages) {
+      dropped_last_ = true;  // Before locate() keeps a copy of the line.
+    } else {
+      report(severity, sources_.locate(where, true), std::move(text));
+    }
   }
   template <typename Place>
   void error(const Place& place, std::string text) {
@@ -47,11 +52,14 @@ class Reporter {
       work();
     } catch (const SourceError& failure) {
       error(location, failure.text);
+      gave_up_ |= failure.is_fatal;
     }
   }
 
   bool has_errors() const { return error_count_ > 0; }
-  bool is_full() const;
+  bool is_full() const {
+    return gave_up_ || error_count_ > kMaxMessages || repeat_count_ > kMaxRepeatedErrors;
+  }
   std::vector<Diagnostic> take() { return std::move(diagnostics_); }
 
  private:
@@ -59,6 +67,9 @@ class Reporter {
   std::vector<Diagnostic> diagnostics_;
   std::set<std::string> seen_;
   size_t error_count_ = 0;
+  size_t repeat_count_ = 0;
+  size_t warning_count_ = 0;
+  bool gave_up_ = false;
   bool dropped_last_ = false;
 };
 

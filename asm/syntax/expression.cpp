@@ -55,7 +55,12 @@ Value sum(const Value& left, Value right, Operator op) {
 
 class Evaluator {
  public:
+  explicit Evaluator(size_t& steps) : steps_(steps) {}
+
   Value value_of(const Expression& expression, size_t depth) {
+    if (++steps_ > kMaxEvaluationSteps) {
+      give_up("working out the symbols takes more than {} steps", kMaxEvaluationSteps);
+    }
     if (depth > kMaxExpressionDepth) {
       give_up("an expression, with the symbols in it, is nested more than {} deep", kMaxExpressionDepth);
     }
@@ -104,6 +109,7 @@ class Evaluator {
     return *result;
   }
 
+  size_t& steps_;
   // Each formula is worked out once. One that has no value yet is being worked out.
   std::unordered_map<const Symbol*, std::optional<Value>> formulas_;
 };
@@ -135,10 +141,8 @@ int64_t apply_operator(Operator op, int64_t left, int64_t right) {
   }
 }
 
-Value evaluate(const Expression& expression) { return Evaluator().value_of(expression, 0); }
-
-Value evaluate(const Term& term) {
-  return term.tree ? evaluate(*term.tree) : Value{.constant = term.value, .from_labels = term.from_labels};
+Value evaluate(const Expression& expression, size_t& steps) {
+  return Evaluator(steps).value_of(expression, 0);
 }
 
 int64_t require_constant(const Value& value, std::string_view where) {

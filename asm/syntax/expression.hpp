@@ -67,8 +67,8 @@ struct Value {
 int64_t apply_operator(Operator op, int64_t left, int64_t right);
 
 // With the symbols as they are now. Throws SourceError for a cycle or a division by zero.
-Value evaluate(const Expression& expression);
-Value evaluate(const Term& term);
+// `steps` adds up the work, which has a limit.
+Value evaluate(const Expression& expression, size_t& steps);
 
 // Throws SourceError, saying why, unless the value is a number.
 int64_t require_constant(const Value& value, std::string_view where);

@@ -79,14 +79,23 @@ operands
 
 operand
   : value
-  | KEY ':' mark value  { operands.close(Operand::Kind::named, $3, @1, @$); }
+  | named
+  | '{' mark fields '}'  { operands.close(Operand::Kind::list, $2, {}, @$); }
+  | '{' mark '}'         { operands.close(Operand::Kind::list, $2, {}, @$); }
+  ;
+
+named: KEY ':' mark value  { operands.close(Operand::Kind::named, $3, @1, @$); } ;
+
+fields
+  : named
+  | fields ',' named
   ;
 
 value
   : modifiable
   | '-' modifiable          { operands.negate(@$); }
   | real
-  | expression %prec WHOLE  { operands.push(SymbolTable::settle($1), @1); }
+  | expression %prec WHOLE  { operands.push(symbols.settle($1), @1); }
   ;
 
 modifiable
@@ -99,7 +108,7 @@ magnitude
   : register
   | call
   | real
-  | primary  { operands.push(SymbolTable::settle($1), @1); }
+  | primary  { operands.push(symbols.settle($1), @1); }
   ;
 
 real

@@ -34,6 +34,7 @@ Register join_halves(std::span<const Operand> halves, std::string_view text) {
 
 Register join_registers(std::span<const Operand> items, std::string_view text) {
   Register joined = items[0].reg;
+  if (items.size() == 1 && is_plain_register(items[0]) && joined.file == RegisterFile::special) return joined;
   for (size_t i = 0; i < items.size(); ++i) {
     const Operand& item = items[i];
     if (!is_plain_register(item) || item.reg.count != 1 || item.reg.file != joined.file) {
@@ -72,8 +73,8 @@ void OperandStack::push(const Term& term, std::string_view text) {
 }
 
 void OperandStack::push_range(RegisterFile file, const Term& first, const Term& last, std::string_view text) {
-  const int64_t low = first.is_constant() ? first.value : require_constant(evaluate(first), text);
-  const int64_t high = last.is_constant() ? last.value : require_constant(evaluate(last), text);
+  const int64_t low = symbols_.number(first, text);
+  const int64_t high = symbols_.number(last, text);
   if (low < 0 || high > kMaxRegisterIndex) fail(text, "there is no register number {}", low < 0 ? low : high);
   if (low > high) fail(text, "the range {}:{} runs backwards; put the lower register first", low, high);
   push(Register{file, {}, static_cast<uint16_t>(low), static_cast<uint16_t>(high - low + 1)}, text);

@@ -29,8 +29,13 @@ bool continues_expression(int kind) {
   return kind == '+' || kind == '*' || kind == '/' || kind == TOKEN_SHIFT_LEFT || kind == TOKEN_SHIFT_RIGHT;
 }
 
+// Outside instructions LLVM takes the bits of a floating-point number, and square brackets group.
+int kind_in_expression(int kind) {
+  return kind == TOKEN_REAL ? TOKEN_INTEGER : kind == '[' ? '(' : kind == ']' ? ')' : kind;
+}
+
 std::optional<Operator> function_named(std::string_view name) {
-  if (name == "max") return Operator::maximum;
+  if (name == "max" || name == "totalnumvgprs") return Operator::maximum;
   if (name == "or") return Operator::bit_or;
   if (name == "alignto") return Operator::align_to;
   return std::nullopt;
@@ -71,12 +76,17 @@ Token Parser::next_token(TextSpan& span) {
   span = {token.begin, cursor_};
   if (is_word_token(token.kind)) {
     if (token.kind == TOKEN_NAME || !means_register(token, span)) classify_name(token, span);
+  } else if (!in_instruction_) {
+    token.kind = kind_in_expression(token.kind);
   } else if (token.kind == ']') {
     in_register_range_ = false;
-  } else if (token.kind == TOKEN_REAL && !in_instruction_) {
-    token.kind = TOKEN_INTEGER;  // LLVM takes its bits.
   }
-  previous_token_ = token.kind;
+  token_before_ = std::exchange(previous_token_, token.kind);
+  // Commas are optional, so `v1+1` would otherwise be two operands.
+  const bool is_sum = token.kind == '+' || (token.kind == '-' && token.begin[-1] > ' ');
+  if (is_sum && in_instruction_ &&
+      (token_before_ == TOKEN_REGISTER || token_before_ == ']' || token_before_ == TOKEN_REAL))
+    reject(span);
   return token;
 }
 
@@ -94,8 +104,12 @@ void Parser::reject(std::string_view token) const {
   }
   if (token == "#")
     fail(token, "unexpected '#'; a comment starts with ';' or '//', and a number needs no prefix");
-  if (previous_token_ == TOKEN_REAL) fail(token, "a floating-point number cannot be part of an expression");
-  if (previous_token_ == TOKEN_REGISTER) {
+  if (token == "=" && in_instruction_)
+    fail(token, "unexpected '='; a modifier takes a colon, as in offset:16");
+  const bool is_operator = token.find_first_of("+-*/%<>&^") == 0;
+  if (is_operator && token_before_ == TOKEN_REAL)
+    fail(token, "a floating-point number cannot be part of an expression");
+  if (is_operator && (token_before_ == TOKEN_REGISTER || token_before_ == ']')) {
     fail(token, "a register cannot be part of an expression; compute its number in brackets, as in v[n+1]");
   }
   fail(token, "unexpected '{}'", token);
@@ -110,15 +124,45 @@ Term Parser::parse(int start_token) {
   return result;
 }
 
+void Parser::push_word(std::string_view text) {
+  const char* end = text.data();
+  const Token token = scan_token(end);
+  token.kind == TOKEN_REGISTER ? operands_.push(token.reg, text)
+                               : operands_.push(symbols_.settle(symbol_term(text)), text);
+}
+
+void Parser::push_plain(const PlainOperand& plain) {
+  using Kind = PlainOperand::Kind;
+  if (plain.kind == Kind::reg) return operands_.push(plain.reg, plain.text);
+  if (plain.kind == Kind::integer) return operands_.push(constant_term(plain.value), plain.text);
+  if (plain.kind == Kind::word) return push_word(plain.text);
+  const size_t mark = operands_.open();
+  operands_.push(constant_term(plain.value), plain.number);
+  operands_.close(plain.kind == Kind::named ? Operand::Kind::named : Operand::Kind::call, mark,
+                  TextSpan{plain.text.data(), plain.number.data() - 1}, plain.text);
+}
+
 std::span<Operand> Parser::operands() {
   operands_.clear();
+  // The grammar would make the same of the plain ones, and take three times as long.
+  char separator = ' ';
+  for (;;) {
+    const PlainOperand plain = scan_plain_operand(cursor_);
+    if (plain.kind == PlainOperand::Kind::none) break;
+    push_plain(plain);
+    operands_.top().separator = std::exchange(separator, plain.has_comma ? ',' : ' ');
+  }
+  if (at_end()) return operands_.operands();
+  const size_t plain_count = operands_.operands().size();
   parse(TOKEN_START_OPERANDS);
+  operands_.operands()[plain_count].separator = separator;
   return operands_.operands();
 }
 
 bool Parser::at_end() const {
   const char* next = skip_blanks(cursor_);
-  if (*next > ' ' && *next != ';' && *next != '/') return false;
+  if (*next == '\n' || *next == ';') return true;
+  if (*next > ' ' && *next != '/') return false;
   return scan_token(next).kind == TOKEN_END;
 }
 
@@ -161,14 +205,19 @@ void Parser::expect_end() {
 
 Term Parser::expression() {
   last_ = skip_blanks(cursor_);
-  const Term term = SymbolTable::settle(parse(TOKEN_START_EXPRESSION));
+  const char* next = cursor_;
+  if (const PlainOperand plain = scan_plain_operand(next); plain.kind == PlainOperand::Kind::integer) {
+    cursor_ = plain.text.data() + plain.text.size();
+    return constant_term(plain.value);
+  }
+  const Term term = symbols_.settle(parse(TOKEN_START_EXPRESSION));
   while (cursor_[-1] == ' ' || cursor_[-1] == '\t') --cursor_;
   return term;
 }
 
 int64_t Parser::constant() {
   const Term term = expression();
-  return term.is_constant() ? term.value : require_constant(evaluate(term), last());
+  return symbols_.number(term, last());
 }
 
 int64_t Parser::constant(std::string_view what, int64_t least, int64_t most) {
@@ -191,26 +240,38 @@ uint32_t Parser::plain_number(std::string_view what, uint32_t most) {
 __uint128_t Parser::wide_constant() {
   if (!at_number()) expected("a number");
   const std::string_view digits = word();
-  const bool is_hex = digits.size() > 2 && to_lower(digits[1]) == 'x' && digits[0] == '0';
-  if (digits.find_first_not_of(is_hex ? "0123456789abcdefABCDEF" : "0123456789", is_hex ? 2 : 0) !=
-      digits.npos) {
+  const bool has_prefix =
+      digits.size() > 2 && digits[0] == '0' && (to_lower(digits[1]) == 'x' || to_lower(digits[1]) == 'b');
+  const char* allowed = !has_prefix                  ? "0123456789"
+                        : to_lower(digits[1]) == 'b' ? "01"
+                                                     : "0123456789abcdefABCDEF";
+  if (digits.find_first_not_of(allowed, has_prefix ? 2 : 0) != digits.npos) {
     fail(digits, "expected a plain number");
   }
   return wide_integer(digits);
 }
 
-double Parser::real() {
-  const double sign = accept('-') ? -1 : 1;
+template <typename Real>
+Real Parser::real() {
+  const Real sign = accept('-') ? -1 : 1;
   accept('+');
-  if (accept_word("inf") || accept_word("infinity")) return sign * std::numeric_limits<double>::infinity();
+  if (accept_word("inf") || accept_word("infinity")) return sign * std::numeric_limits<Real>::infinity();
   if (accept_word("nan")) return std::bit_cast<double>(sign < 0 ? UINT64_MAX : uint64_t{INT64_MAX});
   const char* end = cursor_;
   const Token token = scan_token(end);
-  if (token.kind != TOKEN_REAL) return sign * static_cast<double>(constant());
+  const std::string_view text = TextSpan{token.begin, end};
+  const bool looks_octal =
+      text.size() > 1 && text[0] == '0' && text.find_first_not_of("0123456789") == text.npos;
+  if (token.kind != TOKEN_REAL && !looks_octal) return sign * static_cast<Real>(constant());
   last_ = token.begin;
   cursor_ = end;
-  return sign * token.real;
+  // A float made from the double would be rounded twice.
+  return sign * (sizeof(Real) == sizeof(float) ? std::strtof(token.begin, nullptr)
+                                               : std::strtod(token.begin, nullptr));
 }
+
+template float Parser::real();
+template double Parser::real();
 
 std::string_view Parser::name() {
   const char* end = cursor_;

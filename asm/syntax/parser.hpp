@@ -55,7 +55,8 @@ class Parser {
   // One token, for numbers that only blanks separate.
   uint32_t plain_number(std::string_view what, uint32_t most);
   __uint128_t wide_constant();
-  double real();
+  template <typename Real>  // float or double
+  Real real();
   // A symbol's name, which may be in quotes.
   std::string_view name();
   std::string string();
@@ -86,6 +87,8 @@ class Parser {
 
  private:
   Term parse(int start_token);
+  void push_word(std::string_view text);
+  void push_plain(const PlainOperand& plain);
   bool means_register(const Token& token, std::string_view text);
   void classify_name(Token& token, std::string_view text) const;
   [[noreturn]] void expected(std::string_view what) const;
@@ -99,6 +102,7 @@ class Parser {
   const char* last_ = nullptr;
   int start_token_ = 0;
   int previous_token_ = 0;
+  int token_before_ = 0;  // The one before that.
   bool in_instruction_ = false;
   bool in_register_range_ = false;
 };

@@ -38,6 +38,28 @@ struct Token {
 // The token ends at the new position.
 Token scan_token(const char*& position);
 
+// An operand with no arithmetic in it, as nearly all of a compiler's are.
+struct PlainOperand {
+  enum class Kind : uint8_t {
+    none,     // Something else is at the position.
+    reg,      // `v1`, `s[2:3]`
+    integer,  // `-1`, `0x40`
+    word,     // `glc`, `vcc`, `.LBB0_1`
+    named,    // `offset:16`
+    counter,  // `vmcnt(0)`
+  };
+
+  Kind kind = Kind::none;
+  bool has_comma = false;  // After it.
+  Register reg;
+  std::string_view text;
+  std::string_view number;  // The part of the text that `value` is from.
+  int64_t value = 0;
+};
+
+// Moves past the operand and its comma.
+PlainOperand scan_plain_operand(const char*& position);
+
 inline const char* skip_blanks(const char* position) {
   while (*position == ' ' || *position == '\t') ++position;
   return position;

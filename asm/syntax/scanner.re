@@ -27,6 +27,16 @@ uint16_t small_decimal(const char* digit) {
   return static_cast<uint16_t>(value);
 }
 
+// Decimal or hexadecimal, perhaps negative, and too short to overflow.
+int64_t short_integer(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  text.remove_prefix(is_negative);
+  const int base = text.starts_with("0x") ? 16 : 10;
+  int64_t value = 0;
+  for (const char c : text.substr(base == 16 ? 2 : 0)) value = value * base + digit_value(c);
+  return is_negative ? -value : value;
+}
+
 int64_t narrow_integer(std::string_view text) {
   const __uint128_t value = wide_integer(text);
   if (value > UINT64_MAX) fail(text, "this number does not fit in 64 bits");
@@ -59,8 +69,8 @@ Head scan_head(const char*& position) {
       position = cursor;
       return Head{kind, without_quotes(between(start, end))};
     };
-    /*!stags:re2c format = "const char* @@ = nullptr;"; */
-    /*!re2c
+    /*!stags:re2c:head format = "const char* @@ = nullptr;"; */
+    /*!local:re2c:head
       re2c:tags = 1;
 
       blank+                                     { continue; }
@@ -72,6 +82,37 @@ Head scan_head(const char*& position) {
       *                                          { position = cursor; return {Head::Kind::other, {start, 1}}; }
     */
   }
+}
+
+PlainOperand scan_plain_operand(const char*& position) {
+  using Kind = PlainOperand::Kind;
+  const char* begin = skip_blanks(position);
+  const char *cursor = begin, *marker = cursor, *middle = cursor, *end = cursor;
+  const auto found = [&](Kind kind, Register reg = {}, std::string_view number = {}) {
+    const bool has_comma = cursor[-1] == ',';
+    position = has_comma ? cursor : end;
+    return PlainOperand{kind, has_comma, reg, between(begin, end), number, number.empty() ? 0 : short_integer(number)};
+  };
+  const auto range = [&](uint16_t low, uint16_t high) {
+    const RegisterFile file = *begin == 'v' ? RegisterFile::vgpr : RegisterFile::sgpr;
+    return low > high ? PlainOperand{} : found(Kind::reg, {file, {}, low, static_cast<uint16_t>(high - low + 1)});
+  };
+  /*!stags:re2c:plain format = "const char* @@ = nullptr;"; */
+  /*!local:re2c:plain
+    re2c:tags = 1;
+    index = "0" | [1-9] [0-9]{0,2};
+    number = "-"? ("0" | [1-9] [0-9]{0,9} | "0x" [0-9a-fA-F]{1,8});
+    word = [a-z] [a-z0-9_]*;
+    after = [ \t]* [,;\n] | [ \t]+ [a-z];
+
+    [vs] index @end after                            { return range(small_decimal(begin + 1), small_decimal(begin + 1)); }
+    [vs] "[" index ":" @middle index "]" @end after  { return range(small_decimal(begin + 2), small_decimal(middle)); }
+    number @end after                                { return found(Kind::integer, {}, between(begin, end)); }
+    (word | ".L" name_part*) @end after              { return found(Kind::word); }
+    word ":" @middle number @end after               { return found(Kind::named, {}, between(middle, end)); }
+    word "cnt(" @middle index ")" @end after         { return found(Kind::counter, {}, between(middle, end - 1)); }
+    *                                                { return {}; }
+  */
 }
 
 Token scan_token(const char*& position) {
@@ -138,6 +179,7 @@ Token scan_token(const char*& position) {
       's' digits     { return numbered(RegisterFile::sgpr, 1); }
       'ttmp' digits  { return numbered(RegisterFile::ttmp, 4); }
       'a' digits     { return numbered(RegisterFile::agpr, 1); }
+      'acc' digits   { return numbered(RegisterFile::agpr, 3); }
       'v'            { return register_file(RegisterFile::vgpr); }
       's'            { return register_file(RegisterFile::sgpr); }
       'ttmp'         { return register_file(RegisterFile::ttmp); }
@@ -181,6 +223,7 @@ Token scan_token(const char*& position) {
       "&&"         { return plain(TOKEN_AND); }
       "||"         { return plain(TOKEN_OR); }
       [\\]         { fail(text(), "stray '\\': it is not followed by a parameter of an enclosing macro"); }
+      typographic  { fail(text(), "'{}' is a typographic space, dash or quote; type it again in ASCII", text()); }
       [!-~]        { return plain(*token.begin); }
       *            { fail(text(), "stray byte {:#04x}", static_cast<unsigned char>(*token.begin)); }
     */

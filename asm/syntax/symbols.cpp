@@ -22,19 +22,30 @@ const Symbol* plain_symbol(const Term& term) {
 
 }  // namespace
 
-Symbol*& SymbolTable::slot(std::string_view name) {
-  const size_t mask = index_.size() - 1;
-  size_t at = std::hash<std::string_view>()(name) & mask;
-  while (index_[at] != nullptr && index_[at]->name != name) at = (at + 1) & mask;
-  return index_[at];
+SymbolTable::Slot& SymbolTable::slot(std::string_view name) {
+  const auto hash = static_cast<uint32_t>(std::hash<std::string_view>()(name));
+  for (size_t at = hash;; ++at) {
+    Slot& entry = index_[at & (index_.size() - 1)];
+    if (entry.number == 0) entry.hash = hash;
+    if (entry.hash == hash && (entry.number == 0 || symbols_[entry.number - 1].name == name)) return entry;
+  }
 }
 
 void SymbolTable::grow_index() {
-  std::vector<Symbol*> old(2 * index_.size());
+  std::vector<Slot> old(2 * index_.size());
   old.swap(index_);
-  for (Symbol* symbol : old) {
-    if (symbol != nullptr) slot(symbol->name) = symbol;
+  const size_t mask = index_.size() - 1;
+  for (const Slot& entry : old) {
+    if (entry.number == 0) continue;
+    size_t at = entry.hash & mask;
+    while (index_[at].number != 0) at = (at + 1) & mask;
+    index_[at] = entry;
   }
+}
+
+Symbol* SymbolTable::find(std::string_view name) {
+  const uint32_t number = slot(name).number;
+  return number == 0 ? nullptr : &symbols_[number - 1];
 }
 
 Symbol& SymbolTable::create(std::string_view name) {
@@ -54,9 +65,10 @@ Expression& SymbolTable::create(Expression::Kind kind) {
 }
 
 Symbol& SymbolTable::operator[](std::string_view name) {
-  Symbol*& entry = slot(name);
-  if (entry != nullptr) return *entry;
-  Symbol& symbol = *(entry = &create(name));
+  Slot& entry = slot(name);
+  if (entry.number != 0) return symbols_[entry.number - 1];
+  Symbol& symbol = create(name);
+  entry.number = symbols_.size();
   if (2 * ++indexed_count_ > index_.size()) grow_index();
   return symbol;
 }
@@ -108,7 +120,8 @@ void SymbolTable::assign(std::string_view name, const Term& term) {
   if (symbol->state == Symbol::State::formula || (symbol->is_defined() && !term.is_constant())) {
     // Earlier uses keep the old meaning.
     Symbol& old = *symbol;
-    symbol = slot(name) = &create(name);
+    symbol = &create(name);
+    slot(name).number = symbols_.size();
     symbol->binding = old.binding;
     old.is_unlisted = true;
   }
@@ -168,9 +181,9 @@ Term SymbolTable::with_variant(const Term& term, Variant variant) {
   return {&node, 0, false};
 }
 
-Term SymbolTable::settle(const Term& term) {
+Term SymbolTable::settle_tree(const Term& term) {
   const Symbol* symbol = plain_symbol(term);
-  if (term.is_constant() || (symbol != nullptr && symbol->state != Symbol::State::formula)) return term;
+  if (symbol != nullptr && symbol->state != Symbol::State::formula) return term;
   const Value value = evaluate(term);
   return value.is_constant() ? Term{nullptr, value.constant, value.from_labels} : term;
 }

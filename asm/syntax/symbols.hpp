@@ -55,7 +55,7 @@ struct Symbol {
 class SymbolTable {
  public:
   Symbol& operator[](std::string_view name);
-  Symbol* find(std::string_view name) { return slot(name); }
+  Symbol* find(std::string_view name);
   bool is_defined(std::string_view name) { return find(name) != nullptr && find(name)->is_defined(); }
   std::deque<Symbol>& all() { return symbols_; }
   // "; did you mean ...?" among the defined symbols, or nothing.
@@ -74,8 +74,17 @@ class SymbolTable {
   static Term term(Symbol& symbol);
   Term combine(Operator op, const Term& left, const Term& right);
   Term with_variant(const Term& term, Variant variant);
-  static Term settle(const Term& term);
+  Term settle(const Term& term) { return term.is_constant() ? term : settle_tree(term); }
   const Expression& tree(const Term& term);
+
+  Value evaluate(const Expression& expression) { return as::evaluate(expression, evaluation_steps_); }
+  Value evaluate(const Term& term) {
+    return term.tree ? evaluate(*term.tree) : Value{.constant = term.value, .from_labels = term.from_labels};
+  }
+  // Throws SourceError, saying why, unless it is a number by now.
+  int64_t number(const Term& term, std::string_view where = {}) {
+    return term.is_constant() ? term.value : require_constant(evaluate(term), where);
+  }
 
  private:
   struct LocalLabel {
@@ -83,17 +92,26 @@ class SymbolTable {
     Symbol* next = nullptr;
   };
 
-  Symbol*& slot(std::string_view name);
+  // Of the index, which is an open hash table: compiled code has many labels.
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t number = 0;  // In symbols_, from 1.
+  };
+
+  // If the name is new, the slot has no number yet.
+  Slot& slot(std::string_view name);
   Symbol& create(std::string_view name);
   Expression& create(Expression::Kind kind);
   void grow_index();
+  Term settle_tree(const Term& term);
 
   std::pmr::monotonic_buffer_resource arena_;
   std::deque<Symbol> symbols_;
-  std::vector<Symbol*> index_ = std::vector<Symbol*>(256);  // Open addressing: compiled code has many labels.
+  std::vector<Slot> index_ = std::vector<Slot>(256);
   std::map<int64_t, LocalLabel> local_labels_;
   size_t indexed_count_ = 0;
   size_t tree_count_ = 0;
+  size_t evaluation_steps_ = 0;
   size_t suggestions_left_ = 100;  // Each looks at every symbol.
 };
 

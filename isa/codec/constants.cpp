@@ -9,7 +9,6 @@ constexpr unsigned kZeroCode = 128;
 constexpr unsigned kSixtyFourCode = 192;
 constexpr unsigned kMinusSixteenCode = 208;
 constexpr unsigned kFirstFloatCode = 240;
-constexpr unsigned kInverseTwoPiCode = 248;
 
 struct InlineFloat {
   std::string_view text;

@@ -10,6 +10,8 @@
 
 namespace gcn::isa {
 
+inline constexpr unsigned kInverseTwoPiCode = 248;
+
 inline constexpr unsigned kLiteralCode = 255;
 
 constexpr bool is_inline_integer(int64_t value) { return value >= -16 && value <= 64; }

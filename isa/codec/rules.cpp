@@ -7,7 +7,6 @@
 #include "isa/codec/constants.hpp"
 #include "isa/codec/instruction_set.hpp"
 #include "isa/codec/names.hpp"
-#include "isa/codec/register_use.hpp"
 #include "isa/codec/scalar_banks.hpp"
 
 namespace gcn::isa {
@@ -75,18 +74,6 @@ Verdict check_constant_bus(const Operation& op, const Instruction& in) {
   return std::nullopt;
 }
 
-Verdict check_overlap(const Instruction& in) {
-  const auto range_of = [](const Operand& o) {
-    return RegisterRange{RegisterFile::vector, o.index, o.dwords};
-  };
-  for (unsigned i = 0; i < in.src.size(); ++i) {
-    if (in.src[i].is_vgpr() && range_of(in.src[i]).overlaps(range_of(in.dst))) {
-      return Violation{Rule::overlapping_dst, source_slot(i)};
-    }
-  }
-  return std::nullopt;
-}
-
 // Whether a per-source modifier has bits for a source that is not there.
 bool has_stray_source_bits(const Operation& op, const Instruction& in) {
   const unsigned absent = 7 & 7 << source_count(op);
@@ -94,10 +81,18 @@ bool has_stray_source_bits(const Operation& op, const Instruction& in) {
   return (in.op_sel | in.neg_hi | value_of(in, Modifier::neg_lo) | cleared_hi) & absent;
 }
 
+// llvm-mc takes this inline constant everywhere but in SDWA.
+bool is_inverse_two_pi_as_short(const Operand& source) {
+  return source.kind == OperandKind::inline_constant && source.index == kInverseTwoPiCode &&
+         (source.type == Type::i16 || source.type == Type::u16);
+}
+
 Verdict check_vector_alu(const Operation& op, const Instruction& in) {
   if (Verdict verdict = check_literals(in)) return verdict;
   if (Verdict verdict = check_constant_bus(op, in)) return verdict;
-  if (op.traits.distinct_dst) return check_overlap(in);
+  for (unsigned i = 0; in.encoding == Encoding::sdwa && i < in.src.size(); ++i) {
+    if (is_inverse_two_pi_as_short(in.src[i])) return Violation{Rule::reserved_value, source_slot(i)};
+  }
   if (op.traits.interpolates) {
     return broken_if(
         in.interpolation.attribute > kLastAttribute || in.src[0].literal >= kInterpolantNames.size(),
@@ -110,13 +105,15 @@ Verdict check_vector_alu(const Operation& op, const Instruction& in) {
 }
 
 Verdict check_image(const Operation& op, const Instruction& in) {
+  if (op.memory.action == Action::gather && in.dst.dwords == 3)
+    return Violation{Rule::packed_gather_with_tfe};
   if (op.memory.action == Action::gather)
     return broken_if(!std::has_single_bit(in.dmask), Rule::gather_dmask);
   if (op.memory.action != Action::atomic) return std::nullopt;
   const unsigned narrow = dwords_of(op.type(Slot::data0));
   const bool is_prefix = in.dmask == 1 || in.dmask == 3 || in.dmask == 15;
-  return broken_if(!is_prefix || (in.data[0].dwords != narrow && in.data[0].dwords != 2 * narrow),
-                   Rule::atomic_dmask);
+  const bool fits = in.tfe || in.data[0].dwords == narrow || in.data[0].dwords == 2 * narrow;
+  return broken_if(!is_prefix || !fits, Rule::atomic_dmask);
 }
 
 Verdict check_buffer(const Instruction& in) {
@@ -164,7 +161,10 @@ bool is_accepted(const Accepts& accepts, const Operand& operand) {
     case OperandKind::literal: return accepts.literal;
     case OperandKind::special:
       if (operand.is(Special::pops_exiting_wave_id) && operand.dwords > 1) return false;
-      return operand.is(Special::lds_direct) ? accepts.lds_direct : accepts.special;
+      if (operand.is(Special::lds_direct)) return accepts.lds_direct;
+      if (accepts.inline_constant || operand.type == Type::mask) return accepts.special;
+      // In place of a register it must have that register's width, and only the apertures are pairs.
+      return accepts.special && (operand.dwords > 1) == (operand.special() <= Special::private_limit);
     default:
       if (accepts.vcc) return operand.index == kVcc;
       if (operand.index == kM0) return accepts.m0;

@@ -19,7 +19,6 @@ enum class Rule : uint8_t {
   // Several.
   two_literals,
   constant_bus,
-  overlapping_dst,
   scratch_address,
   // Modifiers and small fields.
   needs_gds,
@@ -29,6 +28,7 @@ enum class Rule : uint8_t {
   offset_range,
   atomic_dmask,
   gather_dmask,
+  packed_gather_with_tfe,
   accumulator_select,
   reserved_value,
 };

@@ -94,7 +94,7 @@ class VariantBuilder {
   Accepts vector_source_kinds(Slot slot) const {
     const bool first = slot == Slot::src0;
     if (op_.type(slot) == Type::mask) {
-      return encoding_ == Encoding::vop3 ? Accepts{.scalar = true, .special = true} : kVccOnly;
+      return encoding_ == Encoding::vop3 ? Accepts{.scalar = true, .exec = true, .special = true} : kVccOnly;
     }
     if (slot == Slot::src1 ? traits_.literal_src1 : slot == Slot::src2 && traits_.literal_src2) {
       return {.literal = true};

@@ -32,6 +32,13 @@ TEST_CASE("--show-encoding carries on after a bad line, which gets a caret") {
              Catch::StartsWith("<stdin>:2:13: error: ") && Contains("  v_mov_b32 s0, 1\n            ^~\n"));
 }
 
+TEST_CASE("a lone carriage return ends a line, and with a line feed it ends only one") {
+  std::string source = "; comment\r";
+  for (int line = 0; line < 40000; ++line) source += ";\r\n";  // Some straddle two blocks of the file.
+  CHECK_THAT(Workspace().run({"gcnas", "-"}, {.input = source + "nonsense\r"}).err,
+             Catch::StartsWith("<stdin>:40002:1: error: "));
+}
+
 TEST_CASE("wrong usage and files that cannot be used give status 2") {
   const Workspace workspace;
   workspace.write("in.s", "s_endpgm\n");

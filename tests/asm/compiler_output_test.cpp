@@ -31,7 +31,7 @@ TEST_CASE("compiled OpenCL C gives llvm-mc's object, which links") {
            {"-mcpu=gfx600", "-O2", "-mcode-object-version=4"},
            {"-mcpu=gfx701", "-O0", "-g"},
            {"-mcpu=gfx802", "-O2", "-gdwarf-4", "-ffunction-sections", "-fdata-sections"},
-           {"-mcpu=gfx900", "-O0", "-mcode-object-version=4"},
+           {"-mcpu=gfx900", "-O0", "-mcode-object-version=4", "-fstack-size-section"},
            {"-mcpu=gfx906:xnack-", "-O2", "-g", "-gembed-source"}}) {
     INFO(command[0]);
     command.insert(command.begin(), {"clang-19", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-nogpulib",

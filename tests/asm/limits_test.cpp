@@ -49,7 +49,7 @@ TEST_CASE("nesting and sizes have limits") {
       {repeated(".rept 1\n", 100'000), "has no '.endr'"},
       {".fill 1 << 40, 8, 1", "larger than the limit"},
       {".fill 1 << 61, 8", "larger than the limit"},
-      {".space b - a << 40\na: s_nop 0\nb:", "larger than the limit"},
+      {".space (b - a) << 40\na: s_nop 0\nb:", "larger than the limit"},
       {".org 0x7fffffffffffffff", "larger than the limit"},
       {".p2align 40", "must be from 0 to"},
       {"/* never closed", "'*/' is missing"},

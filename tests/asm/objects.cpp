@@ -88,7 +88,9 @@ std::vector<std::string> object_facts(const Workspace& workspace, const std::str
   }
   for (const isa::ElfSymbol& symbol : file.symbols) {
     // llvm-mc lists the symbols that it predefines, and the temporary labels that relocations use.
-    if (symbol.name.empty() || symbol.name.starts_with(".amdgcn.") || symbol.name.starts_with(".L")) continue;
+    if (symbol.name.empty() || symbol.type == STT_FILE || symbol.name.starts_with(".amdgcn.") ||
+        symbol.name.starts_with(".L"))
+      continue;
     facts.push_back(fmt::format("symbol {} at {} size {} type {} binding {} visibility {}", symbol.name,
                                 place_of(file, symbol, 0), symbol.size, symbol.type, symbol.binding,
                                 symbol.visibility));

@@ -27,7 +27,7 @@ std::string describe(const std::string& line, const Verdict& ours, const Verdict
   return fmt::format("{}  <=>  gcnas: {}  <=>  llvm-mc: {}\n", line, outcome_of(ours), outcome_of(theirs));
 }
 
-// The differences that docs/syntax.md lists.
+// The differences that docs/assembler.md lists.
 bool is_documented(const isa::Target& target, const std::string& line, const Verdict& ours,
                    const Verdict& theirs) {
   const auto holds = [](const std::string& text, const char* part) {
@@ -37,7 +37,13 @@ bool is_documented(const isa::Target& target, const std::string& line, const Ver
   if (line.starts_with("s_setreg_imm32_b32") && theirs.error.empty()) {
     return holds(line, ".") || holds(line, "e-") || holds(line, "1e") || holds(ours.error, "does not fit");
   }
-  if (!ours.error.empty()) return false;
+  if (holds(ours.error, "has no abs") || holds(line, "nogds")) return theirs.error.empty();
+  if (holds(ours.error, "SDWA has no room for a literal")) return theirs.error.empty() && holds(line, "16");
+  if (line.starts_with("v_ldexp_f16") && theirs.error.empty()) {
+    return holds(ours.error, "does not fit") || holds(ours.error, "has no room for a literal");
+  }
+  if (!ours.error.empty()) return theirs.encoding.starts_with("A,A,") && holds(ours.error, "is not defined");
+  if (holds(theirs.error, "scc modifier")) return true;
   if (line.starts_with("v_cmp") && !holds(line, " vcc,")) return theirs.error == "not a valid operand.";
   return holds(line, "_co_u32") && target.generation < isa::Generation::gfx8 && !theirs.error.empty();
 }

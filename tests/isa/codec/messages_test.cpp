@@ -33,6 +33,8 @@ TEST_CASE("errors about mnemonics name the chips and the right spelling") {
                      {"v_mvo_b32 v1, v2", "did you mean 'v_mov_b32'?"},
                      {"v_fmac_f32 v1, v2, v3", "exists on gfx906"},
                      {"v_movrels_b32 v1, v2", "exists on gfx6, gfx7 and gfx8"},
+                     {"ds_load_b32 v1, v2",
+                      "came with gfx11, and gcnas knows gfx6 to gfx906; did you mean 'ds_read_b32'?"},
                      {"v_mac_f32_sdwa v1, v2, v3", "only on gfx8"},
                  });
   check_messages("gfx701", &Verdict::error,
@@ -71,6 +73,12 @@ TEST_CASE("errors about operands and modifiers name the rule and the fix") {
           {"flat_atomic_add v1, v[2:3], v4", "add glc"},
           {"image_load v1, v2, s[8:15] dmask:3", "to match dmask"},
           {"s_getreg_b32 s1, hwreg(HW_REG_LDS_ALOC)", "did you mean 'HW_REG_LDS_ALLOC'?"},
+          {"v_add_f32 v0, v1, 2.5", "make it the first source"},
+          {"s_mov_b64 s0, 0", "as in s[0:1]"},
+          {"ds_read_b32 v0, v1, 16", "'offset:16'"},
+          {"ds_read_b32 v0, v1 offset=16", "takes a colon"},
+          {"v_mov_b32 v0, \u20131", "type it again in ASCII"},
+          {"\u00a0s_endpgm", "type it again in ASCII"},
           {"s_waitcnt vmcnt(16)", "from 0 to 15"},
       });
 }
@@ -84,6 +92,7 @@ TEST_CASE("surprising results get a warning") {
                      {"v_add_u16 v0, 1.5, v0", "low half"},
                      {"v_rcp_f64 v[0:1], 0.1", "high half"},
                      {"buffer_load_dword v1, off, s[4:7], 0 offset:4100", "4100 becomes 4"},
+                     {"v_mqsad_pk_u16_u8 v[2:3], v[0:1], v3, v[4:5]", "overlaps the destination"},
                      {"s_nop 8", "up to 7"},
                      {"v_mov_b32 v0, v1 row_shl:1 bound_ctrl:0", "sets the bit"},
                      {"exp mrt0 v0, v1, v2, v2 compr", "is ignored"},

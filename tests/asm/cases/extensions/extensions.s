@@ -96,3 +96,35 @@ f: v_mov_b32 v20, s30
 .amdhsa_next_free_vgpr 21
 .amdhsa_next_free_sgpr 31
 .end_amdhsa_kernel
+;; a literal that is defined later
+s_mov_b32 s0, later
+later = 100
+; is the same as
+s_mov_b32 s0, 100
+later = 100
+;; a branch to a sum
+s_branch . + 8
+; is the same as
+s_branch 1
+;; code that is aligned after odd bytes
+.byte 1
+.p2align 3
+; is the same as
+.p2align 3
+.long 1
+s_nop 0
+;; characters in quotes
+.irpc c, "a b"
+.ascii "\c"
+.endr
+; is the same as
+.ascii "a b"
+;; a common variable gets its place at once
+.comm c, 8, 4
+; is the same as
+.bss
+.p2align 4
+.globl c
+.type c, @object
+.size c, 8
+c: .zero 8

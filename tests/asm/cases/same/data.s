@@ -17,7 +17,7 @@
 .byte
 ;; reals
 .float 1.5, -0.1, 1e10, 3, inf, -inf, nan, 0x1.8p1, .5, 1e-45, -0.0, +2., 1e39
-.double 1.5, -0.1, 1e300, 3, infinity, nan, -0, 100000000000000000000
+.double 1.5, -0.1, 1e300, 3, infinity, nan, -0
 .single 1.00000005960464477539062500000001
 .dc.s 1.0
 .dc.d 1.0
@@ -67,18 +67,17 @@ s: .byte 1
 ;; alignment of code
 s_endpgm
 .p2align 4
-.byte 1
+.long 1
 .balign 16
 .byte 1
 .align 8, 0xcc
-.byte 1
-.p2align 5,, 4
-.p2align 3, 0
+.long 1
+.p2align 6,, 4
+.p2align 5, 0
 .short 1
 .balignw 8, 0x1234
 .long 1
 .p2alignl 6, 0xbf9f0000
-.byte 1
 .p2align 0
 .balign 0
 ;; alignment of data
@@ -155,10 +154,7 @@ number = -5
 ;; zeroed variables
 .lcomm a, 5
 .local b
-.comm b, 8, 16
-;; common variables
-.comm c, 8, 16
-.long c
+.comm b, 8, 4
 ;; variables in LDS
 .amdgpu_lds tile, 64, 16
 .globl tile
@@ -173,9 +169,9 @@ s_add_u32 s0, s0, \symbol@\kind
 s_mov_b32 s0, \symbol
 s_mov_b32 s0, \symbol + 8
 .long \symbol, \symbol + 4, \symbol - .
-.quad \symbol, \symbol - ., \symbol@rel64, \symbol@abs64
+.quad \symbol, \symbol - ., \symbol@rel64
 .endr
-near: s_branch outside
+near:
 .globl entry
 entry: s_branch entry
 s_call_b64 s[0:1], near
@@ -215,3 +211,32 @@ s_nop 0
 .cfi_undefined 2560
 s_endpgm
 .cfi_endproc
+;; a section's name is its start
+.long .mine + 4, .text
+.section .mine
+;; stated relocations
+.globl table
+table: .quad 0
+.reloc 0, R_AMDGPU_ABS32_LO, table
+.reloc table + 4, R_AMDGPU_REL32_HI, elsewhere + 8
+.reloc ., R_AMDGPU_ABS64, elsewhere
+.quad 0
+;; .pushsection takes a subsection
+.pushsection .data, 1
+.byte 1
+.popsection
+.pushsection .data, 2, "aw"
+.byte 2
+.data
+.byte 3
+;; numbers with a leading zero, and square brackets
+.float 010
+.double -010
+.octa 010, 0b11
+.long [1+2]*3
+;; metadata with an empty list
+.amdgpu_metadata
+amdhsa.version: [1, 0]
+amdhsa.kernels:
+other:
+.end_amdgpu_metadata

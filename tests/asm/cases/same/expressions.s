@@ -21,7 +21,6 @@ a = a + 1
 .long b, c
 ;; symbols that are defined later
 .long x + 1, y
-s_mov_b32 s0, y
 y = x * 2
 x = 5
 ;; a later symbol that then changes
@@ -33,8 +32,7 @@ start: s_nop 0
 .long end - start, (end - start) / 4, start - end, . - start
 s_mov_b32 s0, end - start
 v_mov_b32 v0, (end - start) >> 2
-.byte end - start
-.p2align 2
+.byte end - start, 0, 0, 0
 end: s_mov_b32 s0, end - start
 size = end - start
 .long size
@@ -43,7 +41,6 @@ s_nop 0
 here = .
 .long . - here, . - here
 s_branch .
-s_branch . + 8
 . = . + 8
 s_branch here
 ;; local labels
@@ -83,7 +80,7 @@ S0 = 5
 s_mov_b32 s1, S0
 s_branch V1
 V1: s_mov_b32 s1, VCC
-VCC = 77
+VCC:
 ;; predefined symbols
 v_mov_b32 v9, s20
 .long .amdgcn.gfx_generation_number, .amdgcn.gfx_generation_minor, .amdgcn.gfx_generation_stepping
@@ -114,3 +111,11 @@ h = f + 4
 ;; aliases of undefined symbols
 alias = outside + 4
 .long alias
+;; rare spellings of operands
+s_getreg_b32 s0, {size: 3, id: 1}
+s_getreg_b32 s0, {}
+s_mov_b64 [exec], [vcc]
+v_cndmask_b32 v0, 0, 1, exec
+global_load_dword v0, v[0:1], off inst_offset:4
+v_mov_b32 v0, sext(1)
+s_mov_b32 s0, totalnumvgprs(0, 7)

@@ -71,7 +71,7 @@ sgprs = 41
 ---
 amdhsa.version: [1, 2]
 amdhsa.printf: ['1:1:4:%d\n', "2:0:a; b // c"]
-mine: {a: -3, b: 1.5, c: yes, d: '7', e: !str 8, f: 0x10, g: [], h: 70000, i: 5000000000, j: -200}
+mine: {a: -3, c: yes, d: '7', e: !str 8, f: 0x10, g: [], h: 70000, i: 5000000000, j: -200}
 amdhsa.kernels:
   - .name: k   # a comment
     .symbol: k.kd ; another

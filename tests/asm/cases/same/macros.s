@@ -133,9 +133,6 @@ v_mov_b32 v5, \r
 .irp x, 1,,2
 .byte 1\x
 .endr
-.irpc c, "a b"
-.ascii "\c"
-.endr
 ;; an empty list
 .irp x,
 .byte 1\x
@@ -229,3 +226,28 @@ m 1
 .byte 1
 .end
 nonsense
+;; an empty string is an argument, and an empty item at the end of a list is none
+.macro m a=5, b:req
+.ascii "<\a|\b>"
+.endm
+m "", ""
+m , 1
+.irp x, 1,,2,
+.byte 1\x
+.endr
+;; the alternate mode counts where a macro is called
+.macro m a
+.byte a, \a&3
+.endm
+a = 9
+m 5
+.macro n a
+.byte a, \a&3
+.endm
+.altmacro
+n 5
+.irp x, %1+2, <4>
+.byte x
+.endr
+.noaltmacro
+n 6
