@@ -155,7 +155,6 @@ void Timeline::after(const emu::Running& now, const emu::Site& site) {
   if (changes_call_stack_[site.number] != 0) calls_.follow(now, site);
   gate_.after(now, site);
   if (monitor_ != nullptr && (monitor_->stops_after(now, site) || error_time_)) stop_run();
-  latest_wave_ = WaveId::of(now);
   ++time_;
 }
 

@@ -44,8 +44,6 @@ class Timeline : public emu::Observer {
   const Checkpoints& checkpoints() const { return *checkpoints_; }
   const CallStacks& calls() const { return calls_; }
   const CheckerGate& checker() const { return gate_; }
-  /// The wave that executed the latest instruction.
-  WaveId latest_wave() const { return latest_wave_; }
 
   /// After `found_error` and `faulted`, the instruction to blame is still to run.
   RunEnd run(Monitor& monitor, uint64_t until, const Interruption& interruption);
@@ -103,7 +101,6 @@ class Timeline : public emu::Observer {
   /// By site number.
   std::vector<uint8_t> changes_call_stack_;
   uint64_t time_ = 0;
-  WaveId latest_wave_;
 
   std::vector<Intervention> interventions_;
   size_t interventions_done_ = 0;

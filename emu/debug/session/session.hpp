@@ -33,7 +33,6 @@ class Session {
   /// Stops before the first instruction of a launch. Everything below needs one.
   void attach(emu::Launch& launch, Timeline& timeline, bool more_launches_may_follow);
   void end_launch();
-  bool has_launch() const { return debuggee_.has_value(); }
   const Debuggee& debuggee() const { return *debuggee_; }
 
   Release release() const { return release_; }
