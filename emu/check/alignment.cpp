@@ -37,6 +37,15 @@ emu::LaneMask lanes_crossing(const emu::Access& access, uint64_t alignment) {
   return lanes;
 }
 
+/// The lanes that lie as far from a multiple of `alignment` as `model` does.
+emu::LaneMask lanes_like(const emu::Access& access, unsigned model, uint64_t alignment) {
+  emu::LaneMask lanes = 0;
+  emu::for_each_lane(access.lanes, [&](unsigned lane) {
+    lanes |= emu::LaneMask{((access.address[lane] ^ access.address[model]) & (alignment - 1)) == 0} << lane;
+  });
+  return lanes;
+}
+
 }  // namespace
 
 void report_rounding(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise* promise,
@@ -77,12 +86,14 @@ void PromiseCheck::gather(const Moment& moment, const emu::Access& access,
   if (runs_again || pieces->lanes != access.lanes) {
     if (pieces->promise != nullptr) judge(moment.wave(), *pieces, reporter);
     *pieces = {&promise, &moment.facts, moment.wave().executed, access.space, access.lanes};
-    const emu::LaneMask others = access.lanes & (access.lanes - 1);
-    pieces->spans = {Span{first_lane(access.lanes)}, Span{first_lane(others != 0 ? others : access.lanes)}};
+    const emu::LaneMask alike = lanes_like(access, first_lane(access.lanes), promise.alignment);
+    const emu::LaneMask others = access.lanes & ~alike;
+    pieces->spans = {Span{alike},
+                     Span{others != 0 ? lanes_like(access, first_lane(others), promise.alignment) : alike}};
   }
   for (Span& span : pieces->spans) {
-    const uint64_t address = access.address[span.lane];
-    span = {span.lane, std::min(span.begin, address), std::max(span.end, address + access.bytes),
+    const uint64_t address = access.address[first_lane(span.lanes)];
+    span = {span.lanes, std::min(span.begin, address), std::max(span.end, address + access.bytes),
             span.bytes + access.bytes};
   }
 }
@@ -94,8 +105,8 @@ void PromiseCheck::judge(const emu::Wave& wave, const Pieces& pieces, Reporter& 
     const uint64_t length = span.end - span.begin;
     const bool whole_vectors = length == promise.size || (length == span.bytes && length % promise.size == 0);
     if (!whole_vectors || span.begin % promise.alignment == 0) continue;
-    return report_broken_promise(wave.place(pieces.first->site.pc, emu::lane_bit(span.lane)), pieces.space,
-                                 span.begin, promise, reporter);
+    return report_broken_promise(wave.place(pieces.first->site.pc, span.lanes), pieces.space, span.begin,
+                                 promise, reporter);
   }
 }
 

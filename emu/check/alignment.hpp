@@ -34,9 +34,9 @@ class PromiseCheck {
   void finish(const emu::Wave& wave, Reporter& reporter);
 
  private:
-  /// Two lanes stand for all: the first that is active, and its neighbour.
+  /// Of the first of some lanes that are aligned alike. If there are two such sets, one is misaligned.
   struct Span {
-    unsigned lane = 0;
+    emu::LaneMask lanes = 0;
     uint64_t begin = UINT64_MAX;
     uint64_t end = 0;
     uint64_t bytes = 0;

@@ -135,8 +135,9 @@ void Footprints::learn_shape(const LaneAddresses& addresses) {
 
 inline uint16_t Footprints::find_shape(const LaneAddresses& addresses, KnownShapes& known) {
   // A site whose addresses look random is tried again only now and then.
-  constexpr uint32_t kPatience = 32;
-  if (known.misses++ > kPatience && known.misses % kPatience != 0) return Spread::kIrregular;
+  constexpr uint32_t kPatience = 4;
+  constexpr uint32_t kRest = 32;
+  if (known.misses++ > kPatience && known.misses % kRest != 0) return Spread::kIrregular;
   std::vector<uint16_t>& ids = known.ids;
   auto found = ids.begin();
   while (found != ids.end() && !fits(shapes_[*found], addresses)) ++found;
@@ -146,7 +147,7 @@ inline uint16_t Footprints::find_shape(const LaneAddresses& addresses, KnownShap
     learn_shape(addresses);
   }
   std::iter_swap(ids.begin(), found);
-  known.misses = 0;
+  known.misses = std::min(known.misses, kPatience) / 2;
   return ids.front();
 }
 

@@ -76,7 +76,7 @@ struct Arrangement {
 struct KnownShapes {
   /// The latest first.
   std::vector<uint16_t> ids;
-  /// How many accesses in a row have fitted none.
+  /// Counts the accesses that have fitted none of late.
   uint32_t misses = 0;
 };
 

@@ -140,7 +140,7 @@ void LaunchChecker::before_irregular(const emu::Running& now, const SitePlan& na
 
 void LaunchChecker::do_duty(const Moment& moment, Duty duty, WaveState& wave) {
   switch (duty) {
-    case Duty::wait: return wave.scoreboard.wait(wave.latest->waits);
+    case Duty::wait: return wave.scoreboard.wait(wave.latest->waits.counts);
     case Duty::barrier: return current_group_->barriers.arrive(moment, wave.calls, reporter_);
     case Duty::call: return wave.calls.follow(moment.facts, moment.wave());
     default: return races_.synchronise_device(moment, current_group_->races);

@@ -49,6 +49,7 @@ void StretchPlan::append(const HazardPlan& hazards, const WaitPlan& waits, const
   leg.touched |= facts.touches;
   leg.end = static_cast<uint32_t>(members_.size());
   if (waits.changes_scoreboard()) leg.change = &waits;
+  if (waits.waits) leg.counts = waits.counts;
   issues_ |= waits.queue != Queue::none;
 }
 
@@ -97,7 +98,7 @@ void StretchPlan::walk_legs(const emu::Running& now, const CallStack& calls, Sco
       }
     }
     if (leg.change == nullptr) return;
-    leg.change->waits ? scoreboard.wait(*leg.change) : scoreboard.issue(*leg.change, now.wave.exec());
+    leg.counts ? scoreboard.wait(*leg.counts) : scoreboard.issue(*leg.change, now.wave.exec());
   }
 }
 

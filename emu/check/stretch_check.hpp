@@ -2,6 +2,7 @@
 // defined, and it follows nothing too closely. One test at its start then stands for those checks of all.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "emu/check/call_stack.hpp"
@@ -17,6 +18,12 @@ class StretchPlan {
   static emu::StretchRole role_of(const SiteFacts& facts, const FlowPlan& flow);
 
   void append(const HazardPlan& hazards, const WaitPlan& waits, const FlowPlan& flow);
+
+  void prefetch() const {
+    __builtin_prefetch(&results_);
+    __builtin_prefetch(&window_);
+    for (const Leg& leg : legs_) __builtin_prefetch(&leg.change);
+  }
 
   bool has_hazard(const HazardWindow& window) const {
     return has_hazard_ || (window.has_any_of(too_close_) && is_too_close(window));
@@ -56,6 +63,8 @@ class StretchPlan {
   struct Leg {
     RegisterSet touched;
     const WaitPlan* change = nullptr;
+    /// Those of `change`, if it is a wait.
+    std::optional<isa::WaitCounts> counts;
     uint32_t begin = 0;
     uint32_t end = 0;
   };

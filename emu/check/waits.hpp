@@ -49,8 +49,8 @@ class Scoreboard {
   bool may_concern(const RegisterSet& registers) const {
     return !in_flight_.empty() && busy_.intersects(registers);
   }
-  void wait(const WaitPlan& plan) {
-    if (!in_flight_.empty()) retire(plan.counts);
+  void wait(const isa::WaitCounts& counts) {
+    if (!in_flight_.empty()) retire(counts);
   }
 
   /// For each LDS access of a vector memory instruction, and then once when any instruction of a queue is

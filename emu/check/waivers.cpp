@@ -106,6 +106,14 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
   }
 
   bool applies(const emu::Running& now) override {
+    // Unrolled code has more plans than the host's cache holds, so they are fetched side by side.
+    plan_.prefetch();
+    if (access_ != nullptr) {
+      __builtin_prefetch(&access_->plain);
+      __builtin_prefetch(&access_->plain->parts);
+      __builtin_prefetch(&access_->waits);
+      __builtin_prefetch(&access_->waits.data);
+    }
     GroupState& group = checker_.state_of(now.group);
     WaveState& wave = group.waves[now.wave.index];
     const emu::LaneMask exec = now.wave.exec();

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -43,6 +44,7 @@ class AccessReader {
   }
 
   void read(std::string_view line) {
+    if (line.starts_with("define ")) loaded_.clear();
     const uint64_t location = ir::number_after(line, "!dbg !");
     if (location == 0) return;
     const std::string_view access = access_operands(line);
@@ -51,6 +53,7 @@ class AccessReader {
     } else if (line.find("call ") != std::string_view::npos) {
       read_call(line, position_of(location));
     }
+    if (!access.empty()) follow_loaded(line, access, position_of(location));
     if (line.starts_with("store atomic ") || line.find(" = load atomic ") != std::string_view::npos ||
         line.find(" = atomicrmw ") != std::string_view::npos) {
       atomics_.insert(position_of(location));
@@ -89,6 +92,24 @@ class AccessReader {
     if (known && (known->alignment != promise.alignment || known->size != promise.size)) known.reset();
   }
 
+  // A load that only feeds a store may be given the store's position, which must then make its promise too.
+  void follow_loaded(std::string_view line, std::string_view access, const SourcePosition& at) {
+    const bool is_private = access.find(", ptr addrspace(5) ") != std::string_view::npos;
+    const std::string pointer = ir::leading_name(ir::after(ir::after(access, ", ptr "), "%"));
+    if (!line.starts_with("store ")) {
+      loaded_[ir::leading_name(line.substr(1))] = is_private ? loaded_[pointer] : promises_[{at, false}];
+      return;
+    }
+    const std::string_view value = access.substr(0, access.find(", ptr "));
+    std::optional<AlignmentPromise> promise = loaded_[ir::leading_name(ir::after(value, " %"))];
+    if (is_private) {
+      loaded_[pointer] = promise;
+    } else if (promise) {
+      std::tie(promise->file, promise->line, promise->column) = std::tie(at.file, at.line, at.column);
+      promises_.try_emplace({at, false}, promise);
+    }
+  }
+
   // A library function takes the position of its call, and may load and store through any pointer.
   void read_call(std::string_view line, const SourcePosition& at) {
     const std::string_view call = ir::after(line, "@");
@@ -104,6 +125,8 @@ class AccessReader {
   ir::TypeTable types_;
   std::map<uint64_t, std::string_view> nodes_;
   std::map<std::pair<SourcePosition, bool>, std::optional<AlignmentPromise>> promises_;
+  /// By a value or a private variable of the current function: the load that it came from.
+  std::map<std::string, std::optional<AlignmentPromise>> loaded_;
   std::set<SourcePosition> atomics_;
   std::set<SourcePosition> copies_;
 };

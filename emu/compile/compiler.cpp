@@ -12,7 +12,7 @@ namespace gcn::emu {
 namespace {
 
 // Raise it whenever the same request would give another result, so that older cache entries are not used.
-constexpr uint32_t kRecipeVersion = 11;
+constexpr uint32_t kRecipeVersion = 13;
 constexpr uint64_t kUnitMagic = 0x31'54'49'4e'55'4e'43'47;     // "GCNUNIT1"
 constexpr uint64_t kLibraryMagic = 0x31'53'42'49'4c'4e'43'47;  // "GCNLIBS1"
 

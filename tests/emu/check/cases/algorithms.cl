@@ -253,3 +253,14 @@ __attribute__((noinline)) Entry entry_of(int key) { Entry e; e.key = key; e.weig
    SYNC;
    ((global Entry*)heap)[ID] = entries[63 - X];
  }
+=== A cast that only one lane gets wrong | args=buf:f32:1024 args=buf:f32:512 | misaligned | lane 40
+ kernel void test(global float* p, global float8* out) {
+-  out[ID] = *(global float8*)(p + 8 * ID + (ID == 40 ? 4 : 0)); <<
++  out[ID] = vload8(ID, p + (ID == 40 ? 4 : 0));
+ }
+=== A cast of bytes that are only stored | args=buf:u8:260 args=buf:u8:256 | misaligned | use vload4
+ kernel void test(global uchar* p, global uchar4* out) {
+-  uchar4 pixel = *(global uchar4*)(p + 4 * ID + 1);
++  uchar4 pixel = vload4(ID, p + 1);
+   out[ID] = pixel;
+ }

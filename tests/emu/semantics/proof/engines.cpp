@@ -7,6 +7,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "emu/check/checker.hpp"
 #include "emu/runtime/session.hpp"
 #include "emu/state/host_simd.hpp"
 #include "isa/codec/target_names.hpp"
@@ -14,7 +15,8 @@
 namespace gcn::test {
 namespace {
 
-std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<ItemInput>& inputs) {
+std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<ItemInput>& inputs,
+                                const std::vector<emu::Tool*>& tools = {}) {
   std::vector<uint64_t> results(inputs.size() * kernel.results_each);
   const emu::LaunchSpec spec{
       .kernel = kernel.name,
@@ -25,7 +27,7 @@ std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<Item
                        {.target = &kernel.program->object().target(), .programs = {kernel.program}});
   emu::Launch& launch = session.prepare(0);
   session.arguments()[0].argument.buffer->write(0, std::as_bytes(std::span(inputs)));
-  const emu::LaunchResult result = launch.run();
+  const emu::LaunchResult result = launch.run(tools);
   if (result.status != emu::Status::ok) throw std::runtime_error(render(result.findings.back()));
   const std::span<const std::byte> stored = session.arguments()[1].argument.buffer->bytes();
   std::memcpy(results.data(), stored.data(), stored.size());
@@ -66,6 +68,9 @@ std::vector<uint64_t> run_on_every_engine(const ItemKernel& kernel, const std::v
   for (const Engine& engine : engines) {
     const UsingEngine chosen(engine);
     const std::vector<uint64_t> results = run_items(kernel, inputs);
+    if (check::Checker checker; kernel.is_checked && run_items(kernel, inputs, {&checker}) != results) {
+      throw std::runtime_error("--check changes a result on the " + engine.name);
+    }
     if (first.empty()) first = results;
     if (results == first) continue;
     const size_t at = std::mismatch(first.begin(), first.end(), results.begin()).first - first.begin();

@@ -66,6 +66,8 @@ struct ItemKernel {
   std::string name;
   unsigned results_each = 1;
   unsigned group_size = 64;
+  /// It also runs under --check on each engine, and must draw no finding.
+  bool is_checked = false;
 };
 
 /// Throws std::runtime_error if a launch fails, or if two engines differ by a bit.

@@ -108,8 +108,8 @@ void compare_with_pocl(uint64_t first_seed, unsigned count) {
           build_for(target, source, "random.cl", {.optimisation = level, .cl_options = kExactOptions});
       for (unsigned number = 0; number < count; ++number) {
         INFO(name_of_kernel(number) << " on " << target << " at -O" << level);
-        const ItemKernel kernel{program, name_of_kernel(number), kRandomKernelResults,
-                                kRandomKernelGroupSize};
+        const ItemKernel kernel{program, name_of_kernel(number), kRandomKernelResults, kRandomKernelGroupSize,
+                                true};
         std::vector<uint64_t> found;
         CHECK_NOTHROW(found = run_on_every_engine(kernel, random_kernel_inputs(first_seed + number)));
         const size_t at =
