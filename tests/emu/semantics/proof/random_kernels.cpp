@@ -58,6 +58,8 @@ BITS(long, ulong) BITS(ulong, ulong) BITS(uchar4, uint) BITS(short2, uint) BITS(
 __attribute__((noinline)) ulong stir(ulong x, ulong y) { return (x ^ x >> 29) * 0x9e3779b97f4a7c15 + y; }
 )";
 
+// Two rules steer clear of the faults in LLVM 19 that docs/semantics.md lists: mad24's product may overflow,
+// and the saturating sums have no constant operand.
 const Rules kIntegerRules{"($T)(($W)@ + ($W)@)",
                           "($T)(($W)@ - ($W)@)",
                           "($T)(($W)@ * ($W)@)",
@@ -83,10 +85,10 @@ const Rules kIntegerRules{"($T)(($W)@ + ($W)@)",
                           "mul_hi(@, @)",
                           "hadd(@, @)",
                           "rhadd(@, @)",
-                          "add_sat(@, @)",
-                          "sub_sat(@, @)",
+                          "add_sat(($T)(@ ^ k_$T), ($T)(@ ^ u_$T))",
+                          "sub_sat(($T)(@ ^ k_$T), ($T)(@ ^ u_$T))",
                           "bitselect(@, @, @)",
-                          "($T)mad24((uint)@ & 0xffffff, (uint)@ & 0xff, (uint)@)",
+                          "($T)mad24((uint)@ & 0xffffff, (uint)@ & 0xfff, (uint)@)",
                           "($T)bits(`)",
                           "($T)(bits(`) >> 32)",
                           "($T)upsample((ushort)@, (ushort)@)",
