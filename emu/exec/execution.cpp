@@ -130,6 +130,7 @@ Execution::Execution(Dispatch dispatch, const GlobalMemory& memory, Gds& gds,
 Execution::~Execution() = default;
 
 Outcome Execution::run() {
+  engine_->launch.registers_are_unseen = engine_->launch.observers.empty();
   if (engine_->workers.size() > 1) {
     const DefaultFloatEnvironment float_environment;
     engine_->run_on_all_threads();
@@ -142,6 +143,7 @@ Outcome Execution::run_until(uint64_t instruction_count) {
   SharedLaunch& launch = engine_->launch;
   engine_->run_in_order(instruction_count);
   launch.stop = false;
+  launch.registers_are_unseen = false;
   if (launch.fault) return Outcome::faulted;
   if (engine_->unit_to_run() == nullptr) return Outcome::finished;
   if (statistics().wave_instructions < launch.dispatch.max_steps) return Outcome::paused;

@@ -22,7 +22,8 @@ GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
       usual_size_(dispatch.size_of_group({})),
       usual_item_ids_(item_ids_of({})) {}
 
-void GroupStarter::start(Workgroup& group, const Residency& residency, std::span<std::byte> window) const {
+void GroupStarter::start(Workgroup& group, const Residency& residency, std::span<std::byte> window,
+                         uint32_t vgprs_to_fill) const {
   group.residency = residency;
   group.id = dispatch_.group_id(residency.number);
   group.barriers_passed = 0;
@@ -45,7 +46,7 @@ void GroupStarter::start(Workgroup& group, const Residency& residency, std::span
     const unsigned items = std::min(items_in(size) - index * kWaveSize, kWaveSize);
     place(wave, residency, key + 1);
     set_scalar_registers(wave, items, key);
-    set_vector_registers(wave, items, ids[index], ~key);
+    set_vector_registers(wave, items, ids[index], items == kWaveSize ? vgprs_to_fill : vgprs_, ~key);
   }
 }
 
@@ -100,12 +101,14 @@ void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t gar
     *next = static_cast<uint32_t>(wave.scratch.address() - GlobalMemory::kScratchAddress);
 }
 
-void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids,
+void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids, uint32_t to_fill,
                                         uint64_t garbage_key) const {
   wave.vgpr.resize(vgprs_);
   const uint32_t dimensions = dispatch_.registers.item_id_dimensions;
   const uint32_t overwritten = items == kWaveSize ? dimensions : 0;
-  fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).subspan(overwritten)), garbage_key);
+  if (to_fill > overwritten)
+    fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).first(to_fill).subspan(overwritten)),
+                      garbage_key);
   for (uint32_t d = 0; d < dimensions; ++d) std::copy_n(ids[d].begin(), items, wave.vgpr[d].begin());
 }
 

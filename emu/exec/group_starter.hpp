@@ -16,8 +16,10 @@ class GroupStarter {
  public:
   GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy);
 
-  /// `group` may have been used before: its storage is kept, and nothing of its contents.
-  void start(Workgroup& group, const Residency& residency, std::span<std::byte> window) const;
+  /// `group` may have been used before: its storage is kept, and nothing of its contents, except that
+  /// full waves get no new garbage from the VGPR `vgprs_to_fill` on.
+  void start(Workgroup& group, const Residency& residency, std::span<std::byte> window,
+             uint32_t vgprs_to_fill) const;
 
  private:
   /// v0, v1 and v2 of one wave.
@@ -26,7 +28,8 @@ class GroupStarter {
   std::vector<ItemIds> item_ids_of(const Dim3& group_id) const;
   void place(Wave& wave, const Residency& residency, uint64_t garbage_key) const;
   void set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const;
-  void set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids, uint64_t garbage_key) const;
+  void set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids, uint32_t to_fill,
+                            uint64_t garbage_key) const;
 
   const Dispatch& dispatch_;
   uint32_t vgprs_;

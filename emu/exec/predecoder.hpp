@@ -74,7 +74,7 @@ class Predecoder final : public jit::GuestCode {
   std::deque<Predecoded> entries_;
   std::unordered_map<uint64_t, Predecoded*> by_pc_;
   /// Waves resume after every barrier, which is too often for the map.
-  std::array<Predecoded*, 64> recent_{};
+  std::array<Predecoded*, 1024> recent_{};
 };
 
 }  // namespace gcn::emu

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "emu/jit/fresh_vgprs.hpp"
 #include "isa/codec/codec.hpp"
 
 namespace gcn::emu {
@@ -160,6 +161,14 @@ void WaveRunner::blame(const Predecoded& entry, Wave& wave) {
     fault.message =
         fmt::format("{}: {}", isa::to_string(settings_.target, entry.site.instruction), fault.message);
   }
+}
+
+uint32_t WaveRunner::vgprs_read_fresh(const Dispatch& dispatch) {
+  if (!vgprs_read_fresh_) {
+    vgprs_read_fresh_ = jit::count_vgprs_read_fresh(settings_, predecoder_, dispatch.entry,
+                                                    dispatch.registers.item_id_dimensions);
+  }
+  return *vgprs_read_fresh_;
 }
 
 Fault WaveRunner::take_fault() { return *std::exchange(surroundings_.fault, std::nullopt); }

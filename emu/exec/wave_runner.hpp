@@ -45,6 +45,9 @@ class WaveRunner final : AccessListener {
   uint64_t instructions() const { return instructions_; }
   void set_instructions(uint64_t count) { instructions_ = count; }
 
+  /// See jit::count_vgprs_read_fresh.
+  uint32_t vgprs_read_fresh(const Dispatch& dispatch);
+
   /// Why the last wave became `faulted`.
   Fault take_fault();
 
@@ -76,6 +79,7 @@ class WaveRunner final : AccessListener {
   std::unique_ptr<jit::Jit> jit_;
   Stretches stretches_;
   uint64_t instructions_ = 0;
+  std::optional<uint32_t> vgprs_read_fresh_;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;
 };

@@ -9,6 +9,9 @@
 namespace gcn::emu {
 namespace {
 
+/// A small launch would not earn back the search for VGPRs that need no garbage.
+constexpr uint64_t kGroupsBeforeAnalysis = 256;
+
 /// A turn ends at a jump backwards, so it overruns by at most one pass through all the code.
 uint64_t longest_turn_in(const GlobalMemory& memory) {
   uint64_t instructions = kWaveTurn;
@@ -55,7 +58,10 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
   std::unique_ptr<Workgroup>& group = unit.group_in(slot);
   if (group) return *group;
   group = spare_ ? std::move(spare_) : std::make_unique<Workgroup>();
-  launch_.starter.start(*group, unit.residency(slot), unit.window_of(slot));
+  const bool may_skip_garbage = launch_.registers_are_unseen && workgroups_ >= kGroupsBeforeAnalysis;
+  launch_.starter.start(
+      *group, unit.residency(slot), unit.window_of(slot),
+      may_skip_garbage ? runner_->vgprs_read_fresh(launch_.dispatch) : launch_.settings.vgprs);
   group->turn_left = kGroupTurn;
   group->waves.front().turn_left = kWaveTurn;
   ++workgroups_;

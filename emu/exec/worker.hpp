@@ -28,6 +28,9 @@ struct SharedLaunch {
   /// No turn of a wave has more instructions than this.
   const uint64_t longest_turn;
 
+  /// Nothing but the kernel will look at the registers of waves that begin now.
+  bool registers_are_unseen = false;
+
   std::optional<EndedWave> first_wave;
   std::mutex fault_mutex;
   std::optional<Fault> fault;

@@ -1,13 +1,13 @@
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  gcn_layer(gcn_jit SOURCES no_jit.cpp PUBLIC gcn_state)
+  gcn_layer(gcn_jit SOURCES fresh_vgprs.cpp liveness.cpp no_jit.cpp PUBLIC gcn_state PRIVATE gcn_semantics)
   return()
 endif()
 
 find_package(asmjit REQUIRED)
 gcn_layer(gcn_jit HOT
   SOURCES block_compiler.cpp chunk_body.cpp chunk_loop.cpp chunk_passes.cpp chunk_program.cpp
-          chunk_registers.cpp chunk_schedule.cpp liveness.cpp recipes.cpp scalar_emitter.cpp
-          transfer.cpp vector_lowering.cpp vector_run.cpp x86_jit.cpp
+          chunk_registers.cpp chunk_schedule.cpp fresh_vgprs.cpp fused_load.cpp liveness.cpp
+          load_emitter.cpp recipes.cpp scalar_emitter.cpp transfer.cpp vector_lowering.cpp vector_run.cpp x86_jit.cpp
   PUBLIC gcn_state
   PRIVATE gcn_semantics asmjit::asmjit)
 # Only the transfers run with the guest. The recipes are many templates that each run once per instruction.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "emu/jit/load_emitter.hpp"
 #include "emu/jit/recipes.hpp"
 #include "emu/jit/scalar_emitter.hpp"
 #include "emu/jit/vector_run.hpp"
@@ -17,13 +18,13 @@ constexpr uint32_t kLongestBlock = 256;
 
 class BlockCompiler {
  public:
-  BlockCompiler(x86::Assembler& assembler, BlockContext& context, const EntryPoint& point, Mode mode)
+  BlockCompiler(x86::Assembler& assembler, BlockContext& context, EntryPoint& point, Mode mode)
       : a_(assembler),
         context_(context),
         start_(point),
         mode_(mode),
         constants_(assembler),
-        vectors_(assembler, constants_, context.liveness, {context.settings.simd >= HostSimd::avx512}),
+        vectors_(assembler, constants_, context.liveness, HostVectors::of(context.settings), context.leave),
         pc_(point.pc),
         top_(assembler.newLabel()),
         not_compiled_(assembler.newLabel()) {}
@@ -97,8 +98,15 @@ class BlockCompiler {
   bool transfer(const isa::Instruction& instruction) {
     const std::optional<Transfer> planned = plan_transfer(instruction, context_.settings);
     if (!planned) return false;
+    if (FusedLoad::can_fuse(*planned, instruction) && !context_.scattered_loads.contains(pc_)) {
+      return fuse(*planned, instruction);
+    }
     vectors_.finish(pc_);
     declined_.push_back({a_.newLabel(), pc_, count_});
+    if (planned->attempt == nullptr) {
+      emit_scalar_load(a_, *planned, declined_.back().label);
+      return true;
+    }
     a_.mov(x86::rdi, &context_.transfers.emplace_back(*planned));
     a_.mov(x86::rsi, kWaveRegister);
     a_.mov(x86::rdx, frame_field(offsetof(Frame, surroundings), sizeof(void*)));
@@ -106,6 +114,19 @@ class BlockCompiler {
     a_.call(x86::rax);
     a_.test(x86::al, x86::al);
     a_.jz(declined_.back().label);
+    return true;
+  }
+
+  bool fuse(const Transfer& transfer, const isa::Instruction& instruction) {
+    if (fused_ == nullptr) {
+      context_.fused_blocks.push_back({0, start_, context_.scattered_loads});
+      fused_ = &context_.fused_blocks.back();
+      a_.mov(x86::rax, &fused_->runs);
+      a_.inc(x86::qword_ptr(x86::rax));
+    }
+    vectors_.add(
+        context_.fused_loads.emplace_back(transfer, instruction, context_.settings, *fused_, pc_, count_),
+        pc_);
     return true;
   }
 
@@ -216,7 +237,8 @@ class BlockCompiler {
 
   x86::Assembler& a_;
   BlockContext& context_;
-  const EntryPoint& start_;
+  EntryPoint& start_;
+  FusedBlock* fused_ = nullptr;
   Mode mode_;
   ConstantPool constants_;
   VectorRun vectors_;
@@ -231,7 +253,7 @@ class BlockCompiler {
 
 }  // namespace
 
-bool emit_block(x86::Assembler& assembler, BlockContext& context, const EntryPoint& point, Mode mode) {
+bool emit_block(x86::Assembler& assembler, BlockContext& context, EntryPoint& point, Mode mode) {
   return !mode.has(Mode::kGprIndexing | Mode::kSkipVector) &&
          BlockCompiler(assembler, context, point, mode).compile();
 }

@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "emu/jit/load_emitter.hpp"
+
 namespace gcn::emu::jit {
 namespace {
-
-constexpr x86::KReg kTested = x86::k2;
 
 /// What AVX-512 calls an instruction, and the width of the elements that it can broadcast.
 struct WideForm {
@@ -64,12 +64,14 @@ class BodyEmitter {
         setting_(setting),
         avx512_(program.host().avx512),
         spare_(program.host().vector(avx512_ ? 31 : 14)),
-        registers_(assembler, constants, program, actions, setting.all_lanes && !avx512_ ? 16 : spare_.id(),
+        registers_(assembler, constants, program, actions,
+                   setting.all_lanes && !avx512_ && !program.has_loads() ? 16 : spare_.id(),
                    setting.first_free_slot) {}
 
   void emit(const ChunkAction& action) {
     registers_.begin(action);
     if (action.verb == ChunkAction::Verb::compute) return compute(action.node);
+    if (action.verb == ChunkAction::Verb::drop) return registers_.release(action.node);
     const x86::Vec value = registers_.in_register(action.node);
     switch (action.verb) {
       case ChunkAction::Verb::store: store(value, registers_.vgpr_chunk(action.target)); break;
@@ -90,6 +92,9 @@ class BodyEmitter {
                          frame_slot(node.detail, sizeof(LaneMask)));
     }
     if (node.form == ChunkNode::Form::lane_numbers) return number_lanes(registers_.allocate(chunk));
+    if (node.form == ChunkNode::Form::lead) return spread_lead(chunk);
+    if (node.form == ChunkNode::Form::window_load) return load_window(chunk);
+    if (node.form == ChunkNode::Form::interpreted_load) return load_by_interpreter(chunk);
     const WideForm form = avx512_ ? wide_form_of(node.instruction) : WideForm{node.instruction, 0};
     switch (node.instruction) {
       case Inst::kIdVfmadd231ps:
@@ -143,6 +148,45 @@ class BodyEmitter {
       table = with_operands_swapped(table, 0, other);
     }
     in_place(chunk, {Inst::kIdVpternlogq, 8}, inputs, table);
+  }
+
+  /// The registers of the node's operands, and then its own, which may be one of them.
+  std::array<x86::Vec, 4> registers_for(Chunk chunk) {
+    std::array<x86::Vec, 4> all;
+    auto next = all.begin();
+    for (const Chunk input : program_[chunk].inputs()) *next++ = registers_.in_register(input);
+    for (const Chunk input : program_[chunk].inputs()) registers_.release(input);
+    all.back() = registers_.allocate(chunk);
+    return all;
+  }
+
+  void spread_lead(Chunk chunk) {
+    const std::array<x86::Vec, 4> all = registers_for(chunk);
+    if (setting_.all_lanes) {
+      a_.vpbroadcastd(all.back(), all[0].xmm());
+      return;
+    }
+    a_.shrx(x86::rax, scalar_register(isa::kExec, 2), kFirstLane);
+    a_.tzcnt(x86::eax, x86::eax);
+    a_.vmovd(spare_.xmm(), x86::eax);
+    a_.vpbroadcastd(spare_, spare_.xmm());
+    a_.vpermd(all.back(), spare_, all[0]);
+  }
+
+  void load_window(Chunk chunk) {
+    const auto [lead, high_lead, index, result] = registers_for(chunk);
+    emit_window_load(a_, constants_, *reinterpret_cast<const FusedLoad::Dword*>(program_[chunk].detail),
+                     {result, lead, high_lead, index, spare_, setting_.all_lanes}, setting_.general_body);
+  }
+
+  void load_by_interpreter(Chunk chunk) {
+    const std::array<x86::Vec, 4> all = registers_for(chunk);
+    const x86::Mem exchange = frame_field(offsetof(Frame, exchange), program_.host().bytes());
+    a_.vmovaps(exchange, all[0]);
+    a_.vmovaps(exchange.cloneAdjusted(sizeof(Frame::Slot)), all[1]);
+    a_.mov(x86::rax, program_[chunk].detail);
+    a_.call(frame_field(offsetof(Frame, call_interpreter), sizeof(void*)));
+    a_.vmovaps(all.back(), exchange);
   }
 
   void number_lanes(const x86::Vec& to) {

@@ -14,6 +14,7 @@ inline constexpr std::array<x86::Gpq, ChunkResults::kMostMasks> kMaskRegisters =
 /// Where some lanes may be inactive: the first with AVX2, the second with AVX-512.
 inline constexpr x86::Ymm kActiveLanes = x86::ymm15;
 inline constexpr x86::KReg kInactiveLanes = x86::k1;
+inline constexpr x86::KReg kTested = x86::k2;
 
 struct BodySetting {
   bool all_lanes = false;

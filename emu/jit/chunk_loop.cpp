@@ -15,9 +15,10 @@ class LoopEmitter {
               size_t first_free_slot)
       : a_(assembler), constants_(constants), program_(program), next_slot_(first_free_slot) {}
 
-  void emit(const ChunkResults& results) {
+  void emit(const ChunkResults& results, const void* on_fault) {
     std::vector<ChunkResults> versions = {program_.resolve_shortcuts(results, true)};
-    if (versions[0].guard) versions.push_back(program_.resolve_shortcuts(results, false));
+    if (versions[0].guard || program_.has_loads())
+      versions.push_back(program_.resolve_shortcuts(results, false));
     for (ChunkResults& version : versions) program_.prepare_for_emission(version);
 
     const asmjit::Label all_lanes = a_.newLabel();
@@ -35,6 +36,15 @@ class LoopEmitter {
     a_.bind(all_lanes);
     loop_over_all_chunks();
     a_.bind(done);
+    if (on_fault != nullptr) {
+      a_.cmp(wave_field(offsetof(Wave, status), sizeof(WaveStatus)), WaveStatus::faulted);
+      const asmjit::Label faulted = a_.newLabel();
+      a_.je(faulted);
+      constants_.emit_later([&a = a_, faulted, on_fault] {
+        a.bind(faulted);
+        a.jmp(on_fault);
+      });
+    }
 
     for (const x86::Gpq& mask : masks) a_.and_(mask, exec);
     auto mask = masks.begin();
@@ -117,8 +127,8 @@ class LoopEmitter {
 }  // namespace
 
 void emit_chunk_loop(x86::Assembler& assembler, ConstantPool& constants, ChunkProgram& program,
-                     const ChunkResults& results, size_t first_free_slot) {
-  LoopEmitter(assembler, constants, program, first_free_slot).emit(results);
+                     const ChunkResults& results, size_t first_free_slot, const void* on_fault) {
+  LoopEmitter(assembler, constants, program, first_free_slot).emit(results, on_fault);
 }
 
 }  // namespace gcn::emu::jit

@@ -1,5 +1,6 @@
 // What is done to a complete ChunkProgram before it is emitted.
 #include <algorithm>
+#include <set>
 
 #include "emu/jit/chunk_program.hpp"
 
@@ -41,6 +42,7 @@ ChunkResults ChunkProgram::resolve_shortcuts(ChunkResults results, bool take) {
   });
 
   std::vector<Chunk> replaced(uses.size());
+  std::set<Chunk> guarded;
   Chunk guard = qwords(UINT64_MAX);
   for (Chunk old = 0; old < uses.size(); ++old) {
     if (uses[old] == 0) continue;
@@ -48,7 +50,7 @@ ChunkResults ChunkProgram::resolve_shortcuts(ChunkResults results, bool take) {
     for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = replaced[node.operands[k]];
     if (is_shortcut(node)) {
       replaced[old] = node.operands[take ? 1 : 0];
-      if (take) guard = bit_and(guard, node.operands[2]);
+      if (take && guarded.insert(node.operands[2]).second) guard = bit_and(guard, node.operands[2]);
     } else if (node.is_in_memory()) {
       replaced[old] = old;
     } else {
@@ -59,6 +61,7 @@ ChunkResults ChunkProgram::resolve_shortcuts(ChunkResults results, bool take) {
   }
   for (auto& [vgpr, node] : results.vgprs) node = replaced[node];
   for (auto& [pair, node] : results.masks) node = replaced[node];
+  for (Chunk& node : results.loads) node = replaced[node];
   if (!is_all(guard, UINT64_MAX)) results.guard = guard;
   return results;
 }

@@ -14,8 +14,7 @@ constexpr std::array<uint8_t, 2> kPickHalf = {0x88, 0xdd};
 }  // namespace
 
 std::vector<Chunk> ChunkResults::roots() const {
-  std::vector<Chunk> all;
-  all.reserve(vgprs.size() + masks.size() + 1);
+  std::vector<Chunk> all = loads;
   for (const auto& [vgpr, node] : vgprs) all.push_back(node);
   for (const auto& [pair, node] : masks) all.push_back(node);
   if (guard) all.push_back(*guard);
@@ -24,7 +23,8 @@ std::vector<Chunk> ChunkResults::roots() const {
 
 Chunk ChunkProgram::intern(ChunkNode node) {
   const auto is_uniform = [this](Chunk input) { return nodes_[input].is_uniform; };
-  if (node.operand_count != 0) node.is_uniform = std::ranges::all_of(node.inputs(), is_uniform);
+  if (node.form >= ChunkNode::Form::shortcut)
+    node.is_uniform = std::ranges::all_of(node.inputs(), is_uniform);
   const auto [entry, added] = known_.try_emplace(node.key(), static_cast<Chunk>(nodes_.size()));
   if (added) nodes_.push_back(node);
   return entry->second;
@@ -67,6 +67,20 @@ Chunk ChunkProgram::test(asmjit::InstId instruction, Chunk a, Chunk b, std::opti
   const Chunk result = apply(instruction, {a, b}, immediate);
   nodes_[result].is_mask = true;
   return result;
+}
+
+Chunk ChunkProgram::lead_of(Chunk value) {
+  if (repeats_dwords(value)) return value;
+  return intern({.form = ChunkNode::Form::lead, .operand_count = 1, .operands = {value}});
+}
+
+Chunk ChunkProgram::load(ChunkNode::Form form, const void* dword, std::initializer_list<Chunk> operands) {
+  has_loads_ = true;
+  ChunkNode node{.form = form,
+                 .operand_count = static_cast<uint8_t>(operands.size()),
+                 .detail = reinterpret_cast<uintptr_t>(dword)};
+  std::copy(operands.begin(), operands.end(), node.operands.begin());
+  return intern(node);
 }
 
 std::optional<uint32_t> ChunkProgram::constant_dword(Chunk chunk) const {
@@ -135,7 +149,10 @@ Chunk ChunkProgram::select(Chunk mask, Chunk if_true, Chunk if_false) {
 }
 
 Chunk ChunkProgram::shortcut(Chunk is_usual, Chunk quick, Chunk general) {
-  if (is_constant(is_usual)) return is_all(is_usual, 0) ? general : quick;
+  // A load needs its general form in any case, for addresses out of bounds.
+  if (is_constant(is_usual) && nodes_[general].form != ChunkNode::Form::interpreted_load) {
+    return is_all(is_usual, 0) ? general : quick;
+  }
   return intern({.form = ChunkNode::Form::shortcut,
                  .operand_count = 3,
                  .is_mask = nodes_[quick].is_mask && nodes_[general].is_mask,

@@ -30,6 +30,10 @@ struct ChunkNode {
 
     lane_mask,  // `detail` is a slot that holds a bit per lane.
     lane_numbers,
+    lead,  // Its operand's value in the first active lane, for all lanes.
+    // `detail` points at a FusedLoad::Dword.
+    window_load,       // Operands: the lead of the address, that of its high dword, and an index per lane.
+    interpreted_load,  // Operands: the address, and its high dword.
     shortcut,     // Operands: a general value, a quick one, and the mask of lanes where they are the same.
     instruction,  // The last operand may be in memory, and `detail` is an immediate where it has one.
   };
@@ -65,6 +69,8 @@ struct ChunkResults {
   std::map<unsigned, Chunk> vgprs;
   /// Each goes to a pair of scalar registers, with 0 for inactive lanes.
   std::map<unsigned, Chunk> masks;
+  /// Loads that can fault, and so are made even if nothing needs them.
+  std::vector<Chunk> loads;
   /// If there is one, the others are right only in the lanes where it is set.
   std::optional<Chunk> guard;
 
@@ -93,6 +99,10 @@ class ChunkProgram {
               std::optional<uint8_t> immediate = std::nullopt);
   /// For instructions whose result is a mask.
   Chunk test(asmjit::InstId instruction, Chunk a, Chunk b, std::optional<uint8_t> immediate = std::nullopt);
+
+  bool has_loads() const { return has_loads_; }
+  Chunk lead_of(Chunk value);
+  Chunk load(ChunkNode::Form form, const void* dword, std::initializer_list<Chunk> operands);
 
   Chunk bit_and(Chunk a, Chunk b);
   Chunk bit_or(Chunk a, Chunk b);
@@ -144,6 +154,7 @@ class ChunkProgram {
   std::vector<bool> counted_;
   std::map<decltype(ChunkNode().key()), Chunk> known_;
   size_t instruction_count_ = 0;
+  bool has_loads_ = false;
 };
 
 }  // namespace gcn::emu::jit

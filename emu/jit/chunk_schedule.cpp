@@ -23,7 +23,10 @@ std::vector<std::optional<Chunk>> last_users(const ChunkProgram& program, const 
 
 ChunkSchedule schedule_body(const ChunkProgram& program, const ChunkResults& results) {
   const std::vector<std::optional<Chunk>> last_user = last_users(program, results);
-  const Chunk guard = results.guard.value_or(0);
+  Chunk guard = results.guard.value_or(0);
+  for (Chunk node = guard; node < last_user.size(); ++node) {
+    if (last_user[node] && program[node].form == ChunkNode::Form::window_load) guard = node;
+  }
   std::vector<std::pair<Chunk, ChunkAction>> placed;
   std::map<uint64_t, Chunk> free_from;
   for (Chunk node = 0; node < last_user.size(); ++node) {
@@ -32,7 +35,8 @@ ChunkSchedule schedule_body(const ChunkProgram& program, const ChunkResults& res
     }
     if (last_user[node] && !program[node].is_in_memory()) placed.push_back({node, {Verb::compute, node}});
   }
-  if (results.guard) placed.push_back({guard, {Verb::guard, guard}});
+  if (results.guard) placed.push_back({*results.guard, {Verb::guard, *results.guard}});
+  for (const Chunk node : results.loads) placed.push_back({node, {Verb::drop, node}});
   unsigned mask_index = 0;
   for (const auto& [pair, node] : results.masks) {
     placed.push_back({std::max(node, guard), {Verb::collect, node, mask_index++}});

@@ -15,6 +15,7 @@ struct ChunkAction {
     store,    // To the VGPR `target`.
     collect,  // Into the mask with the index `target`.
     keep,     // In the slot `target` of the frame.
+    drop,     // Nothing: the node is a load that only had to be made.
     guard,    // Leaves for the general body unless it is set in every active lane.
   };
   Verb verb;
@@ -25,7 +26,7 @@ struct ChunkAction {
 using ChunkSchedule = std::vector<ChunkAction>;
 
 /// The nodes that the results need. A VGPR is stored as soon as its old value is no longer needed, and
-/// nothing that the general body reads changes before the guard.
+/// nothing that the general body reads changes before the last way there: the guard, or a load.
 ChunkSchedule schedule_body(const ChunkProgram& program, const ChunkResults& results);
 
 /// What the bodies need that is the same in every lane, and can thus be computed once, before the loop.

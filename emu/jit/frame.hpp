@@ -4,7 +4,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <vector>
 
 #include <asmjit/x86.h>
 
@@ -22,6 +24,8 @@ enum class HostFloatMode : uint32_t { keep_denormals = 0x1fbf, flush_denormals =
 struct HostVectors {
   bool avx512 = false;
 
+  static HostVectors of(const StepSettings& settings) { return {settings.simd >= HostSimd::avx512}; }
+
   unsigned lanes() const { return avx512 ? 16 : 8; }
   uint32_t bytes() const { return lanes() * sizeof(uint32_t); }
   x86::Vec vector(uint32_t id) const { return avx512 ? x86::Vec(x86::zmm(id)) : x86::Vec(x86::ymm(id)); }
@@ -38,7 +42,21 @@ struct Frame {
 
   const Surroundings* surroundings = nullptr;
   HostFloatMode float_mode = HostFloatMode::keep_denormals;
-  alignas(64) std::array<Slot, kSlots> slots;
+
+  /// Copied from the surroundings for each turn.
+  std::byte* lds = nullptr;
+  uint64_t lds_size = 0;
+  const Region* regions = nullptr;
+  uint64_t region_count = 0;
+  /// Set before each loop that needs it.
+  uint64_t lds_size_under_m0 = 0;
+
+  /// See emit_call_of_interpreter, and FusedLoad::interpret.
+  const void* call_interpreter = nullptr;
+  alignas(64) std::array<Slot, 2> exchange;
+  std::array<Slot, 32> saved_vectors;
+
+  std::array<Slot, kSlots> slots;
 };
 
 // These live across blocks and calls. All other registers are free between instructions.
@@ -60,7 +78,7 @@ inline x86::Mem frame_slot(size_t slot, uint32_t bytes) {
   return frame_field(offsetof(Frame, slots) + slot * sizeof(Frame::Slot), bytes);
 }
 
-/// The vector constants of one block, which follow its code.
+/// What follows the code of one block: its rare paths, and its vector constants.
 class ConstantPool {
  public:
   explicit ConstantPool(x86::Assembler& assembler) : assembler_(assembler) {}
@@ -75,7 +93,10 @@ class ConstantPool {
     return of(dwords);
   }
 
+  void emit_later(std::function<void()> rare_path) { rare_paths_.push_back(std::move(rare_path)); }
+
   void emit() {
+    for (const std::function<void()>& rare_path : rare_paths_) rare_path();
     if (whole_.empty() && repeating_.empty()) return;
     assembler_.align(asmjit::AlignMode::kData, sizeof(Frame::Slot));
     for (const auto& [dwords, label] : whole_) {
@@ -97,6 +118,7 @@ class ConstantPool {
   }
 
   x86::Assembler& assembler_;
+  std::vector<std::function<void()>> rare_paths_;
   std::map<Frame::Slot, asmjit::Label> whole_;
   std::map<uint64_t, asmjit::Label> repeating_;
 };

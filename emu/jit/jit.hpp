@@ -20,6 +20,13 @@ struct EntryPoint {
   uint32_t heat = 0;
   /// A block is compiled for one value of MODE.
   std::vector<Mode> modes_tried;
+
+  /// The block is compiled anew when a wave next comes by. Its old code stays good for a wave that is in it.
+  void discard_code() {
+    code = nullptr;
+    modes_tried.clear();
+    heat = UINT32_MAX - 1;
+  }
 };
 
 class GuestCode {
@@ -32,7 +39,7 @@ class GuestCode {
   ~GuestCode() = default;
 };
 
-/// One per host thread and launch.
+/// One per host thread and kernel.
 class Jit {
  public:
   virtual ~Jit() = default;

@@ -44,7 +44,7 @@ AttemptPair plain_attempt(const isa::Memory& memory) {
     case 4: return stores ? kStore<Space, 1> : kLoad<Space, 1>;
     case 8: return stores ? kStore<Space, 2> : kLoad<Space, 2>;
     case 12: return stores ? on_any_host(attempt_store<Space, uint32_t, 3>) : kLoad<Space, 3>;
-    case 16: return stores ? on_any_host(attempt_store<Space, uint32_t, 4>) : kLoad<Space, 4>;
+    case 16: return stores ? kStore<Space, 4> : kLoad<Space, 4>;
     default: return on_any_host(narrow_attempt<Space>(memory));
   }
 }
@@ -81,6 +81,7 @@ AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, co
                      Generation generation) {
   using enum isa::Atomic;
   if (instruction.gds || memory.src2 || memory.addtid) return {};
+  transfer.space = Transfer::Space::lds;
   transfer.limited_by_m0 = generation < Generation::gfx9;
   transfer.address_wraps = generation > Generation::gfx6;
   if (generation < Generation::gfx9 || memory.action == Action::atomic) {
@@ -98,6 +99,7 @@ AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, co
 
 AttemptPair plan_scratch(Transfer& transfer, const isa::Memory& memory, Generation generation) {
   const std::array<uint32_t, 4> words = BufferDescriptor::for_scratch(0, 0).encode(generation);
+  transfer.space = Transfer::Space::scratch;
   transfer.scratch_descriptor = {words[1] >> 16, words[3]};
   transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
   if (memory.bytes < 4) return on_any_host(narrow_attempt<InScratch>(memory));
@@ -117,23 +119,15 @@ AttemptPair plan_scratch(Transfer& transfer, const isa::Memory& memory, Generati
 AttemptPair plan_buffer(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
                         Generation generation) {
   if (instruction.idxen || (instruction.addr64 && instruction.offen)) return {};
+  transfer.has_descriptor = true;
   if (!instruction.addr64) return plan_scratch(transfer, memory, generation);
   if (generation == Generation::gfx6) transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
   return plain_attempt<InGlobalMemory<true, true>>(memory);
 }
 
-Attempt scalar_load_attempt(const isa::Memory& memory) {
-  constexpr std::array<Attempt, 5> kLoads = {attempt_scalar_load<1>, attempt_scalar_load<2>,
-                                             attempt_scalar_load<4>, attempt_scalar_load<8>,
-                                             attempt_scalar_load<16>};
-  if (memory.action != Action::load || memory.descriptor || memory.scratch) return nullptr;
-  return kLoads[std::countr_zero(memory.bytes / 4U)];
-}
-
 AttemptPair plan_by_encoding(Transfer& transfer, const isa::Instruction& instruction,
                              const isa::Memory& memory, Generation generation) {
   switch (instruction.encoding) {
-    case Encoding::smem: return on_any_host(scalar_load_attempt(memory));
     case Encoding::ds: return plan_lds(transfer, instruction, memory, generation);
     case Encoding::mubuf: return plan_buffer(transfer, instruction, memory, generation);
     case Encoding::flat:
@@ -161,8 +155,14 @@ std::optional<Transfer> plan_transfer(const isa::Instruction& instruction, const
                     .offset = static_cast<int32_t>(instruction.offset),
                     .extent = memory.bytes,
                     .has_address = instruction.address.is_vgpr(),
+                    .has_base = static_cast<bool>(instruction.base),
                     .returns = memory.returns};
   if (transfer.offset != instruction.offset) return std::nullopt;
+  if (instruction.encoding == Encoding::smem) {
+    const bool is_simple = memory.action == Action::load && !memory.descriptor && !memory.scratch &&
+                           transfer.scalar_offset.kind <= ScalarSource::Kind::dword;
+    return is_simple ? std::optional(transfer) : std::nullopt;
+  }
   transfer.attempt = plan_by_encoding(transfer, instruction, memory,
                                       settings.target.generation)[settings.simd >= HostSimd::avx512];
   return transfer.attempt != nullptr ? std::optional(transfer) : std::nullopt;

@@ -16,7 +16,16 @@ struct Transfer {
   /// gives false: clamping, rounding and faults are the interpreter's business.
   using Attempt = bool (*)(const Transfer&, Wave&, const Surroundings&);
 
+  enum class Space : uint8_t { global, lds, scratch };
+
+  static constexpr uint32_t kM0LimitBits = 0x1ffff;
+  /// In the fourth dword of a descriptor.
+  static constexpr uint32_t kDataFormatBits = 0xf << 15;
+  static constexpr uint32_t kAddTidBit = 1 << 23;
+
+  /// Null for a scalar load, which compiled code makes itself.
   Attempt attempt = nullptr;
+  Space space = Space::global;
   /// VGPRs, but for the destination of a scalar load.
   uint16_t address = 0;
   uint16_t destination = 0;
@@ -37,6 +46,8 @@ struct Transfer {
   uint32_t alignment = 0;
 
   bool has_address = false;
+  bool has_base = false;
+  bool has_descriptor = false;
   bool returns = false;
   /// LDS.
   bool limited_by_m0 = false;

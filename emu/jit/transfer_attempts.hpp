@@ -59,6 +59,10 @@ GCN_FOR_AVX512 bool attempt_wide_load(const Transfer& transfer, Wave& wave,
   const Lanes* addresses = locate_widely<Space>(transfer, wave, surroundings, false, bounds, spare);
   if (addresses == nullptr) return false;
   Lanes* to = &wave.vgpr[transfer.destination];
+  if constexpr (kAdjacent && (kCount == 2 || kCount == 4)) {
+    if (wide::load_vectors<kCount>(*addresses, exec, bounds, to, last_lead_of<Space>(transfer, wave)))
+      return true;
+  }
   const Displacements displacements = transfer.displacements;
   return wide::load_lanes<kCount>(*addresses, exec, bounds, displacements, to,
                                   last_lead_of<Space>(transfer, wave)) ||
@@ -87,10 +91,11 @@ GCN_FOR_AVX512 bool attempt_wide_store(const Transfer& transfer, Wave& wave,
   const Lanes* addresses = locate_widely<Space>(transfer, wave, surroundings, true, bounds, spare);
   if (addresses == nullptr) return false;
   const Lanes* data = &wave.vgpr[transfer.data];
+  uint32_t* last_lead = last_lead_of<Space>(transfer, wave);
   const bool is_done =
-      kCount == 1 ? wide::store_lanes(*addresses, exec, bounds, transfer.repeats, transfer.displacements,
-                                      data, transfer.data_step, last_lead_of<Space>(transfer, wave))
-                  : transfer.repeats == 1 && wide::store_pairs(*addresses, exec, bounds, data);
+      (transfer.repeats == 1 && wide::store_vectors<kCount>(*addresses, exec, bounds, data, last_lead)) ||
+      (kCount == 1 && wide::store_lanes(*addresses, exec, bounds, transfer.repeats, transfer.displacements,
+                                        data, transfer.data_step, last_lead));
   return is_done || LaneStorer<uint32_t, kCount>::run(*addresses, exec, Bounds(bounds), transfer.repeats,
                                                       transfer.displacements, data, transfer.data_step);
 }
@@ -144,17 +149,6 @@ GCN_FOR_AVX2 bool attempt_lds_atomic(const Transfer& transfer, Wave& wave, const
     *word = atomic_result<uint32_t>(kAtomic, old, data[lane], 0, {});
     old_values[lane] = old;
   }
-  return true;
-}
-
-template <unsigned kDwords>
-GCN_FOR_AVX2 bool attempt_scalar_load(const Transfer& transfer, Wave& wave,
-                                      const Surroundings& surroundings) {
-  const uint64_t address = wave.sgpr[transfer.base] + (uint64_t{wave.sgpr[transfer.base + 1]} << 32) +
-                           transfer.offset + static_cast<uint32_t>(transfer.scalar_offset.read(wave));
-  const Region* region = surroundings.memory->find(address, sizeof(uint32_t) * kDwords);
-  if (region == nullptr || address % 4 != 0) return false;
-  std::memcpy(&wave.sgpr[transfer.destination], region->host(address), sizeof(uint32_t) * kDwords);
   return true;
 }
 

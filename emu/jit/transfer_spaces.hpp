@@ -28,9 +28,8 @@ struct InLds {
   GCN_LANE_MOVE static const Lanes* locate(const Transfer& transfer, Wave& wave,
                                            const Surroundings& surroundings, bool /*stores*/, Bounds& bounds,
                                            Lanes& /*spare*/) {
-    constexpr uint32_t kM0Limit = 0x1ffff;
-    const size_t size =
-        std::min<size_t>(surroundings.lds.size(), transfer.limited_by_m0 ? wave.m0() & kM0Limit : UINT32_MAX);
+    const size_t size = std::min<size_t>(
+        surroundings.lds.size(), transfer.limited_by_m0 ? wave.m0() & Transfer::kM0LimitBits : UINT32_MAX);
     if (!set_bounds(bounds, surroundings.lds.data(), size, transfer.address_wraps ? 0 : transfer.offset,
                     transfer)) {
       return nullptr;
@@ -54,9 +53,9 @@ struct InGlobalMemory {
     uint64_t origin = transfer.offset;
     if constexpr (kDescriptor) {
       const uint32_t* words = &wave.sgpr[transfer.base];
-      constexpr uint32_t kDataFormat = 0xf << 15;
-      constexpr uint32_t kAddTid = 1 << 23;
-      if (words[1] >> 16 != 0 || (words[3] & kDataFormat) == 0 || (words[3] & kAddTid) != 0) return nullptr;
+      if (words[1] >> 16 != 0 || (words[3] & Transfer::kDataFormatBits) == 0 ||
+          (words[3] & Transfer::kAddTidBit) != 0)
+        return nullptr;
       origin += static_cast<uint32_t>(transfer.scalar_offset.read(wave));
     }
     if (kDescriptor || !kWideAddress)

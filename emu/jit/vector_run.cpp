@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "emu/jit/load_emitter.hpp"
 #include "emu/jit/recipes.hpp"
 #include "emu/jit/vector_lowering.hpp"
 #include "emu/semantics/vector/operands.hpp"
@@ -15,7 +16,7 @@ using Shape = VectorSource::Shape;
 using SourceKind = VectorSource::Kind;
 
 /// A short loop lets the CPU overlap its chunks, and so hide the latency of dependent instructions.
-constexpr size_t kLongestRun = 48;
+constexpr size_t kLongestRun = 96;
 /// So that the frame has a slot for each.
 constexpr size_t kMostNodes = Frame::kSlots / 2;
 
@@ -90,6 +91,30 @@ bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode,
   return true;
 }
 
+void VectorRun::add(FusedLoad& load, uint64_t pc) {
+  const Transfer& transfer = load.transfer();
+  const ScalarSet reads =
+      liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
+  if (is_long() || (reads & masks_held_back()).any()) finish(pc);
+  pending_.read_by_loads |= reads;
+  if (transfer.limited_by_m0 && !std::exchange(pending_.has_lds_limit, true)) emit_lds_limit(a_);
+
+  const std::array<Chunk, 4> values = load.lower(pending_.program, vgpr(transfer.address),
+                                                 vgpr(transfer.address + (load.has_wide_address() ? 1 : 0)));
+  for (unsigned k = 0; k < load.dwords(); ++k) {
+    pending_.results.vgprs[transfer.destination + k] = values[k];
+    pending_.program.count_towards_length(values[k]);
+    // Whether one dword of a load is in range can depend on the others.
+    if (transfer.space == Transfer::Space::global || load.dwords() > 1)
+      pending_.results.loads.push_back(values[k]);
+  }
+  pending_.may_fault |= transfer.space == Transfer::Space::global;
+}
+
+bool VectorRun::is_long() const {
+  return pending_.program.instruction_count() > kLongestRun || pending_.program.nodes().size() > kMostNodes;
+}
+
 ScalarSet VectorRun::masks_held_back() const {
   ScalarSet registers;
   for (const auto& [pair, chunk] : pending_.results.masks) registers |= scalar_pair(pair);
@@ -103,14 +128,13 @@ bool VectorRun::must_finish_before(const VectorPlan& plan, std::optional<HostFlo
     if (source.kind == SourceKind::mask && pending_.results.masks.contains(source.scalar.index)) continue;
     if ((held_back & scalar_pair(source.scalar.index)).any()) return true;
   }
-  return pending_.program.instruction_count() > kLongestRun || pending_.program.nodes().size() > kMostNodes ||
-         pending_.results.masks.size() + 2 > ChunkResults::kMostMasks ||
+  return is_long() || pending_.results.masks.size() + 2 > ChunkResults::kMostMasks ||
          (float_mode && pending_.float_mode && float_mode != pending_.float_mode);
 }
 
 void VectorRun::make_way_for_scalar(uint64_t pc) {
   const Effects& effects = liveness_.effects_at(pc);
-  if ((effects.scalar_writes & scalar_pair(isa::kExec)).any() ||
+  if ((effects.scalar_writes & (scalar_pair(isa::kExec) | pending_.read_by_loads)).any() ||
       ((effects.scalar_reads | effects.scalar_writes) & masks_held_back()).any()) {
     finish(pc);
   }
@@ -130,9 +154,10 @@ void VectorRun::finish(uint64_t pc) {
   });
   std::erase_if(results.masks,
                 [&](const auto& result) { return liveness_.are_dead(scalar_pair(result.first), pc); });
-  if (!results.vgprs.empty() || !results.masks.empty()) {
+  if (!results.vgprs.empty() || !results.masks.empty() || pending_.may_fault) {
     if (pending_.float_mode) set_float_mode(*pending_.float_mode);
-    emit_chunk_loop(a_, constants_, pending_.program, results, pending_.slots);
+    emit_chunk_loop(a_, constants_, pending_.program, results, pending_.slots,
+                    pending_.may_fault ? leave_ : nullptr);
   }
   pending_ = {ChunkProgram(pending_.program.host())};
 }

@@ -1,4 +1,4 @@
-// Fuses vector ALU instructions into one loop over the lanes, with their results in host registers.
+// Fuses vector ALU instructions and loads into one loop over the lanes, with their results in host registers.
 #pragma once
 
 #include <map>
@@ -7,6 +7,7 @@
 #include "emu/jit/chunk_loop.hpp"
 #include "emu/jit/chunk_program.hpp"
 #include "emu/jit/frame.hpp"
+#include "emu/jit/fused_load.hpp"
 #include "emu/jit/liveness.hpp"
 #include "emu/jit/recording.hpp"
 #include "emu/semantics/vector/plan.hpp"
@@ -17,11 +18,18 @@ namespace gcn::emu::jit {
 /// as they arrive, so the scalar instructions between them can be emitted at once, ahead of the loop.
 class VectorRun {
  public:
-  VectorRun(x86::Assembler& assembler, ConstantPool& constants, Liveness& liveness, HostVectors host)
-      : a_(assembler), constants_(constants), liveness_(liveness), pending_{ChunkProgram(host)} {}
+  VectorRun(x86::Assembler& assembler, ConstantPool& constants, Liveness& liveness, HostVectors host,
+            const void* leave)
+      : a_(assembler),
+        constants_(constants),
+        liveness_(liveness),
+        leave_(leave),
+        pending_{ChunkProgram(host)} {}
 
   /// False, with nothing done, if the instruction needs the interpreter.
   bool add(const isa::Instruction& instruction, uint64_t pc, Mode mode, const StepSettings& settings);
+
+  void add(FusedLoad& load, uint64_t pc);
 
   /// Call before the scalar instruction at `pc` is emitted.
   void make_way_for_scalar(uint64_t pc);
@@ -39,9 +47,14 @@ class VectorRun {
     std::map<unsigned, Chunk> broadcasts;
     std::map<unsigned, Chunk> mask_copies;
     size_t slots = 0;
+    /// Loads read these only when the loop runs.
+    ScalarSet read_by_loads;
+    bool has_lds_limit = false;
+    bool may_fault = false;
   };
 
   ScalarSet masks_held_back() const;
+  bool is_long() const;
   bool must_finish_before(const VectorPlan& plan, std::optional<HostFloatMode> float_mode) const;
   void forget(const ScalarSet& overwritten);
 
@@ -56,6 +69,7 @@ class VectorRun {
   x86::Assembler& a_;
   ConstantPool& constants_;
   Liveness& liveness_;
+  const void* leave_;
   Pending pending_;
   /// Known from earlier runs of the same block.
   std::optional<HostFloatMode> host_float_mode_;

@@ -105,6 +105,14 @@ GCN_WIDE_MOVE void prefetch_ahead(const Rows& rows, const Bounds& bounds, uint32
   }
 }
 
+/// The same for a run of `kCount` dwords per lane, which the next workgroups mostly continue.
+template <unsigned kCount>
+GCN_WIDE_MOVE void prefetch_after_run(const std::byte* start, const uint32_t* last_lead) {
+  if (last_lead == nullptr) return;
+#pragma GCC unroll 16
+  for (size_t line = 0; line < 4 * kCount; ++line) __builtin_prefetch(start + 2048 + 64 * line);
+}
+
 /// As LaneLoader, for dwords.
 template <unsigned kCount>
 GCN_WIDE_MOVE bool load_lanes(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
@@ -147,6 +155,7 @@ GCN_WIDE_MOVE bool store_lanes(const Lanes& addresses, LaneMask exec, const Boun
   std::array<std::byte*, 4> starts{};
   if (std::byte* start = start_of_run<4>(addresses, exec, bounds)) {
     starts = {start, start + 64, start + 128, start + 192};
+    prefetch_after_run<1>(start, last_lead);
   } else {
     if (!Rows::may_describe(addresses, exec) || bounds.alignment >= 4) return false;
     const Rows rows(addresses, exec);
@@ -178,18 +187,61 @@ GCN_WIDE_MOVE bool store_lanes(const Lanes& addresses, LaneMask exec, const Boun
   return true;
 }
 
-/// Consecutive 64-bit values, from a full wave.
-GCN_WIDE_MOVE bool store_pairs(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
-                               const Lanes* from) {
-  std::byte* to = exec == kAllLanes ? start_of_run<8>(addresses, exec, bounds) : nullptr;
-  if (to == nullptr) return false;
-  const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-  const __m512i high = _mm512_add_epi32(low, all(8));
+// An array of vectors with 1, 2 or 4 dwords, one for each lane of a full wave. Each pass over 16 of them
+// parts the even dwords from the odd ones, or joins them again.
+
+template <unsigned kCount>
+GCN_WIDE_MOVE void shuffle_passes(__m512i* rows, bool joins) {
+  const __m512i first =
+      joins ? _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23) : lane_steps(2);
+  const __m512i second = _mm512_add_epi32(first, all(joins ? 8 : 1));
+#pragma GCC unroll 2
+  for (unsigned pass = 1; pass < kCount; pass *= 2) {
+    __m512i old[kCount];
+#pragma GCC unroll 4
+    for (unsigned k = 0; k < kCount; ++k) old[k] = rows[k];
+#pragma GCC unroll 2
+    for (unsigned k = 0; k < kCount / 2; ++k) {
+      const std::array<unsigned, 2> adjacent = {2 * k, 2 * k + 1};
+      const std::array<unsigned, 2> apart = {k, k + kCount / 2};
+      const std::array<unsigned, 2> from = joins ? apart : adjacent;
+      const std::array<unsigned, 2> to = joins ? adjacent : apart;
+      rows[to[0]] = _mm512_permutex2var_epi32(old[from[0]], first, old[from[1]]);
+      rows[to[1]] = _mm512_permutex2var_epi32(old[from[0]], second, old[from[1]]);
+    }
+  }
+}
+
+template <unsigned kCount>
+GCN_WIDE_MOVE bool load_vectors(const Lanes& addresses, LaneMask exec, const Bounds& bounds, Lanes* to,
+                                const uint32_t* last_lead) {
+  const std::byte* from = exec == kAllLanes ? start_of_run<4 * kCount>(addresses, exec, bounds) : nullptr;
+  if (from == nullptr) return false;
+  prefetch_after_run<kCount>(from, last_lead);
   GCN_FOR_EACH_QUARTER(lane) {
-    const __m512i first = load(&from[0][lane]);
-    const __m512i second = load(&from[1][lane]);
-    _mm512_storeu_si512(to + 8 * lane, _mm512_permutex2var_epi32(first, low, second));
-    _mm512_storeu_si512(to + 8 * lane + 64, _mm512_permutex2var_epi32(first, high, second));
+    __m512i rows[kCount];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < kCount; ++k) rows[k] = load(from + 4 * kCount * lane + 64 * k);
+    shuffle_passes<kCount>(rows, false);
+#pragma GCC unroll 4
+    for (size_t k = 0; k < kCount; ++k) _mm512_store_si512(&to[k][lane], rows[k]);
+  }
+  return true;
+}
+
+template <unsigned kCount>
+GCN_WIDE_MOVE bool store_vectors(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
+                                 const Lanes* from, const uint32_t* last_lead) {
+  std::byte* to = exec == kAllLanes ? start_of_run<4 * kCount>(addresses, exec, bounds) : nullptr;
+  if (to == nullptr) return false;
+  prefetch_after_run<kCount>(to, last_lead);
+  GCN_FOR_EACH_QUARTER(lane) {
+    __m512i rows[kCount];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < kCount; ++k) rows[k] = load(&from[k][lane]);
+    shuffle_passes<kCount>(rows, true);
+#pragma GCC unroll 4
+    for (size_t k = 0; k < kCount; ++k) _mm512_storeu_si512(to + 4 * kCount * lane + 64 * k, rows[k]);
   }
   return true;
 }

@@ -7,6 +7,7 @@
 #include "emu/jit/asmjit_messages.hpp"
 #include "emu/jit/block_compiler.hpp"
 #include "emu/jit/jit.hpp"
+#include "emu/jit/load_emitter.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -27,10 +28,16 @@ class X86Jit final : public Jit {
     frame_.surroundings = &surroundings;
     enter_ = reinterpret_cast<Enter>(assemble(emit_enter));
     context_.leave = assemble(emit_leave);
+    frame_.call_interpreter = assemble([&](x86::Assembler& assembler) {
+      emit_call_of_interpreter(assembler, HostVectors::of(settings));
+      return true;
+    });
   }
 
   /// False where the system gives no executable memory.
-  bool works() const { return enter_ != nullptr && context_.leave != nullptr; }
+  bool works() const {
+    return enter_ != nullptr && context_.leave != nullptr && frame_.call_interpreter != nullptr;
+  }
 
   bool compile(EntryPoint& point, Mode mode) override {
     std::vector<Mode>& tried = point.modes_tried;
@@ -44,9 +51,20 @@ class X86Jit final : public Jit {
   }
 
   EntryPoint& run(EntryPoint& point, Wave& wave) override {
-    EntryPoint& stopped_at = *enter_(&point, &wave, wave.vgpr.data(), &frame_);
-    wave.pc = stopped_at.pc;
-    return stopped_at;
+    const Surroundings& surroundings = *frame_.surroundings;
+    frame_.lds = surroundings.lds.data();
+    frame_.lds_size = surroundings.lds.size();
+    frame_.regions = surroundings.memory->slots().data();
+    frame_.region_count = surroundings.memory->slots().size();
+    EntryPoint* stopped_at = enter_(&point, &wave, wave.vgpr.data(), &frame_);
+    if (wave.status == WaveStatus::faulted) [[unlikely]] {
+      for (FusedLoad& load : context_.fused_loads) {
+        if (const std::optional<uint64_t> pc = load.set_up_fault(wave))
+          stopped_at = &context_.code.entry_point(*pc);
+      }
+    }
+    wave.pc = stopped_at->pc;
+    return *stopped_at;
   }
 
   void restore_float_mode() override {
@@ -59,7 +77,8 @@ class X86Jit final : public Jit {
   using Enter = EntryPoint* (*)(EntryPoint*, Wave*, Lanes*, Frame*);
 
   /// An odd number, which leaves the stack aligned for calls.
-  static constexpr std::array<x86::Gpq, 5> kSaved = {x86::rbx, x86::rbp, x86::r12, x86::r14, x86::r15};
+  static constexpr std::array<x86::Gpq, 7> kSaved = {x86::rbx, x86::rbp, x86::r12, x86::r13,
+                                                     x86::r14, x86::r15, x86::rcx};
 
   static bool emit_enter(x86::Assembler& a) {
     for (const x86::Gpq& saved : kSaved) a.push(saved);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,9 @@ class GlobalMemory {
     const Region* region = region_in_slot_of(address);
     return region != nullptr && region->holds(address, count) ? region : nullptr;
   }
+
+  /// By slot. One that is free has no bytes.
+  std::span<const Region> slots() const { return slots_; }
 
   const Region* nearest(uint64_t address) const;
   std::vector<const Region*> regions() const;

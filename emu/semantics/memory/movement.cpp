@@ -149,9 +149,20 @@ class Movement {
     } while (!word.compare_exchange_weak(old, updated));
   }
 
+  /// Histograms are common enough to deserve the host's own instruction.
+  template <class Word>
+  void add_shared() const {
+    const unsigned offset = access_.value_offset;
+    for_each_lane(lanes_, [&](unsigned lane) {
+      const Word addend = lane_word<Word>(access_.values, lane, offset);
+      set_lane_word(results_, lane, offset, shared_word<Word>(memory_of(lane)).fetch_add(addend));
+    });
+  }
+
   template <class Word>
   void update() const {
     if (host_.shared && access_.pattern == AddressPattern::uniform) return update_shared<Word>(lanes_);
+    if (host_.shared && access_.atomic == isa::Atomic::add) return add_shared<Word>();
     if (host_.shared)
       return for_each_lane(lanes_, [&](unsigned lane) { update_shared<Word>(lane_bit(lane)); });
     for_each_lane(lanes_, [&](unsigned lane) {

@@ -52,7 +52,8 @@ class AluComparison {
     interpreted.mode = draw_mode(random_);
     const emu::Wave before = interpreted;
     emu::Wave compiled = before;
-    emu::Surroundings surroundings;
+    const emu::GlobalMemory memory;
+    emu::Surroundings surroundings{.memory = &memory};
     code.interpret(interpreted, surroundings);
     if (interpreted.status == emu::WaveStatus::faulted) return 0;
     const uint64_t count = code.run_compiled(compiled, surroundings);

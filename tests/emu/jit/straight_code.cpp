@@ -156,20 +156,21 @@ void StraightCode::interpret(emu::Wave& wave, emu::Surroundings& surroundings) {
 }
 
 uint64_t StraightCode::run_compiled(emu::Wave& wave, emu::Surroundings& surroundings) {
-  const std::unique_ptr<emu::jit::Jit> jit = emu::jit::make_jit(settings_, *this, surroundings);
-  if (!jit) throw std::runtime_error("this host has no compiler: it needs AVX2 and executable memory");
+  if (!jit_) jit_ = emu::jit::make_jit(settings_, *this, surroundings);
+  if (!jit_) throw std::runtime_error("this host has no compiler: it needs AVX2 and executable memory");
+  const auto goes_on = [&] {
+    return instruction_at(wave.pc) != nullptr && wave.status == emu::WaveStatus::running;
+  };
   uint64_t interpreted = 0;
-  while (instruction_at(wave.pc) != nullptr && wave.status == emu::WaveStatus::running) {
+  while (goes_on()) {
     emu::jit::EntryPoint& point = entry_point(wave.pc);
-    if (jit->compile(point, wave.mode)) {
-      jit->run(point, wave);
-      jit->restore_float_mode();
-    } else {
-      step(wave, surroundings);
-      ++interpreted;
-    }
+    jit_->compile(point, wave.mode);
+    if (point.code != nullptr) jit_->run(point, wave);
+    jit_->restore_float_mode();
+    if (!goes_on()) break;
+    step(wave, surroundings);
+    ++interpreted;
   }
-  points_.clear();
   return wave.executed - interpreted;
 }
 

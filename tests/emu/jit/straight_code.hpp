@@ -41,6 +41,7 @@ class StraightCode final : public emu::jit::GuestCode {
 
   void interpret(emu::Wave& wave, emu::Surroundings& surroundings);
   /// Gives the number of instructions that compiled code executed. The interpreter does the others.
+  /// Later calls use the same code, and so need the same surroundings.
   uint64_t run_compiled(emu::Wave& wave, emu::Surroundings& surroundings);
   std::string listing() const;
 
@@ -50,6 +51,7 @@ class StraightCode final : public emu::jit::GuestCode {
   const emu::StepSettings& settings_;
   std::map<uint64_t, isa::Instruction> instructions_;
   std::map<uint64_t, emu::jit::EntryPoint> points_;
+  std::unique_ptr<emu::jit::Jit> jit_;
 };
 
 }  // namespace gcn::test

@@ -1,6 +1,7 @@
 // The short cuts for memory must do what the interpreter does, or decline.
 
 #include <algorithm>
+#include <utility>
 
 #include <catch2/catch.hpp>
 
@@ -17,6 +18,20 @@ bool moves_plain_data(const isa::Operation& operation) {
   const isa::Memory& memory = operation.memory;
   return memory.bytes != 0 && !operation.traits.gds_only &&
          (memory.action != isa::Action::atomic || operation.family == isa::Encoding::ds);
+}
+
+bool is_common_arithmetic(const isa::Operation& operation) {
+  using enum isa::Op;
+  constexpr std::array kOps = {v_add_co_u32, v_addc_co_u32, v_cndmask_b32, v_cmp_lt_u32,      v_xor_b32,
+                               v_max_f32,    v_mov_b32,     s_mov_b32,     s_and_saveexec_b64};
+  return std::ranges::count(kOps, operation.op) != 0;
+}
+
+std::string take_fault(const emu::Wave& wave, emu::Surroundings& surroundings) {
+  const std::optional<emu::Fault> fault = std::exchange(surroundings.fault, std::nullopt);
+  if (!fault) return "";
+  return fault->message + " before " + std::to_string(wave.pc) + " in " +
+         std::to_string(fault->places.front().lanes);
 }
 
 /// Uniform, consecutive, strided, in rows or at random; now and then misaligned or over an edge.
@@ -59,7 +74,44 @@ class TransferComparison {
   /// Gives how often a short cut was taken.
   uint64_t compare_each_operation() {
     uint64_t taken = 0;
-    for (const auto& [op, forms] : forms_) taken += compare(prepared(forms[random_() % forms.size()]));
+    for (const auto& [op, forms] : forms_) {
+      const isa::Instruction instruction = prepared(forms[random_() % forms.size()]);
+      taken += compare({instruction}, instruction);
+    }
+    return taken;
+  }
+
+  /// Memory instructions of one encoding, with arithmetic on their results between them.
+  uint64_t compare_mixtures(int count) {
+    const auto arithmetic = draw_instructions(settings_.target, random_, is_common_arithmetic);
+    const auto draw = [this](const auto& forms) {
+      const auto& choices =
+          std::next(forms.begin(), static_cast<ptrdiff_t>(random_() % forms.size()))->second;
+      return choices[random_() % choices.size()];
+    };
+    const auto draw_access = [&] {
+      isa::Instruction access = draw(forms_);
+      while (isa::operation(access.op).memory.action != isa::Action::load && random_() % 32 != 0)
+        access = draw(forms_);
+      return prepared(access);
+    };
+    uint64_t taken = 0;
+    for (; count > 0; --count) {
+      std::vector<isa::Instruction> instructions = {draw_access()};
+      while (instructions.size() < 8) {
+        isa::Instruction next = draw_access();
+        if (next.encoding != instructions.front().encoding) {
+          next = draw(arithmetic);
+          crowd_registers(next, random_);
+        } else if (next.dst.is_vgpr()) {
+          next.dst.index = random_() % 5;
+        }
+        instructions.push_back(next);
+      }
+      const isa::Instruction first = instructions.front();
+      std::shuffle(instructions.begin(), instructions.end(), random_);
+      taken += compare(instructions, first);
+    }
     return taken;
   }
 
@@ -84,7 +136,6 @@ class TransferComparison {
     instruction.base.index = 4;
     if (instruction.soffset)
       instruction.soffset = {.kind = isa::OperandKind::scalar, .dwords = 1, .index = 3};
-    point_registers(instruction);
     return instruction;
   }
 
@@ -106,12 +157,23 @@ class TransferComparison {
     if (random_() % 16 == 0) ++wave.vgpr[9][random_() % emu::kWaveSize];
   }
 
-  uint64_t compare(const isa::Instruction& instruction) {
-    StraightCode code(settings_, {instruction});
-    world_ = start_;
+  /// Often enough that a load is first fused, and then compiled again as a call.
+  uint64_t compare(const std::vector<isa::Instruction>& instructions, const isa::Instruction& access) {
+    StraightCode code(settings_, instructions);
     emu::Surroundings surroundings{.lds = world_.lds, .memory = &memory_};
+    uint64_t taken = 0;
+    for (int run = 0; run < 16; ++run) {
+      point_registers(access);
+      taken += compare_run(code, surroundings);
+    }
+    return taken;
+  }
+
+  uint64_t compare_run(StraightCode& code, emu::Surroundings& surroundings) {
+    world_ = start_;
     code.interpret(world_.wave, surroundings);
     World expected = world_;
+    const std::string expected_fault = take_fault(world_.wave, surroundings);
     world_ = start_;
     const uint64_t taken = code.run_compiled(world_.wave, surroundings);
 
@@ -119,7 +181,10 @@ class TransferComparison {
       const std::byte* bytes = world.wave.scratch.reach(0, world.wave.scratch.size());
       return std::vector(bytes, bytes + world.wave.scratch.size());
     };
-    std::string difference = first_difference(expected.wave, world_.wave);
+    // A fault ends the launch, and nothing reads the registers after it.
+    const std::string fault = take_fault(world_.wave, surroundings);
+    std::string difference = fault.empty() ? first_difference(expected.wave, world_.wave) : "";
+    if (fault != expected_fault) difference += " '" + expected_fault + "', but compiled '" + fault + "'";
     if (expected.lds != world_.lds) difference += " LDS";
     if (expected.buffer != world_.buffer) difference += " buffer";
     if (scratch_of(expected) != scratch_of(world_)) difference += " scratch";
@@ -142,8 +207,9 @@ TEST_CASE("short cuts for memory do what the interpreter does") {
   CAPTURE(target, emu::name_of(simd));
   TransferComparison comparison(target, simd);
   uint64_t taken = 0;
-  for (int round = 0; round < 30; ++round) taken += comparison.compare_each_operation();
-  CHECK(taken > 500);
+  for (int round = 0; round < 3; ++round) taken += comparison.compare_each_operation();
+  CHECK(taken > 800);
+  CHECK(comparison.compare_mixtures(60) > 3000);
 }
 
 }  // namespace

@@ -1,0 +1,88 @@
+#include "emu/jit/fresh_vgprs.hpp"
+
+#include <map>
+#include <set>
+
+#include "emu/jit/liveness.hpp"
+#include "isa/codec/operation.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// A longer kernel does not notice the filling.
+constexpr int kMostVisits = 4000;
+
+/// What is certain on every path to an instruction.
+struct Written {
+  VgprSet in_all_lanes;
+  VgprSet in_active_lanes;
+  bool all_are_active = true;
+
+  bool operator==(const Written&) const = default;
+  Written operator&(const Written& other) const {
+    return {in_all_lanes & other.in_all_lanes, in_active_lanes & other.in_active_lanes,
+            all_are_active && other.all_are_active};
+  }
+};
+
+bool may_read_inactive_lanes(const isa::Instruction& instruction) {
+  const isa::Operation& operation = isa::operation(instruction.op);
+  return instruction.encoding == isa::Encoding::dpp || operation.traits.scalar_dst ||
+         operation.memory.action == isa::Action::special;
+}
+
+/// For an instruction that writes EXEC.
+bool only_switches_lanes_off(const isa::Instruction& instruction) {
+  const auto is_exec = [](const isa::Operand& operand) {
+    return operand.is_scalar() && operand.index == isa::kExec;
+  };
+  switch (instruction.op) {
+    case isa::Op::s_and_saveexec_b64: return !is_exec(instruction.dst);
+    case isa::Op::s_and_b64:
+      return is_exec(instruction.dst) && (is_exec(instruction.src[0]) || is_exec(instruction.src[1]));
+    case isa::Op::s_andn2_b64: return is_exec(instruction.dst) && is_exec(instruction.src[0]);
+    default: return false;
+  }
+}
+
+Written after(const isa::Instruction& instruction, const Effects& effects, Written written) {
+  written.in_active_lanes |= effects.vector_overwrites;
+  if (written.all_are_active) written.in_all_lanes = written.in_active_lanes;
+  if ((effects.scalar_writes & scalar_pair(isa::kExec)).none()) return written;
+  return {written.in_all_lanes,
+          only_switches_lanes_off(instruction) ? written.in_active_lanes : written.in_all_lanes, false};
+}
+
+}  // namespace
+
+uint32_t count_vgprs_read_fresh(const StepSettings& settings, GuestCode& code, uint64_t entry,
+                                uint32_t given) {
+  Liveness liveness(settings, code);
+  const VgprSet ids((1U << given) - 1);
+  std::map<uint64_t, Written> before = {{entry, {ids, ids}}};
+  std::set<uint64_t> unsettled = {entry};
+  VgprSet read_fresh;
+  for (int visits = 0; !unsettled.empty(); ++visits) {
+    const uint64_t pc = unsettled.extract(unsettled.begin()).value();
+    const isa::Instruction* instruction = code.instruction_at(pc);
+    if (instruction == nullptr || instruction->op == isa::Op::s_endpgm) continue;
+    const Effects& effects = liveness.effects_at(pc);
+    if (!effects.are_known || visits >= kMostVisits) return settings.vgprs;
+
+    const Written written = before[pc];
+    read_fresh |= effects.vector_reads &
+                  ~(may_read_inactive_lanes(*instruction) ? written.in_all_lanes : written.in_active_lanes);
+    const Written then = after(*instruction, effects, written);
+    for (const std::optional<uint64_t>& successor : {effects.next, effects.target}) {
+      if (!successor) continue;
+      const auto [known, is_new] = before.try_emplace(*successor, then);
+      if (is_new || (known->second & then) != known->second) unsettled.insert(*successor);
+      known->second = known->second & then;
+    }
+  }
+  uint32_t count = settings.vgprs;
+  while (count > given && !read_fresh[count - 1]) --count;
+  return count;
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,117 @@
+#include "emu/jit/fused_load.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace gcn::emu::jit {
+
+bool FusedLoad::can_fuse(const Transfer& transfer, const isa::Instruction& instruction) {
+  return isa::operation(instruction.op).memory.action == isa::Action::load &&
+         transfer.space != Transfer::Space::scratch && instruction.dst.is_vgpr() &&
+         transfer.scalar_offset.kind <= ScalarSource::Kind::dword;
+}
+
+FusedLoad::FusedLoad(const Transfer& transfer, const isa::Instruction& instruction,
+                     const StepSettings& settings, FusedBlock& block, uint64_t pc,
+                     uint32_t instructions_before)
+    : transfer_(transfer),
+      memory_(isa::operation(instruction.op).memory),
+      dword_count_(instruction.dst.dwords),
+      address_dwords_(instruction.address.dwords),
+      host_(HostVectors::of(settings)),
+      step_(prepare_memory(instruction, settings)),
+      block_(block),
+      pc_(pc),
+      instructions_before_(instructions_before),
+      dwords_{{{this, 0}, {this, 1}, {this, 2}, {this, 3}}} {}
+
+std::array<Chunk, 4> FusedLoad::lower(ChunkProgram& p, Chunk low_address, Chunk high_address) {
+  using Form = ChunkNode::Form;
+  const uint32_t element = std::min<uint32_t>(memory_.bytes, 4);
+  const Chunk first = p.lead_of(low_address);
+  const Chunk lead = element < 4 ? p.bit_and(first, p.dwords(~3U)) : first;
+  const Chunk high_lead = has_wide_address() ? p.lead_of(high_address) : lead;
+  const Chunk distance = p.subtract(low_address, lead);
+  Chunk stray_bits = p.bit_and(distance, p.dwords(~(host_.bytes() - element)));
+  stray_bits = p.bit_or(stray_bits, p.bit_and(low_address, p.dwords(transfer_.alignment)));
+  if (has_wide_address()) stray_bits = p.bit_or(stray_bits, p.bit_xor(high_address, high_lead));
+  const Chunk is_usual = p.equal(stray_bits, p.dwords(0));
+  const Chunk index = p.shift_right(distance, p.dwords(2), false);
+
+  std::array<Chunk, 4> values{};
+  for (unsigned k = 0; k < dword_count_; ++k) {
+    Chunk quick = p.load(Form::window_load, &dwords_[k], {lead, high_lead, index});
+    if (element < 4) {
+      const Chunk bits_below = p.bit_and(p.shift_left(distance, p.dwords(3)), p.dwords(24));
+      const Chunk bits_above = p.dwords(32 - 8 * element);
+      quick = p.shift_right(p.shift_left(p.shift_right(quick, bits_below, false), bits_above), bits_above,
+                            memory_.is_signed);
+    }
+    values[k] =
+        p.shortcut(is_usual, quick, p.load(Form::interpreted_load, &dwords_[k], {low_address, high_address}));
+  }
+  return values;
+}
+
+void FusedLoad::interpret(const Dword& dword, Wave& wave, Frame& frame, unsigned first_lane) {
+  dword.load->interpret_chunk(dword.number, wave, frame, first_lane);
+}
+
+// The other chunks may be before or behind this instruction, so every register is put back afterwards.
+void FusedLoad::interpret_chunk(uint32_t number, Wave& wave, Frame& frame, unsigned first_lane) {
+  const unsigned lanes = host_.lanes();
+  const LaneMask exec = wave.exec();
+  const LaneMask chunk = exec & first_lanes(lanes) << first_lane;
+  Lanes* const address = &wave.vgpr[transfer_.address];
+  Lanes* const destination = &wave.vgpr[transfer_.destination];
+  std::array<Lanes, 6> saved;
+  std::copy_n(destination, dword_count_, std::copy_n(address, address_dwords_, saved.begin()));
+
+  for (unsigned k = 0; k < address_dwords_; ++k) {
+    std::copy_n(frame.exchange[k].begin(), lanes, &addresses_[k][first_lane]);
+    address[k] = addresses_[k];
+  }
+  wave.set_sgpr_pair(isa::kExec, chunk);
+  Surroundings surroundings{.lds = frame.surroundings->lds, .memory = frame.surroundings->memory};
+  const WaveStatus status = std::exchange(wave.status, WaveStatus::running);
+  step_->run(wave, surroundings);
+  if (surroundings.fault) faulted_chunks_ |= chunk;
+  wave.status = surroundings.fault ? WaveStatus::faulted : status;
+  std::copy_n(&destination[number][first_lane], lanes, frame.exchange[0].begin());
+
+  wave.set_sgpr_pair(isa::kExec, exec);
+  std::copy_n(saved.begin(), address_dwords_, address);
+  std::copy_n(saved.begin() + address_dwords_, dword_count_, destination);
+  if (number == 0) count_miss(!fits_window(chunk));
+}
+
+bool FusedLoad::fits_window(LaneMask lanes) const {
+  const uint32_t lead = addresses_[0][std::countr_zero(lanes)];
+  for (; lanes != 0; lanes &= lanes - 1) {
+    if (addresses_[0][std::countr_zero(lanes)] - lead >= host_.bytes()) return false;
+  }
+  return true;
+}
+
+// A chunk in the interpreter costs about as much as fusing saves in 64 runs. One unusual load sends its
+// neighbours there too, so they get more patience.
+void FusedLoad::count_miss(bool is_to_blame) {
+  misses_ += is_to_blame ? 8 : 1;
+  if (misses_ < 128 + block_.runs / 8 || std::exchange(has_given_up_, true)) return;
+  block_.scattered_loads.insert(pc_);
+  block_.start.discard_code();
+}
+
+std::optional<uint64_t> FusedLoad::set_up_fault(Wave& wave) {
+  const LaneMask lanes = std::exchange(faulted_chunks_, 0);
+  if (lanes == 0 || wave.status != WaveStatus::faulted) return std::nullopt;
+  wave.status = WaveStatus::running;
+  wave.set_sgpr_pair(isa::kExec, lanes);
+  std::copy_n(addresses_.begin(), address_dwords_, &wave.vgpr[transfer_.address]);
+  wave.executed += instructions_before_;
+  wave.turn_left -= instructions_before_;
+  return pc_;
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,77 @@
+// Loads that are part of a loop over the lanes. The lanes of a chunk mostly read close together, so that one
+// vector load of a window and one permutation serve them all. Any other chunk is given to the interpreter.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <unordered_set>
+
+#include "emu/jit/chunk_program.hpp"
+#include "emu/jit/jit.hpp"
+#include "emu/jit/transfer.hpp"
+
+namespace gcn::emu::jit {
+
+/// What the fused loads of one compiled block share.
+struct FusedBlock {
+  /// Compiled code counts these.
+  uint64_t runs = 0;
+  EntryPoint& start;
+  /// The addresses of loads that left too many chunks to the interpreter, and are not to be fused again.
+  std::unordered_set<uint64_t>& scattered_loads;
+};
+
+class FusedLoad {
+ public:
+  /// The `detail` of a node points at one of these.
+  struct Dword {
+    FusedLoad* load;
+    uint32_t number;
+  };
+
+  static bool can_fuse(const Transfer& transfer, const isa::Instruction& instruction);
+
+  FusedLoad(const Transfer& transfer, const isa::Instruction& instruction, const StepSettings& settings,
+            FusedBlock& block, uint64_t pc, uint32_t instructions_before);
+  FusedLoad(const FusedLoad&) = delete;
+
+  const Transfer& transfer() const { return transfer_; }
+  unsigned dwords() const { return dword_count_; }
+  bool has_wide_address() const { return address_dwords_ == 2; }
+
+  /// Adds the nodes, and gives that of each destination register.
+  std::array<Chunk, 4> lower(ChunkProgram& program, Chunk low_address, Chunk high_address);
+
+  /// Compiled code calls this with the chunk's addresses in `frame.exchange`, and finds its dwords there.
+  /// A fault changes the wave's status, but is not raised yet.
+  static void interpret(const Dword& dword, Wave& wave, Frame& frame, unsigned first_lane);
+
+  /// If lanes have faulted here, makes the wave ready for the interpreter to meet the same fault, and gives
+  /// the address of the instruction.
+  std::optional<uint64_t> set_up_fault(Wave& wave);
+
+ private:
+  void interpret_chunk(uint32_t number, Wave& wave, Frame& frame, unsigned first_lane);
+  bool fits_window(LaneMask lanes) const;
+  void count_miss(bool is_to_blame);
+
+  Transfer transfer_;
+  isa::Memory memory_;
+  unsigned dword_count_;
+  unsigned address_dwords_;
+  HostVectors host_;
+  std::unique_ptr<Step> step_;
+  FusedBlock& block_;
+  uint64_t pc_;
+  uint32_t instructions_before_;
+  std::array<Dword, 4> dwords_;
+
+  uint64_t misses_ = 0;
+  bool has_given_up_ = false;
+  /// Of the chunks that the interpreter was given.
+  std::array<Lanes, 2> addresses_{};
+  LaneMask faulted_chunks_ = 0;
+};
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,187 @@
+#include "emu/jit/load_emitter.hpp"
+
+#include <algorithm>
+
+#include "emu/jit/chunk_body.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+constexpr x86::Gpq kRegion = x86::r13;
+/// Far enough that memory answers in time, and mostly still in the same row of an image.
+constexpr int32_t kPrefetchBytes = 2048;
+
+x86::Mem qword_of_frame(size_t offset) { return frame_field(offset, sizeof(uint64_t)); }
+x86::Mem qword_of_region(size_t offset) { return x86::qword_ptr(kRegion, static_cast<int32_t>(offset)); }
+
+/// Adds what is the same for all lanes to the address in rax.
+void add_scalar_parts(x86::Assembler& a, const Transfer& transfer, uint32_t displacement) {
+  const ScalarSource& offset = transfer.scalar_offset;
+  if (offset.kind != ScalarSource::Kind::constant) {
+    a.mov(kRegion.r32(), scalar_register(offset.index, 1));
+    a.add(x86::rax, kRegion);
+  } else if (offset.constant != 0) {
+    a.mov(kRegion.r32(), static_cast<uint32_t>(offset.constant));
+    a.add(x86::rax, kRegion);
+  }
+  if (transfer.has_base) a.add(x86::rax, scalar_register(transfer.base, 2));
+  const int64_t constant = int64_t{transfer.offset} + displacement;
+  if (constant != 0) a.add(x86::rax, constant);
+}
+
+/// From an address in rax to its region, and in rax where `bytes` bytes from there end within the region.
+void find_region(x86::Assembler& a, uint32_t bytes, const asmjit::Label& none) {
+  a.mov(kRegion, x86::rax);
+  a.shr(kRegion, GlobalMemory::kSlotBits);
+  a.cmp(kRegion, qword_of_frame(offsetof(Frame, region_count)));
+  a.jae(none);
+  a.imul(kRegion, kRegion, sizeof(Region));
+  a.add(kRegion, qword_of_frame(offsetof(Frame, regions)));
+  a.sub(x86::rax, qword_of_region(offsetof(Region, address)));
+  a.add(x86::rax, bytes);
+}
+
+void require_plain_descriptor(x86::Assembler& a, unsigned base, const asmjit::Label& otherwise) {
+  a.test(scalar_register(base + 1, 1), 0xffff0000U);
+  a.jnz(otherwise);
+  a.test(scalar_register(base + 3, 1), Transfer::kAddTidBit);
+  a.jnz(otherwise);
+  a.test(scalar_register(base + 3, 1), Transfer::kDataFormatBits);
+  a.jz(otherwise);
+}
+
+void find_global_window(x86::Assembler& a, const FusedLoad& load, uint32_t displacement,
+                        const WindowOperands& operands, const asmjit::Label& general_body) {
+  const auto bytes = static_cast<int32_t>(operands.result.size());
+  // Distances from the lead must not wrap around.
+  a.cmp(x86::eax, -bytes);
+  a.ja(general_body);
+  if (load.has_wide_address()) {
+    a.vmovd(kRegion.r32(), operands.high_lead.xmm());
+    a.shl(kRegion, 32);
+    a.or_(x86::rax, kRegion);
+  }
+  if (load.transfer().has_descriptor) require_plain_descriptor(a, load.transfer().base, general_body);
+  add_scalar_parts(a, load.transfer(), displacement);
+  find_region(a, bytes, general_body);
+}
+
+/// The window ends at rax, past `size`. It is moved back, if it then still holds the active lanes.
+void load_last_window(x86::Assembler& a, ConstantPool& constants, const WindowOperands& operands,
+                      const x86::Mem& size, const x86::Mem& start, const asmjit::Label& general_body) {
+  const x86::Vec& index = operands.spare;
+  const auto bytes = static_cast<int32_t>(index.size());
+  a.sub(x86::rax, size);
+  a.test(x86::rax, ~(bytes - 4));
+  a.jnz(general_body);
+  a.cmp(size, bytes);
+  a.jb(general_body);
+  a.shr(x86::eax, 2);
+  a.vmovd(index.xmm(), x86::eax);
+  a.vpbroadcastd(index, index.xmm());
+  a.vpaddd(index, index, operands.index);
+  x86::Mem outside = constants.repeating(uint64_t{~(index.size() / 4 - 1)} * 0x1'0000'0001);
+  if (index.isZmm()) {
+    if (!operands.all_lanes) a.k(kInactiveLanes).vpxord(index, index, index);
+    outside.setSize(sizeof(uint32_t));
+    a.vptestmd(kTested, index, outside._1to16());
+    a.kortestw(kTested, kTested);
+  } else {
+    if (!operands.all_lanes) a.vpand(index, index, kActiveLanes);
+    a.vptest(index, outside);
+  }
+  a.jnz(general_body);
+  a.mov(x86::rax, size);
+  a.add(x86::rax, start);
+  a.vpermd(operands.result, index, x86::ptr(x86::rax, -bytes));
+}
+
+}  // namespace
+
+void emit_scalar_load(x86::Assembler& a, const Transfer& transfer, const asmjit::Label& declined) {
+  a.xor_(x86::eax, x86::eax);
+  add_scalar_parts(a, transfer, 0);
+  a.test(x86::al, 3);
+  a.jnz(declined);
+  find_region(a, transfer.extent, declined);
+  a.cmp(x86::rax, qword_of_region(offsetof(Region, size)));
+  a.ja(declined);
+  a.add(x86::rax, qword_of_region(offsetof(Region, bytes)));
+  // In pieces no wider than those that are read back, so that the CPU can forward them.
+  const x86::Gp piece = transfer.extent == 4 ? x86::Gp(x86::ecx) : x86::Gp(x86::rcx);
+  for (uint32_t at = 0; at < transfer.extent; at += piece.size()) {
+    a.mov(piece, x86::ptr(x86::rax, static_cast<int32_t>(at - transfer.extent)));
+    a.mov(scalar_register(transfer.destination + at / 4, piece.size() / 4), piece);
+  }
+}
+
+void emit_lds_limit(x86::Assembler& a) {
+  const x86::Mem size = qword_of_frame(offsetof(Frame, lds_size));
+  a.mov(x86::eax, scalar_register(isa::kM0, 1));
+  a.and_(x86::eax, Transfer::kM0LimitBits);
+  a.cmp(x86::rax, size);
+  a.cmova(x86::rax, size);
+  a.mov(qword_of_frame(offsetof(Frame, lds_size_under_m0)), x86::rax);
+}
+
+void emit_window_load(x86::Assembler& a, ConstantPool& constants, const FusedLoad::Dword& dword,
+                      const WindowOperands& operands, const asmjit::Label& general_body) {
+  const Transfer& transfer = dword.load->transfer();
+  const uint32_t displacement = transfer.displacements[dword.number];
+  const auto bytes = static_cast<int32_t>(operands.result.size());
+  const bool is_lds = transfer.space == Transfer::Space::lds;
+  const x86::Mem size = !is_lds ? qword_of_region(offsetof(Region, size))
+                                : qword_of_frame(transfer.limited_by_m0 ? offsetof(Frame, lds_size_under_m0)
+                                                                        : offsetof(Frame, lds_size));
+  const x86::Mem start =
+      is_lds ? qword_of_frame(offsetof(Frame, lds)) : qword_of_region(offsetof(Region, bytes));
+
+  a.vmovd(x86::eax, operands.lead.xmm());
+  if (!is_lds) {
+    find_global_window(a, *dword.load, displacement, operands, general_body);
+  } else if (transfer.address_wraps && transfer.offset != 0) {
+    a.add(x86::eax, transfer.offset);
+    a.add(x86::rax, displacement + bytes);
+  } else {
+    a.add(x86::rax, transfer.offset + displacement + bytes);
+  }
+  const asmjit::Label past_the_end = a.newLabel();
+  const asmjit::Label loaded = a.newLabel();
+  a.cmp(x86::rax, size);
+  a.ja(past_the_end);
+  a.add(x86::rax, start);
+  a.vpermd(operands.result, operands.index, x86::ptr(x86::rax, -bytes));
+  if (!is_lds && dword.number == 0) a.prefetcht0(x86::ptr(x86::rax, kPrefetchBytes));
+  a.bind(loaded);
+  constants.emit_later([=, &a, &constants] {
+    a.bind(past_the_end);
+    load_last_window(a, constants, operands, size, start, general_body);
+    a.jmp(loaded);
+  });
+}
+
+void emit_call_of_interpreter(x86::Assembler& a, HostVectors host) {
+  // With the return address, an even number, which keeps the stack aligned.
+  constexpr std::array<x86::Gpq, 9> kSaved = {x86::rax, x86::rcx, x86::rdx, x86::rsi, x86::rdi,
+                                              x86::r8,  x86::r9,  x86::r10, x86::r11};
+  const uint32_t vectors = host.avx512 ? 32 : 16;
+  const auto saved = [&](uint32_t id) {
+    return frame_field(offsetof(Frame, saved_vectors) + id * sizeof(Frame::Slot), host.bytes());
+  };
+  for (const x86::Gpq& general : kSaved) a.push(general);
+  for (uint32_t id = 0; id < vectors; ++id) a.vmovaps(saved(id), host.vector(id));
+  if (host.avx512) a.kmovw(kRegion.r32(), kInactiveLanes);
+  a.vzeroupper();
+  a.mov(x86::rdi, x86::rax);
+  a.mov(x86::rsi, kWaveRegister);
+  a.mov(x86::rdx, kFrameRegister);
+  static_assert(kFirstLane == x86::rcx);
+  a.mov(x86::rax, &FusedLoad::interpret);
+  a.call(x86::rax);
+  if (host.avx512) a.kmovw(kInactiveLanes, kRegion.r32());
+  for (uint32_t id = 0; id < vectors; ++id) a.vmovaps(host.vector(id), saved(id));
+  std::for_each(kSaved.rbegin(), kSaved.rend(), [&](const x86::Gpq& general) { a.pop(general); });
+  a.ret();
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,53 @@
+#include "emu/jit/fresh_vgprs.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "tests/emu/jit/straight_code.hpp"
+
+namespace gcn::test {
+namespace {
+
+bool computes_or_masks(const isa::Operation& operation) {
+  return operation.unit == isa::Unit::vector_alu || operation.name.ends_with("saveexec_b64") ||
+         operation.name.find("permute") != std::string_view::npos || operation.op == isa::Op::ds_swizzle_b32;
+}
+
+TEST_CASE("VGPRs that are found to be written first cannot change a result") {
+  const emu::StepSettings settings{*isa::find_target("gfx906"), kTestVgprs, kTestSgprs};
+  Random random(Catch::rngSeed());
+  const auto forms = draw_instructions(settings.target, random, computes_or_masks);
+  const emu::GlobalMemory memory;
+  emu::Surroundings surroundings{.memory = &memory};
+  const emu::Wave other = draw_wave(random);
+  const emu::Wave start = draw_wave(random);
+  int spared = 0;
+  for (int round = 0; round < 3000; ++round) {
+    std::vector<isa::Instruction> instructions(2 + round % 4);
+    for (isa::Instruction& instruction : instructions) {
+      const auto& choices = std::next(forms.begin(), static_cast<ptrdiff_t>(random() % forms.size()))->second;
+      instruction = choices[random() % choices.size()];
+      crowd_registers(instruction, random);
+    }
+    StraightCode code(settings, instructions);
+    const uint32_t count = emu::jit::count_vgprs_read_fresh(settings, code, 0, 1);
+    emu::Wave filled = start;
+    filled.set_sgpr_pair(isa::kExec, emu::kAllLanes);
+    emu::Wave stale = filled;
+    std::copy(other.vgpr.begin() + count, other.vgpr.end(), stale.vgpr.begin() + count);
+    code.interpret(filled, surroundings);
+    code.interpret(stale, surroundings);
+    for (uint32_t vgpr = count; vgpr < kTestVgprs; ++vgpr) {
+      for (unsigned lane = 0; lane < emu::kWaveSize; ++lane) {
+        const bool is_unwritten = filled.vgpr[vgpr][lane] == start.vgpr[vgpr][lane];
+        if (is_unwritten) stale.vgpr[vgpr][lane] = start.vgpr[vgpr][lane];
+      }
+    }
+    const std::string difference = first_difference(filled, stale);
+    if (!difference.empty()) FAIL_CHECK(code.listing() << difference);
+    spared += count < 6 ? 1 : 0;
+  }
+  CHECK(spared > 100);
+}
+
+}  // namespace
+}  // namespace gcn::test
