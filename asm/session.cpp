@@ -32,6 +32,16 @@ std::optional<int64_t> Session::size_of(const Term& term) {
   return index < foresight.sizes.size() ? foresight.sizes[index] : std::nullopt;
 }
 
+void Session::add_line_rows(std::string_view word) {
+  stated_lines.add_held_row();
+  if (!options.line_info || !sections.current().is_code()) return;
+  const SourceLine line = sources.user_position();
+  const SourceLine own = sources.position();
+  const bool has_column = !word.empty() && line.file == own.file && line.line == own.line;
+  const auto column = static_cast<uint32_t>(has_column ? word.data() - sources.line().data() + 1 : 0);
+  source_lines.add({.file = line.file + 1, .line = line.line, .column = column});
+}
+
 void Session::finish_line() {
   parser.expect_end();
   parser.start("\n");

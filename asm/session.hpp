@@ -81,6 +81,8 @@ struct Session {
   // this gives what the last pass found, and nothing in the first.
   std::optional<int64_t> size_of(const Term& term);
   std::optional<int64_t> read_size() { return size_of(parser.expression()); }
+  // Before an instruction, or numbers that may be one. `word` gives the column.
+  void add_line_rows(std::string_view word = {});
   // To be called before the next line is read.
   void finish_line();
   Location here(std::string_view where = {}) { return sources.locate(where); }

@@ -48,15 +48,6 @@ bool match(Session& session, std::string_view mnemonic, std::span<Operand> opera
   return matched;
 }
 
-void record_source_line(Session& session, std::string_view mnemonic) {
-  const SourceLine line = session.sources.user_position();
-  const SourceLine own = session.sources.position();
-  const bool is_own_line = line.file == own.file && line.line == own.line;
-  const auto column =
-      static_cast<uint32_t>(is_own_line ? mnemonic.data() - session.sources.line().data() + 1 : 0);
-  session.source_lines.add({.file = line.file + 1, .line = line.line, .column = column});
-}
-
 void emit_instruction(Session& session, std::string_view mnemonic) {
   const Position start = session.sections.here();
   if (!session.first_instruction) session.first_instruction = start;
@@ -69,8 +60,7 @@ void emit_instruction(Session& session, std::string_view mnemonic) {
     session.reporter.warning(
         mnemonic, "this is not on a 4-byte boundary, so it cannot run; put '.p2align 2' before it");
   }
-  if (session.options.line_info) record_source_line(session, mnemonic);
-  session.stated_lines.add_held_row();
+  session.add_line_rows(mnemonic);
   session.registers.count(operands);
 
   const uint8_t size = 4 * encoded.word_count;

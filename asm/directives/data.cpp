@@ -11,7 +11,7 @@ namespace {
 
 template <unsigned Size>
 void emit_integers(Session& session) {
-  session.stated_lines.add_held_row();
+  session.add_line_rows();
   session.parser.list([&] {
     const Term term = session.parser.expression();
     require_fit(term.value, Size, session.parser.last());

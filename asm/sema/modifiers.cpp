@@ -188,6 +188,7 @@ bool is_harmless(const Attempt& attempt, const Operand& written, Modifier modifi
       attempt.operation.has(isa::Slot::soffset)) {
     return is_word(written, "noglc") || is_word(written, "noslc");
   }
+  if (encoding == Encoding::vop3) return attempt.operation.traits.clamp && is_word(written, "noclamp");
   return encoding == Encoding::flat && modifier == Modifier::offset && written.kind == Operand::Kind::named &&
          written.children[0].kind == Operand::Kind::integer && written.children[0].value == 0;
 }

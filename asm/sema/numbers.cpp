@@ -127,7 +127,7 @@ bool bind_number(Attempt& attempt, const Operand& written, isa::Accepts accepts,
   if (!code && operand.dwords == 2) {
     bits = wide_literal(attempt, written, type, *bits);
     if (!bits) return false;
-    if (type == Type::f64 && !operand.neg && !operand.abs)
+    if (type == Type::f64 && (written.kind == Operand::Kind::real || (!operand.neg && !operand.abs)))
       code = isa::inline_constant_code(attempt.target, type, *bits << 32);
   }
   if (code && accepts.inline_constant) {

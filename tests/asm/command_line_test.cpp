@@ -60,14 +60,15 @@ TEST_CASE("wrong usage and files that cannot be used give status 2") {
 TEST_CASE("-g gives each instruction its line, and a macro's instructions the line of the call") {
   const Workspace workspace;
   workspace.write("more.inc", "\n\ns_nop 3\n");
-  workspace.write(
-      "in.s",
-      ".macro two\ns_nop 1\ns_nop 2\n.endm\ns_nop 0\ntwo\n.include \"more.inc\"\n.rept 2\ns_nop 4\n.endr\n");
+  workspace.write("in.s",
+                  ".macro two\ns_nop 1\ns_nop 2\n.endm\ns_nop 0\ntwo\n.include \"more.inc\"\n.rept 2\ns_nop "
+                  "4\n.endr\n.long 0\n");
   for (const char* format : {"obj", "hsaco"}) {
     REQUIRE(workspace.run({"gcnas", "-g", "in.s", "--format", format, "-o", "out"}).status == 0);
     run_tool(workspace, {"llvm-dwarfdump-19", "--verify", "out"});
-    CHECK(run_tool(workspace, {"llvm-addr2line-19", "--basenames", "-e", "out", "0", "4", "8", "c", "10",
-                               "14"}) == "in.s:5\nin.s:6\nin.s:6\nmore.inc:3\nin.s:9\nin.s:9\n");
+    CHECK(run_tool(workspace,
+                   {"llvm-addr2line-19", "--basenames", "-e", "out", "0", "4", "8", "c", "10", "14", "18"}) ==
+          "in.s:5\nin.s:6\nin.s:6\nmore.inc:3\nin.s:9\nin.s:9\nin.s:11\n");
   }
 }
 

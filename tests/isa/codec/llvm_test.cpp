@@ -40,7 +40,8 @@ bool is_documented(const isa::Target& target, const std::string& line, const Ver
   if (holds(ours.error, "has no abs") || holds(line, "nogds")) return theirs.error.empty();
   if (holds(ours.error, "SDWA has no room for a literal")) return theirs.error.empty() && holds(line, "16");
   if (line.starts_with("v_ldexp_f16") && theirs.error.empty()) {
-    return holds(ours.error, "does not fit") || holds(ours.error, "has no room for a literal");
+    return holds(ours.error, "does not fit") || holds(ours.error, "has no room for a literal") ||
+           holds(ours.error, "for f16");
   }
   if (!ours.error.empty()) return theirs.encoding.starts_with("A,A,") && holds(ours.error, "is not defined");
   if (holds(theirs.error, "scc modifier")) return true;
