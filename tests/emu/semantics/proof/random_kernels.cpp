@@ -58,7 +58,7 @@ BITS(long, ulong) BITS(ulong, ulong) BITS(uchar4, uint) BITS(short2, uint) BITS(
 __attribute__((noinline)) ulong stir(ulong x, ulong y) { return (x ^ x >> 29) * 0x9e3779b97f4a7c15 + y; }
 )";
 
-// Two rules steer clear of the faults in LLVM 19 that docs/semantics.md lists: mad24's product may overflow,
+// Two rules steer clear of faults in LLVM 19 that docs/semantics.md lists: mad24's product may overflow,
 // and the saturating sums have no constant operand.
 const Rules kIntegerRules{"($T)(($W)@ + ($W)@)",
                           "($T)(($W)@ - ($W)@)",
