@@ -175,7 +175,7 @@ void emit_call_of_interpreter(x86::Assembler& a, HostVectors host) {
   a.mov(x86::rdi, x86::rax);
   a.mov(x86::rsi, kWaveRegister);
   a.mov(x86::rdx, kFrameRegister);
-  static_assert(kFirstLane == x86::rcx);
+  static_assert(kFirstLane.id() == x86::Gp::kIdCx, "the fourth argument");
   a.mov(x86::rax, &FusedLoad::interpret);
   a.call(x86::rax);
   if (host.avx512) a.kmovw(kInactiveLanes, kRegion.r32());
