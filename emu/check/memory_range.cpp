@@ -82,6 +82,9 @@ std::string MemoryRangeCheck::bound_passed(const Moment& moment, const emu::Acce
   if (emu::has_lane(access.dropped.past_descriptor, lane))
     return "is outside the range that its descriptor allows";
   const emu::PlacedArgument& part = *buffers_.at(access.address[lane]).parts.front();
+  if (part.argument.buffer->offset_in_whole() == 0) {
+    return fmt::format("reaches past the end of {} ({} bytes)", part.label, part.argument.buffer->size());
+  }
   return fmt::format("is outside {}, a sub-buffer of {} bytes from byte {} on", part.label,
                      part.argument.buffer->size(), part.argument.buffer->offset_in_whole());
 }

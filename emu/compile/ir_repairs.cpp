@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "emu/compile/ir_text.hpp"
 #include "isa/support/text.hpp"
 
@@ -107,11 +110,31 @@ std::string repair_line(std::string_view line, std::string_view ir) {
   return is_wide_signed_abs_diff(declared) ? define_abs_diff(line, declared) : std::string(line);
 }
 
+// Takes away the functions that call no other, until only cycles and their callers remain.
+bool is_recursive(std::string_view ir) {
+  std::map<std::string, std::vector<std::string>> callees;
+  std::string caller;
+  for (const std::string_view line : ir::lines_of(ir)) {
+    if (line.starts_with("define ")) caller = ir::leading_name(ir::after(line, "@"));
+    const std::string callee = ir::leading_name(ir::after(ir::after(line, "call "), "@"));
+    if (!callee.empty() && !caller.empty()) callees[caller].push_back(callee);
+  }
+  const auto is_leaf = [&](const auto& function) {
+    return std::none_of(function.second.begin(), function.second.end(),
+                        [&](const std::string& name) { return callees.contains(name); });
+  };
+  while (std::erase_if(callees, is_leaf) > 0) {
+  }
+  return !callees.empty();
+}
+
 }  // namespace
 
 std::string repair_ir(std::string_view ir) {
   std::string repaired;
   for (const std::string_view line : split(ir, '\n')) repaired += repair_line(line, ir) + '\n';
+  // OpenCL C forbids recursion, but clang accepts it, and would give it a stack of one frame.
+  if (is_recursive(ir)) ir::replace_all(repaired, " norecurse ", " ");
   return repaired;
 }
 

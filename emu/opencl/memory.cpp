@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "emu/opencl/platform.hpp"
+#include "isa/support/bytes.hpp"
 #include "isa/support/error.hpp"
 
 namespace gcn::opencl {
@@ -86,10 +87,11 @@ void Memory::allocate(size_t size, bool in_place) try {
     storage = std::make_shared<emu::Buffer>(device, std::span(host_pointer, size), "a buffer");
     return;
   }
-  const size_t padding = Platform::get().settings().buffer_padding;
-  storage = std::make_shared<emu::Buffer>(device, size + padding, "a buffer");
+  // No card maps less than a dword, and programs do read to the end of their last one.
+  const size_t allocated = round_up(size + Platform::get().settings().buffer_padding, sizeof(uint32_t));
+  storage = std::make_shared<emu::Buffer>(device, allocated, "a buffer");
   // As a sub-buffer, it keeps its own size for the host and for the checker.
-  if (padding > 0) storage = std::make_shared<emu::Buffer>(storage, 0, size);
+  if (allocated > size) storage = std::make_shared<emu::Buffer>(storage, 0, size);
 } catch (const InputError& error) {
   context->fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, error.what());
 }

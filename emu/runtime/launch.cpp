@@ -95,7 +95,10 @@ LaunchResult Launch::run(std::span<Tool* const> tools) {
 std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
   // Backwards, so that a buffer that is passed twice takes its first name.
   for (auto placed = arguments_.rbegin(); placed != arguments_.rend(); ++placed) {
-    if (placed->argument.buffer) device().memory().rename(placed->argument.buffer->address(), placed->label);
+    const Buffer* buffer = placed->argument.buffer.get();
+    if (buffer == nullptr) continue;
+    const bool is_whole = buffer->size() == buffer->whole().size();
+    device().memory().rename(buffer->address(), (is_whole ? "" : "the allocation of ") + placed->label);
   }
   started_ = std::chrono::steady_clock::now();
   tools_.assign(tools.begin(), tools.end());

@@ -117,7 +117,7 @@ TEST_CASE_METHOD(Exec, "one byte past a buffer is a fault, or with padding a fin
   const ProcessResult checked = host({"--pad-buffers", "1", "--check"}, {"over.cl"});
   CHECK(checked.status == 1);
   CHECK(checked.out == padded.out);
-  CHECK_THAT(checked.err, Contains("global-out-of-range"));
+  CHECK_THAT(checked.err, Contains("reaches past the end of argument 1 'out' (16 bytes)"));
 }
 
 TEST_CASE_METHOD(Exec, "the device's largest workgroup can be set") {

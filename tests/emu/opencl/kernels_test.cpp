@@ -92,6 +92,10 @@ TEST_CASE_METHOD(Host, "faults of the compiler and its library are mended") {
       {"-O0",
        "inline int f(int x) { return x + 3; } kernel void k(global int* p) { *p = f(*p); }",
        {2, -1, -1, -1}},
+      {"",
+       "int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); } kernel void k(global int* p) { *p = f(*p + "
+       "13); }",
+       {144, -1, -1, -1}},
       {"-cl-std=CL2.0 -O0",
        "kernel void k(global int* p) { *p = work_group_reduce_add(7); }",
        {7, -1, -1, -1}},
@@ -113,6 +117,18 @@ TEST_CASE_METHOD(Host, "faults of the compiler and its library are mended") {
     launch(code, 1);
     CHECK(read(out) == test.expected);
   }
+}
+
+TEST_CASE_METHOD(Host, "a buffer is allocated in whole dwords") {
+  cl_kernel code = kernel("kernel void k(global char* p, int i) { p[0] = p[i] + 5; }");
+  cl_mem bytes = buffer(std::vector<char>(5, 1));
+  set_arguments(code, bytes, 7);
+  launch(code, 1);
+  CHECK(read<char>(bytes) == std::vector<char>{5, 1, 1, 1, 1});
+  CHECK(notified.empty());
+  set_arguments(code, bytes, 8);
+  launch(code, 1);
+  CHECK_THAT(notified, Catch::Contains("past the end of the allocation of argument 0 'p' (8 bytes)"));
 }
 
 TEST_CASE_METHOD(Host, "a kernel does not keep its arguments alive") {
