@@ -188,7 +188,12 @@ bool is_harmless(const Attempt& attempt, const Operand& written, Modifier modifi
       attempt.operation.has(isa::Slot::soffset)) {
     return is_word(written, "noglc") || is_word(written, "noslc");
   }
-  if (encoding == Encoding::vop3) return attempt.operation.traits.clamp && is_word(written, "noclamp");
+  if (encoding == Encoding::vop3) {
+    const isa::Operation& op = attempt.operation;
+    const bool converts_float = op.has(isa::Slot::dst) && isa::is_float(op.type(isa::Slot::src0));
+    const bool compares_floats = !op.has(isa::Slot::dst) && isa::is_float(op.type(isa::Slot::src1));
+    return (op.traits.clamp || converts_float || compares_floats) && is_word(written, "noclamp");
+  }
   return encoding == Encoding::flat && modifier == Modifier::offset && written.kind == Operand::Kind::named &&
          written.children[0].kind == Operand::Kind::integer && written.children[0].value == 0;
 }
