@@ -96,7 +96,8 @@ bool puts_code_first(Session& session) {
 Position start_of_code(Session& session) {
   Position start = session.first_instruction.value_or(Position{});
   const auto names_a_table = [&start](const Symbol& symbol) {
-    return symbol.is_label() && symbol.section == start.section && symbol.value < start.offset;
+    return symbol.is_label() && symbol.name != "." && symbol.section == start.section &&
+           symbol.value < start.offset;
   };
   if (start.offset == 0 || std::ranges::any_of(session.symbols.all(), names_a_table)) return start;
   const auto first = session.sections[start.section].bytes.begin();

@@ -15,11 +15,12 @@ void take_setting(std::string_view setting, CheckCase& into) {
   const std::string value(setting.substr(key.size() + 1));
   if (key == "on" || key == "fine-on") {
     const std::vector<std::string_view> names = split(value, ',');
-    (key == "on" ? into.targets : into.fine_targets) = {names.begin(), names.end()};
+    (key == "on" ? into.targets : into.fine_targets).assign(names.begin(), names.end());
     return;
   }
   const auto settings = emu::launch_settings();
-  const auto known = std::find_if(settings.begin(), settings.end(), [&](const auto& row) { return row.key == key; });
+  const auto known =
+      std::find_if(settings.begin(), settings.end(), [&](const auto& row) { return row.key == key; });
   if (known == settings.end()) throw std::runtime_error("unknown setting " + std::string(setting));
   known->take(into.launch, value);
 }

@@ -7,7 +7,8 @@
 //
 // The settings are those of a launch file. `on=gfx803,gfx900` names the targets, in place of one of each
 // generation, and `fine-on=` some on which even the faulty kernel is correct. A kind may end in `:note`.
-// The findings must have exactly the lines marked `<<` as their places. A case with no kind must draw nothing.
+// The findings must have exactly the lines marked `<<` as their places. A case with no kind must draw
+// nothing.
 #pragma once
 
 #include <set>

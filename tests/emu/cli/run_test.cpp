@@ -91,7 +91,7 @@ TEST_CASE_METHOD(RunFixture, "a refusal and an assembly error are the program's 
 TEST_CASE_METHOD(RunFixture, "wrong usage and unusable files give status 2") {
   write("damaged.hsaco", "\177ELF and no more");
   const auto [words, message] = GENERATE(table<std::vector<std::string>, std::string>(
-      {{{}, "FILE is required"},
+      {{std::vector<std::string>(), "FILE is required"},
        {{"absent.s"}, "absent.s"},
        {{"damaged.hsaco"}, "damaged.hsaco"},
        {{"double.s", "--globl", "4"}, "did you mean '--global'?"},
