@@ -12,8 +12,20 @@ constexpr auto kLoads = static_cast<size_t>(AccessKind::load);
 constexpr auto kAtomics = static_cast<size_t>(AccessKind::atomic);
 constexpr auto kStores = static_cast<size_t>(AccessKind::store);
 
-/// Stores of one value that are kept side by side. More waves than this span two workgroups.
-constexpr unsigned kMaxEqualStores = 16;
+/// Counts for each dword the stores of one value that are kept side by side. Sixteen are enough, since more
+/// waves than that span two workgroups.
+class EqualStores {
+ public:
+  void count(uint64_t dwords) {
+    for (uint64_t& digit : binary_digits_) dwords &= std::exchange(digit, digit ^ dwords);
+    crowded_ |= dwords;
+  }
+  uint64_t crowded() const { return crowded_; }
+
+ private:
+  std::array<uint64_t, 4> binary_digits_{};
+  uint64_t crowded_ = 0;
+};
 
 void take_over(LineHistory& line, const Visitor& visitor) {
   if (line.owner == visitor.owner) return;
@@ -110,7 +122,8 @@ inline void AccessHistory::keep(LineHistory& line, uint64_t dwords, const Piece&
   if (irregular && line.newest != 0 && (line.repeatable[kLoads] | line.repeatable[kAtomics]) != 0) {
     Record& newest = at(line.newest);
     if (newest.shape == current.shape && newest.time == current.time && newest.site == current.site &&
-        newest.kind == current.kind && newest.replaced == replaced) {
+        newest.kind == current.kind && newest.replaced == replaced &&
+        newest.reads_own_store == current.reads_own_store) {
       newest.dwords |= dwords;
       newest.spread_key |= piece.lanes;
       return;
@@ -146,20 +159,21 @@ void AccessHistory::add(LineHistory& line, const Piece& piece, bool opposed, Vis
 
 void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& visitor) {
   Replacements replacements;
-  unsigned equal_stores = 0;
-  uint64_t crowded = 0;
+  EqualStores equal_stores;
   for_each_overlap(line, piece.dwords, [&](Record& earlier, uint64_t overlap) {
     const bool ordered = visitor.precedes(earlier);
     if (earlier.kind != AccessKind::store) {
-      if (!ordered) visitor.races_with(earlier, piece.with(overlap));
+      if (ordered) return;
+      const uint64_t racy = earlier.reads_own_store ? visitor.changed_dwords(piece.with(overlap)) : overlap;
+      if (racy != 0) visitor.races_with(earlier, piece.with(racy));
     } else if (ordered) {
       replacements.add(earlier, piece.with(overlap), visitor);
       earlier.dwords &= ~overlap;
     } else {
       const uint64_t disputed = disputed_dwords(earlier, piece.with(overlap), visitor);
       if (disputed != 0) visitor.races_with(earlier, piece.with(disputed));
-      earlier.dwords &= ~(disputed | (overlap & crowded));
-      if (++equal_stores >= kMaxEqualStores) crowded |= overlap;
+      earlier.dwords &= ~(disputed | (overlap & equal_stores.crowded()));
+      equal_stores.count(overlap);
     }
   });
   const auto [before_barrier, since_barrier] = replacements;
@@ -169,11 +183,12 @@ void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& vi
   line.repeatable[kStores] |= since_barrier;
 }
 
-uint64_t AccessHistory::stored_by_visitor(const LineHistory& line, const Visitor& visitor) const {
+uint64_t AccessHistory::stored_by(const LineHistory& line, WaveId who, Time since) const {
   uint64_t dwords = 0;
   for (uint32_t index = line.newest; index != 0; index = at(index).next) {
     const Record& record = at(index);
-    if (record.kind == AccessKind::store && record.time == visitor.record.time) dwords |= record.dwords;
+    if (record.kind == AccessKind::store && record.who == who && record.time >= since)
+      dwords |= record.dwords;
   }
   return dwords;
 }
@@ -182,7 +197,12 @@ void AccessHistory::add_load_or_atomic(LineHistory& line, const Piece& piece, Vi
   const Record& current = visitor.record;
   const auto kind = static_cast<size_t>(current.kind);
   uint64_t dwords = piece.dwords;
-  if (kind == kLoads && (dwords & line.touched[kStores]) != 0) dwords &= ~stored_by_visitor(line, visitor);
+  uint64_t own_values = 0;
+  if (kind == kLoads && (dwords & line.touched[kStores]) != 0) {
+    own_values = stored_by(line, current.who, visitor.since_barrier);
+    // Once an atomic has published the store, it no longer stands for this load against later stores.
+    if (own_values != 0) dwords &= ~stored_by(line, current.who, current.time);
+  }
   const uint64_t fresh = dwords & ~line.witnessed[kind];
 
   uint64_t by_other_party = 0;
@@ -192,7 +212,8 @@ void AccessHistory::add_load_or_atomic(LineHistory& line, const Piece& piece, Vi
     const bool ordered = visitor.precedes(earlier);
     if (earlier.kind != current.kind) {
       const bool tolerated = earlier.kind != AccessKind::store && (earlier.tolerant || current.tolerant);
-      if (!ordered && !tolerated) visitor.races_with(earlier, piece.with(overlap));
+      const uint64_t racy = overlap & ~(earlier.kind == AccessKind::store ? own_values : 0);
+      if (!ordered && !tolerated && racy != 0) visitor.races_with(earlier, piece.with(racy));
     } else if (ordered) {
       earlier.dwords &= ~fresh;
     } else if (visitor.parties_are_waves || earlier.who.group != current.who.group) {
@@ -202,7 +223,10 @@ void AccessHistory::add_load_or_atomic(LineHistory& line, const Piece& piece, Vi
       by_one_peer |= overlap;
     }
   });
-  keep(line, fresh & ~by_two_peers, piece, Replaced::nothing, visitor);
+  keep(line, fresh & ~by_two_peers & ~own_values, piece, Replaced::nothing, visitor);
+  visitor.record.reads_own_store = true;
+  keep(line, fresh & ~by_two_peers & own_values, piece, Replaced::nothing, visitor);
+  visitor.record.reads_own_store = false;
   line.witnessed[kind] |= by_other_party;
 }
 

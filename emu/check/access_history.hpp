@@ -30,6 +30,8 @@ struct Record {
   Replaced replaced : 2;
   /// A load that is meant to watch atomics, or a compare-and-swap, which a plain load may prepare.
   bool tolerant : 1;
+  /// A load of what its wave had stored, to which a store of the same value makes no difference.
+  bool reads_own_store : 1;
 
   Spread spread() const { return {spread_key, shape, width}; }
 };
@@ -64,6 +66,7 @@ class Visitor {
   Record record{};
   /// Stands for the wave until it next synchronises.
   Time owner = 0;
+  Time since_barrier = 0;
   /// Parties cannot order each other by barriers: workgroups, or in LDS the waves between two barriers.
   /// The younger have the larger numbers.
   Time party = 0;
@@ -115,7 +118,7 @@ class AccessHistory {
   void add(LineHistory& line, const Piece& piece, bool opposed, Visitor& visitor);
   void add_store(LineHistory& line, const Piece& piece, Visitor& visitor);
   void add_load_or_atomic(LineHistory& line, const Piece& piece, Visitor& visitor);
-  uint64_t stored_by_visitor(const LineHistory& line, const Visitor& visitor) const;
+  uint64_t stored_by(const LineHistory& line, WaveId who, Time since) const;
   void keep(LineHistory& line, uint64_t dwords, const Piece& piece, Replaced replaced, Visitor& visitor);
   uint32_t allocate(const Record& record);
   template <class Visit>

@@ -47,6 +47,7 @@ class RaceCheck::Arrival final : public Visitor {
                     .tolerant = tolerant};
     // Every atomic moves the wave's clock on, but stays as repeatable as it was.
     owner = kind == AccessKind::atomic ? wave_.since_barrier : wave_.now;
+    since_barrier = wave_.since_barrier;
     parties_are_waves = access_.space == Space::lds;
     party = parties_are_waves ? wave_.since_barrier : group_.began;
   }
@@ -148,7 +149,7 @@ class RaceCheck::LateArrival final : public Visitor {
                     .shape = spread.shape,
                     .width = spread.width,
                     .kind = access.kind};
-    owner = access.time;
+    owner = since_barrier = access.time;
     parties_are_waves = space == Space::lds;
     party = parties_are_waves ? access.time : access.group_began;
   }

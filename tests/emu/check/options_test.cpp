@@ -12,12 +12,14 @@ using Catch::Contains;
 class FaultyKernel : public Workspace {
  public:
   FaultyKernel() {
-    write("k.s", "s_mov_b32 m0, -1\nv_and_b32 v1, 63, v0\nv_lshlrev_b32 v1, 2, v1\ns_nop 0\n"
-                 "ds_write_b32 v1, v0\nds_write_b32 v1, v0 offset:512\n");
+    write("k.s",
+          "s_mov_b32 m0, -1\nv_and_b32 v1, 63, v0\nv_lshlrev_b32 v1, 2, v1\ns_nop 0\n"
+          "ds_write_b32 v1, v0\nds_write_b32 v1, v0 offset:512\n");
   }
 
   ProcessResult run_with(std::vector<std::string> options) const {
-    options.insert(options.begin(), {"gcnemu", "run", "k.s", "--local", "128", "--global", "256", "--lds", "256"});
+    options.insert(options.begin(),
+                   {"gcnemu", "run", "k.s", "--local", "128", "--global", "256", "--lds", "256"});
     return run(options);
   }
   ProcessResult run_suppressing(std::string_view text) const {
@@ -34,7 +36,8 @@ TEST_CASE_METHOD(FaultyKernel, "findings go to stderr and to the report, merged,
   CHECK(result.status == 1);
   CHECK_THAT(result.err, Contains("k.s:5:") && Contains("[lds-race]") && Contains("[lds-out-of-range]") &&
                              Contains("ds_write_b32 v1, v0 offset:512") && Contains("wave 1"));
-  CHECK_THAT(read("r.json"), Contains(R"("status": "findings")") && Contains(R"("count":128)") && Contains(R"("count":256)"));
+  CHECK_THAT(read("r.json"),
+             Contains(R"("status": "findings")") && Contains(R"("count":128)") && Contains(R"("count":256)"));
 }
 
 TEST_CASE_METHOD(FaultyKernel, "kinds can be switched off") {
@@ -50,7 +53,8 @@ TEST_CASE_METHOD(FaultyKernel, "a suppression names a kind and a place") {
   CHECK(run_suppressing("# known\nlds-race k.s:5\nlds-out-of-range *.s  # all of it\n").status == 0);
   CHECK(run_suppressing("\xef\xbb\xbfLDS-*\tk.s\r\n").status == 0);
   CHECK(run_suppressing("*").status == 0);
-  CHECK_THAT(run_suppressing("* k.s:6\nlds-race other.s\nhazard\n").err, Contains("[lds-race]") && !Contains("[lds-out-of-range]"));
+  CHECK_THAT(run_suppressing("* k.s:6\nlds-race other.s\nhazard\n").err,
+             Contains("[lds-race]") && !Contains("[lds-out-of-range]"));
 }
 
 TEST_CASE_METHOD(FaultyKernel, "a bad suppression file is refused") {
