@@ -78,7 +78,8 @@ def failures_of(page, examples, build):
             # Status 1 is a kernel's fault, which many examples are about. `...` must not hide anything worse.
             hidden_error = status > 1 and not any("error" in line for line in example.shown)
             if hidden_error or not matches(example.shown, result.stdout):
-                yield f"{page}:{example.line}: $ {example.command}\ngave status {status} and:\n{result.stdout}"
+                yield (f"{page}:{example.line}: $ {example.command}\n"
+                       f"gave status {status} and:\n{result.stdout}")
 
 
 def main():
