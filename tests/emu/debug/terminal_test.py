@@ -35,6 +35,9 @@ class Screen:
         self.expect(PROMPT)
 
     def send(self, keys):
+        # libedit shows the prompt before it turns raw mode on, and the terminal drops a Ctrl-D in between.
+        if keys != "\x03":
+            self.wait_until(lambda: not termios.tcgetattr(self.terminal)[3] & termios.ICANON)
         os.write(self.terminal, keys.encode())
 
     def expect(self, pattern):
@@ -63,6 +66,7 @@ class Screen:
         return int(Path(f"/proc/{self.pid}/stat").read_text().split()[13])
 
     def status(self):
+        self.wait_until(lambda: os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
         return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
