@@ -81,7 +81,7 @@ size_t FileLines::blank_comments(size_t length) {
 bool FileLines::next(std::string_view& line) {
   if (empty_lines_due_ > 0) {
     --empty_lines_due_;
-    line = {&buffer_[start_ - 1], 0};
+    line = std::string_view(&buffer_[start_ - 1], 1).substr(0, 0);
     return true;
   }
   const char* end = find_line_end(0);

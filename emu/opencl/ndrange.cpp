@@ -94,7 +94,7 @@ void enqueue_kernel(cl_command_queue queue, cl_kernel handle, cl_uint dimensions
                     cl_event* event) {
   const Submission submission(queue, wait_count, waits, event);
   const auto kernel = Kernel::from(handle);
-  const auto context = submission.context();
+  const auto& context = submission.context();
   require(kernel->program().context == context, CL_INVALID_CONTEXT);
   const emu::LaunchShape shape = read_shape(*kernel, dimensions, offset, global, local);
 

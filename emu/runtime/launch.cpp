@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <utility>
 
 #include "emu/runtime/hsa_abi.hpp"
@@ -94,11 +95,11 @@ LaunchResult Launch::run(std::span<Tool* const> tools) {
 
 std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
   // Backwards, so that a buffer that is passed twice takes its first name.
-  for (auto placed = arguments_.rbegin(); placed != arguments_.rend(); ++placed) {
-    const Buffer* buffer = placed->argument.buffer.get();
+  for (const auto& placed : std::views::reverse(arguments_)) {
+    const Buffer* buffer = placed.argument.buffer.get();
     if (buffer == nullptr) continue;
     const bool is_whole = buffer->size() == buffer->whole().size();
-    device().memory().rename(buffer->address(), (is_whole ? "" : "the allocation of ") + placed->label);
+    device().memory().rename(buffer->address(), (is_whole ? "" : "the allocation of ") + placed.label);
   }
   started_ = std::chrono::steady_clock::now();
   tools_.assign(tools.begin(), tools.end());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "emu/debug/dwarf/debug_info.hpp"
 #include "emu/debug/error.hpp"
@@ -85,8 +86,8 @@ const Type& TypeReader::read_array(Dwarf_Die entry, unsigned depth) {
   const Type* type = &referenced(entry, depth);
   const std::vector<Dwarf_Die> dimensions = children_of(entry);
   if (dimensions.empty() || dimensions.size() > kMaxDwarfDepth) return builtin_type("void");
-  for (auto dimension = dimensions.rbegin(); dimension != dimensions.rend(); ++dimension) {
-    const uint64_t count = number_in(*dimension, DW_AT_count).value_or(0);
+  for (auto& dimension : std::views::reverse(dimensions)) {
+    const uint64_t count = number_in(dimension, DW_AT_count).value_or(0);
     if (count > UINT32_MAX / std::max<uint64_t>(type->size, 1)) return builtin_type("void");
     type = &table_.array_of(*type, count);
   }

@@ -1,6 +1,7 @@
 // History is searched one stretch between checkpoints at a time, the latest first. Each is run forwards.
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 #include "emu/debug/session/travel.hpp"
@@ -116,11 +117,11 @@ Stop step_backwards(const Travel& travel, Step step, uint64_t executed) {
 
     VisitCollector collector(debuggee, step.wave, executed);
     timeline.run(collector, stretch_end, {});
-    for (auto visit = collector.visits.rbegin(); visit != collector.visits.rend(); ++visit) {
-      if (step.rule.has_gone_back_enough(*visit))
+    for (const auto& visit : std::views::reverse(collector.visits)) {
+      if (step.rule.has_gone_back_enough(visit))
         return stop_at_time(debuggee, step.rule.found()->time, Stop::Reason::step);
-      earliest_visit = visit->time;
-      executed = visit->executed;
+      earliest_visit = visit.time;
+      executed = visit.executed;
     }
     if (is_cut_short(travel)) return stop_at_time(debuggee, earliest_visit, Stop::Reason::interrupt);
   }

@@ -21,6 +21,13 @@ constexpr std::array<uint32_t, 40> kEdges = {
     0x3f000000, 0x3f7fffff, 0x3f800000, 0x3fe00000, 0x3ff00000, 0x41e00000, 0x4f000000, 0x4f800000,
     0x7f7fffff, 0x7f800000, 0x7fa00000, 0x7fc00001, 0x7ff00000, 0x7ff40000, 0x7ff80000, 0x7fffffff};
 
+/// Each bit is set once in eight times.
+uint64_t few_bits(Random& random) {
+  uint64_t bits = random();
+  for (int round = 0; round < 2; ++round) bits &= random();
+  return bits;
+}
+
 uint32_t draw_dword(Random& random) {
   const uint64_t bits = random();
   const uint32_t sign = static_cast<uint32_t>(bits >> 8) & 0x80000000;
@@ -46,7 +53,7 @@ std::map<isa::Op, std::vector<isa::Instruction>> draw_instructions(const isa::Ta
       const isa::MachineCode blank = isa::encode(target, {.op = operation.op, .encoding = encoding});
       for (int tries = 0, kept = 0; tries < 400 && kept < 8; ++tries) {
         // Few set bits leave the opcode alone, and most modifiers off.
-        const uint64_t noise = random() & random() & random();
+        const uint64_t noise = few_bits(random);
         const std::array<uint32_t, 2> words = {blank.storage[0] | (static_cast<uint32_t>(noise) & 0xffffff),
                                                blank.storage[1] ^ static_cast<uint32_t>(noise >> 32)};
         const std::optional<isa::Instruction> instruction = isa::decode(target, words);
@@ -82,7 +89,7 @@ emu::LaneMask draw_exec(Random& random) {
   switch (random() % 12) {
     case 0: return 0;
     case 1: return random();
-    case 2: return random() & random() & random();
+    case 2: return few_bits(random);
     case 3: return emu::first_lanes(random() % 64);
     case 4: return emu::kAllLanes << random() % 64;
     default: return emu::kAllLanes;

@@ -29,7 +29,8 @@ Wave awkward_wave(RandomBits& random) {
     for (uint32_t& value : lanes) value = awkward_dword(random);
   }
   wave.set_sgpr_pair(isa::kVcc, random());
-  wave.set_sgpr_pair(isa::kExec, random() % 2 == 0 ? kAllLanes : random() | random());
+  const uint64_t half_of_the_lanes = random();
+  wave.set_sgpr_pair(isa::kExec, random() % 2 == 0 ? kAllLanes : half_of_the_lanes | random());
   return wave;
 }
 
