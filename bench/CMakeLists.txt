@@ -17,4 +17,4 @@ target_compile_definitions(gcnbench PRIVATE
 add_dependencies(gcnbench gcnbench-kernel gcnemu gcnemu-opencl)
 
 # Not for the times: this checks that every kernel gives PoCL's results at full size, compiled to host code.
-add_test(NAME bench_results COMMAND gcnbench --peer /etc/OpenCL/vendors/pocl.icd --plain --runs 1)
+add_test(NAME bench_results COMMAND gcnbench --peer /etc/OpenCL/vendors/pocl.icd --plain --rounds 1 --runs 1)

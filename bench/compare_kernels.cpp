@@ -52,16 +52,34 @@ class Trial {
   std::vector<uint8_t> expected_;
 };
 
+/// The best seconds so far.
+struct Times {
+  double peer = INFINITY;
+  double plain = INFINITY;
+  double avx2 = INFINITY;
+  double two_threads = INFINITY;
+  double checked = INFINITY;
+};
+
+void keep_best(double& best, double seconds) { best = std::min(best, seconds); }
+
 /// Prints the times of a row, and gives its ratios.
 std::vector<double> measure(const Workload& workload, const KernelOptions& options) {
   Trial trial(workload, options);
-  double baseline = INFINITY;
-  for (const std::string& peer : options.peers) baseline = std::min(baseline, trial.on_peer(peer));
-  const double plain = trial.on_emulator(1);
-  fmt::print("| {:14} | {:9.1f} | {:9.1f} |", workload.name, 1e3 * baseline, 1e3 * plain);
-  if (options.plain_only) return {plain / baseline};
-  return {plain / baseline, trial.on_emulator(1, "GCN_SIMD=avx2") / baseline, plain / trial.on_emulator(2),
-          trial.on_emulator(1, "GCNEMU_CHECK=1", std::min(options.runs, 2U)) / plain};
+  Times best;
+  // In turns, so that a busy spell of the machine does not fall on one side alone.
+  for (unsigned round = 0; round < options.rounds; ++round) {
+    for (const std::string& peer : options.peers) keep_best(best.peer, trial.on_peer(peer));
+    keep_best(best.plain, trial.on_emulator(1));
+    if (options.plain_only) continue;
+    keep_best(best.avx2, trial.on_emulator(1, "GCN_SIMD=avx2"));
+    keep_best(best.two_threads, trial.on_emulator(2));
+    keep_best(best.checked, trial.on_emulator(1, "GCNEMU_CHECK=1", std::min(options.runs, 2U)));
+  }
+  fmt::print("| {:14} | {:9.1f} | {:9.1f} |", workload.name, 1e3 * best.peer, 1e3 * best.plain);
+  if (options.plain_only) return {best.plain / best.peer};
+  return {best.plain / best.peer, best.avx2 / best.peer, best.plain / best.two_threads,
+          best.checked / best.plain};
 }
 
 void end_row(const std::vector<double>& ratios) {
@@ -78,7 +96,8 @@ void compare_kernels(const KernelOptions& options) {
   for (const Workload& workload : all_workloads()) {
     if (options.kernels.empty()) workloads.push_back(&workload);
   }
-  fmt::print("Kernels for {}, best of {} runs, against:\n", options.target, options.runs);
+  fmt::print("Kernels for {}, best of {} rounds of {} runs, against:\n", options.target, options.rounds,
+             options.runs);
   for (const std::string& peer : options.peers) fmt::print("  {}\n", peer);
   fmt::print("\n| Kernel         |   Peer ms | gcnemu ms |    / peer |{}\n",
              options.plain_only ? "" : " AVX2/peer | 2 threads |   --check |");

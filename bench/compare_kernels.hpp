@@ -12,6 +12,8 @@ struct KernelOptions {
   std::vector<std::string> peers;
   /// Empty for all.
   std::vector<std::string> kernels;
+  /// Each round starts a process per platform and setting, which runs the kernel `runs` times.
+  unsigned rounds = 5;
   unsigned runs = 5;
   /// Leave out the runs with AVX2 forced, with two threads and with --check.
   bool plain_only = false;

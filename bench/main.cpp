@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
                   target_option(set_text(options.target)),
                   {"--peer", "FILE", "The ICD file of a platform to compare with", add_text(options.peers),
                    true, true},
-                  {"--runs", "N", "Take the best of N runs; default 5", set_number(options.runs, 1)},
+                  {"--rounds", "N", "Give each platform N turns; default 5", set_number(options.rounds, 1)},
+                  {"--runs", "N", "Run the kernel N times in a turn; default 5", set_number(options.runs, 1)},
                   {"--plain", "", "Only the kernel times on one thread", set_flag(options.plain_only)}},
       .run = [&options] {
         bench::compare_kernels(options);
