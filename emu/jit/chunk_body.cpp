@@ -88,8 +88,7 @@ class BodyEmitter {
   void compute(Chunk chunk) {
     const ChunkNode& node = program_[chunk];
     if (node.form == ChunkNode::Form::lane_mask) {
-      return expand_mask(a_, constants_, registers_.allocate(chunk),
-                         frame_slot(node.detail, sizeof(LaneMask)));
+      return expand_mask(a_, registers_.allocate(chunk), frame_slot(node.detail, sizeof(LaneMask)));
     }
     if (node.form == ChunkNode::Form::lane_numbers) return number_lanes(registers_.allocate(chunk));
     if (node.form == ChunkNode::Form::lead) return spread_lead(chunk);
@@ -242,7 +241,7 @@ class BodyEmitter {
 
 }  // namespace
 
-void expand_mask(x86::Assembler& a, ConstantPool& constants, const x86::Vec& to, x86::Mem bits) {
+void expand_mask(x86::Assembler& a, const x86::Vec& to, x86::Mem bits) {
   bits.setIndex(kMaskByte);
   bits.setSize(to.isZmm() ? 2 : 1);
   if (to.isZmm()) {
@@ -250,11 +249,8 @@ void expand_mask(x86::Assembler& a, ConstantPool& constants, const x86::Vec& to,
     a.vpmovm2d(to, kTested);
     return;
   }
-  x86::Mem lane_bits = constants.of({1, 2, 4, 8, 16, 32, 64, 128});
-  lane_bits.setSize(to.size());
-  a.vpbroadcastb(to, bits);
-  a.vpand(to, to, lane_bits);
-  a.vpcmpeqd(to, to, lane_bits);
+  a.movzx(x86::eax, bits);
+  a.vpmovsxbd(to, x86::qword_ptr(kFrameRegister, x86::rax, 3, offsetof(Frame, lane_bytes)));
 }
 
 void emit_chunk_body(x86::Assembler& assembler, ConstantPool& constants, const ChunkProgram& program,

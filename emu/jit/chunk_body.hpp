@@ -27,7 +27,7 @@ struct BodySetting {
 void emit_chunk_body(x86::Assembler& assembler, ConstantPool& constants, const ChunkProgram& program,
                      const ChunkSchedule& actions, const BodySetting& setting);
 
-/// Gives each lane of the current chunk its bit of the 64 at `bits`, as a whole dword.
-void expand_mask(x86::Assembler& assembler, ConstantPool& constants, const x86::Vec& to, x86::Mem bits);
+/// Gives each lane of the current chunk its bit of the 64 at `bits`, as a whole dword. It uses rax.
+void expand_mask(x86::Assembler& assembler, const x86::Vec& to, x86::Mem bits);
 
 }  // namespace gcn::emu::jit

@@ -8,6 +8,7 @@ namespace gcn::emu::jit {
 namespace {
 
 constexpr x86::Gpq kLanesLeft = x86::r14;
+constexpr size_t kBriefBody = 6;
 
 class LoopEmitter {
  public:
@@ -32,9 +33,14 @@ class LoopEmitter {
     a_.mov(kLanesLeft, exec);
     a_.cmp(kLanesLeft, -1);
     a_.je(all_lanes);
-    loop_over_active_chunks(done);
+    if (is_brief()) {
+      loop_over_all_chunks(false);
+      a_.jmp(done);
+    } else {
+      loop_over_active_chunks(done);
+    }
     a_.bind(all_lanes);
-    loop_over_all_chunks();
+    loop_over_all_chunks(true);
     a_.bind(done);
     if (on_fault != nullptr) {
       a_.cmp(wave_field(offsetof(Wave, status), sizeof(WaveStatus)), WaveStatus::faulted);
@@ -59,6 +65,11 @@ class LoopEmitter {
     for (const ChunkAction& action : actions) {
       if (action.verb == ChunkAction::Verb::keep) program_.move_to_slot(action.node, action.target);
     }
+  }
+
+  /// Skipping idle chunks then saves less than it costs to mispredict how many there are.
+  bool is_brief() const {
+    return bodies_.size() == 1 && bodies_[0].size() <= kBriefBody && !program_.host().avx512;
   }
 
   /// A chunk whose guard fails is done again by the general body, in the loop for active chunks.
@@ -93,21 +104,22 @@ class LoopEmitter {
       a_.not_(x86::eax);
       a_.kmovw(kInactiveLanes, x86::eax);
     } else {
-      expand_mask(a_, constants_, kActiveLanes, scalar_register(isa::kExec, 2));
+      expand_mask(a_, kActiveLanes, scalar_register(isa::kExec, 2));
     }
     a_.mov(x86::eax, (1U << program_.host().lanes()) - 1);
     a_.shlx(x86::rax, x86::rax, kFirstLane);
     a_.andn(kLanesLeft, x86::rax, kLanesLeft);
   }
 
-  void loop_over_all_chunks() {
+  void loop_over_all_chunks(bool all_lanes) {
     const HostVectors host = program_.host();
     const asmjit::Label next = a_.newLabel();
     a_.xor_(kFirstLane.r32(), kFirstLane.r32());
     a_.xor_(kMaskByte.r32(), kMaskByte.r32());
     a_.mov(kChunkOfVgprs, kVgprRegister);
     a_.bind(next);
-    emit_chunk_body(a_, constants_, program_, bodies_[0], {true, next_slot_, unusual_});
+    if (!all_lanes) expand_mask(a_, kActiveLanes, scalar_register(isa::kExec, 2));
+    emit_chunk_body(a_, constants_, program_, bodies_[0], {all_lanes, next_slot_, unusual_});
     a_.add(kChunkOfVgprs, host.bytes());
     a_.add(kMaskByte.r32(), host.lanes() / 8);
     a_.add(kFirstLane.r32(), host.lanes());

@@ -10,6 +10,7 @@
 
 #include <asmjit/x86.h>
 
+#include "emu/jit/lane_masks.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu::jit {
@@ -57,6 +58,7 @@ struct Frame {
   std::array<Slot, 32> saved_vectors;
 
   std::array<Slot, kSlots> slots;
+  std::array<uint64_t, 256> lane_bytes = kLaneBytes;
 };
 
 // These live across blocks and calls. All other registers are free between instructions.

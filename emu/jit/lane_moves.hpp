@@ -8,7 +8,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
+#include "emu/jit/lane_masks.hpp"
 #include "emu/state/host_simd.hpp"
 #include "emu/state/lanes.hpp"
 
@@ -57,8 +59,7 @@ inline unsigned take_chunk(LaneMask& lanes) {
 }
 
 GCN_LANE_MOVE __m256i mask_of(LaneMask lanes, unsigned lane) {
-  const __m256i bit = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
-  return _mm256_cmpeq_epi32(all(bits_of(lanes, lane)) & bit, bit);
+  return _mm256_cvtepi8_epi32(_mm_loadu_si64(&kLaneBytes[bits_of(lanes, lane)]));
 }
 
 template <class Element>
@@ -117,8 +118,8 @@ GCN_LANE_MOVE bool lanes_count_from(const Lanes& values, uint32_t origin, LaneMa
     }
     return is_zero(difference);
   }
-  for (LaneMask left = exec; left != 0;) {
-    const unsigned lane = take_chunk(left);
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
     difference |= (load(&values[lane]) ^ _mm256_add_epi32(expected, all(lane * kStep))) & mask_of(exec, lane);
   }
   return is_zero(difference);
@@ -135,6 +136,16 @@ GCN_LANE_MOVE bool are_consecutive(const Lanes& addresses, LaneMask exec) {
 GCN_LANE_MOVE bool consecutive_lanes_fit(const Lanes& addresses, LaneMask exec, const Bounds& bounds) {
   const unsigned first = chunks::first_of(exec);
   return bounds.alignment < 4 && bounds.holds(addresses[first], 4 * (chunks::last_of(exec) - first));
+}
+
+/// The host's prefetchers follow rows, but not tiles. This goes by how far the same access has moved since
+/// `last_lead`, which it updates.
+inline void prefetch_rows(const Lanes& addresses, const Bounds& bounds, uint32_t& last_lead) {
+  const uint32_t ahead = 3 * (addresses[0] - std::exchange(last_lead, addresses[0]));
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kWaveSize; lane += 16) {
+    if (bounds.holds(addresses[lane] + ahead, 0)) __builtin_prefetch(bounds.at(addresses[lane] + ahead));
+  }
 }
 
 /// A blend and whole stores, so only for memory that no other thread writes.

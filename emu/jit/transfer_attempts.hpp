@@ -76,9 +76,12 @@ GCN_SHARED_MOVE bool attempt_store(const Transfer& transfer, Wave& wave, const S
   Bounds bounds;
   Lanes spare;
   const Lanes* addresses = locate<Space>(transfer, wave, surroundings, true, bounds, spare);
-  return addresses != nullptr && LaneStorer<Element, kCount>::run(
-                                     *addresses, wave.exec(), bounds, transfer.repeats,
-                                     transfer.displacements, &wave.vgpr[transfer.data], transfer.data_step);
+  if (addresses == nullptr) return false;
+  if (uint32_t* last_lead = last_lead_of<Space>(transfer, wave))
+    prefetch_rows(*addresses, bounds, *last_lead);
+  return LaneStorer<Element, kCount>::run(*addresses, wave.exec(), bounds, transfer.repeats,
+                                          transfer.displacements, &wave.vgpr[transfer.data],
+                                          transfer.data_step);
 }
 
 template <class Space, unsigned kCount>
