@@ -105,24 +105,32 @@ GCN_LANE_MOVE __m128i load_dwords(const std::byte* from) {
 
 }  // namespace chunks
 
+alignas(64) inline constexpr Lanes kDwordOffsets = [] {
+  Lanes offsets{};
+  for (unsigned lane = 0; lane < kWaveSize; ++lane) offsets[lane] = 4 * lane;
+  return offsets;
+}();
+
 /// Whether the active lanes hold `origin`, `origin + step`, `origin + 2 * step`... by their numbers.
 template <uint32_t kStep>
 GCN_LANE_MOVE bool lanes_count_from(const Lanes& values, uint32_t origin, LaneMask exec) {
   using namespace chunks;
-  const __m256i expected = _mm256_add_epi32(all(origin), kStep == 0 ? all(0) : dword_steps());
-  __m256i difference = all(0);
-  if (exec == kAllLanes) {
-#pragma GCC unroll 8
-    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
-      difference |= load(&values[lane]) ^ _mm256_add_epi32(expected, all(lane * kStep));
-    }
-    return is_zero(difference);
-  }
+  static_assert(kStep == 0 || kStep == 4);
+  __m256i strays[kWaveSize / kChunkLanes];
+  __m256i any = all(0);
 #pragma GCC unroll 8
   for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
-    difference |= (load(&values[lane]) ^ _mm256_add_epi32(expected, all(lane * kStep))) & mask_of(exec, lane);
+    const __m256i own = _mm256_sub_epi32(load(&values[lane]), all(origin));
+    any |= strays[lane / kChunkLanes] = kStep == 0 ? own : own ^ load(&kDwordOffsets[lane]);
   }
-  return is_zero(difference);
+  // Inactive lanes mostly follow the pattern too.
+  if (is_zero(any)) return true;
+  any = all(0);
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+    any |= strays[lane / kChunkLanes] & mask_of(exec, lane);
+  }
+  return is_zero(any);
 }
 
 /// Whether each active lane's address is a dword past that of the lane before.
@@ -133,6 +141,18 @@ GCN_LANE_MOVE bool are_consecutive(const Lanes& addresses, LaneMask exec) {
          lanes_count_from<4>(addresses, addresses[first] - 4 * first, exec);
 }
 
+/// The same within each chunk, for all lanes: so lie the rows of a 2D workgroup.
+GCN_LANE_MOVE bool are_rows(const Lanes& addresses) {
+  using namespace chunks;
+  if (addresses[7] - addresses[0] != 28) return false;
+  __m256i strays = all(0);
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+    strays |= _mm256_add_epi32(all(addresses[lane]), dword_steps()) ^ load(&addresses[lane]);
+  }
+  return is_zero(strays);
+}
+
 GCN_LANE_MOVE bool consecutive_lanes_fit(const Lanes& addresses, LaneMask exec, const Bounds& bounds) {
   const unsigned first = chunks::first_of(exec);
   return bounds.alignment < 4 && bounds.holds(addresses[first], 4 * (chunks::last_of(exec) - first));
@@ -141,10 +161,12 @@ GCN_LANE_MOVE bool consecutive_lanes_fit(const Lanes& addresses, LaneMask exec, 
 /// The host's prefetchers follow rows, but not tiles. This goes by how far the same access has moved since
 /// `last_lead`, which it updates.
 inline void prefetch_rows(const Lanes& addresses, const Bounds& bounds, uint32_t& last_lead) {
-  const uint32_t ahead = 3 * (addresses[0] - std::exchange(last_lead, addresses[0]));
+  const auto moved = static_cast<int32_t>(addresses[0] - std::exchange(last_lead, addresses[0]));
+  // As a number, since it may lie outside the buffer. A prefetch there does nothing.
+  const uintptr_t ahead = reinterpret_cast<uintptr_t>(bounds.first) - bounds.lowest + 3 * intptr_t{moved};
 #pragma GCC unroll 4
   for (unsigned lane = 0; lane < kWaveSize; lane += 16) {
-    if (bounds.holds(addresses[lane] + ahead, 0)) __builtin_prefetch(bounds.at(addresses[lane] + ahead));
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + addresses[lane]));
   }
 }
 
@@ -290,9 +312,8 @@ template <class Element, unsigned kCount>
 class LaneStorer {
  public:
   /// The access is made `repeats` times, each at its displacement and from `step` VGPRs further on.
-  GCN_SHARED_MOVE static bool run(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
-                                  unsigned repeats, const Displacements& displacements, const Lanes* from,
-                                  ptrdiff_t step) {
+  GCN_LANE_MOVE static bool run(const Lanes& addresses, LaneMask exec, const Bounds& bounds, unsigned repeats,
+                                const Displacements& displacements, const Lanes* from, ptrdiff_t step) {
     if (kMayCopy && are_consecutive(addresses, exec)) {
       if (!consecutive_lanes_fit(addresses, exec, bounds)) return false;
       const unsigned first = chunks::first_of(exec);
@@ -300,6 +321,15 @@ class LaneStorer {
       for (unsigned k = 0; k < repeats; ++k) copy(lane_zero + displacements[k], exec, from[k * step]);
       return true;
     }
+    return scatter(addresses, exec, bounds, repeats, displacements, from, step);
+  }
+
+ private:
+  static constexpr bool kMayCopy = sizeof(Element) == 4 && kCount == 1;
+
+  GCN_SHARED_MOVE static bool scatter(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
+                                      unsigned repeats, const Displacements& displacements, const Lanes* from,
+                                      ptrdiff_t step) {
     Lanes indices;
     if (!index_lanes(addresses, exec, bounds, indices)) return false;
     for (unsigned k = 0; k < repeats; ++k) {
@@ -315,9 +345,6 @@ class LaneStorer {
     return true;
   }
 
- private:
-  static constexpr bool kMayCopy = sizeof(Element) == 4 && kCount == 1;
-
   static void store_lane(std::byte* to, const Lanes* from, unsigned lane) {
 #pragma GCC unroll 4
     for (size_t k = 0; k < kCount; ++k) std::memcpy(to + 4 * k, &from[k][lane], sizeof(Element));
@@ -326,22 +353,33 @@ class LaneStorer {
   // Masked stores are slow on AMD's CPUs, and a blend would write bytes that another thread may own.
   GCN_LANE_MOVE static void copy(std::byte* to, LaneMask exec, const Lanes& from) {
     using namespace chunks;
-    LaneMask left = exec;
+    if (exec == kAllLanes) {
 #pragma GCC unroll 8
-    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
-      if (bits_of(exec, lane) != 0xff) continue;
-      store(to + size_t{4} * lane, load(&from[lane]));
-      left ^= LaneMask{0xff} << lane;
+      for (size_t lane = 0; lane < kWaveSize; lane += kChunkLanes) store(to + 4 * lane, load(&from[lane]));
+      return;
     }
-    for (; left != 0; left &= left - 1) store_lane(to + size_t{4} * first_of(left), &from, first_of(left));
+    for (LaneMask left = exec; left != 0;) {
+      const unsigned lane = first_of(left);
+      if (bits_of(left, lane) == 0xff) {
+        store(to + size_t{4} * lane, load(&from[lane]));
+        left ^= LaneMask{0xff} << lane;
+      } else {
+        store_lane(to + size_t{4} * lane, &from, lane);
+        left &= left - 1;
+      }
+    }
   }
 
   GCN_LANE_MOVE static void store_all(std::byte* to, const Lanes& indices, const Lanes* from) {
     using namespace chunks;
-    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
-      if (kMayCopy && is_zero(_mm256_sub_epi32(load(&indices[lane]), all(indices[lane])) ^ dword_steps())) {
+    if (kMayCopy && are_rows(indices)) {
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes)
         store(to + indices[lane], load(&from[0][lane]));
-      } else if constexpr (kCount == 4) {
+      return;
+    }
+    for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+      if constexpr (kCount == 4) {
         __m256i rows[4] = {load(&from[0][lane]), load(&from[1][lane]), load(&from[2][lane]),
                            load(&from[3][lane])};
         transpose(rows);
