@@ -25,9 +25,9 @@ void compare(const Workspace& workspace, const std::string& our_source, const st
     FAIL_CHECK("gcnas: " << ours.err << "\nllvm-mc: " << theirs.err.substr(0, 600));
     return;
   }
-  CHECK(differences(object_facts(workspace, "ours.o"), object_facts(workspace, "theirs.o")) == "");
+  CHECK_THAT(differences(object_facts(workspace, "ours.o"), object_facts(workspace, "theirs.o")), Catch::Equals(""));
   if (our_source.find(".loc ") != std::string::npos || our_source.find(".cfi_") != std::string::npos) {
-    CHECK(differences(debug_facts(workspace, "ours.o"), debug_facts(workspace, "theirs.o")) == "");
+    CHECK_THAT(differences(debug_facts(workspace, "ours.o"), debug_facts(workspace, "theirs.o")), Catch::Equals(""));
   }
 }
 
@@ -91,7 +91,7 @@ TEST_CASE("faulty sources get the messages that their comments ask for, and no o
   for (const SourceCase& sample : read_cases("messages")) {
     INFO(sample.title);
     const as::Assembly assembly = as::assemble(sample.source, "in.s");
-    CHECK(unmet_expectations(sample.source, assembly.diagnostics) == "");
+    CHECK_THAT(unmet_expectations(sample.source, assembly.diagnostics), Catch::Equals(""));
     CHECK(assembly.bytes.empty() == (sample.source.find("; error: ") != std::string::npos));
   }
 }

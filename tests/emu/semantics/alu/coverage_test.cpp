@@ -144,7 +144,7 @@ TEST_CASE("every ALU and control operation has a case on every generation that h
       if (!tested.contains({target.generation, operation.op})) untested.insert(operation.name);
     }
   }
-  CHECK(fmt::format("{}", fmt::join(untested, " ")) == "");
+  CHECK_THAT(fmt::format("{}", fmt::join(untested, " ")), Catch::Equals(""));
 }
 
 }  // namespace
