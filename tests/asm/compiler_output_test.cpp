@@ -15,8 +15,10 @@ void check_compiler_output(const std::string& source) {
     FAIL_CHECK("gcnas: " << ours.err.substr(0, 600) << "\nllvm-mc: " << theirs.err.substr(0, 600));
     return;
   }
-  CHECK_THAT(differences(object_facts(workspace, "ours.o"), object_facts(workspace, "theirs.o")), Catch::Equals(""));
-  CHECK_THAT(differences(debug_facts(workspace, "ours.o"), debug_facts(workspace, "theirs.o")), Catch::Equals(""));
+  CHECK_THAT(differences(object_facts(workspace, "ours.o"), object_facts(workspace, "theirs.o")),
+             Catch::Equals(""));
+  CHECK_THAT(differences(debug_facts(workspace, "ours.o"), debug_facts(workspace, "theirs.o")),
+             Catch::Equals(""));
   run_tool(workspace, {"ld.lld-19", "-shared", "ours.o", "-o", "linked.hsaco"});
   CHECK_THAT(run_gcnas(workspace, source, {"-o", "ours.hsaco"}).err, Catch::Equals(""));
   run_tool(workspace, {"llvm-readelf-19", "--all", "--notes", "--hash-symbols", "ours.o", "ours.hsaco"});

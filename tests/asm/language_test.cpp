@@ -25,9 +25,11 @@ void compare(const Workspace& workspace, const std::string& our_source, const st
     FAIL_CHECK("gcnas: " << ours.err << "\nllvm-mc: " << theirs.err.substr(0, 600));
     return;
   }
-  CHECK_THAT(differences(object_facts(workspace, "ours.o"), object_facts(workspace, "theirs.o")), Catch::Equals(""));
+  CHECK_THAT(differences(object_facts(workspace, "ours.o"), object_facts(workspace, "theirs.o")),
+             Catch::Equals(""));
   if (our_source.find(".loc ") != std::string::npos || our_source.find(".cfi_") != std::string::npos) {
-    CHECK_THAT(differences(debug_facts(workspace, "ours.o"), debug_facts(workspace, "theirs.o")), Catch::Equals(""));
+    CHECK_THAT(differences(debug_facts(workspace, "ours.o"), debug_facts(workspace, "theirs.o")),
+               Catch::Equals(""));
   }
 }
 

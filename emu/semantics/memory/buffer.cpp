@@ -72,8 +72,7 @@ class FormatBufferStep final : public BufferStep {
     const Format& format = own_format_ ? *own_format_ : addressing.descriptor().format;
     // An unbound descriptor drops every lane, whatever size the record has.
     const bool unbound = !own_format_ && format.data == DataFormat::invalid;
-    const ElementCodec codec(unbound ? Format{DataFormat::bits_32, NumberFormat::uint, format.selectors}
-                                     : format);
+    const ElementCodec codec(unbound ? Format{DataFormat::bits_32, format.number, format.selectors} : format);
     if (!codec.is_supported()) return port.refuse(codec.why_unsupported());
     whole.bytes = codec.bytes();
     whole.value_offset = 0;

@@ -133,6 +133,7 @@ Color ElementCodec::border(BorderColor color) const {
 
 uint32_t ElementCodec::decode_component(uint32_t bits, unsigned component) const {
   const unsigned width = widths_[component];
+  if (width == 32) return bits;
   const double largest = ones(width);
   const int32_t value = sign_extended(bits, width);
   switch (format_.number) {
@@ -143,8 +144,7 @@ uint32_t ElementCodec::decode_component(uint32_t bits, unsigned component) const
     case NumberFormat::snorm:
       return bits_of_float(std::max(value / std::max<double>(ones(width - 1), 1), -1.0));
     case NumberFormat::snorm_ogl: return bits_of_float((2.0 * value + 1) / largest);
-    case NumberFormat::floating:
-      return width == 32 ? bits : std::bit_cast<uint32_t>(widen_small_float(bits, width));
+    case NumberFormat::floating: return std::bit_cast<uint32_t>(widen_small_float(bits, width));
     default: {
       const bool curved = format_.number == NumberFormat::srgb && component != kAlpha;
       return bits_of_float(curved ? srgb_to_linear(bits / largest) : bits / largest);
@@ -154,6 +154,7 @@ uint32_t ElementCodec::decode_component(uint32_t bits, unsigned component) const
 
 uint32_t ElementCodec::encode_component(uint32_t value, unsigned component) const {
   const unsigned width = widths_[component];
+  if (width == 32) return value;
   const double largest = ones(width);
   const double positive = ones(width - 1);
   const auto real = std::bit_cast<float>(value);
@@ -164,7 +165,7 @@ uint32_t ElementCodec::encode_component(uint32_t value, unsigned component) cons
     case NumberFormat::sscaled: return saturated(real, -positive - 1, positive);
     case NumberFormat::snorm: return saturated(real * positive, -positive, positive);
     case NumberFormat::snorm_ogl: return saturated((real * largest - 1) / 2, -positive - 1, positive);
-    case NumberFormat::floating: return width == 32 ? value : narrow_to_small_float(real, width);
+    case NumberFormat::floating: return narrow_to_small_float(real, width);
     default: {
       const bool curved = format_.number == NumberFormat::srgb && component != kAlpha;
       return saturated((curved ? linear_to_srgb(real) : real) * largest, 0, largest);

@@ -146,7 +146,10 @@ class TexelAccess final : public ImageStep {
     AddressReader reader(wave, instruction_, lane);
     TexelIndex texel{};
     for (unsigned axis = 0; axis < image.layout.dimensions(); ++axis) texel[axis] = reader.integer();
-    if (instruction_.da && image.layout.dimensions() < 3) texel[2] = reader.integer();
+    if (instruction_.da && image.layout.dimensions() < 3) {
+      const uint32_t layer = reader.integer();
+      if (image.layout.has_layers()) texel[2] = layer;
+    }
     const std::optional<uint64_t> address =
         image.layout.address(texel, operation_.image.mip ? reader.integer() : 0);
     access.address[lane] = address.value_or(image.descriptor.base);

@@ -111,6 +111,7 @@ void bind_saturated_16_bit(LoopTable& table) {
   bind_with_packed(v_sub_u16, v_pk_sub_u16, saturated<uint16_t>(kSubtract));
   bind_with_packed(v_sub_i16, v_pk_sub_i16, saturated<int16_t>(kSubtract));
   table.bind_rare<WordBinary>(v_subrev_u16, saturated<uint16_t>(reversed(kSubtract)));
+  table.bind_rare<WordBinary>(v_mul_lo_u16, saturated<uint16_t>(kSumOfProducts<uint32_t, 16, 1>));
 
   const auto bind_mads = [&table](isa::Op single, isa::Op legacy, isa::Op packed, auto function) {
     table.bind_rare<WordTernary>(single, function);

@@ -66,6 +66,8 @@ TEST_CASE("Formats convert both ways") {
       {{D::bits_10_11_11, N::floating}, 0x200U << 22 | 0x3e0 << 11 | 0x3c0, floats(1, 1.5F, 2, 1)},
       {{D::bits_2_10_10_10, N::uint}, 2U << 30 | 3 << 20 | 4 << 10 | 5, {5, 4, 3, 2}},
       {{D::bits_10_10_10_2, N::sint}, 1 << 22 | 0x3ff << 2 | 2, {-2U, -1U, 0, 1}},
+      {{D::bits_32, N::unorm}, 0x4040'0000, floats(3, 0, 0, 1)},
+      {{D::bits_32, N::sscaled}, 0xbfc0'0000, floats(-1.5F, 0, 0, 1)},
       {{D::bits_5_6_5, N::unorm}, 0x07e0, floats(0, 1, 0, 1)},
       {{D::bits_8_8_8_8, N::srgb}, 0x33'00'ff'00, floats(0, 1, 0, 0.2F)},
       {{D::bits_8_8_8_8, N::uint, {Selector::z, Selector::y, Selector::x, Selector::w}},
@@ -95,7 +97,7 @@ TEST_CASE("Stores saturate and round to nearest even") {
 TEST_CASE("A format load out of range gives 0, but 1 where a selector says so") {
   Machine machine("gfx900");
   machine.describe_buffer({.base = machine.buffer_address,
-                           .format = {DataFormat::bits_32,
+                           .format = {GENERATE(DataFormat::bits_32, DataFormat::invalid),
                                       NumberFormat::floating,
                                       {Selector::x, Selector::one, Selector::z, Selector::w}}});
   machine.run("buffer_load_format_xyzw v[4:7], off, s[8:11], 0");
@@ -118,6 +120,12 @@ TEST_CASE("Texels lie row by row, slice by slice and level by level") {
   CHECK(rows.result_of(load + " da", {2, 3, 0}) == 1 + 16 + 2);
   CHECK(rows.result_of(load + " da", {2, 4, 0}) == 0);
   CHECK(rows.sample(0.3F, 1.5F, 0, 0, " da") == 1 + 12 + 1);
+}
+
+TEST_CASE("An image without layers ignores the layer of an address") {
+  ImageMachine plane(GENERATE("gfx600", "gfx900"),
+                     {.type = ImageType::image_2d, .width = 4, .height = 2, .pitch = 4});
+  CHECK(plane.result_of("image_load_mip v24, v[4:7], s[32:39] dmask:1 unorm da", {3, 1, 5, 0}) == 1 + 4 + 3);
 }
 
 TEST_CASE("image_get_resinfo gives the size of a level and the number of levels") {
