@@ -3,16 +3,6 @@
 #include <algorithm>
 
 namespace gcn::emu {
-namespace {
-
-Dim3 coordinates_of(uint64_t number, const Dim3& extent) {
-  if (number < extent[0]) return {static_cast<uint32_t>(number), 0, 0};
-  const uint64_t row = number / extent[0];
-  return {static_cast<uint32_t>(number % extent[0]), static_cast<uint32_t>(row % extent[1]),
-          static_cast<uint32_t>(row / extent[1])};
-}
-
-}  // namespace
 
 Dim3 Dispatch::group_counts() const {
   const auto count = [this](size_t d) { return grid[d] == 0 ? 0 : (grid[d] - 1) / group[d] + 1; };

@@ -28,6 +28,14 @@ struct InitialRegisters {
   Mode mode;
 };
 
+/// Counts X first, then Y, then Z.
+inline Dim3 coordinates_of(uint64_t number, const Dim3& extent) {
+  if (number < extent[0]) return {static_cast<uint32_t>(number), 0, 0};
+  const uint64_t row = number / extent[0];
+  return {static_cast<uint32_t>(number % extent[0]), static_cast<uint32_t>(row % extent[1]),
+          static_cast<uint32_t>(row / extent[1])};
+}
+
 /// One launch as the hardware sees it: no names, files or argument types.
 struct Dispatch {
   isa::Target target;

@@ -19,13 +19,16 @@ GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
       sgprs_(occupancy.limit(Resource::sgprs).allocated),
       waves_per_group_(occupancy.waves_per_group),
       groups_per_unit_(occupancy.workgroups_per_unit),
+      group_counts_(dispatch.group_counts()),
       usual_size_(dispatch.size_of_group({})),
+      has_partial_groups_(usual_size_ != dispatch.size_of_group({group_counts_[0] - 1, group_counts_[1] - 1,
+                                                                 group_counts_[2] - 1})),
       usual_item_ids_(item_ids_of({})) {}
 
 void GroupStarter::start(Workgroup& group, const Residency& residency, std::span<std::byte> window,
                          uint32_t vgprs_to_fill) const {
   group.residency = residency;
-  group.id = dispatch_.group_id(residency.number);
+  group.id = coordinates_of(residency.number, group_counts_);
   group.barriers_passed = 0;
   group.current_wave = 0;
   group.announced_waves = 0;
@@ -33,7 +36,7 @@ void GroupStarter::start(Workgroup& group, const Residency& residency, std::span
   const uint64_t group_key = derive_garbage_key(dispatch_.seed, residency.number);
   if (!window.empty()) fill_with_garbage(window, group_key);
 
-  const Dim3 size = dispatch_.size_of_group(group.id);
+  const Dim3 size = has_partial_groups_ ? dispatch_.size_of_group(group.id) : usual_size_;
   const std::vector<ItemIds> edge_ids = size == usual_size_ ? std::vector<ItemIds>() : item_ids_of(group.id);
   const std::vector<ItemIds>& ids = edge_ids.empty() ? usual_item_ids_ : edge_ids;
   group.waves.resize(ids.size());
@@ -79,7 +82,7 @@ void GroupStarter::place(Wave& wave, const Residency& residency, uint64_t garbag
   wave.scratch.reset(GlobalMemory::kScratchAddress + offset, scratch_bytes, garbage_key);
 }
 
-void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const {
+inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const {
   const InitialRegisters& initial = dispatch_.registers;
   fill_with_garbage(std::as_writable_bytes(std::span(wave.sgpr)), garbage_key);
   wave.set_sgpr_pair(isa::kExec, first_lanes(items));
@@ -101,15 +104,21 @@ void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t gar
     *next = static_cast<uint32_t>(wave.scratch.address() - GlobalMemory::kScratchAddress);
 }
 
-void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids, uint32_t to_fill,
-                                        uint64_t garbage_key) const {
+inline void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids,
+                                               uint32_t to_fill, uint64_t garbage_key) const {
   wave.vgpr.resize(vgprs_);
   const uint32_t dimensions = dispatch_.registers.item_id_dimensions;
   const uint32_t overwritten = items == kWaveSize ? dimensions : 0;
   if (to_fill > overwritten)
     fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).first(to_fill).subspan(overwritten)),
                       garbage_key);
-  for (uint32_t d = 0; d < dimensions; ++d) std::copy_n(ids[d].begin(), items, wave.vgpr[d].begin());
+  for (uint32_t d = 0; d < dimensions; ++d) {
+    if (items == kWaveSize) {
+      wave.vgpr[d] = ids[d];
+    } else {
+      std::copy_n(ids[d].begin(), items, wave.vgpr[d].begin());
+    }
+  }
 }
 
 }  // namespace gcn::emu

@@ -36,8 +36,11 @@ class GroupStarter {
   uint32_t sgprs_;
   uint32_t waves_per_group_;
   uint32_t groups_per_unit_;
-  /// The ids of the first workgroup serve all that have its size.
+  Dim3 group_counts_;
+  /// The ids of the first workgroup serve all that have its size. That is all of them, unless some are
+  /// partial.
   Dim3 usual_size_;
+  bool has_partial_groups_;
   std::vector<ItemIds> usual_item_ids_;
 };
 

@@ -46,8 +46,9 @@ class BlockCompiler {
       account_for(count_);
       go_to(pc_);
     }
-    for (const Declined& declined : declined_) {
+    for (Declined& declined : declined_) {
       a_.bind(declined.label);
+      declined.held_back.finish(declined.pc);
       account_for(declined.instructions_done);
       leave_at(declined.pc);
     }
@@ -65,6 +66,8 @@ class BlockCompiler {
     asmjit::Label label;
     uint64_t pc;
     uint32_t instructions_done;
+    /// A scalar load goes ahead of these, as scalar arithmetic does. If it declines, they catch up first.
+    VectorRun held_back;
   };
 
   bool compile(const isa::Instruction& instruction) {
@@ -98,12 +101,18 @@ class BlockCompiler {
   bool transfer(const isa::Instruction& instruction) {
     const std::optional<Transfer> planned = plan_transfer(instruction, context_.settings);
     if (!planned) return false;
-    if (FusedLoad::can_fuse(*planned, instruction) && !context_.scattered_loads.contains(pc_)) {
+    if (FusedLoad::can_fuse(*planned, instruction) && !context_.scattered_loads.contains(pc_) &&
+        context_.recent_buffers < Frame::kRecentBuffers) {
       return fuse(*planned, instruction);
     }
-    vectors_.finish(pc_);
-    declined_.push_back({a_.newLabel(), pc_, count_});
-    if (planned->attempt == nullptr) {
+    const bool is_scalar = planned->attempt == nullptr;
+    if (is_scalar) {
+      vectors_.make_way_for_scalar(pc_);
+    } else {
+      vectors_.finish(pc_);
+    }
+    declined_.push_back({a_.newLabel(), pc_, count_, vectors_});
+    if (is_scalar) {
       emit_scalar_load(a_, *planned, declined_.back().label);
       return true;
     }
@@ -124,9 +133,10 @@ class BlockCompiler {
       a_.mov(x86::rax, &fused_->runs);
       a_.inc(x86::qword_ptr(x86::rax));
     }
-    vectors_.add(
-        context_.fused_loads.emplace_back(transfer, instruction, context_.settings, *fused_, pc_, count_),
-        pc_);
+    vectors_.add(context_.fused_loads.emplace_back(transfer, instruction, context_.settings, *fused_, pc_,
+                                                   count_, context_.recent_buffers),
+                 pc_);
+    if (transfer.space == Transfer::Space::global) ++context_.recent_buffers;
     return true;
   }
 

@@ -21,6 +21,8 @@ struct BlockContext {
   std::deque<FusedBlock> fused_blocks;
   std::deque<FusedLoad> fused_loads;
   std::unordered_set<uint64_t> scattered_loads;
+  /// How many of the frame's are taken.
+  size_t recent_buffers = 0;
   /// Returns to the interpreter, at the EntryPoint in rax unless a fused load has faulted.
   const void* leave = nullptr;
 };

@@ -150,8 +150,8 @@ class BodyEmitter {
   }
 
   /// The registers of the node's operands, and then its own, which may be one of them.
-  std::array<x86::Vec, 4> registers_for(Chunk chunk) {
-    std::array<x86::Vec, 4> all;
+  std::array<x86::Vec, 3> registers_for(Chunk chunk) {
+    std::array<x86::Vec, 3> all;
     auto next = all.begin();
     for (const Chunk input : program_[chunk].inputs()) *next++ = registers_.in_register(input);
     for (const Chunk input : program_[chunk].inputs()) registers_.release(input);
@@ -160,7 +160,7 @@ class BodyEmitter {
   }
 
   void spread_lead(Chunk chunk) {
-    const std::array<x86::Vec, 4> all = registers_for(chunk);
+    const std::array<x86::Vec, 3> all = registers_for(chunk);
     if (setting_.all_lanes) {
       a_.vpbroadcastd(all.back(), all[0].xmm());
       return;
@@ -173,13 +173,13 @@ class BodyEmitter {
   }
 
   void load_window(Chunk chunk) {
-    const auto [lead, high_lead, index, result] = registers_for(chunk);
+    const auto [lead, index, result] = registers_for(chunk);
     emit_window_load(a_, constants_, *reinterpret_cast<const FusedLoad::Dword*>(program_[chunk].detail),
-                     {result, lead, high_lead, index, spare_, setting_.all_lanes}, setting_.general_body);
+                     {result, lead, index, spare_, setting_.all_lanes}, setting_.general_body);
   }
 
   void load_by_interpreter(Chunk chunk) {
-    const std::array<x86::Vec, 4> all = registers_for(chunk);
+    const std::array<x86::Vec, 3> all = registers_for(chunk);
     const x86::Mem exchange = frame_field(offsetof(Frame, exchange), program_.host().bytes());
     a_.vmovaps(exchange, all[0]);
     a_.vmovaps(exchange.cloneAdjusted(sizeof(Frame::Slot)), all[1]);

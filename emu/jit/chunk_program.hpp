@@ -32,7 +32,7 @@ struct ChunkNode {
     lane_numbers,
     lead,  // Its operand's value in the first active lane, for all lanes.
     // `detail` points at a FusedLoad::Dword.
-    window_load,       // Operands: the lead of the address, that of its high dword, and an index per lane.
+    window_load,       // Operands: the lead of the address, and an index per lane.
     interpreted_load,  // Operands: the address, and its high dword.
     shortcut,     // Operands: a general value, a quick one, and the mask of lanes where they are the same.
     instruction,  // The last operand may be in memory, and `detail` is an immediate where it has one.

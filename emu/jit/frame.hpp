@@ -11,6 +11,7 @@
 #include <asmjit/x86.h>
 
 #include "emu/jit/lane_masks.hpp"
+#include "emu/jit/recent_buffer.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu::jit {
@@ -40,6 +41,7 @@ inline constexpr uint32_t kRepeatingBytes = 32;
 struct Frame {
   using Slot = std::array<uint32_t, 16>;
   static constexpr size_t kSlots = 1024;
+  static constexpr size_t kRecentBuffers = 512;
 
   const Surroundings* surroundings = nullptr;
   HostFloatMode float_mode = HostFloatMode::keep_denormals;
@@ -58,8 +60,12 @@ struct Frame {
   std::array<Slot, 32> saved_vectors;
 
   std::array<Slot, kSlots> slots;
+  /// These can be read as further slots.
+  std::array<RecentBuffer, kRecentBuffers> recent_buffers;
   std::array<uint64_t, 256> lane_bytes = kLaneBytes;
 };
+static_assert(sizeof(RecentBuffer) == sizeof(Frame::Slot) &&
+              offsetof(Frame, recent_buffers) == offsetof(Frame, slots) + sizeof(Frame::slots));
 
 // These live across blocks and calls. All other registers are free between instructions.
 inline constexpr x86::Gpq kWaveRegister = x86::rbx;

@@ -8,13 +8,12 @@ namespace gcn::emu::jit {
 
 bool FusedLoad::can_fuse(const Transfer& transfer, const isa::Instruction& instruction) {
   return isa::operation(instruction.op).memory.action == isa::Action::load &&
-         transfer.space != Transfer::Space::scratch && instruction.dst.is_vgpr() &&
-         transfer.scalar_offset.kind <= ScalarSource::Kind::dword;
+         transfer.space != Transfer::Space::scratch && instruction.dst.is_vgpr();
 }
 
 FusedLoad::FusedLoad(const Transfer& transfer, const isa::Instruction& instruction,
                      const StepSettings& settings, FusedBlock& block, uint64_t pc,
-                     uint32_t instructions_before)
+                     uint32_t instructions_before, size_t recent_buffer)
     : transfer_(transfer),
       memory_(isa::operation(instruction.op).memory),
       dword_count_(instruction.dst.dwords),
@@ -24,6 +23,7 @@ FusedLoad::FusedLoad(const Transfer& transfer, const isa::Instruction& instructi
       block_(block),
       pc_(pc),
       instructions_before_(instructions_before),
+      recent_buffer_(recent_buffer),
       dwords_{{{this, 0}, {this, 1}, {this, 2}, {this, 3}}} {}
 
 std::array<Chunk, 4> FusedLoad::lower(ChunkProgram& p, Chunk low_address, Chunk high_address) {
@@ -31,17 +31,19 @@ std::array<Chunk, 4> FusedLoad::lower(ChunkProgram& p, Chunk low_address, Chunk 
   const uint32_t element = std::min<uint32_t>(memory_.bytes, 4);
   const Chunk first = p.lead_of(low_address);
   const Chunk lead = element < 4 ? p.bit_and(first, p.dwords(~3U)) : first;
-  const Chunk high_lead = has_wide_address() ? p.lead_of(high_address) : lead;
   const Chunk distance = p.subtract(low_address, lead);
   Chunk stray_bits = p.bit_and(distance, p.dwords(~(host_.bytes() - element)));
   stray_bits = p.bit_or(stray_bits, p.bit_and(low_address, p.dwords(transfer_.alignment)));
-  if (has_wide_address()) stray_bits = p.bit_or(stray_bits, p.bit_xor(high_address, high_lead));
+  if (has_wide_address()) {
+    const Chunk recent_high = p.leaf(Form::slot, Frame::kSlots + recent_buffer_);
+    stray_bits = p.bit_or(stray_bits, p.bit_xor(high_address, recent_high));
+  }
   const Chunk is_usual = p.equal(stray_bits, p.dwords(0));
   const Chunk index = p.shift_right(distance, p.dwords(2), false);
 
   std::array<Chunk, 4> values{};
   for (unsigned k = 0; k < dword_count_; ++k) {
-    Chunk quick = p.load(Form::window_load, &dwords_[k], {lead, high_lead, index});
+    Chunk quick = p.load(Form::window_load, &dwords_[k], {lead, index});
     if (element < 4) {
       const Chunk bits_below = p.bit_and(p.shift_left(distance, p.dwords(3)), p.dwords(24));
       const Chunk bits_above = p.dwords(32 - 8 * element);
@@ -83,7 +85,18 @@ void FusedLoad::interpret_chunk(uint32_t number, Wave& wave, Frame& frame, unsig
   wave.set_sgpr_pair(isa::kExec, exec);
   std::copy_n(saved.begin(), address_dwords_, address);
   std::copy_n(saved.begin() + address_dwords_, dword_count_, destination);
-  if (number == 0) count_miss(!fits_window(chunk));
+  if (number != 0) return;
+  count_miss(!fits_window(chunk));
+  if (transfer_.space == Transfer::Space::global) remember_buffer(wave, frame, std::countr_zero(chunk));
+}
+
+void FusedLoad::remember_buffer(const Wave& wave, Frame& frame, unsigned lane) const {
+  const uint32_t high = has_wide_address() ? addresses_[1][lane] : 0;
+  const uint64_t address = (uint64_t{high} << 32) + addresses_[0][lane] + transfer_.offset +
+                           transfer_.scalar_offset_of(wave) +
+                           (transfer_.has_base ? wave.sgpr_pair(transfer_.base) : 0);
+  if (const Region* region = frame.surroundings->memory->region_in_slot_of(address))
+    frame.recent_buffers[recent_buffer_] = RecentBuffer::of(*region, high, host_.bytes());
 }
 
 bool FusedLoad::fits_window(LaneMask lanes) const {

@@ -33,11 +33,13 @@ class FusedLoad {
   static bool can_fuse(const Transfer& transfer, const isa::Instruction& instruction);
 
   FusedLoad(const Transfer& transfer, const isa::Instruction& instruction, const StepSettings& settings,
-            FusedBlock& block, uint64_t pc, uint32_t instructions_before);
+            FusedBlock& block, uint64_t pc, uint32_t instructions_before, size_t recent_buffer);
   FusedLoad(const FusedLoad&) = delete;
 
   const Transfer& transfer() const { return transfer_; }
   unsigned dwords() const { return dword_count_; }
+  /// For a load from global memory: the number of its own RecentBuffer.
+  size_t recent_buffer() const { return recent_buffer_; }
   bool has_wide_address() const { return address_dwords_ == 2; }
 
   /// Adds the nodes, and gives that of each destination register.
@@ -53,6 +55,7 @@ class FusedLoad {
 
  private:
   void interpret_chunk(uint32_t number, Wave& wave, Frame& frame, unsigned first_lane);
+  void remember_buffer(const Wave& wave, Frame& frame, unsigned lane) const;
   bool fits_window(LaneMask lanes) const;
   void count_miss(bool is_to_blame);
 
@@ -65,6 +68,7 @@ class FusedLoad {
   FusedBlock& block_;
   uint64_t pc_;
   uint32_t instructions_before_;
+  size_t recent_buffer_;
   std::array<Dword, 4> dwords_;
 
   uint64_t misses_ = 0;

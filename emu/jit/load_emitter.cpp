@@ -9,7 +9,7 @@ namespace {
 
 constexpr x86::Gpq kRegion = x86::r13;
 /// Far enough that memory answers in time, and mostly still in the same row of an image.
-constexpr int32_t kPrefetchBytes = 2048;
+constexpr int32_t kPrefetchBytes = 1024;
 
 x86::Mem qword_of_frame(size_t offset) { return frame_field(offset, sizeof(uint64_t)); }
 x86::Mem qword_of_region(size_t offset) { return x86::qword_ptr(kRegion, static_cast<int32_t>(offset)); }
@@ -50,23 +50,8 @@ void require_plain_descriptor(x86::Assembler& a, unsigned base, const asmjit::La
   a.jz(otherwise);
 }
 
-void find_global_window(x86::Assembler& a, const FusedLoad& load, uint32_t displacement,
-                        const WindowOperands& operands, const asmjit::Label& general_body) {
-  const auto bytes = static_cast<int32_t>(operands.result.size());
-  // Distances from the lead must not wrap around.
-  a.cmp(x86::eax, -bytes);
-  a.ja(general_body);
-  if (load.has_wide_address()) {
-    a.vmovd(kRegion.r32(), operands.high_lead.xmm());
-    a.shl(kRegion, 32);
-    a.or_(x86::rax, kRegion);
-  }
-  if (load.transfer().has_descriptor) require_plain_descriptor(a, load.transfer().base, general_body);
-  add_scalar_parts(a, load.transfer(), displacement);
-  find_region(a, bytes, general_body);
-}
-
-/// The window ends at rax, past `size`. It is moved back, if it then still holds the active lanes.
+/// The window ends at rax, and does not fit in `size` bytes. It is moved back, if it then still holds the
+/// active lanes.
 void load_last_window(x86::Assembler& a, ConstantPool& constants, const WindowOperands& operands,
                       const x86::Mem& size, const x86::Mem& start, const asmjit::Label& general_body) {
   const x86::Vec& index = operands.spare;
@@ -94,6 +79,67 @@ void load_last_window(x86::Assembler& a, ConstantPool& constants, const WindowOp
   a.mov(x86::rax, size);
   a.add(x86::rax, start);
   a.vpermd(operands.result, index, x86::ptr(x86::rax, -bytes));
+}
+
+void load_lds_window(x86::Assembler& a, ConstantPool& constants, const FusedLoad::Dword& dword,
+                     const WindowOperands& operands, const asmjit::Label& general_body) {
+  const Transfer& transfer = dword.load->transfer();
+  const uint32_t displacement = transfer.displacements[dword.number];
+  const auto bytes = static_cast<int32_t>(operands.result.size());
+  const x86::Mem size =
+      qword_of_frame(transfer.limited_by_m0 ? offsetof(Frame, lds_size_under_m0) : offsetof(Frame, lds_size));
+  const x86::Mem start = qword_of_frame(offsetof(Frame, lds));
+  if (transfer.address_wraps && transfer.offset != 0) {
+    a.add(x86::eax, transfer.offset);
+    a.add(x86::rax, displacement + bytes);
+  } else {
+    a.add(x86::rax, transfer.offset + displacement + bytes);
+  }
+  const asmjit::Label past_the_end = a.newLabel();
+  const asmjit::Label loaded = a.newLabel();
+  a.cmp(x86::rax, size);
+  a.ja(past_the_end);
+  a.add(x86::rax, start);
+  a.vpermd(operands.result, operands.index, x86::ptr(x86::rax, -bytes));
+  a.bind(loaded);
+  constants.emit_later([=, &a, &constants] {
+    a.bind(past_the_end);
+    load_last_window(a, constants, operands, size, start, general_body);
+    a.jmp(loaded);
+  });
+}
+
+/// Lanes with another high dword read the wrong place in the buffer. The guard of the body finds them.
+void load_global_window(x86::Assembler& a, ConstantPool& constants, const FusedLoad::Dword& dword,
+                        const WindowOperands& operands, const asmjit::Label& general_body) {
+  const Transfer& transfer = dword.load->transfer();
+  const auto bytes = static_cast<int32_t>(operands.result.size());
+  const auto recent = [&dword](size_t field) {
+    return qword_of_frame(offsetof(Frame, recent_buffers) +
+                          dword.load->recent_buffer() * sizeof(RecentBuffer) + field);
+  };
+  const x86::Mem size = recent(offsetof(RecentBuffer, size));
+  const x86::Mem start = recent(offsetof(RecentBuffer, bytes));
+  // Distances from the lead must not wrap around.
+  a.cmp(x86::eax, -bytes);
+  a.ja(general_body);
+  if (transfer.has_descriptor) require_plain_descriptor(a, transfer.base, general_body);
+  add_scalar_parts(a, transfer, transfer.displacements[dword.number]);
+  a.add(x86::rax, recent(offsetof(RecentBuffer, to_offset)));
+  const asmjit::Label outside = a.newLabel();
+  const asmjit::Label loaded = a.newLabel();
+  a.cmp(x86::rax, recent(offsetof(RecentBuffer, window_starts)));
+  a.jae(outside);
+  a.add(x86::rax, start);
+  a.vpermd(operands.result, operands.index, x86::ptr(x86::rax));
+  if (dword.number == 0) a.prefetcht0(x86::ptr(x86::rax, kPrefetchBytes));
+  a.bind(loaded);
+  constants.emit_later([=, &a, &constants] {
+    a.bind(outside);
+    a.add(x86::rax, bytes);
+    load_last_window(a, constants, operands, size, start, general_body);
+    a.jmp(loaded);
+  });
 }
 
 }  // namespace
@@ -126,38 +172,9 @@ void emit_lds_limit(x86::Assembler& a) {
 
 void emit_window_load(x86::Assembler& a, ConstantPool& constants, const FusedLoad::Dword& dword,
                       const WindowOperands& operands, const asmjit::Label& general_body) {
-  const Transfer& transfer = dword.load->transfer();
-  const uint32_t displacement = transfer.displacements[dword.number];
-  const auto bytes = static_cast<int32_t>(operands.result.size());
-  const bool is_lds = transfer.space == Transfer::Space::lds;
-  const x86::Mem size = !is_lds ? qword_of_region(offsetof(Region, size))
-                                : qword_of_frame(transfer.limited_by_m0 ? offsetof(Frame, lds_size_under_m0)
-                                                                        : offsetof(Frame, lds_size));
-  const x86::Mem start =
-      is_lds ? qword_of_frame(offsetof(Frame, lds)) : qword_of_region(offsetof(Region, bytes));
-
   a.vmovd(x86::eax, operands.lead.xmm());
-  if (!is_lds) {
-    find_global_window(a, *dword.load, displacement, operands, general_body);
-  } else if (transfer.address_wraps && transfer.offset != 0) {
-    a.add(x86::eax, transfer.offset);
-    a.add(x86::rax, displacement + bytes);
-  } else {
-    a.add(x86::rax, transfer.offset + displacement + bytes);
-  }
-  const asmjit::Label past_the_end = a.newLabel();
-  const asmjit::Label loaded = a.newLabel();
-  a.cmp(x86::rax, size);
-  a.ja(past_the_end);
-  a.add(x86::rax, start);
-  a.vpermd(operands.result, operands.index, x86::ptr(x86::rax, -bytes));
-  if (!is_lds && dword.number == 0) a.prefetcht0(x86::ptr(x86::rax, kPrefetchBytes));
-  a.bind(loaded);
-  constants.emit_later([=, &a, &constants] {
-    a.bind(past_the_end);
-    load_last_window(a, constants, operands, size, start, general_body);
-    a.jmp(loaded);
-  });
+  const bool is_lds = dword.load->transfer().space == Transfer::Space::lds;
+  (is_lds ? load_lds_window : load_global_window)(a, constants, dword, operands, general_body);
 }
 
 void emit_call_of_interpreter(x86::Assembler& a, HostVectors host) {

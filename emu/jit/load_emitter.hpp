@@ -16,7 +16,6 @@ void emit_lds_limit(x86::Assembler& assembler);
 struct WindowOperands {
   x86::Vec result;
   x86::Vec lead;
-  x86::Vec high_lead;
   x86::Vec index;
   x86::Vec spare;
   bool all_lanes;

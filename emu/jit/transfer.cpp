@@ -157,10 +157,10 @@ std::optional<Transfer> plan_transfer(const isa::Instruction& instruction, const
                     .has_address = instruction.address.is_vgpr(),
                     .has_base = static_cast<bool>(instruction.base),
                     .returns = memory.returns};
-  if (transfer.offset != instruction.offset) return std::nullopt;
+  if (transfer.offset != instruction.offset || transfer.scalar_offset.kind > ScalarSource::Kind::dword)
+    return std::nullopt;
   if (instruction.encoding == Encoding::smem) {
-    const bool is_simple = memory.action == Action::load && !memory.descriptor && !memory.scratch &&
-                           transfer.scalar_offset.kind <= ScalarSource::Kind::dword;
+    const bool is_simple = memory.action == Action::load && !memory.descriptor && !memory.scratch;
     return is_simple ? std::optional(transfer) : std::nullopt;
   }
   transfer.attempt = plan_by_encoding(transfer, instruction, memory,

@@ -34,6 +34,7 @@ struct Transfer {
   int16_t data_step = 1;
   /// Of a scalar base address or a descriptor.
   uint16_t base = 0;
+  /// A constant or one SGPR.
   ScalarSource scalar_offset;
   int32_t offset = 0;
 
@@ -57,6 +58,11 @@ struct Transfer {
 
   /// By wave of a workgroup: where it went last time. Only prefetching goes by this.
   mutable std::array<uint32_t, 16> last_leads{};
+
+  uint32_t scalar_offset_of(const Wave& wave) const {
+    const bool is_constant = scalar_offset.kind == ScalarSource::Kind::constant;
+    return is_constant ? static_cast<uint32_t>(scalar_offset.constant) : wave.sgpr[scalar_offset.index];
+  }
 };
 
 /// The registers of the instruction must be in range.

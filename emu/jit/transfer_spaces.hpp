@@ -56,7 +56,7 @@ struct InGlobalMemory {
       if (words[1] >> 16 != 0 || (words[3] & Transfer::kDataFormatBits) == 0 ||
           (words[3] & Transfer::kAddTidBit) != 0)
         return nullptr;
-      origin += static_cast<uint32_t>(transfer.scalar_offset.read(wave));
+      origin += transfer.scalar_offset_of(wave);
     }
     if (kDescriptor || !kWideAddress)
       origin += wave.sgpr[transfer.base] + (uint64_t{wave.sgpr[transfer.base + 1]} << 32);
@@ -101,7 +101,7 @@ struct InScratch {
     const uint32_t* words = &wave.sgpr[transfer.base];
     if (words[1] >> 16 != transfer.scratch_descriptor[0] || words[3] != transfer.scratch_descriptor[1])
       return nullptr;
-    const auto scalar_offset = static_cast<uint32_t>(transfer.scalar_offset.read(wave));
+    const uint32_t scalar_offset = transfer.scalar_offset_of(wave);
     const uint64_t start =
         (words[0] | uint64_t{words[1] & 0xffff} << 32) + scalar_offset - wave.scratch.address();
     if (end > wave.scratch.size() || end + scalar_offset > words[2] || start % 4 != 0) return nullptr;

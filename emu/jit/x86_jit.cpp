@@ -56,6 +56,10 @@ class X86Jit final : public Jit {
     frame_.lds_size = surroundings.lds.size();
     frame_.regions = surroundings.memory->slots().data();
     frame_.region_count = surroundings.memory->slots().size();
+    if (unmappings_ != surroundings.memory->unmappings()) [[unlikely]] {
+      unmappings_ = surroundings.memory->unmappings();
+      std::fill_n(frame_.recent_buffers.begin(), context_.recent_buffers, RecentBuffer());
+    }
     EntryPoint* stopped_at = enter_(&point, &wave, wave.vgpr.data(), &frame_);
     if (wave.status == WaveStatus::faulted) [[unlikely]] {
       for (FusedLoad& load : context_.fused_loads) {
@@ -111,6 +115,7 @@ class X86Jit final : public Jit {
   asmjit::JitRuntime runtime_;
   BlockContext context_;
   Enter enter_ = nullptr;
+  uint64_t unmappings_ = 0;
   Frame frame_;
 };
 

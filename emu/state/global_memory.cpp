@@ -42,7 +42,10 @@ uint64_t GlobalMemory::map(std::byte* bytes, uint64_t size, std::string name, Pe
   return slots_[slot].address;
 }
 
-void GlobalMemory::unmap(uint64_t address) { slots_.at(slot_of(address)) = {}; }
+void GlobalMemory::unmap(uint64_t address) {
+  slots_.at(slot_of(address)) = {};
+  ++unmappings_;
+}
 
 void GlobalMemory::rename(uint64_t address, std::string name) {
   slots_.at(slot_of(address)).name = std::move(name);

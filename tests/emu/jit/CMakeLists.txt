@@ -1,6 +1,6 @@
 # There is a compiler only for x86-64. On such a CPU without AVX2 these tests fail.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   gcn_test(jit_tests
-    SOURCES alu_test.cpp fresh_vgprs_test.cpp straight_code.cpp transfer_test.cpp
+    SOURCES alu_test.cpp fresh_vgprs_test.cpp load_test.cpp straight_code.cpp transfer_test.cpp
     LIBRARIES gcn_exec gcn_jit gcn_semantics)
 endif()
