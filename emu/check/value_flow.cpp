@@ -206,7 +206,7 @@ void ValueFlow::spoil(const Moment& moment, const FlowPlan& plan, ShadowRegister
     } else if (id == value || id == kScc) {
       registers.write(id, 0, {~0U, origin});
     } else {
-      const bool high_half = moment.facts.writes.has(id - 1) && id % 2 != 0;
+      const bool high_half = id % 2 != 0 && moment.facts.writes.has(id - 1);
       registers.write(id, 0, {static_cast<uint32_t>(high_half ? lanes >> 32 : lanes), origin});
     }
   }
