@@ -191,12 +191,18 @@ const Footprint& Footprints::of(const LaneAddresses& addresses, const Arrangemen
       last_line - first_line >= kFewLines) {
     return of(addresses, arrangement.shape);
   }
+  std::array<uint64_t, kFewLines> dwords{};
+  std::array<emu::LaneMask, kFewLines> lanes{};
+  const uint32_t base = addresses.base() + static_cast<uint32_t>(first_line * kLineBytes - addresses.first);
+  emu::for_each_lane(addresses.lanes, [&](unsigned lane) {
+    const uint32_t offset = (*addresses.values)[lane] - base;
+    dwords[offset / kLineBytes] |= uint64_t{1} << (offset % kLineBytes / 4);
+    lanes[offset / kLineBytes] |= emu::lane_bit(lane);
+  });
   count_ = 0;
-  for (uint64_t line = first_line; line <= last_line; ++line) {
-    const uint32_t base = addresses.base() + static_cast<uint32_t>(line * kLineBytes - addresses.first);
-    const LineHits hits = scans_.hits(*addresses.values, base, addresses.lanes);
-    pieces_[count_] = {line, hits.dwords, hits.lanes, kWholeDword};
-    count_ += hits.dwords != 0;
+  for (size_t index = 0; index < kFewLines; ++index) {
+    pieces_[count_] = {first_line + index, dwords[index], lanes[index], kWholeDword};
+    count_ += dwords[index] != 0;
   }
   footprint_ = {
       {pieces_.data(), count_}, {0, Spread::kIrregular, 4}, addresses.first + span.highest + 4, address_bits};

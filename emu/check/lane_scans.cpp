@@ -47,27 +47,6 @@ LaneSpan span_lanes(const Lanes& values, uint32_t base, LaneMask lanes) {
   return {lowest, highest, bits};
 }
 
-LineHits hits_of_lanes(const Lanes& values, uint32_t base, LaneMask lanes) {
-  LineHits hits;
-  for (unsigned half = 0; half < emu::kWaveSize; half += 32) {
-    const auto active = static_cast<uint32_t>(lanes >> half);
-    uint32_t low = 0;
-    uint32_t high = 0;
-    uint32_t inside = 0;
-    for (unsigned lane = 0; lane < 32; ++lane) {
-      const uint32_t dword = (values[half + lane] - base) / 4;
-      const uint32_t own = dword < 64 ? active & kBitOfLane[lane] : 0;
-      const uint32_t bit = (own != 0 ? 1U : 0U) << (dword % 32);
-      low |= dword < 32 ? bit : 0;
-      high |= dword < 32 ? 0 : bit;
-      inside |= own;
-    }
-    hits.dwords |= uint64_t{high} << 32 | low;
-    hits.lanes |= LaneMask{inside} << half;
-  }
-  return hits;
-}
-
 void widen_lanes(const Lanes& values, uint32_t base, uint64_t first, WideLanes& addresses) {
   const Lanes copy = values;
   for (unsigned lane = 0; lane < emu::kWaveSize; ++lane) {
@@ -81,9 +60,6 @@ GCN_FOR_AVX2 bool match_avx2(const Lanes& values, uint32_t base, LaneMask lanes,
 GCN_FOR_AVX2 LaneSpan span_avx2(const Lanes& values, uint32_t base, LaneMask lanes) {
   return span_lanes(values, base, lanes);
 }
-GCN_FOR_AVX2 LineHits hits_avx2(const Lanes& values, uint32_t base, LaneMask lanes) {
-  return hits_of_lanes(values, base, lanes);
-}
 GCN_FOR_AVX2 void widen_avx2(const Lanes& values, uint32_t base, uint64_t first, WideLanes& addresses) {
   widen_lanes(values, base, first, addresses);
 }
@@ -91,8 +67,8 @@ GCN_FOR_AVX2 void widen_avx2(const Lanes& values, uint32_t base, uint64_t first,
 }  // namespace
 
 const LaneScans& LaneScans::for_host(emu::HostSimd simd) {
-  static constexpr LaneScans kPortable{match_lanes, span_lanes, hits_of_lanes, widen_lanes};
-  static constexpr LaneScans kAvx2{match_avx2, span_avx2, hits_avx2, widen_avx2};
+  static constexpr LaneScans kPortable{match_lanes, span_lanes, widen_lanes};
+  static constexpr LaneScans kAvx2{match_avx2, span_avx2, widen_avx2};
   return simd >= emu::HostSimd::avx2 ? kAvx2 : kPortable;
 }
 

@@ -20,20 +20,12 @@ struct LaneSpan {
   uint32_t bits = 0;
 };
 
-/// Which of 64 dwords some lanes touch, and which lanes those are.
-struct LineHits {
-  uint64_t dwords = 0;
-  emu::LaneMask lanes = 0;
-};
-
 /// Each looks at the distances of `values` from `base`, modulo 2^32.
 struct LaneScans {
   static const LaneScans& for_host(emu::HostSimd simd);
 
   bool (*match)(const emu::Lanes& values, uint32_t base, emu::LaneMask lanes, const emu::Lanes& distances);
   LaneSpan (*span)(const emu::Lanes& values, uint32_t base, emu::LaneMask lanes);
-  /// For the 64 dwords from `base` on.
-  LineHits (*hits)(const emu::Lanes& values, uint32_t base, emu::LaneMask lanes);
   /// Adds them to `first`.
   void (*widen)(const emu::Lanes& values, uint32_t base, uint64_t first,
                 std::array<uint64_t, emu::kWaveSize>& addresses);
