@@ -49,6 +49,7 @@ struct Frame {
   /// Copied from the surroundings for each turn.
   std::byte* lds = nullptr;
   uint64_t lds_size = 0;
+  /// Copied when global memory has changed.
   const Region* regions = nullptr;
   uint64_t region_count = 0;
   /// Set before each loop that needs it.

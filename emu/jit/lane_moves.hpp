@@ -27,6 +27,8 @@ struct Bounds {
   uint32_t span = 0;
   /// Bits that must be clear in an address.
   uint32_t alignment = 0;
+  /// No other host thread writes here.
+  bool is_exclusive = false;
 
   std::byte* at(uint32_t address) const { return first + (address - lowest); }
   bool holds(uint32_t address, uint32_t further) const {
@@ -171,13 +173,14 @@ inline void prefetch_rows(const Lanes& addresses, const Bounds& bounds, uint32_t
 }
 
 /// A blend and whole stores, so only for memory that no other thread writes.
-GCN_LANE_MOVE void merge_row(Lanes& to, LaneMask exec, const Lanes& from) {
+GCN_LANE_MOVE void merge_row(void* row, LaneMask exec, const Lanes& from) {
   using namespace chunks;
+  auto* to = static_cast<std::byte*>(row);
 #pragma GCC unroll 8
   for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
-    store(&to[lane], exec == kAllLanes
-                         ? load(&from[lane])
-                         : _mm256_blendv_epi8(load(&to[lane]), load(&from[lane]), mask_of(exec, lane)));
+    std::byte* chunk = to + size_t{4} * lane;
+    store(chunk, exec == kAllLanes ? load(&from[lane])
+                                   : _mm256_blendv_epi8(load(chunk), load(&from[lane]), mask_of(exec, lane)));
   }
 }
 
@@ -318,7 +321,15 @@ class LaneStorer {
       if (!consecutive_lanes_fit(addresses, exec, bounds)) return false;
       const unsigned first = chunks::first_of(exec);
       std::byte* lane_zero = bounds.at(addresses[first]) - size_t{4} * first;
-      for (unsigned k = 0; k < repeats; ++k) copy(lane_zero + displacements[k], exec, from[k * step]);
+      const bool may_merge =
+          bounds.is_exclusive && bounds.holds(addresses[first] - 4 * first, sizeof(Lanes) - 4);
+      for (unsigned k = 0; k < repeats; ++k) {
+        if (may_merge) {
+          merge_row(lane_zero + displacements[k], exec, from[k * step]);
+        } else {
+          copy(lane_zero + displacements[k], exec, from[k * step]);
+        }
+      }
       return true;
     }
     return scatter(addresses, exec, bounds, repeats, displacements, from, step);

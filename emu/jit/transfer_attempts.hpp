@@ -115,7 +115,7 @@ GCN_FOR_AVX2 bool attempt_scratch(const Transfer& transfer, Wave& wave, const Su
   if (rows == nullptr) return kScattered(transfer, wave, surroundings);
   Lanes* vgprs = &wave.vgpr[kStores ? transfer.data : transfer.destination];
   for (unsigned k = 0; k < transfer.repeats; ++k) {
-    merge_row(kStores ? rows[k] : vgprs[k], wave.exec(), kStores ? vgprs[k] : rows[k]);
+    merge_row(kStores ? &rows[k] : &vgprs[k], wave.exec(), kStores ? vgprs[k] : rows[k]);
   }
   return true;
 }
@@ -145,12 +145,17 @@ GCN_FOR_AVX2 bool attempt_lds_atomic(const Transfer& transfer, Wave& wave, const
   if (addresses == nullptr || !index_lanes(*addresses, wave.exec(), bounds, indices)) return false;
   const Lanes& data = wave.vgpr[transfer.data];
   Lanes& old_values = transfer.returns ? wave.vgpr[transfer.destination] : indices;
-  for (LaneMask left = wave.exec(); left != 0; left &= left - 1) {
-    const unsigned lane = chunks::first_of(left);
-    auto* word = reinterpret_cast<uint32_t*>(bounds.first + indices[lane]);
+  const auto update = [&, first = bounds.first](unsigned lane) {
+    auto* word = reinterpret_cast<uint32_t*>(first + indices[lane]);
     const uint32_t old = *word;
     *word = atomic_result<uint32_t>(kAtomic, old, data[lane], 0, {});
-    old_values[lane] = old;
+    return old;
+  };
+  if (wave.exec() == kAllLanes && !transfer.returns) {
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) update(lane);
+  } else {
+    for_each_lane(wave.exec(), [&](unsigned lane) { old_values[lane] = update(lane); });
   }
   return true;
 }

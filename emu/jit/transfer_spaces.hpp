@@ -35,6 +35,7 @@ struct InLds {
       return nullptr;
     }
     if (transfer.address_wraps) bounds.lowest = -transfer.offset;
+    bounds.is_exclusive = true;
     return &wave.vgpr[transfer.address];
   }
 };

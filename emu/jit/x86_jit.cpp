@@ -54,18 +54,12 @@ class X86Jit final : public Jit {
     const Surroundings& surroundings = *frame_.surroundings;
     frame_.lds = surroundings.lds.data();
     frame_.lds_size = surroundings.lds.size();
-    frame_.regions = surroundings.memory->slots().data();
-    frame_.region_count = surroundings.memory->slots().size();
-    if (unmappings_ != surroundings.memory->unmappings()) [[unlikely]] {
-      unmappings_ = surroundings.memory->unmappings();
-      std::fill_n(frame_.recent_buffers.begin(), context_.recent_buffers, RecentBuffer());
+    if (memory_version_ != surroundings.memory->version()) [[unlikely]] {
+      take_in(*surroundings.memory);
     }
     EntryPoint* stopped_at = enter_(&point, &wave, wave.vgpr.data(), &frame_);
     if (wave.status == WaveStatus::faulted) [[unlikely]] {
-      for (FusedLoad& load : context_.fused_loads) {
-        if (const std::optional<uint64_t> pc = load.set_up_fault(wave))
-          stopped_at = &context_.code.entry_point(*pc);
-      }
+      stopped_at = set_up_fault(wave);
     }
     wave.pc = stopped_at->pc;
     return *stopped_at;
@@ -83,6 +77,22 @@ class X86Jit final : public Jit {
   /// An odd number, which leaves the stack aligned for calls.
   static constexpr std::array<x86::Gpq, 7> kSaved = {x86::rbx, x86::rbp, x86::r12, x86::r13,
                                                      x86::r14, x86::r15, x86::rcx};
+
+  [[gnu::noinline]] void take_in(const GlobalMemory& memory) {
+    memory_version_ = memory.version();
+    frame_.regions = memory.slots().data();
+    frame_.region_count = memory.slots().size();
+    std::fill_n(frame_.recent_buffers.begin(), context_.recent_buffers, RecentBuffer());
+  }
+
+  /// Gives the first fused load in which lanes have faulted.
+  [[gnu::noinline]] EntryPoint* set_up_fault(Wave& wave) {
+    EntryPoint* first = nullptr;
+    for (FusedLoad& load : context_.fused_loads) {
+      if (const std::optional<uint64_t> pc = load.set_up_fault(wave)) first = &context_.code.entry_point(*pc);
+    }
+    return first;
+  }
 
   static bool emit_enter(x86::Assembler& a) {
     for (const x86::Gpq& saved : kSaved) a.push(saved);
@@ -115,7 +125,7 @@ class X86Jit final : public Jit {
   asmjit::JitRuntime runtime_;
   BlockContext context_;
   Enter enter_ = nullptr;
-  uint64_t unmappings_ = 0;
+  uint64_t memory_version_ = 0;
   Frame frame_;
 };
 

@@ -39,12 +39,13 @@ uint64_t GlobalMemory::map(std::byte* bytes, uint64_t size, std::string name, Pe
   const size_t slot = free_slot(slots_);
   if (slot >= slots_.size()) slots_.resize(slot + 1);
   slots_[slot] = {uint64_t{slot} << kSlotBits, bytes, size, permission, writable_begin, std::move(name)};
+  ++version_;
   return slots_[slot].address;
 }
 
 void GlobalMemory::unmap(uint64_t address) {
   slots_.at(slot_of(address)) = {};
-  ++unmappings_;
+  ++version_;
 }
 
 void GlobalMemory::rename(uint64_t address, std::string name) {

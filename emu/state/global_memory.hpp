@@ -65,8 +65,8 @@ class GlobalMemory {
   /// By slot. One that is free has no bytes.
   std::span<const Region> slots() const { return slots_; }
 
-  /// Copies of a region's fields are good while this stays the same.
-  uint64_t unmappings() const { return unmappings_; }
+  /// Changes whenever a region comes or goes.
+  uint64_t version() const { return version_; }
 
   const Region* nearest(uint64_t address) const;
   std::vector<const Region*> regions() const;
@@ -76,7 +76,7 @@ class GlobalMemory {
 
  private:
   std::vector<Region> slots_;
-  uint64_t unmappings_ = 0;
+  uint64_t version_ = 0;
 };
 
 }  // namespace gcn::emu
