@@ -16,7 +16,7 @@ namespace {
 DwarfOperation conversion_to(Dwarf_Die type) {
   const std::string name = name_in(type);
   uint64_t bits = 8 * number_in(type, DW_AT_byte_size).value_or(8);
-  std::from_chars(name.data() + name.rfind('_') + 1, name.data() + name.size(), bits);
+  std::from_chars(name.data() + (name.rfind('_') + 1), name.data() + name.size(), bits);
   return {DW_OP_convert, bits, number_in(type, DW_AT_encoding) == DW_ATE_signed ? 1U : 0U};
 }
 
