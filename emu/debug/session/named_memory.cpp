@@ -43,8 +43,12 @@ void add_located_variables(Session& session, WaveId wave, std::vector<NamedMemor
   const std::vector<Frame> frames = frames_of(debuggee, debuggee.view(wave));
   WaveEnvironment names = session.environment({wave, 0, static_cast<unsigned>(frames.size() - 1)});
   for (const Variable* variable : frames.back().variables(false)) {
+    if (!is_in_lds(*variable)) continue;
     try {
-      if (is_in_lds(*variable)) list.push_back({variable->name, *names.find(variable->name)});
+      // The name may be hidden by another, or the debug information be damaged.
+      const std::optional<Value> value = names.find(variable->name);
+      if (value && value->location && value->location->space == Space::lds)
+        list.push_back({variable->name, *value});
     } catch (const Unknowable&) {
       // It stays a part of what has no name.
     }
