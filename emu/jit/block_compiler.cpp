@@ -101,8 +101,9 @@ class BlockCompiler {
   bool transfer(const isa::Instruction& instruction) {
     const std::optional<Transfer> planned = plan_transfer(instruction, context_.settings);
     if (!planned) return false;
-    if (FusedLoad::can_fuse(*planned, instruction) && !context_.scattered_loads.contains(pc_) &&
-        context_.recent_buffers < Frame::kRecentBuffers) {
+    const bool has_room =
+        planned->space != Transfer::Space::global || context_.recent_buffers < Frame::kRecentBuffers;
+    if (has_room && FusedLoad::can_fuse(*planned, instruction) && !context_.scattered_loads.contains(pc_)) {
       return fuse(*planned, instruction);
     }
     const bool is_scalar = planned->attempt == nullptr;

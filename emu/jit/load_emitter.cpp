@@ -126,6 +126,7 @@ void load_global_window(x86::Assembler& a, ConstantPool& constants, const FusedL
   if (transfer.has_descriptor) require_plain_descriptor(a, transfer.base, general_body);
   add_scalar_parts(a, transfer, transfer.displacements[dword.number]);
   a.add(x86::rax, recent(offsetof(RecentBuffer, to_offset)));
+  // Unlike in LDS, the offset may be negative. So the start of the window is tested, not its end.
   const asmjit::Label outside = a.newLabel();
   const asmjit::Label loaded = a.newLabel();
   a.cmp(x86::rax, recent(offsetof(RecentBuffer, window_starts)));

@@ -144,18 +144,19 @@ GCN_FOR_AVX2 bool attempt_lds_atomic(const Transfer& transfer, Wave& wave, const
   const Lanes* addresses = InLds::locate(transfer, wave, surroundings, true, bounds, indices);
   if (addresses == nullptr || !index_lanes(*addresses, wave.exec(), bounds, indices)) return false;
   const Lanes& data = wave.vgpr[transfer.data];
-  Lanes& old_values = transfer.returns ? wave.vgpr[transfer.destination] : indices;
   const auto update = [&, first = bounds.first](unsigned lane) {
     auto* word = reinterpret_cast<uint32_t*>(first + indices[lane]);
     const uint32_t old = *word;
     *word = atomic_result<uint32_t>(kAtomic, old, data[lane], 0, {});
     return old;
   };
-  if (wave.exec() == kAllLanes && !transfer.returns) {
+  if (transfer.returns) {
+    for_each_lane(wave.exec(), [&](unsigned lane) { wave.vgpr[transfer.destination][lane] = update(lane); });
+  } else if (wave.exec() == kAllLanes) {
 #pragma GCC unroll 8
     for (unsigned lane = 0; lane < kWaveSize; ++lane) update(lane);
   } else {
-    for_each_lane(wave.exec(), [&](unsigned lane) { old_values[lane] = update(lane); });
+    for_each_lane(wave.exec(), update);
   }
   return true;
 }
