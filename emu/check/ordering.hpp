@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "emu/check/footprint.hpp"
-#include "emu/exec/workgroup.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::check {
 

@@ -59,8 +59,11 @@ class LaunchRunner {
   bool run(size_t index) {
     const emu::LaunchSpec& spec = session_.file().launches[index];
     emu::Launch& launch = session_.prepare(index);
-    for (const std::string& what : spec.print) session_.check_readable(what);
-    for (const std::string& save : spec.save) session_.check_readable(cut_save(save).first);
+    std::vector<std::string> shown = spec.print;
+    for (const std::string& save : spec.save) shown.push_back(cut_save(save).first);
+    for (const std::string& what : shown) session_.check_readable(what);
+    const auto is_argument = [this](const std::string& what) { return session_.find(what) != nullptr; };
+    if (std::ranges::all_of(shown, is_argument)) launch.forgo_registers();
     std::optional<BufferChanges> changes;
     if (plan_.show_changes && spec.print.empty()) changes.emplace(session_);
 

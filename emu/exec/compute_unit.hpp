@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "emu/exec/memory_tally.hpp"
-#include "emu/exec/workgroup.hpp"
 #include "emu/state/data_share.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu {
 

@@ -64,6 +64,8 @@ struct Dispatch {
   HostSimd simd = HostSimd::portable;
   /// How often a block is interpreted before it is compiled to host code. UINT32_MAX never compiles.
   uint32_t compile_after = 40;
+  /// Whether anything but the kernel looks at the registers of a wave, even after its end.
+  bool registers_are_shown = true;
   /// May be null.
   std::shared_ptr<CodeCache> code_cache;
 

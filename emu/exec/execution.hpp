@@ -9,9 +9,9 @@
 
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/observer.hpp"
-#include "emu/exec/workgroup.hpp"
 #include "emu/state/data_share.hpp"
 #include "emu/state/global_memory.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emu/state/garbage.hpp"
+#include "emu/state/garbage_rows.hpp"
 #include "emu/state/global_memory.hpp"
 
 namespace gcn::emu {
@@ -27,6 +27,18 @@ GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
 
 void GroupStarter::start(Workgroup& group, const Residency& residency, std::span<std::byte> window,
                          uint32_t vgprs_to_fill) const {
+  if (dispatch_.simd >= HostSimd::avx2) return start_with_avx2(group, residency, window, vgprs_to_fill);
+  start_on_any_host(group, residency, window, vgprs_to_fill);
+}
+
+// Short waves spend much of their time here, and most of that on stores.
+GCN_FOR_AVX2 void GroupStarter::start_with_avx2(Workgroup& group, const Residency& residency,
+                                                std::span<std::byte> window, uint32_t vgprs_to_fill) const {
+  start_on_any_host(group, residency, window, vgprs_to_fill);
+}
+
+inline void GroupStarter::start_on_any_host(Workgroup& group, const Residency& residency,
+                                            std::span<std::byte> window, uint32_t vgprs_to_fill) const {
   group.residency = residency;
   group.id = coordinates_of(residency.number, group_counts_);
   group.barriers_passed = 0;
@@ -53,7 +65,7 @@ void GroupStarter::start(Workgroup& group, const Residency& residency, std::span
   }
 }
 
-std::vector<GroupStarter::ItemIds> GroupStarter::item_ids_of(const Dim3& group_id) const {
+[[gnu::noinline]] std::vector<GroupStarter::ItemIds> GroupStarter::item_ids_of(const Dim3& group_id) const {
   const uint32_t items = items_in(dispatch_.size_of_group(group_id));
   std::vector<ItemIds> ids(waves_for(items));
   for (uint32_t item = 0; item < items; ++item) {
@@ -84,7 +96,7 @@ void GroupStarter::place(Wave& wave, const Residency& residency, uint64_t garbag
 
 inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const {
   const InitialRegisters& initial = dispatch_.registers;
-  fill_with_garbage(std::as_writable_bytes(std::span(wave.sgpr)), garbage_key);
+  garbage::fill_rows<garbage::EightDwords>(std::as_writable_bytes(std::span(wave.sgpr)), garbage_key);
   wave.set_sgpr_pair(isa::kExec, first_lanes(items));
   wave.pc = dispatch_.entry;
   wave.mode = initial.mode;
@@ -95,7 +107,13 @@ inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint6
   wave.gws_ticket.reset();
   wave.executed = 0;
 
-  auto next = std::copy(initial.user_sgprs.begin(), initial.user_sgprs.end(), wave.sgpr.begin());
+  auto next = wave.sgpr.begin();
+  // In pairs, as they are read, and without the call that std::copy makes.
+  for (size_t index = 0; index + 1 < initial.user_sgprs.size(); index += 2) {
+    std::memcpy(&next[index], &initial.user_sgprs[index], 2 * sizeof(uint32_t));
+  }
+  next += initial.user_sgprs.size();
+  if (initial.user_sgprs.size() % 2 != 0) next[-1] = initial.user_sgprs.back();
   for (size_t d = 0; d < initial.group_id.size(); ++d) {
     if (initial.group_id[d]) *next++ = wave.workgroup[d];
   }
@@ -114,7 +132,11 @@ inline void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const
                       garbage_key);
   for (uint32_t d = 0; d < dimensions; ++d) {
     if (items == kWaveSize) {
-      wave.vgpr[d] = ids[d];
+      for (unsigned lane = 0; lane < kWaveSize; lane += 8) {
+        garbage::EightDwords piece;
+        std::memcpy(&piece, &ids[d][lane], sizeof piece);
+        std::memcpy(&wave.vgpr[d][lane], &piece, sizeof piece);
+      }
     } else {
       std::copy_n(ids[d].begin(), items, wave.vgpr[d].begin());
     }

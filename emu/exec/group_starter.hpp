@@ -7,7 +7,7 @@
 
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/occupancy.hpp"
-#include "emu/exec/workgroup.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu {
 
@@ -25,6 +25,10 @@ class GroupStarter {
   /// v0, v1 and v2 of one wave.
   using ItemIds = std::array<Lanes, 3>;
 
+  void start_with_avx2(Workgroup& group, const Residency& residency, std::span<std::byte> window,
+                       uint32_t vgprs_to_fill) const;
+  void start_on_any_host(Workgroup& group, const Residency& residency, std::span<std::byte> window,
+                         uint32_t vgprs_to_fill) const;
   std::vector<ItemIds> item_ids_of(const Dim3& group_id) const;
   void place(Wave& wave, const Residency& residency, uint64_t garbage_key) const;
   void set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "emu/exec/workgroup.hpp"
+#include "emu/state/workgroup.hpp"
 #include "isa/codec/instruction.hpp"
 
 namespace gcn::emu {

@@ -47,7 +47,8 @@ StepSettings step_settings_of(const Dispatch& dispatch) {
           .vgprs = occupancy.limit(Resource::vgprs).allocated,
           .sgprs = occupancy.limit(Resource::sgprs).allocated,
           .dynamic_stack = dispatch.dynamic_stack,
-          .simd = dispatch.simd};
+          .simd = dispatch.simd,
+          .registers_are_shown = dispatch.registers_are_shown};
 }
 
 const isa::Instruction* Predecoder::instruction_at(uint64_t pc) {

@@ -52,20 +52,20 @@ void Stretches::gather(Stretch& stretch) {
   stretch.waiver = stretch.first->before.front()->waiver_for(sites);
 }
 
-bool Stretches::compile_if_hot(jit::EntryPoint& point, Mode mode) {
+bool Stretches::compile_if_hot(jit::EntryPoint& point, const Wave& wave) {
   if (point.heat++ < compile_after_ || compile_after_ == UINT32_MAX) return false;
   point.heat = 0;
   restore_float_mode();
   if (!jit_) jit_ = jit::make_jit(settings_, *this, surroundings_);
   if (!jit_) compile_after_ = UINT32_MAX;
-  return jit_ && jit_->compile(point, mode);
+  return jit_ && jit_->compile(point, wave);
 }
 
 Stretch* Stretches::finish(Stretch& stretch, Wave& wave, uint64_t executed_before) {
   const auto done = [&] { return wave.executed - executed_before; };
   while (done() < stretch.size) {
     jit::EntryPoint& point = stretch.points[done()];
-    if (compile_if_hot(point, wave.mode) || (point.code != nullptr && done() != 0)) {
+    if (compile_if_hot(point, wave) || (point.code != nullptr && done() != 0)) {
       ran_compiled_ = true;
       jit::EntryPoint& exit = jit_->run(point, wave);
       if (done() == stretch.size) return arrive(exit, wave);

@@ -71,7 +71,7 @@ class Stretches final : jit::GuestCode {
   void gather(Stretch& stretch);
   /// Runs what is left of a stretch that is cold, or not all compiled.
   Stretch* finish(Stretch& stretch, Wave& wave, uint64_t executed_before);
-  bool compile_if_hot(jit::EntryPoint& point, Mode mode);
+  bool compile_if_hot(jit::EntryPoint& point, const Wave& wave);
 
   const StepSettings& settings_;
   Predecoder& predecoder_;

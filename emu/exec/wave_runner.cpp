@@ -8,6 +8,31 @@
 #include "isa/codec/codec.hpp"
 
 namespace gcn::emu {
+namespace {
+
+Wave& wave_of(Wave& wave) { return wave; }
+Wave& wave_of(Workgroup& group) { return group.waves[group.current_wave]; }
+
+uint64_t executed_by(const Workgroup& group) {
+  uint64_t sum = 0;
+  for (const Wave& wave : group.waves) sum += wave.executed;
+  return sum;
+}
+
+/// False after a fault, or if none can run.
+bool pass_to_later_wave(Workgroup& group) {
+  Wave& wave = wave_of(group);
+  if (wave.status == WaveStatus::faulted) return false;
+  for (Wave& next : std::span(group.waves).subspan(wave.index + 1)) {
+    if (next.status != WaveStatus::running) continue;
+    group.end_turn_of(wave);
+    group.begin_turn_of(next);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const GlobalMemory& memory,
                        Gds& gds, std::span<Observer* const> observers)
@@ -45,51 +70,57 @@ inline Predecoded* WaveRunner::execute(Predecoded& entry, Wave& wave) {
   return enter(predecoder_.after(entry, wave.pc), wave);
 }
 
-inline bool WaveRunner::compile_if_hot(Predecoded& entry, Mode mode) {
+inline bool WaveRunner::compile_if_hot(Predecoded& entry, const Wave& wave) {
   if (entry.heat++ < compile_after_ || compile_after_ == UINT32_MAX) [[likely]] {
     return false;
   }
   entry.heat = 0;
   if (!jit_) jit_ = jit::make_jit(settings_, predecoder_, surroundings_);
   if (!jit_) compile_after_ = UINT32_MAX;
-  return jit_ && jit_->compile(entry, mode);
+  return jit_ && jit_->compile(entry, wave);
 }
 
-inline Predecoded* WaveRunner::run_compiled(Predecoded& entry, Wave& wave) {
+template <class Runner>
+Predecoded* WaveRunner::run_compiled(Predecoded& entry, Runner& runner) {
   Predecoded* at = &entry;
   do {
-    at = static_cast<Predecoded*>(&jit_->run(*at, wave));
-    if (wave.status != WaveStatus::running) return nullptr;
-  } while (compile_if_hot(*at, wave.mode));
-  return enter(*at, wave);
+    at = static_cast<Predecoded*>(&jit_->run(*at, runner));
+    if (wave_of(runner).status != WaveStatus::running) return nullptr;
+  } while (compile_if_hot(*at, wave_of(runner)));
+  return enter(*at, wave_of(runner));
 }
 
-inline void WaveRunner::run_turn(Wave& wave) {
-  const uint64_t executed_before = wave.executed;
-  Predecoded* entry = enter(predecoder_.at(wave.pc), wave);
+template <class Runner>
+void WaveRunner::run_turn(Runner& runner) {
+  Predecoded* entry = enter(predecoder_.at(wave_of(runner).pc), wave_of(runner));
   while (entry != nullptr) {
-    if (entry->code != nullptr || compile_if_hot(*entry, wave.mode)) entry = run_compiled(*entry, wave);
+    if (entry->code != nullptr || compile_if_hot(*entry, wave_of(runner)))
+      entry = run_compiled(*entry, runner);
     if (entry == nullptr) break;
     restore_float_mode();
-    entry = execute(*entry, wave);
+    entry = execute(*entry, wave_of(runner));
   }
-  instructions_ += wave.executed - executed_before;
 }
 
 void WaveRunner::run_turns(Workgroup& group, std::span<std::byte> lds, uint64_t last_start) {
   surroundings_.lds = lds;
   surroundings_.listener = nullptr;
-  Wave* const end = group.waves.data() + group.waves.size();
-  for (Wave* wave = &group.waves[group.current_wave];;) {
-    run_turn(*wave);
-    if (wave->status == WaveStatus::faulted || instructions_ >= last_start) return;
-    Wave* next = wave + 1;
-    while (next != end && next->status != WaveStatus::running) ++next;
-    if (next == end) return;
-    group.end_turn_of(*wave);
-    group.begin_turn_of(*next);
-    wave = next;
-  }
+  do {
+    Wave& wave = wave_of(group);
+    const uint64_t executed_before = wave.executed;
+    run_turn(wave);
+    instructions_ += wave.executed - executed_before;
+  } while (instructions_ < last_start && pass_to_later_wave(group));
+}
+
+void WaveRunner::run_many_turns(Workgroup& group, std::span<std::byte> lds) {
+  surroundings_.lds = lds;
+  surroundings_.listener = nullptr;
+  const uint64_t executed_before = executed_by(group);
+  do {
+    run_turn(group);
+  } while (pass_to_later_wave(group));
+  instructions_ += executed_by(group) - executed_before;
 }
 
 inline Stretch* WaveRunner::run_waived(const Predecoded& first, const Running& now, Wave& wave,

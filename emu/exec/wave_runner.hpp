@@ -31,6 +31,9 @@ class WaveRunner final : AccessListener {
   /// `last_start`.
   void run_turns(Workgroup& group, std::span<std::byte> lds, uint64_t last_start);
 
+  /// The same with no limit but the group's turn. It may also release barriers, which is much quicker here.
+  void run_many_turns(Workgroup& group, std::span<std::byte> lds);
+
   /// Runs the group's current wave an instruction at a time, and also stops when `instructions()` reaches
   /// `stop_at` or `pause` is set.
   void run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
@@ -53,19 +56,23 @@ class WaveRunner final : AccessListener {
 
  private:
   /// What decoding and compiling depend on, within one program.
-  using Key = std::tuple<uint64_t, uint64_t, uint32_t, uint32_t, bool, HostSimd, uint32_t>;
+  using Key = std::tuple<uint64_t, uint64_t, uint32_t, uint32_t, bool, HostSimd, uint32_t, bool>;
   static Key key_of(const Dispatch& dispatch) {
-    return {dispatch.entry,         dispatch.end_of_code, dispatch.vgprs,        dispatch.sgprs,
-            dispatch.dynamic_stack, dispatch.simd,        dispatch.compile_after};
+    return {dispatch.entry,         dispatch.end_of_code,        dispatch.vgprs,
+            dispatch.sgprs,         dispatch.dynamic_stack,      dispatch.simd,
+            dispatch.compile_after, dispatch.registers_are_shown};
   }
 
-  void run_turn(Wave& wave);
+  /// Of a Wave; or of a Workgroup's current wave, and of those that compiled code passes the turn to.
+  template <class Runner>
+  void run_turn(Runner& runner);
   /// Gives the wave's next instruction, or null when its turn is over.
   Predecoded* execute(Predecoded& entry, Wave& wave);
   Predecoded* enter(Predecoded& entry, Wave& wave);
   /// The same, after any compiled code that starts at `entry`. That instruction is for the interpreter.
-  Predecoded* run_compiled(Predecoded& entry, Wave& wave);
-  bool compile_if_hot(Predecoded& entry, Mode mode);
+  template <class Runner>
+  Predecoded* run_compiled(Predecoded& entry, Runner& runner);
+  bool compile_if_hot(Predecoded& entry, const Wave& wave);
   /// Runs stretches while their waivers apply. Gives the one that is next, or null when the turn is over.
   Stretch* run_waived(const Predecoded& first, const Running& now, Wave& wave, uint64_t stop_at);
   void blame(const Predecoded& entry, Wave& wave);

@@ -99,8 +99,12 @@ bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
 }
 
 void Worker::run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at) {
-  if (!launch_.observers.empty() || stop_at - runner_->instructions() <= launch_.longest_turn) {
+  const uint64_t room = stop_at - runner_->instructions();
+  if (!launch_.observers.empty() || room <= launch_.longest_turn) {
     runner_->run_carefully(group, lds, stop_at, launch_.stop);
+  } else if (group.residency.number != 0 &&
+             room > kGroupTurn + 2 * group.waves.size() * launch_.longest_turn) {
+    runner_->run_many_turns(group, lds);
   } else {
     // The state of the very first wave is kept at the moment when it ends.
     const bool is_first = group.residency.number == 0 && group.current_wave == 0;

@@ -1,8 +1,10 @@
 #include "emu/jit/chunk_body.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "emu/jit/load_emitter.hpp"
+#include "emu/jit/row_emitter.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -64,9 +66,10 @@ class BodyEmitter {
         setting_(setting),
         avx512_(program.host().avx512),
         spare_(program.host().vector(avx512_ ? 31 : 14)),
-        registers_(assembler, constants, program, actions,
-                   setting.all_lanes && !avx512_ && !program.has_loads() ? 16 : spare_.id(),
-                   setting.first_free_slot) {}
+        registers_(assembler, constants, program, actions, usable_registers(), setting.first_free_slot,
+                   setting.first_lane),
+        rows_(assembler, constants, std::span(kMaskRegisters).subspan(count_masks(actions)),
+              setting.first_lane) {}
 
   void emit(const ChunkAction& action) {
     registers_.begin(action);
@@ -85,15 +88,51 @@ class BodyEmitter {
   }
 
  private:
+  static size_t count_masks(const ChunkSchedule& actions) {
+    return std::ranges::count(actions, ChunkAction::Verb::collect, &ChunkAction::verb);
+  }
+
+  uint32_t usable_registers() const {
+    const bool needs_spare = !setting_.all_lanes || avx512_ || program_.has_loads();
+    uint32_t all = needs_spare ? (1U << spare_.id()) - 1 : UINT16_MAX;
+    if (setting_.first_lane && !setting_.all_lanes) all &= ~(1U << kInactiveBits.id());
+    if (!program_.has_rows()) return all;
+    return all & ~(avx512_ ? RowEmitter::kSpareWithAvx512 : RowEmitter::kSpareWithAvx2);
+  }
+
   void compute(Chunk chunk) {
-    const ChunkNode& node = program_[chunk];
-    if (node.form == ChunkNode::Form::lane_mask) {
-      return expand_mask(a_, registers_.allocate(chunk), frame_slot(node.detail, sizeof(LaneMask)));
+    using enum ChunkNode::Form;
+    const uint64_t detail = program_[chunk].detail;
+    switch (program_[chunk].form) {
+      case exec_rows: return spread_bytes(chunk, scalar_register(isa::kExec, 2));
+      case mask_rows: return spread_bytes(chunk, frame_slot(detail, sizeof(LaneMask)));
+      case frame_dword: return spread_dword(chunk, frame_field(detail, sizeof(uint32_t)));
+      case row_value:
+        return rows_.emit(registers_.allocate(chunk), *reinterpret_cast<const RowValue*>(detail));
+      case row_read: return rows_.emit(registers_.allocate(chunk), *reinterpret_cast<const RowRead*>(detail));
+      case lane_mask: return spread_mask(chunk, frame_slot(detail, sizeof(LaneMask)));
+      case lane_numbers: return number_lanes(registers_.allocate(chunk));
+      case lead: return spread_lead(chunk);
+      case window_load: return load_window(chunk);
+      case interpreted_load: return load_by_interpreter(chunk);
+      default: return compute_instruction(chunk);
     }
-    if (node.form == ChunkNode::Form::lane_numbers) return number_lanes(registers_.allocate(chunk));
-    if (node.form == ChunkNode::Form::lead) return spread_lead(chunk);
-    if (node.form == ChunkNode::Form::window_load) return load_window(chunk);
-    if (node.form == ChunkNode::Form::interpreted_load) return load_by_interpreter(chunk);
+  }
+
+  void spread_mask(Chunk chunk, const x86::Mem& bits) {
+    if (setting_.first_lane) a_.mov(kMaskByte.r32(), *setting_.first_lane / 8);
+    expand_mask(a_, registers_.allocate(chunk), bits);
+  }
+
+  void spread_bytes(Chunk chunk, const x86::Mem& bytes) {
+    a_.vpmovsxbd(registers_.allocate(chunk).ymm(), bytes);
+  }
+  void spread_dword(Chunk chunk, const x86::Mem& dword) {
+    a_.vpbroadcastd(registers_.allocate(chunk), dword);
+  }
+
+  void compute_instruction(Chunk chunk) {
+    const ChunkNode& node = program_[chunk];
     const WideForm form = avx512_ ? wide_form_of(node.instruction) : WideForm{node.instruction, 0};
     switch (node.instruction) {
       case Inst::kIdVfmadd231ps:
@@ -189,6 +228,7 @@ class BodyEmitter {
   }
 
   void number_lanes(const x86::Vec& to) {
+    if (setting_.first_lane) a_.mov(kFirstLane.r32(), *setting_.first_lane);
     a_.vmovd(to.xmm(), kFirstLane.r32());
     a_.vpbroadcastd(to, to.xmm());
     x86::Mem steps = constants_.of({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
@@ -200,6 +240,8 @@ class BodyEmitter {
   void store(const x86::Vec& value, const x86::Mem& to) {
     if (!setting_.all_lanes && avx512_) {
       a_.k(kInactiveLanes).vblendmps(spare_, value, to);
+    } else if (!setting_.all_lanes && setting_.first_lane) {
+      a_.vblendvps(spare_, value, to, kInactiveSigns);
     } else if (!setting_.all_lanes) {
       a_.vmovaps(spare_, to);
       a_.vblendvps(spare_, spare_, value, kActiveLanes);
@@ -214,7 +256,8 @@ class BodyEmitter {
     } else {
       a_.vmovmskps(x86::eax, value);
     }
-    a_.shlx(x86::rax, x86::rax, kFirstLane);
+    if (!setting_.first_lane) a_.shlx(x86::rax, x86::rax, kFirstLane);
+    if (setting_.first_lane.value_or(0) != 0) a_.shl(x86::rax, *setting_.first_lane);
     a_.or_(mask, x86::rax);
   }
 
@@ -237,6 +280,7 @@ class BodyEmitter {
   bool avx512_;
   x86::Vec spare_;
   ChunkRegisters registers_;
+  RowEmitter rows_;
 };
 
 }  // namespace

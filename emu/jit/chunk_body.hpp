@@ -13,6 +13,10 @@ inline constexpr std::array<x86::Gpq, ChunkResults::kMostMasks> kMaskRegisters =
     x86::rsi, x86::rdi, x86::r8, x86::r9, x86::r10, x86::r11};
 /// Where some lanes may be inactive: the first with AVX2, the second with AVX-512.
 inline constexpr x86::Ymm kActiveLanes = x86::ymm15;
+/// Its place in an unrolled loop: the sign bits are set for the other lanes. They come from 32 inverted bits
+/// of EXEC.
+inline constexpr x86::Ymm kInactiveSigns = x86::ymm15;
+inline constexpr x86::Ymm kInactiveBits = x86::ymm13;
 inline constexpr x86::KReg kInactiveLanes = x86::k1;
 inline constexpr x86::KReg kTested = x86::k2;
 
@@ -22,6 +26,8 @@ struct BodySetting {
   size_t first_free_slot = 0;
   /// Where a guard that fails goes.
   asmjit::Label general_body;
+  /// In an unrolled loop. It has no guard, and keeps up none of the registers above but those for masks.
+  std::optional<unsigned> first_lane;
 };
 
 void emit_chunk_body(x86::Assembler& assembler, ConstantPool& constants, const ChunkProgram& program,

@@ -1,5 +1,6 @@
 #include "emu/jit/chunk_loop.hpp"
 
+#include <set>
 #include <vector>
 
 #include "emu/jit/chunk_body.hpp"
@@ -7,57 +8,114 @@
 namespace gcn::emu::jit {
 namespace {
 
+/// The last lane of each chunk that is still to do.
 constexpr x86::Gpq kLanesLeft = x86::r14;
 constexpr size_t kBriefBody = 6;
+constexpr size_t kBriefUnrolledBody = 10;
+constexpr size_t kLongestUnrolled = 20;
 
 class LoopEmitter {
  public:
   LoopEmitter(x86::Assembler& assembler, ConstantPool& constants, ChunkProgram& program,
-              size_t first_free_slot)
-      : a_(assembler), constants_(constants), program_(program), next_slot_(first_free_slot) {}
+              const LoopSetting& setting)
+      : a_(assembler),
+        constants_(constants),
+        program_(program),
+        setting_(setting),
+        next_slot_(setting.first_free_slot) {}
 
-  void emit(const ChunkResults& results, const void* on_fault) {
+  void emit(ChunkResults results) {
+    const std::set<unsigned> inverted = program_.leave_out_inversions(results);
     std::vector<ChunkResults> versions = {program_.resolve_shortcuts(results, true)};
     if (versions[0].guard || program_.has_loads())
       versions.push_back(program_.resolve_shortcuts(results, false));
     for (ChunkResults& version : versions) program_.prepare_for_emission(version);
-
-    const asmjit::Label all_lanes = a_.newLabel();
-    const asmjit::Label done = a_.newLabel();
-    const x86::Mem exec = scalar_register(isa::kExec, 2);
     hoist(versions);
     for (const ChunkResults& version : versions) bodies_.push_back(schedule_body(program_, version));
 
     const std::span masks = std::span(kMaskRegisters).first(results.masks.size());
     for (const x86::Gpq& mask : masks) a_.xor_(mask.r32(), mask.r32());
-    a_.mov(kLanesLeft, exec);
-    a_.cmp(kLanesLeft, -1);
-    a_.je(all_lanes);
-    if (is_brief()) {
-      loop_over_all_chunks(false);
+    choose_by_exec(results);
+    if (setting_.on_fault != nullptr) leave_on_fault();
+
+    auto mask = masks.begin();
+    const x86::Mem exec = scalar_register(isa::kExec, 2);
+    for (const auto& [pair, node] : results.masks) {
+      inverted.contains(pair) ? a_.andn(*mask, *mask, exec) : a_.and_(*mask, exec);
+      ++mask;
+    }
+    mask = masks.begin();
+    for (const auto& [pair, node] : results.masks) a_.mov(scalar_register(pair, 2), *mask++);
+  }
+
+ private:
+  void choose_by_exec(const ChunkResults& results) {
+    const bool unrolls = takes_unrolling();
+    const auto all_chunks = [&](bool all_lanes) {
+      unrolls ? unroll(all_lanes) : loop_over_all_chunks(all_lanes);
+    };
+    // Masks lose their inactive lanes afterwards.
+    if (results.vgprs.empty() && is_brief(unrolls) && !program_.has_rows()) return all_chunks(true);
+
+    const asmjit::Label all_lanes = a_.newLabel();
+    const asmjit::Label done = a_.newLabel();
+    a_.mov(kLanesLeft, scalar_register(isa::kExec, 2));
+    if (!setting_.is_rare) {
+      a_.cmp(kLanesLeft, -1);
+      a_.je(all_lanes);
+    }
+    if (is_brief(unrolls) && !program_.host().avx512) {
+      // Without an active row, no row is known to be in bounds.
+      a_.test(kLanesLeft, kLanesLeft);
+      a_.jz(done);
+      all_chunks(false);
       a_.jmp(done);
     } else {
       loop_over_active_chunks(done);
     }
     a_.bind(all_lanes);
-    loop_over_all_chunks(true);
+    if (!setting_.is_rare) all_chunks(true);
     a_.bind(done);
-    if (on_fault != nullptr) {
-      a_.cmp(wave_field(offsetof(Wave, status), sizeof(WaveStatus)), WaveStatus::faulted);
-      const asmjit::Label faulted = a_.newLabel();
-      a_.je(faulted);
-      constants_.emit_later([&a = a_, faulted, on_fault] {
-        a.bind(faulted);
-        a.jmp(on_fault);
-      });
-    }
-
-    for (const x86::Gpq& mask : masks) a_.and_(mask, exec);
-    auto mask = masks.begin();
-    for (const auto& [pair, node] : results.masks) a_.mov(scalar_register(pair, 2), *mask++);
   }
 
- private:
+  void leave_on_fault() {
+    const asmjit::Label faulted = a_.newLabel();
+    a_.cmp(wave_field(offsetof(Wave, status), sizeof(WaveStatus)), WaveStatus::faulted);
+    a_.je(faulted);
+    constants_.emit_later([&a = a_, faulted, on_fault = setting_.on_fault] {
+      a.bind(faulted);
+      a.jmp(on_fault);
+    });
+  }
+
+  bool takes_unrolling() const {
+    const size_t cost = bodies_[0].size() * kWaveSize / program_.host().lanes();
+    size_t* const left = setting_.unrolling_left;
+    if (left == nullptr || bodies_.size() > 1 || bodies_[0].size() > kLongestUnrolled || cost > *left)
+      return false;
+    *left -= cost;
+    return true;
+  }
+
+  void unroll(bool all_lanes) {
+    for (unsigned lane = 0; lane < kWaveSize; lane += program_.host().lanes()) {
+      if (!all_lanes) mark_inactive_lanes(lane);
+      emit_chunk_body(a_, constants_, program_, bodies_[0], {all_lanes, next_slot_, {}, lane});
+    }
+  }
+
+  void mark_inactive_lanes(unsigned first_lane) {
+    if (first_lane % 32 == 0) {
+      a_.vpbroadcastd(kInactiveBits, scalar_register(isa::kExec + first_lane / 32, 1));
+      a_.vpxor(kInactiveBits, kInactiveBits, constants_.repeating(UINT64_MAX));
+    }
+    Frame::Slot to_sign{};
+    for (unsigned lane = 0; lane < 8; ++lane) to_sign[lane] = 31 - first_lane % 32 - lane;
+    x86::Mem shifts = constants_.of(to_sign);
+    shifts.setSize(kInactiveSigns.size());
+    a_.vpsllvd(kInactiveSigns, kInactiveBits, shifts);
+  }
+
   void hoist(std::span<const ChunkResults> versions) {
     const ChunkSchedule actions = schedule_uniform_part(program_, versions, next_slot_);
     if (actions.empty()) return;
@@ -68,8 +126,8 @@ class LoopEmitter {
   }
 
   /// Skipping idle chunks then saves less than it costs to mispredict how many there are.
-  bool is_brief() const {
-    return bodies_.size() == 1 && bodies_[0].size() <= kBriefBody && !program_.host().avx512;
+  bool is_brief(bool unrolls) const {
+    return bodies_.size() == 1 && bodies_[0].size() <= (unrolls ? kBriefUnrolledBody : kBriefBody);
   }
 
   /// A chunk whose guard fails is done again by the general body, in the loop for active chunks.
@@ -77,38 +135,49 @@ class LoopEmitter {
     const unsigned lanes = program_.host().lanes();
     const asmjit::Label next = a_.newLabel();
     const asmjit::Label general = a_.newLabel();
-    a_.bind(next);
-    a_.test(kLanesLeft, kLanesLeft);
+    const LaneMask last_lanes = kAllLanes / first_lanes(lanes) << (lanes - 1);
+    const auto go_on = [&] {
+      a_.test(kLanesLeft, kLanesLeft);
+      a_.jnz(next);
+      a_.jmp(done);
+    };
+    // The other lanes of a chunk carry into its last.
+    a_.mov(x86::rcx, last_lanes);
+    a_.andn(x86::rax, x86::rcx, kLanesLeft);
+    a_.sub(x86::rax, x86::rcx);
+    a_.dec(x86::rax);
+    a_.or_(kLanesLeft, x86::rax);
+    a_.and_(kLanesLeft, x86::rcx);
     a_.jz(done);
+    a_.bind(next);
     a_.tzcnt(kFirstLane, kLanesLeft);
     a_.and_(kFirstLane.r32(), kWaveSize - lanes);
     a_.rorx(kMaskByte.r32(), kFirstLane.r32(), 3);
     a_.lea(kChunkOfVgprs, x86::ptr(kVgprRegister, kFirstLane, 2));
     take_chunk();
     emit_chunk_body(a_, constants_, program_, bodies_[0], {false, next_slot_, general});
-    a_.jmp(next);
+    go_on();
     if (bodies_.size() == 1) return;
 
     a_.bind(unusual_ = a_.newLabel());
+    a_.mov(kLanesLeft, last_lanes);
     a_.shlx(kLanesLeft, kLanesLeft, kFirstLane);
     take_chunk();
     a_.bind(general);
     emit_chunk_body(a_, constants_, program_, bodies_[1], {false, next_slot_});
-    a_.jmp(next);
+    go_on();
   }
 
   /// Takes the current chunk off the lanes that are left, and marks which of its lanes are active.
   void take_chunk() {
     if (program_.host().avx512) {
-      a_.shrx(x86::rax, kLanesLeft, kFirstLane);
+      a_.shrx(x86::rax, scalar_register(isa::kExec, 2), kFirstLane);
       a_.not_(x86::eax);
       a_.kmovw(kInactiveLanes, x86::eax);
     } else {
       expand_mask(a_, kActiveLanes, scalar_register(isa::kExec, 2));
     }
-    a_.mov(x86::eax, (1U << program_.host().lanes()) - 1);
-    a_.shlx(x86::rax, x86::rax, kFirstLane);
-    a_.andn(kLanesLeft, x86::rax, kLanesLeft);
+    a_.blsr(kLanesLeft, kLanesLeft);
   }
 
   void loop_over_all_chunks(bool all_lanes) {
@@ -130,6 +199,7 @@ class LoopEmitter {
   x86::Assembler& a_;
   ConstantPool& constants_;
   ChunkProgram& program_;
+  const LoopSetting& setting_;
   size_t next_slot_;
   /// The usual body, and the general one if they differ.
   std::vector<ChunkSchedule> bodies_;
@@ -139,8 +209,8 @@ class LoopEmitter {
 }  // namespace
 
 void emit_chunk_loop(x86::Assembler& assembler, ConstantPool& constants, ChunkProgram& program,
-                     const ChunkResults& results, size_t first_free_slot, const void* on_fault) {
-  LoopEmitter(assembler, constants, program, first_free_slot).emit(results, on_fault);
+                     const ChunkResults& results, const LoopSetting& setting) {
+  LoopEmitter(assembler, constants, program, setting).emit(results);
 }
 
 }  // namespace gcn::emu::jit

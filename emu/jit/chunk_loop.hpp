@@ -8,9 +8,19 @@
 
 namespace gcn::emu::jit {
 
-/// Slots of the frame from `first_free_slot` on are the loop's to use. The program is used up.
-/// If its loads can fault, it then jumps to `on_fault`, with all scalar registers as they were.
+struct LoopSetting {
+  /// Slots of the frame from here on are the loop's to use.
+  size_t first_free_slot = 0;
+  /// If its loads can fault, the loop then jumps here, with all scalar registers as they were.
+  const void* on_fault = nullptr;
+  /// It then gets no quicker copy for a full EXEC.
+  bool is_rare = false;
+  /// How many more nodes may be emitted in unrolled loops. Null for none.
+  size_t* unrolling_left = nullptr;
+};
+
+/// The program is used up.
 void emit_chunk_loop(x86::Assembler& assembler, ConstantPool& constants, ChunkProgram& program,
-                     const ChunkResults& results, size_t first_free_slot, const void* on_fault);
+                     const ChunkResults& results, const LoopSetting& setting);
 
 }  // namespace gcn::emu::jit

@@ -33,6 +33,37 @@ std::optional<uint8_t> apply_logic(const ChunkNode& node, uint8_t a, uint8_t b) 
 
 }  // namespace
 
+ChunkResults ChunkProgram::take_over(const ChunkProgram& other, const ChunkResults& results,
+                                     const std::function<bool(Chunk)>& is_replaced,
+                                     const std::function<Chunk(Chunk)>& replacement) {
+  std::set<Chunk> to_replace;
+  const std::vector<uint32_t> uses = count_uses(other.nodes_, results, [&](const ChunkNode& node) {
+    const auto chunk = static_cast<Chunk>(&node - other.nodes_.data());
+    if (!is_replaced(chunk)) return node.inputs();
+    to_replace.insert(chunk);
+    return std::span<const Chunk>();
+  });
+  std::vector<Chunk> replaced(uses.size());
+  for (Chunk old = 0; old < uses.size(); ++old) {
+    if (uses[old] == 0) continue;
+    ChunkNode node = other.nodes_[old];
+    for (size_t k = 0; k < node.operand_count; ++k) node.operands[k] = replaced[node.operands[k]];
+    replaced[old] = to_replace.contains(old) ? replacement(old) : intern(node);
+  }
+  return results.renumbered(replaced);
+}
+
+std::set<unsigned> ChunkProgram::leave_out_inversions(ChunkResults& results) const {
+  std::set<unsigned> inverted;
+  for (auto& [pair, node] : results.masks) {
+    if (const std::optional<Chunk> inverse = inverse_of(node)) {
+      node = *inverse;
+      inverted.insert(pair);
+    }
+  }
+  return inverted;
+}
+
 ChunkResults ChunkProgram::resolve_shortcuts(ChunkResults results, bool take) {
   const auto is_shortcut = [](const ChunkNode& node) { return node.form == ChunkNode::Form::shortcut; };
   if (std::ranges::none_of(nodes_, is_shortcut)) return results;
@@ -59,17 +90,16 @@ ChunkResults ChunkProgram::resolve_shortcuts(ChunkResults results, bool take) {
       nodes_.push_back(node);
     }
   }
-  for (auto& [vgpr, node] : results.vgprs) node = replaced[node];
-  for (auto& [pair, node] : results.masks) node = replaced[node];
-  for (Chunk& node : results.loads) node = replaced[node];
+  results = results.renumbered(replaced);
   if (!is_all(guard, UINT64_MAX)) results.guard = guard;
   return results;
 }
 
 void ChunkProgram::prepare_for_emission(ChunkResults& results) {
-  // A moved VGPR must be read before any store, in case it is overwritten too.
+  // A moved VGPR must be read before any store, if it is overwritten too.
   for (auto& [vgpr, node] : results.vgprs) {
-    if (nodes_[node].form == ChunkNode::Form::vgpr) node = apply(Inst::kIdVmovaps, {node});
+    if (nodes_[node].form == ChunkNode::Form::vgpr && results.vgprs.contains(nodes_[node].detail))
+      node = apply(Inst::kIdVmovaps, {node});
   }
   if (host_.avx512) fuse_logic(results);
 }

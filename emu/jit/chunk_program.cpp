@@ -17,8 +17,19 @@ std::vector<Chunk> ChunkResults::roots() const {
   std::vector<Chunk> all = loads;
   for (const auto& [vgpr, node] : vgprs) all.push_back(node);
   for (const auto& [pair, node] : masks) all.push_back(node);
+  for (const auto& [slot, node] : kept) all.push_back(node);
   if (guard) all.push_back(*guard);
   return all;
+}
+
+ChunkResults ChunkResults::renumbered(std::span<const Chunk> replaced) const {
+  ChunkResults results = *this;
+  for (auto* nodes : {&results.vgprs, &results.masks, &results.kept}) {
+    for (auto& [target, node] : *nodes) node = replaced[node];
+  }
+  for (Chunk& node : results.loads) node = replaced[node];
+  if (guard) results.guard = replaced[*guard];
+  return results;
 }
 
 Chunk ChunkProgram::intern(ChunkNode node) {
@@ -27,15 +38,18 @@ Chunk ChunkProgram::intern(ChunkNode node) {
     node.is_uniform = std::ranges::all_of(node.inputs(), is_uniform);
   const auto [entry, added] = known_.try_emplace(node.key(), static_cast<Chunk>(nodes_.size()));
   if (added) nodes_.push_back(node);
+  has_loads_ |= node.form == ChunkNode::Form::interpreted_load;
+  has_rows_ |= node.form == ChunkNode::Form::row_value || node.form == ChunkNode::Form::row_read;
   return entry->second;
 }
 
-void ChunkProgram::count_towards_length(Chunk chunk) {
+void ChunkProgram::count_towards_length(Chunk chunk, bool as_one) {
   counted_.resize(nodes_.size());
   const ChunkNode& node = nodes_[chunk];
   if (counted_[chunk] || node.is_in_memory()) return;
   counted_[chunk] = true;
   ++instruction_count_;
+  if (as_one) return;
   for (const Chunk input : node.inputs().subspan(node.form == ChunkNode::Form::shortcut ? 1 : 0)) {
     count_towards_length(input);
   }
@@ -75,12 +89,15 @@ Chunk ChunkProgram::lead_of(Chunk value) {
 }
 
 Chunk ChunkProgram::load(ChunkNode::Form form, const void* dword, std::initializer_list<Chunk> operands) {
-  has_loads_ = true;
   ChunkNode node{.form = form,
                  .operand_count = static_cast<uint8_t>(operands.size()),
                  .detail = reinterpret_cast<uintptr_t>(dword)};
   std::copy(operands.begin(), operands.end(), node.operands.begin());
   return intern(node);
+}
+
+Chunk ChunkProgram::row_node(ChunkNode::Form form, const void* description) {
+  return leaf(form, reinterpret_cast<uintptr_t>(description));
 }
 
 std::optional<uint32_t> ChunkProgram::constant_dword(Chunk chunk) const {
@@ -170,6 +187,7 @@ Chunk ChunkProgram::add(Chunk a, Chunk b) {
 Chunk ChunkProgram::subtract(Chunk a, Chunk b) {
   if (constant_dword(b)) return add(a, dwords(0 - *constant_dword(b)));
   if (const std::optional<Chunk> mask = mask_behind_one_or_zero(b)) return add(a, *mask);
+  if (is(a, Inst::kIdVpaddd) && nodes_[a].operands[0] == b) return nodes_[a].operands[1];
   return apply(Inst::kIdVpsubd, {a, b});
 }
 

@@ -3,8 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -19,14 +21,26 @@ using Chunk = uint32_t;
 /// The predicate of vpcmpud and vpcmpuq.
 inline constexpr uint8_t kIsBelow = 1;
 
+/// Dwords of private memory that all lanes reach alike are laid out as VGPRs are, and numbered after them.
+inline constexpr unsigned kFirstPrivateRow = 256;
+
 /// One value of a host register.
 struct ChunkNode {
   enum class Form : uint8_t {
-    // These four can be read from memory at any time.
+    // These five can be read from memory at any time.
     constant,  // `detail` repeats every 64 bits.
     table,     // `detail` has a hex digit for each qword.
     vgpr,      // `detail` is the register, as it was before the program.
+    leads,     // `detail` is a slot that has the first lane of each row of a VGPR.
     slot,      // `detail` is a slot of the frame, whose value repeats every 64 bits.
+
+    // For a program whose lanes are the leads of the rows.
+    exec_rows,  // The row's bits of EXEC, sign-extended.
+    mask_rows,  // The same of the mask in the slot `detail`.
+
+    frame_dword,  // `detail` is its offset in the frame.
+    row_value,    // `detail` points at a RowValue.
+    row_read,     // `detail` points at a RowRead.
 
     lane_mask,  // `detail` is a slot that holds a bit per lane.
     lane_numbers,
@@ -71,10 +85,14 @@ struct ChunkResults {
   std::map<unsigned, Chunk> masks;
   /// Loads that can fault, and so are made even if nothing needs them.
   std::vector<Chunk> loads;
+  /// By the slot of the frame that they go to.
+  std::map<unsigned, Chunk> kept;
   /// If there is one, the others are right only in the lanes where it is set.
   std::optional<Chunk> guard;
 
   std::vector<Chunk> roots() const;
+  /// With `replaced[node]` for each node.
+  ChunkResults renumbered(std::span<const Chunk> replaced) const;
 };
 
 /// Builds the list. Equal nodes are shared, and constants and inverse shuffles are folded away.
@@ -104,6 +122,9 @@ class ChunkProgram {
   Chunk lead_of(Chunk value);
   Chunk load(ChunkNode::Form form, const void* dword, std::initializer_list<Chunk> operands);
 
+  bool has_rows() const { return has_rows_; }
+  Chunk row_node(ChunkNode::Form form, const void* description);
+
   Chunk bit_and(Chunk a, Chunk b);
   Chunk bit_or(Chunk a, Chunk b);
   Chunk bit_xor(Chunk a, Chunk b);
@@ -126,10 +147,18 @@ class ChunkProgram {
   bool is_split(WideChunk value) const;
 
   /// Counts the instructions that `chunk` adds to the usual path.
-  void count_towards_length(Chunk chunk);
+  void count_towards_length(Chunk chunk, bool as_one = false);
+
+  /// Adds the nodes of `other` that its results need. Where `is_replaced`, `replacement` gives a node of this
+  /// program instead.
+  ChunkResults take_over(const ChunkProgram& other, const ChunkResults& results,
+                         const std::function<bool(Chunk)>& is_replaced,
+                         const std::function<Chunk(Chunk)>& replacement);
 
   // Once all instructions are in, in this order:
 
+  /// Gives the masks that must now be inverted, which takes no time once they are collected.
+  std::set<unsigned> leave_out_inversions(ChunkResults& results) const;
   /// The same results from nodes without shortcuts: all are taken, under a guard, or none is.
   ChunkResults resolve_shortcuts(ChunkResults results, bool take);
   /// Adds the copies that stores need, and joins bitwise operations where the host can.
@@ -155,6 +184,7 @@ class ChunkProgram {
   std::map<decltype(ChunkNode().key()), Chunk> known_;
   size_t instruction_count_ = 0;
   bool has_loads_ = false;
+  bool has_rows_ = false;
 };
 
 }  // namespace gcn::emu::jit

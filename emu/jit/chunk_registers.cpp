@@ -6,14 +6,15 @@
 namespace gcn::emu::jit {
 
 ChunkRegisters::ChunkRegisters(x86::Assembler& assembler, ConstantPool& constants,
-                               const ChunkProgram& program, const ChunkSchedule& actions, unsigned registers,
-                               size_t first_free_slot)
+                               const ChunkProgram& program, const ChunkSchedule& actions, uint32_t usable,
+                               size_t first_free_slot, std::optional<unsigned> first_lane)
     : a_(assembler),
       constants_(constants),
       program_(program),
       next_slot_(first_free_slot),
+      first_lane_(first_lane),
       values_(program.nodes().size()),
-      usable_(UINT32_MAX >> (32 - registers)) {
+      usable_(usable) {
   for (const ChunkAction& action : actions) {
     for (const Chunk input : inputs_of(action)) ++values_[input].uses;
   }
@@ -38,8 +39,14 @@ void ChunkRegisters::begin(const ChunkAction& action) {
   }
 }
 
-x86::Mem ChunkRegisters::vgpr_chunk(uint64_t vgpr) const {
-  return x86::ptr(kChunkOfVgprs, static_cast<int32_t>(vgpr * sizeof(Lanes)), program_.host().bytes());
+x86::Mem ChunkRegisters::vgpr_chunk(uint64_t vgpr) {
+  const uint64_t row = vgpr < kFirstPrivateRow ? vgpr : vgpr - kFirstPrivateRow;
+  const auto offset = static_cast<int32_t>(row * sizeof(Lanes) + first_lane_.value_or(0) * sizeof(uint32_t));
+  x86::Mem chunk = x86::ptr(first_lane_ ? kVgprRegister : kChunkOfVgprs, offset, program_.host().bytes());
+  if (vgpr < kFirstPrivateRow) return chunk;
+  a_.mov(x86::rax, frame_field(offsetof(Frame, to_scratch), sizeof(ptrdiff_t)));
+  chunk.setIndex(x86::rax);
+  return chunk;
 }
 
 x86::Mem ChunkRegisters::home_of(Chunk chunk) {
@@ -48,6 +55,7 @@ x86::Mem ChunkRegisters::home_of(Chunk chunk) {
     case ChunkNode::Form::constant: return constants_.repeating(node.detail);
     case ChunkNode::Form::table: return constants_.small_qwords(node.detail);
     case ChunkNode::Form::vgpr: return vgpr_chunk(node.detail);
+    case ChunkNode::Form::leads: return frame_slot(node.detail, program_.host().bytes());
     case ChunkNode::Form::slot: return frame_slot(node.detail, kRepeatingBytes);
     default: return frame_slot(*values_[chunk].slot, program_.host().bytes());
   }
@@ -104,7 +112,10 @@ x86::Vec ChunkRegisters::in_register(Chunk chunk) {
 }
 
 asmjit::Operand ChunkRegisters::anywhere(Chunk chunk, unsigned element_bytes) {
-  if (values_[chunk].id || (values_[chunk].uses > 1 && taken_ != usable_)) return in_register(chunk);
+  const ChunkNode& node = program_[chunk];
+  const bool needs_rax = node.form == ChunkNode::Form::vgpr && node.detail >= kFirstPrivateRow;
+  if (needs_rax || values_[chunk].id || (values_[chunk].uses > 1 && taken_ != usable_))
+    return in_register(chunk);
   if (!needs_broadcast(chunk)) return home_of(chunk);
   if (element_bytes == 0 || (element_bytes == 4 && !program_.repeats_dwords(chunk)))
     return in_register(chunk);

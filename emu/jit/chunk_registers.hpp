@@ -16,7 +16,8 @@ inline constexpr x86::Gpq kChunkOfVgprs = x86::r15;
 class ChunkRegisters {
  public:
   ChunkRegisters(x86::Assembler& assembler, ConstantPool& constants, const ChunkProgram& program,
-                 const ChunkSchedule& actions, unsigned registers, size_t first_free_slot);
+                 const ChunkSchedule& actions, uint32_t usable, size_t first_free_slot,
+                 std::optional<unsigned> first_lane);
 
   /// Keeps the action's inputs where they are until the next call.
   void begin(const ChunkAction& action);
@@ -32,7 +33,8 @@ class ChunkRegisters {
   /// A register for `result` that starts out as `input`, which it releases.
   x86::Vec overwrite(Chunk input, Chunk result);
 
-  x86::Mem vgpr_chunk(uint64_t vgpr) const;
+  /// Also for a row of private memory, for which it sets rax.
+  x86::Mem vgpr_chunk(uint64_t vgpr);
 
  private:
   struct Value {
@@ -54,6 +56,7 @@ class ChunkRegisters {
   ConstantPool& constants_;
   const ChunkProgram& program_;
   size_t next_slot_;
+  std::optional<unsigned> first_lane_;
   std::vector<Value> values_;
   std::vector<uint32_t> use_positions_;
   /// By register.

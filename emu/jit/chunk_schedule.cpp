@@ -35,6 +35,7 @@ ChunkSchedule schedule_body(const ChunkProgram& program, const ChunkResults& res
     }
     if (last_user[node] && !program[node].is_in_memory()) placed.push_back({node, {Verb::compute, node}});
   }
+  for (const auto& [slot, node] : results.kept) placed.push_back({node, {Verb::keep, node, slot}});
   if (results.guard) placed.push_back({*results.guard, {Verb::guard, *results.guard}});
   for (const Chunk node : results.loads) placed.push_back({node, {Verb::drop, node}});
   unsigned mask_index = 0;

@@ -4,13 +4,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
-#include <vector>
 
 #include <asmjit/x86.h>
 
 #include "emu/jit/lane_masks.hpp"
+#include "emu/jit/link.hpp"
 #include "emu/jit/recent_buffer.hpp"
 #include "emu/semantics/step.hpp"
 
@@ -37,11 +38,40 @@ struct HostVectors {
 /// How much is stored of a value that repeats every 64 bits: all that AVX2 reads. AVX-512 broadcasts it.
 inline constexpr uint32_t kRepeatingBytes = 32;
 
+/// Far enough that memory answers in time, and mostly still in the same row of an image.
+inline constexpr int32_t kPrefetchBytes = 1024;
+
+/// The code that all blocks share.
+struct Routines {
+  /// Returns to the interpreter, at the Link in rax unless a fused load has faulted.
+  const void* leave = nullptr;
+  /// See emit_lead_reader.
+  const void* read_leads = nullptr;
+  const void* read_flat_leads = nullptr;
+  const void* release_barrier = nullptr;
+};
+
+/// What compiled code needs of a Workgroup to pass the turn among its waves.
+struct Turns {
+  Wave* first = nullptr;
+  /// Null while it must not.
+  Wave* last = nullptr;
+  /// The one that left compiled code.
+  Wave* current = nullptr;
+  /// Where the waves are expected to begin their turns.
+  Link* resume_point = nullptr;
+  int64_t group_turn_left = 0;
+  uint64_t barriers_passed = 0;
+  std::array<Lanes*, kMostWavesInGroup> vgprs{};
+};
+
 /// The working memory of compiled code.
 struct Frame {
   using Slot = std::array<uint32_t, 16>;
   static constexpr size_t kSlots = 1024;
   static constexpr size_t kRecentBuffers = 512;
+  static constexpr size_t kRowBuffers = 1024;
+  static constexpr size_t kScalarLoads = 256;
 
   const Surroundings* surroundings = nullptr;
   HostFloatMode float_mode = HostFloatMode::keep_denormals;
@@ -54,6 +84,12 @@ struct Frame {
   uint64_t region_count = 0;
   /// Set before each loop that needs it.
   uint64_t lds_size_under_m0 = 0;
+  /// From the VGPRs to the private memory that a loop uses.
+  ptrdiff_t to_scratch = 0;
+  /// A VGPR whose lanes were not as guessed, until RowMisses has seen it.
+  const Lanes* stray_input = nullptr;
+
+  Turns turns;
 
   /// See emit_call_of_interpreter, and FusedLoad::interpret.
   const void* call_interpreter = nullptr;
@@ -63,6 +99,8 @@ struct Frame {
   std::array<Slot, kSlots> slots;
   /// These can be read as further slots.
   std::array<RecentBuffer, kRecentBuffers> recent_buffers;
+  std::array<RowBuffer, kRowBuffers> row_buffers;
+  std::array<RecentScalarLoad, kScalarLoads> scalar_loads;
   std::array<uint64_t, 256> lane_bytes = kLaneBytes;
 };
 static_assert(sizeof(RecentBuffer) == sizeof(Frame::Slot) &&
@@ -105,7 +143,8 @@ class ConstantPool {
   void emit_later(std::function<void()> rare_path) { rare_paths_.push_back(std::move(rare_path)); }
 
   void emit() {
-    for (const std::function<void()>& rare_path : rare_paths_) rare_path();
+    // One may add others.
+    for (; !rare_paths_.empty(); rare_paths_.pop_front()) rare_paths_.front()();
     if (whole_.empty() && repeating_.empty()) return;
     assembler_.align(asmjit::AlignMode::kData, sizeof(Frame::Slot));
     for (const auto& [dwords, label] : whole_) {
@@ -127,7 +166,7 @@ class ConstantPool {
   }
 
   x86::Assembler& assembler_;
-  std::vector<std::function<void()>> rare_paths_;
+  std::deque<std::function<void()>> rare_paths_;
   std::map<Frame::Slot, asmjit::Label> whole_;
   std::map<uint64_t, asmjit::Label> repeating_;
 };

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "emu/jit/liveness.hpp"
-#include "isa/codec/operation.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -25,32 +24,12 @@ struct Written {
   }
 };
 
-bool may_read_inactive_lanes(const isa::Instruction& instruction) {
-  const isa::Operation& operation = isa::operation(instruction.op);
-  return instruction.encoding == isa::Encoding::dpp || operation.traits.scalar_dst ||
-         operation.memory.action == isa::Action::special;
-}
-
-/// For an instruction that writes EXEC.
-bool only_switches_lanes_off(const isa::Instruction& instruction) {
-  const auto is_exec = [](const isa::Operand& operand) {
-    return operand.is_scalar() && operand.index == isa::kExec;
-  };
-  switch (instruction.op) {
-    case isa::Op::s_and_saveexec_b64: return !is_exec(instruction.dst);
-    case isa::Op::s_and_b64:
-      return is_exec(instruction.dst) && (is_exec(instruction.src[0]) || is_exec(instruction.src[1]));
-    case isa::Op::s_andn2_b64: return is_exec(instruction.dst) && is_exec(instruction.src[0]);
-    default: return false;
-  }
-}
-
-Written after(const isa::Instruction& instruction, const Effects& effects, Written written) {
+Written after(const Effects& effects, Written written) {
   written.in_active_lanes |= effects.vector_overwrites;
   if (written.all_are_active) written.in_all_lanes = written.in_active_lanes;
-  if ((effects.scalar_writes & scalar_pair(isa::kExec)).none()) return written;
-  return {written.in_all_lanes,
-          only_switches_lanes_off(instruction) ? written.in_active_lanes : written.in_all_lanes, false};
+  if (!effects.writes_exec) return written;
+  return {written.in_all_lanes, effects.switches_lanes_on ? written.in_all_lanes : written.in_active_lanes,
+          false};
 }
 
 }  // namespace
@@ -71,8 +50,8 @@ uint32_t count_vgprs_read_fresh(const StepSettings& settings, GuestCode& code, u
 
     const Written written = before[pc];
     read_fresh |= effects.vector_reads &
-                  ~(may_read_inactive_lanes(*instruction) ? written.in_all_lanes : written.in_active_lanes);
-    const Written then = after(*instruction, effects, written);
+                  ~(effects.reads_inactive_lanes ? written.in_all_lanes : written.in_active_lanes);
+    const Written then = after(effects, written);
     for (const std::optional<uint64_t>& successor : {effects.next, effects.target}) {
       if (!successor) continue;
       const auto [known, is_new] = before.try_emplace(*successor, then);

@@ -112,8 +112,8 @@ bool FusedLoad::fits_window(LaneMask lanes) const {
 void FusedLoad::count_miss(bool is_to_blame) {
   misses_ += is_to_blame ? 8 : 1;
   if (misses_ < 128 + block_.runs / 8 || std::exchange(has_given_up_, true)) return;
-  block_.scattered_loads.insert(pc_);
-  block_.start.discard_code();
+  block_.lessons.scattered_loads.insert(pc_);
+  block_.discard();
 }
 
 std::optional<uint64_t> FusedLoad::set_up_fault(Wave& wave) {

@@ -5,7 +5,8 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <unordered_set>
+#include <set>
+#include <unordered_map>
 
 #include "emu/jit/chunk_program.hpp"
 #include "emu/jit/jit.hpp"
@@ -13,13 +14,29 @@
 
 namespace gcn::emu::jit {
 
-/// What the fused loads of one compiled block share.
+/// The guesses that have proved wrong, and are not to be made again.
+struct Lessons {
+  /// The addresses of loads that left too many chunks to the interpreter.
+  std::set<uint64_t> scattered_loads;
+  /// The start of a block, and a VGPR whose rows vary there.
+  std::set<std::pair<uint64_t, size_t>> shapeless_inputs;
+  /// By the address of an access: how often its row version was given up for other reasons.
+  std::unordered_map<uint64_t, unsigned> row_failures;
+};
+
+/// What the fused accesses of one compiled block share.
 struct FusedBlock {
   /// Compiled code counts these.
   uint64_t runs = 0;
   EntryPoint& start;
-  /// The addresses of loads that left too many chunks to the interpreter, and are not to be fused again.
-  std::unordered_set<uint64_t>& scattered_loads;
+  Lessons& lessons;
+  Links& links;
+  bool is_discarded = false;
+
+  void discard() {
+    is_discarded = true;
+    links.discard_code(start);
+  }
 };
 
 class FusedLoad {
@@ -37,6 +54,7 @@ class FusedLoad {
   FusedLoad(const FusedLoad&) = delete;
 
   const Transfer& transfer() const { return transfer_; }
+  const isa::Memory& memory() const { return memory_; }
   unsigned dwords() const { return dword_count_; }
   /// For a load from global memory: the number of its own RecentBuffer.
   size_t recent_buffer() const { return recent_buffer_; }

@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "emu/semantics/step.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu::jit {
+
+struct Link;
 
 /// A guest address at which compiled code may be entered or left.
 struct EntryPoint {
@@ -20,13 +23,8 @@ struct EntryPoint {
   uint32_t heat = 0;
   /// A block is compiled for one value of MODE.
   std::vector<Mode> modes_tried;
-
-  /// The block is compiled anew when a wave next comes by. Its old code stays good for a wave that is in it.
-  void discard_code() {
-    code = nullptr;
-    modes_tried.clear();
-    heat = UINT32_MAX - 1;
-  }
+  /// Null until the compiler needs one.
+  Link* link = nullptr;
 };
 
 class GuestCode {
@@ -44,12 +42,17 @@ class Jit {
  public:
   virtual ~Jit() = default;
 
-  /// Whether `point` has gained code for this mode.
-  virtual bool compile(EntryPoint& point, Mode mode) = 0;
+  /// Whether `point` has gained code for the MODE of `wave`, which is there. The code is right for every
+  /// wave, and quickest for those like this one.
+  virtual bool compile(EntryPoint& point, const Wave& wave) = 0;
 
   /// Runs from `point`, which has code, until the wave's turn is over or an instruction needs the
   /// interpreter. The wave is then at the point returned. The host's float mode may be left changed.
   virtual EntryPoint& run(EntryPoint& point, Wave& wave) = 0;
+
+  /// The same for the group's current wave. Where turns end at a barrier or with the wave, it may go on with
+  /// others until the group's own turn is over. The point is that of the wave that is current then.
+  virtual EntryPoint& run(EntryPoint& point, Workgroup& group) = 0;
 
   /// Undoes that. It costs little when nothing has changed.
   virtual void restore_float_mode() = 0;

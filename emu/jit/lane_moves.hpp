@@ -30,6 +30,7 @@ struct Bounds {
   /// No other host thread writes here.
   bool is_exclusive = false;
 
+  uintptr_t origin() const { return reinterpret_cast<uintptr_t>(first) - lowest; }
   std::byte* at(uint32_t address) const { return first + (address - lowest); }
   bool holds(uint32_t address, uint32_t further) const {
     return uint64_t{address - lowest} + further <= span && ((address - lowest) & alignment) == 0;
@@ -53,6 +54,12 @@ inline uint8_t bits_of(LaneMask lanes, unsigned lane) { return static_cast<uint8
 inline unsigned first_of(LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
 inline unsigned last_of(LaneMask lanes) { return 63 - static_cast<unsigned>(std::countl_zero(lanes)); }
 
+/// The last lane of each chunk that has a lane in `lanes`.
+inline LaneMask last_lanes_of_chunks(LaneMask lanes) {
+  constexpr LaneMask kOthers = 0x7f7f7f7f7f7f7f7f;
+  return (((lanes & kOthers) + kOthers) | lanes) & ~kOthers;
+}
+
 /// The first lane of the lowest chunk that has a lane in `lanes`, whose lanes are then cleared.
 inline unsigned take_chunk(LaneMask& lanes) {
   const unsigned lane = first_of(lanes) & ~(kChunkLanes - 1);
@@ -73,7 +80,17 @@ GCN_LANE_MOVE __m256i broadcast(const std::byte* from) {
 
 // Broadcasts and blends are as fast as vpgatherdd at its best, and it is slow on many CPUs.
 template <class Element>
-GCN_LANE_MOVE __m256i gather(const std::byte* from, const uint32_t* index) {
+GCN_LANE_MOVE __m256i gather(const std::byte* from, const uint32_t* indices) {
+  // In pairs, since the host runs short of loads first.
+  std::array<uint32_t, kChunkLanes> index;
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kChunkLanes; lane += 2) {
+    uint64_t pair = 0;
+    std::memcpy(&pair, indices + lane, sizeof pair);
+    asm("" : "+r"(pair));
+    index[lane] = static_cast<uint32_t>(pair);
+    index[lane + 1] = static_cast<uint32_t>(pair >> 32);
+  }
   __m256i low =
       _mm256_blend_epi32(broadcast<Element>(from + index[0]), broadcast<Element>(from + index[1]), 0x02);
   __m256i high =
@@ -161,14 +178,15 @@ GCN_LANE_MOVE bool consecutive_lanes_fit(const Lanes& addresses, LaneMask exec, 
 }
 
 /// The host's prefetchers follow rows, but not tiles. This goes by how far the same access has moved since
-/// `last_lead`, which it updates.
-inline void prefetch_rows(const Lanes& addresses, const Bounds& bounds, uint32_t& last_lead) {
+/// `last_lead`, which it updates. A quarter of the wave is `kStep` addresses.
+template <unsigned kStep = 16>
+inline void prefetch_rows(const uint32_t* addresses, uintptr_t origin, uint32_t& last_lead) {
   const auto moved = static_cast<int32_t>(addresses[0] - std::exchange(last_lead, addresses[0]));
   // As a number, since it may lie outside the buffer. A prefetch there does nothing.
-  const uintptr_t ahead = reinterpret_cast<uintptr_t>(bounds.first) - bounds.lowest + 3 * intptr_t{moved};
+  const uintptr_t ahead = origin + 3 * intptr_t{moved};
 #pragma GCC unroll 4
-  for (unsigned lane = 0; lane < kWaveSize; lane += 16) {
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead + addresses[lane]));
+  for (size_t quarter = 0; quarter < 4; ++quarter) {
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + addresses[quarter * kStep]));
   }
 }
 
@@ -213,6 +231,24 @@ GCN_LANE_MOVE bool index_lanes(const Lanes& addresses, LaneMask exec, const Boun
                  (bits & all(bounds.alignment)));
 }
 
+/// The same, but gives the indices, or null. Mostly they are the addresses, and then need not wait for a
+/// copy.
+GCN_LANE_MOVE const Lanes* index_unless_plain(const Lanes& addresses, LaneMask exec, const Bounds& bounds,
+                                              Lanes& indices) {
+  using namespace chunks;
+  if (exec != kAllLanes || bounds.lowest != 0)
+    return index_lanes(addresses, exec, bounds, indices) ? &indices : nullptr;
+  __m256i highest = all(bounds.span);
+  __m256i bits = all(0);
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes) {
+    highest = _mm256_max_epu32(highest, load(&addresses[lane]));
+    bits |= load(&addresses[lane]);
+  }
+  asm volatile("" ::: "memory");
+  return is_zero((highest ^ all(bounds.span)) | (bits & all(bounds.alignment))) ? &addresses : nullptr;
+}
+
 /// Loads `kCount` elements per lane into as many VGPRs. They are adjacent in memory if `kAdjacent`.
 template <class Element, unsigned kCount, bool kAdjacent>
 class LaneLoader {
@@ -227,13 +263,14 @@ class LaneLoader {
       return true;
     }
     Lanes indices;
-    if (!index_lanes(addresses, exec, bounds, indices)) return false;
-    if (exec == kAllLanes && (indices[7] - indices[0] == 28 || indices[7] == indices[0])) {
-      load_all<true>(bounds.first, indices, displacements, to);
-    } else if (exec == kAllLanes) {
-      load_all<false>(bounds.first, indices, displacements, to);
+    const Lanes* found = index_unless_plain(addresses, exec, bounds, indices);
+    if (found == nullptr) return false;
+    if (exec != kAllLanes) {
+      load_some(bounds.first, *found, displacements, exec, to);
+    } else if (addresses[7] - addresses[0] == 28 || addresses[7] == addresses[0]) {
+      load_all<true>(bounds.first, *found, displacements, to);
     } else {
-      load_some(bounds.first, indices, displacements, exec, to);
+      load_all<false>(bounds.first, *found, displacements, to);
     }
     return true;
   }
@@ -335,6 +372,21 @@ class LaneStorer {
     return scatter(addresses, exec, bounds, repeats, displacements, from, step);
   }
 
+  /// For indices that are known to be in bounds.
+  GCN_LANE_MOVE static void store_at(std::byte* first, const Lanes& indices, LaneMask exec, unsigned repeats,
+                                     const Displacements& displacements, const Lanes* from, ptrdiff_t step) {
+    for (unsigned k = 0; k < repeats; ++k) {
+      if (exec == kAllLanes) {
+        store_all(first + displacements[k], indices, from + k * step);
+        continue;
+      }
+      std::byte* to = first + displacements[k];
+      for (LaneMask left = exec; left != 0; left &= left - 1) {
+        store_lane(to + indices[chunks::first_of(left)], from + k * step, chunks::first_of(left));
+      }
+    }
+  }
+
  private:
   static constexpr bool kMayCopy = sizeof(Element) == 4 && kCount == 1;
 
@@ -343,16 +395,7 @@ class LaneStorer {
                                       ptrdiff_t step) {
     Lanes indices;
     if (!index_lanes(addresses, exec, bounds, indices)) return false;
-    for (unsigned k = 0; k < repeats; ++k) {
-      if (exec == kAllLanes) {
-        store_all(bounds.first + displacements[k], indices, from + k * step);
-        continue;
-      }
-      std::byte* to = bounds.first + displacements[k];
-      for (LaneMask left = exec; left != 0; left &= left - 1) {
-        store_lane(to + indices[chunks::first_of(left)], from + k * step, chunks::first_of(left));
-      }
-    }
+    store_at(bounds.first, indices, exec, repeats, displacements, from, step);
     return true;
   }
 

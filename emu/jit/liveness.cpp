@@ -1,5 +1,8 @@
 #include "emu/jit/liveness.hpp"
 
+#include <utility>
+#include <vector>
+
 #include "emu/semantics/scalar/operand.hpp"
 #include "isa/codec/operation.hpp"
 #include "isa/codec/register_use.hpp"
@@ -8,6 +11,7 @@ namespace gcn::emu::jit {
 namespace {
 
 constexpr int kLookAhead = 64;
+constexpr int kLookAheadForVgprs = 256;
 
 bool has_hidden_effects(const isa::Operation& operation) {
   using enum isa::Op;
@@ -45,6 +49,59 @@ bool overwrites_whole_vgprs(const isa::Instruction& instruction) {
          instruction.op != isa::Op::v_writelane_b32;
 }
 
+bool may_read_inactive_lanes(const isa::Instruction& instruction) {
+  const isa::Operation& operation = isa::operation(instruction.op);
+  return instruction.encoding == isa::Encoding::dpp || operation.traits.scalar_dst ||
+         instruction.op == isa::Op::v_writelane_b32 || operation.memory.action == isa::Action::special;
+}
+
+/// For an instruction that writes EXEC.
+bool only_switches_lanes_off(const isa::Instruction& instruction) {
+  const auto is_exec = [](const isa::Operand& operand) {
+    return operand.is_scalar() && operand.index == isa::kExec;
+  };
+  switch (instruction.op) {
+    case isa::Op::s_and_saveexec_b64: return !is_exec(instruction.dst);
+    case isa::Op::s_and_b64:
+      return is_exec(instruction.dst) && (is_exec(instruction.src[0]) || is_exec(instruction.src[1]));
+    case isa::Op::s_andn2_b64: return is_exec(instruction.dst) && is_exec(instruction.src[0]);
+    default: return false;
+  }
+}
+
+/// Follows VGPRs that were just written along one path.
+struct Unread {
+  /// With EXEC as it was, so that the next write ends their life.
+  VgprSet under_same_exec;
+  VgprSet under_other_exec;
+  /// These are overwritten in the lanes that are active now, but not in all that were.
+  VgprSet covered;
+
+  VgprSet all() const { return under_same_exec | under_other_exec | covered; }
+
+  VgprSet read_by(const Effects& effects) const {
+    if (!effects.are_known) return all();
+    return effects.vector_reads & (effects.reads_inactive_lanes ? all() : under_same_exec | under_other_exec);
+  }
+
+  Unread after(const Effects& effects) const {
+    const Unread left{under_same_exec & ~effects.vector_overwrites,
+                      under_other_exec & ~effects.vector_overwrites,
+                      covered | (under_other_exec & effects.vector_overwrites)};
+    if (!effects.writes_exec) return left;
+    if (effects.switches_lanes_on) return {.under_other_exec = left.all()};
+    return {{}, left.under_same_exec | left.under_other_exec, left.covered};
+  }
+
+  /// Keeps those that are neither `settled` nor in `seen`, and adds them to that.
+  void keep_new(Unread& seen, const VgprSet& settled) {
+    for (const auto part : {&Unread::under_same_exec, &Unread::under_other_exec, &Unread::covered}) {
+      this->*part &= ~(seen.*part | settled);
+      seen.*part |= this->*part;
+    }
+  }
+};
+
 /// False if the wave does not have all of the range.
 bool add_range(const isa::RegisterRange& range, ScalarSet& scalars, VgprSet& vgprs,
                const StepSettings& settings) {
@@ -70,6 +127,7 @@ ScalarSet scalar_pair(unsigned first) { return ScalarSet(3) << first; }
 
 Effects Liveness::work_out(const isa::Instruction& instruction, uint64_t pc) const {
   const isa::Operation& operation = isa::operation(instruction.op);
+  if (instruction.op == isa::Op::s_endpgm) return {.are_known = !settings_.registers_are_shown};
   const isa::RegisterUse use = isa::register_use(settings_.target, instruction);
   Effects effects{.are_known = !has_hidden_effects(operation)};
   VgprSet vector_writes;
@@ -80,6 +138,9 @@ Effects Liveness::work_out(const isa::Instruction& instruction, uint64_t pc) con
     effects.are_known &= add_range(range, effects.scalar_writes, vector_writes, settings_);
   }
   (overwrites_whole_vgprs(instruction) ? effects.vector_overwrites : effects.vector_reads) |= vector_writes;
+  effects.reads_inactive_lanes = may_read_inactive_lanes(instruction);
+  effects.writes_exec = (effects.scalar_writes & scalar_pair(isa::kExec)).any();
+  effects.switches_lanes_on = effects.writes_exec && !only_switches_lanes_off(instruction);
   if (instruction.op != isa::Op::s_branch) effects.next = pc + instruction.size;
   if (operation.immediate == isa::Immediate::branch) effects.target = isa::branch_target(instruction, pc);
   return effects;
@@ -106,15 +167,28 @@ bool Liveness::are_dead(ScalarSet registers, uint64_t pc, int& budget) {
          (!effects.next || are_dead(registers, *effects.next, budget));
 }
 
-bool Liveness::is_dead_vgpr(unsigned vgpr, uint64_t pc) {
-  for (int budget = kLookAhead; budget > 0; --budget) {
-    const Effects& effects = effects_at(pc);
-    if (!effects.are_known || effects.vector_reads[vgpr] || effects.target) return false;
-    if (effects.vector_overwrites[vgpr]) return true;
-    if ((effects.scalar_writes & scalar_pair(isa::kExec)).any()) return false;
-    pc = *effects.next;
+VgprSet Liveness::live_vgprs(const VgprSet& written, uint64_t pc, bool exec_has_changed) {
+  VgprSet live;
+  std::unordered_map<uint64_t, Unread> seen;
+  std::vector<std::pair<uint64_t, Unread>> open = {
+      {pc, exec_has_changed ? Unread{{}, written} : Unread{written}}};
+  for (int budget = kLookAheadForVgprs; !open.empty(); --budget) {
+    auto [at, unread] = open.back();
+    open.pop_back();
+    unread.keep_new(seen[at], live);
+    if (unread.all().none()) continue;
+    const Effects& effects = effects_at(at);
+    // A turn can end at a branch, and users can look then.
+    if (budget <= 0 || (effects.target && settings_.registers_are_shown)) {
+      live |= unread.all();
+      continue;
+    }
+    live |= unread.read_by(effects);
+    for (const std::optional<uint64_t>& successor : {effects.next, effects.target}) {
+      if (successor) open.emplace_back(*successor, unread.after(effects));
+    }
   }
-  return false;
+  return live;
 }
 
 }  // namespace gcn::emu::jit

@@ -20,13 +20,17 @@ ScalarSet scalar_pair(unsigned first);
 
 struct Effects {
   /// False where the sets below may leave something out: indexed registers, registers out of range, or the
-  /// end of the wave, where users look at all of them.
+  /// end of a wave that users may look at.
   bool are_known = false;
   ScalarSet scalar_reads;
   ScalarSet scalar_writes;
   VgprSet vector_reads;
   /// Those that are overwritten whole, in every active lane.
   VgprSet vector_overwrites;
+  bool reads_inactive_lanes = false;
+  /// It writes EXEC, and may then give it more lanes.
+  bool writes_exec = false;
+  bool switches_lanes_on = false;
   /// The next instruction, and a branch's target.
   std::optional<uint64_t> next;
   std::optional<uint64_t> target;
@@ -41,8 +45,8 @@ class Liveness {
 
   /// Whether every path from `pc` overwrites these before it reads them.
   bool are_dead(ScalarSet registers, uint64_t pc);
-  /// Whether the code from `pc` overwrites the active lanes of this VGPR before it reads it.
-  bool is_dead_vgpr(unsigned vgpr, uint64_t pc);
+  /// Those of the VGPRs just `written` that the code from `pc` may read. `exec_has_changed` since then.
+  VgprSet live_vgprs(const VgprSet& written, uint64_t pc, bool exec_has_changed);
 
  private:
   bool are_dead(ScalarSet registers, uint64_t pc, int& budget);

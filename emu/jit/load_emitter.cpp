@@ -8,8 +8,6 @@ namespace gcn::emu::jit {
 namespace {
 
 constexpr x86::Gpq kRegion = x86::r13;
-/// Far enough that memory answers in time, and mostly still in the same row of an image.
-constexpr int32_t kPrefetchBytes = 1024;
 
 x86::Mem qword_of_frame(size_t offset) { return frame_field(offset, sizeof(uint64_t)); }
 x86::Mem qword_of_region(size_t offset) { return x86::qword_ptr(kRegion, static_cast<int32_t>(offset)); }
@@ -125,6 +123,10 @@ void load_global_window(x86::Assembler& a, ConstantPool& constants, const FusedL
   a.ja(general_body);
   if (transfer.has_descriptor) require_plain_descriptor(a, transfer.base, general_body);
   add_scalar_parts(a, transfer, transfer.displacements[dword.number]);
+  if (transfer.alignment != 0) {
+    a.test(x86::al, transfer.alignment);
+    a.jnz(general_body);
+  }
   a.add(x86::rax, recent(offsetof(RecentBuffer, to_offset)));
   // Unlike in LDS, the offset may be negative. So the start of the window is tested, not its end.
   const asmjit::Label outside = a.newLabel();
@@ -143,9 +145,8 @@ void load_global_window(x86::Assembler& a, ConstantPool& constants, const FusedL
   });
 }
 
-}  // namespace
-
-void emit_scalar_load(x86::Assembler& a, const Transfer& transfer, const asmjit::Label& declined) {
+/// Gives in rax where the bytes of a scalar load end.
+void locate_scalar_load(x86::Assembler& a, const Transfer& transfer, const asmjit::Label& declined) {
   a.xor_(x86::eax, x86::eax);
   add_scalar_parts(a, transfer, 0);
   a.test(x86::al, 3);
@@ -154,12 +155,55 @@ void emit_scalar_load(x86::Assembler& a, const Transfer& transfer, const asmjit:
   a.cmp(x86::rax, qword_of_region(offsetof(Region, size)));
   a.ja(declined);
   a.add(x86::rax, qword_of_region(offsetof(Region, bytes)));
+}
+
+void recall_scalar_load(x86::Assembler& a, ConstantPool& constants, const Transfer& transfer, size_t recent,
+                        const asmjit::Label& declined) {
+  const size_t place = offsetof(Frame, scalar_loads) + recent * sizeof(RecentScalarLoad);
+  const x86::Mem base = qword_of_frame(place + offsetof(RecentScalarLoad, base));
+  const x86::Mem end = qword_of_frame(place + offsetof(RecentScalarLoad, end));
+  const asmjit::Label is_new = a.newLabel();
+  const asmjit::Label located = a.newLabel();
+  a.mov(x86::rcx, scalar_register(transfer.base, 2));
+  a.cmp(x86::rcx, base);
+  a.jne(is_new);
+  a.mov(x86::rax, end);
+  a.test(x86::rax, x86::rax);
+  a.jz(is_new);
+  a.bind(located);
+  constants.emit_later([=, &a] {
+    a.bind(is_new);
+    locate_scalar_load(a, transfer, declined);
+    a.mov(base, x86::rcx);
+    a.mov(end, x86::rax);
+    a.jmp(located);
+  });
+}
+
+}  // namespace
+
+void emit_scalar_load(x86::Assembler& a, ConstantPool& constants, ScalarCache& cache,
+                      const Transfer& transfer, std::optional<size_t> recent, const asmjit::Label& declined) {
+  if (recent) {
+    recall_scalar_load(a, constants, transfer, *recent, declined);
+  } else {
+    locate_scalar_load(a, transfer, declined);
+  }
   // In pieces no wider than those that are read back, so that the CPU can forward them.
   const x86::Gp piece = transfer.extent == 4 ? x86::Gp(x86::ecx) : x86::Gp(x86::rcx);
   for (uint32_t at = 0; at < transfer.extent; at += piece.size()) {
     a.mov(piece, x86::ptr(x86::rax, static_cast<int32_t>(at - transfer.extent)));
-    a.mov(scalar_register(transfer.destination + at / 4, piece.size() / 4), piece);
+    cache.write(transfer.destination + at / 4, piece);
   }
+}
+
+void emit_attempt(x86::Assembler& a, const Transfer& transfer, const asmjit::Label& declined) {
+  a.mov(x86::rdi, &transfer);
+  a.mov(x86::rsi, kWaveRegister);
+  a.mov(x86::rdx, frame_field(offsetof(Frame, surroundings), sizeof(void*)));
+  a.call(transfer.attempt);
+  a.test(x86::al, x86::al);
+  a.jz(declined);
 }
 
 void emit_lds_limit(x86::Assembler& a) {
@@ -194,8 +238,7 @@ void emit_call_of_interpreter(x86::Assembler& a, HostVectors host) {
   a.mov(x86::rsi, kWaveRegister);
   a.mov(x86::rdx, kFrameRegister);
   static_assert(kFirstLane.id() == x86::Gp::kIdCx, "the fourth argument");
-  a.mov(x86::rax, &FusedLoad::interpret);
-  a.call(x86::rax);
+  a.call(&FusedLoad::interpret);
   if (host.avx512) a.kmovw(kInactiveLanes, kRegion.r32());
   for (uint32_t id = 0; id < vectors; ++id) a.vmovaps(host.vector(id), saved(id));
   std::for_each(kSaved.rbegin(), kSaved.rend(), [&](const x86::Gpq& general) { a.pop(general); });

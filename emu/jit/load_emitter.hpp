@@ -3,11 +3,17 @@
 
 #include "emu/jit/frame.hpp"
 #include "emu/jit/fused_load.hpp"
+#include "emu/jit/scalar_cache.hpp"
 
 namespace gcn::emu::jit {
 
 /// Goes to `declined`, with nothing changed, unless the load is aligned and inside one buffer.
-void emit_scalar_load(x86::Assembler& assembler, const Transfer& transfer, const asmjit::Label& declined);
+/// One with a constant offset may have a RecentScalarLoad of its own, whose number is `recent`.
+void emit_scalar_load(x86::Assembler& assembler, ConstantPool& constants, ScalarCache& cache,
+                      const Transfer& transfer, std::optional<size_t> recent, const asmjit::Label& declined);
+
+/// Goes to `declined` if the attempt of the transfer does.
+void emit_attempt(x86::Assembler& assembler, const Transfer& transfer, const asmjit::Label& declined);
 
 /// Must come before a loop whose loads M0 limits.
 void emit_lds_limit(x86::Assembler& assembler);

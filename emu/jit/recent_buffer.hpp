@@ -30,4 +30,19 @@ struct RecentBuffer {
   }
 };
 
+/// The same for an address that goes by rows. A buffer starts where the low dword is 0.
+struct RowBuffer {
+  uint32_t high = 0;
+  /// A row fits at each offset below this.
+  uint32_t starts = 0;
+  std::byte* bytes = nullptr;
+};
+
+/// Most scalar loads read the same arguments in every wave.
+struct RecentScalarLoad {
+  /// The base address, and where the bytes that were loaded end. Null if there is none yet.
+  uint64_t base = 0;
+  const std::byte* end = nullptr;
+};
+
 }  // namespace gcn::emu::jit

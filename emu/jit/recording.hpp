@@ -103,7 +103,8 @@ Recorded<Result> record(Recording& recording, Primitive primitive, Operands... o
 
 /// Two operands of one type, of which at least one is recorded.
 template <class A, class B>
-concept RecordedPair = std::same_as<Plain<A>, Plain<B>> && (std::is_class_v<A> || std::is_class_v<B>);
+concept RecordedPair =
+    std::same_as<Plain<A>, Plain<B>> && (!std::same_as<A, Plain<A>> || !std::same_as<B, Plain<B>>);
 
 template <class Result, class A, class B>
 Recorded<Result> record_pair(Primitive primitive, A a, B b) {

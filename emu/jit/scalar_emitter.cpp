@@ -13,12 +13,16 @@ namespace {
 
 using asmjit::Operand;
 
-constexpr uint32_t kFreeRegisters = 0b1110'1111'1100'0111;  // All but rbx, rsp, rbp and r12.
+/// rax, rcx, rdx, rsi, rdi, r8, r13 and r15.
+constexpr uint32_t kFreeRegisters = 0b1010'0001'1100'0111;
+
+bool is_temporary(const Operand& place) { return place.isReg() && (kFreeRegisters >> place.id() & 1) != 0; }
 
 /// A term is an immediate, a field of the wave, or a register. Bools are 0 or 1.
 class ScalarEmitter {
  public:
-  ScalarEmitter(x86::Assembler& assembler, const Recording& recording, const std::vector<Operand>& parameters)
+  ScalarEmitter(x86::Assembler& assembler, const Recording& recording, const ScalarCache& cache,
+                const std::vector<Operand>& parameters)
       : a_(assembler), terms_(recording.terms), places_(parameters), uses_(terms_.size()) {
     places_.resize(terms_.size());
     if (recording.value) ++uses_[*recording.value];
@@ -26,6 +30,10 @@ class ScalarEmitter {
     for (size_t index = terms_.size(); index-- > 0;) {
       for (size_t k = 0; uses_[index] != 0 && k < terms_[index].operand_count; ++k)
         ++uses_[terms_[index].operands[k]];
+    }
+    for (size_t index = 0; index < parameters.size(); ++index) {
+      if (uses_[index] != 0 && places_[index].isMem() && is_wide(terms_[index].kind))
+        join_halves(index, cache);
     }
     for (size_t index = parameters.size(); index < terms_.size(); ++index) {
       if (uses_[index] != 0) compute(index);
@@ -38,7 +46,26 @@ class ScalarEmitter {
     return places_[term].as<x86::Gp>();
   }
 
+  /// The same, and not one of the cache's.
+  x86::Gp result(uint16_t term) {
+    if (!is_temporary(places_[term])) places_[term] = copy_of(term);
+    return places_[term].as<x86::Gp>();
+  }
+
+  x86::Gp copy_of(const Operand& pair) { return apply(Inst::kIdMov, take_register(Kind::u64), pair); }
+
  private:
+  void join_halves(size_t parameter, const ScalarCache& cache) {
+    const auto first = static_cast<unsigned>(
+        (places_[parameter].as<x86::Mem>().offset() - offsetof(Wave, sgpr)) / sizeof(uint32_t));
+    if (!cache.is_in_halves(first)) return;
+    const x86::Gp pair = apply(Inst::kIdMov, take_register(Kind::u32), cache.read(first + 1, 1)).r64();
+    const x86::Gp low = apply(Inst::kIdMov, take_register(Kind::u32), cache.read(first, 1)).r64();
+    a_.shl(pair, 32);
+    places_[parameter] = apply(Inst::kIdOr, pair, low);
+    free_ |= 1U << low.id();
+  }
+
   x86::Gp take_register(Kind kind) {
     if (free_ == 0) throw std::logic_error("a scalar operation needs more registers than the host has");
     const auto id = static_cast<uint32_t>(std::countr_zero(free_));
@@ -55,7 +82,7 @@ class ScalarEmitter {
 
   /// A register that holds the term and may be overwritten.
   x86::Gp consume(uint16_t term) {
-    if (uses_[term] != 1 || !places_[term].isReg()) return copy_of(term);
+    if (uses_[term] != 1 || !is_temporary(places_[term])) return copy_of(term);
     return std::exchange(places_[term], Operand()).as<x86::Gp>();
   }
 
@@ -73,7 +100,7 @@ class ScalarEmitter {
         term.primitive == Primitive::constant ? Operand(immediate_of(term)) : Operand(emit(term));
     for (size_t k = 0; k < term.operand_count; ++k) {
       const uint16_t operand = term.operands[k];
-      if (--uses_[operand] == 0 && places_[operand].isReg()) free_ |= 1U << places_[operand].id();
+      if (--uses_[operand] == 0 && is_temporary(places_[operand])) free_ |= 1U << places_[operand].id();
     }
   }
 
@@ -183,13 +210,13 @@ class ScalarEmitter {
 
 /// The sources, then the old destination or EXEC, then SCC.
 std::vector<Operand> parameters_of(const isa::Instruction& instruction, const Recording& recording,
-                                   const StepSettings& settings) {
+                                   const ScalarCache& cache, const StepSettings& settings) {
   std::vector<Operand> places;
   const auto add = [&](const isa::Operand& operand) {
     const bool wide = is_wide(recording.terms[places.size()].kind);
     const ScalarSource source = ScalarSource::of(operand, settings);
     if (source.kind != ScalarSource::Kind::constant) {
-      places.emplace_back(scalar_register(source.index, wide ? 2 : 1));
+      places.push_back(cache.read(source.index, wide ? 2 : 1));
     } else {
       places.emplace_back(wide ? asmjit::Imm(source.constant)
                                : asmjit::Imm(static_cast<int32_t>(source.constant)));
@@ -198,9 +225,9 @@ std::vector<Operand> parameters_of(const isa::Instruction& instruction, const Re
   for (const isa::Operand& source : instruction.src) {
     if (source) add(source);
   }
-  if (is_exec_operation(instruction.op)) places.emplace_back(scalar_register(isa::kExec, 2));
+  if (is_exec_operation(instruction.op)) places.push_back(cache.read(isa::kExec, 2));
   if (isa::operation(instruction.op).reads.dst) add(instruction.dst);
-  if (places.size() < recording.parameter_count) places.emplace_back(scc_field());
+  if (places.size() < recording.parameter_count) places.push_back(cache.read(kScc, 1));
   return places;
 }
 
@@ -213,22 +240,17 @@ bool has_plain_scalar_operands(const isa::Instruction& instruction, const StepSe
   });
 }
 
-void emit_scalar(x86::Assembler& assembler, const isa::Instruction& instruction, const Recording& recording,
-                 const StepSettings& settings) {
-  ScalarEmitter emitter(assembler, recording, parameters_of(instruction, recording, settings));
-  const x86::Gp value = recording.value ? emitter.in_register(*recording.value) : x86::Gp();
-  if (recording.flag) assembler.mov(scc_field(), emitter.in_register(*recording.flag).r8());
-  if (!recording.value) return;
-
-  const x86::Mem destination = scalar_register(instruction.dst.index, instruction.dst.dwords);
-  if (!is_exec_operation(instruction.op)) {
-    assembler.mov(destination, value);
-    return;
-  }
-  const x86::Gp saved = value.id() == x86::r15.id() ? x86::r14 : x86::r15;
-  assembler.mov(saved, scalar_register(isa::kExec, 2));
-  assembler.mov(destination, saves_new_exec(instruction.op) ? value : saved);
-  assembler.mov(scalar_register(isa::kExec, 2), value);
+void emit_scalar(x86::Assembler& assembler, ScalarCache& cache, const isa::Instruction& instruction,
+                 const Recording& recording, const StepSettings& settings) {
+  ScalarEmitter emitter(assembler, recording, cache, parameters_of(instruction, recording, cache, settings));
+  const x86::Gp value = recording.value ? emitter.result(*recording.value) : x86::Gp();
+  const x86::Gp flag = recording.flag ? emitter.result(*recording.flag) : x86::Gp();
+  const bool writes_exec = is_exec_operation(instruction.op);
+  const x86::Gp saved =
+      writes_exec && !saves_new_exec(instruction.op) ? emitter.copy_of(cache.read(isa::kExec, 2)) : value;
+  if (recording.flag) cache.write(kScc, flag);
+  if (recording.value) cache.write(instruction.dst.index, saved);
+  if (writes_exec) cache.write(isa::kExec, value);
 }
 
 }  // namespace gcn::emu::jit

@@ -3,6 +3,7 @@
 
 #include "emu/jit/frame.hpp"
 #include "emu/jit/recording.hpp"
+#include "emu/jit/scalar_cache.hpp"
 #include "isa/codec/instruction.hpp"
 
 namespace gcn::emu::jit {
@@ -11,7 +12,7 @@ namespace gcn::emu::jit {
 bool has_plain_scalar_operands(const isa::Instruction& instruction, const StepSettings& settings);
 
 /// `recording` is that of `instruction`. Without its flag, SCC is left alone.
-void emit_scalar(x86::Assembler& assembler, const isa::Instruction& instruction, const Recording& recording,
-                 const StepSettings& settings);
+void emit_scalar(x86::Assembler& assembler, ScalarCache& cache, const isa::Instruction& instruction,
+                 const Recording& recording, const StepSettings& settings);
 
 }  // namespace gcn::emu::jit

@@ -78,7 +78,7 @@ GCN_SHARED_MOVE bool attempt_store(const Transfer& transfer, Wave& wave, const S
   const Lanes* addresses = locate<Space>(transfer, wave, surroundings, true, bounds, spare);
   if (addresses == nullptr) return false;
   if (uint32_t* last_lead = last_lead_of<Space>(transfer, wave))
-    prefetch_rows(*addresses, bounds, *last_lead);
+    prefetch_rows(addresses->data(), bounds.origin(), *last_lead);
   return LaneStorer<Element, kCount>::run(*addresses, wave.exec(), bounds, transfer.repeats,
                                           transfer.displacements, &wave.vgpr[transfer.data],
                                           transfer.data_step);
@@ -142,10 +142,11 @@ GCN_FOR_AVX2 bool attempt_lds_atomic(const Transfer& transfer, Wave& wave, const
   Bounds bounds;
   Lanes indices;
   const Lanes* addresses = InLds::locate(transfer, wave, surroundings, true, bounds, indices);
-  if (addresses == nullptr || !index_lanes(*addresses, wave.exec(), bounds, indices)) return false;
+  if (addresses != nullptr) addresses = index_unless_plain(*addresses, wave.exec(), bounds, indices);
+  if (addresses == nullptr) return false;
   const Lanes& data = wave.vgpr[transfer.data];
   const auto update = [&, first = bounds.first](unsigned lane) {
-    auto* word = reinterpret_cast<uint32_t*>(first + indices[lane]);
+    auto* word = reinterpret_cast<uint32_t*>(first + (*addresses)[lane]);
     const uint32_t old = *word;
     *word = atomic_result<uint32_t>(kAtomic, old, data[lane], 0, {});
     return old;

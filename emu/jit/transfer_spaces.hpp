@@ -96,17 +96,20 @@ struct InScratch {
     return bytes != nullptr && set_bounds(bounds, bytes, end, 0, transfer) ? &positions : nullptr;
   }
 
- private:
-  /// The bytes that the descriptor and the scalar offset point at, if `end` of them are in range.
-  static std::byte* share_up_to(uint64_t end, const Transfer& transfer, Wave& wave) {
-    const uint32_t* words = &wave.sgpr[transfer.base];
-    if (words[1] >> 16 != transfer.scratch_descriptor[0] || words[3] != transfer.scratch_descriptor[1])
-      return nullptr;
-    const uint32_t scalar_offset = transfer.scalar_offset_of(wave);
+  /// The bytes that a descriptor and a scalar offset point at, if `end` of them are in range.
+  static std::byte* share_up_to(uint64_t end, const uint32_t* words, std::array<uint32_t, 2> usual,
+                                uint32_t scalar_offset, Wave& wave) {
+    if (words[1] >> 16 != usual[0] || words[3] != usual[1]) return nullptr;
     const uint64_t start =
         (words[0] | uint64_t{words[1] & 0xffff} << 32) + scalar_offset - wave.scratch.address();
     if (end > wave.scratch.size() || end + scalar_offset > words[2] || start % 4 != 0) return nullptr;
     return wave.scratch.reach(start, static_cast<uint32_t>(end));
+  }
+
+ private:
+  static std::byte* share_up_to(uint64_t end, const Transfer& transfer, Wave& wave) {
+    return share_up_to(end, &wave.sgpr[transfer.base], transfer.scratch_descriptor,
+                       transfer.scalar_offset_of(wave), wave);
   }
 
   /// Turns private addresses into positions in the wave's share, and gives the highest active address.

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "emu/jit/chunk_body.hpp"
 #include "emu/jit/load_emitter.hpp"
 #include "emu/jit/recipes.hpp"
 #include "emu/jit/vector_lowering.hpp"
@@ -16,9 +17,14 @@ using Shape = VectorSource::Shape;
 using SourceKind = VectorSource::Kind;
 
 /// A short loop lets the CPU overlap its chunks, and so hide the latency of dependent instructions.
-constexpr size_t kLongestRun = 96;
+constexpr size_t kLongestRun = 72;
 /// So that the frame has a slot for each.
 constexpr size_t kMostNodes = Frame::kSlots / 2;
+/// The later mask registers are those of the ScalarCache.
+constexpr size_t kMasksBesideCache = 3;
+constexpr size_t kMostStores = 8;
+/// New guesses may do better, as for another size of matrix.
+constexpr unsigned kMostRowFailures = 3;
 
 std::span<const VectorSource> parameters_of(const VectorPlan& plan) {
   return {plan.parameters.data(), plan.parameter_count};
@@ -58,8 +64,8 @@ std::optional<HostFloatMode> float_mode_for(const Recording& recording, Mode mod
 
 }  // namespace
 
-bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode,
-                    const StepSettings& settings) {
+bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode) {
+  const StepSettings& settings = context_.settings;
   if (instruction.encoding == isa::Encoding::dpp) return false;
   const std::optional<Recording> recording = record_operation(instruction, mode, settings.target.generation);
   if (!recording) return false;
@@ -74,6 +80,7 @@ bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode,
   for (const VectorSource& source : parameters_of(plan)) parameters.push_back(parameter(source));
   const std::vector<WideChunk> values = lower_to_chunks(pending_.program, *recording, parameters,
                                                         float_mode.value_or(HostFloatMode::keep_denormals));
+  pending_.rows.shapes().follow(pending_.program, *recording, values);
 
   const uint64_t next_pc = pc + instruction.size;
   if (recording->value) write(plan.destination, values[*recording->value]);
@@ -84,8 +91,8 @@ bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode,
   if (plan.flags_to_exec) pending_.results.masks[isa::kExec] = values[*recording->flag].first;
   for (const std::optional<uint16_t>& term : {recording->value, recording->flag}) {
     if (!term) continue;
-    pending_.program.count_towards_length(values[*term].first);
-    pending_.program.count_towards_length(values[*term].second);
+    count(values[*term].first);
+    count(values[*term].second);
   }
   if (pending_.results.masks.contains(isa::kExec)) finish(next_pc);
   return true;
@@ -95,20 +102,94 @@ void VectorRun::add(FusedLoad& load, uint64_t pc) {
   const Transfer& transfer = load.transfer();
   const ScalarSet reads =
       liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
-  if (is_long() || (reads & masks_held_back()).any()) finish(pc);
+  // A flat load can read private memory.
+  const bool follows_store =
+      !pending_.stores.empty() || (transfer.space == Transfer::Space::global && stores_privately());
+  if (is_long() || follows_store || (reads & masks_held_back()).any()) finish(pc);
   pending_.read_by_loads |= reads;
-  if (transfer.limited_by_m0 && !std::exchange(pending_.has_lds_limit, true)) emit_lds_limit(a_);
+  set_lds_limit_for(transfer);
 
-  const std::array<Chunk, 4> values = load.lower(pending_.program, vgpr(transfer.address),
-                                                 vgpr(transfer.address + (load.has_wide_address() ? 1 : 0)));
+  const Chunk low = vgpr(transfer.address);
+  const std::optional<Chunk> high =
+      load.has_wide_address() ? std::optional(vgpr(transfer.address + 1)) : std::nullopt;
+  const std::array<Chunk, 4> values = load.lower(pending_.program, low, high.value_or(low));
+  const bool goes_by_rows =
+      add_to_rows({transfer, load.memory(), pc, low, high, {values.begin(), values.begin() + load.dwords()}});
   for (unsigned k = 0; k < load.dwords(); ++k) {
     pending_.results.vgprs[transfer.destination + k] = values[k];
-    pending_.program.count_towards_length(values[k]);
+    pending_.program.count_towards_length(values[k], goes_by_rows);
     // Whether one dword of a load is in range can depend on the others.
     if (transfer.space == Transfer::Space::global || load.dwords() > 1)
       pending_.results.loads.push_back(values[k]);
   }
   pending_.may_fault |= transfer.space == Transfer::Space::global;
+}
+
+bool VectorRun::add_store(const Transfer& transfer, const isa::Instruction& instruction, uint64_t pc,
+                          const asmjit::Label& declined) {
+  const isa::Memory& memory = isa::operation(instruction.op).memory;
+  if (memory.action != isa::Action::store || transfer.space == Transfer::Space::scratch) return false;
+  const ScalarSet reads =
+      liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
+  if (pending_.stores.size() == kMostStores || (reads & masks_held_back()).any()) finish(pc);
+  const std::optional<Chunk> high =
+      instruction.address.dwords == 2 ? std::optional(vgpr(transfer.address + 1)) : std::nullopt;
+  if (!add_to_rows({transfer, memory, pc, vgpr(transfer.address), high})) return false;
+  set_lds_limit_for(transfer);
+  Store& store = pending_.stores.emplace_back(Store{&transfer, pc, declined});
+  for (const isa::Operand& data : instruction.data) {
+    for (unsigned k = 0; data && k < data.dwords; ++k) store.data.push_back(data.index + k);
+  }
+  return true;
+}
+
+bool VectorRun::stores_privately() const {
+  return pending_.results.vgprs.lower_bound(kFirstPrivateRow) != pending_.results.vgprs.end();
+}
+
+void VectorRun::make_way_for_private(const Transfer& transfer, bool stores, uint64_t pc) {
+  const ScalarSet reads = liveness_.effects_at(pc).scalar_reads;
+  const bool is_elsewhere = pending_.private_frame && *pending_.private_frame != private_frame_of(transfer);
+  if (is_long() || !pending_.stores.empty() || is_elsewhere || (stores && pending_.may_fault) ||
+      (reads & masks_held_back()).any()) {
+    finish(pc);
+  }
+}
+
+void VectorRun::add_private(const Transfer& transfer, bool stores, uint64_t pc,
+                            const asmjit::Label& declined) {
+  const uint32_t first_row = transfer.offset / sizeof(uint32_t);
+  if (first_row + transfer.repeats > pending_.private_rows) {
+    pending_.private_rows = first_row + transfer.repeats;
+    emit_opening_of_scratch(a_, transfer, pending_.private_rows, declined);
+    scalars_.forget();
+  }
+  pending_.private_frame = private_frame_of(transfer);
+  pending_.read_by_loads |= liveness_.effects_at(pc).scalar_reads;
+  for (unsigned k = 0; k < transfer.repeats; ++k) {
+    const unsigned row = kFirstPrivateRow + first_row + k;
+    const Chunk value = vgpr(stores ? transfer.data + k : row);
+    pending_.results.vgprs[stores ? row : transfer.destination + k] = value;
+  }
+}
+
+bool VectorRun::add_to_rows(const RowVersion::Access& access) {
+  const auto failures = context_.lessons.row_failures.find(access.pc);
+  if (failures != context_.lessons.row_failures.end() && failures->second >= kMostRowFailures) return false;
+  if (context_.rows.buffers + pending_.rows.address_count() >= Frame::kRowBuffers) return false;
+  return pending_.rows.add(pending_.program, access, [this](const ScalarSource& source, unsigned dword) {
+    return scalar_dword(source, dword);
+  });
+}
+
+void VectorRun::set_lds_limit_for(const Transfer& transfer) {
+  if (transfer.limited_by_m0 && !std::exchange(pending_.has_lds_limit, true)) emit_lds_limit(a_);
+}
+
+/// A value that has a shape is mostly an address, and computed for the leads alone.
+void VectorRun::count(Chunk value) {
+  pending_.program.count_towards_length(value,
+                                        pending_.rows.shapes().of(pending_.program, value).has_value());
 }
 
 bool VectorRun::is_long() const {
@@ -128,13 +209,15 @@ bool VectorRun::must_finish_before(const VectorPlan& plan, std::optional<HostFlo
     if (source.kind == SourceKind::mask && pending_.results.masks.contains(source.scalar.index)) continue;
     if ((held_back & scalar_pair(source.scalar.index)).any()) return true;
   }
-  return is_long() || pending_.results.masks.size() + 2 > ChunkResults::kMostMasks ||
+  return is_long() || !pending_.stores.empty() ||
+         pending_.results.masks.size() + 2 > ChunkResults::kMostMasks ||
          (float_mode && pending_.float_mode && float_mode != pending_.float_mode);
 }
 
 void VectorRun::make_way_for_scalar(uint64_t pc) {
   const Effects& effects = liveness_.effects_at(pc);
-  if ((effects.scalar_writes & (scalar_pair(isa::kExec) | pending_.read_by_loads)).any() ||
+  if (!pending_.stores.empty() ||
+      (effects.scalar_writes & (scalar_pair(isa::kExec) | pending_.read_by_loads)).any() ||
       ((effects.scalar_reads | effects.scalar_writes) & masks_held_back()).any()) {
     finish(pc);
   }
@@ -147,19 +230,74 @@ void VectorRun::forget(const ScalarSet& overwritten) {
                 [&](const auto& copy) { return (overwritten & scalar_pair(copy.first)).any(); });
 }
 
-void VectorRun::finish(uint64_t pc) {
-  ChunkResults& results = pending_.results;
-  std::erase_if(results.vgprs, [&](const auto& result) {
-    return !results.masks.contains(isa::kExec) && liveness_.is_dead_vgpr(result.first, pc);
-  });
+ChunkResults VectorRun::results_live_at(uint64_t pc) const {
+  ChunkResults results = pending_.results;
+  VgprSet written;
+  for (const auto& [index, node] : results.vgprs) {
+    if (index < kFirstPrivateRow) written.set(index);
+  }
+  const VgprSet live = liveness_.live_vgprs(written, pc, results.masks.contains(isa::kExec));
+  std::erase_if(results.vgprs,
+                [&](const auto& result) { return result.first < kFirstPrivateRow && !live[result.first]; });
   std::erase_if(results.masks,
                 [&](const auto& result) { return liveness_.are_dead(scalar_pair(result.first), pc); });
-  if (!results.vgprs.empty() || !results.masks.empty() || pending_.may_fault) {
-    if (pending_.float_mode) set_float_mode(*pending_.float_mode);
-    emit_chunk_loop(a_, constants_, pending_.program, results, pending_.slots,
-                    pending_.may_fault ? leave_ : nullptr);
+  return results;
+}
+
+void VectorRun::finish(uint64_t pc) {
+  if (pending_.float_mode) set_float_mode(*pending_.float_mode);
+  if (pending_.rows.empty()) {
+    emit_general_version(pc, false);
+  } else {
+    emit_both_versions(pc);
+    scalars_.forget();
   }
   pending_ = {ChunkProgram(pending_.program.host())};
+}
+
+void VectorRun::finish_briefly(uint64_t pc) {
+  if (pending_.float_mode) set_float_mode(*pending_.float_mode);
+  emit_general_version(pc, true);
+}
+
+void VectorRun::emit_general_version(uint64_t pc, bool is_rare) {
+  const ChunkResults results = results_live_at(pending_.stores.empty() ? pc : pending_.stores.front().pc);
+  if (!results.vgprs.empty() || !results.masks.empty() || pending_.may_fault) {
+    emit_chunk_loop(a_, constants_, pending_.program, results,
+                    {pending_.slots, pending_.may_fault ? context_.routines.leave : nullptr, is_rare,
+                     is_rare ? nullptr : &context_.unrolling_left});
+    if (!is_rare) take_note_of_masks(results);
+  }
+  for (const Store& store : pending_.stores) emit_attempt(a_, *store.transfer, store.declined);
+}
+
+/// The loop has used all host registers, and left its masks in some.
+void VectorRun::take_note_of_masks(const ChunkResults& results) {
+  scalars_.forget();
+  auto held = kMaskRegisters.begin();
+  for (const auto& [pair, node] : results.masks) {
+    if (held != kMaskRegisters.begin() + kMasksBesideCache) scalars_.remember(pair, *held++);
+  }
+}
+
+void VectorRun::emit_both_versions(uint64_t pc) {
+  ChunkResults results = results_live_at(pc);
+  for (const Store& store : pending_.stores) {
+    for (const unsigned index : store.data) {
+      if (pending_.results.vgprs.contains(index)) results.vgprs[index] = pending_.results.vgprs[index];
+    }
+  }
+  const asmjit::Label general = a_.newLabel();
+  const asmjit::Label done = a_.newLabel();
+  pending_.rows.emit(pending_.program, results,
+                     {a_, constants_, context_.routines, context_.rows, context_.fused_blocks.back(),
+                      context_.unrolling_left, pending_.slots, general});
+  a_.bind(done);
+  constants_.emit_later([run = *this, pc, general, done]() mutable {
+    run.a_.bind(general);
+    run.emit_general_version(pc, true);
+    run.a_.jmp(done);
+  });
 }
 
 void VectorRun::set_float_mode(HostFloatMode mode) {
@@ -175,7 +313,15 @@ void VectorRun::set_float_mode(HostFloatMode mode) {
 
 Chunk VectorRun::vgpr(unsigned index) {
   const auto written = pending_.results.vgprs.find(index);
-  return written != pending_.results.vgprs.end() ? written->second : pending_.program.leaf(Form::vgpr, index);
+  if (written != pending_.results.vgprs.end()) return written->second;
+  const size_t known_nodes = pending_.program.nodes().size();
+  const Chunk input = pending_.program.leaf(Form::vgpr, index);
+  if (input < known_nodes || index >= kFirstPrivateRow ||
+      context_.lessons.shapeless_inputs.contains({block_pc_, index}))
+    return input;
+  if (const std::optional<RowSteps> steps = steps_of(sample_.vgpr[index], sample_.exec()))
+    pending_.rows.shapes().guess_input(input, *steps);
+  return input;
 }
 
 Chunk VectorRun::scalar_dword(const ScalarSource& source, unsigned dword) {
@@ -184,9 +330,15 @@ Chunk VectorRun::scalar_dword(const ScalarSource& source, unsigned dword) {
   }
   const auto [copy, added] = pending_.broadcasts.try_emplace(source.index + dword);
   if (added) {
-    a_.vpbroadcastd(x86::ymm0, scalar_register(source.index + dword, 1));
+    asmjit::Operand from = scalars_.read(source.index + dword, 1);
+    if (from.isReg()) {
+      a_.emit(Inst::kIdVmovd, x86::xmm0, from);
+      from = x86::xmm0;
+    }
+    a_.emit(Inst::kIdVpbroadcastd, x86::ymm0, from);
     a_.vmovaps(frame_slot(pending_.slots, kRepeatingBytes), x86::ymm0);
     copy->second = pending_.program.leaf(Form::slot, pending_.slots++);
+    pending_.rows.shapes().guess_scalar(copy->second, sample_.sgpr[source.index + dword]);
   }
   return copy->second;
 }
@@ -197,11 +349,12 @@ Chunk VectorRun::mask(const ScalarSource& source) {
     return pending_.results.masks[source.index];
   if (!is_constant && pending_.mask_copies.contains(source.index)) return pending_.mask_copies[source.index];
   a_.emit(x86::Inst::kIdMov, x86::rax,
-          is_constant ? asmjit::Operand(asmjit::Imm(source.constant))
-                      : asmjit::Operand(scalar_register(source.index, 2)));
+          is_constant ? asmjit::Operand(asmjit::Imm(source.constant)) : scalars_.read(source.index, 2));
   a_.mov(frame_slot(pending_.slots, sizeof(LaneMask)), x86::rax);
   const Chunk copy = pending_.program.leaf(Form::lane_mask, pending_.slots++);
   if (!is_constant) pending_.mask_copies[source.index] = copy;
+  const LaneMask active_bits = source.read(sample_) & sample_.exec();
+  if (active_bits == 0 || active_bits == sample_.exec()) pending_.rows.shapes().guess_input(copy, {});
   return copy;
 }
 

@@ -8,6 +8,8 @@
 #include "emu/jit/block_compiler.hpp"
 #include "emu/jit/jit.hpp"
 #include "emu/jit/load_emitter.hpp"
+#include "emu/jit/row_emitter.hpp"
+#include "emu/jit/turn_emitter.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -26,43 +28,57 @@ class X86Jit final : public Jit {
   X86Jit(const StepSettings& settings, GuestCode& code, const Surroundings& surroundings)
       : context_{settings, code, Liveness(settings, code)} {
     frame_.surroundings = &surroundings;
-    enter_ = reinterpret_cast<Enter>(assemble(emit_enter));
-    context_.leave = assemble(emit_leave);
-    frame_.call_interpreter = assemble([&](x86::Assembler& assembler) {
-      emit_call_of_interpreter(assembler, HostVectors::of(settings));
-      return true;
-    });
+    const HostVectors host = HostVectors::of(settings);
+    const auto routine = [this](auto emit, auto... arguments) {
+      void* start = assemble([&](x86::Assembler& assembler) {
+        emit(assembler, arguments...);
+        return true;
+      });
+      works_ &= start != nullptr;
+      return start;
+    };
+    enter_ = reinterpret_cast<Enter>(routine(emit_enter));
+    context_.routines = {routine(emit_leave), routine(emit_lead_reader, host, false),
+                         routine(emit_lead_reader, host, true), routine(emit_release_of_barrier)};
+    context_.links.set_way_to_interpreter(context_.routines.leave);
+    frame_.call_interpreter = routine(emit_call_of_interpreter, host);
   }
 
   /// False where the system gives no executable memory.
-  bool works() const {
-    return enter_ != nullptr && context_.leave != nullptr && frame_.call_interpreter != nullptr;
-  }
+  bool works() const { return works_; }
 
-  bool compile(EntryPoint& point, Mode mode) override {
+  bool compile(EntryPoint& point, const Wave& wave) override {
+    const Mode mode = wave.mode;
     std::vector<Mode>& tried = point.modes_tried;
     if (tried.size() == kMostModesPerBlock || std::find(tried.begin(), tried.end(), mode) != tried.end())
       return false;
     tried.push_back(mode);
-    const void* code =
-        assemble([&](x86::Assembler& assembler) { return emit_block(assembler, context_, point, mode); });
-    if (code != nullptr) point.code = code;
+    restore_float_mode();
+    const void* code = assemble([&](x86::Assembler& assembler) {
+      return emit_block(assembler, context_, point, {wave, *frame_.surroundings, context_.settings});
+    });
+    if (code != nullptr) context_.links.set_code(point, code);
     return code != nullptr;
   }
 
   EntryPoint& run(EntryPoint& point, Wave& wave) override {
-    const Surroundings& surroundings = *frame_.surroundings;
-    frame_.lds = surroundings.lds.data();
-    frame_.lds_size = surroundings.lds.size();
-    if (memory_version_ != surroundings.memory->version()) [[unlikely]] {
-      take_in(*surroundings.memory);
-    }
-    EntryPoint* stopped_at = enter_(&point, &wave, wave.vgpr.data(), &frame_);
-    if (wave.status == WaveStatus::faulted) [[unlikely]] {
-      stopped_at = set_up_fault(wave);
-    }
-    wave.pc = stopped_at->pc;
-    return *stopped_at;
+    frame_.turns.last = nullptr;
+    return enter(point, wave);
+  }
+
+  EntryPoint& run(EntryPoint& point, Workgroup& group) override {
+    Turns& turns = frame_.turns;
+    turns.first = &group.waves.front();
+    turns.last = &group.waves.back();
+    turns.resume_point = point.link;
+    turns.group_turn_left = group.turn_left;
+    turns.barriers_passed = group.barriers_passed;
+    for (Wave& wave : group.waves) turns.vgprs[wave.index] = wave.vgpr.data();
+    EntryPoint& stopped_at = enter(point, group.waves[group.current_wave]);
+    group.turn_left = turns.group_turn_left;
+    group.barriers_passed = turns.barriers_passed;
+    group.current_wave = turns.current->index;
+    return stopped_at;
   }
 
   void restore_float_mode() override {
@@ -72,17 +88,33 @@ class X86Jit final : public Jit {
   }
 
  private:
-  using Enter = EntryPoint* (*)(EntryPoint*, Wave*, Lanes*, Frame*);
+  using Enter = Link* (*)(Link*, Wave*, Lanes*, Frame*);
 
   /// An odd number, which leaves the stack aligned for calls.
   static constexpr std::array<x86::Gpq, 7> kSaved = {x86::rbx, x86::rbp, x86::r12, x86::r13,
                                                      x86::r14, x86::r15, x86::rcx};
+
+  EntryPoint& enter(EntryPoint& point, Wave& first) {
+    const Surroundings& surroundings = *frame_.surroundings;
+    frame_.lds = surroundings.lds.data();
+    frame_.lds_size = surroundings.lds.size();
+    if (memory_version_ != surroundings.memory->version()) [[unlikely]] {
+      take_in(*surroundings.memory);
+    }
+    const Link* link = enter_(point.link, &first, first.vgpr.data(), &frame_);
+    Wave& wave = *frame_.turns.current;
+    EntryPoint* stopped_at = wave.status == WaveStatus::faulted ? set_up_fault(wave) : link->point;
+    wave.pc = stopped_at->pc;
+    return *stopped_at;
+  }
 
   [[gnu::noinline]] void take_in(const GlobalMemory& memory) {
     memory_version_ = memory.version();
     frame_.regions = memory.slots().data();
     frame_.region_count = memory.slots().size();
     std::fill_n(frame_.recent_buffers.begin(), context_.recent_buffers, RecentBuffer());
+    std::fill_n(frame_.scalar_loads.begin(), context_.scalar_loads, RecentScalarLoad());
+    std::fill_n(frame_.row_buffers.begin(), context_.rows.buffers, RowBuffer());
   }
 
   /// Gives the first fused load in which lanes have faulted.
@@ -94,21 +126,20 @@ class X86Jit final : public Jit {
     return first;
   }
 
-  static bool emit_enter(x86::Assembler& a) {
+  static void emit_enter(x86::Assembler& a) {
     for (const x86::Gpq& saved : kSaved) a.push(saved);
     a.mov(x86::rax, x86::rdi);
     a.mov(kWaveRegister, x86::rsi);
     a.mov(kVgprRegister, x86::rdx);
     a.mov(kFrameRegister, x86::rcx);
-    a.jmp(x86::qword_ptr(x86::rax, offsetof(EntryPoint, code)));
-    return true;
+    a.jmp(x86::qword_ptr(x86::rax, offsetof(Link, code)));
   }
 
-  static bool emit_leave(x86::Assembler& a) {
+  static void emit_leave(x86::Assembler& a) {
+    a.mov(frame_field(offsetof(Frame, turns) + offsetof(Turns, current), sizeof(void*)), kWaveRegister);
     a.vzeroupper();
     std::for_each(kSaved.rbegin(), kSaved.rend(), [&](const x86::Gpq& saved) { a.pop(saved); });
     a.ret();
-    return true;
   }
 
   template <class Emit>
@@ -124,6 +155,7 @@ class X86Jit final : public Jit {
 
   asmjit::JitRuntime runtime_;
   BlockContext context_;
+  bool works_ = true;
   Enter enter_ = nullptr;
   uint64_t memory_version_ = 0;
   Frame frame_;

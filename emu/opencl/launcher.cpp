@@ -74,6 +74,7 @@ emu::LaunchResult Launcher::run(emu::Launch& launch, std::span<const KernelArgum
   }
   emu::HostMonitor monitor;
   if (!emu::environment_variable(kExecVariable).empty()) tools.push_back(&monitor);
+  launch.forgo_registers();
   emu::LaunchResult result = launch.run(tools);
   has_launched_ = true;
 

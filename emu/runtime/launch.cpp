@@ -107,6 +107,7 @@ std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
   for (Tool* tool : tools_) {
     if (Observer* observer = tool->begin(*this)) observers.push_back(observer);
   }
+  dispatch_.registers_are_shown |= !observers.empty();
   return std::make_unique<Execution>(dispatch_, device().memory(), device().gds(), std::move(observers));
 }
 

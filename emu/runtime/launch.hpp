@@ -45,6 +45,10 @@ class Launch {
   /// Why it can never run. `run` then gives that as its finding, and calls no tool.
   const std::optional<std::string>& refusal() const { return refusal_; }
 
+  /// Promises that nothing will read the registers of `first_wave` in the result, which makes the kernel
+  /// faster.
+  void forgo_registers() { dispatch_.registers_are_shown = false; }
+
   /// Call it once.
   LaunchResult run(std::span<Tool* const> tools = {});
 

@@ -28,6 +28,8 @@ struct StepSettings {
   /// The scratch size is a guess at the depth of the stack, so that running out of it is a fault.
   bool dynamic_stack = false;
   HostSimd simd = HostSimd::portable;
+  /// Otherwise compiled code drops the results that the kernel itself does not read.
+  bool registers_are_shown = true;
 };
 
 class AccessListener {

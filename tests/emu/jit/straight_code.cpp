@@ -171,7 +171,7 @@ uint64_t StraightCode::run_compiled(emu::Wave& wave, emu::Surroundings& surround
   uint64_t interpreted = 0;
   while (goes_on()) {
     emu::jit::EntryPoint& point = entry_point(wave.pc);
-    jit_->compile(point, wave.mode);
+    jit_->compile(point, wave);
     if (point.code != nullptr) jit_->run(point, wave);
     jit_->restore_float_mode();
     if (!goes_on()) break;

@@ -1,18 +1,14 @@
 // The short cuts for memory must do what the interpreter does, or decline.
 
 #include <algorithm>
-#include <utility>
 
 #include <catch2/catch.hpp>
 
 #include "emu/semantics/memory/descriptors.hpp"
-#include "tests/emu/jit/straight_code.hpp"
+#include "tests/emu/jit/memory_bench.hpp"
 
 namespace gcn::test {
 namespace {
-
-constexpr uint32_t kSpaceBytes = 4096;
-constexpr uint32_t kPrivateBytes = 64;
 
 bool moves_plain_data(const isa::Operation& operation) {
   const isa::Memory& memory = operation.memory;
@@ -25,13 +21,6 @@ bool is_common_arithmetic(const isa::Operation& operation) {
   constexpr std::array kOps = {v_add_co_u32, v_addc_co_u32, v_cndmask_b32, v_cmp_lt_u32,      v_xor_b32,
                                v_max_f32,    v_mov_b32,     s_mov_b32,     s_and_saveexec_b64};
   return std::ranges::count(kOps, operation.op) != 0;
-}
-
-std::string take_fault(const emu::Wave& wave, emu::Surroundings& surroundings) {
-  const std::optional<emu::Fault> fault = std::exchange(surroundings.fault, std::nullopt);
-  if (!fault) return "";
-  return fault->message + " before " + std::to_string(wave.pc) + " in " +
-         std::to_string(fault->places.front().lanes);
 }
 
 /// Uniform, consecutive, strided, in rows or at random; now and then misaligned or over an edge.
@@ -51,25 +40,13 @@ emu::Lanes draw_addresses(Random& random, uint32_t size) {
   return addresses;
 }
 
-/// All that a memory instruction can change.
-struct World {
-  emu::Wave wave;
-  std::vector<std::byte> lds;
-  std::vector<std::byte> buffer;
-};
-
 class TransferComparison {
  public:
   TransferComparison(const char* target, emu::HostSimd simd)
       : settings_{*isa::find_target(target), kTestVgprs, kTestSgprs, false, simd},
         random_(Catch::rngSeed() + settings_.target.elf_mach),
         forms_(draw_instructions(settings_.target, random_, moves_plain_data)),
-        start_{draw_wave(random_), std::vector<std::byte>(kSpaceBytes), std::vector<std::byte>(kSpaceBytes)} {
-    for (std::byte& byte : start_.lds) byte = static_cast<std::byte>(random_());
-    for (std::byte& byte : start_.buffer) byte = static_cast<std::byte>(random_());
-    world_ = start_;
-    address_ = memory_.map(world_.buffer.data(), kSpaceBytes, "buffer");
-  }
+        bench_(random_) {}
 
   /// Gives how often a short cut was taken.
   uint64_t compare_each_operation() {
@@ -140,65 +117,37 @@ class TransferComparison {
   }
 
   void point_registers(const isa::Instruction& instruction) {
-    emu::Wave& wave = start_.wave;
+    emu::Wave& wave = bench_.wave();
     wave.set_sgpr_pair(isa::kExec, draw_exec(random_));
     wave.sgpr[isa::kM0] = random_() % 4 == 0 ? random_() % (2 * kSpaceBytes) : UINT32_MAX;
     wave.sgpr[3] = random_() % 2 * 256;
-    wave.scratch.reset(emu::GlobalMemory::kScratchAddress, kPrivateBytes * emu::kWaveSize, 1);
     const bool is_private = instruction.encoding == isa::Encoding::mubuf && !instruction.addr64;
-    const emu::BufferDescriptor descriptor =
-        is_private ? emu::BufferDescriptor::for_scratch(wave.scratch.address(),
-                                                        random_() % 8 == 0 ? 2048 : UINT32_MAX)
-                   : emu::BufferDescriptor{.base = address_};
-    const std::array<uint32_t, 4> words = descriptor.encode(settings_.target.generation);
-    std::copy(words.begin(), words.end(), &wave.sgpr[4]);
+    std::ranges::copy(
+        emu::BufferDescriptor{.base = bench_.buffer_address()}.encode(settings_.target.generation),
+        &wave.sgpr[4]);
+    if (is_private)
+      bench_.describe_scratch(4, settings_.target.generation, random_() % 8 == 0 ? 2048 : UINT32_MAX);
     wave.vgpr[8] = draw_addresses(random_, is_private ? kPrivateBytes : kSpaceBytes);
-    wave.vgpr[9].fill(instruction.base ? 0 : static_cast<uint32_t>(address_ >> 32));
+    wave.vgpr[9].fill(instruction.base ? 0 : static_cast<uint32_t>(bench_.buffer_address() >> 32));
     if (random_() % 16 == 0) ++wave.vgpr[9][random_() % emu::kWaveSize];
   }
 
   /// Often enough that a load is first fused, and then compiled again as a call.
   uint64_t compare(const std::vector<isa::Instruction>& instructions, const isa::Instruction& access) {
     StraightCode code(settings_, instructions);
-    emu::Surroundings surroundings{.lds = world_.lds, .memory = &memory_};
+
     uint64_t taken = 0;
     for (int run = 0; run < 16; ++run) {
       point_registers(access);
-      taken += compare_run(code, surroundings);
+      taken += bench_.compare(code);
     }
-    return taken;
-  }
-
-  uint64_t compare_run(StraightCode& code, emu::Surroundings& surroundings) {
-    world_ = start_;
-    code.interpret(world_.wave, surroundings);
-    World expected = world_;
-    const std::string expected_fault = take_fault(world_.wave, surroundings);
-    world_ = start_;
-    const uint64_t taken = code.run_compiled(world_.wave, surroundings);
-
-    const auto scratch_of = [](World& world) {
-      const std::byte* bytes = world.wave.scratch.reach(0, world.wave.scratch.size());
-      return std::vector(bytes, bytes + world.wave.scratch.size());
-    };
-    // A fault ends the launch, and nothing reads the registers after it.
-    const std::string fault = take_fault(world_.wave, surroundings);
-    std::string difference = fault.empty() ? first_difference(expected.wave, world_.wave) : "";
-    if (fault != expected_fault) difference += " '" + expected_fault + "', but compiled '" + fault + "'";
-    if (expected.lds != world_.lds) difference += " LDS";
-    if (expected.buffer != world_.buffer) difference += " buffer";
-    if (scratch_of(expected) != scratch_of(world_)) difference += " scratch";
-    if (!difference.empty()) FAIL_CHECK(code.listing() << difference);
     return taken;
   }
 
   emu::StepSettings settings_;
   Random random_;
   std::map<isa::Op, std::vector<isa::Instruction>> forms_;
-  World start_;
-  World world_;
-  emu::GlobalMemory memory_;
-  uint64_t address_ = 0;
+  MemoryBench bench_;
 };
 
 TEST_CASE("short cuts for memory do what the interpreter does") {

@@ -27,6 +27,7 @@ std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<Item
                        {.target = &kernel.program->object().target(), .programs = {kernel.program}});
   emu::Launch& launch = session.prepare(0);
   session.arguments()[0].argument.buffer->write(0, std::as_bytes(std::span(inputs)));
+  launch.forgo_registers();
   const emu::LaunchResult result = launch.run(tools);
   if (result.status != emu::Status::ok) throw std::runtime_error(render(result.findings.back()));
   const std::span<const std::byte> stored = session.arguments()[1].argument.buffer->bytes();

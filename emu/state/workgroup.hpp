@@ -12,6 +12,8 @@ namespace gcn::emu {
 inline constexpr int64_t kWaveTurn = 1 << 12;
 inline constexpr int64_t kGroupTurn = 1 << 17;
 
+inline constexpr size_t kMostWavesInGroup = 16;
+
 /// Where and when the dispatcher placed a workgroup.
 struct Residency {
   /// See Dispatch::group_number.

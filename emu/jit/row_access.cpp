@@ -1,0 +1,149 @@
+#include "emu/jit/row_access.hpp"
+
+#include <algorithm>
+
+#include "emu/jit/lane_moves.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// `kExclusive` if no other host thread writes there, so that a blend can stand for a slow masked store.
+template <bool kInOrder, bool kExclusive>
+GCN_FOR_AVX2 void store_whole_rows(const RowStore& store, const Wave& wave, const uint32_t* offsets,
+                                   std::byte* base) {
+  const LaneMask exec = wave.exec();
+  const __m256i order = chunks::load(store.order.data());
+  const auto ordered = [order](__m256i row)
+                           GCN_FOR_AVX2 { return kInOrder ? row : _mm256_permutevar8x32_epi32(row, order); };
+  const Transfer& transfer = store.transfer;
+  if (!kExclusive)
+    prefetch_rows<2>(offsets, reinterpret_cast<uintptr_t>(base),
+                     transfer.last_leads[wave.index % kMostWavesInGroup]);
+  const Lanes* from = &wave.vgpr[transfer.data];
+  for (unsigned k = 0; k < transfer.repeats; ++k, from += transfer.data_step) {
+    std::byte* const first = base + store.lowest + transfer.displacements[k];
+    const uint32_t* const data = from->data();
+    if (exec == kAllLanes) {
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < kWaveSize; lane += kRowLanes)
+        chunks::store(first + offsets[lane / kRowLanes], ordered(chunks::load(data + lane)));
+      continue;
+    }
+    const auto store_row = [&](unsigned lane) GCN_FOR_AVX2 {
+      std::byte* to = first + offsets[lane / kRowLanes];
+      const __m256i value = ordered(chunks::load(data + lane));
+      const __m256i mask = ordered(chunks::mask_of(exec, lane));
+      if (kExclusive) {
+        chunks::store(to, _mm256_blendv_epi8(chunks::load(to), value, mask));
+      } else if (chunks::bits_of(exec, lane) == 0xff) {
+        chunks::store(to, value);
+      } else {
+        _mm256_maskstore_epi32(reinterpret_cast<int*>(to), mask, value);
+      }
+    };
+    LaneMask rows = chunks::last_lanes_of_chunks(exec);
+    // To skip a few idle rows saves less than it costs to mispredict how many there are.
+    if (kExclusive && std::popcount(rows) > 2) {
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < kWaveSize; lane += kRowLanes) store_row(lane);
+    } else {
+      for (; rows != 0; rows &= rows - 1) store_row(chunks::first_of(rows) & ~(kRowLanes - 1));
+    }
+  }
+}
+
+template <class Element, unsigned kCount>
+GCN_FOR_AVX2 void store_each_lane(const RowStore& store, const Wave& wave, const uint32_t* offsets,
+                                  std::byte* base) {
+  Lanes indices;
+  const __m256i places = _mm256_sub_epi32(chunks::load(store.places.data()), chunks::all(store.lowest));
+  for (unsigned lane = 0; lane < kWaveSize; lane += kRowLanes)
+    chunks::store(&indices[lane], _mm256_add_epi32(chunks::all(offsets[lane / kRowLanes]), places));
+  const Transfer& transfer = store.transfer;
+  LaneStorer<Element, kCount>::store_at(base + store.lowest, indices, wave.exec(), transfer.repeats,
+                                        transfer.displacements, &wave.vgpr[transfer.data],
+                                        transfer.data_step);
+}
+
+RowStore::Run store_each_lane_of(unsigned bytes) {
+  switch (bytes) {
+    case 1: return store_each_lane<uint8_t, 1>;
+    case 2: return store_each_lane<uint16_t, 1>;
+    case 4: return store_each_lane<uint32_t, 1>;
+    case 8: return store_each_lane<uint32_t, 2>;
+    case 12: return store_each_lane<uint32_t, 3>;
+    default: return store_each_lane<uint32_t, 4>;
+  }
+}
+
+}  // namespace
+
+bool are_in_order(const RowPlaces& places, unsigned bytes) {
+  const auto is_gap = [bytes](int32_t place, int32_t next) {
+    return next - place != static_cast<int32_t>(bytes);
+  };
+  return std::ranges::adjacent_find(places, is_gap) == places.end();
+}
+
+bool span_a_register(const RowPlaces& places) {
+  const auto [lowest, highest] = std::ranges::minmax(places);
+  return highest - lowest == 28 &&
+         std::ranges::all_of(places, [&](int32_t place) { return (place - places[0]) % 4 == 0; });
+}
+
+RowStore::RowStore(const Transfer& stored, const isa::Memory& memory, const RowPlaces& lane_places)
+    : run(store_each_lane_of(memory.bytes)),
+      transfer(stored),
+      places(lane_places),
+      lowest(std::ranges::min(places)) {
+  RowPlaces sorted = places;
+  std::ranges::sort(sorted);
+  if (memory.bytes != 4 || !are_in_order(sorted, 4)) return;
+  for (unsigned lane = 0; lane < kRowLanes; ++lane) order[(places[lane] - lowest) / 4] = lane;
+  if (transfer.space == Transfer::Space::lds) {
+    run = sorted == places ? store_whole_rows<true, true> : store_whole_rows<false, true>;
+  } else {
+    run = sorted == places ? store_whole_rows<true, false> : store_whole_rows<false, false>;
+  }
+}
+
+std::array<Chunk, 4> lower_row_load(ChunkProgram& p, const Transfer& transfer, const isa::Memory& memory,
+                                    unsigned dwords, RowRead lanes,
+                                    const std::function<const RowRead*(const RowRead&)>& keep) {
+  const auto read = [&](unsigned bytes, auto place_of) {
+    RowRead part{lanes.starts, {}, bytes};
+    for (unsigned k = 0; k < kRowLanes; ++k) part.places[k] = place_of(k);
+    return p.row_node(ChunkNode::Form::row_read, keep(part));
+  };
+  // Lanes that lie apart are read whole, and the registers are sorted out afterwards.
+  const bool lie_apart = lanes.places[1] != lanes.places[0] && !are_in_order(lanes.places, 4);
+  const bool are_adjacent = transfer.extent == 4 * dwords && transfer.displacements[0] == 0;
+  if (lie_apart && are_adjacent && dwords == 2) {
+    const auto pairs = [&](unsigned first) {
+      return read(8, [&](unsigned k) { return lanes.places[k / 4 * 4 + first + k % 4 / 2]; });
+    };
+    const WideChunk whole{pairs(0), pairs(2)};
+    return {p.low_of(whole), p.high_of(whole)};
+  }
+  if (lie_apart && are_adjacent && dwords == 4) {
+    const auto quads = [&](unsigned first) {
+      return read(16, [&](unsigned k) { return lanes.places[k / 4 * 4 + first]; });
+    };
+    const WideChunk a{quads(0), quads(1)};
+    const WideChunk b{quads(2), quads(3)};
+    const WideChunk even{p.low_of(a), p.low_of(b)};
+    const WideChunk odd{p.high_of(a), p.high_of(b)};
+    return {p.low_of(even), p.low_of(odd), p.high_of(even), p.high_of(odd)};
+  }
+  const unsigned bytes = std::min<unsigned>(memory.bytes, 4);
+  const Chunk bits_above = p.dwords(32 - 8 * bytes);
+  std::array<Chunk, 4> values{};
+  for (unsigned dword = 0; dword < dwords; ++dword) {
+    const Chunk value =
+        read(bytes, [&](unsigned k) { return lanes.places[k] + transfer.displacements[dword]; });
+    values[dword] = p.shift_right(p.shift_left(value, bits_above), bits_above, memory.is_signed);
+  }
+  return values;
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,142 @@
+#include "emu/jit/row_emitter.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "emu/jit/chunk_body.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+constexpr x86::Ymm kSteps = x86::ymm1;
+constexpr x86::Ymm kPiece = x86::ymm14;
+
+x86::Mem for_each_row(ConstantPool& constants, const RowSteps& dwords, uint32_t bytes) {
+  Frame::Slot rows;
+  for (size_t lane = 0; lane < rows.size(); ++lane) rows[lane] = dwords[lane % kRowLanes];
+  x86::Mem place = constants.of(rows);
+  place.setSize(bytes);
+  return place;
+}
+
+asmjit::InstId broadcast_of(unsigned bytes) {
+  switch (bytes) {
+    case 1: return Inst::kIdVpbroadcastb;
+    case 2: return Inst::kIdVpbroadcastw;
+    case 4: return Inst::kIdVpbroadcastd;
+    case 8: return Inst::kIdVpbroadcastq;
+    default: return Inst::kIdVbroadcasti128;
+  }
+}
+
+}  // namespace
+
+void emit_lead_reader(x86::Assembler& a, HostVectors host, bool is_flat) {
+  constexpr x86::Ymm kLeads = x86::ymm0;
+  constexpr x86::Ymm kAny = x86::ymm2;
+  const auto strays = [](unsigned row) { return x86::ymm(4 + row); };
+  constexpr unsigned kRows = kWaveSize / kRowLanes;
+  for (unsigned row = 0; row < kRows; ++row) {
+    const x86::Mem lanes = x86::ptr(x86::rsi, static_cast<int32_t>(row * sizeof(RowSteps)));
+    const x86::Ymm lead = row == 0 ? kLeads : strays(row);
+    a.vpbroadcastd(lead, lanes);
+    if (row != 0) a.vpblendd(kLeads, kLeads, lead, 1U << row);
+    if (!is_flat) a.vpaddd(strays(row), lead, kSteps);
+    a.vpxor(strays(row), is_flat ? lead : strays(row), lanes);
+    if (row != 0) a.vpor(kAny, row == 1 ? strays(0) : kAny, strays(row));
+  }
+  // A whole store, since the CPU forwards only that to a whole load.
+  if (host.avx512) a.vinserti64x4(kLeads.zmm(), kLeads.zmm(), kLeads, 1);
+  a.vmovaps(x86::ptr(x86::rdi), host.vector(kLeads.id()));
+  const auto return_unless_any = [&a, kAny] {
+    const asmjit::Label some = a.newLabel();
+    a.vptest(kAny, kAny);
+    a.short_().jnz(some);
+    a.ret();
+    a.bind(some);
+  };
+  return_unless_any();
+  for (unsigned row = 0; row < kRows; ++row) {
+    a.mov(kMaskByte.r32(), row);
+    expand_mask(a, kSteps, scalar_register(isa::kExec, 2));
+    a.vpand(row == 0 ? kAny : kSteps, kSteps, strays(row));
+    if (row != 0) a.vpor(kAny, kAny, kSteps);
+  }
+  return_unless_any();
+  a.mov(frame_field(offsetof(Frame, stray_input), sizeof(void*)), x86::rsi);
+  a.ret();
+}
+
+void emit_reading_of_leads(x86::Assembler& a, ConstantPool& constants, const Routines& routines,
+                           unsigned vgpr, const RowSteps& steps, size_t slot) {
+  const bool is_flat = steps == RowSteps{};
+  a.lea(x86::rsi, x86::ptr(kVgprRegister, static_cast<int32_t>(vgpr * sizeof(Lanes))));
+  a.lea(x86::rdi, frame_slot(slot, 0));
+  if (!is_flat) a.vmovaps(kSteps, for_each_row(constants, steps, kSteps.size()));
+  a.call(is_flat ? routines.read_flat_leads : routines.read_leads);
+}
+
+template <class EmitRow>
+void RowEmitter::by_rows(const x86::Vec& to, EmitRow emit_row) {
+  if (!to.isZmm()) return emit_row(to.ymm(), 0);
+  emit_row(x86::ymm13, 0);
+  emit_row(x86::ymm15, 1);
+  a_.vinserti64x4(to.zmm(), x86::zmm13, x86::ymm15, 1);
+}
+
+void RowEmitter::emit(const x86::Vec& to, const RowValue& value) {
+  by_rows(to,
+          [&](const x86::Ymm& half, unsigned row) { a_.vpbroadcastd(half, of_row(value.leads_slot, row)); });
+  if (value.steps != RowSteps{}) a_.vpaddd(to, to, for_each_row(constants_, value.steps, to.size()));
+}
+
+void RowEmitter::emit(const x86::Vec& to, const RowRead& read) {
+  by_rows(to,
+          [&](const x86::Ymm& half, unsigned row) { read_row(half, read, pointer_to(read.starts, row)); });
+}
+
+x86::Mem RowEmitter::of_row(size_t slot, unsigned row) const {
+  x86::Mem dword = frame_slot(slot, sizeof(uint32_t));
+  dword.addOffset((first_lane_.value_or(0) / kRowLanes + row) * sizeof(uint32_t));
+  if (!first_lane_) dword.setIndex(kMaskByte, 2);
+  return dword;
+}
+
+x86::Gpq RowEmitter::pointer_to(const RowStarts& starts, unsigned row) {
+  const auto known = std::ranges::find(held_, std::pair(starts.slot, row));
+  if (known != held_.end()) return free_registers_[known - held_.begin()];
+  x86::Gpq pointer = x86::rax;
+  if (!held_.empty()) {
+    const size_t oldest = pointers_made_++ % held_.size();
+    held_[oldest] = {starts.slot, row};
+    pointer = free_registers_[oldest];
+  }
+  a_.mov(pointer.r32(), of_row(starts.slot, row));
+  a_.add(pointer, frame_field(starts.base_field, sizeof(void*)));
+  if (starts.base_field != offsetof(Frame, lds) && row == 0) a_.prefetcht0(x86::ptr(pointer, kPrefetchBytes));
+  return pointer;
+}
+
+void RowEmitter::read_row(const x86::Ymm& to, const RowRead& read, const x86::Gpq& row) {
+  const int32_t lowest = std::ranges::min(read.places);
+  if (read.bytes <= 4 && are_in_order(read.places, read.bytes)) {
+    const asmjit::InstId widen = read.bytes == 1 ? Inst::kIdVpmovzxbd : Inst::kIdVpmovzxwd;
+    a_.emit(read.bytes == 4 ? Inst::kIdVmovups : widen, to, x86::ptr(row, lowest));
+    return;
+  }
+  if (read.bytes == 4 && span_a_register(read.places)) {
+    RowSteps order;
+    std::ranges::transform(read.places, order.begin(), [&](int32_t place) { return (place - lowest) / 4; });
+    a_.vmovaps(to, for_each_row(constants_, order, to.size()));
+    a_.vpermd(to, to, x86::ptr(row, lowest));
+    return;
+  }
+  std::map<int32_t, unsigned> lanes_by_place;
+  for (unsigned lane = 0; lane < kRowLanes; ++lane) lanes_by_place[read.places[lane]] |= 1U << lane;
+  for (const auto& [place, lanes] : lanes_by_place) {
+    a_.emit(broadcast_of(read.bytes), place == lowest ? to : kPiece, x86::ptr(row, place));
+    if (place != lowest) a_.vpblendd(to, to, kPiece, lanes);
+  }
+}
+
+}  // namespace gcn::emu::jit

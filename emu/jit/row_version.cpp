@@ -1,0 +1,303 @@
+#include "emu/jit/row_version.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "emu/jit/chunk_body.hpp"
+#include "emu/jit/chunk_loop.hpp"
+#include "emu/jit/row_emitter.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+using Form = ChunkNode::Form;
+
+/// Not 0 unless the descriptor leaves an addr64 address as it is.
+Chunk descriptor_is_unusual(ChunkProgram& p, Chunk second, Chunk fourth) {
+  const Chunk has_no_format = p.equal(p.bit_and(fourth, p.dwords(Transfer::kDataFormatBits)), p.dwords(0));
+  return p.bit_or(
+      p.bit_or(p.bit_and(second, p.dwords(0xffff0000)), p.bit_and(fourth, p.dwords(Transfer::kAddTidBit))),
+      has_no_format);
+}
+
+void add_wide(ChunkProgram& p, Chunk& low, Chunk& high, Chunk other_low, Chunk other_high) {
+  low = p.add(low, other_low);
+  high = p.subtract(p.add(high, other_high), p.less(low, other_low, false));
+}
+
+size_t field_of_buffer(size_t buffer, size_t field) {
+  return offsetof(Frame, row_buffers) + buffer * sizeof(RowBuffer) + field;
+}
+
+}  // namespace
+
+void RowMisses::count(RowMisses& misses, const Wave& wave, Frame& frame) {
+  const Lanes* stray_input = std::exchange(frame.stray_input, nullptr);
+  const unsigned first_row = std::countr_zero(wave.exec()) / kRowLanes;
+  for (const Address& address : misses.addresses) {
+    if (stray_input != nullptr || wave.exec() == 0) break;
+    const uint32_t high = frame.slots[address.high_slot][first_row];
+    const Region* region = frame.surroundings->memory->find(uint64_t{high} << 32, address.bytes_needed);
+    if (region == nullptr || (address.stores && region->writable_begin != 0)) continue;
+    frame.row_buffers[address.buffer] = {
+        high, static_cast<uint32_t>(std::min<uint64_t>(region->size - address.bytes_needed + 1, UINT32_MAX)),
+        region->bytes};
+  }
+  // A miss wastes about as much as a hit saves.
+  FusedBlock& block = misses.block;
+  if (++misses.so_far < 128 + block.runs / 2 || block.is_discarded) return;
+  if (stray_input != nullptr) {
+    block.lessons.shapeless_inputs.insert({block.start.pc, stray_input - wave.vgpr.data()});
+  } else {
+    for (const uint64_t pc : misses.access_pcs) ++block.lessons.row_failures[pc];
+  }
+  block.discard();
+}
+
+bool RowVersion::add(ChunkProgram& p, const Access& access, const ScalarDword& scalar_dword) {
+  const Transfer& transfer = access.transfer;
+  const Chunk zero = p.dwords(0);
+  const Chunk high = access.high.value_or(zero);
+  std::optional<RowShape> shape = shapes_.of(p, access.low);
+  std::optional<RowShape> high_shape = shapes_.of(p, high);
+  if (!shape || !high_shape || !high_shape->is_flat()) return false;
+  const auto is_aligned = [&](int32_t bytes) { return (bytes & transfer.alignment) == 0; };
+  if (!std::ranges::all_of(shape->steps, is_aligned) || !is_aligned(transfer.offset)) return false;
+  shape->conditions.merge(high_shape->conditions);
+
+  std::array<Chunk, 5> parts = {access.low, high, zero, zero, scalar_dword(transfer.scalar_offset, 0)};
+  const auto base = [&](unsigned dword) {
+    return scalar_dword({.kind = ScalarSource::Kind::dword, .index = transfer.base}, dword);
+  };
+  if (transfer.has_base) std::tie(parts[2], parts[3]) = std::pair(base(0), base(1));
+  if (transfer.has_descriptor) shape->conditions.insert({descriptor_is_unusual(p, base(1), base(3)), 0});
+
+  const auto is_same = [&](const Address& other) {
+    return other.parts == parts && other.space == transfer.space;
+  };
+  const size_t index = std::ranges::find_if(addresses_, is_same) - addresses_.begin();
+  if (index == addresses_.size()) {
+    addresses_.push_back({parts, transfer.space, *shape, transfer.address_wraps, transfer.limited_by_m0});
+  }
+  Address& address = addresses_[index];
+  address.shape.conditions.merge(shape->conditions);
+  address.stores |= access.values.empty();
+  address.alignment |= transfer.alignment;
+  address.begin = std::min(address.begin, transfer.offset);
+  address.end = std::max(address.end, transfer.offset + static_cast<int32_t>(transfer.extent));
+  accesses_.emplace_back(access, index);
+  return true;
+}
+
+class RowVersion::Emitter {
+ public:
+  Emitter(const RowVersion& version, const ChunkProgram& program, const Output& output)
+      : version_(version),
+        out_(output),
+        a_(output.assembler),
+        source_(program),
+        leads_(program.host()),
+        lanes_(program.host()),
+        misses_(output.storage.misses.emplace_back(RowMisses{output.block})),
+        next_slot_(output.first_free_slot) {}
+
+  void emit(const ChunkResults& results) {
+    for (const Address& address : version_.addresses_) test_bounds(address);
+    const ChunkResults lane_results = rewrite_lanes(results);
+    emit_leads();
+    if (!lane_results.roots().empty()) {
+      emit_chunk_loop(
+          a_, out_.constants, lanes_, lane_results,
+          {next_slot_, lanes_.has_loads() ? out_.routines.leave : nullptr, false, &out_.unrolling_left});
+    }
+    for (const auto& [access, index] : version_.accesses_) {
+      misses_.access_pcs.push_back(access.pc);
+      if (access.values.empty()) emit_store(access, index);
+    }
+  }
+
+ private:
+  size_t keep_lead(Chunk value) {
+    kept_[next_slot_] = value;
+    return next_slot_++;
+  }
+
+  /// Works on the source program. Its nodes are taken over as leads afterwards.
+  void test_bounds(Address address) {
+    ChunkProgram& p = source_;
+    auto [low, high, base_low, base_high, scalar_offset] = address.parts;
+    const Chunk zero = p.dwords(0);
+    const int32_t to_first = address.shape.lowest() + address.begin;
+    const bool adds_nothing =
+        base_low == zero && scalar_offset == zero && to_first == 0 && address.begin == 0;
+    if (!adds_nothing && !address.wraps) require_no_wrap(p, address.shape, low);
+    conditions_.merge(address.shape.conditions);
+    const auto require_zero = [&](Chunk value) { conditions_.insert({value, 0}); };
+    require_zero(p.bit_and(p.bit_or(p.bit_or(low, base_low), scalar_offset), p.dwords(address.alignment)));
+    add_wide(p, low, high, base_low, base_high);
+    add_wide(p, low, high, scalar_offset, zero);
+    add_wide(p, low, high, p.dwords(to_first), p.dwords(to_first < 0 ? UINT32_MAX : 0));
+
+    size_t base_field = offsetof(Frame, lds);
+    Chunk starts = 0;
+    if (address.space == Transfer::Space::lds) {
+      if (!address.wraps) require_zero(high);
+      const Chunk size = p.leaf(Form::frame_dword, address.limited_by_m0 ? offsetof(Frame, lds_size_under_m0)
+                                                                         : offsetof(Frame, lds_size));
+      starts = p.apply(Inst::kIdVpmaxsd, {p.subtract(size, p.dwords(address.bytes_needed() - 1)), zero});
+    } else {
+      const size_t buffer = out_.storage.buffers++;
+      misses_.addresses.push_back({buffer, keep_lead(high), address.bytes_needed(), address.stores});
+      require_zero(
+          p.bit_xor(high, p.leaf(Form::frame_dword, field_of_buffer(buffer, offsetof(RowBuffer, high)))));
+      starts = p.leaf(Form::frame_dword, field_of_buffer(buffer, offsetof(RowBuffer, starts)));
+      base_field = field_of_buffer(buffer, offsetof(RowBuffer, bytes));
+    }
+    require_zero(p.bit_not(p.less(low, starts, false)));
+    starts_.push_back({keep_lead(p.bit_and(low, p.bit_not(idle_rows(p)))), base_field});
+  }
+
+  static Chunk idle_rows(ChunkProgram& p) { return p.equal(p.leaf(Form::exec_rows), p.dwords(0)); }
+
+  RowPlaces places_of(const Access& access, size_t index) const {
+    const Address& address = version_.addresses_[index];
+    RowPlaces places = address.shape.steps;
+    for (int32_t& place : places) place += access.transfer.offset - address.begin - address.shape.lowest();
+    return places;
+  }
+
+  /// The steps of a value that the tests already vouch for, and that takes more than one instruction.
+  std::optional<RowSteps> steps_worth_using(Chunk value) const {
+    const ChunkNode& node = source_[value];
+    const auto is_in_memory = [&](Chunk input) { return source_[input].is_in_memory(); };
+    if (node.is_uniform || std::ranges::all_of(node.inputs(), is_in_memory)) return std::nullopt;
+    const std::optional<RowShape> shape = version_.shapes_.of(source_, value);
+    if (!shape || !std::ranges::includes(conditions_, shape->conditions)) return std::nullopt;
+    return shape->steps;
+  }
+
+  ChunkResults rewrite_lanes(ChunkResults results) {
+    std::map<Chunk, std::pair<size_t, size_t>> loaded;
+    for (size_t number = 0; number < version_.accesses_.size(); ++number) {
+      const std::vector<Chunk>& values = version_.accesses_[number].first.values;
+      for (size_t dword = 0; dword < values.size(); ++dword) loaded[values[dword]] = {number, dword};
+    }
+    std::erase_if(results.loads, [&](Chunk value) { return loaded.contains(value); });
+
+    std::map<size_t, std::array<Chunk, 4>> lowered;
+    const auto is_replaced = [&](Chunk value) { return loaded.contains(value) || steps_worth_using(value); };
+    return lanes_.take_over(source_, results, is_replaced, [&](Chunk value) {
+      if (!loaded.contains(value)) {
+        out_.storage.values.push_back({keep_lead(value), steps_worth_using(value).value()});
+        return lanes_.row_node(Form::row_value, &out_.storage.values.back());
+      }
+      const auto [number, dword] = loaded[value];
+      const auto& [access, index] = version_.accesses_[number];
+      if (!lowered.contains(number)) {
+        lowered[number] =
+            lower_row_load(lanes_, access.transfer, access.memory, access.values.size(),
+                           {starts_[index], places_of(access, index)},
+                           [&](const RowRead& read) { return &out_.storage.reads.emplace_back(read); });
+      }
+      return lowered[number][dword];
+    });
+  }
+
+  /// Set in the rows that are idle, or meet every condition that has a limit.
+  Chunk all_conditions() {
+    ChunkProgram& p = source_;
+    std::map<uint32_t, Chunk> highest_by_limit;
+    for (const auto& [value, limit] : conditions_) {
+      if (!limit) continue;
+      const auto [highest, is_first] = highest_by_limit.try_emplace(*limit, value);
+      if (is_first) continue;
+      highest->second = *limit == 0 ? p.bit_or(highest->second, value)
+                                    : p.apply(Inst::kIdVpmaxud, {highest->second, value});
+    }
+    Chunk strays = p.dwords(0);
+    for (const auto& [limit, highest] : highest_by_limit)
+      strays = p.bit_or(strays, limit == 0 ? highest : p.less(p.dwords(limit), highest, false));
+    for (const auto& [value, limit] : conditions_) {
+      if (limit || source_[value].form != Form::lane_mask) continue;
+      const Chunk active = active_bits_of(p, source_[value].detail);
+      strays = p.bit_or(strays, p.bit_and(p.bit_not(p.equal(active, p.leaf(Form::exec_rows))), active));
+    }
+    return p.bit_or(p.equal(strays, p.dwords(0)), idle_rows(p));
+  }
+
+  static Chunk active_bits_of(ChunkProgram& p, size_t mask_slot) {
+    return p.bit_and(p.leaf(Form::mask_rows, mask_slot), p.leaf(Form::exec_rows));
+  }
+
+  /// What no condition names has no bearing on a lead, though a node may read it.
+  Chunk lead_of_input(Chunk input) {
+    const ChunkNode& node = source_[input];
+    if (!conditions_.contains({input, std::nullopt})) return leads_.dwords(0);
+    if (node.form == Form::lane_mask)
+      return leads_.equal(active_bits_of(leads_, node.detail), leads_.leaf(Form::exec_rows));
+    return leads_.leaf(Form::leads, input_slots_.at(input));
+  }
+
+  void emit_leads() {
+    for (const auto& [value, limit] : conditions_) {
+      if (limit || source_[value].form != Form::vgpr) continue;
+      emit_reading_of_leads(a_, out_.constants, out_.routines, source_[value].detail,
+                            version_.shapes_.of(source_, value).value().steps,
+                            input_slots_[value] = next_slot_++);
+    }
+    const auto is_input = [&](Chunk value) {
+      const Form form = source_[value].form;
+      return form == Form::vgpr || (form >= Form::lane_mask && form <= Form::shortcut);
+    };
+    const ChunkResults wanted{.kept = kept_, .guard = all_conditions()};
+    const ChunkResults results =
+        leads_.take_over(source_, wanted, is_input, [&](Chunk input) { return lead_of_input(input); });
+
+    const asmjit::Label missed = a_.newLabel();
+    emit_chunk_body(a_, out_.constants, leads_, schedule_body(leads_, results), {true, next_slot_, missed});
+    if (!input_slots_.empty()) {
+      a_.cmp(frame_field(offsetof(Frame, stray_input), sizeof(void*)), 0);
+      a_.jne(missed);
+    }
+    out_.constants.emit_later([&a = a_, missed, misses = &misses_, general_version = out_.general_version] {
+      a.bind(missed);
+      a.vzeroupper();
+      a.mov(x86::rdi, misses);
+      a.mov(x86::rsi, kWaveRegister);
+      a.mov(x86::rdx, kFrameRegister);
+      a.call(&RowMisses::count);
+      a.jmp(general_version);
+    });
+  }
+
+  void emit_store(const Access& access, size_t index) {
+    const RowStore& store =
+        out_.storage.stores.emplace_back(access.transfer, access.memory, places_of(access, index));
+    a_.mov(x86::rdi, &store);
+    a_.mov(x86::rsi, kWaveRegister);
+    a_.lea(x86::rdx, frame_slot(starts_[index].slot, 0));
+    a_.mov(x86::rcx, frame_field(starts_[index].base_field, sizeof(void*)));
+    a_.call(store.run);
+  }
+
+  const RowVersion& version_;
+  const Output& out_;
+  x86::Assembler& a_;
+  ChunkProgram source_;
+  ChunkProgram leads_;
+  ChunkProgram lanes_;
+  RowMisses& misses_;
+  size_t next_slot_;
+  std::set<RowCondition> conditions_;
+  /// Nodes of the source, by the slot that their leads go to.
+  std::map<unsigned, Chunk> kept_;
+  std::map<Chunk, size_t> input_slots_;
+  /// By address.
+  std::vector<RowStarts> starts_;
+};
+
+void RowVersion::emit(const ChunkProgram& program, const ChunkResults& results, const Output& output) const {
+  Emitter(*this, program, output).emit(results);
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,107 @@
+// The version of a run that goes by the shapes of its addresses. It first computes their leads, and tests all
+// that it has guessed. If any test fails, nothing has changed, and the general version runs instead.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "emu/jit/fused_load.hpp"
+#include "emu/jit/row_access.hpp"
+
+namespace gcn::emu::jit {
+
+/// What one row version does when a test fails.
+struct RowMisses {
+  /// A global address, and where the frame has the high dwords of its rows.
+  struct Address {
+    size_t buffer;
+    size_t high_slot;
+    uint32_t bytes_needed;
+    bool stores;
+  };
+
+  /// Compiled code calls this. It finds the buffers that the addresses now lead to. After too many misses,
+  /// the block is compiled again.
+  static void count(RowMisses& misses, const Wave& wave, Frame& frame);
+
+  FusedBlock& block;
+  std::vector<uint64_t> access_pcs;
+  std::vector<Address> addresses;
+  uint64_t so_far = 0;
+};
+
+/// What compiled code points at.
+struct RowStorage {
+  std::deque<RowRead> reads;
+  std::deque<RowValue> values;
+  std::deque<RowStore> stores;
+  std::deque<RowMisses> misses;
+  /// How many of the frame's are taken.
+  size_t buffers = 0;
+};
+
+class RowVersion {
+ public:
+  /// Gives a dword of a scalar source, as a node.
+  using ScalarDword = std::function<Chunk(const ScalarSource&, unsigned)>;
+
+  struct Access {
+    Transfer transfer;
+    isa::Memory memory;
+    uint64_t pc = 0;
+    Chunk low = 0;
+    std::optional<Chunk> high;
+    /// For a load: the node of each destination register.
+    std::vector<Chunk> values;
+  };
+
+  struct Output {
+    x86::Assembler& assembler;
+    ConstantPool& constants;
+    const Routines& routines;
+    RowStorage& storage;
+    FusedBlock& block;
+    size_t& unrolling_left;
+    size_t first_free_slot;
+    asmjit::Label general_version;
+  };
+
+  RowShapes& shapes() { return shapes_; }
+  bool empty() const { return accesses_.empty(); }
+  size_t address_count() const { return addresses_.size(); }
+
+  /// False if the address has no shape. Stores come last, with their data in VGPRs.
+  bool add(ChunkProgram& program, const Access& access, const ScalarDword& scalar_dword);
+
+  void emit(const ChunkProgram& program, const ChunkResults& results, const Output& output) const;
+
+ private:
+  /// What accesses share that differ only in their offsets.
+  struct Address {
+    /// The VGPRs, the scalar base and the scalar offset.
+    std::array<Chunk, 5> parts{};
+    Transfer::Space space;
+    RowShape shape;
+    bool wraps = false;
+    bool limited_by_m0 = false;
+    bool stores = false;
+    uint32_t alignment = 0;
+    /// The bytes that they touch, from a lane's address.
+    int32_t begin = INT32_MAX;
+    int32_t end = INT32_MIN;
+
+    uint32_t bytes_needed() const { return shape.span() + end - begin; }
+  };
+
+  class Emitter;
+
+  RowShapes shapes_;
+  std::vector<Address> addresses_;
+  /// Each with the index of its address.
+  std::vector<std::pair<Access, size_t>> accesses_;
+};
+
+}  // namespace gcn::emu::jit

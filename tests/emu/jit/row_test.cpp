@@ -1,0 +1,292 @@
+// Code is compiled for one wave, and must be right for others: with the same steps but other leads, at the
+// edges of numbers and of memory, or with a lane astray.
+
+#include <array>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <catch2/catch.hpp>
+
+#include "asm/assembler.hpp"
+#include "emu/semantics/memory/descriptors.hpp"
+#include "isa/codec/codec.hpp"
+#include "tests/emu/jit/memory_bench.hpp"
+
+namespace gcn::test {
+namespace {
+
+using Rules = std::vector<std::string_view>;
+using Steps = std::array<int32_t, 8>;
+
+constexpr unsigned kInputs = 6;
+
+// In a rule, `@` is one of the inputs, `#` a register for data, and `$` a scalar or a constant. `%` is a
+// small multiple of 4, `&` a number below 32, and `~` a mask of bits.
+const Rules kArithmetic = {"v_add_co_u32_e64 @, vcc, $, @",
+                           "v_add_co_u32 @, vcc, @, @",
+                           "v_sub_co_u32 @, vcc, @, @",
+                           "v_subrev_co_u32 @, vcc, $, @",
+                           "v_addc_co_u32 @, vcc, @, @, vcc",
+                           "v_subb_co_u32 @, vcc, @, @, vcc",
+                           "v_lshlrev_b32 @, &, @",
+                           "v_lshlrev_b32 @, 2, @",
+                           "v_lshrrev_b32 @, &, @",
+                           "v_lshrrev_b32 @, 1, @",
+                           "v_ashrrev_i32 @, &, @",
+                           "v_ashrrev_i32 @, 2, @",
+                           "v_and_b32 @, ~, @",
+                           "v_or_b32 @, ~, @",
+                           "v_xor_b32 @, ~, @",
+                           "v_xor_b32 @, @, @",
+                           "v_mul_lo_u32 @, @, $",
+                           "v_mul_lo_u32 @, @, @",
+                           "v_mul_hi_u32 @, @, $",
+                           "v_mul_hi_i32 @, @, $",
+                           "v_mad_u32_u24 @, @, $, @",
+                           "v_mad_i32_i24 @, @, $, @",
+                           "v_min_i32 @, $, @",
+                           "v_max_i32 @, @, @",
+                           "v_min_u32 @, @, @",
+                           "v_max_u32 @, $, @",
+                           "v_bfe_u32 @, @, &, &",
+                           "v_mov_b32 @, $",
+                           "v_cmp_lt_u32 vcc, @, @; v_cndmask_b32 @, @, @, vcc",
+                           "v_cmp_ge_i32 vcc, $, @; v_addc_co_u32 @, vcc, 0, @, vcc",
+                           "v_lshlrev_b64 v[0:1], &, v[2:3]",
+                           "v_lshlrev_b64 v[2:3], 2, v[2:3]",
+                           "v_ashrrev_i64 v[0:1], &, v[3:4]",
+                           "v_lshrrev_b64 v[4:5], 30, v[1:2]",
+                           "v_mad_u64_u32 v[0:1], s[10:11], @, $, v[2:3]",
+                           "v_mad_i64_i32 v[4:5], s[10:11], @, $, v[0:1]",
+                           "v_lshl_add_u32 @, @, 3, @"};
+
+const Rules kLdsAccesses = {"ds_read_b32 #, @ offset:%",
+                            "ds_read_u8 #, @ offset:&",
+                            "ds_read_i16 #, @ offset:%",
+                            "ds_read_b64 v[8:9], @",
+                            "ds_read2_b32 v[8:9], @ offset0:& offset1:&",
+                            "ds_read2_b64 v[8:11], @ offset0:& offset1:&",
+                            "ds_write_b32 @, # offset:%",
+                            "ds_write_b32 @, #; ds_write_b32 @, #",
+                            "ds_write_b8 @, #",
+                            "ds_write_b16 @, #",
+                            "ds_write_b64 @, v[9:10]",
+                            "ds_write2_b32 @, #, # offset0:& offset1:&",
+                            "v_xor_b32 #, #, #"};
+const Rules kAddr64Accesses = {"buffer_load_dword #, v[0:1], s[4:7], s3 addr64 offset:%",
+                               "buffer_load_sbyte #, v[0:1], s[4:7], 0 addr64",
+                               "buffer_load_dwordx2 v[8:9], v[0:1], s[4:7], 0 addr64",
+                               "buffer_store_dword #, v[0:1], s[4:7], s3 addr64 offset:%",
+                               "buffer_store_dwordx4 v[8:11], v[0:1], s[4:7], 0 addr64",
+                               "buffer_load_dwordx4 v[8:11], v[0:1], s[4:7], 4 addr64"};
+const Rules kFlatAccesses = {"flat_load_dword #, v[6:7]",         "flat_load_ushort #, v[6:7]",
+                             "flat_load_dwordx2 v[8:9], v[6:7]",  "flat_load_dwordx3 v[8:10], v[6:7]",
+                             "flat_load_dwordx4 v[8:11], v[6:7]", "flat_store_dword v[6:7], #",
+                             "flat_store_short v[6:7], #",        "flat_store_dwordx3 v[6:7], v[8:10]"};
+const Rules kGlobalAccesses = {
+    "global_load_dword #, @, s[4:5] offset:-%",          "global_load_dword #, v[6:7], off offset:-%",
+    "global_load_dwordx4 v[8:11], @, s[4:5] offset:%",   "global_store_dword @, #, s[4:5] offset:-%",
+    "global_store_dwordx2 v[6:7], v[8:9], off offset:%", "ds_read_b128 v[8:11], @"};
+const Rules kPrivateAccesses = {"buffer_load_dword #, off, s[12:15], 0 offset:%",
+                                "buffer_store_dword #, off, s[12:15], 0 offset:%",
+                                "buffer_load_dwordx2 v[8:9], off, s[12:15], s2 offset:%",
+                                "buffer_store_dwordx2 v[9:10], off, s[12:15], s2 offset:%",
+                                "buffer_load_dword #, off, s[12:15], 0 offset:4",
+                                "buffer_store_dword #, off, s[12:15], 0 offset:4",
+                                "v_mov_b32 #, #",
+                                "v_max_f32 #, #, #",
+                                "s_xor_b32 s2, s2, 256"};
+/// `^` is a label further on.
+const Rules kControl = {"v_cmp_lt_u32 vcc, #, #; s_and_saveexec_b64 s[8:9], vcc",
+                        "s_or_b64 exec, exec, s[8:9]",
+                        "s_not_b64 exec, exec",
+                        "v_cmpx_gt_i32 vcc, #, #",
+                        "s_cbranch_execz ^",
+                        "s_cbranch_vccnz ^",
+                        "s_bitcmp1_b32 s0, 2; s_cbranch_scc1 ^",
+                        "s_branch ^",
+                        "v_readlane_b32 s1, #, &; v_xor_b32 #, s1, #",
+                        "v_mov_b32 #, &",
+                        "v_not_b32 #, #",
+                        "v_cndmask_b32 #, #, #, vcc",
+                        "v_mov_b32 #, # row_shr:1",
+                        "ds_write_b32 v0, # offset:%"};
+
+class RowComparison {
+ public:
+  RowComparison(const char* target, emu::HostSimd simd)
+      : settings{*isa::find_target(target), kTestVgprs, kTestSgprs, false, simd},
+        random(Catch::rngSeed() + settings.target.elf_mach),
+        bench(random) {}
+
+  std::string draw_lines(const Rules& rules, size_t count) {
+    std::string text;
+    for (size_t line = 0; line < count; ++line) {
+      for (const char letter : one_of(rules)) text += expand(letter, line + 1 + random() % (count - line));
+      text += fmt::format("\n.L{}:\n", line + 1);
+    }
+    return text;
+  }
+
+  StraightCode assembled(const std::string& text) const {
+    const as::Assembly assembly =
+        as::assemble(text, "rows.s", {.target = &settings.target, .format = as::OutputFormat::raw});
+    INFO(text);
+    REQUIRE(assembly.succeeded());
+    std::vector<uint32_t> words(assembly.bytes.size() / sizeof(uint32_t));
+    std::memcpy(words.data(), assembly.bytes.data(), assembly.bytes.size());
+    std::vector<isa::Instruction> instructions;
+    for (size_t at = 0; at < words.size(); at += instructions.back().size / sizeof(uint32_t))
+      instructions.push_back(isa::decode(settings.target, std::span(words).subspan(at)).value());
+    return {settings, instructions};
+  }
+
+  void draw_steps(int32_t scale) {
+    static const std::vector<Steps> kSteps = {{},
+                                              {},
+                                              {0, 1, 2, 3, 4, 5, 6, 7},
+                                              {0, 1, 2, 3, 4, 5, 6, 7},
+                                              {0, -1, -2, -3, -4, -5, -6, -7},
+                                              {0, -1, 2, 1, 4, 3, 6, 5},
+                                              {0, 1, 2, 3, -4, -3, -2, -1},
+                                              {0, 0, 1, 1, 2, 2, 3, 3},
+                                              {0, 0, 0, 0, 7, 7, 7, 7},
+                                              {0, 2, 4, 6, 8, 10, 12, 14},
+                                              {0, 4, 8, 12, 16, 20, 24, 28},
+                                              {0, 17, 34, 51, 68, 85, 102, 119}};
+    for (Steps& steps : steps_) {
+      steps = one_of(kSteps);
+      for (int32_t& step : steps) step *= scale;
+    }
+  }
+
+  /// Most rows get a `usual` lead, so that one at an edge decides the tests alone.
+  void draw_inputs(bool is_sample, const auto& usual, const auto& at_edge) {
+    emu::Wave& wave = bench.wave();
+    wave.set_sgpr_pair(isa::kExec, is_sample ? emu::kAllLanes : draw_exec(random));
+    for (unsigned input = 0; input < kInputs; ++input) {
+      for (unsigned row = 0; row < emu::kWaveSize; row += 8) {
+        const uint32_t lead = random() % 24 == 0 ? at_edge() : usual();
+        for (unsigned lane = 0; lane < 8; ++lane) wave.vgpr[input][row + lane] = lead + steps_[input][lane];
+      }
+    }
+    if (!is_sample && random() % 8 == 0) wave.vgpr[random() % kInputs][random() % emu::kWaveSize] += 4;
+  }
+
+  void draw_addresses(bool is_sample) {
+    draw_inputs(
+        is_sample, [&] { return 128 + random() % 128 * 16; },
+        [&] { return random() % 2 * kSpaceBytes + 32 - random() % 48 * 4 + random() % 8 / 7; });
+    emu::Wave& wave = bench.wave();
+    wave.vgpr[6] = wave.vgpr[2];
+    wave.vgpr[7].fill(static_cast<uint32_t>(bench.buffer_address() >> 32));
+    if (!is_sample && random() % 16 == 0)
+      std::fill_n(&wave.vgpr[7][random() % 8 * 8], 8, wave.vgpr[7][0] + 1);
+    wave.sgpr[isa::kM0] = random() % 8 == 0 ? random() % (2 * kSpaceBytes) : UINT32_MAX;
+    wave.sgpr[2] = random() % 4 * 256;
+    wave.sgpr[3] = random() % 2 * 16 + random() % 16 / 15;
+    const emu::BufferDescriptor descriptor{.base = bench.buffer_address() + random() % 3 * 16 - 16};
+    std::ranges::copy(descriptor.encode(settings.target.generation), &wave.sgpr[4]);
+    if (random() % 16 == 0) wave.sgpr[7] = 0;
+    bench.describe_scratch(12, settings.target.generation, random() % 8 == 0 ? 2048 : UINT32_MAX);
+  }
+
+  emu::StepSettings settings;
+  Random random;
+  MemoryBench bench;
+
+ private:
+  template <class T>
+  T one_of(const std::vector<T>& choices) {
+    return choices[random() % choices.size()];
+  }
+
+  std::string expand(char letter, size_t later_line) {
+    switch (letter) {
+      case '@': return fmt::format("v{}", random() % kInputs);
+      case '#': return fmt::format("v{}", 8 + random() % 4);
+      case '$': return one_of<std::string>({"s0", "s1", "s1", "-1", "-8", "3", "12", "64"});
+      case '%': return std::to_string(random() % 20 * 4);
+      case '&': return std::to_string(random() % 32);
+      case '~':
+        return std::to_string((((1U << random() % 12) - 1) << random() % 2 * (random() % 8)) ^
+                              -static_cast<uint32_t>(random() % 2));
+      case '^': return fmt::format(".L{}", later_line);
+      case ';': return "\n";
+      default: return {letter};
+    }
+  }
+
+  std::array<Steps, kInputs> steps_{};
+};
+
+TEST_CASE("values that follow from their leads are right at the edges of numbers") {
+  RowComparison rows("gfx900", GENERATE(emu::HostSimd::avx2, emu::widest_host_simd()));
+  Random& random = rows.random;
+  emu::Wave& wave = rows.bench.wave();
+  for (int round = 0; round < 1500; ++round) {
+    std::string text = rows.draw_lines(kArithmetic, 1 + round % 4);
+    // An address that is always 0, but rests on the shape of a value, makes compiled code use that shape.
+    for (unsigned input = 0; input < kInputs; ++input)
+      text += fmt::format("v_sub_u32 v8, v{0}, v{0}\nds_read_b32 v9, v8\n", input);
+    StraightCode code = rows.assembled(text);
+    rows.draw_steps(1);
+    wave.sgpr[0] = static_cast<uint32_t>(random());
+    wave.sgpr[1] = random() % 100 - 20;
+    for (int run = 0; run < 24; ++run) {
+      rows.draw_inputs(
+          run == 0, [&] { return 128 + random() % 4 * 256; },
+          [&] {
+            return (uint64_t{1} << (random() % 2 == 0 ? 30 + random() % 3 : random() % 30)) + random() % 24 -
+                   16;
+          });
+      wave.set_sgpr_pair(isa::kVcc, run == 0 || random() % 2 == 0 ? 0 : draw_exec(random));
+      if (run > 16) wave.sgpr[1] = random() % 100 - 20;
+      rows.bench.compare(code);
+    }
+  }
+}
+
+TEST_CASE("accesses by rows do what the interpreter does") {
+  const auto [target, own_rules] = GENERATE(table<const char*, Rules>(
+      {{"gfx600", kAddr64Accesses}, {"gfx701", kFlatAccesses}, {"gfx900", kGlobalAccesses}}));
+  RowComparison rows(target, GENERATE(emu::HostSimd::avx2, emu::widest_host_simd()));
+  const std::array<Rules, 3> kinds = {kLdsAccesses, own_rules, kPrivateAccesses};
+  Rules mixed;
+  for (const Rules& rules : kinds) mixed.insert(mixed.end(), rules.begin(), rules.end());
+  uint64_t compiled = 0;
+  for (int round = 0; round < 300; ++round) {
+    StraightCode code =
+        rows.assembled(rows.draw_lines(round % 4 == 3 ? mixed : kinds[round % 4], 1 + round % 5));
+    rows.draw_steps(round % 7 < 2 ? 1 + round % 7 : 4);
+    // Some run often enough to be compiled again.
+    for (int run = 0; run < (round % 25 == 0 ? 600 : 24); ++run) {
+      rows.draw_addresses(run == 0);
+      if (rows.settings.target.generation == isa::Generation::gfx6) rows.bench.wave().vgpr[1].fill(0);
+      compiled += rows.bench.compare(code);
+    }
+  }
+  CHECK(compiled > 10'000);
+}
+
+TEST_CASE("results that are dropped before the end of a wave change nothing in memory") {
+  RowComparison rows("gfx803", GENERATE(emu::HostSimd::avx2, emu::widest_host_simd()));
+  const bool is_shown = rows.settings.registers_are_shown = GENERATE(false, true);
+  for (int round = 0; round < 600; ++round) {
+    StraightCode code =
+        rows.assembled(rows.draw_lines(kControl, 12) + (round % 2 == 0 ? "s_mov_b64 exec, -1\n" : "") +
+                       "ds_write_b32 v1, v8\ns_endpgm\n");
+    rows.draw_steps(4);
+    for (int run = 0; run < 8; ++run) {
+      rows.draw_addresses(run == 0);
+      emu::Wave& wave = rows.bench.wave();
+      wave.sgpr[0] = static_cast<uint32_t>(rows.random());
+      for (unsigned data = 8; data < 12; ++data)
+        std::ranges::generate(wave.vgpr[data], std::ref(rows.random));
+      rows.bench.compare(code, is_shown);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gcn::test
