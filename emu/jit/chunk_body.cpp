@@ -104,6 +104,7 @@ class BodyEmitter {
     using enum ChunkNode::Form;
     const uint64_t detail = program_[chunk].detail;
     switch (program_[chunk].form) {
+      case leads: return fetch_leads(chunk, detail);
       case exec_rows: return spread_bytes(chunk, scalar_register(isa::kExec, 2));
       case mask_rows: return spread_bytes(chunk, frame_slot(detail, sizeof(LaneMask)));
       case frame_dword: return spread_dword(chunk, frame_field(detail, sizeof(uint32_t)));
@@ -122,6 +123,13 @@ class BodyEmitter {
   void spread_mask(Chunk chunk, const x86::Mem& bits) {
     if (setting_.first_lane) a_.mov(kMaskByte.r32(), *setting_.first_lane / 8);
     expand_mask(a_, registers_.allocate(chunk), bits);
+  }
+
+  void fetch_leads(Chunk chunk, uint64_t vgpr) {
+    const x86::Vec to = registers_.allocate(chunk);
+    a_.mov(x86::rax, known_rows_pointer());
+    a_.vmovaps(to.ymm(), x86::ptr(x86::rax, static_cast<int32_t>(offsetof(KnownRows, leads) +
+                                                                 vgpr * sizeof(RowSteps))));
   }
 
   void spread_bytes(Chunk chunk, const x86::Mem& bytes) {

@@ -27,14 +27,15 @@ inline constexpr unsigned kFirstPrivateRow = 256;
 /// One value of a host register.
 struct ChunkNode {
   enum class Form : uint8_t {
-    // These five can be read from memory at any time.
+    // These four can be read from memory at any time.
     constant,  // `detail` repeats every 64 bits.
     table,     // `detail` has a hex digit for each qword.
     vgpr,      // `detail` is the register, as it was before the program.
-    leads,     // `detail` is a slot that has the first lane of each row of a VGPR.
-    slot,      // `detail` is a slot of the frame, whose value repeats every 64 bits.
+
+    slot,  // `detail` is a slot of the frame, whose value repeats every 64 bits.
 
     // For a program whose lanes are the leads of the rows.
+    leads,      // Of the VGPR `detail`, from the KnownRows.
     exec_rows,  // The row's bits of EXEC, sign-extended.
     mask_rows,  // The same of the mask in the slot `detail`.
 

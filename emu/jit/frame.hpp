@@ -65,6 +65,14 @@ struct Turns {
   std::array<Lanes*, kMostWavesInGroup> vgprs{};
 };
 
+/// The VGPRs of one wave whose rows were tested since compiled code was entered, and not written since.
+struct alignas(64) KnownRows {
+  std::array<uint64_t, isa::kVgprCount / 64> is_known;
+  /// Which steps they have, by their number in RowStorage.
+  std::array<uint16_t, isa::kVgprCount> steps;
+  alignas(32) std::array<std::array<uint32_t, 8>, isa::kVgprCount> leads;
+};
+
 /// The working memory of compiled code.
 struct Frame {
   using Slot = std::array<uint32_t, 16>;
@@ -90,6 +98,8 @@ struct Frame {
   const Lanes* stray_input = nullptr;
 
   Turns turns;
+  /// That of the current wave.
+  KnownRows* known = nullptr;
 
   /// See emit_call_of_interpreter, and FusedLoad::interpret.
   const void* call_interpreter = nullptr;
@@ -102,6 +112,7 @@ struct Frame {
   std::array<RowBuffer, kRowBuffers> row_buffers;
   std::array<RecentScalarLoad, kScalarLoads> scalar_loads;
   std::array<uint64_t, 256> lane_bytes = kLaneBytes;
+  std::array<KnownRows, kMostWavesInGroup> known_rows;
 };
 static_assert(sizeof(RecentBuffer) == sizeof(Frame::Slot) &&
               offsetof(Frame, recent_buffers) == offsetof(Frame, slots) + sizeof(Frame::slots));
@@ -121,6 +132,7 @@ inline x86::Mem scc_field() { return wave_field(offsetof(Wave, scc), 1); }
 inline x86::Mem frame_field(size_t offset, uint32_t bytes) {
   return x86::ptr(kFrameRegister, static_cast<int32_t>(offset), bytes);
 }
+inline x86::Mem known_rows_pointer() { return frame_field(offsetof(Frame, known), sizeof(void*)); }
 inline x86::Mem frame_slot(size_t slot, uint32_t bytes) {
   return frame_field(offsetof(Frame, slots) + slot * sizeof(Frame::Slot), bytes);
 }

@@ -373,18 +373,10 @@ class LaneStorer {
   }
 
   /// For indices that are known to be in bounds.
-  GCN_LANE_MOVE static void store_at(std::byte* first, const Lanes& indices, LaneMask exec, unsigned repeats,
-                                     const Displacements& displacements, const Lanes* from, ptrdiff_t step) {
-    for (unsigned k = 0; k < repeats; ++k) {
-      if (exec == kAllLanes) {
-        store_all(first + displacements[k], indices, from + k * step);
-        continue;
-      }
-      std::byte* to = first + displacements[k];
-      for (LaneMask left = exec; left != 0; left &= left - 1) {
-        store_lane(to + indices[chunks::first_of(left)], from + k * step, chunks::first_of(left));
-      }
-    }
+  GCN_LANE_MOVE static void store_at(std::byte* to, const Lanes& indices, LaneMask exec, const Lanes* from) {
+    if (exec == kAllLanes) return store_all(to, indices, from);
+    for (LaneMask left = exec; left != 0; left &= left - 1)
+      store_lane(to + indices[chunks::first_of(left)], from, chunks::first_of(left));
   }
 
  private:
@@ -395,7 +387,8 @@ class LaneStorer {
                                       ptrdiff_t step) {
     Lanes indices;
     if (!index_lanes(addresses, exec, bounds, indices)) return false;
-    store_at(bounds.first, indices, exec, repeats, displacements, from, step);
+    for (unsigned k = 0; k < repeats; ++k)
+      store_at(bounds.first + displacements[k], indices, exec, from + k * step);
     return true;
   }
 

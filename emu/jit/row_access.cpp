@@ -9,60 +9,54 @@ namespace {
 
 /// `kExclusive` if no other host thread writes there, so that a blend can stand for a slow masked store.
 template <bool kInOrder, bool kExclusive>
-GCN_FOR_AVX2 void store_whole_rows(const RowStore& store, const Wave& wave, const uint32_t* offsets,
-                                   std::byte* base) {
-  const LaneMask exec = wave.exec();
-  const __m256i order = chunks::load(store.order.data());
-  const auto ordered = [order](__m256i row)
-                           GCN_FOR_AVX2 { return kInOrder ? row : _mm256_permutevar8x32_epi32(row, order); };
-  const Transfer& transfer = store.transfer;
-  if (!kExclusive)
-    prefetch_rows<2>(offsets, reinterpret_cast<uintptr_t>(base),
-                     transfer.last_leads[wave.index % kMostWavesInGroup]);
-  const Lanes* from = &wave.vgpr[transfer.data];
-  for (unsigned k = 0; k < transfer.repeats; ++k, from += transfer.data_step) {
-    std::byte* const first = base + store.lowest + transfer.displacements[k];
-    const uint32_t* const data = from->data();
-    if (exec == kAllLanes) {
+GCN_FOR_AVX2 void store_whole_rows(std::byte* first, const uint32_t* offsets, const Lanes* data,
+                                   LaneMask exec, const RowStore& store, uint32_t wave) {
+  if (!kExclusive) prefetch_rows<2>(offsets, reinterpret_cast<uintptr_t>(first), store.last_leads[wave]);
+  const __m256i order =
+      kInOrder ? _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7) : chunks::load(store.order.data());
+  const auto value_of = [=](size_t row) GCN_FOR_AVX2 {
+    const __m256i lanes = chunks::load(&(*data)[row * kRowLanes]);
+    return kInOrder ? lanes : _mm256_permutevar8x32_epi32(lanes, order);
+  };
+  if (exec == kAllLanes) {
 #pragma GCC unroll 8
-      for (unsigned lane = 0; lane < kWaveSize; lane += kRowLanes)
-        chunks::store(first + offsets[lane / kRowLanes], ordered(chunks::load(data + lane)));
-      continue;
-    }
-    const auto store_row = [&](unsigned lane) GCN_FOR_AVX2 {
-      std::byte* to = first + offsets[lane / kRowLanes];
-      const __m256i value = ordered(chunks::load(data + lane));
-      const __m256i mask = ordered(chunks::mask_of(exec, lane));
-      if (kExclusive) {
-        chunks::store(to, _mm256_blendv_epi8(chunks::load(to), value, mask));
-      } else if (chunks::bits_of(exec, lane) == 0xff) {
-        chunks::store(to, value);
-      } else {
-        _mm256_maskstore_epi32(reinterpret_cast<int*>(to), mask, value);
-      }
-    };
-    LaneMask rows = chunks::last_lanes_of_chunks(exec);
-    // To skip a few idle rows saves less than it costs to mispredict how many there are.
-    if (kExclusive && std::popcount(rows) > 2) {
-#pragma GCC unroll 8
-      for (unsigned lane = 0; lane < kWaveSize; lane += kRowLanes) store_row(lane);
+    for (size_t row = 0; row < kRowLanes; ++row) chunks::store(first + offsets[row], value_of(row));
+    return;
+  }
+  // `bits` are those of the inactive lanes, with some `below` the row.
+  const auto store_row = [=](size_t row, __m256i bits, int below) GCN_FOR_AVX2 {
+    auto* to = reinterpret_cast<float*>(first + offsets[row]);
+    const __m256i mask = _mm256_sllv_epi32(bits, _mm256_sub_epi32(chunks::all(31 - below), order));
+    const __m256 value = _mm256_castsi256_ps(value_of(row));
+    if (kExclusive) {
+      _mm256_storeu_ps(to, _mm256_blendv_ps(value, _mm256_loadu_ps(to), _mm256_castsi256_ps(mask)));
+    } else if (chunks::bits_of(exec, row * kRowLanes) == 0xff) {
+      _mm256_storeu_ps(to, value);
     } else {
-      for (; rows != 0; rows &= rows - 1) store_row(chunks::first_of(rows) & ~(kRowLanes - 1));
+      _mm256_maskstore_ps(to, ~mask, value);
     }
+  };
+  LaneMask rows = chunks::last_lanes_of_chunks(exec);
+  // To skip a few idle rows saves less than it costs to mispredict how many there are.
+  if (kExclusive && std::popcount(rows) > 2) {
+#pragma GCC unroll 8
+    for (int row = 0; row < 8; ++row) store_row(row, chunks::all(~exec >> (row / 4 * 32)), row % 4 * 8);
+    return;
+  }
+  for (; rows != 0; rows &= rows - 1) {
+    const size_t row = chunks::first_of(rows) / kRowLanes;
+    store_row(row, chunks::all(~exec >> (row * kRowLanes)), 0);
   }
 }
 
 template <class Element, unsigned kCount>
-GCN_FOR_AVX2 void store_each_lane(const RowStore& store, const Wave& wave, const uint32_t* offsets,
-                                  std::byte* base) {
+GCN_FOR_AVX2 void store_each_lane(std::byte* first, const uint32_t* offsets, const Lanes* data, LaneMask exec,
+                                  const RowStore& store, uint32_t /*wave*/) {
   Lanes indices;
   const __m256i places = _mm256_sub_epi32(chunks::load(store.places.data()), chunks::all(store.lowest));
   for (unsigned lane = 0; lane < kWaveSize; lane += kRowLanes)
     chunks::store(&indices[lane], _mm256_add_epi32(chunks::all(offsets[lane / kRowLanes]), places));
-  const Transfer& transfer = store.transfer;
-  LaneStorer<Element, kCount>::store_at(base + store.lowest, indices, wave.exec(), transfer.repeats,
-                                        transfer.displacements, &wave.vgpr[transfer.data],
-                                        transfer.data_step);
+  LaneStorer<Element, kCount>::store_at(first, indices, exec, data);
 }
 
 RowStore::Run store_each_lane_of(unsigned bytes) {
@@ -91,16 +85,13 @@ bool span_a_register(const RowPlaces& places) {
          std::ranges::all_of(places, [&](int32_t place) { return (place - places[0]) % 4 == 0; });
 }
 
-RowStore::RowStore(const Transfer& stored, const isa::Memory& memory, const RowPlaces& lane_places)
-    : run(store_each_lane_of(memory.bytes)),
-      transfer(stored),
-      places(lane_places),
-      lowest(std::ranges::min(places)) {
+RowStore::RowStore(Transfer::Space space, unsigned bytes, const RowPlaces& lane_places)
+    : run(store_each_lane_of(bytes)), places(lane_places), lowest(std::ranges::min(places)) {
   RowPlaces sorted = places;
   std::ranges::sort(sorted);
-  if (memory.bytes != 4 || !are_in_order(sorted, 4)) return;
+  if (bytes != 4 || !are_in_order(sorted, 4)) return;
   for (unsigned lane = 0; lane < kRowLanes; ++lane) order[(places[lane] - lowest) / 4] = lane;
-  if (transfer.space == Transfer::Space::lds) {
+  if (space == Transfer::Space::lds) {
     run = sorted == places ? store_whole_rows<true, true> : store_whole_rows<false, true>;
   } else {
     run = sorted == places ? store_whole_rows<true, false> : store_whole_rows<false, false>;

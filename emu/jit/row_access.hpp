@@ -5,9 +5,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "emu/jit/row_shapes.hpp"
 #include "emu/jit/transfer.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu::jit {
 
@@ -37,16 +39,19 @@ struct RowValue {
 };
 
 struct RowStore {
-  using Run = void (*)(const RowStore&, const Wave&, const uint32_t* offsets, std::byte* base);
+  /// The lowest lane of each row goes to `first` plus the row's offset.
+  using Run = void (*)(std::byte* first, const uint32_t* offsets, const Lanes* data, LaneMask exec,
+                       const RowStore& store, uint32_t wave);
 
-  RowStore(const Transfer& stored, const isa::Memory& memory, const RowPlaces& lane_places);
+  RowStore(Transfer::Space space, unsigned bytes, const RowPlaces& lane_places);
 
   Run run;
-  Transfer transfer;
   RowPlaces places;
-  /// Where the lanes fill 32 bytes: the first of them, and the lane that goes to each dword.
   int32_t lowest;
+  /// Where the lanes fill 32 bytes: the lane that goes to each dword.
   std::array<uint32_t, kRowLanes> order{};
+  /// As in a Transfer.
+  mutable std::array<uint32_t, kMostWavesInGroup> last_leads{};
 };
 
 /// Whether the places are `bytes` apart, in the order of the lanes.

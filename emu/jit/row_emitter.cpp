@@ -9,6 +9,8 @@ namespace gcn::emu::jit {
 namespace {
 
 constexpr x86::Ymm kSteps = x86::ymm1;
+/// The reader of leads clears it unless even the inactive lanes are at their steps.
+constexpr x86::Gpq kKnownBit = x86::r8;
 constexpr x86::Ymm kPiece = x86::ymm14;
 
 x86::Mem for_each_row(ConstantPool& constants, const RowSteps& dwords, uint32_t bytes) {
@@ -31,7 +33,7 @@ asmjit::InstId broadcast_of(unsigned bytes) {
 
 }  // namespace
 
-void emit_lead_reader(x86::Assembler& a, HostVectors host, bool is_flat) {
+void emit_lead_reader(x86::Assembler& a, bool is_flat) {
   constexpr x86::Ymm kLeads = x86::ymm0;
   constexpr x86::Ymm kAny = x86::ymm2;
   const auto strays = [](unsigned row) { return x86::ymm(4 + row); };
@@ -45,35 +47,66 @@ void emit_lead_reader(x86::Assembler& a, HostVectors host, bool is_flat) {
     a.vpxor(strays(row), is_flat ? lead : strays(row), lanes);
     if (row != 0) a.vpor(kAny, row == 1 ? strays(0) : kAny, strays(row));
   }
-  // A whole store, since the CPU forwards only that to a whole load.
-  if (host.avx512) a.vinserti64x4(kLeads.zmm(), kLeads.zmm(), kLeads, 1);
-  a.vmovaps(x86::ptr(x86::rdi), host.vector(kLeads.id()));
-  const auto return_unless_any = [&a, kAny] {
+  a.vmovaps(x86::ptr(x86::rdi), kLeads);
+  const auto return_unless_any = [&a, kAny](bool is_known) {
     const asmjit::Label some = a.newLabel();
     a.vptest(kAny, kAny);
     a.short_().jnz(some);
+    if (!is_known) a.xor_(kKnownBit, kKnownBit);
     a.ret();
     a.bind(some);
   };
-  return_unless_any();
+  return_unless_any(true);
   for (unsigned row = 0; row < kRows; ++row) {
     a.mov(kMaskByte.r32(), row);
     expand_mask(a, kSteps, scalar_register(isa::kExec, 2));
     a.vpand(row == 0 ? kAny : kSteps, kSteps, strays(row));
     if (row != 0) a.vpor(kAny, kAny, kSteps);
   }
-  return_unless_any();
+  return_unless_any(false);
+  a.xor_(kKnownBit, kKnownBit);
   a.mov(frame_field(offsetof(Frame, stray_input), sizeof(void*)), x86::rsi);
   a.ret();
 }
 
 void emit_reading_of_leads(x86::Assembler& a, ConstantPool& constants, const Routines& routines,
-                           unsigned vgpr, const RowSteps& steps, size_t slot) {
+                           unsigned vgpr, const RowSteps& steps, uint16_t number_of_steps) {
+  constexpr x86::Gpq kKnown = x86::r9;
+  const auto field = [kKnown](size_t offset, uint32_t bytes) {
+    return x86::ptr(kKnown, static_cast<int32_t>(offset), bytes);
+  };
+  const x86::Mem known_bits = field(vgpr / 64 * sizeof(uint64_t), sizeof(uint64_t));
+  const x86::Mem known_steps = field(offsetof(KnownRows, steps) + vgpr * sizeof(uint16_t), sizeof(uint16_t));
+  const asmjit::Label read = a.newLabel();
+  const asmjit::Label done = a.newLabel();
+  a.mov(kKnown, known_rows_pointer());
+  a.mov(kKnownBit, lane_bit(vgpr % 64));
+  a.test(known_bits, kKnownBit);
+  a.jz(read);
+  a.movzx(x86::eax, known_steps);
+  a.cmp(x86::eax, number_of_steps);
+  a.je(done);
+  a.xor_(known_bits, kKnownBit);
+  a.bind(read);
   const bool is_flat = steps == RowSteps{};
   a.lea(x86::rsi, x86::ptr(kVgprRegister, static_cast<int32_t>(vgpr * sizeof(Lanes))));
-  a.lea(x86::rdi, frame_slot(slot, 0));
+  a.lea(x86::rdi, field(offsetof(KnownRows, leads) + vgpr * sizeof(RowSteps), 0));
   if (!is_flat) a.vmovaps(kSteps, for_each_row(constants, steps, kSteps.size()));
   a.call(is_flat ? routines.read_flat_leads : routines.read_leads);
+  a.or_(known_bits, kKnownBit);
+  a.mov(x86::eax, number_of_steps);
+  a.mov(known_steps, x86::ax);
+  a.bind(done);
+}
+
+void emit_forgetting_of_rows(x86::Assembler& a, const VgprSet& written) {
+  if (written.any()) a.mov(x86::rax, known_rows_pointer());
+  for (int32_t first = 0; first < static_cast<int32_t>(written.size()); first += 64) {
+    const uint64_t bits = (written >> first & VgprSet(UINT64_MAX)).to_ullong();
+    if (bits == 0) continue;
+    a.mov(x86::rcx, ~bits);
+    a.and_(x86::qword_ptr(x86::rax, first / 8), x86::rcx);
+  }
 }
 
 template <class EmitRow>

@@ -5,16 +5,21 @@
 #include <vector>
 
 #include "emu/jit/frame.hpp"
+#include "emu/jit/liveness.hpp"
 #include "emu/jit/row_access.hpp"
 
 namespace gcn::emu::jit {
 
 /// The routine that emit_reading_of_leads calls.
-void emit_lead_reader(x86::Assembler& assembler, HostVectors host, bool is_flat);
+void emit_lead_reader(x86::Assembler& assembler, bool is_flat);
 
-/// Puts the leads of a VGPR in a slot. If an active lane is not at its step, Frame::stray_input is set.
+/// Puts the leads of a VGPR in the KnownRows. If an active lane is not at its step, Frame::stray_input is
+/// set.
 void emit_reading_of_leads(x86::Assembler& assembler, ConstantPool& constants, const Routines& routines,
-                           unsigned vgpr, const RowSteps& steps, size_t slot);
+                           unsigned vgpr, const RowSteps& steps, uint16_t number_of_steps);
+
+/// Must follow all code that writes VGPRs.
+void emit_forgetting_of_rows(x86::Assembler& assembler, const VgprSet& written);
 
 /// Emits the nodes of one loop's body that work by rows.
 class RowEmitter {

@@ -235,15 +235,18 @@ class RowVersion::Emitter {
     if (!conditions_.contains({input, std::nullopt})) return leads_.dwords(0);
     if (node.form == Form::lane_mask)
       return leads_.equal(active_bits_of(leads_, node.detail), leads_.leaf(Form::exec_rows));
-    return leads_.leaf(Form::leads, input_slots_.at(input));
+    return leads_.leaf(Form::leads, node.detail);
   }
 
   void emit_leads() {
+    bool reads_vgprs = false;
     for (const auto& [value, limit] : conditions_) {
       if (limit || source_[value].form != Form::vgpr) continue;
-      emit_reading_of_leads(a_, out_.constants, out_.routines, source_[value].detail,
-                            version_.shapes_.of(source_, value).value().steps,
-                            input_slots_[value] = next_slot_++);
+      const RowSteps steps = version_.shapes_.of(source_, value).value().steps;
+      std::map<RowSteps, uint16_t>& numbers = out_.storage.steps;
+      emit_reading_of_leads(a_, out_.constants, out_.routines, source_[value].detail, steps,
+                            numbers.try_emplace(steps, numbers.size()).first->second);
+      reads_vgprs = true;
     }
     const auto is_input = [&](Chunk value) {
       const Form form = source_[value].form;
@@ -255,7 +258,7 @@ class RowVersion::Emitter {
 
     const asmjit::Label missed = a_.newLabel();
     emit_chunk_body(a_, out_.constants, leads_, schedule_body(leads_, results), {true, next_slot_, missed});
-    if (!input_slots_.empty()) {
+    if (reads_vgprs) {
       a_.cmp(frame_field(offsetof(Frame, stray_input), sizeof(void*)), 0);
       a_.jne(missed);
     }
@@ -271,13 +274,20 @@ class RowVersion::Emitter {
   }
 
   void emit_store(const Access& access, size_t index) {
+    const Transfer& transfer = access.transfer;
     const RowStore& store =
-        out_.storage.stores.emplace_back(access.transfer, access.memory, places_of(access, index));
-    a_.mov(x86::rdi, &store);
-    a_.mov(x86::rsi, kWaveRegister);
-    a_.lea(x86::rdx, frame_slot(starts_[index].slot, 0));
-    a_.mov(x86::rcx, frame_field(starts_[index].base_field, sizeof(void*)));
-    a_.call(store.run);
+        out_.storage.stores.emplace_back(transfer.space, access.memory.bytes, places_of(access, index));
+    for (unsigned k = 0; k < transfer.repeats; ++k) {
+      const int data = transfer.data + static_cast<int>(k) * transfer.data_step;
+      a_.mov(x86::rdi, frame_field(starts_[index].base_field, sizeof(void*)));
+      a_.add(x86::rdi, store.lowest + transfer.displacements[k]);
+      a_.lea(x86::rsi, frame_slot(starts_[index].slot, 0));
+      a_.lea(x86::rdx, x86::ptr(kVgprRegister, data * static_cast<int>(sizeof(Lanes))));
+      a_.mov(x86::rcx, scalar_register(isa::kExec, 2));
+      a_.mov(x86::r8, &store);
+      a_.mov(x86::r9d, wave_field(offsetof(Wave, index), sizeof(uint32_t)));
+      a_.call(store.run);
+    }
   }
 
   const RowVersion& version_;
@@ -291,7 +301,7 @@ class RowVersion::Emitter {
   std::set<RowCondition> conditions_;
   /// Nodes of the source, by the slot that their leads go to.
   std::map<unsigned, Chunk> kept_;
-  std::map<Chunk, size_t> input_slots_;
+
   /// By address.
   std::vector<RowStarts> starts_;
 };

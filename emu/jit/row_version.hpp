@@ -39,6 +39,8 @@ struct RowStorage {
   std::deque<RowValue> values;
   std::deque<RowStore> stores;
   std::deque<RowMisses> misses;
+  /// All that inputs were guessed to have, with their numbers.
+  std::map<RowSteps, uint16_t> steps;
   /// How many of the frame's are taken.
   size_t buffers = 0;
 };

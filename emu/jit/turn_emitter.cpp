@@ -25,6 +25,9 @@ void give_turn_to_other(x86::Assembler& a) {
   x86::Mem vgprs = of_turns(offsetof(Turns, vgprs));
   vgprs.setIndex(x86::rcx, 3);
   a.mov(kVgprRegister, vgprs);
+  a.imul(x86::ecx, x86::ecx, sizeof(KnownRows));
+  a.lea(x86::rcx, x86::ptr(kFrameRegister, x86::rcx, 0, offsetof(Frame, known_rows)));
+  a.mov(known_rows_pointer(), x86::rcx);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "emu/jit/chunk_body.hpp"
 #include "emu/jit/load_emitter.hpp"
 #include "emu/jit/recipes.hpp"
+#include "emu/jit/row_emitter.hpp"
 #include "emu/jit/vector_lowering.hpp"
 #include "emu/semantics/vector/operands.hpp"
 
@@ -23,6 +24,8 @@ constexpr size_t kMostNodes = Frame::kSlots / 2;
 /// The later mask registers are those of the ScalarCache.
 constexpr size_t kMasksBesideCache = 3;
 constexpr size_t kMostStores = 8;
+/// So that 16 bits can number those of one more run.
+constexpr size_t kMostSteps = 60'000;
 /// New guesses may do better, as for another size of matrix.
 constexpr unsigned kMostRowFailures = 3;
 
@@ -176,6 +179,7 @@ void VectorRun::add_private(const Transfer& transfer, bool stores, uint64_t pc,
 bool VectorRun::add_to_rows(const RowVersion::Access& access) {
   const auto failures = context_.lessons.row_failures.find(access.pc);
   if (failures != context_.lessons.row_failures.end() && failures->second >= kMostRowFailures) return false;
+  if (context_.rows.steps.size() >= kMostSteps) return false;
   if (context_.rows.buffers + pending_.rows.address_count() >= Frame::kRowBuffers) return false;
   return pending_.rows.add(pending_.program, access, [this](const ScalarSource& source, unsigned dword) {
     return scalar_dword(source, dword);
@@ -230,13 +234,18 @@ void VectorRun::forget(const ScalarSet& overwritten) {
                 [&](const auto& copy) { return (overwritten & scalar_pair(copy.first)).any(); });
 }
 
-ChunkResults VectorRun::results_live_at(uint64_t pc) const {
-  ChunkResults results = pending_.results;
+VgprSet VectorRun::vgprs_written() const {
   VgprSet written;
-  for (const auto& [index, node] : results.vgprs) {
+  for (const auto& [index, node] : pending_.results.vgprs) {
     if (index < kFirstPrivateRow) written.set(index);
   }
-  const VgprSet live = liveness_.live_vgprs(written, pc, results.masks.contains(isa::kExec));
+  return written;
+}
+
+ChunkResults VectorRun::results_live_at(uint64_t pc) const {
+  ChunkResults results = pending_.results;
+
+  const VgprSet live = liveness_.live_vgprs(vgprs_written(), pc, results.masks.contains(isa::kExec));
   std::erase_if(results.vgprs,
                 [&](const auto& result) { return result.first < kFirstPrivateRow && !live[result.first]; });
   std::erase_if(results.masks,
@@ -252,6 +261,7 @@ void VectorRun::finish(uint64_t pc) {
     emit_both_versions(pc);
     scalars_.forget();
   }
+  emit_forgetting_of_rows(a_, vgprs_written());
   pending_ = {ChunkProgram(pending_.program.host())};
 }
 

@@ -38,8 +38,8 @@ class X86Jit final : public Jit {
       return start;
     };
     enter_ = reinterpret_cast<Enter>(routine(emit_enter));
-    context_.routines = {routine(emit_leave), routine(emit_lead_reader, host, false),
-                         routine(emit_lead_reader, host, true), routine(emit_release_of_barrier)};
+    context_.routines = {routine(emit_leave), routine(emit_lead_reader, false),
+                         routine(emit_lead_reader, true), routine(emit_release_of_barrier)};
     context_.links.set_way_to_interpreter(context_.routines.leave);
     frame_.call_interpreter = routine(emit_call_of_interpreter, host);
   }
@@ -63,6 +63,8 @@ class X86Jit final : public Jit {
 
   EntryPoint& run(EntryPoint& point, Wave& wave) override {
     frame_.turns.last = nullptr;
+    frame_.known = frame_.known_rows.data();
+    frame_.known->is_known = {};
     return enter(point, wave);
   }
 
@@ -73,7 +75,11 @@ class X86Jit final : public Jit {
     turns.resume_point = point.link;
     turns.group_turn_left = group.turn_left;
     turns.barriers_passed = group.barriers_passed;
-    for (Wave& wave : group.waves) turns.vgprs[wave.index] = wave.vgpr.data();
+    for (Wave& wave : group.waves) {
+      turns.vgprs[wave.index] = wave.vgpr.data();
+      frame_.known_rows[wave.index].is_known = {};
+    }
+    frame_.known = &frame_.known_rows[group.current_wave];
     EntryPoint& stopped_at = enter(point, group.waves[group.current_wave]);
     group.turn_left = turns.group_turn_left;
     group.barriers_passed = turns.barriers_passed;
