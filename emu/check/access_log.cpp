@@ -19,30 +19,31 @@ void AccessLog::keep_lanes(const LaneAddresses& addresses) {
   bytes_left_ -= sizeof kept;
 }
 
-inline void AccessLog::mark(const LoggedAccess& access, const Footprint& footprint) {
+inline void AccessLog::mark(Time time, emu::AccessKind kind, const Footprint& footprint) {
   for (const Piece& piece : footprint.pieces) {
     Claim& line = claim_on(piece);
-    (access.kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
-    line.visitor = line.visitor == 0 || line.visitor == access.time ? access.time : kMany;
+    (kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
+    line.visitor = line.visitor == 0 || line.visitor == time ? time : kMany;
   }
 }
 
 // A store over a store is never listed, since its record depends on whether it changes the value.
-bool AccessLog::claim(const LoggedAccess& access, const LaneAddresses& addresses,
+bool AccessLog::claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses,
                       const Arrangement& arrangement, Footprints& footprints) {
   if (!has_stores_) {
-    replay(footprints,
-           [this](const LoggedAccess& load, const Footprint& footprint) { mark(load, footprint); });
+    replay(footprints, [this](const LoggedAccess& load, const Footprint& footprint) {
+      mark(load.time, load.kind, footprint);
+    });
     has_stores_ = true;
   }
   const Footprint& footprint = footprints.of(addresses, arrangement);
-  const bool stores = access.kind == emu::AccessKind::store;
+  const bool stores = kind == emu::AccessKind::store;
   for (const Piece& piece : footprint.pieces) {
     const Claim& line = claim_on(piece);
-    const uint64_t opposed = line.visitor == access.time ? 0 : stores ? line.loaded : line.stored;
+    const uint64_t opposed = line.visitor == time ? 0 : stores ? line.loaded : line.stored;
     if (((opposed | (stores ? line.stored : 0)) & piece.dwords) != 0) return false;
   }
-  mark(access, footprint);
+  mark(time, kind, footprint);
   return true;
 }
 

@@ -33,14 +33,22 @@ class AccessLog {
   bool is_open() const { return is_open_; }
 
   /// False if the access might race, or there is no room. Its `first` is set here.
-  bool add(LoggedAccess access, const LaneAddresses& addresses, const Arrangement& arrangement,
-           Footprints& footprints) {
+  [[gnu::always_inline]] bool add(const LoggedAccess& access, const LaneAddresses& addresses,
+                                  const Arrangement& arrangement, Footprints& footprints) {
     if ((access.kind == emu::AccessKind::store || has_stores_) &&
-        !claim(access, addresses, arrangement, footprints))
+        !claim(access.time, access.kind, addresses, arrangement, footprints))
       return false;
     if (bytes_left_ < 0) return false;
-    access.first = static_cast<uint32_t>(addresses.first - begin_);
-    accesses_.add() = access;
+    // Field by field: a copy of the whole would wait for the stores that have just made it.
+    LoggedAccess& entry = accesses_.add();
+    entry.time = access.time;
+    entry.group_began = access.group_began;
+    entry.first = static_cast<uint32_t>(addresses.first - begin_);
+    entry.who = access.who;
+    entry.site = access.site;
+    entry.shape = access.shape;
+    entry.width = access.width;
+    entry.kind = access.kind;
     bytes_left_ -= sizeof access;
     if (access.shape == Spread::kIrregular) keep_lanes(addresses);
     return true;
@@ -81,9 +89,9 @@ class AccessLog {
     }
   }
 
-  bool claim(const LoggedAccess& access, const LaneAddresses& addresses, const Arrangement& arrangement,
+  bool claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses, const Arrangement& arrangement,
              Footprints& footprints);
-  void mark(const LoggedAccess& access, const Footprint& footprint);
+  void mark(Time time, emu::AccessKind kind, const Footprint& footprint);
   void keep_lanes(const LaneAddresses& addresses);
   Claim& claim_on(const Piece& piece) { return claims_[piece.line - begin_ / kLineBytes]; }
 

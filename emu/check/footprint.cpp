@@ -163,10 +163,13 @@ uint16_t Footprints::find_shape(const emu::Access& access, KnownShapes& known) {
   return are_near ? find_shape({lanes, first, &distances, access.bytes}, known) : Spread::kIrregular;
 }
 
-Arrangement Footprints::arrangement_of(const LaneAddresses& addresses, KnownShapes& known) {
-  const uint16_t shape = find_shape(addresses, known);
-  if (shape != Spread::kIrregular) return {shapes_[shape].span, shape};
-  return {scans_.span(*addresses.values, addresses.base(), addresses.lanes)};
+void Footprints::arrange(const LaneAddresses& addresses, KnownShapes& known, Arrangement& arrangement) {
+  arrangement.shape = find_shape(addresses, known);
+  if (arrangement.shape != Spread::kIrregular) {
+    arrangement.span = shapes_[arrangement.shape].span;
+  } else {
+    arrangement.span = scans_.span(*addresses.values, addresses.base(), addresses.lanes);
+  }
 }
 
 const Footprint& Footprints::of(const LaneAddresses& addresses, uint16_t shape) {

@@ -66,7 +66,7 @@ struct LaneAddresses {
 };
 
 /// How the lanes of an access lie around the first.
-struct Arrangement {
+struct alignas(16) Arrangement {
   LaneSpan span;
   /// As in Spread.
   uint16_t shape = Spread::kIrregular;
@@ -109,7 +109,8 @@ class Footprints {
   /// Of the lanes that touch memory, which must be some. It is valid until the next call.
   const Footprint& of(const emu::Access& access, KnownShapes& known);
 
-  Arrangement arrangement_of(const LaneAddresses& addresses, KnownShapes& known);
+  /// Not returned, since the way of its odd size through registers stalls the host.
+  void arrange(const LaneAddresses& addresses, KnownShapes& known, Arrangement& arrangement);
   /// For a learnt shape, only `first` and `width` need be set.
   const Footprint& of(const LaneAddresses& addresses, uint16_t shape);
 

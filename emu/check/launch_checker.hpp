@@ -31,6 +31,7 @@ class LaunchChecker final : public emu::Observer {
 
   emu::Interest subscribe(const emu::Site& site) override;
   void before(const emu::Running& now, const emu::Site& site) override;
+  bool lets_join(std::span<const emu::Site* const> sites, const emu::Site& access) override;
   std::unique_ptr<emu::Waiver> waiver_for(std::span<const emu::Site* const> sites) override;
   void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override;
   void after(const emu::Running& now, const emu::Site& site) override;
@@ -96,8 +97,21 @@ class LaunchChecker final : public emu::Observer {
   void do_duty(const Moment& moment, Duty duty, WaveState& wave);
   void check_request(const Moment& moment, const emu::Access& access, WaveState& wave, bool suspect);
 
-  /// These give false, and have changed nothing, where the access must run observed.
-  bool take_plain_access(const Moment& moment, SitePlan& plan, GroupState& group, WaveState& wave);
+  /// Where a plain access goes.
+  struct Located {
+    LaneAddresses addresses;
+    /// Its own, or that of an earlier one.
+    const Arrangement* arrangement = nullptr;
+    Arrangement own_arrangement;
+  };
+
+  /// False, with nothing changed, where the access must run observed. `like` is an earlier one of the same
+  /// stretch whose lanes lie the same way, or null.
+  bool locate_plain_access(const Moment& moment, SitePlan& plan, GroupState& group, WaveState& wave,
+                           const Located* like, Located& located);
+  void take_plain_access(const Moment& moment, const SitePlan& plan, GroupState& group, WaveState& wave,
+                         const Located& located);
+  /// The whole check of one in private memory, with the same result.
   bool take_private_access(const Moment& moment, const PlainAccess& plain, const LaneAddresses& addresses,
                            ShadowMemory& scratch);
   /// Whether all lanes are in range, and read nothing undefined.
@@ -121,6 +135,9 @@ class LaunchChecker final : public emu::Observer {
   bool has_loads_into_lds_ = false;
   /// Stands in for the record of an access that runs unobserved.
   emu::Access record_;
+  /// Of the stretch that is being checked.
+  static constexpr size_t kMostAccesses = 16;
+  std::array<Located, kMostAccesses> located_;
 
   /// By site.
   std::vector<std::unique_ptr<SitePlan>> plans_;

@@ -90,24 +90,24 @@ inline std::optional<uint64_t> PlainAccess::scalar_part(const emu::Wave& wave) c
   return is_own_scratch ? std::optional(private_offset(in_share)) : std::nullopt;
 }
 
-std::optional<LaneAddresses> PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans) const {
+bool PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans, LaneAddresses& addresses) const {
   static constexpr emu::Lanes kZeros{};
   const std::optional<uint64_t> start = scalar_part(wave);
-  if (!start) return std::nullopt;
+  if (!start) return false;
   const isa::RegisterRange& vgprs = shape.address_registers[0];
-  LaneAddresses addresses{shape.scalar ? 1 : wave.exec(), *start + offset_,
-                          vgprs.count != 0 ? &wave.vgpr[vgprs.first] : &kZeros, shape.bytes};
+  addresses = {shape.scalar ? 1 : wave.exec(), *start + offset_,
+               vgprs.count != 0 ? &wave.vgpr[vgprs.first] : &kZeros, shape.bytes};
   addresses.first += addresses.base();
   if (wraps_) addresses.first &= UINT32_MAX;
-  if (vgprs.count != 2) return addresses;
+  if (vgprs.count != 2) return true;
 
   const emu::Lanes& high = wave.vgpr[vgprs.first + 1];
   const uint32_t common = high[first_lane(addresses.lanes)];
-  if (!scans.match(high, common, addresses.lanes, kZeros)) return std::nullopt;
+  if (!scans.match(high, common, addresses.lanes, kZeros)) return false;
   addresses.first += uint64_t{common} << 32;
   constexpr uint64_t kDescriptorAddresses = (uint64_t{1} << 48) - 1;
   if (shape.address_registers[1].count == 4) addresses.first &= kDescriptorAddresses;
-  return addresses;
+  return true;
 }
 
 void PlainAccess::describe(unsigned part, const LaneAddresses& addresses, const emu::Wave& wave,

@@ -16,9 +16,20 @@ class PlainAccess {
  public:
   static std::optional<PlainAccess> of(const SiteFacts& facts, const emu::StepSettings& settings);
 
-  /// Of the first part. In scratch they are private addresses. Nothing where a descriptor is unusual, or
+  /// Of the first part. In scratch they are private addresses. False where a descriptor is unusual, or
   /// the lanes are 4 GiB apart. The wave must have an active lane.
-  std::optional<LaneAddresses> locate(const emu::Wave& wave, const LaneScans& scans) const;
+  bool locate(const emu::Wave& wave, const LaneScans& scans, LaneAddresses& addresses) const;
+  LaneAddresses part_of(const LaneAddresses& first, unsigned part) const {
+    return {first.lanes, part == 0 ? first.first : first.first + step, first.values, first.width};
+  }
+
+  /// Whether the lanes of the two have the same Arrangement, if their first ones are whole dwords apart.
+  bool lies_like(const PlainAccess& other) const {
+    const isa::RegisterRange& own = shape.address_registers[0];
+    const isa::RegisterRange& others = other.shape.address_registers[0];
+    return space == other.space && shape.scalar == other.shape.scalar && shape.bytes == other.shape.bytes &&
+           own.count == others.count && own.first == others.first;
+  }
 
   /// Whether each lane is aligned, and is where LaneAddresses says: no 32-bit sum has wrapped.
   bool is_sound(const LaneAddresses& addresses, const LaneSpan& span) const {

@@ -181,24 +181,6 @@ void RaceCheck::barrier_releases(GroupRaces& races) {
   ordering_.pass_barrier(races.clock);
 }
 
-inline RaceCheck::BufferHistory& RaceCheck::buffer_at(uint64_t address) {
-  const size_t slot = emu::GlobalMemory::slot_of(address);
-  return slot < buffers_.size() && buffers_[slot] ? *buffers_[slot] : meet_buffer(address);
-}
-
-bool RaceCheck::put_off(const Moment& moment, GroupRaces& races, Space space, AccessKind kind,
-                        const LaneAddresses& addresses, const Arrangement& arrangement) {
-  const WaveClock& wave = races.clock.waves[moment.wave().index];
-  if (kind == AccessKind::atomic || wave.knowledge.channels != 0 || wave.now != wave.since_barrier)
-    return false;
-  if (space == Space::lds && races.clock.waves.size() == 1) return true;
-  AccessLog& log = space == Space::lds ? races.lds_log : buffer_at(addresses.first).log;
-  races.clock.left_traces |= space != Space::lds && log.is_open();
-  return log.is_open() && log.add({wave.now, races.clock.began, 0, wave.id, moment.blamed.site.number,
-                                   arrangement.shape, addresses.width, kind},
-                                  addresses, arrangement, footprints_);
-}
-
 void RaceCheck::close_lds_log(GroupRaces& races) {
   const Footprints::Interlude interlude(footprints_);
   races.lds_log.close(footprints_, [&races](const LoggedAccess& access, const Footprint& footprint) {

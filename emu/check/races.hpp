@@ -39,8 +39,9 @@ class RaceCheck {
   void group_ends(const GroupRaces& races) { ordering_.end(races.clock); }
 
   /// For a plain access to LDS or to one buffer. If this gives false, `check` must follow.
-  bool put_off(const Moment& moment, GroupRaces& races, emu::Space space, emu::AccessKind kind,
-               const LaneAddresses& addresses, const Arrangement& arrangement);
+  [[gnu::always_inline]] bool put_off(const Moment& moment, GroupRaces& races, const WaveClock& wave,
+                                      emu::Space space, emu::AccessKind kind, const LaneAddresses& addresses,
+                                      const Arrangement& arrangement);
   /// For LDS, GDS and global memory.
   void check(const Moment& moment, GroupRaces& races, const emu::Access& access, const Footprint& footprint,
              SyncRole role);
@@ -73,5 +74,23 @@ class RaceCheck {
   AccessHistory global_history_;
   std::vector<std::unique_ptr<BufferHistory>> buffers_;
 };
+
+inline RaceCheck::BufferHistory& RaceCheck::buffer_at(uint64_t address) {
+  const size_t slot = emu::GlobalMemory::slot_of(address);
+  return slot < buffers_.size() && buffers_[slot] ? *buffers_[slot] : meet_buffer(address);
+}
+
+inline bool RaceCheck::put_off(const Moment& moment, GroupRaces& races, const WaveClock& wave,
+                               emu::Space space, emu::AccessKind kind, const LaneAddresses& addresses,
+                               const Arrangement& arrangement) {
+  if (kind == emu::AccessKind::atomic || wave.knowledge.channels != 0 || wave.now != wave.since_barrier)
+    return false;
+  if (space == emu::Space::lds && races.clock.waves.size() == 1) return true;
+  AccessLog& log = space == emu::Space::lds ? races.lds_log : buffer_at(addresses.first).log;
+  races.clock.left_traces |= space != emu::Space::lds && log.is_open();
+  return log.is_open() && log.add({wave.now, races.clock.began, 0, wave.id, moment.blamed.site.number,
+                                   arrangement.shape, addresses.width, kind},
+                                  addresses, arrangement, footprints_);
+}
 
 }  // namespace gcn::check

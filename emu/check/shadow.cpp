@@ -16,6 +16,7 @@ uint32_t bits_of_bytes(uint8_t bytes) {
 void RegisterList::add(Register id) {
   const unsigned number = is_vgpr(id) ? id - kFirstVgpr : id;
   (is_vgpr(id) ? vgprs[number / 64] : scalars[number / 64]) |= emu::lane_bit(number % 64);
+  if (is_vgpr(id)) vgpr_words = std::max(vgpr_words, number / 64 + 1);
 }
 
 RegisterSet ShadowRegisters::undefined_among(const RegisterList& list, emu::LaneMask lanes) const {

@@ -93,6 +93,8 @@ struct RegisterList {
 
   std::array<uint64_t, kScalarRows> scalars{};
   VgprBits vgprs{};
+  /// The later ones are 0.
+  unsigned vgpr_words = 0;
 };
 
 /// The registers of one wave. A scalar register counts as undefined in all lanes or in none.
@@ -147,7 +149,7 @@ class ShadowRegisters {
  private:
   template <class Visit>
   void for_each_doubtful(const RegisterList& list, Visit visit) const {
-    for (unsigned word = 0; word < doubtful_.size(); ++word) {
+    for (unsigned word = 0; word < list.vgpr_words; ++word) {
       for (uint64_t bits = list.vgprs[word] & doubtful_[word]; bits != 0; bits &= bits - 1)
         visit(64 * word + first_lane(bits));
     }

@@ -26,30 +26,40 @@ inline bool LaunchChecker::is_ordinary(const Moment& moment, const PlainAccess& 
          !group.lds.may_be_undefined(footprints_.of(addresses, arrangement));
 }
 
-inline bool LaunchChecker::take_plain_access(const Moment& moment, SitePlan& plan, GroupState& group,
-                                             WaveState& wave) {
+inline bool LaunchChecker::locate_plain_access(const Moment& moment, SitePlan& plan, GroupState& group,
+                                               WaveState& wave, const Located* like, Located& located) {
   const PlainAccess& plain = *plan.plain;
-  const std::optional<LaneAddresses> located = plain.locate(moment.wave(), scans_);
-  if (!located) return false;
-  if (plain.space == emu::Space::scratch) return take_private_access(moment, plain, *located, wave.scratch);
-  const Arrangement arrangement = footprints_.arrangement_of(*located, plan.shapes);
-  if (!plain.is_sound(*located, arrangement.span)) return false;
+  if (!plain.locate(moment.wave(), scans_, located.addresses)) return false;
+  if (plain.space == emu::Space::scratch)
+    return take_private_access(moment, plain, located.addresses, wave.scratch);
+  const bool is_alike = like != nullptr && (like->addresses.first - located.addresses.first) % 4 == 0;
+  located.arrangement = is_alike ? like->arrangement : &located.own_arrangement;
+  if (!is_alike) footprints_.arrange(located.addresses, plan.shapes, located.own_arrangement);
+  if (!plain.is_sound(located.addresses, located.arrangement->span)) return false;
   if (&moment.blamed != &moment.facts && plans_[moment.blamed.site.number]->atomic_in_source) return false;
-  std::array<LaneAddresses, 2> parts{*located, *located};
-  parts[1].first += plain.step;
   for (unsigned part = 0; part < plain.parts; ++part) {
-    if (!is_ordinary(moment, plain, parts[part], arrangement, group)) return false;
+    if (!is_ordinary(moment, plain, plain.part_of(located.addresses, part), *located.arrangement, group))
+      return false;
   }
+  return true;
+}
 
+inline void LaunchChecker::take_plain_access(const Moment& moment, const SitePlan& plan, GroupState& group,
+                                             WaveState& wave, const Located& located) {
+  const PlainAccess& plain = *plan.plain;
+  if (plain.space == emu::Space::scratch) return;
+  const Arrangement& arrangement = *located.arrangement;
+  const WaveClock& clock = group.races.clock.waves[moment.wave().index];
   const bool in_lds = plain.space == emu::Space::lds;
-  const bool may_race = checks_races_ && (!plain.shape.scalar || buffers_.at(located->first).writable);
+  const bool may_race =
+      checks_races_ && (!plain.shape.scalar || buffers_.at(located.addresses.first).writable);
   for (unsigned part = 0; part < plain.parts; ++part) {
-    const LaneAddresses& addresses = parts[part];
+    const LaneAddresses addresses = plain.part_of(located.addresses, part);
     const bool checks_promise =
         plan.promise != nullptr &&
         PromiseCheck::may_break(addresses.width, addresses.first | arrangement.span.bits, *plan.promise);
-    const bool checks_race = may_race && !races_.put_off(moment, group.races, plain.space, plain.shape.kind,
-                                                         addresses, arrangement);
+    const bool checks_race = may_race && !races_.put_off(moment, group.races, clock, plain.space,
+                                                         plain.shape.kind, addresses, arrangement);
     const bool defines =
         plain.shape.kind == emu::AccessKind::store && (in_lds || !buffers_.at(addresses.first).is_defined());
     if (!checks_promise && !checks_race && !defines) continue;
@@ -62,7 +72,6 @@ inline bool LaunchChecker::take_plain_access(const Moment& moment, SitePlan& pla
       races_.check(moment, group.races, record_, footprint,
                    {.returns = static_cast<bool>(plain.shape.destination)});
   }
-  return true;
 }
 
 // A private dword of all lanes is one line of the wave's scratch.
@@ -98,9 +107,9 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
       : checker_(checker),
         last_(*checker.plans_[sites.back()->number]),
         ends_at_barrier_(last_.duty == Duty::barrier) {
-    if (SitePlan& first = *checker.plans_[sites.front()->number]; first.plain) access_ = &first;
     for (const emu::Site* site : sites) {
-      const SitePlan& member = *checker.plans_[site->number];
+      SitePlan& member = *checker.plans_[site->number];
+      if (member.plain) add_access(member);
       plan_.append(member.hazards, member.waits, member.flow);
     }
   }
@@ -108,11 +117,11 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
   bool applies(const emu::Running& now) override {
     // Unrolled code has more plans than the host's cache holds, so they are fetched side by side.
     plan_.prefetch();
-    if (access_ != nullptr) {
-      __builtin_prefetch(&access_->plain);
-      __builtin_prefetch(&access_->plain->parts);
-      __builtin_prefetch(&access_->waits);
-      __builtin_prefetch(&access_->waits.data);
+    for (const Access& access : accesses()) {
+      __builtin_prefetch(&access.plan->plain);
+      __builtin_prefetch(&access.plan->plain->parts);
+      __builtin_prefetch(&access.plan->waits);
+      __builtin_prefetch(&access.plan->waits.data);
     }
     GroupState& group = checker_.state_of(now.group);
     WaveState& wave = group.waves[now.wave.index];
@@ -120,10 +129,7 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
     const bool is_clean = plan_.reads_only_defined(wave.registers, exec);
     if (plan_.has_hazard(wave.hazards) || (!is_clean && !plan_.can_follow_blindly(wave.registers, exec)))
       return false;
-    if (access_ != nullptr && (exec != 0 || access_->plain->shape.scalar)) {
-      const Moment moment{now, access_->facts, wave.calls.blame(access_->facts)};
-      if (!checker_.take_plain_access(moment, *access_, group, wave)) return false;
-    }
+    if (access_count_ != 0 && !take_accesses(now, group, wave)) return false;
     is_clean ? plan_.define_results(wave.registers, exec)
              : plan_.follow_blindly(now, wave.calls, checker_.value_flow_, wave.registers);
     plan_.pass_hazards(wave.hazards);
@@ -135,12 +141,64 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
   }
 
  private:
+  struct Access {
+    SitePlan* plan = nullptr;
+    /// The index of an earlier one with the same address registers and width.
+    std::optional<uint8_t> like;
+  };
+
+  std::span<const Access> accesses() const { return {accesses_.data(), access_count_}; }
+
+  void add_access(SitePlan& plan) {
+    Access added{&plan};
+    for (uint8_t index = 0; index < access_count_; ++index) {
+      if (accesses_[index].plan->plain->lies_like(*plan.plain)) added.like = index;
+    }
+    accesses_.at(access_count_++) = added;
+  }
+
+  bool take_accesses(const emu::Running& now, GroupState& group, WaveState& wave) {
+    std::array<Located, kMostAccesses>& located = checker_.located_;
+    const auto for_all = [&](auto visit) {
+      for (size_t index = 0; index < access_count_; ++index) {
+        SitePlan& plan = *accesses_[index].plan;
+        const bool is_idle = now.wave.exec() == 0 && !plan.plain->shape.scalar;
+        if (!is_idle && !visit(Moment{now, plan.facts, wave.calls.blame(plan.facts)}, plan, index))
+          return false;
+      }
+      return true;
+    };
+    return for_all([&](const Moment& moment, SitePlan& plan, size_t index) {
+             const std::optional<uint8_t> like = accesses_[index].like;
+             return checker_.locate_plain_access(moment, plan, group, wave, like ? &located[*like] : nullptr,
+                                                 located[index]);
+           }) &&
+           for_all([&](const Moment& moment, const SitePlan& plan, size_t index) {
+             checker_.take_plain_access(moment, plan, group, wave, located[index]);
+             return true;
+           });
+  }
+
   LaunchChecker& checker_;
-  SitePlan* access_ = nullptr;
+  size_t access_count_ = 0;
   const SitePlan& last_;
   bool ends_at_barrier_;
   StretchPlan plan_;
+  std::array<Access, kMostAccesses> accesses_{};
 };
+
+// All accesses are checked at the start, so a later one must find its registers and memory as they are then.
+bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu::Site& access) {
+  const SitePlan& joining = *plans_[access.number];
+  const auto is_load = [](const SitePlan& plan) { return plan.plain->shape.kind == emu::AccessKind::load; };
+  size_t accesses = 1;
+  for (const emu::Site* site : sites) {
+    const SitePlan& member = *plans_[site->number];
+    if (member.facts.writes.intersects(joining.facts.reads)) return false;
+    if (member.plain && (!is_load(member) || ++accesses > kMostAccesses)) return false;
+  }
+  return is_load(joining);
+}
 
 std::unique_ptr<emu::Waiver> LaunchChecker::waiver_for(std::span<const emu::Site* const> sites) {
   return std::make_unique<StretchWaiver>(*this, sites);

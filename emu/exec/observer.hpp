@@ -23,7 +23,7 @@ struct Site {
 /// What a site can be in a stretch: see Waiver.
 enum class StretchRole : uint8_t {
   none,
-  /// A memory instruction, which can only be the first.
+  /// A memory instruction. It is the first, or one that the observer lets join.
   access,
   /// These two change neither the pc, MODE nor EXEC.
   scalar,
@@ -73,6 +73,8 @@ class Observer {
   /// The wave's pc is the site's. If an observer pauses here, the instruction has not run; it runs on
   /// resuming, with no second call of `before`.
   virtual void before(const Running& /*now*/, const Site& /*site*/) {}
+  /// Whether a waiver could vouch for `access` at the start of a stretch that has these sites before it.
+  virtual bool lets_join(std::span<const Site* const> /*sites*/, const Site& /*access*/) { return false; }
   /// Once per stretch, if this is the launch's only observer.
   virtual std::unique_ptr<Waiver> waiver_for(std::span<const Site* const> /*sites*/) { return nullptr; }
   /// Once per access record of the instruction, while memory and registers still hold their old values.

@@ -33,8 +33,13 @@ void Stretches::gather(Stretch& stretch) {
     if (role != branch && role != stop) entry = &predecoder_.at(entry->next_pc);
     return true;
   };
-  take(access);
-  while (take(scalar) || take(vector)) {
+  // Only behind an access, since a refusal then costs just that one its speed.
+  const bool starts_with_access = take(access);
+  const auto take_access = [&] {
+    return starts_with_access && entry->role == access &&
+           entry->before.front()->lets_join(sites, entry->site) && take(access);
+  };
+  while (take_access() || take(scalar) || take(vector)) {
   }
   if (!take(stop)) {
     while (take(sets_exec) || take(scalar)) {

@@ -18,6 +18,8 @@ struct Stretch : jit::EntryPoint {
   /// Null where the first instruction has no role.
   std::unique_ptr<Waiver> waiver;
   uint32_t size = 0;
+  /// That of the stretch that followed last time. Long kernels need it fetched early.
+  const Waiver* next_waiver = nullptr;
   /// Null until a wave has come here.
   Predecoded* first = nullptr;
   /// One for each instruction. Code is compiled from the first, and from behind each one that cannot be.

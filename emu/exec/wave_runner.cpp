@@ -128,10 +128,14 @@ inline Stretch* WaveRunner::run_waived(const Predecoded& first, const Running& n
   Stretch* stretch = &stretches_.from(first);
   if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing)) return stretch;
   surroundings_.listener = nullptr;
-  while (stretch != nullptr && stretch->waiver && stretch->size <= stop_at - instructions_ &&
-         stretch->waiver->applies(now)) {
+  while (stretch != nullptr && stretch->waiver && stretch->size <= stop_at - instructions_) {
+    __builtin_prefetch(stretch->points.data());
+    __builtin_prefetch(stretch->next_waiver);
+    if (!stretch->waiver->applies(now)) break;
     instructions_ += stretch->size;
-    stretch = stretches_.run(*stretch, wave);
+    Stretch* const next = stretches_.run(*stretch, wave);
+    if (next != nullptr) stretch->next_waiver = next->waiver.get();
+    stretch = next;
   }
   return stretch;
 }
