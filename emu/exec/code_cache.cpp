@@ -16,7 +16,7 @@ std::unique_ptr<WaveRunner> CodeCache::take(const Dispatch& dispatch) {
   if (found == runners_.rend()) return nullptr;
   std::unique_ptr<WaveRunner> runner = std::move(*found);
   runners_.erase(std::next(found).base());
-  runner->set_instructions(0);
+
   return runner;
 }
 

@@ -55,12 +55,13 @@ Residency ComputeUnit::residency(uint32_t slot) const {
 }
 
 std::unique_ptr<Workgroup>& ComputeUnit::group_in(uint32_t slot) {
-  slots_[slot].saved.reset();
+  if (slots_[slot].saved) slots_[slot].saved.reset();
   return slots_[slot].group;
 }
 
 std::span<std::byte> ComputeUnit::window_of(uint32_t slot) {
-  slots_[slot].saved.reset();
+  if (share_.window_bytes == 0) return {};
+  if (slots_[slot].saved) slots_[slot].saved.reset();
   return window_bytes(slot);
 }
 

@@ -63,6 +63,7 @@ struct Dispatch {
   uint32_t threads = 0;
   HostSimd simd = HostSimd::portable;
   /// How often a block is interpreted before it is compiled to host code. UINT32_MAX never compiles.
+  /// See WaveRunner::begin_launch.
   uint32_t compile_after = 40;
   /// Whether anything but the kernel looks at the registers of a wave, even after its end.
   bool registers_are_shown = true;

@@ -28,6 +28,9 @@ namespace {
 
 /// A launch runs this far on one thread. A small one thus starts no threads, and is always the same.
 constexpr uint64_t kInstructionsBeforeThreads = 100'000;
+/// One that looks far larger after these workgroups starts them sooner. A fault of theirs is still the one
+/// shown.
+constexpr uint64_t kGroupsBeforeThreads = 2;
 
 /// A program that embeds the emulator may round or flush in its own way.
 class DefaultFloatEnvironment {
@@ -86,7 +89,9 @@ class Execution::Engine {
     return nullptr;
   }
 
-  void run_in_order(uint64_t instruction_count) {
+  /// `is_enough` is asked between the turns of workgroups.
+  template <class IsEnough>
+  void run_in_order(uint64_t instruction_count, IsEnough is_enough) {
     Worker& worker = *workers.front();
     const uint64_t elsewhere = statistics().wave_instructions - worker.statistics().wave_instructions;
     const uint64_t stop_at =
@@ -94,14 +99,20 @@ class Execution::Engine {
     for (ComputeUnit* unit = unit_to_run(); unit != nullptr && !launch.fault; unit = unit_to_run()) {
       if (!worker.run_group_turn(*unit, stop_at)) break;
       select_next_unit();
+      if (is_enough()) break;
     }
   }
 
   void run_on_all_threads() {
-    run_in_order(kInstructionsBeforeThreads);
+    const uint64_t groups = launch.dispatch.total_groups();
+    run_in_order(UINT64_MAX, [&] {
+      const Statistics done = statistics();
+      return done.wave_instructions >= kInstructionsBeforeThreads ||
+             (done.workgroups >= kGroupsBeforeThreads &&
+              groups > 10 * kInstructionsBeforeThreads * done.workgroups / (done.wave_instructions + 1));
+    });
     if (launch.fault || launch.stop || unit_to_run() == nullptr) return;
-    const auto busy_units =
-        static_cast<size_t>(std::min<uint64_t>(units.size(), launch.dispatch.total_groups()));
+    const auto busy_units = static_cast<size_t>(std::min<uint64_t>(units.size(), groups));
     run_in_parallel(launch, std::span(units).first(busy_units), workers,
                     launch.dispatch.max_steps - statistics().wave_instructions);
   }
@@ -141,7 +152,7 @@ Outcome Execution::run() {
 Outcome Execution::run_until(uint64_t instruction_count) {
   const DefaultFloatEnvironment float_environment;
   SharedLaunch& launch = engine_->launch;
-  engine_->run_in_order(instruction_count);
+  engine_->run_in_order(instruction_count, [] { return false; });
   launch.stop = false;
   launch.registers_are_unseen = false;
   if (launch.fault) return Outcome::faulted;

@@ -8,6 +8,11 @@
 namespace gcn::emu {
 namespace {
 
+using garbage::EightDwords;
+
+EightDwords& eight_at(uint32_t* dwords) { return *reinterpret_cast<EightDwords*>(dwords); }
+const EightDwords& eight_at(const uint32_t* dwords) { return *reinterpret_cast<const EightDwords*>(dwords); }
+
 uint32_t items_in(const Dim3& size) { return size[0] * size[1] * size[2]; }
 uint32_t waves_for(uint32_t items) { return (items + kWaveSize - 1) / kWaveSize; }
 
@@ -19,28 +24,34 @@ GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
       sgprs_(occupancy.limit(Resource::sgprs).allocated),
       waves_per_group_(occupancy.waves_per_group),
       groups_per_unit_(occupancy.workgroups_per_unit),
+      scratch_bytes_(dispatch.scratch_bytes_per_wave()),
       group_counts_(dispatch.group_counts()),
       usual_size_(dispatch.size_of_group({})),
       has_partial_groups_(usual_size_ != dispatch.size_of_group({group_counts_[0] - 1, group_counts_[1] - 1,
                                                                  group_counts_[2] - 1})),
-      usual_item_ids_(item_ids_of({})) {}
+      usual_item_ids_(item_ids_of({})) {
+  for (size_t index = 0; index < dispatch.registers.user_sgprs.size(); ++index) {
+    user_sgprs_.at(index) = dispatch.registers.user_sgprs[index];
+    user_sgpr_mask_[index] = UINT32_MAX;
+  }
+}
 
-void GroupStarter::start(Workgroup& group, const Residency& residency, std::span<std::byte> window,
-                         uint32_t vgprs_to_fill) const {
-  if (dispatch_.simd >= HostSimd::avx2) return start_with_avx2(group, residency, window, vgprs_to_fill);
-  start_on_any_host(group, residency, window, vgprs_to_fill);
+void GroupStarter::start(Workgroup& group, std::span<std::byte> window, uint32_t vgprs_to_fill) const {
+  if (dispatch_.simd >= HostSimd::avx2) return start_with_avx2(group, window, vgprs_to_fill);
+  start_on_any_host(group, window, vgprs_to_fill);
 }
 
 // Short waves spend much of their time here, and most of that on stores.
-GCN_FOR_AVX2 void GroupStarter::start_with_avx2(Workgroup& group, const Residency& residency,
-                                                std::span<std::byte> window, uint32_t vgprs_to_fill) const {
-  start_on_any_host(group, residency, window, vgprs_to_fill);
+GCN_FOR_AVX2 void GroupStarter::start_with_avx2(Workgroup& group, std::span<std::byte> window,
+                                                uint32_t vgprs_to_fill) const {
+  start_on_any_host(group, window, vgprs_to_fill);
 }
 
-inline void GroupStarter::start_on_any_host(Workgroup& group, const Residency& residency,
-                                            std::span<std::byte> window, uint32_t vgprs_to_fill) const {
-  group.residency = residency;
-  group.id = coordinates_of(residency.number, group_counts_);
+inline void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byte> window,
+                                            uint32_t vgprs_to_fill) const {
+  const Residency& residency = group.residency;
+  const auto [x, y, z] = coordinates_of(residency.number, group_counts_);
+  group.id = {x, y, z};
   group.barriers_passed = 0;
   group.current_wave = 0;
   group.announced_waves = 0;
@@ -48,18 +59,24 @@ inline void GroupStarter::start_on_any_host(Workgroup& group, const Residency& r
   const uint64_t group_key = derive_garbage_key(dispatch_.seed, residency.number);
   if (!window.empty()) fill_with_garbage(window, group_key);
 
-  const Dim3 size = has_partial_groups_ ? dispatch_.size_of_group(group.id) : usual_size_;
-  const std::vector<ItemIds> edge_ids = size == usual_size_ ? std::vector<ItemIds>() : item_ids_of(group.id);
-  const std::vector<ItemIds>& ids = edge_ids.empty() ? usual_item_ids_ : edge_ids;
-  group.waves.resize(ids.size());
-  for (uint32_t index = 0; index < ids.size(); ++index) {
-    Wave& wave = group.waves[index];
-    wave.workgroup = group.id;
-    wave.index = index;
-    wave.waves_in_group = static_cast<uint32_t>(ids.size());
+  uint32_t items_left = items_in(usual_size_);
+  std::vector<ItemIds> edge_ids;
+  if (has_partial_groups_ && dispatch_.size_of_group(group.id) != usual_size_) [[unlikely]] {
+    items_left = items_in(dispatch_.size_of_group(group.id));
+    edge_ids = item_ids_of(group.id);
+  }
+  const ItemIds* const ids = edge_ids.empty() ? usual_item_ids_.data() : edge_ids.data();
+  const uint32_t count = waves_for(items_left);
+  group.waves.resize(count);
+  Wave* const waves = group.waves.data();
+  for (uint32_t index = 0; index < count; ++index, items_left -= kWaveSize) {
+    Wave& wave = waves[index];
     const uint64_t key = derive_garbage_key(group_key, index);
-    const unsigned items = std::min(items_in(size) - index * kWaveSize, kWaveSize);
-    place(wave, residency, key + 1);
+    const unsigned items = std::min(items_left, kWaveSize);
+    wave.workgroup = {x, y, z};
+    wave.index = index;
+    wave.waves_in_group = count;
+    place(wave, index, residency, key + 1);
     set_scalar_registers(wave, items, key);
     set_vector_registers(wave, items, ids[index], items == kWaveSize ? vgprs_to_fill : vgprs_, ~key);
   }
@@ -76,8 +93,9 @@ inline void GroupStarter::start_on_any_host(Workgroup& group, const Residency& r
 }
 
 // All workgroups of a launch have one size, so each slot has its wave slots and registers for good.
-void GroupStarter::place(Wave& wave, const Residency& residency, uint64_t garbage_key) const {
-  const uint32_t in_unit = residency.slot * waves_per_group_ + wave.index;
+inline void GroupStarter::place(Wave& wave, uint32_t index, const Residency& residency,
+                                uint64_t garbage_key) const {
+  const uint32_t in_unit = residency.slot * waves_per_group_ + index;
   const uint32_t wave_slot = in_unit / kSimdsPerUnit;
   wave.placement = {.compute_unit = static_cast<uint16_t>(residency.compute_unit),
                     .simd = static_cast<uint8_t>(in_unit % kSimdsPerUnit),
@@ -85,18 +103,22 @@ void GroupStarter::place(Wave& wave, const Residency& residency, uint64_t garbag
                     .group_slot = static_cast<uint8_t>(residency.slot),
                     .vgpr_base = static_cast<uint16_t>(wave_slot * vgprs_),
                     .sgpr_base = static_cast<uint16_t>(wave_slot * sgprs_),
-                    .lds = residency.lds};
+                    .lds = {residency.lds.base, residency.lds.size}};
 
   // The offset must fit an SGPR. Where it wraps, waves share addresses, but never storage.
-  const uint32_t scratch_bytes = dispatch_.scratch_bytes_per_wave();
+
   const uint32_t in_device = residency.compute_unit * groups_per_unit_ * waves_per_group_ + in_unit;
-  const uint32_t offset = dispatch_.registers.scratch_offset ? (in_device * scratch_bytes) & 0x7fffffff : 0;
-  wave.scratch.reset(GlobalMemory::kScratchAddress + offset, scratch_bytes, garbage_key);
+  const uint32_t offset = dispatch_.registers.scratch_offset ? (in_device * scratch_bytes_) & 0x7fffffff : 0;
+  wave.scratch.reset(GlobalMemory::kScratchAddress + offset, scratch_bytes_, garbage_key);
 }
 
 inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const {
   const InitialRegisters& initial = dispatch_.registers;
-  garbage::fill_rows<garbage::EightDwords>(std::as_writable_bytes(std::span(wave.sgpr)), garbage_key);
+  const size_t given = initial.user_sgprs.size();
+  garbage::fill_rows<EightDwords>(std::as_writable_bytes(std::span(wave.sgpr)), garbage_key);
+  for (size_t index = 0; index < given; index += 8)
+    eight_at(&wave.sgpr[index]) =
+        (eight_at(&wave.sgpr[index]) & ~eight_at(&user_sgpr_mask_[index])) | eight_at(&user_sgprs_[index]);
   wave.set_sgpr_pair(isa::kExec, first_lanes(items));
   wave.pc = dispatch_.entry;
   wave.mode = initial.mode;
@@ -104,16 +126,10 @@ inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint6
   wave.status = WaveStatus::running;
   wave.priority = 0;
   wave.trapsts = 0;
-  wave.gws_ticket.reset();
+  wave.gws_ticket = std::optional<uint32_t>();
   wave.executed = 0;
 
-  auto next = wave.sgpr.begin();
-  // In pairs, as they are read, and without the call that std::copy makes.
-  for (size_t index = 0; index + 1 < initial.user_sgprs.size(); index += 2) {
-    std::memcpy(&next[index], &initial.user_sgprs[index], 2 * sizeof(uint32_t));
-  }
-  next += initial.user_sgprs.size();
-  if (initial.user_sgprs.size() % 2 != 0) next[-1] = initial.user_sgprs.back();
+  uint32_t* next = &wave.sgpr[given];
   for (size_t d = 0; d < initial.group_id.size(); ++d) {
     if (initial.group_id[d]) *next++ = wave.workgroup[d];
   }
@@ -130,16 +146,13 @@ inline void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const
   if (to_fill > overwritten)
     fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).first(to_fill).subspan(overwritten)),
                       garbage_key);
+  Lanes* const vgprs = wave.vgpr.data();
   for (uint32_t d = 0; d < dimensions; ++d) {
-    if (items == kWaveSize) {
-      for (unsigned lane = 0; lane < kWaveSize; lane += 8) {
-        garbage::EightDwords piece;
-        std::memcpy(&piece, &ids[d][lane], sizeof piece);
-        std::memcpy(&wave.vgpr[d][lane], &piece, sizeof piece);
-      }
-    } else {
-      std::copy_n(ids[d].begin(), items, wave.vgpr[d].begin());
+    if (items != kWaveSize) {
+      std::copy_n(ids[d].begin(), items, vgprs[d].begin());
+      continue;
     }
+    for (unsigned lane = 0; lane < kWaveSize; lane += 8) eight_at(&vgprs[d][lane]) = eight_at(&ids[d][lane]);
   }
 }
 

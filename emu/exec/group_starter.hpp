@@ -16,21 +16,19 @@ class GroupStarter {
  public:
   GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy);
 
-  /// `group` may have been used before: its storage is kept, and nothing of its contents, except that
-  /// full waves get no new garbage from the VGPR `vgprs_to_fill` on.
-  void start(Workgroup& group, const Residency& residency, std::span<std::byte> window,
-             uint32_t vgprs_to_fill) const;
+  /// `group` has its residency, and may have been used before: its storage is kept, and nothing else of its
+  /// contents, except that full waves get no new garbage from the VGPR `vgprs_to_fill` on.
+  void start(Workgroup& group, std::span<std::byte> window, uint32_t vgprs_to_fill) const;
 
  private:
   /// v0, v1 and v2 of one wave.
   using ItemIds = std::array<Lanes, 3>;
+  static constexpr size_t kMostUserSgprs = 32;
 
-  void start_with_avx2(Workgroup& group, const Residency& residency, std::span<std::byte> window,
-                       uint32_t vgprs_to_fill) const;
-  void start_on_any_host(Workgroup& group, const Residency& residency, std::span<std::byte> window,
-                         uint32_t vgprs_to_fill) const;
+  void start_with_avx2(Workgroup& group, std::span<std::byte> window, uint32_t vgprs_to_fill) const;
+  void start_on_any_host(Workgroup& group, std::span<std::byte> window, uint32_t vgprs_to_fill) const;
   std::vector<ItemIds> item_ids_of(const Dim3& group_id) const;
-  void place(Wave& wave, const Residency& residency, uint64_t garbage_key) const;
+  void place(Wave& wave, uint32_t index, const Residency& residency, uint64_t garbage_key) const;
   void set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const;
   void set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids, uint32_t to_fill,
                             uint64_t garbage_key) const;
@@ -40,6 +38,10 @@ class GroupStarter {
   uint32_t sgprs_;
   uint32_t waves_per_group_;
   uint32_t groups_per_unit_;
+  uint32_t scratch_bytes_;
+  /// From s0, with all bits of the mask set in those that are given.
+  alignas(32) std::array<uint32_t, kMostUserSgprs> user_sgprs_{};
+  alignas(32) std::array<uint32_t, kMostUserSgprs> user_sgpr_mask_{};
   Dim3 group_counts_;
   /// The ids of the first workgroup serve all that have its size. That is all of them, unless some are
   /// partial.

@@ -40,10 +40,22 @@ WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, c
       settings_(settings),
       predecoder_(settings_, memory, dispatch.end_of_code, observers),
       surroundings_{.memory = &memory, .gds = &gds},
-      compile_after_(dispatch.compile_after),
+
       stretches_(settings_, predecoder_, surroundings_, dispatch.compile_after) {}
 
 bool WaveRunner::suits(const Dispatch& dispatch) const { return key_ == key_of(dispatch); }
+
+// To compile a block costs as much as some hundred runs in the interpreter. Many waves are sure to earn that
+// back.
+void WaveRunner::begin_launch(const Dispatch& dispatch) {
+  constexpr uint64_t kManyWaves = 400;
+  constexpr uint32_t kPatience = 6;
+  const uint64_t waves_per_group = (dispatch.demand().items + kWaveSize - 1) / kWaveSize;
+  const bool is_small = dispatch.total_groups() < kManyWaves / waves_per_group;
+  compile_after_ = dispatch.compile_after;
+  if (is_small && compile_after_ != UINT32_MAX) compile_after_ *= kPatience;
+  instructions_ = 0;
+}
 
 inline Predecoded* WaveRunner::enter(Predecoded& entry, Wave& wave) {
   if (entry.step != nullptr) [[likely]] {

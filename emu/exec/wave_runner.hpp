@@ -26,6 +26,9 @@ class WaveRunner final : AccessListener {
   /// Whether what it has decoded and compiled holds for this launch too.
   bool suits(const Dispatch& dispatch) const;
 
+  /// For each launch that it suits.
+  void begin_launch(const Dispatch& dispatch);
+
   /// Runs the group's current wave to the end of its turn, at full speed and unobserved. Then it hands the
   /// turn on to each later wave that can run, unless one has faulted or `instructions()` has reached
   /// `last_start`.
@@ -82,7 +85,7 @@ class WaveRunner final : AccessListener {
   const StepSettings settings_;
   Predecoder predecoder_;
   Surroundings surroundings_;
-  uint32_t compile_after_;
+  uint32_t compile_after_ = 0;
   std::unique_ptr<jit::Jit> jit_;
   Stretches stretches_;
   uint64_t instructions_ = 0;

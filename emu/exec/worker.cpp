@@ -38,9 +38,11 @@ Worker::Worker(SharedLaunch& launch)
     : launch_(launch),
       cache_(launch.observers.empty() ? launch.dispatch.code_cache.get() : nullptr),
       runner_(cache_ != nullptr ? cache_->take(launch.dispatch) : nullptr) {
-  if (runner_) return;
-  runner_ = std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds,
-                                         launch.observers);
+  if (!runner_) {
+    runner_ = std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds,
+                                           launch.observers);
+  }
+  runner_->begin_launch(launch.dispatch);
 }
 
 Worker::~Worker() {
@@ -59,8 +61,9 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
   if (group) return *group;
   group = spare_ ? std::move(spare_) : std::make_unique<Workgroup>();
   const bool may_skip_garbage = launch_.registers_are_unseen && workgroups_ >= kGroupsBeforeAnalysis;
+  group->residency = unit.residency(slot);
   launch_.starter.start(
-      *group, unit.residency(slot), unit.window_of(slot),
+      *group, unit.window_of(slot),
       may_skip_garbage ? runner_->vgprs_read_fresh(launch_.dispatch) : launch_.settings.vgprs);
   group->turn_left = kGroupTurn;
   group->waves.front().turn_left = kWaveTurn;
@@ -113,7 +116,7 @@ void Worker::run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_
 }
 
 void Worker::report_end_or_fault(const Running& now) {
-  if (now.group.residency.number == 0 && now.wave.index == 0) {
+  if (now.group.residency.number == 0 && now.wave.index == 0) [[unlikely]] {
     launch_.first_wave = EndedWave{now.wave, {now.lds.begin(), now.lds.end()}};
   }
   if (now.wave.status == WaveStatus::faulted) {

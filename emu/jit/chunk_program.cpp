@@ -36,11 +36,14 @@ Chunk ChunkProgram::intern(ChunkNode node) {
   const auto is_uniform = [this](Chunk input) { return nodes_[input].is_uniform; };
   if (node.form >= ChunkNode::Form::shortcut)
     node.is_uniform = std::ranges::all_of(node.inputs(), is_uniform);
-  const auto [entry, added] = known_.try_emplace(node.key(), static_cast<Chunk>(nodes_.size()));
-  if (added) nodes_.push_back(node);
+  const auto place = std::ranges::lower_bound(known_, std::pair(node.key(), Chunk{0}));
+  if (place != known_.end() && place->first == node.key()) return place->second;
+  const auto added = static_cast<Chunk>(nodes_.size());
+  known_.emplace(place, node.key(), added);
+  nodes_.push_back(node);
   has_loads_ |= node.form == ChunkNode::Form::interpreted_load;
   has_rows_ |= node.form == ChunkNode::Form::row_value || node.form == ChunkNode::Form::row_read;
-  return entry->second;
+  return added;
 }
 
 void ChunkProgram::count_towards_length(Chunk chunk, bool as_one) {

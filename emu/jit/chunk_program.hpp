@@ -68,7 +68,7 @@ struct ChunkNode {
 
   bool is_in_memory() const { return form <= Form::slot; }
   std::span<const Chunk> inputs() const { return {operands.data(), operand_count}; }
-  auto key() const { return std::tuple(form, instruction, operands, detail); }
+  auto key() const { return std::tuple(operands[0], detail, operands[1], operands[2], instruction, form); }
 };
 
 /// A 64-bit value of each lane, in the two registers that interleaving its dwords gives.
@@ -182,7 +182,8 @@ class ChunkProgram {
   HostVectors host_;
   std::vector<ChunkNode> nodes_;
   std::vector<bool> counted_;
-  std::map<decltype(ChunkNode().key()), Chunk> known_;
+  /// Sorted. A program is copied several times, which a tree makes slow.
+  std::vector<std::pair<decltype(ChunkNode().key()), Chunk>> known_;
   size_t instruction_count_ = 0;
   bool has_loads_ = false;
   bool has_rows_ = false;

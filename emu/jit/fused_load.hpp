@@ -16,6 +16,8 @@ namespace gcn::emu::jit {
 
 /// The guesses that have proved wrong, and are not to be made again.
 struct Lessons {
+  static constexpr unsigned kMostRowFailures = 3;
+
   /// The addresses of loads that left too many chunks to the interpreter.
   std::set<uint64_t> scattered_loads;
   /// The start of a block, and a VGPR whose rows vary there.

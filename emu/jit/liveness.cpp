@@ -153,6 +153,11 @@ const Effects& Liveness::effects_at(uint64_t pc) {
   return entry->second;
 }
 
+const Effects& Liveness::effects_after(const Effects& effects) {
+  if (effects.of_next == nullptr) effects.of_next = &effects_at(*effects.next);
+  return *effects.of_next;
+}
+
 bool Liveness::are_dead(ScalarSet registers, uint64_t pc) {
   int budget = kLookAhead;
   return are_dead(registers, pc, budget);
@@ -172,20 +177,19 @@ VgprSet Liveness::live_vgprs(const VgprSet& written, uint64_t pc, bool exec_has_
   std::unordered_map<uint64_t, Unread> seen;
   std::vector<std::pair<uint64_t, Unread>> open = {
       {pc, exec_has_changed ? Unread{{}, written} : Unread{written}}};
-  for (int budget = kLookAheadForVgprs; !open.empty(); --budget) {
+  int budget = kLookAheadForVgprs;
+  while (!open.empty()) {
     auto [at, unread] = open.back();
     open.pop_back();
     unread.keep_new(seen[at], live);
     if (unread.all().none()) continue;
-    const Effects& effects = effects_at(at);
-    // A turn can end at a branch, and users can look then.
-    if (budget <= 0 || (effects.target && settings_.registers_are_shown)) {
-      live |= unread.all();
-      continue;
-    }
-    live |= unread.read_by(effects);
-    for (const std::optional<uint64_t>& successor : {effects.next, effects.target}) {
-      if (successor) open.emplace_back(*successor, unread.after(effects));
+    for (const Effects* effects = &effects_at(at);; effects = &effects_after(*effects)) {
+      // A turn can end at a branch, and users can look then.
+      const bool gives_up = --budget < 0 || (effects->target && settings_.registers_are_shown);
+      live |= gives_up ? unread.all() : unread.read_by(*effects);
+      unread = unread.after(*effects);
+      if (effects->target) open.emplace_back(*effects->target, unread);
+      if (!effects->next || (unread.all() & ~live).none()) break;
     }
   }
   return live;

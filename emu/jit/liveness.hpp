@@ -34,6 +34,8 @@ struct Effects {
   /// The next instruction, and a branch's target.
   std::optional<uint64_t> next;
   std::optional<uint64_t> target;
+  /// Saves looking it up again.
+  mutable const Effects* of_next = nullptr;
 };
 
 /// Looks a short way ahead, and takes a register to be live when in doubt.
@@ -50,6 +52,7 @@ class Liveness {
 
  private:
   bool are_dead(ScalarSet registers, uint64_t pc, int& budget);
+  const Effects& effects_after(const Effects& effects);
   Effects work_out(const isa::Instruction& instruction, uint64_t pc) const;
 
   const StepSettings& settings_;

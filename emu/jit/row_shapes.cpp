@@ -196,15 +196,17 @@ class ShapeRules {
     return without_wraps(without_wraps(flat({&a, &b}), {&a, &b}, is_signed), {&difference});
   }
 
-  /// Most rows are not at the border that an index is clamped to.
+  /// Most rows are not at the border that an index is clamped to, and most indices are above 0.
   MaybeShape unclamped(Primitive primitive, bool is_signed, const Dword& a, const Dword& border) {
-    if (!border.is_flat()) return std::nullopt;
-    MaybeShape result = without_wraps(scaled(a, 1, border), {&a}, is_signed);
-    if (!result) return result;
+    if (!a.shape || !border.is_flat()) return std::nullopt;
     const bool is_min = primitive == Primitive::min;
-    const Chunk nearest = p_.add(a.chunk, p_.dwords(result->lowest() + (is_min ? result->span() : 0)));
+    const bool is_above = !is_min || border.shape->guess == 0U;
+    MaybeShape result = without_wraps(scaled(a, is_min && is_above ? 0 : 1, border), {&a}, is_signed);
+    if (!result) return result;
+    const Chunk nearest = p_.add(a.chunk, p_.dwords(a.shape->lowest() + (is_above ? 0 : a.shape->span())));
     result->conditions.insert(
-        {is_min ? p_.less(border.chunk, nearest, is_signed) : p_.less(nearest, border.chunk, is_signed), 0});
+        {is_above ? p_.less(nearest, border.chunk, is_signed) : p_.less(border.chunk, nearest, is_signed),
+         0});
     return result;
   }
 

@@ -49,7 +49,9 @@ void RowMisses::count(RowMisses& misses, const Wave& wave, Frame& frame) {
   if (stray_input != nullptr) {
     block.lessons.shapeless_inputs.insert({block.start.pc, stray_input - wave.vgpr.data()});
   } else {
-    for (const uint64_t pc : misses.access_pcs) ++block.lessons.row_failures[pc];
+    // New guesses can do better, as for another size of matrix, but hardly if these never held.
+    const unsigned weight = misses.so_far >= block.runs ? Lessons::kMostRowFailures : 1;
+    for (const uint64_t pc : misses.access_pcs) block.lessons.row_failures[pc] += weight;
   }
   block.discard();
 }

@@ -26,8 +26,6 @@ constexpr size_t kMasksBesideCache = 3;
 constexpr size_t kMostStores = 8;
 /// So that 16 bits can number those of one more run.
 constexpr size_t kMostSteps = 60'000;
-/// New guesses may do better, as for another size of matrix.
-constexpr unsigned kMostRowFailures = 3;
 
 std::span<const VectorSource> parameters_of(const VectorPlan& plan) {
   return {plan.parameters.data(), plan.parameter_count};
@@ -178,7 +176,8 @@ void VectorRun::add_private(const Transfer& transfer, bool stores, uint64_t pc,
 
 bool VectorRun::add_to_rows(const RowVersion::Access& access) {
   const auto failures = context_.lessons.row_failures.find(access.pc);
-  if (failures != context_.lessons.row_failures.end() && failures->second >= kMostRowFailures) return false;
+  if (failures != context_.lessons.row_failures.end() && failures->second >= Lessons::kMostRowFailures)
+    return false;
   if (context_.rows.steps.size() >= kMostSteps) return false;
   if (context_.rows.buffers + pending_.rows.address_count() >= Frame::kRowBuffers) return false;
   return pending_.rows.add(pending_.program, access, [this](const ScalarSource& source, unsigned dword) {
@@ -303,6 +302,7 @@ void VectorRun::emit_both_versions(uint64_t pc) {
                      {a_, constants_, context_.routines, context_.rows, context_.fused_blocks.back(),
                       context_.unrolling_left, pending_.slots, general});
   a_.bind(done);
+  pending_.rows = {};
   constants_.emit_later([run = *this, pc, general, done]() mutable {
     run.a_.bind(general);
     run.emit_general_version(pc, true);
