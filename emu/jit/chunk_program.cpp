@@ -22,6 +22,14 @@ std::vector<Chunk> ChunkResults::roots() const {
   return all;
 }
 
+VgprSet ChunkResults::real_vgprs() const {
+  VgprSet written;
+  for (const auto& [index, node] : vgprs) {
+    if (index < kFirstPrivateRow) written.set(index);
+  }
+  return written;
+}
+
 ChunkResults ChunkResults::renumbered(std::span<const Chunk> replaced) const {
   ChunkResults results = *this;
   for (auto* nodes : {&results.vgprs, &results.masks, &results.kept}) {

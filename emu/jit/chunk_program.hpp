@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "emu/jit/frame.hpp"
+#include "emu/jit/liveness.hpp"
 
 namespace gcn::emu::jit {
 
@@ -92,6 +93,8 @@ struct ChunkResults {
   std::optional<Chunk> guard;
 
   std::vector<Chunk> roots() const;
+  /// Without the rows of private memory.
+  VgprSet real_vgprs() const;
   /// With `replaced[node]` for each node.
   ChunkResults renumbered(std::span<const Chunk> replaced) const;
 };

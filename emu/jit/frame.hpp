@@ -38,9 +38,6 @@ struct HostVectors {
 /// How much is stored of a value that repeats every 64 bits: all that AVX2 reads. AVX-512 broadcasts it.
 inline constexpr uint32_t kRepeatingBytes = 32;
 
-/// Far enough that memory answers in time, and mostly still in the same row of an image.
-inline constexpr int32_t kPrefetchBytes = 1024;
-
 /// The code that all blocks share.
 struct Routines {
   /// Returns to the interpreter, at the Link in rax unless a fused load has faulted.

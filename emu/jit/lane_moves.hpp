@@ -30,7 +30,6 @@ struct Bounds {
   /// No other host thread writes here.
   bool is_exclusive = false;
 
-  uintptr_t origin() const { return reinterpret_cast<uintptr_t>(first) - lowest; }
   std::byte* at(uint32_t address) const { return first + (address - lowest); }
   bool holds(uint32_t address, uint32_t further) const {
     return uint64_t{address - lowest} + further <= span && ((address - lowest) & alignment) == 0;
@@ -178,15 +177,14 @@ GCN_LANE_MOVE bool consecutive_lanes_fit(const Lanes& addresses, LaneMask exec, 
 }
 
 /// The host's prefetchers follow rows, but not tiles. This goes by how far the same access has moved since
-/// `last_lead`, which it updates. A quarter of the wave is `kStep` addresses.
-template <unsigned kStep = 16>
-inline void prefetch_rows(const uint32_t* addresses, uintptr_t origin, uint32_t& last_lead) {
+/// `last_lead`, which it updates.
+inline void prefetch_rows(const Lanes& addresses, const Bounds& bounds, uint32_t& last_lead) {
   const auto moved = static_cast<int32_t>(addresses[0] - std::exchange(last_lead, addresses[0]));
   // As a number, since it may lie outside the buffer. A prefetch there does nothing.
-  const uintptr_t ahead = origin + 3 * intptr_t{moved};
+  const uintptr_t ahead = reinterpret_cast<uintptr_t>(bounds.first) - bounds.lowest + 3 * intptr_t{moved};
 #pragma GCC unroll 4
-  for (size_t quarter = 0; quarter < 4; ++quarter) {
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead + addresses[quarter * kStep]));
+  for (unsigned lane = 0; lane < kWaveSize; lane += 16) {
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + addresses[lane]));
   }
 }
 

@@ -8,6 +8,8 @@ namespace gcn::emu::jit {
 namespace {
 
 constexpr x86::Gpq kRegion = x86::r13;
+/// Far enough that memory answers in time, and mostly still in the same row of an image.
+constexpr int32_t kPrefetchBytes = 1024;
 
 x86::Mem qword_of_frame(size_t offset) { return frame_field(offset, sizeof(uint64_t)); }
 x86::Mem qword_of_region(size_t offset) { return x86::qword_ptr(kRegion, static_cast<int32_t>(offset)); }

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "emu/state/global_memory.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu::jit {
 
@@ -36,6 +37,8 @@ struct RowBuffer {
   /// A row fits at each offset below this.
   uint32_t starts = 0;
   std::byte* bytes = nullptr;
+  /// By wave of a workgroup: where its first row was last time. Only prefetching goes by this.
+  std::array<uint32_t, kMostWavesInGroup> last_offsets{};
 };
 
 /// Most scalar loads read the same arguments in every wave.

@@ -10,8 +10,7 @@ namespace {
 /// `kExclusive` if no other host thread writes there, so that a blend can stand for a slow masked store.
 template <bool kInOrder, bool kExclusive>
 GCN_FOR_AVX2 void store_whole_rows(std::byte* first, const uint32_t* offsets, const Lanes* data,
-                                   LaneMask exec, const RowStore& store, uint32_t wave) {
-  if (!kExclusive) prefetch_rows<2>(offsets, reinterpret_cast<uintptr_t>(first), store.last_leads[wave]);
+                                   LaneMask exec, const RowStore& store) {
   const __m256i order =
       kInOrder ? _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7) : chunks::load(store.order.data());
   const auto value_of = [=](size_t row) GCN_FOR_AVX2 {
@@ -51,7 +50,7 @@ GCN_FOR_AVX2 void store_whole_rows(std::byte* first, const uint32_t* offsets, co
 
 template <class Element, unsigned kCount>
 GCN_FOR_AVX2 void store_each_lane(std::byte* first, const uint32_t* offsets, const Lanes* data, LaneMask exec,
-                                  const RowStore& store, uint32_t /*wave*/) {
+                                  const RowStore& store) {
   Lanes indices;
   const __m256i places = _mm256_sub_epi32(chunks::load(store.places.data()), chunks::all(store.lowest));
   for (unsigned lane = 0; lane < kWaveSize; lane += kRowLanes)

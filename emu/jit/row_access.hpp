@@ -9,7 +9,6 @@
 
 #include "emu/jit/row_shapes.hpp"
 #include "emu/jit/transfer.hpp"
-#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu::jit {
 
@@ -41,7 +40,7 @@ struct RowValue {
 struct RowStore {
   /// The lowest lane of each row goes to `first` plus the row's offset.
   using Run = void (*)(std::byte* first, const uint32_t* offsets, const Lanes* data, LaneMask exec,
-                       const RowStore& store, uint32_t wave);
+                       const RowStore& store);
 
   RowStore(Transfer::Space space, unsigned bytes, const RowPlaces& lane_places);
 
@@ -50,8 +49,6 @@ struct RowStore {
   int32_t lowest;
   /// Where the lanes fill 32 bytes: the lane that goes to each dword.
   std::array<uint32_t, kRowLanes> order{};
-  /// As in a Transfer.
-  mutable std::array<uint32_t, kMostWavesInGroup> last_leads{};
 };
 
 /// Whether the places are `bytes` apart, in the order of the lanes.

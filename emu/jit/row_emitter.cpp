@@ -11,6 +11,7 @@ namespace {
 constexpr x86::Ymm kSteps = x86::ymm1;
 /// The reader of leads clears it unless even the inactive lanes are at their steps.
 constexpr x86::Gpq kKnownBit = x86::r8;
+constexpr x86::Gpq kKnown = x86::r9;
 constexpr x86::Ymm kPiece = x86::ymm14;
 
 x86::Mem for_each_row(ConstantPool& constants, const RowSteps& dwords, uint32_t bytes) {
@@ -19,6 +20,16 @@ x86::Mem for_each_row(ConstantPool& constants, const RowSteps& dwords, uint32_t 
   x86::Mem place = constants.of(rows);
   place.setSize(bytes);
   return place;
+}
+
+/// The word with its bit, the number of its steps, and its leads.
+std::array<x86::Mem, 3> known_of(unsigned vgpr) {
+  const auto element = [](size_t array, unsigned index, uint32_t bytes) {
+    return x86::ptr(kKnown, static_cast<int32_t>(array + size_t{index} * bytes), bytes);
+  };
+  return {element(offsetof(KnownRows, is_known), vgpr / 64, sizeof(uint64_t)),
+          element(offsetof(KnownRows, steps), vgpr, sizeof(uint16_t)),
+          element(offsetof(KnownRows, leads), vgpr, sizeof(RowSteps))};
 }
 
 asmjit::InstId broadcast_of(unsigned bytes) {
@@ -71,12 +82,7 @@ void emit_lead_reader(x86::Assembler& a, bool is_flat) {
 
 void emit_reading_of_leads(x86::Assembler& a, ConstantPool& constants, const Routines& routines,
                            unsigned vgpr, const RowSteps& steps, uint16_t number_of_steps) {
-  constexpr x86::Gpq kKnown = x86::r9;
-  const auto field = [kKnown](size_t offset, uint32_t bytes) {
-    return x86::ptr(kKnown, static_cast<int32_t>(offset), bytes);
-  };
-  const x86::Mem known_bits = field(vgpr / 64 * sizeof(uint64_t), sizeof(uint64_t));
-  const x86::Mem known_steps = field(offsetof(KnownRows, steps) + vgpr * sizeof(uint16_t), sizeof(uint16_t));
+  const auto [known_bits, known_steps, leads] = known_of(vgpr);
   const asmjit::Label read = a.newLabel();
   const asmjit::Label done = a.newLabel();
   a.mov(kKnown, known_rows_pointer());
@@ -90,13 +96,36 @@ void emit_reading_of_leads(x86::Assembler& a, ConstantPool& constants, const Rou
   a.bind(read);
   const bool is_flat = steps == RowSteps{};
   a.lea(x86::rsi, x86::ptr(kVgprRegister, static_cast<int32_t>(vgpr * sizeof(Lanes))));
-  a.lea(x86::rdi, field(offsetof(KnownRows, leads) + vgpr * sizeof(RowSteps), 0));
+  a.lea(x86::rdi, leads);
   if (!is_flat) a.vmovaps(kSteps, for_each_row(constants, steps, kSteps.size()));
   a.call(is_flat ? routines.read_flat_leads : routines.read_leads);
   a.or_(known_bits, kKnownBit);
   a.mov(x86::eax, number_of_steps);
   a.mov(known_steps, x86::ax);
   a.bind(done);
+}
+
+// The host's prefetchers follow neither tiles nor columns.
+void emit_prefetching_of_rows(x86::Assembler& a, const RowStarts& starts, size_t last_offsets_field,
+                              uint32_t row_bytes) {
+  constexpr uint32_t kLineBytes = 64;
+  const auto offset_of = [&](unsigned row) {
+    return frame_slot(starts.slot, sizeof(uint32_t)).cloneAdjusted(row * sizeof(uint32_t));
+  };
+  x86::Mem last_offset = frame_field(last_offsets_field, sizeof(uint32_t));
+  last_offset.setIndex(x86::rcx, 2);
+  a.mov(x86::ecx, wave_field(offsetof(Wave, index), sizeof(uint32_t)));
+  a.mov(x86::edx, last_offset);
+  a.mov(x86::eax, offset_of(0));
+  a.mov(last_offset, x86::eax);
+  a.sub(x86::rax, x86::rdx);
+  // Twice as far as it has just moved.
+  a.add(x86::rax, x86::rax);
+  a.add(x86::rax, frame_field(starts.base_field, sizeof(void*)));
+  for (unsigned row = 0; row < kWaveSize / kRowLanes; row += row_bytes < kLineBytes ? 2 : 1) {
+    a.mov(x86::edx, offset_of(row));
+    a.prefetcht0(x86::ptr(x86::rax, x86::rdx));
+  }
 }
 
 void emit_forgetting_of_rows(x86::Assembler& a, const VgprSet& written) {
@@ -107,6 +136,24 @@ void emit_forgetting_of_rows(x86::Assembler& a, const VgprSet& written) {
     a.mov(x86::rcx, ~bits);
     a.and_(x86::qword_ptr(x86::rax, first / 8), x86::rcx);
   }
+}
+
+void emit_noting_of_rows(x86::Assembler& a, std::span<const MadeRows> made) {
+  if (made.empty()) return;
+  const asmjit::Label done = a.newLabel();
+  a.cmp(scalar_register(isa::kExec, 2), -1);
+  a.jne(done);
+  a.mov(kKnown, known_rows_pointer());
+  for (const MadeRows& rows : made) {
+    const auto [known_bits, known_steps, leads] = known_of(rows.vgpr);
+    a.vmovaps(x86::ymm0, frame_slot(rows.leads_slot, sizeof(RowSteps)));
+    a.vmovaps(leads, x86::ymm0);
+    a.mov(x86::eax, rows.number_of_steps);
+    a.mov(known_steps, x86::ax);
+    a.mov(kKnownBit, lane_bit(rows.vgpr % 64));
+    a.or_(known_bits, kKnownBit);
+  }
+  a.bind(done);
 }
 
 template <class EmitRow>
@@ -146,7 +193,7 @@ x86::Gpq RowEmitter::pointer_to(const RowStarts& starts, unsigned row) {
   }
   a_.mov(pointer.r32(), of_row(starts.slot, row));
   a_.add(pointer, frame_field(starts.base_field, sizeof(void*)));
-  if (starts.base_field != offsetof(Frame, lds) && row == 0) a_.prefetcht0(x86::ptr(pointer, kPrefetchBytes));
+
   return pointer;
 }
 

@@ -18,8 +18,22 @@ void emit_lead_reader(x86::Assembler& assembler, bool is_flat);
 void emit_reading_of_leads(x86::Assembler& assembler, ConstantPool& constants, const Routines& routines,
                            unsigned vgpr, const RowSteps& steps, uint16_t number_of_steps);
 
-/// Must follow all code that writes VGPRs.
+/// Fetches where the rows of a global address will be, if they move on as they just have.
+void emit_prefetching_of_rows(x86::Assembler& assembler, const RowStarts& starts, size_t last_offsets_field,
+                              uint32_t row_bytes);
+
+/// Must go with all code that writes VGPRs.
 void emit_forgetting_of_rows(x86::Assembler& assembler, const VgprSet& written);
+
+/// A VGPR that a loop is about to give a known shape.
+struct MadeRows {
+  unsigned vgpr;
+  uint16_t number_of_steps;
+  size_t leads_slot;
+};
+
+/// Spares them their next test, if all lanes are active.
+void emit_noting_of_rows(x86::Assembler& assembler, std::span<const MadeRows> made);
 
 /// Emits the nodes of one loop's body that work by rows.
 class RowEmitter {

@@ -105,8 +105,19 @@ class RowVersion::Emitter {
 
   void emit(const ChunkResults& results) {
     for (const Address& address : version_.addresses_) test_bounds(address);
+    vouch_for_counters(results);
     const ChunkResults lane_results = rewrite_lanes(results);
+    const std::vector<MadeRows> made = keep_made_rows(results);
     emit_leads();
+    emit_forgetting_of_rows(a_, results.real_vgprs());
+    emit_noting_of_rows(a_, made);
+    for (size_t index = 0; index < starts_.size(); ++index) {
+      const Address& address = version_.addresses_[index];
+      if (address.space == Transfer::Space::lds) continue;
+      const size_t buffer_field = starts_[index].base_field - offsetof(RowBuffer, bytes);
+      emit_prefetching_of_rows(a_, starts_[index], buffer_field + offsetof(RowBuffer, last_offsets),
+                               address.bytes_needed());
+    }
     if (!lane_results.roots().empty()) {
       emit_chunk_loop(
           a_, out_.constants, lanes_, lane_results,
@@ -120,8 +131,44 @@ class RowVersion::Emitter {
 
  private:
   size_t keep_lead(Chunk value) {
+    const auto known =
+        std::ranges::find_if(kept_, [value](const auto& lead) { return lead.second == value; });
+    if (known != kept_.end()) return known->first;
     kept_[next_slot_] = value;
     return next_slot_++;
+  }
+
+  uint16_t number_of(const RowSteps& steps) {
+    std::map<RowSteps, uint16_t>& numbers = out_.storage.steps;
+    return numbers.try_emplace(steps, numbers.size()).first->second;
+  }
+
+  /// An input that is written with the steps that it had is mostly a pointer, which a loop moves on.
+  void vouch_for_counters(const ChunkResults& results) {
+    for (const auto& [vgpr, value] : results.vgprs) {
+      const Chunk input = source_.leaf(Form::vgpr, vgpr);
+      std::optional<RowShape> shape = version_.shapes_.of(source_, value);
+      if (shape && conditions_.contains({input, std::nullopt}) &&
+          shape->steps == version_.shapes_.of(source_, input).value().steps)
+        conditions_.merge(shape->conditions);
+    }
+  }
+
+  /// The steps of a value that varies, if the tests vouch for them.
+  std::optional<RowSteps> sure_steps_of(Chunk value) const {
+    if (source_[value].is_uniform) return std::nullopt;
+    const std::optional<RowShape> shape = version_.shapes_.of(source_, value);
+    if (!shape || !std::ranges::includes(conditions_, shape->conditions)) return std::nullopt;
+    return shape->steps;
+  }
+
+  std::vector<MadeRows> keep_made_rows(const ChunkResults& results) {
+    std::vector<MadeRows> made;
+    for (const auto& [vgpr, value] : results.vgprs) {
+      const std::optional<RowSteps> steps = sure_steps_of(value);
+      if (steps && vgpr < kFirstPrivateRow) made.push_back({vgpr, number_of(*steps), keep_lead(value)});
+    }
+    return made;
   }
 
   /// Works on the source program. Its nodes are taken over as leads afterwards.
@@ -168,14 +215,10 @@ class RowVersion::Emitter {
     return places;
   }
 
-  /// The steps of a value that the tests already vouch for, and that takes more than one instruction.
+  /// Not for a value that takes only one instruction anyway.
   std::optional<RowSteps> steps_worth_using(Chunk value) const {
-    const ChunkNode& node = source_[value];
     const auto is_in_memory = [&](Chunk input) { return source_[input].is_in_memory(); };
-    if (node.is_uniform || std::ranges::all_of(node.inputs(), is_in_memory)) return std::nullopt;
-    const std::optional<RowShape> shape = version_.shapes_.of(source_, value);
-    if (!shape || !std::ranges::includes(conditions_, shape->conditions)) return std::nullopt;
-    return shape->steps;
+    return std::ranges::all_of(source_[value].inputs(), is_in_memory) ? std::nullopt : sure_steps_of(value);
   }
 
   ChunkResults rewrite_lanes(ChunkResults results) {
@@ -245,9 +288,8 @@ class RowVersion::Emitter {
     for (const auto& [value, limit] : conditions_) {
       if (limit || source_[value].form != Form::vgpr) continue;
       const RowSteps steps = version_.shapes_.of(source_, value).value().steps;
-      std::map<RowSteps, uint16_t>& numbers = out_.storage.steps;
       emit_reading_of_leads(a_, out_.constants, out_.routines, source_[value].detail, steps,
-                            numbers.try_emplace(steps, numbers.size()).first->second);
+                            number_of(steps));
       reads_vgprs = true;
     }
     const auto is_input = [&](Chunk value) {
@@ -287,7 +329,7 @@ class RowVersion::Emitter {
       a_.lea(x86::rdx, x86::ptr(kVgprRegister, data * static_cast<int>(sizeof(Lanes))));
       a_.mov(x86::rcx, scalar_register(isa::kExec, 2));
       a_.mov(x86::r8, &store);
-      a_.mov(x86::r9d, wave_field(offsetof(Wave, index), sizeof(uint32_t)));
+
       a_.call(store.run);
     }
   }

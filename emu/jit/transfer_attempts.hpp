@@ -78,7 +78,7 @@ GCN_SHARED_MOVE bool attempt_store(const Transfer& transfer, Wave& wave, const S
   const Lanes* addresses = locate<Space>(transfer, wave, surroundings, true, bounds, spare);
   if (addresses == nullptr) return false;
   if (uint32_t* last_lead = last_lead_of<Space>(transfer, wave))
-    prefetch_rows(addresses->data(), bounds.origin(), *last_lead);
+    prefetch_rows(*addresses, bounds, *last_lead);
   return LaneStorer<Element, kCount>::run(*addresses, wave.exec(), bounds, transfer.repeats,
                                           transfer.displacements, &wave.vgpr[transfer.data],
                                           transfer.data_step);

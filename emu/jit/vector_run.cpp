@@ -233,18 +233,10 @@ void VectorRun::forget(const ScalarSet& overwritten) {
                 [&](const auto& copy) { return (overwritten & scalar_pair(copy.first)).any(); });
 }
 
-VgprSet VectorRun::vgprs_written() const {
-  VgprSet written;
-  for (const auto& [index, node] : pending_.results.vgprs) {
-    if (index < kFirstPrivateRow) written.set(index);
-  }
-  return written;
-}
-
 ChunkResults VectorRun::results_live_at(uint64_t pc) const {
   ChunkResults results = pending_.results;
 
-  const VgprSet live = liveness_.live_vgprs(vgprs_written(), pc, results.masks.contains(isa::kExec));
+  const VgprSet live = liveness_.live_vgprs(results.real_vgprs(), pc, results.masks.contains(isa::kExec));
   std::erase_if(results.vgprs,
                 [&](const auto& result) { return result.first < kFirstPrivateRow && !live[result.first]; });
   std::erase_if(results.masks,
@@ -260,7 +252,7 @@ void VectorRun::finish(uint64_t pc) {
     emit_both_versions(pc);
     scalars_.forget();
   }
-  emit_forgetting_of_rows(a_, vgprs_written());
+
   pending_ = {ChunkProgram(pending_.program.host())};
 }
 
@@ -272,6 +264,7 @@ void VectorRun::finish_briefly(uint64_t pc) {
 void VectorRun::emit_general_version(uint64_t pc, bool is_rare) {
   const ChunkResults results = results_live_at(pending_.stores.empty() ? pc : pending_.stores.front().pc);
   if (!results.vgprs.empty() || !results.masks.empty() || pending_.may_fault) {
+    emit_forgetting_of_rows(a_, results.real_vgprs());
     emit_chunk_loop(a_, constants_, pending_.program, results,
                     {pending_.slots, pending_.may_fault ? context_.routines.leave : nullptr, is_rare,
                      is_rare ? nullptr : &context_.unrolling_left});

@@ -82,7 +82,7 @@ class VectorRun {
   bool stores_privately() const;
   bool add_to_rows(const RowVersion::Access& access);
   void set_lds_limit_for(const Transfer& transfer);
-  VgprSet vgprs_written() const;
+
   ChunkResults results_live_at(uint64_t pc) const;
   void emit_general_version(uint64_t pc, bool is_rare);
   void take_note_of_masks(const ChunkResults& results);
