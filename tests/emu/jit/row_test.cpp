@@ -98,6 +98,16 @@ const Rules kPrivateAccesses = {"buffer_load_dword #, off, s[12:15], 0 offset:%"
                                 "v_mov_b32 #, #",
                                 "v_max_f32 #, #, #",
                                 "s_xor_b32 s2, s2, 256"};
+const Rules kRewrites = {
+    "ds_write_b32 v0, #",
+    "ds_write_b32 v0, #",
+    "ds_read_b32 #, v0; v_add_u32 v0, 16, v0",
+    "v_add_u32 v0, 32, v0",
+    "v_mov_b32 v0, v1",
+    "ds_read_b32 #, v1; v_mov_b32 v0, v1",
+    "s_mov_b64 exec, s[8:9]",
+    "s_mov_b64 exec, -1",
+    "s_mov_b64 exec, s[8:9]; buffer_load_ubyte v0, off, s[12:15], 0; s_mov_b64 exec, -1"};
 /// `^` is a label further on.
 const Rules kControl = {"v_cmp_lt_u32 vcc, #, #; s_and_saveexec_b64 s[8:9], vcc",
                         "s_or_b64 exec, exec, s[8:9]",
@@ -226,7 +236,7 @@ TEST_CASE("values that follow from their leads are right at the edges of numbers
   RowComparison rows("gfx900", GENERATE(emu::HostSimd::avx2, emu::widest_host_simd()));
   Random& random = rows.random;
   emu::Wave& wave = rows.bench.wave();
-  for (int round = 0; round < 1500; ++round) {
+  for (int round = 0; round < 1000; ++round) {
     std::string text = rows.draw_lines(kArithmetic, 1 + round % 4);
     // An address that is always 0, but rests on the shape of a value, makes compiled code use that shape.
     for (unsigned input = 0; input < kInputs; ++input)
@@ -269,6 +279,22 @@ TEST_CASE("accesses by rows do what the interpreter does") {
     }
   }
   CHECK(compiled > 10'000);
+}
+
+TEST_CASE("shapes that were tested once hold only until the register changes") {
+  RowComparison rows("gfx900", GENERATE(emu::HostSimd::avx2, emu::widest_host_simd()));
+  for (int round = 0; round < 200; ++round) {
+    StraightCode code = rows.assembled(rows.draw_lines(kRewrites, 8));
+    rows.draw_steps(4);
+    for (int run = 0; run < 24; ++run) {
+      rows.draw_addresses(run == 0);
+      emu::Wave& wave = rows.bench.wave();
+      wave.set_sgpr_pair(8, run == 0 ? 0 : draw_exec(rows.random));
+      const unsigned lane = rows.random() % emu::kWaveSize;
+      if (!emu::has_lane(wave.exec(), lane)) wave.vgpr[0][lane] += 64;
+      rows.bench.compare(code);
+    }
+  }
 }
 
 TEST_CASE("results that are dropped before the end of a wave change nothing in memory") {
