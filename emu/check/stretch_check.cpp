@@ -50,7 +50,6 @@ void StretchPlan::append(const HazardPlan& hazards, const WaitPlan& waits, const
   leg.end = static_cast<uint32_t>(members_.size());
   if (waits.changes_scoreboard()) leg.change = &waits;
   if (waits.waits) leg.counts = waits.counts;
-  issues_ |= waits.queue != Queue::none;
 }
 
 bool StretchPlan::is_too_close(HazardWindow window) const {
@@ -88,18 +87,21 @@ void StretchPlan::follow_blindly(const emu::Running& now, const CallStack& calls
   }
 }
 
-void StretchPlan::walk_legs(const emu::Running& now, const CallStack& calls, Scoreboard& scoreboard,
+bool StretchPlan::walk_legs(const emu::Running& now, const CallStack& calls, Scoreboard& scoreboard,
                             Reporter& reporter) const {
+  bool is_concerned = false;
   for (const Leg& leg : legs_) {
     if (scoreboard.may_concern(leg.touched)) [[unlikely]] {
+      is_concerned = true;
       for (uint32_t index = leg.begin; index < leg.end; ++index) {
         const WaitPlan& plan = members_[index].waits;
         scoreboard.check_registers({now, plan.facts, calls.blame(plan.facts)}, plan, reporter);
       }
     }
-    if (leg.change == nullptr) return;
+    if (leg.change == nullptr) break;
     leg.counts ? scoreboard.wait(*leg.counts) : scoreboard.issue(*leg.change, now.wave.exec());
   }
+  return is_concerned;
 }
 
 }  // namespace gcn::check

@@ -49,8 +49,12 @@ class StretchPlan {
   }
   /// Missing waits are reported here.
   void pass_waits(const emu::Running& now, const CallStack& calls, Scoreboard& scoreboard,
-                  Reporter& reporter) const {
-    if (issues_ || !scoreboard.is_empty()) walk_legs(now, calls, scoreboard, reporter);
+                  Reporter& reporter) {
+    if (!scoreboard.is_empty()) {
+      walk_legs(now, calls, scoreboard, reporter);
+    } else if (may_leave_work_) {
+      may_leave_work_ = walk_legs(now, calls, scoreboard, reporter) || !scoreboard.is_empty();
+    }
   }
 
  private:
@@ -70,14 +74,16 @@ class StretchPlan {
   };
 
   bool is_too_close(HazardWindow window) const;
-  void walk_legs(const emu::Running& now, const CallStack& calls, Scoreboard& scoreboard,
+  /// Whether any member touched a register in flight.
+  bool walk_legs(const emu::Running& now, const CallStack& calls, Scoreboard& scoreboard,
                  Reporter& reporter) const;
 
   /// See HazardPlan, at the start of the stretch.
   uint64_t too_close_ = 0;
   unsigned wait_states_ = 0;
   bool has_hazard_ = false;
-  bool issues_ = false;
+  /// Until it is seen to wait, in time, for all that it issues.
+  bool may_leave_work_ = true;
   /// Read before they are written.
   RegisterList inputs_;
   RegisterList results_;

@@ -104,9 +104,7 @@ bool LaunchChecker::take_private_access(const Moment& moment, const PlainAccess&
 class LaunchChecker::StretchWaiver final : public emu::Waiver {
  public:
   StretchWaiver(LaunchChecker& checker, std::span<const emu::Site* const> sites)
-      : checker_(checker),
-        last_(*checker.plans_[sites.back()->number]),
-        ends_at_barrier_(last_.duty == Duty::barrier) {
+      : checker_(checker), last_(*checker.plans_[sites.back()->number]) {
     for (const emu::Site* site : sites) {
       SitePlan& member = *checker.plans_[site->number];
       if (member.plain) add_access(member);
@@ -135,9 +133,12 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
     plan_.pass_hazards(wave.hazards);
     plan_.pass_waits(now, wave.calls, wave.scoreboard, checker_.reporter_);
     wave.latest = &last_;
-    if (ends_at_barrier_)
-      checker_.do_duty({now, last_.facts, wave.calls.blame(last_.facts)}, Duty::barrier, wave);
     return true;
+  }
+
+  void reaches_barrier(const emu::Running& now) override {
+    WaveState& wave = checker_.state_of(now.group).waves[now.wave.index];
+    checker_.do_duty({now, last_.facts, wave.calls.blame(last_.facts)}, Duty::barrier, wave);
   }
 
  private:
@@ -182,7 +183,7 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
   LaunchChecker& checker_;
   size_t access_count_ = 0;
   const SitePlan& last_;
-  bool ends_at_barrier_;
+
   StretchPlan plan_;
   std::array<Access, kMostAccesses> accesses_{};
 };

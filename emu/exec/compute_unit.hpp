@@ -14,7 +14,7 @@
 namespace gcn::emu {
 
 /// The workgroups that one compute unit holds, those that wait for it, and its LDS pool.
-class ComputeUnit {
+class alignas(64) ComputeUnit {
  public:
   /// How a launch is dealt out. The unit gets the workgroups index, index + units, index + 2 * units...
   struct Share {

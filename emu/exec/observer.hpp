@@ -32,7 +32,7 @@ enum class StretchRole : uint8_t {
   sets_exec,
   /// It can only be the last.
   branch,
-  /// It ends the wave's turn. It can only be the last, and cannot follow `sets_exec`.
+  /// It ends the wave's turn. It can only be the last.
   stop,
 };
 
@@ -59,6 +59,8 @@ class Waiver {
   /// Asked with the wave at the first site. If it agrees, it vouches that none faults, and they all run with
   /// no call of the observer.
   virtual bool applies(const Running& now) = 0;
+  /// After they have run, if the wave then waits at a barrier.
+  virtual void reaches_barrier(const Running& now) = 0;
 };
 
 /// A tool that watches a launch. A watched launch runs on one host thread, in a repeatable order.

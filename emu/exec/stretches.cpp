@@ -41,11 +41,9 @@ void Stretches::gather(Stretch& stretch) {
   };
   while (take_access() || take(scalar) || take(vector)) {
   }
-  if (!take(stop)) {
-    while (take(sets_exec) || take(scalar)) {
-    }
-    take(branch);
+  while (take(sets_exec) || take(scalar)) {
   }
+  if (!take(stop)) take(branch);
   if (sites.empty()) return;
 
   stretch.size = static_cast<uint32_t>(sites.size());

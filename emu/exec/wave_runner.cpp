@@ -147,6 +147,7 @@ inline Stretch* WaveRunner::run_waived(const Predecoded& first, const Running& n
     instructions_ += stretch->size;
     Stretch* const next = stretches_.run(*stretch, wave);
     if (next != nullptr) stretch->next_waiver = next->waiver.get();
+    if (wave.status == WaveStatus::at_barrier) stretch->waiver->reaches_barrier(now);
     stretch = next;
   }
   return stretch;

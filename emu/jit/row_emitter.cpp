@@ -107,7 +107,7 @@ void emit_reading_of_leads(x86::Assembler& a, ConstantPool& constants, const Rou
 
 // The host's prefetchers follow neither tiles nor columns.
 void emit_prefetching_of_rows(x86::Assembler& a, const RowStarts& starts, size_t last_offsets_field,
-                              uint32_t row_bytes) {
+                              uint32_t row_bytes, bool stores) {
   constexpr uint32_t kLineBytes = 64;
   const auto offset_of = [&](unsigned row) {
     return frame_slot(starts.slot, sizeof(uint32_t)).cloneAdjusted(row * sizeof(uint32_t));
@@ -124,7 +124,7 @@ void emit_prefetching_of_rows(x86::Assembler& a, const RowStarts& starts, size_t
   a.add(x86::rax, frame_field(starts.base_field, sizeof(void*)));
   for (unsigned row = 0; row < kWaveSize / kRowLanes; row += row_bytes < kLineBytes ? 2 : 1) {
     a.mov(x86::edx, offset_of(row));
-    a.prefetcht0(x86::ptr(x86::rax, x86::rdx));
+    a.emit(stores ? Inst::kIdPrefetchw : Inst::kIdPrefetcht0, x86::ptr(x86::rax, x86::rdx));
   }
 }
 

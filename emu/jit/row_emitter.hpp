@@ -20,7 +20,7 @@ void emit_reading_of_leads(x86::Assembler& assembler, ConstantPool& constants, c
 
 /// Fetches where the rows of a global address will be, if they move on as they just have.
 void emit_prefetching_of_rows(x86::Assembler& assembler, const RowStarts& starts, size_t last_offsets_field,
-                              uint32_t row_bytes);
+                              uint32_t row_bytes, bool stores);
 
 /// Must go with all code that writes VGPRs.
 void emit_forgetting_of_rows(x86::Assembler& assembler, const VgprSet& written);

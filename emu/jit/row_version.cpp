@@ -116,7 +116,7 @@ class RowVersion::Emitter {
       if (address.space == Transfer::Space::lds) continue;
       const size_t buffer_field = starts_[index].base_field - offsetof(RowBuffer, bytes);
       emit_prefetching_of_rows(a_, starts_[index], buffer_field + offsetof(RowBuffer, last_offsets),
-                               address.bytes_needed());
+                               address.bytes_needed(), address.stores);
     }
     if (!lane_results.roots().empty()) {
       emit_chunk_loop(
