@@ -4,7 +4,7 @@
 
 #include "emu/jit/load_emitter.hpp"
 #include "emu/jit/recipes.hpp"
-#include "emu/jit/row_emitter.hpp"
+
 #include "emu/jit/scalar_emitter.hpp"
 #include "emu/jit/turn_emitter.hpp"
 #include "emu/jit/vector_run.hpp"
@@ -131,7 +131,7 @@ class BlockCompiler {
       vectors_.finish(pc_);
       emit_attempt(a_, kept, declined);
       if (instruction.dst)
-        emit_forgetting_of_rows(a_, VgprSet((1U << instruction.dst.dwords) - 1) << instruction.dst.index);
+        vectors_.forget_rows(VgprSet((1U << instruction.dst.dwords) - 1) << instruction.dst.index);
       scalars_.forget();
     }
     return true;

@@ -28,7 +28,7 @@ struct BlockContext {
   size_t recent_buffers = 0;
   size_t scalar_loads = 0;
   /// In nodes. The first blocks to be compiled are the hottest, and more code would miss the host's cache.
-  size_t unrolling_left = 3000;
+  size_t unrolling_left = 1000;
 };
 
 }  // namespace gcn::emu::jit

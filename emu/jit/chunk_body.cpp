@@ -45,6 +45,15 @@ WideForm wide_form_of(asmjit::InstId instruction) {
   }
 }
 
+/// Not so float operations, where the order chooses among NaNs.
+bool commutes(asmjit::InstId instruction) {
+  using enum Inst::Id;
+  constexpr std::array kAll = {kIdVpaddd,  kIdVpaddq,   kIdVpand,   kIdVpor,     kIdVpxor,
+                               kIdVpmulld, kIdVpmuludq, kIdVpmuldq, kIdVpcmpeqd, kIdVpminsd,
+                               kIdVpminud, kIdVpmaxsd,  kIdVpmaxud};
+  return std::ranges::count(kAll, instruction) != 0;
+}
+
 /// The truth table of vpternlog after two of its operands have changed places.
 uint8_t with_operands_swapped(uint8_t table, unsigned first, unsigned second) {
   const unsigned both = 4U >> first | 4U >> second;
@@ -154,7 +163,9 @@ class BodyEmitter {
     const ChunkNode& node = program_[chunk];
     std::array<asmjit::Operand, 5> operands;
     size_t count = 1;
-    for (const Chunk input : node.inputs()) {
+    std::array<Chunk, 3> inputs = node.operands;
+    if (commutes(node.instruction) && !registers_.is_in_register(inputs[0])) std::swap(inputs[0], inputs[1]);
+    for (const Chunk input : std::span(inputs).first(node.operand_count)) {
       const bool may_be_memory = count == 2 && node.instruction != Inst::kIdVinserti64x4;
       operands[count++] = may_be_memory ? registers_.anywhere(input, form.element_bytes)
                                         : asmjit::Operand(registers_.in_register(input));

@@ -208,6 +208,10 @@ Chunk ChunkProgram::shift_left(Chunk value, Chunk count) {
   if (*distance == 0) return value;
   if (*distance >= 32) return dwords(0);
   if (constant_dword(value)) return dwords(*constant_dword(value) << *distance);
+  if (is(value, Inst::kIdVpslld)) {
+    const ChunkNode inner = nodes_[value];
+    return shift_left(inner.operands[0], dwords(*distance + inner.detail));
+  }
   return apply(Inst::kIdVpslld, {value}, *distance);
 }
 

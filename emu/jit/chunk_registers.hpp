@@ -29,6 +29,7 @@ class ChunkRegisters {
   void release(Chunk chunk);
   x86::Vec allocate(Chunk chunk);
 
+  bool is_in_register(Chunk chunk) const { return values_[chunk].id.has_value(); }
   bool dies_in_register(Chunk chunk) const { return values_[chunk].id && values_[chunk].uses == 1; }
   /// A register for `result` that starts out as `input`, which it releases.
   x86::Vec overwrite(Chunk input, Chunk result);

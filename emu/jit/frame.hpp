@@ -62,11 +62,13 @@ struct Turns {
   std::array<Lanes*, kMostWavesInGroup> vgprs{};
 };
 
-/// The VGPRs of one wave whose rows were tested since compiled code was entered, and not written since.
+/// The leads of one wave's VGPRs. The wave has a bit for each of the first 64 whose rows were tested since
+/// compiled code was entered, and that was not written since.
 struct alignas(64) KnownRows {
-  std::array<uint64_t, isa::kVgprCount / 64> is_known;
+  static constexpr unsigned kWithBits = 64;
+
   /// Which steps they have, by their number in RowStorage.
-  std::array<uint16_t, isa::kVgprCount> steps;
+  std::array<uint16_t, kWithBits> steps;
   alignas(32) std::array<std::array<uint32_t, 8>, isa::kVgprCount> leads;
 };
 

@@ -158,6 +158,13 @@ const Effects& Liveness::effects_after(const Effects& effects) {
   return *effects.of_next;
 }
 
+bool Liveness::branches_within(int count, uint64_t pc) {
+  for (const Effects* effects = &effects_at(pc); count > 0; --count, effects = &effects_after(*effects)) {
+    if (effects->target || !effects->next) return true;
+  }
+  return false;
+}
+
 bool Liveness::are_dead(ScalarSet registers, uint64_t pc) {
   int budget = kLookAhead;
   return are_dead(registers, pc, budget);

@@ -45,6 +45,9 @@ class Liveness {
 
   const Effects& effects_at(uint64_t pc);
 
+  /// Or ends, within that many instructions from `pc`.
+  bool branches_within(int count, uint64_t pc);
+
   /// Whether every path from `pc` overwrites these before it reads them.
   bool are_dead(ScalarSet registers, uint64_t pc);
   /// Those of the VGPRs just `written` that the code from `pc` may read. `exec_has_changed` since then.

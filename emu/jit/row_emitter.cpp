@@ -22,14 +22,18 @@ x86::Mem for_each_row(ConstantPool& constants, const RowSteps& dwords, uint32_t 
   return place;
 }
 
-/// The word with its bit, the number of its steps, and its leads.
-std::array<x86::Mem, 3> known_of(unsigned vgpr) {
-  const auto element = [](size_t array, unsigned index, uint32_t bytes) {
-    return x86::ptr(kKnown, static_cast<int32_t>(array + size_t{index} * bytes), bytes);
-  };
-  return {element(offsetof(KnownRows, is_known), vgpr / 64, sizeof(uint64_t)),
-          element(offsetof(KnownRows, steps), vgpr, sizeof(uint16_t)),
-          element(offsetof(KnownRows, leads), vgpr, sizeof(RowSteps))};
+x86::Mem known_bits() { return wave_field(offsetof(Wave, vgprs_with_known_rows), sizeof(uint64_t)); }
+x86::Mem known_steps(unsigned vgpr) {
+  return x86::word_ptr(kKnown, static_cast<int32_t>(offsetof(KnownRows, steps) + vgpr * sizeof(uint16_t)));
+}
+x86::Mem known_leads(unsigned vgpr) {
+  return x86::ptr(kKnown, static_cast<int32_t>(offsetof(KnownRows, leads) + vgpr * sizeof(RowSteps)));
+}
+
+void note_as_known(x86::Assembler& a, unsigned vgpr, uint16_t number_of_steps) {
+  a.or_(known_bits(), kKnownBit);
+  a.mov(x86::eax, number_of_steps);
+  a.mov(known_steps(vgpr), x86::ax);
 }
 
 asmjit::InstId broadcast_of(unsigned bytes) {
@@ -82,26 +86,25 @@ void emit_lead_reader(x86::Assembler& a, bool is_flat) {
 
 void emit_reading_of_leads(x86::Assembler& a, ConstantPool& constants, const Routines& routines,
                            unsigned vgpr, const RowSteps& steps, uint16_t number_of_steps) {
-  const auto [known_bits, known_steps, leads] = known_of(vgpr);
   const asmjit::Label read = a.newLabel();
   const asmjit::Label done = a.newLabel();
   a.mov(kKnown, known_rows_pointer());
-  a.mov(kKnownBit, lane_bit(vgpr % 64));
-  a.test(known_bits, kKnownBit);
-  a.jz(read);
-  a.movzx(x86::eax, known_steps);
-  a.cmp(x86::eax, number_of_steps);
-  a.je(done);
-  a.xor_(known_bits, kKnownBit);
+  if (vgpr < KnownRows::kWithBits) {
+    a.mov(kKnownBit, uint64_t{1} << vgpr);
+    a.test(known_bits(), kKnownBit);
+    a.short_().jz(read);
+    a.movzx(x86::eax, known_steps(vgpr));
+    a.cmp(x86::eax, number_of_steps);
+    a.short_().je(done);
+    a.xor_(known_bits(), kKnownBit);
+  }
   a.bind(read);
   const bool is_flat = steps == RowSteps{};
   a.lea(x86::rsi, x86::ptr(kVgprRegister, static_cast<int32_t>(vgpr * sizeof(Lanes))));
-  a.lea(x86::rdi, leads);
+  a.lea(x86::rdi, known_leads(vgpr));
   if (!is_flat) a.vmovaps(kSteps, for_each_row(constants, steps, kSteps.size()));
   a.call(is_flat ? routines.read_flat_leads : routines.read_leads);
-  a.or_(known_bits, kKnownBit);
-  a.mov(x86::eax, number_of_steps);
-  a.mov(known_steps, x86::ax);
+  if (vgpr < KnownRows::kWithBits) note_as_known(a, vgpr, number_of_steps);
   a.bind(done);
 }
 
@@ -129,12 +132,12 @@ void emit_prefetching_of_rows(x86::Assembler& a, const RowStarts& starts, size_t
 }
 
 void emit_forgetting_of_rows(x86::Assembler& a, const VgprSet& written) {
-  if (written.any()) a.mov(x86::rax, known_rows_pointer());
-  for (int32_t first = 0; first < static_cast<int32_t>(written.size()); first += 64) {
-    const uint64_t bits = (written >> first & VgprSet(UINT64_MAX)).to_ullong();
-    if (bits == 0) continue;
-    a.mov(x86::rcx, ~bits);
-    a.and_(x86::qword_ptr(x86::rax, first / 8), x86::rcx);
+  const uint64_t bits = (written & VgprSet(UINT64_MAX)).to_ullong();
+  if (bits > INT32_MAX) {
+    a.mov(x86::rax, ~bits);
+    a.and_(known_bits(), x86::rax);
+  } else if (bits != 0) {
+    a.and_(known_bits(), ~bits);
   }
 }
 
@@ -145,13 +148,10 @@ void emit_noting_of_rows(x86::Assembler& a, std::span<const MadeRows> made) {
   a.jne(done);
   a.mov(kKnown, known_rows_pointer());
   for (const MadeRows& rows : made) {
-    const auto [known_bits, known_steps, leads] = known_of(rows.vgpr);
     a.vmovaps(x86::ymm0, frame_slot(rows.leads_slot, sizeof(RowSteps)));
-    a.vmovaps(leads, x86::ymm0);
-    a.mov(x86::eax, rows.number_of_steps);
-    a.mov(known_steps, x86::ax);
-    a.mov(kKnownBit, lane_bit(rows.vgpr % 64));
-    a.or_(known_bits, kKnownBit);
+    a.vmovaps(known_leads(rows.vgpr), x86::ymm0);
+    a.mov(kKnownBit, uint64_t{1} << rows.vgpr);
+    note_as_known(a, rows.vgpr, rows.number_of_steps);
   }
   a.bind(done);
 }

@@ -166,7 +166,7 @@ class RowVersion::Emitter {
     std::vector<MadeRows> made;
     for (const auto& [vgpr, value] : results.vgprs) {
       const std::optional<RowSteps> steps = sure_steps_of(value);
-      if (steps && vgpr < kFirstPrivateRow) made.push_back({vgpr, number_of(*steps), keep_lead(value)});
+      if (steps && vgpr < KnownRows::kWithBits) made.push_back({vgpr, number_of(*steps), keep_lead(value)});
     }
     return made;
   }

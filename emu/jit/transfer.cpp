@@ -93,6 +93,9 @@ AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, co
     return on_any_host(
         lds_atomic_attempt<add, sub, inc, smin, smax, umin, umax, bit_and, bit_or, bit_xor>(memory.atomic));
   }
+  // A plain load comes to its attempt only if it was too scattered to be fused.
+  if (!memory.two_address && memory.bytes == 4 && memory.action == Action::load)
+    return {attempt_lds_gather, attempt_wide_load<InLds, 1, true>};
   return memory.two_address ? plan_two_addresses(transfer, instruction, memory)
                             : plain_attempt<InLds>(memory);
 }

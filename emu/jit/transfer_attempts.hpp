@@ -49,6 +49,23 @@ GCN_SHARED_MOVE bool attempt_load(const Transfer& transfer, Wave& wave, const Su
                                                      &wave.vgpr[transfer.destination]);
 }
 
+/// For a dword of LDS in lanes that are known to be scattered, as those of a table lookup are.
+GCN_FOR_AVX2 inline bool attempt_lds_gather(const Transfer& transfer, Wave& wave,
+                                            const Surroundings& surroundings) {
+  Bounds bounds;
+  Lanes spare;
+  const Lanes* indices =
+      wave.exec() == kAllLanes ? InLds::locate(transfer, wave, surroundings, false, bounds, spare) : nullptr;
+  if (indices == nullptr) return attempt_load<InLds, uint32_t, 1, true>(transfer, wave, surroundings);
+  indices = index_unless_plain(*indices, kAllLanes, bounds, spare);
+  if (indices == nullptr) return false;
+  uint32_t* const to = wave.vgpr[transfer.destination].data();
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWaveSize; lane += kChunkLanes)
+    chunks::store(to + lane, chunks::gather<uint32_t>(bounds.first, &(*indices)[lane]));
+  return true;
+}
+
 template <class Space, unsigned kCount, bool kAdjacent>
 GCN_FOR_AVX512 bool attempt_wide_load(const Transfer& transfer, Wave& wave,
                                       const Surroundings& surroundings) {

@@ -121,7 +121,10 @@ class WideLowering {
   }
 
   WideChunk add(WideChunk a, WideChunk b) {
-    return p_.constant_dword(b.first) == 0U && b.first == b.second ? a : apply(Inst::kIdVpaddq, a, b);
+    const auto is_zero = [this](WideChunk x) {
+      return p_.constant_dword(x.first) == 0U && x.first == x.second;
+    };
+    return is_zero(a) ? b : is_zero(b) ? a : apply(Inst::kIdVpaddq, a, b);
   }
 
   Chunk equal(WideChunk a, WideChunk b) {
@@ -172,7 +175,8 @@ class WideLowering {
   }
 
   WideChunk multiply_wide(Chunk a, Chunk b, bool is_signed) {
-    return apply(is_signed ? Inst::kIdVpmuldq : Inst::kIdVpmuludq, p_.join(a, a), p_.join(b, b));
+    const auto twice = [this](Chunk x) { return p_.repeats_dwords(x) ? WideChunk{x, x} : p_.join(x, x); };
+    return apply(is_signed ? Inst::kIdVpmuldq : Inst::kIdVpmuludq, twice(a), twice(b));
   }
 
  private:

@@ -18,7 +18,9 @@ using Shape = VectorSource::Shape;
 using SourceKind = VectorSource::Kind;
 
 /// A short loop lets the CPU overlap its chunks, and so hide the latency of dependent instructions.
-constexpr size_t kLongestRun = 72;
+constexpr size_t kLongestRun = 64;
+/// In guest instructions. Fewer do not pay for a loop of their own.
+constexpr int kShortestRest = 8;
 /// So that the frame has a slot for each.
 constexpr size_t kMostNodes = Frame::kSlots / 2;
 /// The later mask registers are those of the ScalarCache.
@@ -74,7 +76,7 @@ bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode)
   if (!can_compile(plan, *recording, mode)) return false;
 
   const std::optional<HostFloatMode> float_mode = float_mode_for(*recording, mode);
-  if (must_finish_before(plan, float_mode)) finish(pc);
+  if (must_finish_before(plan, float_mode, pc)) finish(pc);
   if (float_mode) pending_.float_mode = float_mode;
 
   std::vector<WideChunk> parameters;
@@ -106,7 +108,7 @@ void VectorRun::add(FusedLoad& load, uint64_t pc) {
   // A flat load can read private memory.
   const bool follows_store =
       !pending_.stores.empty() || (transfer.space == Transfer::Space::global && stores_privately());
-  if (is_long() || follows_store || (reads & masks_held_back()).any()) finish(pc);
+  if (is_long(pc) || follows_store || (reads & masks_held_back()).any()) finish(pc);
   pending_.read_by_loads |= reads;
   set_lds_limit_for(transfer);
 
@@ -151,7 +153,7 @@ bool VectorRun::stores_privately() const {
 void VectorRun::make_way_for_private(const Transfer& transfer, bool stores, uint64_t pc) {
   const ScalarSet reads = liveness_.effects_at(pc).scalar_reads;
   const bool is_elsewhere = pending_.private_frame && *pending_.private_frame != private_frame_of(transfer);
-  if (is_long() || !pending_.stores.empty() || is_elsewhere || (stores && pending_.may_fault) ||
+  if (is_long(pc) || !pending_.stores.empty() || is_elsewhere || (stores && pending_.may_fault) ||
       (reads & masks_held_back()).any()) {
     finish(pc);
   }
@@ -195,8 +197,9 @@ void VectorRun::count(Chunk value) {
                                         pending_.rows.shapes().of(pending_.program, value).has_value());
 }
 
-bool VectorRun::is_long() const {
-  return pending_.program.instruction_count() > kLongestRun || pending_.program.nodes().size() > kMostNodes;
+bool VectorRun::is_long(uint64_t pc) const {
+  if (pending_.program.nodes().size() > kMostNodes) return true;
+  return pending_.program.instruction_count() > kLongestRun && !liveness_.branches_within(kShortestRest, pc);
 }
 
 ScalarSet VectorRun::masks_held_back() const {
@@ -205,14 +208,15 @@ ScalarSet VectorRun::masks_held_back() const {
   return registers;
 }
 
-bool VectorRun::must_finish_before(const VectorPlan& plan, std::optional<HostFloatMode> float_mode) const {
+bool VectorRun::must_finish_before(const VectorPlan& plan, std::optional<HostFloatMode> float_mode,
+                                   uint64_t pc) const {
   const ScalarSet held_back = masks_held_back();
   for (const VectorSource& source : parameters_of(plan)) {
     if (source.kind == SourceKind::vgpr || source.scalar.kind == ScalarSource::Kind::constant) continue;
     if (source.kind == SourceKind::mask && pending_.results.masks.contains(source.scalar.index)) continue;
     if ((held_back & scalar_pair(source.scalar.index)).any()) return true;
   }
-  return is_long() || !pending_.stores.empty() ||
+  return is_long(pc) || !pending_.stores.empty() ||
          pending_.results.masks.size() + 2 > ChunkResults::kMostMasks ||
          (float_mode && pending_.float_mode && float_mode != pending_.float_mode);
 }
@@ -264,7 +268,7 @@ void VectorRun::finish_briefly(uint64_t pc) {
 void VectorRun::emit_general_version(uint64_t pc, bool is_rare) {
   const ChunkResults results = results_live_at(pending_.stores.empty() ? pc : pending_.stores.front().pc);
   if (!results.vgprs.empty() || !results.masks.empty() || pending_.may_fault) {
-    emit_forgetting_of_rows(a_, results.real_vgprs());
+    forget_rows(results.real_vgprs());
     emit_chunk_loop(a_, constants_, pending_.program, results,
                     {pending_.slots, pending_.may_fault ? context_.routines.leave : nullptr, is_rare,
                      is_rare ? nullptr : &context_.unrolling_left});
@@ -282,7 +286,13 @@ void VectorRun::take_note_of_masks(const ChunkResults& results) {
   }
 }
 
+void VectorRun::forget_rows(const VgprSet& written) {
+  emit_forgetting_of_rows(a_, written & ~forgotten_rows_);
+  forgotten_rows_ |= written;
+}
+
 void VectorRun::emit_both_versions(uint64_t pc) {
+  forgotten_rows_.reset();
   ChunkResults results = results_live_at(pc);
   for (const Store& store : pending_.stores) {
     for (const unsigned index : store.data) {

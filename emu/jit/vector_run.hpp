@@ -46,6 +46,9 @@ class VectorRun {
   /// Call before the scalar instruction at `pc` is emitted.
   void make_way_for_scalar(uint64_t pc);
 
+  /// For VGPRs that are written outside a run. See KnownRows.
+  void forget_rows(const VgprSet& written);
+
   /// Emits what is held back. `pc` is the first instruction that is not part of it.
   void finish(uint64_t pc);
   /// The same in less code, for a path that is hardly ever taken.
@@ -90,8 +93,8 @@ class VectorRun {
 
   ScalarSet masks_held_back() const;
   void count(Chunk value);
-  bool is_long() const;
-  bool must_finish_before(const VectorPlan& plan, std::optional<HostFloatMode> float_mode) const;
+  bool is_long(uint64_t pc) const;
+  bool must_finish_before(const VectorPlan& plan, std::optional<HostFloatMode> float_mode, uint64_t pc) const;
   void forget(const ScalarSet& overwritten);
 
   Chunk vgpr(unsigned index);
@@ -112,6 +115,7 @@ class VectorRun {
   Pending pending_;
   /// Known from earlier runs of the same block.
   std::optional<HostFloatMode> host_float_mode_;
+  VgprSet forgotten_rows_;
 };
 
 }  // namespace gcn::emu::jit

@@ -64,7 +64,7 @@ class X86Jit final : public Jit {
   EntryPoint& run(EntryPoint& point, Wave& wave) override {
     frame_.turns.last = nullptr;
     frame_.known = frame_.known_rows.data();
-    frame_.known->is_known = {};
+    wave.vgprs_with_known_rows = 0;
     return enter(point, wave);
   }
 
@@ -77,7 +77,7 @@ class X86Jit final : public Jit {
     turns.barriers_passed = group.barriers_passed;
     for (Wave& wave : group.waves) {
       turns.vgprs[wave.index] = wave.vgpr.data();
-      frame_.known_rows[wave.index].is_known = {};
+      wave.vgprs_with_known_rows = 0;
     }
     frame_.known = &frame_.known_rows[group.current_wave];
     EntryPoint& stopped_at = enter(point, group.waves[group.current_wave]);

@@ -64,6 +64,8 @@ struct Wave {
   /// Instructions executed before the current one. s_memtime reads it.
   uint64_t executed = 0;
   WavePlacement placement;
+  /// Not state: see jit::KnownRows. Compiled code changes it often, and reaches it most quickly here.
+  uint64_t vgprs_with_known_rows = 0;
 
   uint64_t sgpr_pair(unsigned first) const {
     uint64_t value = 0;
