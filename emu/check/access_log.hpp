@@ -39,19 +39,25 @@ class AccessLog {
         !claim(access.time, access.kind, addresses, arrangement, footprints))
       return false;
     if (bytes_left_ < 0) return false;
+    append(access, addresses.first);
+    if (access.shape == Spread::kIrregular) keep_lanes(addresses);
+    return true;
+  }
+
+  /// Whether `append` will do for loads that are not irregular.
+  bool takes_any_load() const { return is_open_ && !has_stores_ && bytes_left_ >= 0; }
+  [[gnu::always_inline]] void append(const LoggedAccess& access, uint64_t first) {
     // Field by field: a copy of the whole would wait for the stores that have just made it.
     LoggedAccess& entry = accesses_.add();
     entry.time = access.time;
     entry.group_began = access.group_began;
-    entry.first = static_cast<uint32_t>(addresses.first - begin_);
+    entry.first = static_cast<uint32_t>(first - begin_);
     entry.who = access.who;
     entry.site = access.site;
     entry.shape = access.shape;
     entry.width = access.width;
     entry.kind = access.kind;
     bytes_left_ -= sizeof access;
-    if (access.shape == Spread::kIrregular) keep_lanes(addresses);
-    return true;
   }
 
   /// Shows the accesses in order: visit(access, footprint).

@@ -20,6 +20,7 @@ class CallStack {
   const SiteFacts& blame(const SiteFacts& facts) const {
     return located_ == nullptr || facts.line != nullptr ? facts : *located_;
   }
+  bool may_blame_others() const { return located_ != nullptr; }
   bool operator==(const CallStack&) const = default;
 
  private:

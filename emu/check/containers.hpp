@@ -19,13 +19,18 @@ class Pile {
   /// The new element has no value yet.
   T& add() {
     if (size_ / kChunk == chunks_.size()) [[unlikely]] {
-      chunks_.push_back(std::make_unique_for_overwrite<std::array<T, kChunk>>());
+      grow();
     }
     return (*this)[size_++];
   }
 
  private:
   static constexpr uint32_t kChunk = 256;
+
+  [[gnu::noinline]] void grow() {
+    chunks_.push_back(std::make_unique_for_overwrite<std::array<T, kChunk>>());
+  }
+
   std::vector<std::unique_ptr<std::array<T, kChunk>>> chunks_;
   uint32_t size_ = 0;
 };

@@ -104,9 +104,7 @@ inline void Footprints::add_shifted(uint16_t id, uint64_t first_address) {
 }
 
 inline bool Footprints::fits(const Shape& shape, const LaneAddresses& addresses) const {
-  if (shape.lanes != addresses.lanes || shape.width != addresses.width ||
-      shape.byte_in_dword != addresses.first % 4)
-    return false;
+  if (shape.width != addresses.width || shape.byte_in_dword != addresses.first % 4) return false;
   const uint32_t base = addresses.base();
   const unsigned last = last_lane(shape.lanes);
   return shape.lanes == 1 || ((*addresses.values)[last] - base == shape.distances[last] &&
@@ -138,17 +136,18 @@ inline uint16_t Footprints::find_shape(const LaneAddresses& addresses, KnownShap
   constexpr uint32_t kPatience = 4;
   constexpr uint32_t kRest = 32;
   if (known.misses++ > kPatience && known.misses % kRest != 0) return Spread::kIrregular;
-  std::vector<uint16_t>& ids = known.ids;
+  std::vector<KnownShapes::Id>& ids = known.ids;
   auto found = ids.begin();
-  while (found != ids.end() && !fits(shapes_[*found], addresses)) ++found;
+  while (found != ids.end() && (found->lanes != addresses.lanes || !fits(shapes_[found->number], addresses)))
+    ++found;
   if (found == ids.end()) {
     if (ids.size() == kMaxShapesPerSite || shapes_.size() == kMaxShapes) return Spread::kIrregular;
-    found = ids.insert(ids.end(), static_cast<uint16_t>(shapes_.size()));
+    found = ids.insert(ids.end(), {addresses.lanes, static_cast<uint16_t>(shapes_.size())});
     learn_shape(addresses);
   }
   std::iter_swap(ids.begin(), found);
   known.misses = std::min(known.misses, kPatience) / 2;
-  return ids.front();
+  return ids.front().number;
 }
 
 uint16_t Footprints::find_shape(const emu::Access& access, KnownShapes& known) {
@@ -194,18 +193,24 @@ const Footprint& Footprints::of(const LaneAddresses& addresses, const Arrangemen
       last_line - first_line >= kFewLines) {
     return of(addresses, arrangement.shape);
   }
-  std::array<uint64_t, kFewLines> dwords{};
-  std::array<emu::LaneMask, kFewLines> lanes{};
+
   const uint32_t base = addresses.base() + static_cast<uint32_t>(first_line * kLineBytes - addresses.first);
-  emu::for_each_lane(addresses.lanes, [&](unsigned lane) {
-    const uint32_t offset = (*addresses.values)[lane] - base;
-    dwords[offset / kLineBytes] |= uint64_t{1} << (offset % kLineBytes / 4);
-    lanes[offset / kLineBytes] |= emu::lane_bit(lane);
-  });
   count_ = 0;
-  for (size_t index = 0; index < kFewLines; ++index) {
-    pieces_[count_] = {first_line + index, dwords[index], lanes[index], kWholeDword};
-    count_ += dwords[index] != 0;
+  if (first_line == last_line) {
+    pieces_[count_++] = {first_line, scans_.dwords(*addresses.values, base, addresses.lanes), addresses.lanes,
+                         kWholeDword};
+  } else {
+    std::array<uint64_t, kFewLines> dwords{};
+    std::array<emu::LaneMask, kFewLines> lanes{};
+    emu::for_each_lane(addresses.lanes, [&](unsigned lane) {
+      const uint32_t offset = (*addresses.values)[lane] - base;
+      dwords[offset / kLineBytes] |= uint64_t{1} << (offset % kLineBytes / 4);
+      lanes[offset / kLineBytes] |= emu::lane_bit(lane);
+    });
+    for (size_t index = 0; index < kFewLines; ++index) {
+      pieces_[count_] = {first_line + index, dwords[index], lanes[index], kWholeDword};
+      count_ += dwords[index] != 0;
+    }
   }
   footprint_ = {
       {pieces_.data(), count_}, {0, Spread::kIrregular, 4}, addresses.first + span.highest + 4, address_bits};

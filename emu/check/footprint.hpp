@@ -74,8 +74,14 @@ struct alignas(16) Arrangement {
 
 /// The shapes that one site has shown.
 struct KnownShapes {
+  struct Id {
+    /// Here, since it rules out most without a look at the shape.
+    emu::LaneMask lanes;
+    uint16_t number;
+  };
+
   /// The latest first.
-  std::vector<uint16_t> ids;
+  std::vector<Id> ids;
   /// Counts the accesses that have fitted none of late.
   uint32_t misses = 0;
 };

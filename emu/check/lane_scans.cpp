@@ -47,6 +47,23 @@ LaneSpan span_lanes(const Lanes& values, uint32_t base, LaneMask lanes) {
   return {lowest, highest, bits};
 }
 
+uint64_t dwords_of_lanes(const Lanes& values, uint32_t base, LaneMask lanes) {
+  using Eight = uint32_t __attribute__((vector_size(32)));
+  constexpr Eight kLanes = {0, 1, 2, 3, 4, 5, 6, 7};
+  Eight low{};
+  Eight high{};
+  for (unsigned lane = 0; lane < emu::kWaveSize; lane += 8) {
+    const Eight offset = *reinterpret_cast<const Eight*>(&values[lane]) - base;
+    const Eight bit = (static_cast<uint32_t>(lanes >> lane) >> kLanes & 1) << (offset / 4 % 32);
+    const Eight is_high = 0 - offset / 128 % 2;
+    low |= bit & ~is_high;
+    high |= bit & is_high;
+  }
+  uint64_t dwords = 0;
+  for (unsigned lane = 0; lane < 8; ++lane) dwords |= uint64_t{high[lane]} << 32 | low[lane];
+  return dwords;
+}
+
 void widen_lanes(const Lanes& values, uint32_t base, uint64_t first, WideLanes& addresses) {
   const Lanes copy = values;
   for (unsigned lane = 0; lane < emu::kWaveSize; ++lane) {
@@ -60,6 +77,9 @@ GCN_FOR_AVX2 bool match_avx2(const Lanes& values, uint32_t base, LaneMask lanes,
 GCN_FOR_AVX2 LaneSpan span_avx2(const Lanes& values, uint32_t base, LaneMask lanes) {
   return span_lanes(values, base, lanes);
 }
+GCN_FOR_AVX2 uint64_t dwords_avx2(const Lanes& values, uint32_t base, LaneMask lanes) {
+  return dwords_of_lanes(values, base, lanes);
+}
 GCN_FOR_AVX2 void widen_avx2(const Lanes& values, uint32_t base, uint64_t first, WideLanes& addresses) {
   widen_lanes(values, base, first, addresses);
 }
@@ -67,8 +87,8 @@ GCN_FOR_AVX2 void widen_avx2(const Lanes& values, uint32_t base, uint64_t first,
 }  // namespace
 
 const LaneScans& LaneScans::for_host(emu::HostSimd simd) {
-  static constexpr LaneScans kPortable{match_lanes, span_lanes, widen_lanes};
-  static constexpr LaneScans kAvx2{match_avx2, span_avx2, widen_avx2};
+  static constexpr LaneScans kPortable{match_lanes, span_lanes, widen_lanes, dwords_of_lanes};
+  static constexpr LaneScans kAvx2{match_avx2, span_avx2, widen_avx2, dwords_avx2};
   return simd >= emu::HostSimd::avx2 ? kAvx2 : kPortable;
 }
 

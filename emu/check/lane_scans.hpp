@@ -29,6 +29,8 @@ struct LaneScans {
   /// Adds them to `first`.
   void (*widen)(const emu::Lanes& values, uint32_t base, uint64_t first,
                 std::array<uint64_t, emu::kWaveSize>& addresses);
+  /// For distances below 256: a bit for each dword that they fall in.
+  uint64_t (*dwords)(const emu::Lanes& values, uint32_t base, emu::LaneMask lanes);
 };
 
 }  // namespace gcn::check

@@ -21,6 +21,7 @@ LaunchChecker::SitePlan::SitePlan(const emu::Site& site, const isa::Instruction&
       hazards(facts, settings),
       waits(facts, settings.target),
       flow(facts, settings.target),
+      number(site.number),
       irregular(moves_relative(instruction.op)) {
   switch (instruction.op) {
     case isa::Op::s_waitcnt: duty = Duty::wait; break;

@@ -54,6 +54,8 @@ class LaunchChecker final : public emu::Observer {
     HazardPlan hazards;
     WaitPlan waits;
     FlowPlan flow;
+    /// That of the site, near what an access needs.
+    SiteId number;
     Duty duty;
     /// Its registers depend on M0, or may be out of range.
     bool irregular = false;

@@ -8,6 +8,7 @@
 
 #include "emu/check/footprint.hpp"
 #include "emu/check/site_facts.hpp"
+#include "emu/check/undefined_use.hpp"
 #include "emu/semantics/memory/operands.hpp"
 
 namespace gcn::check {
@@ -21,6 +22,11 @@ class PlainAccess {
   bool locate(const emu::Wave& wave, const LaneScans& scans, LaneAddresses& addresses) const;
   LaneAddresses part_of(const LaneAddresses& first, unsigned part) const {
     return {first.lanes, part == 0 ? first.first : first.first + step, first.values, first.width};
+  }
+
+  int64_t offset() const { return offset_; }
+  uint32_t lds_limit(const emu::Wave& wave, uint32_t lds_bytes) const {
+    return std::min(lds_bytes, limited_by_m0 ? wave.m0() & kM0LdsField : UINT32_MAX);
   }
 
   /// Whether the lanes of the two have the same Arrangement, if their first ones are whole dwords apart.

@@ -38,9 +38,13 @@ class RaceCheck {
   void barrier_releases(GroupRaces& races);
   void group_ends(const GroupRaces& races) { ordering_.end(races.clock); }
 
+  /// See LoggedAccess.
+  static bool may_put_off(const WaveClock& wave) {
+    return wave.knowledge.channels == 0 && wave.now == wave.since_barrier;
+  }
   /// For a plain access to LDS or to one buffer. If this gives false, `check` must follow.
-  [[gnu::always_inline]] bool put_off(const Moment& moment, GroupRaces& races, const WaveClock& wave,
-                                      emu::Space space, emu::AccessKind kind, const LaneAddresses& addresses,
+  [[gnu::always_inline]] bool put_off(SiteId site, GroupRaces& races, const WaveClock& wave, emu::Space space,
+                                      emu::AccessKind kind, const LaneAddresses& addresses,
                                       const Arrangement& arrangement);
   /// For LDS, GDS and global memory.
   void check(const Moment& moment, GroupRaces& races, const emu::Access& access, const Footprint& footprint,
@@ -80,17 +84,16 @@ inline RaceCheck::BufferHistory& RaceCheck::buffer_at(uint64_t address) {
   return slot < buffers_.size() && buffers_[slot] ? *buffers_[slot] : meet_buffer(address);
 }
 
-inline bool RaceCheck::put_off(const Moment& moment, GroupRaces& races, const WaveClock& wave,
-                               emu::Space space, emu::AccessKind kind, const LaneAddresses& addresses,
+inline bool RaceCheck::put_off(SiteId site, GroupRaces& races, const WaveClock& wave, emu::Space space,
+                               emu::AccessKind kind, const LaneAddresses& addresses,
                                const Arrangement& arrangement) {
-  if (kind == emu::AccessKind::atomic || wave.knowledge.channels != 0 || wave.now != wave.since_barrier)
-    return false;
+  if (kind == emu::AccessKind::atomic || !may_put_off(wave)) return false;
   if (space == emu::Space::lds && races.clock.waves.size() == 1) return true;
   AccessLog& log = space == emu::Space::lds ? races.lds_log : buffer_at(addresses.first).log;
   races.clock.left_traces |= space != emu::Space::lds && log.is_open();
-  return log.is_open() && log.add({wave.now, races.clock.began, 0, wave.id, moment.blamed.site.number,
-                                   arrangement.shape, addresses.width, kind},
-                                  addresses, arrangement, footprints_);
+  return log.is_open() &&
+         log.add({wave.now, races.clock.began, 0, wave.id, site, arrangement.shape, addresses.width, kind},
+                 addresses, arrangement, footprints_);
 }
 
 }  // namespace gcn::check

@@ -1,8 +1,8 @@
 // The part of LaunchChecker that lets whole stretches run unobserved. Whatever is out of the ordinary, it
 // leaves to the checks of single instructions, before it has changed anything.
 #include "emu/check/launch_checker.hpp"
+#include "emu/check/load_batch.hpp"
 #include "emu/check/stretch_check.hpp"
-#include "emu/check/undefined_use.hpp"
 
 namespace gcn::check {
 
@@ -18,8 +18,7 @@ inline bool LaunchChecker::is_ordinary(const Moment& moment, const PlainAccess& 
     return buffers_.at(begin).is_defined() ||
            !memory_flow_.may_be_undefined(footprints_.of(addresses, arrangement), nullptr);
   }
-  const uint64_t limit =
-      std::min(lds_bytes_, plain.limited_by_m0 ? moment.wave().m0() & kM0LdsField : UINT32_MAX);
+  const uint64_t limit = plain.lds_limit(moment.wave(), lds_bytes_);
   if (begin >= limit || begin + bytes > limit || has_loads_into_lds_) return false;
   group.lds.reach(begin + bytes);
   return !plain.shape.reads() || group.lds.is_defined(begin, begin + bytes) ||
@@ -49,6 +48,7 @@ inline void LaunchChecker::take_plain_access(const Moment& moment, const SitePla
   const PlainAccess& plain = *plan.plain;
   if (plain.space == emu::Space::scratch) return;
   const Arrangement& arrangement = *located.arrangement;
+  const SiteId site = &moment.blamed == &plan.facts ? plan.number : moment.blamed.site.number;
   const WaveClock& clock = group.races.clock.waves[moment.wave().index];
   const bool in_lds = plain.space == emu::Space::lds;
   const bool may_race =
@@ -58,7 +58,7 @@ inline void LaunchChecker::take_plain_access(const Moment& moment, const SitePla
     const bool checks_promise =
         plan.promise != nullptr &&
         PromiseCheck::may_break(addresses.width, addresses.first | arrangement.span.bits, *plan.promise);
-    const bool checks_race = may_race && !races_.put_off(moment, group.races, clock, plain.space,
+    const bool checks_race = may_race && !races_.put_off(site, group.races, clock, plain.space,
                                                          plain.shape.kind, addresses, arrangement);
     const bool defines =
         plain.shape.kind == emu::AccessKind::store && (in_lds || !buffers_.at(addresses.first).is_defined());
@@ -78,7 +78,8 @@ inline void LaunchChecker::take_plain_access(const Moment& moment, const SitePla
 bool LaunchChecker::take_private_access(const Moment& moment, const PlainAccess& plain,
                                         const LaneAddresses& addresses, ShadowMemory& scratch) {
   const uint32_t base = addresses.base();
-  const LaneSpan span = scans_.span(*addresses.values, base, addresses.lanes);
+  const bool has_vgpr = plain.shape.address_registers[0].count != 0;
+  const LaneSpan span = has_vgpr ? scans_.span(*addresses.values, base, addresses.lanes) : LaneSpan();
   const uint64_t end = addresses.first + span.highest + addresses.width;
   if (!plain.is_sound(addresses, span) || end > launch_.dispatch().private_bytes_per_item) return false;
   if (end * emu::kWaveSize > moment.wave().scratch.size()) return false;
@@ -115,7 +116,7 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
   bool applies(const emu::Running& now) override {
     // Unrolled code has more plans than the host's cache holds, so they are fetched side by side.
     plan_.prefetch();
-    for (const Access& access : accesses()) {
+    for (const Access& access : accesses().first(has_batch_ ? 0 : access_count_)) {
       __builtin_prefetch(&access.plan->plain);
       __builtin_prefetch(&access.plan->plain->parts);
       __builtin_prefetch(&access.plan->waits);
@@ -127,7 +128,7 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
     const bool is_clean = plan_.reads_only_defined(wave.registers, exec);
     if (plan_.has_hazard(wave.hazards) || (!is_clean && !plan_.can_follow_blindly(wave.registers, exec)))
       return false;
-    if (access_count_ != 0 && !take_accesses(now, group, wave)) return false;
+    if (access_count_ != 0 && !take_batch(now, group, wave) && !take_accesses(now, group, wave)) return false;
     is_clean ? plan_.define_results(wave.registers, exec)
              : plan_.follow_blindly(now, wave.calls, checker_.value_flow_, wave.registers);
     plan_.pass_hazards(wave.hazards);
@@ -145,17 +146,26 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
   struct Access {
     SitePlan* plan = nullptr;
     /// The index of an earlier one with the same address registers and width.
-    std::optional<uint8_t> like;
+    std::optional<size_t> like;
   };
 
   std::span<const Access> accesses() const { return {accesses_.data(), access_count_}; }
 
   void add_access(SitePlan& plan) {
     Access added{&plan};
-    for (uint8_t index = 0; index < access_count_; ++index) {
+    for (size_t index = 0; index < access_count_; ++index) {
       if (accesses_[index].plan->plain->lies_like(*plan.plain)) added.like = index;
     }
     accesses_.at(access_count_++) = added;
+    batch_.add({*plan.plain, plan.facts.site.number, plan.shapes, plan.promise});
+    has_batch_ = batch_.is_worthwhile();
+  }
+
+  bool take_batch(const emu::Running& now, GroupState& group, const WaveState& wave) {
+    return has_batch_ && now.wave.exec() != 0 && !wave.calls.may_blame_others() &&
+           !checker_.has_loads_into_lds_ &&
+           batch_.take({now.wave, checker_.scans_, checker_.footprints_, group.lds, checker_.lds_bytes_,
+                        group.races});
   }
 
   bool take_accesses(const emu::Running& now, GroupState& group, WaveState& wave) {
@@ -170,7 +180,7 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
       return true;
     };
     return for_all([&](const Moment& moment, SitePlan& plan, size_t index) {
-             const std::optional<uint8_t> like = accesses_[index].like;
+             const std::optional<size_t> like = accesses_[index].like;
              return checker_.locate_plain_access(moment, plan, group, wave, like ? &located[*like] : nullptr,
                                                  located[index]);
            }) &&
@@ -182,10 +192,12 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
 
   LaunchChecker& checker_;
   size_t access_count_ = 0;
+  bool has_batch_ = false;
   const SitePlan& last_;
 
   StretchPlan plan_;
   std::array<Access, kMostAccesses> accesses_{};
+  LoadBatch batch_;
 };
 
 // All accesses are checked at the start, so a later one must find its registers and memory as they are then.

@@ -139,7 +139,7 @@ class BlockCompiler {
 
   bool private_row(const Transfer& transfer, const isa::Instruction& instruction) {
     const bool stores = isa::operation(instruction.op).memory.action == isa::Action::store;
-    vectors_.make_way_for_private(transfer, stores, pc_);
+    vectors_.make_way_for_private(transfer, pc_);
     declined_.push_back({a_.newLabel(), pc_, count_, vectors_});
     vectors_.add_private(transfer, stores, pc_, declined_.back().label);
     return true;

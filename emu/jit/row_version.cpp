@@ -31,31 +31,6 @@ size_t field_of_buffer(size_t buffer, size_t field) {
 
 }  // namespace
 
-void RowMisses::count(RowMisses& misses, const Wave& wave, Frame& frame) {
-  const Lanes* stray_input = std::exchange(frame.stray_input, nullptr);
-  const unsigned first_row = std::countr_zero(wave.exec()) / kRowLanes;
-  for (const Address& address : misses.addresses) {
-    if (stray_input != nullptr || wave.exec() == 0) break;
-    const uint32_t high = frame.slots[address.high_slot][first_row];
-    const Region* region = frame.surroundings->memory->find(uint64_t{high} << 32, address.bytes_needed);
-    if (region == nullptr || (address.stores && region->writable_begin != 0)) continue;
-    frame.row_buffers[address.buffer] = {
-        high, static_cast<uint32_t>(std::min<uint64_t>(region->size - address.bytes_needed + 1, UINT32_MAX)),
-        region->bytes};
-  }
-  // A miss wastes about as much as a hit saves.
-  FusedBlock& block = misses.block;
-  if (++misses.so_far < 128 + block.runs / 2 || block.is_discarded) return;
-  if (stray_input != nullptr) {
-    block.lessons.shapeless_inputs.insert({block.start.pc, stray_input - wave.vgpr.data()});
-  } else {
-    // New guesses can do better, as for another size of matrix, but hardly if these never held.
-    const unsigned weight = misses.so_far >= block.runs ? Lessons::kMostRowFailures : 1;
-    for (const uint64_t pc : misses.access_pcs) block.lessons.row_failures[pc] += weight;
-  }
-  block.discard();
-}
-
 bool RowVersion::add(ChunkProgram& p, const Access& access, const ScalarDword& scalar_dword) {
   const Transfer& transfer = access.transfer;
   const Chunk zero = p.dwords(0);
@@ -294,11 +269,13 @@ class RowVersion::Emitter {
     }
     const auto is_input = [&](Chunk value) {
       const Form form = source_[value].form;
-      return form == Form::vgpr || (form >= Form::lane_mask && form <= Form::shortcut);
+      return form == Form::vgpr ||
+             (form >= Form::lane_mask && form <= Form::shortcut && !source_[value].is_uniform);
     };
     const ChunkResults wanted{.kept = kept_, .guard = all_conditions()};
-    const ChunkResults results =
-        leads_.take_over(source_, wanted, is_input, [&](Chunk input) { return lead_of_input(input); });
+    const ChunkResults results = leads_.resolve_shortcuts(
+        leads_.take_over(source_, wanted, is_input, [&](Chunk input) { return lead_of_input(input); }),
+        false);
 
     const asmjit::Label missed = a_.newLabel();
     emit_chunk_body(a_, out_.constants, leads_, schedule_body(leads_, results), {true, next_slot_, missed});

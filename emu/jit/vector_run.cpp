@@ -1,12 +1,9 @@
 #include "emu/jit/vector_run.hpp"
 
-#include <utility>
 #include <vector>
 
-#include "emu/jit/chunk_body.hpp"
-#include "emu/jit/load_emitter.hpp"
 #include "emu/jit/recipes.hpp"
-#include "emu/jit/row_emitter.hpp"
+
 #include "emu/jit/vector_lowering.hpp"
 #include "emu/semantics/vector/operands.hpp"
 
@@ -23,11 +20,6 @@ constexpr size_t kLongestRun = 64;
 constexpr int kShortestRest = 8;
 /// So that the frame has a slot for each.
 constexpr size_t kMostNodes = Frame::kSlots / 2;
-/// The later mask registers are those of the ScalarCache.
-constexpr size_t kMasksBesideCache = 3;
-constexpr size_t kMostStores = 8;
-/// So that 16 bits can number those of one more run.
-constexpr size_t kMostSteps = 60'000;
 
 std::span<const VectorSource> parameters_of(const VectorPlan& plan) {
   return {plan.parameters.data(), plan.parameter_count};
@@ -101,96 +93,6 @@ bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode)
   return true;
 }
 
-void VectorRun::add(FusedLoad& load, uint64_t pc) {
-  const Transfer& transfer = load.transfer();
-  const ScalarSet reads =
-      liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
-  // A flat load can read private memory.
-  const bool follows_store =
-      !pending_.stores.empty() || (transfer.space == Transfer::Space::global && stores_privately());
-  if (is_long(pc) || follows_store || (reads & masks_held_back()).any()) finish(pc);
-  pending_.read_by_loads |= reads;
-  set_lds_limit_for(transfer);
-
-  const Chunk low = vgpr(transfer.address);
-  const std::optional<Chunk> high =
-      load.has_wide_address() ? std::optional(vgpr(transfer.address + 1)) : std::nullopt;
-  const std::array<Chunk, 4> values = load.lower(pending_.program, low, high.value_or(low));
-  const bool goes_by_rows =
-      add_to_rows({transfer, load.memory(), pc, low, high, {values.begin(), values.begin() + load.dwords()}});
-  for (unsigned k = 0; k < load.dwords(); ++k) {
-    pending_.results.vgprs[transfer.destination + k] = values[k];
-    pending_.program.count_towards_length(values[k], goes_by_rows);
-    // Whether one dword of a load is in range can depend on the others.
-    if (transfer.space == Transfer::Space::global || load.dwords() > 1)
-      pending_.results.loads.push_back(values[k]);
-  }
-  pending_.may_fault |= transfer.space == Transfer::Space::global;
-}
-
-bool VectorRun::add_store(const Transfer& transfer, const isa::Instruction& instruction, uint64_t pc,
-                          const asmjit::Label& declined) {
-  const isa::Memory& memory = isa::operation(instruction.op).memory;
-  if (memory.action != isa::Action::store || transfer.space == Transfer::Space::scratch) return false;
-  const ScalarSet reads =
-      liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
-  if (pending_.stores.size() == kMostStores || (reads & masks_held_back()).any()) finish(pc);
-  const std::optional<Chunk> high =
-      instruction.address.dwords == 2 ? std::optional(vgpr(transfer.address + 1)) : std::nullopt;
-  if (!add_to_rows({transfer, memory, pc, vgpr(transfer.address), high})) return false;
-  set_lds_limit_for(transfer);
-  Store& store = pending_.stores.emplace_back(Store{&transfer, pc, declined});
-  for (const isa::Operand& data : instruction.data) {
-    for (unsigned k = 0; data && k < data.dwords; ++k) store.data.push_back(data.index + k);
-  }
-  return true;
-}
-
-bool VectorRun::stores_privately() const {
-  return pending_.results.vgprs.lower_bound(kFirstPrivateRow) != pending_.results.vgprs.end();
-}
-
-void VectorRun::make_way_for_private(const Transfer& transfer, bool stores, uint64_t pc) {
-  const ScalarSet reads = liveness_.effects_at(pc).scalar_reads;
-  const bool is_elsewhere = pending_.private_frame && *pending_.private_frame != private_frame_of(transfer);
-  if (is_long(pc) || !pending_.stores.empty() || is_elsewhere || (stores && pending_.may_fault) ||
-      (reads & masks_held_back()).any()) {
-    finish(pc);
-  }
-}
-
-void VectorRun::add_private(const Transfer& transfer, bool stores, uint64_t pc,
-                            const asmjit::Label& declined) {
-  const uint32_t first_row = transfer.offset / sizeof(uint32_t);
-  if (first_row + transfer.repeats > pending_.private_rows) {
-    pending_.private_rows = first_row + transfer.repeats;
-    emit_opening_of_scratch(a_, transfer, pending_.private_rows, declined);
-    scalars_.forget();
-  }
-  pending_.private_frame = private_frame_of(transfer);
-  pending_.read_by_loads |= liveness_.effects_at(pc).scalar_reads;
-  for (unsigned k = 0; k < transfer.repeats; ++k) {
-    const unsigned row = kFirstPrivateRow + first_row + k;
-    const Chunk value = vgpr(stores ? transfer.data + k : row);
-    pending_.results.vgprs[stores ? row : transfer.destination + k] = value;
-  }
-}
-
-bool VectorRun::add_to_rows(const RowVersion::Access& access) {
-  const auto failures = context_.lessons.row_failures.find(access.pc);
-  if (failures != context_.lessons.row_failures.end() && failures->second >= Lessons::kMostRowFailures)
-    return false;
-  if (context_.rows.steps.size() >= kMostSteps) return false;
-  if (context_.rows.buffers + pending_.rows.address_count() >= Frame::kRowBuffers) return false;
-  return pending_.rows.add(pending_.program, access, [this](const ScalarSource& source, unsigned dword) {
-    return scalar_dword(source, dword);
-  });
-}
-
-void VectorRun::set_lds_limit_for(const Transfer& transfer) {
-  if (transfer.limited_by_m0 && !std::exchange(pending_.has_lds_limit, true)) emit_lds_limit(a_);
-}
-
 /// A value that has a shape is mostly an address, and computed for the leads alone.
 void VectorRun::count(Chunk value) {
   pending_.program.count_towards_length(value,
@@ -235,93 +137,6 @@ void VectorRun::forget(const ScalarSet& overwritten) {
   std::erase_if(pending_.broadcasts, [&](const auto& copy) { return overwritten[copy.first]; });
   std::erase_if(pending_.mask_copies,
                 [&](const auto& copy) { return (overwritten & scalar_pair(copy.first)).any(); });
-}
-
-ChunkResults VectorRun::results_live_at(uint64_t pc) const {
-  ChunkResults results = pending_.results;
-
-  const VgprSet live = liveness_.live_vgprs(results.real_vgprs(), pc, results.masks.contains(isa::kExec));
-  std::erase_if(results.vgprs,
-                [&](const auto& result) { return result.first < kFirstPrivateRow && !live[result.first]; });
-  std::erase_if(results.masks,
-                [&](const auto& result) { return liveness_.are_dead(scalar_pair(result.first), pc); });
-  return results;
-}
-
-void VectorRun::finish(uint64_t pc) {
-  if (pending_.float_mode) set_float_mode(*pending_.float_mode);
-  if (pending_.rows.empty()) {
-    emit_general_version(pc, false);
-  } else {
-    emit_both_versions(pc);
-    scalars_.forget();
-  }
-
-  pending_ = {ChunkProgram(pending_.program.host())};
-}
-
-void VectorRun::finish_briefly(uint64_t pc) {
-  if (pending_.float_mode) set_float_mode(*pending_.float_mode);
-  emit_general_version(pc, true);
-}
-
-void VectorRun::emit_general_version(uint64_t pc, bool is_rare) {
-  const ChunkResults results = results_live_at(pending_.stores.empty() ? pc : pending_.stores.front().pc);
-  if (!results.vgprs.empty() || !results.masks.empty() || pending_.may_fault) {
-    forget_rows(results.real_vgprs());
-    emit_chunk_loop(a_, constants_, pending_.program, results,
-                    {pending_.slots, pending_.may_fault ? context_.routines.leave : nullptr, is_rare,
-                     is_rare ? nullptr : &context_.unrolling_left});
-    if (!is_rare) take_note_of_masks(results);
-  }
-  for (const Store& store : pending_.stores) emit_attempt(a_, *store.transfer, store.declined);
-}
-
-/// The loop has used all host registers, and left its masks in some.
-void VectorRun::take_note_of_masks(const ChunkResults& results) {
-  scalars_.forget();
-  auto held = kMaskRegisters.begin();
-  for (const auto& [pair, node] : results.masks) {
-    if (held != kMaskRegisters.begin() + kMasksBesideCache) scalars_.remember(pair, *held++);
-  }
-}
-
-void VectorRun::forget_rows(const VgprSet& written) {
-  emit_forgetting_of_rows(a_, written & ~forgotten_rows_);
-  forgotten_rows_ |= written;
-}
-
-void VectorRun::emit_both_versions(uint64_t pc) {
-  forgotten_rows_.reset();
-  ChunkResults results = results_live_at(pc);
-  for (const Store& store : pending_.stores) {
-    for (const unsigned index : store.data) {
-      if (pending_.results.vgprs.contains(index)) results.vgprs[index] = pending_.results.vgprs[index];
-    }
-  }
-  const asmjit::Label general = a_.newLabel();
-  const asmjit::Label done = a_.newLabel();
-  pending_.rows.emit(pending_.program, results,
-                     {a_, constants_, context_.routines, context_.rows, context_.fused_blocks.back(),
-                      context_.unrolling_left, pending_.slots, general});
-  a_.bind(done);
-  pending_.rows = {};
-  constants_.emit_later([run = *this, pc, general, done]() mutable {
-    run.a_.bind(general);
-    run.emit_general_version(pc, true);
-    run.a_.jmp(done);
-  });
-}
-
-void VectorRun::set_float_mode(HostFloatMode mode) {
-  if (std::exchange(host_float_mode_, mode) == mode) return;
-  const x86::Mem current = frame_field(offsetof(Frame, float_mode), sizeof mode);
-  const asmjit::Label is_set = a_.newLabel();
-  a_.cmp(current, mode);
-  a_.short_().je(is_set);
-  a_.mov(current, mode);
-  a_.vldmxcsr(current);
-  a_.bind(is_set);
 }
 
 Chunk VectorRun::vgpr(unsigned index) {

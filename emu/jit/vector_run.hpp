@@ -40,7 +40,7 @@ class VectorRun {
 
   /// For a transfer that `is_private_row`, in this order. The held-back run is as between the two if it
   /// declines.
-  void make_way_for_private(const Transfer& transfer, bool stores, uint64_t pc);
+  void make_way_for_private(const Transfer& transfer, uint64_t pc);
   void add_private(const Transfer& transfer, bool stores, uint64_t pc, const asmjit::Label& declined);
 
   /// Call before the scalar instruction at `pc` is emitted.
@@ -82,7 +82,6 @@ class VectorRun {
     bool may_fault = false;
   };
 
-  bool stores_privately() const;
   bool add_to_rows(const RowVersion::Access& access);
   void set_lds_limit_for(const Transfer& transfer);
 

@@ -1,6 +1,8 @@
 // Code is compiled for one wave, and must be right for others: with the same steps but other leads, at the
 // edges of numbers and of memory, or with a lane astray.
 
+#include <malloc.h>
+
 #include <array>
 #include <cstring>
 
@@ -50,6 +52,9 @@ const Rules kArithmetic = {"v_add_co_u32_e64 @, vcc, $, @",
                            "v_max_u32 @, $, @",
                            "v_bfe_u32 @, @, &, &",
                            "v_mov_b32 @, $",
+                           "v_max_f32_e64 @, s1, 1.0",
+                           "v_ldexp_f32 @, s0, 3",
+                           "v_cvt_f32_i32 @, @",
                            "v_med3_i32 @, @, 0, s1",
                            "v_min_i32 @, 0, @",
                            "v_cmp_lt_u32 vcc, @, @; v_cndmask_b32 @, @, @, vcc",
@@ -295,6 +300,30 @@ TEST_CASE("shapes that were tested once hold only until the register changes") {
       rows.bench.compare(code);
     }
   }
+}
+
+TEST_CASE("a private row is read where it is after a flat load has made private memory grow") {
+  RowComparison rows("gfx900", GENERATE(emu::HostSimd::avx2, emu::widest_host_simd()));
+  StraightCode code = rows.assembled(R"(
+    s_mov_b64 s[10:11], src_private_base
+    v_mov_b32 v2, 60
+    v_mov_b32 v3, s11
+    buffer_load_dword v4, off, s[12:15], 0
+    flat_load_dword v5, v[2:3])");
+  rows.bench.describe_scratch(12, rows.settings.target.generation);
+  emu::Wave wave = rows.bench.wave();
+  wave.set_sgpr_pair(isa::kExec, emu::kAllLanes);
+  wave.set_sgpr_pair(isa::kFlatScratch, wave.scratch.address());
+  emu::Wave expected = wave;
+  const emu::GlobalMemory memory;
+  emu::Surroundings surroundings{.memory = &memory};
+  code.interpret(expected, surroundings);
+  // Freed memory would otherwise still look right.
+  mallopt(M_PERTURB, 0xa5);
+  code.run_compiled(wave, surroundings);
+  mallopt(M_PERTURB, 0);
+  CHECK(expected.status == emu::WaveStatus::running);
+  CHECK(first_difference(expected, wave).empty());
 }
 
 TEST_CASE("results that are dropped before the end of a wave change nothing in memory") {

@@ -1,0 +1,104 @@
+// The part of VectorRun that emits what it has held back.
+#include <utility>
+
+#include "emu/jit/chunk_body.hpp"
+#include "emu/jit/load_emitter.hpp"
+#include "emu/jit/row_emitter.hpp"
+#include "emu/jit/vector_run.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// The later mask registers are those of the ScalarCache.
+constexpr size_t kMasksBesideCache = 3;
+
+}  // namespace
+
+ChunkResults VectorRun::results_live_at(uint64_t pc) const {
+  ChunkResults results = pending_.results;
+
+  const VgprSet live = liveness_.live_vgprs(results.real_vgprs(), pc, results.masks.contains(isa::kExec));
+  std::erase_if(results.vgprs,
+                [&](const auto& result) { return result.first < kFirstPrivateRow && !live[result.first]; });
+  std::erase_if(results.masks,
+                [&](const auto& result) { return liveness_.are_dead(scalar_pair(result.first), pc); });
+  return results;
+}
+
+void VectorRun::finish(uint64_t pc) {
+  if (pending_.float_mode) set_float_mode(*pending_.float_mode);
+  if (pending_.rows.empty()) {
+    emit_general_version(pc, false);
+  } else {
+    emit_both_versions(pc);
+    scalars_.forget();
+  }
+
+  pending_ = {ChunkProgram(pending_.program.host())};
+}
+
+void VectorRun::finish_briefly(uint64_t pc) {
+  if (pending_.float_mode) set_float_mode(*pending_.float_mode);
+  emit_general_version(pc, true);
+}
+
+void VectorRun::emit_general_version(uint64_t pc, bool is_rare) {
+  const ChunkResults results = results_live_at(pending_.stores.empty() ? pc : pending_.stores.front().pc);
+  if (!results.vgprs.empty() || !results.masks.empty() || pending_.may_fault) {
+    forget_rows(results.real_vgprs());
+    emit_chunk_loop(a_, constants_, pending_.program, results,
+                    {pending_.slots, pending_.may_fault ? context_.routines.leave : nullptr, is_rare,
+                     is_rare ? nullptr : &context_.unrolling_left});
+    if (!is_rare) take_note_of_masks(results);
+  }
+  for (const Store& store : pending_.stores) emit_attempt(a_, *store.transfer, store.declined);
+}
+
+/// The loop has used all host registers, and left its masks in some.
+void VectorRun::take_note_of_masks(const ChunkResults& results) {
+  scalars_.forget();
+  auto held = kMaskRegisters.begin();
+  for (const auto& [pair, node] : results.masks) {
+    if (held != kMaskRegisters.begin() + kMasksBesideCache) scalars_.remember(pair, *held++);
+  }
+}
+
+void VectorRun::forget_rows(const VgprSet& written) {
+  emit_forgetting_of_rows(a_, written & ~forgotten_rows_);
+  forgotten_rows_ |= written;
+}
+
+void VectorRun::emit_both_versions(uint64_t pc) {
+  forgotten_rows_.reset();
+  ChunkResults results = results_live_at(pc);
+  for (const Store& store : pending_.stores) {
+    for (const unsigned index : store.data) {
+      if (pending_.results.vgprs.contains(index)) results.vgprs[index] = pending_.results.vgprs[index];
+    }
+  }
+  const asmjit::Label general = a_.newLabel();
+  const asmjit::Label done = a_.newLabel();
+  pending_.rows.emit(pending_.program, results,
+                     {a_, constants_, context_.routines, context_.rows, context_.fused_blocks.back(),
+                      context_.unrolling_left, pending_.slots, general});
+  a_.bind(done);
+  pending_.rows = {};
+  constants_.emit_later([run = *this, pc, general, done]() mutable {
+    run.a_.bind(general);
+    run.emit_general_version(pc, true);
+    run.a_.jmp(done);
+  });
+}
+
+void VectorRun::set_float_mode(HostFloatMode mode) {
+  if (std::exchange(host_float_mode_, mode) == mode) return;
+  const x86::Mem current = frame_field(offsetof(Frame, float_mode), sizeof mode);
+  const asmjit::Label is_set = a_.newLabel();
+  a_.cmp(current, mode);
+  a_.short_().je(is_set);
+  a_.mov(current, mode);
+  a_.vldmxcsr(current);
+  a_.bind(is_set);
+}
+
+}  // namespace gcn::emu::jit
