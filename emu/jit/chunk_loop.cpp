@@ -33,6 +33,7 @@ class LoopEmitter {
     hoist(versions);
     for (const ChunkResults& version : versions) bodies_.push_back(schedule_body(program_, version));
 
+    a_.emit(Inst::kIdMov, kLanesLeft, setting_.exec);
     const std::span masks = std::span(kMaskRegisters).first(results.masks.size());
     for (const x86::Gpq& mask : masks) a_.xor_(mask.r32(), mask.r32());
     choose_by_exec(results);
@@ -59,7 +60,7 @@ class LoopEmitter {
 
     const asmjit::Label all_lanes = a_.newLabel();
     const asmjit::Label done = a_.newLabel();
-    a_.mov(kLanesLeft, scalar_register(isa::kExec, 2));
+
     if (!setting_.is_rare) {
       a_.cmp(kLanesLeft, -1);
       a_.je(all_lanes);

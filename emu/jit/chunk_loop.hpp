@@ -17,6 +17,8 @@ struct LoopSetting {
   bool is_rare = false;
   /// How many more nodes may be emitted in unrolled loops. Null for none.
   size_t* unrolling_left = nullptr;
+  /// Or a host register with a copy.
+  asmjit::Operand exec = scalar_register(isa::kExec, 2);
 };
 
 /// The program is used up.

@@ -46,9 +46,13 @@ void VectorRun::emit_general_version(uint64_t pc, bool is_rare) {
   const ChunkResults results = results_live_at(pending_.stores.empty() ? pc : pending_.stores.front().pc);
   if (!results.vgprs.empty() || !results.masks.empty() || pending_.may_fault) {
     forget_rows(results.real_vgprs());
-    emit_chunk_loop(a_, constants_, pending_.program, results,
-                    {pending_.slots, pending_.may_fault ? context_.routines.leave : nullptr, is_rare,
-                     is_rare ? nullptr : &context_.unrolling_left});
+    LoopSetting setting{pending_.slots, pending_.may_fault ? context_.routines.leave : nullptr, is_rare};
+    // A rare version is emitted later, when the cache says nothing of this place.
+    if (!is_rare) {
+      setting.unrolling_left = &context_.unrolling_left;
+      setting.exec = scalars_.read(isa::kExec, 2);
+    }
+    emit_chunk_loop(a_, constants_, pending_.program, results, setting);
     if (!is_rare) take_note_of_masks(results);
   }
   for (const Store& store : pending_.stores) emit_attempt(a_, *store.transfer, store.declined);
