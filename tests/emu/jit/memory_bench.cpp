@@ -43,7 +43,7 @@ uint64_t MemoryBench::compare(StraightCode& code, bool with_registers) {
     const std::byte* bytes = world.wave.scratch.reach(0, world.wave.scratch.size());
     return std::vector(bytes, bytes + world.wave.scratch.size());
   };
-  // A fault ends the launch, and nothing reads the registers or the private memory after it.
+  // A fault ends the launch, and nothing reads the registers after it.
   const std::string fault = take_fault();
   std::string difference =
       fault.empty() && with_registers ? first_difference(expected.wave, world_.wave) : "";
@@ -51,7 +51,7 @@ uint64_t MemoryBench::compare(StraightCode& code, bool with_registers) {
   if (expected.wave.executed != world_.wave.executed) difference += " count";
   if (expected.lds != world_.lds) difference += " LDS";
   if (expected.buffer != world_.buffer) difference += " buffer";
-  if (fault.empty() && scratch_of(expected) != scratch_of(world_)) difference += " scratch";
+  if (scratch_of(expected) != scratch_of(world_)) difference += " scratch";
   if (!difference.empty()) FAIL_CHECK(code.listing() << difference);
   return taken;
 }
