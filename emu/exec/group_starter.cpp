@@ -13,6 +13,8 @@ using garbage::EightDwords;
 EightDwords& eight_at(uint32_t* dwords) { return *reinterpret_cast<EightDwords*>(dwords); }
 const EightDwords& eight_at(const uint32_t* dwords) { return *reinterpret_cast<const EightDwords*>(dwords); }
 
+static_assert(kMostWavesInGroup * kWaveSize == kMaxGroupItems);
+
 uint32_t items_in(const Dim3& size) { return size[0] * size[1] * size[2]; }
 uint32_t waves_for(uint32_t items) { return (items + kWaveSize - 1) / kWaveSize; }
 
@@ -106,7 +108,6 @@ inline void GroupStarter::place(Wave& wave, uint32_t index, const Residency& res
                     .lds = {residency.lds.base, residency.lds.size}};
 
   // The offset must fit an SGPR. Where it wraps, waves share addresses, but never storage.
-
   const uint32_t in_device = residency.compute_unit * groups_per_unit_ * waves_per_group_ + in_unit;
   const uint32_t offset = dispatch_.registers.scratch_offset ? (in_device * scratch_bytes_) & 0x7fffffff : 0;
   wave.scratch.reset(GlobalMemory::kScratchAddress + offset, scratch_bytes_, garbage_key);

@@ -47,11 +47,10 @@ bool WaveRunner::suits(const Dispatch& dispatch) const { return key_ == key_of(d
 
 // To compile a block costs as much as some hundred runs in the interpreter. Many waves are sure to earn that
 // back.
-void WaveRunner::begin_launch(const Dispatch& dispatch) {
+void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupancy) {
   constexpr uint64_t kManyWaves = 400;
   constexpr uint32_t kPatience = 6;
-  const uint64_t waves_per_group = (dispatch.demand().items + kWaveSize - 1) / kWaveSize;
-  const bool is_small = dispatch.total_groups() < kManyWaves / waves_per_group;
+  const bool is_small = dispatch.total_groups() < kManyWaves / occupancy.waves_per_group;
   compile_after_ = dispatch.compile_after;
   if (is_small && compile_after_ != UINT32_MAX) compile_after_ *= kPatience;
   instructions_ = 0;

@@ -27,7 +27,7 @@ class WaveRunner final : AccessListener {
   bool suits(const Dispatch& dispatch) const;
 
   /// For each launch that it suits.
-  void begin_launch(const Dispatch& dispatch);
+  void begin_launch(const Dispatch& dispatch, const Occupancy& occupancy);
 
   /// Runs the group's current wave to the end of its turn, at full speed and unobserved. Then it hands the
   /// turn on to each later wave that can run, unless one has faulted or `instructions()` has reached

@@ -42,7 +42,7 @@ Worker::Worker(SharedLaunch& launch)
     runner_ = std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds,
                                            launch.observers);
   }
-  runner_->begin_launch(launch.dispatch);
+  runner_->begin_launch(launch.dispatch, launch.occupancy);
 }
 
 Worker::~Worker() {

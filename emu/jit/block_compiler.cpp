@@ -4,7 +4,6 @@
 
 #include "emu/jit/load_emitter.hpp"
 #include "emu/jit/recipes.hpp"
-
 #include "emu/jit/scalar_emitter.hpp"
 #include "emu/jit/turn_emitter.hpp"
 #include "emu/jit/vector_run.hpp"

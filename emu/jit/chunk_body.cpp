@@ -137,8 +137,7 @@ class BodyEmitter {
   void fetch_leads(Chunk chunk, uint64_t vgpr) {
     const x86::Vec to = registers_.allocate(chunk);
     a_.mov(x86::rax, known_rows_pointer());
-    a_.vmovaps(to.ymm(), x86::ptr(x86::rax, static_cast<int32_t>(offsetof(KnownRows, leads) +
-                                                                 vgpr * sizeof(RowSteps))));
+    a_.vmovaps(to.ymm(), x86::ptr(x86::rax, known_leads_field(vgpr)));
   }
 
   void spread_bytes(Chunk chunk, const x86::Mem& bytes) {

@@ -55,7 +55,6 @@ x86::Mem ChunkRegisters::home_of(Chunk chunk) {
     case ChunkNode::Form::constant: return constants_.repeating(node.detail);
     case ChunkNode::Form::table: return constants_.small_qwords(node.detail);
     case ChunkNode::Form::vgpr: return vgpr_chunk(node.detail);
-
     case ChunkNode::Form::slot: return frame_slot(node.detail, kRepeatingBytes);
     default: return frame_slot(*values_[chunk].slot, program_.host().bytes());
   }

@@ -113,6 +113,16 @@ struct Frame {
   std::array<uint64_t, 256> lane_bytes = kLaneBytes;
   std::array<KnownRows, kMostWavesInGroup> known_rows;
 };
+
+/// The offset in the frame of the size that bounds an access of LDS.
+inline size_t lds_size_field(bool limited_by_m0) {
+  return limited_by_m0 ? offsetof(Frame, lds_size_under_m0) : offsetof(Frame, lds_size);
+}
+
+/// The offset in a wave's KnownRows of the leads of a VGPR.
+inline int32_t known_leads_field(size_t vgpr) {
+  return static_cast<int32_t>(offsetof(KnownRows, leads) + vgpr * sizeof(KnownRows::leads[0]));
+}
 static_assert(sizeof(RecentBuffer) == sizeof(Frame::Slot) &&
               offsetof(Frame, recent_buffers) == offsetof(Frame, slots) + sizeof(Frame::slots));
 

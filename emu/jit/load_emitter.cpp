@@ -86,8 +86,7 @@ void load_lds_window(x86::Assembler& a, ConstantPool& constants, const FusedLoad
   const Transfer& transfer = dword.load->transfer();
   const uint32_t displacement = transfer.displacements[dword.number];
   const auto bytes = static_cast<int32_t>(operands.result.size());
-  const x86::Mem size =
-      qword_of_frame(transfer.limited_by_m0 ? offsetof(Frame, lds_size_under_m0) : offsetof(Frame, lds_size));
+  const x86::Mem size = qword_of_frame(lds_size_field(transfer.limited_by_m0));
   const x86::Mem start = qword_of_frame(offsetof(Frame, lds));
   if (transfer.address_wraps && transfer.offset != 0) {
     a.add(x86::eax, transfer.offset);

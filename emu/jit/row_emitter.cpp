@@ -26,9 +26,7 @@ x86::Mem known_bits() { return wave_field(offsetof(Wave, vgprs_with_known_rows),
 x86::Mem known_steps(unsigned vgpr) {
   return x86::word_ptr(kKnown, static_cast<int32_t>(offsetof(KnownRows, steps) + vgpr * sizeof(uint16_t)));
 }
-x86::Mem known_leads(unsigned vgpr) {
-  return x86::ptr(kKnown, static_cast<int32_t>(offsetof(KnownRows, leads) + vgpr * sizeof(RowSteps)));
-}
+x86::Mem known_leads(unsigned vgpr) { return x86::ptr(kKnown, known_leads_field(vgpr)); }
 
 void note_as_known(x86::Assembler& a, unsigned vgpr, uint16_t number_of_steps) {
   a.or_(known_bits(), kKnownBit);

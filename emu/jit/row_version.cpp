@@ -166,8 +166,7 @@ class RowVersion::Emitter {
     Chunk starts = 0;
     if (address.space == Transfer::Space::lds) {
       if (!address.wraps) require_zero(high);
-      const Chunk size = p.leaf(Form::frame_dword, address.limited_by_m0 ? offsetof(Frame, lds_size_under_m0)
-                                                                         : offsetof(Frame, lds_size));
+      const Chunk size = p.leaf(Form::frame_dword, lds_size_field(address.limited_by_m0));
       starts = p.apply(Inst::kIdVpmaxsd, {p.subtract(size, p.dwords(address.bytes_needed() - 1)), zero});
     } else {
       const size_t buffer = out_.storage.buffers++;
@@ -306,7 +305,6 @@ class RowVersion::Emitter {
       a_.lea(x86::rdx, x86::ptr(kVgprRegister, data * static_cast<int>(sizeof(Lanes))));
       a_.mov(x86::rcx, scalar_register(isa::kExec, 2));
       a_.mov(x86::r8, &store);
-
       a_.call(store.run);
     }
   }

@@ -7,6 +7,7 @@
 
 #include "emu/semantics/scalar/operand.hpp"
 #include "emu/semantics/step.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu::jit {
 
@@ -57,7 +58,7 @@ struct Transfer {
   std::array<uint32_t, 2> scratch_descriptor{};
 
   /// By wave of a workgroup: where it went last time. Only prefetching goes by this.
-  mutable std::array<uint32_t, 16> last_leads{};
+  mutable std::array<uint32_t, kMostWavesInGroup> last_leads{};
 
   uint32_t scalar_offset_of(const Wave& wave) const {
     const bool is_constant = scalar_offset.kind == ScalarSource::Kind::constant;

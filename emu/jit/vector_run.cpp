@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "emu/jit/recipes.hpp"
-
 #include "emu/jit/vector_lowering.hpp"
 #include "emu/semantics/vector/operands.hpp"
 

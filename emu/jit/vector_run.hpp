@@ -91,6 +91,7 @@ class VectorRun {
   void emit_both_versions(uint64_t pc);
 
   ScalarSet masks_held_back() const;
+  ScalarSet scalars_read_by(const Transfer& transfer, uint64_t pc) const;
   void count(Chunk value);
   bool is_long(uint64_t pc) const;
   bool must_finish_before(const VectorPlan& plan, std::optional<HostFloatMode> float_mode, uint64_t pc) const;

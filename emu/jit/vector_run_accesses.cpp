@@ -13,10 +13,13 @@ constexpr size_t kMostSteps = 60'000;
 
 }  // namespace
 
+ScalarSet VectorRun::scalars_read_by(const Transfer& transfer, uint64_t pc) const {
+  return liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
+}
+
 void VectorRun::add(FusedLoad& load, uint64_t pc) {
   const Transfer& transfer = load.transfer();
-  const ScalarSet reads =
-      liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
+  const ScalarSet reads = scalars_read_by(transfer, pc);
   // A flat load can read private memory, and so make it grow and move.
   const bool meets_private = transfer.space == Transfer::Space::global && pending_.private_frame;
   if (is_long(pc) || !pending_.stores.empty() || meets_private || (reads & masks_held_back()).any())
@@ -44,8 +47,7 @@ bool VectorRun::add_store(const Transfer& transfer, const isa::Instruction& inst
                           const asmjit::Label& declined) {
   const isa::Memory& memory = isa::operation(instruction.op).memory;
   if (memory.action != isa::Action::store || transfer.space == Transfer::Space::scratch) return false;
-  const ScalarSet reads =
-      liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
+  const ScalarSet reads = scalars_read_by(transfer, pc);
   if (pending_.stores.size() == kMostStores || (reads & masks_held_back()).any()) finish(pc);
   const std::optional<Chunk> high =
       instruction.address.dwords == 2 ? std::optional(vgpr(transfer.address + 1)) : std::nullopt;
