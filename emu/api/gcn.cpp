@@ -7,7 +7,7 @@
 
 #include "asm/assembler.hpp"
 #include "emu/check/checker.hpp"
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 #include "isa/codec/target_names.hpp"
 #include "isa/support/error.hpp"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "emu/check/options.hpp"
-#include "emu/runtime/launch_file.hpp"
+#include "emu/launchfile/launch_file.hpp"
 #include "emu/runtime/tool.hpp"
 
 namespace gcn::check {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "emu/runtime/finding.hpp"
+#include "emu/report/finding.hpp"
 
 namespace gcn::check {
 

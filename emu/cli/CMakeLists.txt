@@ -12,8 +12,8 @@ gcn_layer(gcn_cli
           test.cpp
           trace.cpp
           value_view.cpp
-  PUBLIC gcn_command gcn_session
-  PRIVATE gcn_check gcn_debug_dap gcn_debug_terminal gcn_monitor gcn_opencl_settings gcn_profile Threads::Threads)
+  PUBLIC gcn_command gcn_launchfile
+  PRIVATE gcn_check gcn_debug_dap gcn_debug_terminal gcn_host gcn_opencl_settings gcn_profile Threads::Threads)
 
 add_executable(gcnemu main.cpp)
 target_link_libraries(gcnemu PRIVATE gcn_cli)

@@ -5,22 +5,22 @@
 #include <string_view>
 #include <vector>
 
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 
 namespace gcn::cli {
 
 /// Tells which buffer arguments a launch changed, without keeping a copy of them.
 class BufferChanges {
  public:
-  /// After Session::prepare, and before the launch runs.
-  explicit BufferChanges(const emu::Session& session) : session_(session) {
-    for (const emu::TypedArgument& typed : session.arguments()) hashes_.push_back(hash_of(typed));
+  /// After LaunchSet::prepare, and before the launch runs.
+  explicit BufferChanges(const emu::LaunchSet& launch_set) : launch_set_(launch_set) {
+    for (const emu::TypedArgument& typed : launch_set.arguments()) hashes_.push_back(hash_of(typed));
   }
 
   std::vector<size_t> changed_arguments() const {
     std::vector<size_t> changed;
     for (size_t index = 0; index < hashes_.size(); ++index) {
-      if (hash_of(session_.arguments()[index]) != hashes_[index]) changed.push_back(index);
+      if (hash_of(launch_set_.arguments()[index]) != hashes_[index]) changed.push_back(index);
     }
     return changed;
   }
@@ -33,7 +33,7 @@ class BufferChanges {
         {reinterpret_cast<const char*>(buffer->bytes().data()), buffer->size()});
   }
 
-  const emu::Session& session_;
+  const emu::LaunchSet& launch_set_;
   std::vector<size_t> hashes_;
 };
 

@@ -14,7 +14,7 @@
 #include "emu/check/checker.hpp"
 #include "emu/cli/launch_runner.hpp"
 #include "emu/cli/verbs.hpp"
-#include "emu/monitor/monitor.hpp"
+#include "emu/host/monitor.hpp"
 #include "emu/opencl/marks.hpp"
 #include "emu/opencl/settings.hpp"
 #include "isa/support/error.hpp"

@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "emu/runtime/npy.hpp"
+#include "emu/launchfile/npy.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/text.hpp"
 
@@ -18,7 +18,7 @@ constexpr size_t kMostValuesInline = 4096;
 constexpr size_t kMostMismatchesShown = 4;
 
 const emu::LaunchSpec& spec_of(const FinishedLaunch& launch) {
-  return launch.session.file().launches[launch.index];
+  return launch.launch_set.file().launches[launch.index];
 }
 
 bool names_npy(const emu::ExpectedValues& values) {
@@ -90,9 +90,9 @@ std::optional<std::string> mismatch_between(const emu::Values& expected, const e
 
 std::optional<std::string> value_difference(const emu::ExpectedValues& expected,
                                             const FinishedLaunch& launch) {
-  const std::optional<emu::NamedValues> actual = launch.session.read(expected.what, launch.result);
+  const std::optional<emu::NamedValues> actual = launch.launch_set.read(expected.what, launch.result);
   if (!actual) return "the first wave did not end";
-  const emu::LaunchFile& file = launch.session.file();
+  const emu::LaunchFile& file = launch.launch_set.file();
   try {
     return mismatch_between(values_expected(expected, actual->values, file), *actual, file.tolerance);
   } catch (const InputError& error) {
@@ -111,7 +111,7 @@ std::string printf_difference(const std::string& expected, const std::string& ac
 
 void record_values(emu::ExpectedValues& expected, const emu::NamedValues& actual,
                    const FinishedLaunch& launch) {
-  const emu::LaunchFile& file = launch.session.file();
+  const emu::LaunchFile& file = launch.launch_set.file();
   std::string npy_name = !expected.texts.empty() && names_npy(expected) ? expected.texts.front() : "";
   expected.texts.clear();
   for (size_t index = 0; index < std::min(actual.values.size(), kMostValuesInline + 1); ++index) {
@@ -176,7 +176,7 @@ emu::Expectation record_expectation(const FinishedLaunch& launch) {
         some_message_holds(result, old->message) ? old->message : result.findings.back().message;
   }
   for (emu::ExpectedValues& values : values_to_record(launch)) {
-    const std::optional<emu::NamedValues> actual = launch.session.read(values.what, result);
+    const std::optional<emu::NamedValues> actual = launch.launch_set.read(values.what, result);
     if (!actual) continue;
     if (values.texts.empty() || value_difference(values, launch)) record_values(values, *actual, launch);
     recorded.values.push_back(std::move(values));

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 
 namespace gcn::cli {
 
 /// A launch that has just run.
 struct FinishedLaunch {
-  const emu::Session& session;
+  const emu::LaunchSet& launch_set;
   size_t index = 0;
   const emu::LaunchResult& result;
   /// The arguments whose buffers it changed.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "emu/runtime/settings.hpp"
+#include "emu/launchfile/settings.hpp"
 #include "isa/codec/target_names.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "emu/runtime/launch_file.hpp"
+#include "emu/launchfile/launch_file.hpp"
 #include "isa/command/command.hpp"
 
 namespace gcn::cli {

@@ -9,8 +9,8 @@
 #include "emu/check/checker.hpp"
 #include "emu/cli/buffer_changes.hpp"
 #include "emu/cli/value_view.hpp"
-#include "emu/monitor/monitor.hpp"
-#include "emu/runtime/npy.hpp"
+#include "emu/host/monitor.hpp"
+#include "emu/launchfile/npy.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 
@@ -52,20 +52,20 @@ struct PendingSave {
 
 class LaunchRunner {
  public:
-  LaunchRunner(emu::Session& session, const RunPlan& plan, std::vector<emu::Tool*> tools)
-      : session_(session), plan_(plan), tools_(std::move(tools)) {}
+  LaunchRunner(emu::LaunchSet& launch_set, const RunPlan& plan, std::vector<emu::Tool*> tools)
+      : launch_set_(launch_set), plan_(plan), tools_(std::move(tools)) {}
 
   /// False if no more launches should follow.
   bool run(size_t index) {
-    const emu::LaunchSpec& spec = session_.file().launches[index];
-    emu::Launch& launch = session_.prepare(index);
+    const emu::LaunchSpec& spec = launch_set_.file().launches[index];
+    emu::Launch& launch = launch_set_.prepare(index);
     std::vector<std::string> shown = spec.print;
     for (const std::string& save : spec.save) shown.push_back(cut_save(save).first);
-    for (const std::string& what : shown) session_.check_readable(what);
-    const auto is_argument = [this](const std::string& what) { return session_.find(what) != nullptr; };
+    for (const std::string& what : shown) launch_set_.check_readable(what);
+    const auto is_argument = [this](const std::string& what) { return launch_set_.find(what) != nullptr; };
     if (std::ranges::all_of(shown, is_argument)) launch.forgo_registers();
     std::optional<BufferChanges> changes;
-    if (plan_.show_changes && spec.print.empty()) changes.emplace(session_);
+    if (plan_.show_changes && spec.print.empty()) changes.emplace(launch_set_);
 
     const emu::LaunchResult result = launch.run(tools_);
     if (plan_.print_printf) fmt::print("{}", result.printed);
@@ -97,7 +97,7 @@ class LaunchRunner {
 
   void print_values(const emu::LaunchSpec& spec, const emu::LaunchResult& result) {
     for (const std::string& what : spec.print) {
-      std::optional<emu::NamedValues> named = session_.read(what, result);
+      std::optional<emu::NamedValues> named = launch_set_.read(what, result);
       fmt::print("{}", named ? full_view(*named) : what + " is not known: the first wave did not end\n");
       if (named) report_.set(std::move(*named));
     }
@@ -105,7 +105,7 @@ class LaunchRunner {
 
   void print_changes(const emu::Launch& launch, const BufferChanges& changes) const {
     for (const size_t index : changes.changed_arguments()) {
-      const emu::TypedArgument& typed = session_.arguments()[index];
+      const emu::TypedArgument& typed = launch_set_.arguments()[index];
       const std::string& name = launch.arguments()[index].name;
       const std::string label = fmt::format("arg{}{}", index, name.empty() ? "" : " (" + name + ")");
       fmt::print("{}", short_view(label, typed.type, typed.argument.buffer->bytes()));
@@ -114,13 +114,13 @@ class LaunchRunner {
 
   void keep_for_saving(const std::string& save, const emu::LaunchResult& result) {
     const auto [what, name] = cut_save(save);
-    const emu::TypedArgument* typed = session_.find(what);
-    saves_.push_back({session_.file().resolve(name),
-                      {session_.read(what, result).value().values,
+    const emu::TypedArgument* typed = launch_set_.find(what);
+    saves_.push_back({launch_set_.file().resolve(name),
+                      {launch_set_.read(what, result).value().values,
                        typed != nullptr ? typed->shape : std::vector<uint64_t>()}});
   }
 
-  emu::Session& session_;
+  emu::LaunchSet& launch_set_;
   const RunPlan& plan_;
   std::vector<emu::Tool*> tools_;
   emu::Report report_;
@@ -138,12 +138,12 @@ int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   fmt::print(stderr, "{}", built.messages);
   if (!built.succeeded()) return 1;
 
-  emu::Session session(std::move(file), built);
+  emu::LaunchSet launch_set(std::move(file), built);
   emu::Monitor monitor(plan.show_progress);
   std::vector<emu::Tool*> tools = plan.tools;
   if (checker) tools.insert(tools.begin(), checker.get());
   tools.push_back(&monitor);
-  LaunchRunner runner(session, plan, std::move(tools));
+  LaunchRunner runner(launch_set, plan, std::move(tools));
   size_t finished = 0;
   while (finished < built.programs.size() && runner.run(finished)) ++finished;
   if (monitor.was_interrupted()) return emu::kInterruptedStatus;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "emu/cli/launch_options.hpp"
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 #include "emu/runtime/tool.hpp"
 #include "isa/support/file.hpp"
 

@@ -70,9 +70,9 @@ std::vector<Subject> subjects_of(const emu::LaunchFile& file) {
   if (!built.succeeded()) return {};
   if (file.path.empty()) return {from_kernel(file.launches.front(), *built.programs.front(), *built.target)};
   std::vector<Subject> subjects;
-  emu::Session session(file, built);
+  emu::LaunchSet launch_set(file, built);
   for (size_t index = 0; index < file.launches.size(); ++index) {
-    const emu::Launch& launch = session.prepare(index);
+    const emu::Launch& launch = launch_set.prepare(index);
     const emu::GroupDemand demand =
         profile::demand_of(launch.kernel(), items_in(launch.shape()), launch.dispatch().lds_bytes);
     subjects.push_back({launch.kernel().name.empty() ? launch.program().name() : launch.kernel().name,

@@ -12,7 +12,7 @@
 #include "emu/cli/golden.hpp"
 #include "emu/cli/launch_runner.hpp"
 #include "emu/cli/verbs.hpp"
-#include "emu/monitor/monitor.hpp"
+#include "emu/host/monitor.hpp"
 #include "isa/support/diagnosed_error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
@@ -99,16 +99,16 @@ class TestRun {
       problems_ += built.messages;
       return false;
     }
-    emu::Session session(file, built);
+    emu::LaunchSet launch_set(file, built);
     const std::unique_ptr<check::Checker> checker = check::checker_for(file);
     std::vector<emu::Tool*> tools = {&monitor_};
     if (checker) tools.insert(tools.begin(), checker.get());
     for (size_t index = 0; index < file.launches.size(); ++index) {
-      emu::Launch& launch = session.prepare(index);
-      const BufferChanges changes(session);
+      emu::Launch& launch = launch_set.prepare(index);
+      const BufferChanges changes(launch_set);
       const emu::LaunchResult result = launch.run(tools);
       if (result.abandoned) return false;
-      visit(FinishedLaunch{session, index, result, changes.changed_arguments()});
+      visit(FinishedLaunch{launch_set, index, result, changes.changed_arguments()});
     }
     return true;
   }

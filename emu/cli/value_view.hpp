@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "emu/runtime/values.hpp"
+#include "emu/report/values.hpp"
 
 namespace gcn::cli {
 

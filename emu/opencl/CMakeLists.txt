@@ -1,13 +1,13 @@
 find_package(OpenCLHeaders REQUIRED)
 
 # `gcnemu exec` shares these with the driver.
-gcn_layer(gcn_opencl_settings SOURCES settings.cpp PUBLIC gcn_session gcn_command)
+gcn_layer(gcn_opencl_settings SOURCES settings.cpp PUBLIC gcn_launchfile gcn_command)
 
 # The installable client driver, which the system's OpenCL loader opens.
 add_library(gcnemu-opencl MODULE
   api.cpp box.cpp context.cpp device.cpp event.cpp icd.cpp image.cpp kernel.cpp launcher.cpp mapping.cpp
   memory.cpp ndrange.cpp platform.cpp program.cpp queue.cpp sampler.cpp saved_launch.cpp transfers.cpp)
-target_link_libraries(gcnemu-opencl PRIVATE gcn_check gcn_debug_terminal gcn_monitor gcn_opencl_settings gcn_profile OpenCL::Headers)
+target_link_libraries(gcnemu-opencl PRIVATE gcn_check gcn_debug_terminal gcn_host gcn_opencl_settings gcn_profile OpenCL::Headers)
 target_compile_definitions(gcnemu-opencl PRIVATE GCN_VERSION="${PROJECT_VERSION}")
 target_link_options(gcnemu-opencl PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--no-undefined,-z,nodelete")

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "emu/check/checker.hpp"
-#include "emu/monitor/monitor.hpp"
+#include "emu/host/monitor.hpp"
 #include "emu/opencl/marks.hpp"
 #include "emu/opencl/saved_launch.hpp"
 #include "isa/support/error.hpp"

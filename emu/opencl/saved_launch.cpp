@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "emu/runtime/npy.hpp"
+#include "emu/launchfile/npy.hpp"
 #include "isa/support/file.hpp"
 
 namespace gcn::opencl {

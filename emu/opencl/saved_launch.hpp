@@ -6,10 +6,10 @@
 #include <span>
 #include <string>
 
+#include "emu/launchfile/launch_file.hpp"
 #include "emu/opencl/kernel.hpp"
 #include "emu/opencl/settings.hpp"
 #include "emu/runtime/launch.hpp"
-#include "emu/runtime/launch_file.hpp"
 
 namespace gcn::opencl {
 

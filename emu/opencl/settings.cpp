@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "emu/compile/toolchain.hpp"
-#include "emu/runtime/settings.hpp"
+#include "emu/launchfile/settings.hpp"
 #include "isa/codec/target_names.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/text.hpp"

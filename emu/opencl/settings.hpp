@@ -8,7 +8,7 @@
 
 #include "emu/compile/compiler.hpp"
 #include "emu/debug/terminal/options.hpp"
-#include "emu/runtime/launch_file.hpp"
+#include "emu/launchfile/launch_file.hpp"
 #include "isa/command/command.hpp"
 
 namespace gcn::opencl {

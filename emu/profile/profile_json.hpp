@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "emu/profile/kernel_profile.hpp"
-#include "emu/runtime/report.hpp"
+#include "emu/report/report.hpp"
 
 namespace gcn::profile {
 

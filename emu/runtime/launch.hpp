@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "emu/exec/dispatch.hpp"
+#include "emu/report/finding.hpp"
+#include "emu/report/report.hpp"
 #include "emu/runtime/argument.hpp"
-#include "emu/runtime/finding.hpp"
 #include "emu/runtime/module.hpp"
 #include "emu/runtime/parameters.hpp"
-#include "emu/runtime/report.hpp"
 #include "emu/runtime/tool.hpp"
 
 namespace gcn::emu {

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "emu/runtime/values.hpp"
+#include "emu/report/values.hpp"
 #include "isa/support/bytes.hpp"
 
 namespace gcn::emu {

@@ -4,8 +4,8 @@
 
 #include "emu/exec/execution.hpp"
 #include "emu/exec/observer.hpp"
-#include "emu/runtime/finding.hpp"
-#include "emu/runtime/report.hpp"
+#include "emu/report/finding.hpp"
+#include "emu/report/report.hpp"
 
 namespace gcn::emu {
 

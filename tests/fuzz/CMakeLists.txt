@@ -8,7 +8,7 @@ target_compile_options(fuzzer PRIVATE -O0)
 set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 if(NOT GCN_FUZZER STREQUAL toolchain)
   target_sources(fuzzer PRIVATE emulator_targets.cpp)
-  target_link_libraries(fuzzer PRIVATE gcn_check gcn_debug_terminal gcn_session)
+  target_link_libraries(fuzzer PRIVATE gcn_check gcn_debug_terminal gcn_launchfile)
 endif()
 
 if(GCN_FUZZER)

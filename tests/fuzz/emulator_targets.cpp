@@ -7,8 +7,8 @@
 #include "emu/debug/expr/evaluate.hpp"
 #include "emu/debug/expr/format.hpp"
 #include "emu/debug/terminal/terminal.hpp"
-#include "emu/runtime/npy.hpp"
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
+#include "emu/launchfile/npy.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/text.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -56,17 +56,17 @@ const Registration launch_file("launch-file", [](std::string_view input) {
   file.device = kSmallDevice;
   file.launches.resize(1);
   file.launches.front().kernel.clear();
-  emu::Session session(file, snippet);
-  const emu::LaunchResult result = session.prepare(0).run();
-  for (const std::string& what : file.launches.front().print) session.read(what, result);
+  emu::LaunchSet launch_set(file, snippet);
+  const emu::LaunchResult result = launch_set.prepare(0).run();
+  for (const std::string& what : file.launches.front().print) launch_set.read(what, result);
 });
 
 void debug_with(std::vector<std::string> commands, const emu::LaunchSpec& spec,
                 const emu::BuiltPrograms& built) {
-  emu::Session session({.device = kSmallDevice, .launches = {spec}}, built);
+  emu::LaunchSet launch_set({.device = kSmallDevice, .launches = {spec}}, built);
   check::Checker checker;
   debug::Terminal terminal({.commands = std::move(commands), .is_batch = true}, &checker, 1);
-  for (const emu::Finding& finding : session.prepare(0).run(std::array{&terminal.tool()}).findings) {
+  for (const emu::Finding& finding : launch_set.prepare(0).run(std::array{&terminal.tool()}).findings) {
     render(finding);
   }
 }
@@ -179,15 +179,15 @@ std::vector<emu::NamedValues> end_state(const emu::BuiltPrograms& built, uint64_
                                         std::span<emu::Tool* const> tools = {}) {
   setenv("GCN_JIT", jit, 1);
   const emu::LaunchSpec spec{.local = {items}, .arguments = {"buf:u32:256:iota"}};
-  emu::Session session({.device = kSmallDevice, .launches = {spec}}, built);
-  emu::Launch& launch = session.prepare(0);
+  emu::LaunchSet launch_set({.device = kSmallDevice, .launches = {spec}}, built);
+  emu::Launch& launch = launch_set.prepare(0);
   const emu::LaunchResult result = launch.run(tools);
   for (const emu::Finding& finding : result.findings) render(finding);
   if (result.status == emu::Status::fault) return {};
 
   std::vector<emu::NamedValues> state;
   for (const char* what : {"arg0", "lds", "exec", "vcc", "scc", "m0"})
-    state.push_back(*session.read(what, result));
+    state.push_back(*launch_set.read(what, result));
   const auto add = [&state](const char* name, std::span<const std::byte> bytes) {
     state.push_back({name, {.bytes = {bytes.begin(), bytes.end()}}});
   };

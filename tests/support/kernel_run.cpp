@@ -17,10 +17,10 @@ KernelRun::KernelRun(std::string_view source, const std::string& name, const Ker
                              .local = setup.local,
                              .lds = setup.lds,
                              .arguments = setup.arguments};
-  session_ =
-      std::make_unique<emu::Session>(emu::LaunchFile{.device = setup.device, .launches = {spec}},
-                                     emu::BuiltPrograms{.target = &target, .programs = {built.program}});
-  launch_ = &session_->prepare(0);
+  launch_set_ =
+      std::make_unique<emu::LaunchSet>(emu::LaunchFile{.device = setup.device, .launches = {spec}},
+                                       emu::BuiltPrograms{.target = &target, .programs = {built.program}});
+  launch_ = &launch_set_->prepare(0);
   result_ = launch_->run(setup.tools);
 }
 

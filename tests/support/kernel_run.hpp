@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 
 namespace gcn::test {
 
@@ -43,7 +43,7 @@ class KernelRun {
   /// What `--print` takes: "v3", "s2", "exec", "lds", "arg0", an argument's name.
   template <class Number = uint32_t>
   std::vector<Number> values(const std::string& what) const {
-    const std::vector<std::byte> bytes = session_->read(what, result_).value().values.bytes;
+    const std::vector<std::byte> bytes = launch_set_->read(what, result_).value().values.bytes;
     std::vector<Number> numbers(bytes.size() / sizeof(Number));
     std::memcpy(numbers.data(), bytes.data(), numbers.size() * sizeof(Number));
     return numbers;
@@ -54,7 +54,7 @@ class KernelRun {
   }
 
  private:
-  std::unique_ptr<emu::Session> session_;
+  std::unique_ptr<emu::LaunchSet> launch_set_;
   emu::Launch* launch_ = nullptr;
   emu::LaunchResult result_;
 };

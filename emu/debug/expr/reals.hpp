@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "emu/debug/expr/type.hpp"
-#include "emu/runtime/values.hpp"
+#include "emu/report/values.hpp"
 
 namespace gcn::debug {
 

@@ -7,7 +7,7 @@
 
 #include "emu/debug/expr/value.hpp"
 #include "emu/debug/replay/wave_id.hpp"
-#include "emu/runtime/finding.hpp"
+#include "emu/report/finding.hpp"
 #include "isa/object/code_object.hpp"
 
 namespace gcn::debug {

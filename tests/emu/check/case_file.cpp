@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "emu/runtime/settings.hpp"
+#include "emu/launchfile/settings.hpp"
 #include "isa/support/text.hpp"
 #include "tests/support/programs.hpp"
 

@@ -15,7 +15,7 @@
 #include <string>
 #include <vector>
 
-#include "emu/runtime/launch_file.hpp"
+#include "emu/launchfile/launch_file.hpp"
 
 namespace gcn::test {
 

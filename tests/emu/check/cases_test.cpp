@@ -2,7 +2,7 @@
 #include <catch2/catch.hpp>
 
 #include "emu/check/checker.hpp"
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 #include "isa/codec/target_names.hpp"
 #include "tests/emu/check/case_file.hpp"
 
@@ -27,9 +27,9 @@ struct CaseOutcome {
 CaseOutcome run_case(const SharedProgram& program, const emu::LaunchSpec& launch,
                      std::vector<emu::Tool*> tools) {
   const emu::LaunchFile file{.device = {.threads = 1, .max_steps = 10'000'000}, .launches = {launch}};
-  emu::Session session(file, {.target = &program->object().target(), .programs = {program}});
-  CaseOutcome outcome{session.prepare(0).run(tools)};
-  for (const emu::TypedArgument& typed : session.arguments()) {
+  emu::LaunchSet launch_set(file, {.target = &program->object().target(), .programs = {program}});
+  CaseOutcome outcome{launch_set.prepare(0).run(tools)};
+  for (const emu::TypedArgument& typed : launch_set.arguments()) {
     if (const auto& buffer = typed.argument.buffer)
       outcome.buffers.emplace_back(buffer->bytes().begin(), buffer->bytes().end());
   }

@@ -1,4 +1,4 @@
-#include "emu/runtime/launch_file.hpp"
+#include "emu/launchfile/launch_file.hpp"
 
 #include <catch2/catch.hpp>
 

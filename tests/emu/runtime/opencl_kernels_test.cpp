@@ -7,7 +7,7 @@
 #include <numeric>
 #include <random>
 
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 #include "isa/codec/target_names.hpp"
 #include "tests/support/programs.hpp"
 

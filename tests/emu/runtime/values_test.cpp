@@ -4,8 +4,8 @@
 #include <numeric>
 #include <random>
 
-#include "emu/runtime/argument_spec.hpp"
-#include "emu/runtime/npy.hpp"
+#include "emu/launchfile/argument_spec.hpp"
+#include "emu/launchfile/npy.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "emu/check/checker.hpp"
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 #include "emu/state/host_simd.hpp"
 #include "isa/codec/target_names.hpp"
 
@@ -23,14 +23,14 @@ std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<Item
       .global = {inputs.size()},
       .local = {kernel.group_size},
       .arguments = {fmt::format("buf:u64:{}", 4 * inputs.size()), fmt::format("buf:u64:{}", results.size())}};
-  emu::Session session({.device = {.threads = 1, .max_steps = 1'000'000'000}, .launches = {spec}},
-                       {.target = &kernel.program->object().target(), .programs = {kernel.program}});
-  emu::Launch& launch = session.prepare(0);
-  session.arguments()[0].argument.buffer->write(0, std::as_bytes(std::span(inputs)));
+  emu::LaunchSet launch_set({.device = {.threads = 1, .max_steps = 1'000'000'000}, .launches = {spec}},
+                            {.target = &kernel.program->object().target(), .programs = {kernel.program}});
+  emu::Launch& launch = launch_set.prepare(0);
+  launch_set.arguments()[0].argument.buffer->write(0, std::as_bytes(std::span(inputs)));
   launch.forgo_registers();
   const emu::LaunchResult result = launch.run(tools);
   if (result.status != emu::Status::ok) throw std::runtime_error(render(result.findings.back()));
-  const std::span<const std::byte> stored = session.arguments()[1].argument.buffer->bytes();
+  const std::span<const std::byte> stored = launch_set.arguments()[1].argument.buffer->bytes();
   std::memcpy(results.data(), stored.data(), stored.size());
   return results;
 }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "emu/runtime/build.hpp"
+#include "emu/launchfile/build.hpp"
 
 namespace gcn::test {
 

@@ -17,7 +17,7 @@
 #include <numeric>
 
 #include "emu/check/checker.hpp"
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/number.hpp"
 #include "isa/support/text.hpp"
@@ -102,10 +102,10 @@ std::vector<Snippet> read_snippets(const std::filesystem::path& path) {
   return snippets;
 }
 
-void expect_value(const emu::Session& session, const emu::LaunchResult& result, const std::string& what,
+void expect_value(const emu::LaunchSet& launch_set, const emu::LaunchResult& result, const std::string& what,
                   const std::string& text) {
   const std::vector<std::string> name_and_lane = parts_of(what, '@');
-  const std::vector<std::byte> bytes = session.read(name_and_lane[0], result).value().values.bytes;
+  const std::vector<std::byte> bytes = launch_set.read(name_and_lane[0], result).value().values.bytes;
   const size_t width = what == "exec" || what == "vcc" ? 8 : std::min<size_t>(4, bytes.size());
   const uint64_t number = text.starts_with('-') ? -parse_unsigned(text.substr(1)) : parse_unsigned(text);
   const uint64_t expected = width == 8 ? number : static_cast<uint32_t>(number);
@@ -134,12 +134,12 @@ void expect_findings(const Snippet& snippet, const emu::LaunchResult& result) {
 
 void run_snippet(const Snippet& snippet, const SharedProgram& program, const NamedNumbers& values,
                  const std::vector<emu::Tool*>& tools) {
-  emu::Session session({.device = {.threads = 1, .max_steps = 100'000}, .launches = {snippet.launch}},
-                       {.target = &program->object().target(), .programs = {program}});
-  emu::Launch& launch = session.prepare(0);
+  emu::LaunchSet launch_set({.device = {.threads = 1, .max_steps = 100'000}, .launches = {snippet.launch}},
+                            {.target = &program->object().target(), .programs = {program}});
+  emu::Launch& launch = launch_set.prepare(0);
   std::array<uint32_t, 256> dwords{};
   std::iota(dwords.begin(), dwords.end(), 0x1000);
-  session.arguments()[0].argument.buffer->write(0, std::as_bytes(std::span(dwords)));
+  launch_set.arguments()[0].argument.buffer->write(0, std::as_bytes(std::span(dwords)));
   const emu::LaunchResult result = launch.run(tools);
 
   std::string messages;
@@ -149,7 +149,7 @@ void run_snippet(const Snippet& snippet, const SharedProgram& program, const Nam
   CHECK(messages.find(snippet.fault) != std::string::npos);
   if (!tools.empty()) expect_findings(snippet, result);
   if (!result.first_wave) return;
-  for (const auto& [what, text] : values) expect_value(session, result, what, text);
+  for (const auto& [what, text] : values) expect_value(launch_set, result, what, text);
 }
 
 TEST_CASE("Each snippet gives its values and findings, on every engine") {

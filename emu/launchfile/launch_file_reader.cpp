@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "emu/runtime/launch_file.hpp"
-#include "emu/runtime/settings.hpp"
-#include "emu/runtime/toml_table.hpp"
+#include "emu/launchfile/launch_file.hpp"
+#include "emu/launchfile/settings.hpp"
+#include "emu/launchfile/toml_table.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/number.hpp"
 

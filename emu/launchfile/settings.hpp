@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "emu/runtime/launch_file.hpp"
+#include "emu/launchfile/launch_file.hpp"
 
 namespace gcn::emu {
 

@@ -1,4 +1,4 @@
-#include "emu/runtime/wave_values.hpp"
+#include "emu/launchfile/wave_values.hpp"
 
 #include <fmt/format.h>
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "emu/runtime/argument_spec.hpp"
-#include "emu/runtime/build.hpp"
+#include "emu/launchfile/argument_spec.hpp"
+#include "emu/launchfile/build.hpp"
+#include "emu/launchfile/launch_file.hpp"
 #include "emu/runtime/launch.hpp"
-#include "emu/runtime/launch_file.hpp"
 
 namespace gcn::emu {
 
@@ -31,10 +31,10 @@ BuiltPrograms build_programs(const LaunchFile& file, bool colour = false);
 LaunchShape shape_of(const LaunchSpec& spec, const isa::Kernel& kernel);
 
 /// A launch file made real: a device with its modules and shared buffers. All throws InputError for a
-/// bad spec. A new session starts afresh, with the same garbage.
-class Session {
+/// bad spec. A new set starts afresh, with the same garbage.
+class LaunchSet {
  public:
-  Session(LaunchFile file, const BuiltPrograms& built);
+  LaunchSet(LaunchFile file, const BuiltPrograms& built);
 
   const LaunchFile& file() const { return file_; }
   Device& device() { return device_; }

@@ -1,4 +1,4 @@
-#include "emu/monitor/monitor.hpp"
+#include "emu/host/monitor.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "emu/report/values.hpp"
 #include "emu/runtime/argument.hpp"
-#include "emu/runtime/values.hpp"
 
 namespace gcn::emu {
 

@@ -1,4 +1,4 @@
-#include "emu/runtime/finding.hpp"
+#include "emu/report/finding.hpp"
 
 #include <fmt/format.h>
 

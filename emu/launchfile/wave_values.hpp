@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "emu/report/values.hpp"
 #include "emu/runtime/launch.hpp"
-#include "emu/runtime/values.hpp"
 
 namespace gcn::emu {
 

@@ -1,4 +1,4 @@
-#include "emu/runtime/settings.hpp"
+#include "emu/launchfile/settings.hpp"
 
 #include <fmt/format.h>
 

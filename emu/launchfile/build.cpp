@@ -1,4 +1,4 @@
-#include "emu/runtime/build.hpp"
+#include "emu/launchfile/build.hpp"
 
 #include <fmt/core.h>
 

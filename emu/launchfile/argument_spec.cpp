@@ -1,4 +1,4 @@
-#include "emu/runtime/argument_spec.hpp"
+#include "emu/launchfile/argument_spec.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-#include "emu/runtime/npy.hpp"
+#include "emu/launchfile/npy.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/number.hpp"

@@ -1,4 +1,4 @@
-#include "emu/runtime/report.hpp"
+#include "emu/report/report.hpp"
 
 #include <fmt/format.h>
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "emu/runtime/values.hpp"
+#include "emu/report/values.hpp"
 #include "isa/support/file.hpp"
 
 namespace gcn::emu {

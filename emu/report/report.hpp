@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "emu/exec/execution.hpp"
-#include "emu/runtime/finding.hpp"
-#include "emu/runtime/values.hpp"
+#include "emu/report/finding.hpp"
+#include "emu/report/values.hpp"
 
 namespace gcn::emu {
 

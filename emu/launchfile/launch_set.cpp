@@ -1,11 +1,11 @@
-#include "emu/runtime/session.hpp"
+#include "emu/launchfile/launch_set.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "emu/runtime/wave_values.hpp"
+#include "emu/launchfile/wave_values.hpp"
 #include "isa/codec/target_names.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/number.hpp"
@@ -112,7 +112,7 @@ LaunchShape shape_of(const LaunchSpec& spec, const isa::Kernel& kernel) {
   return shape;
 }
 
-Session::Session(LaunchFile file, const BuiltPrograms& built)
+LaunchSet::LaunchSet(LaunchFile file, const BuiltPrograms& built)
     : file_(std::move(file)), device_(*built.target, file_.device) {
   std::map<const Program*, std::shared_ptr<Module>> loaded;
   for (const std::shared_ptr<const Program>& program : built.programs) {
@@ -128,13 +128,13 @@ Session::Session(LaunchFile file, const BuiltPrograms& built)
   }
 }
 
-void Session::share(const std::string& name, TypedArgument typed) {
+void LaunchSet::share(const std::string& name, TypedArgument typed) {
   if (!shared_.emplace(name, std::move(typed)).second) {
     throw InputError(fmt::format("'{}' names more than one buffer, image or sampler", name));
   }
 }
 
-TypedArgument Session::make_buffer(const std::string& spec, const std::string& name) {
+TypedArgument LaunchSet::make_buffer(const std::string& spec, const std::string& name) {
   TypedArgument typed = make(spec, seed_for_name(name));
   if (typed.argument.kind != Argument::Kind::buffer || !typed.argument.buffer) {
     throw InputError(fmt::format("'{}' needs a buffer, such as \"buf:f32:64\", not '{}'", name, spec));
@@ -143,7 +143,7 @@ TypedArgument Session::make_buffer(const std::string& spec, const std::string& n
   return typed;
 }
 
-TypedArgument Session::make_image(const std::string& name, const ImageSpec& image) {
+TypedArgument LaunchSet::make_image(const std::string& name, const ImageSpec& image) {
   const uint64_t bytes = image.layout.bytes();
   if (!image.layout.fits_device())
     throw InputError(fmt::format("the image '{}' is too large for its kind", name));
@@ -158,7 +158,7 @@ TypedArgument Session::make_image(const std::string& name, const ImageSpec& imag
           element_type_of(image.layout.format.type)};
 }
 
-TypedArgument Session::make(const std::string& spec, uint64_t seed) {
+TypedArgument LaunchSet::make(const std::string& spec, uint64_t seed) {
   if (!spec.starts_with('@')) return make_argument(spec, device_, file_.resolve({}), seed);
   const size_t plus = std::min(spec.find('+'), spec.size());
   const auto found = shared_.find(spec.substr(1, plus - 1));
@@ -178,7 +178,7 @@ TypedArgument Session::make(const std::string& spec, uint64_t seed) {
   return {Argument::of_buffer(std::make_shared<Buffer>(whole.buffer, offset, size)), found->second.type};
 }
 
-Launch& Session::prepare(size_t index) {
+Launch& LaunchSet::prepare(size_t index) {
   const LaunchSpec& spec = file_.launches.at(index);
   const Module& module = *modules_.at(index);
   const isa::Kernel& kernel = module.program().kernel(spec.kernel);
@@ -192,7 +192,7 @@ Launch& Session::prepare(size_t index) {
   return launch_.emplace(module, kernel, shape_of(spec, kernel), std::move(arguments));
 }
 
-const TypedArgument* Session::find(const std::string& what) const {
+const TypedArgument* LaunchSet::find(const std::string& what) const {
   const std::string name = cut_view_type(what).first;
   for (size_t index = 0; index < arguments_.size(); ++index) {
     if (launch_->arguments()[index].name == name) return &arguments_[index];
@@ -205,11 +205,11 @@ const TypedArgument* Session::find(const std::string& what) const {
       fmt::format("there is no {}: the launch has {} arguments, counted from 0", name, arguments_.size()));
 }
 
-void Session::check_readable(const std::string& what) const {
+void LaunchSet::check_readable(const std::string& what) const {
   if (find(what) == nullptr) WaveValues(cut_view_type(what).first, *launch_);
 }
 
-std::optional<NamedValues> Session::read(const std::string& what, const LaunchResult& result) const {
+std::optional<NamedValues> LaunchSet::read(const std::string& what, const LaunchResult& result) const {
   const auto [name, view_type] = cut_view_type(what);
   const TypedArgument* typed = find(what);
   NamedValues named{what};

@@ -1,4 +1,4 @@
-#include "emu/runtime/toml_table.hpp"
+#include "emu/launchfile/toml_table.hpp"
 
 #include <fmt/format.h>
 

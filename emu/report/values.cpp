@@ -1,4 +1,4 @@
-#include "emu/runtime/values.hpp"
+#include "emu/report/values.hpp"
 
 #include <fmt/format.h>
 

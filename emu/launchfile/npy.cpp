@@ -1,4 +1,4 @@
-#include "emu/runtime/npy.hpp"
+#include "emu/launchfile/npy.hpp"
 
 #include <fmt/format.h>
 

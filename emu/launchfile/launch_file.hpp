@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "emu/report/report.hpp"
 #include "emu/runtime/device.hpp"
 #include "emu/runtime/image.hpp"
-#include "emu/runtime/report.hpp"
 
 namespace gcn::emu {
 

@@ -1,2 +1,0 @@
-# Progress and Ctrl-C, for gcnemu and the OpenCL driver alike.
-gcn_layer(gcn_monitor SOURCES monitor.cpp PUBLIC gcn_runtime PRIVATE Threads::Threads)
