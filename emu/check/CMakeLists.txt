@@ -1,8 +1,35 @@
 gcn_layer(gcn_check HOT
-          SOURCES access_history.cpp access_log.cpp alignment.cpp barriers.cpp buffers.cpp call_stack.cpp checker.cpp
-                  comparison.cpp footprint.cpp hazards.cpp lane_scans.cpp launch_checker.cpp load_batch.cpp memory_flow.cpp memory_range.cpp
-                  names.cpp options.cpp ordering.cpp padding.cpp
-                  plain_access.cpp races.cpp register_range.cpp reporter.cpp shadow.cpp
-                  site_facts.cpp source_facts.cpp stretch_check.cpp trial.cpp undefined_use.cpp value_flow.cpp waits.cpp
-                  waivers.cpp
+          SOURCES
+            buffers.cpp
+            call_stack.cpp
+            checker.cpp
+            footprint.cpp
+            lane_scans.cpp
+            launch_checker.cpp
+            names.cpp
+            options.cpp
+            reporter.cpp
+            site_facts.cpp
+            bounds/alignment.cpp
+            bounds/memory_range.cpp
+            bounds/register_range.cpp
+            fast/load_batch.cpp
+            fast/plain_access.cpp
+            fast/stretch_check.cpp
+            fast/waivers.cpp
+            races/access_history.cpp
+            races/access_log.cpp
+            races/ordering.cpp
+            races/races.cpp
+            source/source_facts.cpp
+            sync/barriers.cpp
+            sync/hazards.cpp
+            sync/waits.cpp
+            undefined/comparison.cpp
+            undefined/memory_flow.cpp
+            undefined/padding.cpp
+            undefined/shadow.cpp
+            undefined/trial.cpp
+            undefined/undefined_use.cpp
+            undefined/value_flow.cpp
           PUBLIC gcn_runtime)

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "emu/check/stretch_check.hpp"
-#include "emu/check/undefined_use.hpp"
+#include "emu/check/fast/stretch_check.hpp"
+#include "emu/check/undefined/undefined_use.hpp"
 #include "emu/exec/predecoder.hpp"
 
 namespace gcn::check {

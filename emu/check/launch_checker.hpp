@@ -7,18 +7,18 @@
 #include <unordered_map>
 #include <vector>
 
-#include "emu/check/alignment.hpp"
-#include "emu/check/barriers.hpp"
+#include "emu/check/bounds/alignment.hpp"
+#include "emu/check/bounds/memory_range.hpp"
+#include "emu/check/bounds/register_range.hpp"
 #include "emu/check/call_stack.hpp"
-#include "emu/check/hazards.hpp"
-#include "emu/check/memory_flow.hpp"
-#include "emu/check/memory_range.hpp"
-#include "emu/check/plain_access.hpp"
-#include "emu/check/races.hpp"
-#include "emu/check/register_range.hpp"
-#include "emu/check/source_facts.hpp"
-#include "emu/check/value_flow.hpp"
-#include "emu/check/waits.hpp"
+#include "emu/check/fast/plain_access.hpp"
+#include "emu/check/races/races.hpp"
+#include "emu/check/source/source_facts.hpp"
+#include "emu/check/sync/barriers.hpp"
+#include "emu/check/sync/hazards.hpp"
+#include "emu/check/sync/waits.hpp"
+#include "emu/check/undefined/memory_flow.hpp"
+#include "emu/check/undefined/value_flow.hpp"
 #include "emu/exec/observer.hpp"
 
 namespace gcn::check {

@@ -19,10 +19,9 @@ bool matches(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
-/// Faults and refusals come after these, and cannot be switched off.
 std::vector<std::string> names_of_checks() {
   std::vector<std::string> names;
-  for (size_t kind = 0; kind <= static_cast<size_t>(emu::FindingKind::barrier_divergence); ++kind) {
+  for (size_t kind = 0; kind < emu::kCheckKindCount; ++kind) {
     names.emplace_back(name_of(static_cast<emu::FindingKind>(kind)));
   }
   return names;

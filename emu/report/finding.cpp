@@ -11,24 +11,35 @@
 namespace gcn::emu {
 namespace {
 
-constexpr std::array<std::string_view, kFindingKindCount> kFindingKindNames = {"lds-out-of-range",
-                                                                               "lds-uninitialized",
-                                                                               "lds-race",
-                                                                               "global-out-of-range",
-                                                                               "global-uninitialized",
-                                                                               "global-race",
-                                                                               "private-out-of-range",
-                                                                               "misaligned",
-                                                                               "m0-unset",
-                                                                               "register-uninitialized",
-                                                                               "register-out-of-range",
-                                                                               "missing-waitcnt",
-                                                                               "hazard",
-                                                                               "barrier-divergence",
-                                                                               "trap",
-                                                                               "illegal-instruction",
-                                                                               "step-limit",
-                                                                               "launch-refused"};
+constexpr std::array<std::string_view, kFindingKindCount> kFindingKindNames = {
+    "lds-out-of-range",
+    "lds-uninitialized",
+    "lds-race",
+    "global-out-of-range",
+    "global-uninitialized",
+    "global-race",
+    "private-out-of-range",
+    "misaligned",
+    "m0-unset",
+    "register-uninitialized",
+    "register-out-of-range",
+    "missing-waitcnt",
+    "hazard",
+    "barrier-divergence",
+    "descriptor-clipped",
+    "unwaited-copy",
+    "division-by-zero",
+    "use-after-free",
+    "access-flags",
+    "mapped-buffer",
+    "host-race",
+    "api-error",
+    "trap",
+    "illegal-instruction",
+    "step-limit",
+    "deadlock",
+    "launch-refused",
+};
 
 constexpr size_t kMostInstructionsShown = 16;
 constexpr size_t kMostWavesShown = 4;

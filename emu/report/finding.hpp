@@ -28,13 +28,24 @@ enum class FindingKind : uint8_t {
   missing_waitcnt,
   hazard,
   barrier_divergence,
-  // These come only from faults and refusals.
+  descriptor_clipped,
+  unwaited_copy,
+  division_by_zero,
+  use_after_free,
+  access_flags,
+  mapped_buffer,
+  host_race,
+  api_error,
+  // These come only from faults and refusals, and cannot be switched off.
   trap,
   illegal_instruction,
   step_limit,
+  deadlock,
   launch_refused,
 };
 inline constexpr size_t kFindingKindCount = static_cast<size_t>(FindingKind::launch_refused) + 1;
+/// The kinds before this number are those of checks.
+inline constexpr size_t kCheckKindCount = static_cast<size_t>(FindingKind::trap);
 
 /// As the report spells it: "lds-race".
 std::string_view name_of(FindingKind kind);

@@ -1,0 +1,118 @@
+#include "emu/check/bounds/alignment.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "emu/check/names.hpp"
+
+namespace gcn::check {
+namespace {
+
+constexpr uint32_t kWidestVectorAccess = 16;
+
+std::string advice_for(const emu::AlignmentPromise& promise) {
+  const size_t digits = promise.type.find_first_of("0123456789");
+  if (digits == std::string::npos) return "align the address, or move the bytes one by one";
+  return fmt::format("use v{}{}, which needs only the alignment of one element",
+                     promise.is_store ? "store" : "load", promise.type.substr(digits));
+}
+
+void report_broken_promise(const emu::Place& place, emu::Space space, uint64_t address,
+                           const emu::AlignmentPromise& promise, Reporter& reporter) {
+  reporter.report({emu::FindingKind::misaligned, place}, [&] {
+    return fmt::format("{} through a pointer to {} at {}, which is not aligned to {} bytes; {}",
+                       promise.is_store ? "store" : "load", promise.type,
+                       describe_address(reporter.launch(), space, address), promise.alignment,
+                       advice_for(promise));
+  });
+}
+
+/// The lanes whose bytes lie on both sides of a multiple of `alignment`.
+emu::LaneMask lanes_crossing(const emu::Access& access, uint64_t alignment) {
+  emu::LaneMask lanes = 0;
+  emu::for_each_lane(access.performed(), [&](unsigned lane) {
+    if (access.address[lane] % alignment + access.bytes > alignment) lanes |= emu::lane_bit(lane);
+  });
+  return lanes;
+}
+
+/// The lanes that lie as far from a multiple of `alignment` as `model` does.
+emu::LaneMask lanes_like(const emu::Access& access, unsigned model, uint64_t alignment) {
+  emu::LaneMask lanes = 0;
+  emu::for_each_lane(access.lanes, [&](unsigned lane) {
+    lanes |= emu::LaneMask{((access.address[lane] ^ access.address[model]) & (alignment - 1)) == 0} << lane;
+  });
+  return lanes;
+}
+
+}  // namespace
+
+void report_rounding(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise* promise,
+                     Reporter& reporter) {
+  reporter.report({emu::FindingKind::misaligned, moment.place(access.rounded_down)}, [&] {
+    const unsigned lane = first_lane(access.rounded_down);
+    const unsigned lost = access.misalignment[lane];
+    return fmt::format("{} at {} is misaligned; {} rounds the address down by {} byte{}{}", describe(access),
+                       describe_address(reporter.launch(), access.space, access.address[lane] + lost),
+                       reporter.launch().dispatch().target.name, lost, lost == 1 ? "" : "s",
+                       promise != nullptr ? "; " + advice_for(*promise) : "");
+  });
+}
+
+void PromiseCheck::check(const Moment& moment, const emu::Access& access, const Footprint& footprint,
+                         const emu::AlignmentPromise& promise, Reporter& reporter) {
+  if (access.bytes < promise.size) gather(moment, access, promise, reporter);
+  if (access.bytes < std::min(promise.size, kWidestVectorAccess)) return;
+  if ((footprint.address_bits & (std::bit_ceil(access.bytes) - 1U)) == 0) return;
+  const emu::LaneMask lanes = lanes_crossing(access, promise.alignment);
+  if (lanes == 0) return;
+  // The piece that crosses is mostly the last of its vector.
+  const uint64_t address = access.address[first_lane(lanes)];
+  const uint64_t begin = address - (promise.size - access.bytes);
+  const bool whole = access.bytes == promise.size;
+  report_broken_promise(moment.place(lanes), access.space,
+                        whole ? address : std::max(begin, address - address % promise.alignment), promise,
+                        reporter);
+  std::erase_if(open_, [&](const Pieces& pieces) { return pieces.promise == &promise; });
+}
+
+void PromiseCheck::gather(const Moment& moment, const emu::Access& access,
+                          const emu::AlignmentPromise& promise, Reporter& reporter) {
+  auto pieces =
+      std::find_if(open_.begin(), open_.end(), [&](const Pieces& open) { return open.promise == &promise; });
+  if (pieces == open_.end()) pieces = open_.insert(open_.end(), Pieces{});
+  const bool runs_again = pieces->first == &moment.facts && pieces->executed != moment.wave().executed;
+  if (runs_again || pieces->lanes != access.lanes) {
+    if (pieces->promise != nullptr) judge(moment.wave(), *pieces, reporter);
+    *pieces = {&promise, &moment.facts, moment.wave().executed, access.space, access.lanes};
+    const emu::LaneMask alike = lanes_like(access, first_lane(access.lanes), promise.alignment);
+    const emu::LaneMask others = access.lanes & ~alike;
+    pieces->spans = {Span{alike},
+                     Span{others != 0 ? lanes_like(access, first_lane(others), promise.alignment) : alike}};
+  }
+  for (Span& span : pieces->spans) {
+    const uint64_t address = access.address[first_lane(span.lanes)];
+    span = {span.lanes, std::min(span.begin, address), std::max(span.end, address + access.bytes),
+            span.bytes + access.bytes};
+  }
+}
+
+// Pieces that span whole vectors begin where a vector does.
+void PromiseCheck::judge(const emu::Wave& wave, const Pieces& pieces, Reporter& reporter) {
+  const emu::AlignmentPromise& promise = *pieces.promise;
+  for (const Span& span : pieces.spans) {
+    const uint64_t length = span.end - span.begin;
+    const bool whole_vectors = length == promise.size || (length == span.bytes && length % promise.size == 0);
+    if (!whole_vectors || span.begin % promise.alignment == 0) continue;
+    return report_broken_promise(wave.place(pieces.first->site.pc, span.lanes), pieces.space, span.begin,
+                                 promise, reporter);
+  }
+}
+
+void PromiseCheck::finish(const emu::Wave& wave, Reporter& reporter) {
+  for (const Pieces& pieces : open_) judge(wave, pieces, reporter);
+  open_.clear();
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,101 @@
+#include "emu/check/bounds/register_range.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace gcn::check {
+namespace {
+
+bool uses(const SiteFacts& facts, const isa::RegisterRange& range) {
+  return facts.touches.intersects(RegisterSet().add(range));
+}
+
+}  // namespace
+
+RegisterRangeCheck::RegisterRangeCheck(const emu::StepSettings& settings, Reporter& reporter)
+    : settings_(settings), reporter_(reporter) {
+  const auto add = [this](uint16_t special, unsigned from_top) {
+    const auto first = static_cast<uint16_t>(settings_.sgprs - from_top);
+    if (first >= settings_.target.numbered_sgprs()) return;
+    aliases_.push_back({{isa::RegisterFile::scalar, special, 2}, {isa::RegisterFile::scalar, first, 2}});
+  };
+  add(isa::kVcc, 2);
+  if (settings.target.generation == isa::Generation::gfx7) add(isa::kFlatScratch, 4);
+  if (settings.target.generation >= isa::Generation::gfx8) {
+    add(isa::kXnackMask, 4);
+    add(isa::kFlatScratch, 6);
+  }
+}
+
+// An alias matters from the moment that the second of its two names turns up. Every flat instruction may
+// read FLAT_SCRATCH, so only a write shows that a kernel uses a special register.
+bool RegisterRangeCheck::concerns(const SiteFacts& facts) {
+  bool clashes = false;
+  for (Alias& alias : aliases_) {
+    const bool special = facts.writes.intersects(RegisterSet().add(alias.special));
+    const bool numbered = uses(facts, alias.numbered);
+    if (special && alias.special_user == nullptr) alias.special_user = &facts;
+    if (numbered && alias.numbered_user == nullptr) alias.numbered_user = &facts;
+    const bool first_of_its_name = alias.special_user == &facts || alias.numbered_user == &facts;
+    clashes |= first_of_its_name && alias.special_user != nullptr && alias.numbered_user != nullptr;
+  }
+  return clashes || missing_register(facts).has_value();
+}
+
+std::optional<isa::RegisterRange> RegisterRangeCheck::missing_register(const SiteFacts& facts) const {
+  for (size_t slot = 0; slot < isa::kSlotCount; ++slot) {
+    const isa::Operand& named = facts.site.instruction[static_cast<isa::Slot>(slot)];
+    const isa::RegisterRange range = range_of(facts.instruction[static_cast<isa::Slot>(slot)]);
+    if (range.count == 0 || (named.is_scalar() && named.index >= isa::kSgprCount)) continue;
+    const unsigned limit =
+        named.is_vgpr() ? settings_.vgprs : std::min(settings_.sgprs, settings_.target.numbered_sgprs());
+    if (range.first + range.count > limit) return range;
+  }
+  return std::nullopt;
+}
+
+bool RegisterRangeCheck::check(const Moment& moment) {
+  if (const std::optional<isa::RegisterRange> range = missing_register(moment.facts)) {
+    report_missing(moment, *range);
+    return false;
+  }
+  for (const Alias& alias : aliases_) check_alias(moment, alias);
+  return true;
+}
+
+void RegisterRangeCheck::report_missing(const Moment& moment, const isa::RegisterRange& range) {
+  reporter_.report({emu::FindingKind::register_out_of_range, moment.place(moment.wave().exec())}, [&] {
+    const bool vector = range.file == isa::RegisterFile::vector;
+    const isa::Instruction& named = moment.facts.site.instruction;
+    const bool indexed =
+        named.dst != moment.facts.instruction.dst || named.src != moment.facts.instruction.src;
+    const std::string allocation =
+        fmt::format("the {} {} that the wave has", vector ? settings_.vgprs : settings_.sgprs,
+                    vector ? "VGPRs" : "SGPRs");
+    const std::string effect =
+        fmt::format("the hardware reads {}0 instead, and drops a write", vector ? 'v' : 's');
+    if (indexed) {
+      return fmt::format("the index in M0 ({:#x}) leads past {}; {}", moment.wave().m0(), allocation, effect);
+    }
+    return fmt::format("{} is past {}; {}; raise .amdhsa_next_free_{}gpr to {}", to_string(range), allocation,
+                       effect, vector ? 'v' : 's', range.first + range.count);
+  });
+}
+
+void RegisterRangeCheck::check_alias(const Moment& moment, const Alias& alias) {
+  if (alias.special_user == nullptr || alias.numbered_user == nullptr) return;
+  if (&moment.facts != alias.special_user && &moment.facts != alias.numbered_user) return;
+  const emu::LaneMask lanes = moment.wave().exec();
+  const Sighting sighting{emu::FindingKind::register_out_of_range,
+                          moment.place_of(*alias.numbered_user, lanes),
+                          moment.place_of(*alias.special_user, lanes), "the write that would change it"};
+  reporter_.report(sighting, [&] {
+    return fmt::format(
+        "{} is where the hardware keeps {} in an allocation of {} SGPRs, and the kernel uses both; "
+        "raise .amdhsa_next_free_sgpr",
+        to_string(alias.numbered), to_string(alias.special), settings_.sgprs);
+  });
+}
+
+}  // namespace gcn::check

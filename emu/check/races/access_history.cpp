@@ -1,0 +1,233 @@
+#include "emu/check/races/access_history.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gcn::check {
+namespace {
+
+using emu::AccessKind;
+
+constexpr auto kLoads = static_cast<size_t>(AccessKind::load);
+constexpr auto kAtomics = static_cast<size_t>(AccessKind::atomic);
+constexpr auto kStores = static_cast<size_t>(AccessKind::store);
+
+/// Counts for each dword the stores of one value that are kept side by side. Sixteen are enough, since more
+/// waves than that span two workgroups.
+class EqualStores {
+ public:
+  void count(uint64_t dwords) {
+    for (uint64_t& digit : binary_digits_) dwords &= std::exchange(digit, digit ^ dwords);
+    crowded_ |= dwords;
+  }
+  uint64_t crowded() const { return crowded_; }
+
+ private:
+  std::array<uint64_t, 4> binary_digits_{};
+  uint64_t crowded_ = 0;
+};
+
+void take_over(LineHistory& line, const Visitor& visitor) {
+  if (line.owner == visitor.owner) return;
+  line.owner = visitor.owner;
+  line.repeatable = {};
+  line.foreign = line.touched[0] | line.touched[1] | line.touched[2];
+}
+
+/// The dwords of a new store, by what they replace.
+struct Replacements {
+  uint64_t before_barrier = 0;
+  uint64_t since_barrier = 0;
+
+  /// For a store that happens before the new one. Its own history passes on with its value.
+  void add(const Record& earlier, const Piece& overlap, Visitor& visitor) {
+    if (earlier.who.group != visitor.record.who.group) return;
+    const bool unpublished = earlier.time == visitor.record.time;
+    const Replaced worst = unpublished ? Replaced::since_barrier : Replaced::before_barrier;
+    const uint64_t changed = earlier.replaced >= worst ? overlap.dwords : visitor.changed_dwords(overlap);
+    (unpublished ? since_barrier : before_barrier) |= changed;
+    if (earlier.replaced != Replaced::nothing) before_barrier |= overlap.dwords;
+  }
+};
+
+/// Where two stores that nothing orders leave a value that depends on their order.
+uint64_t disputed_dwords(const Record& earlier, const Piece& overlap, Visitor& visitor) {
+  const bool same_group = earlier.who.group == visitor.record.who.group;
+  const Replaced harmless = same_group ? Replaced::before_barrier : Replaced::nothing;
+  return earlier.replaced > harmless ? overlap.dwords : visitor.changed_dwords(overlap);
+}
+
+}  // namespace
+
+inline uint32_t AccessHistory::allocate(const Record& record) {
+  if (free_ == 0) records_.add();
+  const uint32_t index = free_ != 0 ? std::exchange(free_, at(free_).next) : records_.size();
+  at(index) = record;
+  return index;
+}
+
+// `visit` may take dwords from a record. One that is left with none is freed.
+template <class Visit>
+void AccessHistory::for_each_overlap(LineHistory& line, uint64_t dwords, Visit visit) {
+  for (uint32_t* link = &line.newest; *link != 0;) {
+    const uint32_t index = *link;
+    Record& record = at(index);
+    if ((record.dwords & dwords) != 0) visit(record, record.dwords & dwords);
+    if (record.dwords != 0) {
+      link = &record.next;
+    } else {
+      *link = record.next;
+      record.next = std::exchange(free_, index);
+    }
+  }
+}
+
+LineHistory AccessHistory::copy_of(const LineHistory& line) {
+  LineHistory copy = line;
+  uint32_t last = 0;
+  for (uint32_t index = line.newest; index != 0; index = at(index).next) {
+    const uint32_t added = allocate(at(index));
+    (last == 0 ? copy.newest : at(last).next) = added;
+    last = added;
+  }
+  return copy;
+}
+
+void AccessHistory::visit_bytes(LineHistory& line, const Piece& piece, Visitor& visitor) {
+  if (line.other_bytes == 0) {
+    other_bytes_.push_back({copy_of(line), copy_of(line), copy_of(line)});
+    line.other_bytes = static_cast<uint32_t>(other_bytes_.size());
+  }
+  std::array<LineHistory, 3>& others = other_bytes_[line.other_bytes - 1];
+  emu::for_each_lane(piece.bytes, [&](unsigned byte) {
+    const Piece plane{piece.line, piece.dwords, piece.lanes, static_cast<uint8_t>(1U << byte)};
+    visit_plane(byte == 0 ? line : others[byte - 1], plane, visitor);
+  });
+}
+
+inline void AccessHistory::keep(LineHistory& line, uint64_t dwords, const Piece& piece, Replaced replaced,
+                                Visitor& visitor) {
+  if (dwords == 0) return;
+  visitor.left_record = true;
+  line.touched[static_cast<size_t>(visitor.record.kind)] |= dwords;
+  if (visitor.party > line.party) {
+    line.party = visitor.party;
+    line.party_dwords = 0;
+  }
+  if (visitor.party == line.party) line.party_dwords |= dwords;
+
+  const Record& current = visitor.record;
+  const bool irregular = current.shape == Spread::kIrregular;
+  // Only where the wave has been before is it worth fetching the newest record, to add to it.
+  if (irregular && line.newest != 0 && (line.repeatable[kLoads] | line.repeatable[kAtomics]) != 0) {
+    Record& newest = at(line.newest);
+    if (newest.shape == current.shape && newest.time == current.time && newest.site == current.site &&
+        newest.kind == current.kind && newest.replaced == replaced &&
+        newest.reads_own_store == current.reads_own_store) {
+      newest.dwords |= dwords;
+      newest.spread_key |= piece.lanes;
+      return;
+    }
+  }
+  const uint32_t index = allocate(current);
+  Record& record = at(index);
+  record.dwords = dwords;
+  if (irregular) record.spread_key = piece.lanes;
+  if (replaced != Replaced::nothing) record.replaced = replaced;
+  record.next = std::exchange(line.newest, index);
+}
+
+void AccessHistory::add(LineHistory& line, const Piece& piece, bool opposed, Visitor& visitor) {
+  take_over(line, visitor);
+  const auto kind = static_cast<size_t>(visitor.record.kind);
+  const uint64_t fresh = piece.dwords & ~line.witnessed[kind];
+  const uint64_t seen = fresh & line.touched[kind];
+  const uint64_t maybe_own = visitor.party < line.party    ? seen
+                             : visitor.party == line.party ? line.party_dwords
+                                                           : 0;
+  if (!opposed && (seen & maybe_own) == 0) {
+    line.witnessed[kind] |= seen;
+    keep(line, fresh, piece, Replaced::nothing, visitor);
+  } else if (kind == kStores) {
+    add_store(line, piece, visitor);
+  } else {
+    add_load_or_atomic(line, piece, visitor);
+  }
+  // A wave's store stands for its loads of the same bytes.
+  line.repeatable[kind == kStores ? kLoads : kind] |= piece.dwords;
+}
+
+void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& visitor) {
+  Replacements replacements;
+  EqualStores equal_stores;
+  for_each_overlap(line, piece.dwords, [&](Record& earlier, uint64_t overlap) {
+    const bool ordered = visitor.precedes(earlier);
+    if (earlier.kind != AccessKind::store) {
+      if (ordered) return;
+      const uint64_t racy = earlier.reads_own_store ? visitor.changed_dwords(piece.with(overlap)) : overlap;
+      if (racy != 0) visitor.races_with(earlier, piece.with(racy));
+    } else if (ordered) {
+      replacements.add(earlier, piece.with(overlap), visitor);
+      earlier.dwords &= ~overlap;
+    } else {
+      const uint64_t disputed = disputed_dwords(earlier, piece.with(overlap), visitor);
+      if (disputed != 0) visitor.races_with(earlier, piece.with(disputed));
+      earlier.dwords &= ~(disputed | (overlap & equal_stores.crowded()));
+      equal_stores.count(overlap);
+    }
+  });
+  const auto [before_barrier, since_barrier] = replacements;
+  keep(line, piece.dwords & ~(before_barrier | since_barrier), piece, Replaced::nothing, visitor);
+  keep(line, before_barrier & ~since_barrier, piece, Replaced::before_barrier, visitor);
+  keep(line, since_barrier, piece, Replaced::since_barrier, visitor);
+  line.repeatable[kStores] |= since_barrier;
+}
+
+uint64_t AccessHistory::stored_by(const LineHistory& line, WaveId who, Time since) const {
+  uint64_t dwords = 0;
+  for (uint32_t index = line.newest; index != 0; index = at(index).next) {
+    const Record& record = at(index);
+    if (record.kind == AccessKind::store && record.who == who && record.time >= since)
+      dwords |= record.dwords;
+  }
+  return dwords;
+}
+
+void AccessHistory::add_load_or_atomic(LineHistory& line, const Piece& piece, Visitor& visitor) {
+  const Record& current = visitor.record;
+  const auto kind = static_cast<size_t>(current.kind);
+  uint64_t dwords = piece.dwords;
+  uint64_t own_values = 0;
+  if (kind == kLoads && (dwords & line.touched[kStores]) != 0) {
+    own_values = stored_by(line, current.who, visitor.since_barrier);
+    // Once an atomic has published the store, it no longer stands for this load against later stores.
+    if (own_values != 0) dwords &= ~stored_by(line, current.who, current.time);
+  }
+  const uint64_t fresh = dwords & ~line.witnessed[kind];
+
+  uint64_t by_other_party = 0;
+  uint64_t by_one_peer = 0;
+  uint64_t by_two_peers = 0;
+  for_each_overlap(line, dwords, [&](Record& earlier, uint64_t overlap) {
+    const bool ordered = visitor.precedes(earlier);
+    if (earlier.kind != current.kind) {
+      const bool tolerated = earlier.kind != AccessKind::store && (earlier.tolerant || current.tolerant);
+      const uint64_t racy = overlap & ~(earlier.kind == AccessKind::store ? own_values : 0);
+      if (!ordered && !tolerated && racy != 0) visitor.races_with(earlier, piece.with(racy));
+    } else if (ordered) {
+      earlier.dwords &= ~fresh;
+    } else if (visitor.parties_are_waves || earlier.who.group != current.who.group) {
+      by_other_party |= overlap;
+    } else {
+      by_two_peers |= by_one_peer & overlap;
+      by_one_peer |= overlap;
+    }
+  });
+  keep(line, fresh & ~by_two_peers & ~own_values, piece, Replaced::nothing, visitor);
+  visitor.record.reads_own_store = true;
+  keep(line, fresh & ~by_two_peers & own_values, piece, Replaced::nothing, visitor);
+  visitor.record.reads_own_store = false;
+  line.witnessed[kind] |= by_other_party;
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,50 @@
+#include "emu/check/races/access_log.hpp"
+
+namespace gcn::check {
+
+void AccessLog::open(uint64_t begin, size_t most_bytes) {
+  if (has_stores_) claims_.clear();
+  accesses_.clear();
+  irregular_.clear();
+  is_open_ = true;
+  has_stores_ = false;
+  begin_ = begin;
+  bytes_left_ = static_cast<int64_t>(most_bytes);
+}
+
+void AccessLog::keep_lanes(const LaneAddresses& addresses) {
+  IrregularLanes& kept = irregular_.add();
+  kept.values = *addresses.values;
+  kept.lanes = addresses.lanes;
+  bytes_left_ -= sizeof kept;
+}
+
+inline void AccessLog::mark(Time time, emu::AccessKind kind, const Footprint& footprint) {
+  for (const Piece& piece : footprint.pieces) {
+    Claim& line = claim_on(piece);
+    (kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
+    line.visitor = line.visitor == 0 || line.visitor == time ? time : kMany;
+  }
+}
+
+// A store over a store is never listed, since its record depends on whether it changes the value.
+bool AccessLog::claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses,
+                      const Arrangement& arrangement, Footprints& footprints) {
+  if (!has_stores_) {
+    replay(footprints, [this](const LoggedAccess& load, const Footprint& footprint) {
+      mark(load.time, load.kind, footprint);
+    });
+    has_stores_ = true;
+  }
+  const Footprint& footprint = footprints.of(addresses, arrangement);
+  const bool stores = kind == emu::AccessKind::store;
+  for (const Piece& piece : footprint.pieces) {
+    const Claim& line = claim_on(piece);
+    const uint64_t opposed = line.visitor == time ? 0 : stores ? line.loaded : line.stored;
+    if (((opposed | (stores ? line.stored : 0)) & piece.dwords) != 0) return false;
+  }
+  mark(time, kind, footprint);
+  return true;
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,114 @@
+// Accesses that cannot race with any before them are only listed. Their history is made if one comes that
+// might, which in most launches, and between most barriers, none does.
+#pragma once
+
+#include <cstdint>
+
+#include "emu/check/containers.hpp"
+#include "emu/check/footprint.hpp"
+#include "emu/check/races/ordering.hpp"
+#include "emu/check/site_facts.hpp"
+
+namespace gcn::check {
+
+/// A load or a store, by a wave that has neither learnt through an atomic nor made one since its last
+/// barrier.
+struct LoggedAccess {
+  Time time;
+  Time group_began;
+  /// Of the first lane, from the start of the memory.
+  uint32_t first;
+  WaveId who;
+  SiteId site;
+  uint16_t shape;
+  uint8_t width;
+  emu::AccessKind kind;
+};
+
+/// For one buffer, or one workgroup's LDS.
+class AccessLog {
+ public:
+  /// `begin` is the address of the memory. The log closes rather than grow past `most_bytes`.
+  void open(uint64_t begin, size_t most_bytes);
+  bool is_open() const { return is_open_; }
+
+  /// False if the access might race, or there is no room. Its `first` is set here.
+  [[gnu::always_inline]] bool add(const LoggedAccess& access, const LaneAddresses& addresses,
+                                  const Arrangement& arrangement, Footprints& footprints) {
+    if ((access.kind == emu::AccessKind::store || has_stores_) &&
+        !claim(access.time, access.kind, addresses, arrangement, footprints))
+      return false;
+    if (bytes_left_ < 0) return false;
+    append(access, addresses.first);
+    if (access.shape == Spread::kIrregular) keep_lanes(addresses);
+    return true;
+  }
+
+  /// Whether `append` will do for loads that are not irregular.
+  bool takes_any_load() const { return is_open_ && !has_stores_ && bytes_left_ >= 0; }
+  [[gnu::always_inline]] void append(const LoggedAccess& access, uint64_t first) {
+    // Field by field: a copy of the whole would wait for the stores that have just made it.
+    LoggedAccess& entry = accesses_.add();
+    entry.time = access.time;
+    entry.group_began = access.group_began;
+    entry.first = static_cast<uint32_t>(first - begin_);
+    entry.who = access.who;
+    entry.site = access.site;
+    entry.shape = access.shape;
+    entry.width = access.width;
+    entry.kind = access.kind;
+    bytes_left_ -= sizeof access;
+  }
+
+  /// Shows the accesses in order: visit(access, footprint).
+  template <class Visit>
+  void close(Footprints& footprints, Visit visit) {
+    replay(footprints, visit);
+    is_open_ = false;
+  }
+
+ private:
+  /// What has been done to a line, in whole dwords.
+  struct Claim {
+    uint64_t loaded = 0;
+    uint64_t stored = 0;
+    /// The time of the only wave that came; 0 for none, and kMany.
+    Time visitor = 0;
+  };
+  struct IrregularLanes {
+    emu::Lanes values;
+    emu::LaneMask lanes;
+  };
+  static constexpr Time kMany = UINT64_MAX;
+
+  template <class Visit>
+  void replay(Footprints& footprints, Visit visit) {
+    uint32_t irregular = 0;
+    for (uint32_t index = 0; index < accesses_.size(); ++index) {
+      const LoggedAccess& access = accesses_[index];
+      LaneAddresses addresses{.first = begin_ + access.first, .width = access.width};
+      if (access.shape == Spread::kIrregular) {
+        addresses.lanes = irregular_[irregular].lanes;
+        addresses.values = &irregular_[irregular++].values;
+      }
+      visit(access, footprints.of(addresses, access.shape));
+    }
+  }
+
+  bool claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses, const Arrangement& arrangement,
+             Footprints& footprints);
+  void mark(Time time, emu::AccessKind kind, const Footprint& footprint);
+  void keep_lanes(const LaneAddresses& addresses);
+  Claim& claim_on(const Piece& piece) { return claims_[piece.line - begin_ / kLineBytes]; }
+
+  bool is_open_ = false;
+  /// Until there is one, loads need no claims.
+  bool has_stores_ = false;
+  int64_t bytes_left_ = 0;
+  uint64_t begin_ = 0;
+  Pile<LoggedAccess> accesses_;
+  Pile<IrregularLanes> irregular_;
+  SparseTable<Claim, 32> claims_;
+};
+
+}  // namespace gcn::check

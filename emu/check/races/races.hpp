@@ -1,0 +1,99 @@
+// Races between waves in LDS, and between waves or workgroups in global memory.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "emu/check/footprint.hpp"
+#include "emu/check/races/access_history.hpp"
+#include "emu/check/races/access_log.hpp"
+#include "emu/check/races/ordering.hpp"
+#include "emu/check/reporter.hpp"
+
+namespace gcn::check {
+
+/// What the race check keeps per workgroup. A barrier orders all of LDS, so its history starts anew at each.
+struct GroupRaces {
+  GroupClock clock;
+  AccessLog lds_log;
+  AccessHistory lds_history;
+  std::vector<LineHistory> lds_lines;
+  std::vector<uint32_t> used_lines;
+};
+
+/// How an access takes part in synchronisation.
+struct SyncRole {
+  /// The source calls it an atomic, though it may be a plain load or store in machine code.
+  bool atomic_in_source = false;
+  /// An atomic whose result goes nowhere cannot order what follows it.
+  bool returns = false;
+};
+
+class RaceCheck {
+ public:
+  RaceCheck(Reporter& reporter, Footprints& footprints) : reporter_(reporter), footprints_(footprints) {}
+
+  void group_begins(GroupRaces& races, const emu::Workgroup& group);
+  void barrier_releases(GroupRaces& races);
+  void group_ends(const GroupRaces& races) { ordering_.end(races.clock); }
+
+  /// See LoggedAccess.
+  static bool may_put_off(const WaveClock& wave) {
+    return wave.knowledge.channels == 0 && wave.now == wave.since_barrier;
+  }
+  /// For a plain access to LDS or to one buffer. If this gives false, `check` must follow.
+  [[gnu::always_inline]] bool put_off(SiteId site, GroupRaces& races, const WaveClock& wave, emu::Space space,
+                                      emu::AccessKind kind, const LaneAddresses& addresses,
+                                      const Arrangement& arrangement);
+  /// For LDS, GDS and global memory.
+  void check(const Moment& moment, GroupRaces& races, const emu::Access& access, const Footprint& footprint,
+             SyncRole role);
+  /// Before and after an instruction of the global wave sync unit.
+  void synchronise_device(const Moment& moment, GroupRaces& races);
+
+ private:
+  class Arrival;
+  class LateArrival;
+
+  /// Of one slot of the address space.
+  struct BufferHistory {
+    uint64_t first_line = 0;
+    AccessLog log;
+    SparseTable<LineHistory, 16> lines;
+  };
+
+  static void forget_lds(GroupRaces& races);
+  static void visit_lds(GroupRaces& races, const Footprint& footprint, Visitor& visitor);
+  void visit_global(const Footprint& footprint, Visitor& visitor);
+  void close_lds_log(GroupRaces& races);
+  void close_log(BufferHistory& buffer);
+  BufferHistory& buffer_at(uint64_t address);
+  BufferHistory& meet_buffer(uint64_t address);
+  LineHistory& global_line(uint64_t line);
+
+  Reporter& reporter_;
+  Footprints& footprints_;
+  Ordering ordering_;
+  AccessHistory global_history_;
+  std::vector<std::unique_ptr<BufferHistory>> buffers_;
+};
+
+inline RaceCheck::BufferHistory& RaceCheck::buffer_at(uint64_t address) {
+  const size_t slot = emu::GlobalMemory::slot_of(address);
+  return slot < buffers_.size() && buffers_[slot] ? *buffers_[slot] : meet_buffer(address);
+}
+
+inline bool RaceCheck::put_off(SiteId site, GroupRaces& races, const WaveClock& wave, emu::Space space,
+                               emu::AccessKind kind, const LaneAddresses& addresses,
+                               const Arrangement& arrangement) {
+  if (kind == emu::AccessKind::atomic || !may_put_off(wave)) return false;
+  if (space == emu::Space::lds && races.clock.waves.size() == 1) return true;
+  AccessLog& log = space == emu::Space::lds ? races.lds_log : buffer_at(addresses.first).log;
+  races.clock.left_traces |= space != emu::Space::lds && log.is_open();
+  return log.is_open() &&
+         log.add({wave.now, races.clock.began, 0, wave.id, site, arrangement.shape, addresses.width, kind},
+                 addresses, arrangement, footprints_);
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,80 @@
+#include "emu/check/undefined/shadow.hpp"
+
+#include <algorithm>
+
+namespace gcn::check {
+namespace {
+
+uint32_t bits_of_bytes(uint8_t bytes) {
+  uint32_t bits = 0;
+  emu::for_each_lane(bytes, [&bits](unsigned byte) { bits |= 0xffU << (8 * byte); });
+  return bits;
+}
+
+}  // namespace
+
+void RegisterList::add(Register id) {
+  const unsigned number = is_vgpr(id) ? id - kFirstVgpr : id;
+  (is_vgpr(id) ? vgprs[number / 64] : scalars[number / 64]) |= emu::lane_bit(number % 64);
+  if (is_vgpr(id)) vgpr_words = std::max(vgpr_words, number / 64 + 1);
+}
+
+RegisterSet ShadowRegisters::undefined_among(const RegisterList& list, emu::LaneMask lanes) const {
+  RegisterSet found;
+  for_each_doubtful(list, [&](unsigned number) {
+    if ((vgprs_[number].undefined() & lanes) != 0) found.add(vgpr(number));
+  });
+  for (unsigned word = 0; word < scalars_.size(); ++word) {
+    emu::for_each_lane(scalars_[word].undefined() & list.scalars[word],
+                       [&](unsigned bit) { found.add(static_cast<Register>(64 * word + bit)); });
+  }
+  return found;
+}
+
+void ShadowRegisters::reset(const emu::Dispatch& dispatch, const emu::Wave& wave) {
+  for (ShadowRow& scalars : scalars_) scalars.forget();
+  doubtful_.fill(~uint64_t{0});
+  for (size_t number = 0; number < std::min(wave.vgpr.size(), vgprs_.size()); ++number)
+    vgprs_[number].forget();
+
+  const emu::InitialRegisters& initial = dispatch.registers;
+  const size_t sgprs = initial.user_sgprs.size() +
+                       std::count(initial.group_id.begin(), initial.group_id.end(), true) +
+                       initial.group_info + initial.scratch_offset;
+  scalars_[0].define(emu::first_lanes(sgprs));
+  for (unsigned d = 0; d < initial.item_id_dimensions; ++d) define(vgpr(d), wave.exec());
+  // XNACK_MASK and the trap addresses are the hardware's to set.
+  for (Register id = isa::kExec; id < isa::kScalarFileSize; ++id) define(id, emu::kAllLanes);
+  define(kNoRegister, emu::kAllLanes);
+}
+
+void ShadowMemory::reset() {
+  for (uint64_t number = 0; number < reached_ / kLineBytes; ++number) lines_[number].forget();
+  reached_ = 0;
+}
+
+void ShadowMemory::grow(uint64_t end) {
+  const uint64_t count = (end + kLineBytes - 1) / kLineBytes;
+  if (count > lines_.size()) lines_.resize(count);
+  reached_ = count * kLineBytes;
+}
+
+bool ShadowMemory::may_be_undefined(const Footprint& footprint) const {
+  uint64_t undefined = 0;
+  for (const Piece& piece : footprint.pieces) undefined |= lines_[piece.line].undefined() & piece.dwords;
+  return undefined != 0;
+}
+
+void ShadowMemory::define(const Footprint& footprint) {
+  for (const Piece& piece : footprint.pieces) {
+    ShadowRow& row = lines_[piece.line];
+    if (piece.bytes == kWholeDword) {
+      row.define(piece.dwords);
+    } else {
+      emu::for_each_lane(piece.dwords & row.undefined(),
+                         [&](unsigned dword) { row.set(dword, {}, bits_of_bytes(piece.bytes)); });
+    }
+  }
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,78 @@
+// Follows undefined bits through the instructions that touch no memory.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "emu/check/reporter.hpp"
+#include "emu/check/undefined/shadow.hpp"
+#include "emu/check/undefined/trial.hpp"
+
+namespace gcn::check {
+
+struct FlowPlan {
+  FlowPlan(const SiteFacts& facts, const isa::Target& target);
+
+  enum class Rule : uint8_t {
+    /// MemoryFlow sees to it.
+    memory,
+    by_trial,
+    /// v_mov_b32.
+    copy,
+    /// Any undefined bit spoils its lane's result: most float operations.
+    arithmetic,
+    compare,
+    read_lane,
+    write_lane,
+    /// An undefined source spoils the whole result: instructions that also read LDS.
+    wholly,
+    /// Its sources steer the wave.
+    control,
+  };
+
+  bool needs_no_values() const { return rule == Rule::copy || rule == Rule::arithmetic; }
+
+  /// Whether none of its registers is undefined in `lanes`: the usual case, in which there is nothing to do.
+  bool is_clean(const ShadowRegisters& registers, emu::LaneMask lanes) const {
+    emu::LaneMask undefined = 0;
+    for (const Register id : first_registers) undefined |= registers.undefined(id);
+    for (const Register id : further_registers) undefined |= registers.undefined(id);
+    return (undefined & (lanes != 0 ? lanes : emu::kAllLanes)) == 0;
+  }
+
+  std::array<Register, 5> first_registers;
+  Rule rule;
+  /// Its result is no mere rearrangement of bits.
+  bool computes = false;
+  std::vector<Register> further_registers;
+  /// What the result depends on: with the destination, if it may keep a part of that.
+  std::vector<Register> sources;
+  std::vector<Register> results;
+};
+
+class ValueFlow {
+ public:
+  ValueFlow(const emu::StepSettings& settings, Reporter& reporter)
+      : settings_(settings), reporter_(reporter), trials_(settings) {}
+
+  /// Before the instruction, this gives the shadow registers the state that follows it.
+  void follow(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
+
+  /// Makes all results undefined in `lanes`.
+  void spoil(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers, emu::LaneMask lanes,
+             Origin origin);
+
+ private:
+  void by_trial(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
+  void spoil_each_lane(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers,
+                       emu::LaneMask lanes);
+  void steer(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
+  void check_exec(const Moment& moment, ShadowRegisters& registers);
+
+  const emu::StepSettings& settings_;
+  Reporter& reporter_;
+  Trials trials_;
+  std::array<Origin, emu::kWaveSize> origins_;
+};
+
+}  // namespace gcn::check
