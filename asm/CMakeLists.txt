@@ -27,7 +27,7 @@ gcn_layer(gcn_asm
           emit/descriptor_settings.cpp emit/elf_writer.cpp emit/encoding_log.cpp emit/fixups.cpp
           emit/kernels.cpp emit/layout.cpp emit/line_program.cpp emit/loadable.cpp
           emit/metadata_packer.cpp emit/raw.cpp emit/register_tally.cpp emit/relocatable.cpp
-          emit/sections.cpp emit/target_id.cpp macro/macro.cpp session.cpp source/file_lines.cpp
+          emit/sections.cpp emit/target_id.cpp macro/macro.cpp pass.cpp source/file_lines.cpp
           source/reporter.cpp source/source_stack.cpp statements.cpp syntax/expression.cpp
           syntax/operand_stack.cpp syntax/parser.cpp syntax/symbols.cpp
   PUBLIC gcn_isa gcn_object gcn_support

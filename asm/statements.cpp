@@ -23,92 +23,90 @@ bool fold_distances(std::span<Operand> operands) {
   return folded;
 }
 
-void suggest_macro(const Session& session, const Statement& statement, MatchMessage& error) {
+void suggest_macro(const Pass& pass, const Statement& statement, MatchMessage& error) {
   if (!error.text.starts_with("unknown instruction") || error.text.ends_with('?')) return;
   std::vector<std::string_view> names;
-  for (const auto& macro : session.macros.by_name) names.push_back(macro.first);
+  for (const auto& macro : pass.macros.by_name) names.push_back(macro.first);
   error.text += did_you_mean(statement.mnemonic_text, names);
 }
 
-bool match(Session& session, std::string_view mnemonic, std::span<Operand> operands,
-           EncodedInstruction& encoded) {
+bool match(Pass& pass, std::string_view mnemonic, std::span<Operand> operands, EncodedInstruction& encoded) {
   std::string lower;
   if (has_capitals(mnemonic)) lower = to_lower(mnemonic);
   const Statement statement{lower.empty() ? mnemonic : lower, operands, mnemonic};
-  std::vector<MatchMessage>& messages = session.match_messages;
+  std::vector<MatchMessage>& messages = pass.match_messages;
   bool matched = false;
   do {
     messages.clear();
-    matched = match_instruction(statement, *session.target.target, encoded, messages);
+    matched = match_instruction(statement, *pass.target.target, encoded, messages);
   } while (!matched && fold_distances(operands));
-  if (!matched) suggest_macro(session, statement, messages.front());
+  if (!matched) suggest_macro(pass, statement, messages.front());
   for (MatchMessage& message : messages) {
-    session.reporter.report(message.severity, message.where, std::move(message.text));
+    pass.reporter.report(message.severity, message.where, std::move(message.text));
   }
   return matched;
 }
 
-void emit_instruction(Session& session, std::string_view mnemonic) {
-  const Position start = session.sections.here();
-  if (!session.first_instruction) session.first_instruction = start;
-  const std::span<Operand> operands = session.parser.operands();
+void emit_instruction(Pass& pass, std::string_view mnemonic) {
+  const Position start = pass.sections.here();
+  if (!pass.first_instruction) pass.first_instruction = start;
+  const std::span<Operand> operands = pass.parser.operands();
   EncodedInstruction encoded{};
-  if (!match(session, mnemonic, operands, encoded)) return;
-  if (session.open_kernel)
+  if (!match(pass, mnemonic, operands, encoded)) return;
+  if (pass.open_kernel)
     fail(mnemonic, "an instruction cannot be inside '.amdhsa_kernel'; end the block first");
-  if (start.offset % 4 != 0 && !std::exchange(session.warned_of_misalignment, true)) {
-    session.reporter.warning(
-        mnemonic, "this is not on a 4-byte boundary, so it cannot run; put '.p2align 2' before it");
+  if (start.offset % 4 != 0 && !std::exchange(pass.warned_of_misalignment, true)) {
+    pass.reporter.warning(mnemonic,
+                          "this is not on a 4-byte boundary, so it cannot run; put '.p2align 2' before it");
   }
-  session.add_line_rows(mnemonic);
-  session.registers.count(operands);
+  pass.add_line_rows(mnemonic);
+  pass.registers.count(operands);
 
   const uint8_t size = 4 * encoded.word_count;
-  std::memcpy(session.sections.grow(size), encoded.words.data(), size);
+  std::memcpy(pass.sections.grow(size), encoded.words.data(), size);
   const bool is_branch = encoded.fixup == OperandFixup::branch;
   std::string_view symbolic_text;
   if (encoded.fixup != OperandFixup::none) {
     symbolic_text = encoded.unresolved->text;
-    session.fixups.add({encoded.unresolved->expression,
-                        {start.section, is_branch ? start.offset : start.offset + size - 4},
-                        session.here(symbolic_text),
-                        is_branch ? Fixup::Kind::branch : Fixup::Kind::literal,
-                        static_cast<uint8_t>(is_branch ? 2 : 4)});
+    pass.fixups.add({encoded.unresolved->expression,
+                     {start.section, is_branch ? start.offset : start.offset + size - 4},
+                     pass.here(symbolic_text),
+                     is_branch ? Fixup::Kind::branch : Fixup::Kind::literal,
+                     static_cast<uint8_t>(is_branch ? 2 : 4)});
   }
-  if (session.options.show_encoding)
-    session.encodings.add({start, size, is_branch, std::string(symbolic_text)});
+  if (pass.options.show_encoding) pass.encodings.add({start, size, is_branch, std::string(symbolic_text)});
 }
 
-void define_label(Session& session, const Head& head) {
-  const Position here = session.sections.here();
+void define_label(Pass& pass, const Head& head) {
+  const Position here = pass.sections.here();
   if (head.kind == Head::Kind::local_label) {
-    return session.symbols.define_local_label(std::strtoll(head.name.data(), nullptr, 10), here);
+    return pass.symbols.define_local_label(std::strtoll(head.name.data(), nullptr, 10), here);
   }
-  const Symbol& label = session.symbols.define_label(head.name, here);
-  if (!label.is_temporary() && session.sections.current().is_code()) session.registers.start_stretch(label);
+  const Symbol& label = pass.symbols.define_label(head.name, here);
+  if (!label.is_temporary() && pass.sections.current().is_code()) pass.registers.start_stretch(label);
 }
 
-void run_named_statement(Session& session, std::string_view name) {
-  if (const auto macro = session.macros.by_name.find(name); macro != session.macros.by_name.end()) {
-    return call_macro(session, name, macro->second);
+void run_named_statement(Pass& pass, std::string_view name) {
+  if (const auto macro = pass.macros.by_name.find(name); macro != pass.macros.by_name.end()) {
+    return call_macro(pass, name, macro->second);
   }
-  if (!name.starts_with('.')) return emit_instruction(session, name);
+  if (!name.starts_with('.')) return emit_instruction(pass, name);
   if (const Directive* directive = find_directive(name)) {
-    directive->run(session);
+    directive->run(pass);
   } else if (equals_ignoring_case(name.substr(0, kSettingPrefix.size()), kSettingPrefix)) {
-    set_in_kernel(session, name);
+    set_in_kernel(pass, name);
   } else {
     fail_unknown_directive(name);
   }
-  session.parser.expect_end();
+  pass.parser.expect_end();
 }
 
-void skip_statement(Session& session) {
-  Head head = session.parser.head();
-  while (head.is_label()) head = session.parser.head();
+void skip_statement(Pass& pass) {
+  Head head = pass.parser.head();
+  while (head.is_label()) head = pass.parser.head();
   if (head.kind != Head::Kind::word || !head.name.starts_with('.')) return;
   const Directive* directive = find_directive(head.name);
-  if (directive != nullptr && directive->runs_when_skipping) directive->run(session);
+  if (directive != nullptr && directive->runs_when_skipping) directive->run(pass);
 }
 
 void require_zeros(Sections& sections, Position start) {
@@ -117,16 +115,16 @@ void require_zeros(Sections& sections, Position start) {
   if (std::any_of(bytes.begin() + start.offset, bytes.end(), std::identity())) sections.fail_not_zero();
 }
 
-void run_statement(Session& session) {
-  Head head = session.parser.head();
-  for (; head.is_label(); head = session.parser.head()) define_label(session, head);
+void run_statement(Pass& pass) {
+  Head head = pass.parser.head();
+  for (; head.is_label(); head = pass.parser.head()) define_label(pass, head);
   if (head.kind == Head::Kind::word) {
-    const Position start = session.sections.here();
-    run_named_statement(session, head.name);
-    if (session.sections.current().type == SHT_NOBITS) require_zeros(session.sections, start);
+    const Position start = pass.sections.here();
+    run_named_statement(pass, head.name);
+    if (pass.sections.current().type == SHT_NOBITS) require_zeros(pass.sections, start);
     return;
   }
-  if (head.kind == Head::Kind::assignment) return assign_symbol(session, head.name);
+  if (head.kind == Head::Kind::assignment) return assign_symbol(pass, head.name);
   if (head.kind == Head::Kind::other) {
     if (head.name[0] == '\0') give_up("this is not a text file");
     const char* stray = head.name.data();
@@ -136,33 +134,32 @@ void run_statement(Session& session) {
   }
 }
 
-void report_open_blocks(Session& session) {
-  if (session.conditions.depth() > 0) {
-    session.reporter.error(session.sources.locate(session.conditions.innermost_start(), 1),
-                           "this has no '.endif'");
+void report_open_blocks(Pass& pass) {
+  if (pass.conditions.depth() > 0) {
+    pass.reporter.error(pass.sources.locate(pass.conditions.innermost_start(), 1), "this has no '.endif'");
   }
-  if (session.open_kernel) {
-    session.reporter.error(session.open_kernel->draft.location, "this has no '.end_amdhsa_kernel'");
+  if (pass.open_kernel) {
+    pass.reporter.error(pass.open_kernel->draft.location, "this has no '.end_amdhsa_kernel'");
   }
-  if (session.frames.is_open())
-    session.reporter.error(Location(), "the last '.cfi_startproc' has no '.cfi_endproc'");
+  if (pass.frames.is_open())
+    pass.reporter.error(Location(), "the last '.cfi_startproc' has no '.cfi_endproc'");
 }
 
 }  // namespace
 
-bool read_statements(Session& session) {
+bool read_statements(Pass& pass) {
   try {
-    while (session.sources.next_line()) {
-      session.parser.start(session.sources.line());
-      session.reporter.attempt(
-          [&] { session.conditions.is_skipping() ? skip_statement(session) : run_statement(session); });
-      if (session.reporter.is_full()) return false;
+    while (pass.sources.next_line()) {
+      pass.parser.start(pass.sources.line());
+      pass.reporter.attempt(
+          [&] { pass.conditions.is_skipping() ? skip_statement(pass) : run_statement(pass); });
+      if (pass.reporter.is_full()) return false;
     }
   } catch (const SourceError& error) {
-    session.reporter.error(error.where, error.text);
+    pass.reporter.error(error.where, error.text);
     return false;
   }
-  if (!session.sources.is_stopped()) report_open_blocks(session);
+  if (!pass.sources.is_stopped()) report_open_blocks(pass);
   return true;
 }
 

@@ -1,4 +1,5 @@
-"""Check that every #include points down the layers, and that every source file is in use."""
+"""Check that every #include points down the layers, that every source file is in use, and that the
+emulator never asks for a generation."""
 import re
 import sys
 from graphlib import TopologicalSorter
@@ -80,10 +81,19 @@ def unused_files(includes):
                 yield f"{path}: nothing builds or includes it"
 
 
+def generation_questions(texts):
+    """What a chip does is a named fact of isa::Target. Generations are for encodings alone."""
+    for path, text in texts.items():
+        if re.search(r"\bGeneration\b|(\.|->)generation\b(?!\()", text):
+            yield f"{path}: asks for a generation; give the difference a name in isa/codec/facts.hpp"
+
+
 def main():
     assert list(wrong_includes({"emu/exec/a.cpp": ["emu/check/checker.hpp"]}))
     includes = includes_in("isa", "asm", "emu")
-    faults = [*wrong_includes(includes), *unused_files(includes)]
+    assert list(generation_questions({"emu/a.cpp": "if (target.generation > gfx8)"}))
+    emulator = {path: (ROOT / path).read_text() for path in includes if path.startswith("emu/")}
+    faults = [*wrong_includes(includes), *unused_files(includes), *generation_questions(emulator)]
     print(*faults, f"{len(includes)} files, {len(faults)} faults", sep="\n")
     return 1 if faults else 0
 

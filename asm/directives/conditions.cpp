@@ -7,45 +7,45 @@ namespace gcn::as {
 namespace {
 
 template <typename Comparison>
-bool compares_to_zero(Session& session) {
-  return Comparison()(session.parser.constant(), 0);
+bool compares_to_zero(Pass& pass) {
+  return Comparison()(pass.parser.constant(), 0);
 }
 
-bool names_defined_symbol(Session& session) { return session.symbols.is_defined(session.parser.name()); }
+bool names_defined_symbol(Pass& pass) { return pass.symbols.is_defined(pass.parser.name()); }
 
-bool is_blank(Session& session) { return session.parser.rest().empty(); }
+bool is_blank(Pass& pass) { return pass.parser.rest().empty(); }
 
-bool has_same_texts(Session& session) {
-  const std::string_view texts = session.parser.rest();
+bool has_same_texts(Pass& pass) {
+  const std::string_view texts = pass.parser.rest();
   const size_t comma = texts.find(',', texts.starts_with('"') ? texts.find('"', 1) : 0);
   if (comma == std::string_view::npos) fail(texts, "expected two texts, with a comma between them");
   return trim(texts.substr(0, comma)) == trim(texts.substr(comma + 1));
 }
 
-bool has_same_strings(Session& session) {
-  const std::string first = session.parser.string();
-  session.parser.expect(',');
-  return first == session.parser.string();
+bool has_same_strings(Pass& pass) {
+  const std::string first = pass.parser.string();
+  pass.parser.expect(',');
+  return first == pass.parser.string();
 }
 
 // A test that is not run leaves its operands unread.
-template <bool (*Test)(Session&), bool Wanted = true>
-void open_condition(Session& session) {
-  session.conditions.open(session.sources.position(), [&] {
-    const bool result = Test(session);
-    session.parser.expect_end();
+template <bool (*Test)(Pass&), bool Wanted = true>
+void open_condition(Pass& pass) {
+  pass.conditions.open(pass.sources.position(), [&] {
+    const bool result = Test(pass);
+    pass.parser.expect_end();
     return result == Wanted;
   });
-  session.parser.rest();
+  pass.parser.rest();
 }
 
-void else_if(Session& session) {
-  session.conditions.next_branch([&] {
-    const bool result = session.parser.constant() != 0;
-    session.parser.expect_end();
+void else_if(Pass& pass) {
+  pass.conditions.next_branch([&] {
+    const bool result = pass.parser.constant() != 0;
+    pass.parser.expect_end();
     return result;
   });
-  session.parser.rest();
+  pass.parser.rest();
 }
 
 constexpr Directive kConditionDirectives[] = {
@@ -66,8 +66,8 @@ constexpr Directive kConditionDirectives[] = {
     {".ifeqs", open_condition<has_same_strings>, true},
     {".ifnes", open_condition<has_same_strings, false>, true},
     {".elseif", else_if, true},
-    {".else", [](Session& session) { session.conditions.next_branch(nullptr); }, true},
-    {".endif", [](Session& session) { session.conditions.close(); }, true},
+    {".else", [](Pass& pass) { pass.conditions.next_branch(nullptr); }, true},
+    {".endif", [](Pass& pass) { pass.conditions.close(); }, true},
 };
 
 }  // namespace

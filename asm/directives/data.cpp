@@ -10,47 +10,47 @@ namespace gcn::as {
 namespace {
 
 template <unsigned Size>
-void emit_integers(Session& session) {
-  session.add_line_rows();
-  session.parser.list([&] {
-    const Term term = session.parser.expression();
-    require_fit(term.value, Size, session.parser.last());
-    session.fixups.append(term, Size, term.is_constant() ? Location() : session.here(session.parser.last()));
+void emit_integers(Pass& pass) {
+  pass.add_line_rows();
+  pass.parser.list([&] {
+    const Term term = pass.parser.expression();
+    require_fit(term.value, Size, pass.parser.last());
+    pass.fixups.append(term, Size, term.is_constant() ? Location() : pass.here(pass.parser.last()));
   });
 }
 
-void emit_wide_integers(Session& session) {
-  session.parser.list([&] {
-    const __uint128_t value = session.parser.wide_constant();
-    store_bytes(session.sections.grow(sizeof value), value);
+void emit_wide_integers(Pass& pass) {
+  pass.parser.list([&] {
+    const __uint128_t value = pass.parser.wide_constant();
+    store_bytes(pass.sections.grow(sizeof value), value);
   });
 }
 
 template <typename Real>
-void emit_reals(Session& session) {
-  session.parser.list([&] {
-    const auto value = session.parser.real<Real>();
-    store_bytes(session.sections.grow(sizeof value), value);
+void emit_reals(Pass& pass) {
+  pass.parser.list([&] {
+    const auto value = pass.parser.real<Real>();
+    store_bytes(pass.sections.grow(sizeof value), value);
   });
 }
 
 template <bool IsSigned>
-void emit_leb128(Session& session) {
-  session.parser.list([&] {
+void emit_leb128(Pass& pass) {
+  pass.parser.list([&] {
     std::vector<uint8_t> bytes;
-    const int64_t value = session.read_size().value_or(0);
+    const int64_t value = pass.read_size().value_or(0);
     IsSigned ? append_sleb128(bytes, value) : append_uleb128(bytes, value);
-    session.sections.append(bytes);
+    pass.sections.append(bytes);
   });
 }
 
 template <bool Terminated>
-void emit_strings(Session& session) {
-  session.parser.list([&] {
+void emit_strings(Pass& pass) {
+  pass.parser.list([&] {
     do {
-      session.sections.append(session.parser.string());
-    } while (!Terminated && session.parser.at('"'));
-    session.sections.grow(Terminated ? 1 : 0);
+      pass.sections.append(pass.parser.string());
+    } while (!Terminated && pass.parser.at('"'));
+    pass.sections.grow(Terminated ? 1 : 0);
   });
 }
 
@@ -59,9 +59,9 @@ void repeat_pattern(std::span<uint8_t> bytes, uint64_t pattern, size_t size) {
     std::memcpy(&bytes[at], &pattern, size);
 }
 
-void append_pattern(Session& session, uint64_t count, uint64_t pattern, size_t size) {
+void append_pattern(Pass& pass, uint64_t count, uint64_t pattern, size_t size) {
   require_output_fits(count);
-  repeat_pattern({session.sections.grow(count * size), count * size}, pattern, size);
+  repeat_pattern({pass.sections.grow(count * size), count * size}, pattern, size);
 }
 
 // `, value`, where both the value and the comma are optional.
@@ -71,63 +71,63 @@ std::optional<int64_t> optional_constant(Parser& parser) {
 }
 
 // LLVM drops the upper bits of a fill value in silence.
-uint64_t read_fill_value(Session& session, unsigned size) {
-  const int64_t value = optional_constant(session.parser).value_or(0);
+uint64_t read_fill_value(Pass& pass, unsigned size) {
+  const int64_t value = optional_constant(pass.parser).value_or(0);
   if (size > 0 && !fits_bytes(value, size)) {
-    session.reporter.warning(session.parser.last(),
-                             fmt::format("{} does not fit in {} bits, and is cut short", value, 8 * size));
+    pass.reporter.warning(pass.parser.last(),
+                          fmt::format("{} does not fit in {} bits, and is cut short", value, 8 * size));
   }
   return value;
 }
 
-void emit_fill(Session& session) {
-  Parser& parser = session.parser;
-  const int64_t count = session.read_size().value_or(0);
-  if (count < 0) session.reporter.warning(parser.last(), "the count is negative, so nothing is written");
+void emit_fill(Pass& pass) {
+  Parser& parser = pass.parser;
+  const int64_t count = pass.read_size().value_or(0);
+  if (count < 0) pass.reporter.warning(parser.last(), "the count is negative, so nothing is written");
   const int64_t size = parser.accept(',') ? parser.constant("the size", 0, 8) : 1;
-  const uint64_t pattern = read_fill_value(session, size);
+  const uint64_t pattern = read_fill_value(pass, size);
   if (size > 4 && pattern > UINT32_MAX) {
-    session.reporter.warning(parser.last(),
-                             "'.fill' uses only the low 32 bits of this; use '.rept' and '.quad'");
+    pass.reporter.warning(parser.last(),
+                          "'.fill' uses only the low 32 bits of this; use '.rept' and '.quad'");
   }
-  if (count > 0 && size > 0) append_pattern(session, count, static_cast<uint32_t>(pattern), size);
+  if (count > 0 && size > 0) append_pattern(pass, count, static_cast<uint32_t>(pattern), size);
 }
 
 template <unsigned Size>
-void emit_space(Session& session) {
-  const int64_t count = session.read_size().value_or(0);
-  if (count < 0) fail(session.parser.last(), "the size must not be negative, and this is {}", count);
-  append_pattern(session, count, read_fill_value(session, Size), Size);
+void emit_space(Pass& pass) {
+  const int64_t count = pass.read_size().value_or(0);
+  if (count < 0) fail(pass.parser.last(), "the size must not be negative, and this is {}", count);
+  append_pattern(pass, count, read_fill_value(pass, Size), Size);
 }
 
 template <typename Real>
-void emit_real_block(Session& session) {
-  const int64_t count = session.parser.constant("the count", 0, INT64_MAX);
-  session.parser.expect(',');
+void emit_real_block(Pass& pass) {
+  const int64_t count = pass.parser.constant("the count", 0, INT64_MAX);
+  pass.parser.expect(',');
   uint64_t pattern = 0;
-  store_bytes(reinterpret_cast<uint8_t*>(&pattern), session.parser.real<Real>());
-  append_pattern(session, count, pattern, sizeof(Real));
+  store_bytes(reinterpret_cast<uint8_t*>(&pattern), pass.parser.real<Real>());
+  append_pattern(pass, count, pattern, sizeof(Real));
 }
 
-void emit_file(Session& session) {
-  Parser& parser = session.parser;
-  const std::vector<uint8_t> content = read_file(find_included_file(session), kMaxOutputBytes);
-  session.sources.charge_for_file(content.size());
+void emit_file(Pass& pass) {
+  Parser& parser = pass.parser;
+  const std::vector<uint8_t> content = read_file(find_included_file(pass), kMaxOutputBytes);
+  pass.sources.charge_for_file(content.size());
   const int64_t skip = optional_constant(parser).value_or(0);
   if (skip < 0 || static_cast<size_t>(skip) > content.size()) {
     fail(parser.last(), "cannot skip {} bytes of a file that has {}", skip, content.size());
   }
   const uint64_t count = parser.accept(',') ? parser.constant("the count", 0, INT64_MAX) : content.size();
-  session.sections.append(std::span(content).subspan(skip, std::min(count, content.size() - skip)));
+  pass.sections.append(std::span(content).subspan(skip, std::min(count, content.size() - skip)));
 }
 
 // A number is an offset already.
-Term read_section_offset(Session& session) {
-  const Term place = session.parser.expression();
-  const Value value = session.symbols.evaluate(place);
+Term read_section_offset(Pass& pass) {
+  const Term place = pass.parser.expression();
+  const Value value = pass.symbols.evaluate(place);
   if (value.added == nullptr || !value.added->is_label()) return place;
-  const Term start = SymbolTable::term(session.symbols.anonymous_label({session.sections.here().section, 0}));
-  return session.symbols.settle(session.symbols.combine(Operator::subtract, place, start));
+  const Term start = SymbolTable::term(pass.symbols.anonymous_label({pass.sections.here().section, 0}));
+  return pass.symbols.settle(pass.symbols.combine(Operator::subtract, place, start));
 }
 
 isa::RelocationType read_relocation_type(Parser& parser) {
@@ -152,21 +152,21 @@ isa::RelocationType read_relocation_type(Parser& parser) {
        "expected a relocation that fills a field, such as R_AMDGPU_ABS32 or R_AMDGPU_REL32_LO");
 }
 
-void state_relocation(Session& session) {
-  Parser& parser = session.parser;
-  const Term place = read_section_offset(session);
-  const int64_t offset = session.symbols.number(place, parser.last());
+void state_relocation(Pass& pass) {
+  Parser& parser = pass.parser;
+  const Term place = read_section_offset(pass);
+  const int64_t offset = pass.symbols.number(place, parser.last());
   if (offset < 0 || offset > int64_t{kMaxOutputBytes}) fail(parser.last(), "this is outside the section");
   parser.expect(',');
   const isa::RelocationType type = read_relocation_type(parser);
   parser.expect(',');
-  const Expression& target = session.symbols.tree(parser.expression());
-  session.fixups.add({&target,
-                      {session.sections.here().section, static_cast<uint32_t>(offset)},
-                      session.here(parser.last()),
-                      Fixup::Kind::stated,
-                      static_cast<uint8_t>(isa::relocation_width(type)),
-                      type});
+  const Expression& target = pass.symbols.tree(parser.expression());
+  pass.fixups.add({&target,
+                   {pass.sections.here().section, static_cast<uint32_t>(offset)},
+                   pass.here(parser.last()),
+                   Fixup::Kind::stated,
+                   static_cast<uint8_t>(isa::relocation_width(type)),
+                   type});
 }
 
 uint64_t read_power_alignment(Parser& parser) {
@@ -183,16 +183,15 @@ uint64_t read_byte_alignment(Parser& parser) {
 }
 
 template <uint64_t (*ReadAlignment)(Parser&), unsigned FillSize>
-void emit_alignment(Session& session) {
-  const uint64_t alignment = ReadAlignment(session.parser);
-  const uint64_t fill = read_fill_value(session, FillSize);
-  const uint64_t most =
-      session.parser.accept(',') ? session.parser.constant("the limit", 1, INT64_MAX) : alignment;
-  const std::span<uint8_t> padding = session.sections.align(alignment, most);
+void emit_alignment(Pass& pass) {
+  const uint64_t alignment = ReadAlignment(pass.parser);
+  const uint64_t fill = read_fill_value(pass, FillSize);
+  const uint64_t most = pass.parser.accept(',') ? pass.parser.constant("the limit", 1, INT64_MAX) : alignment;
+  const std::span<uint8_t> padding = pass.sections.align(alignment, most);
   if (padding.size() % FillSize != 0) {
     fail({}, "{} bytes of padding cannot be made of {}-byte values", padding.size(), FillSize);
   }
-  if (FillSize == 1 && fill == 0 && session.sections.current().is_code()) {
+  if (FillSize == 1 && fill == 0 && pass.sections.current().is_code()) {
     repeat_pattern(padding.subspan(padding.size() % sizeof kNop), kNop, sizeof kNop);
   } else {
     repeat_pattern(padding, fill, FillSize);
@@ -256,12 +255,12 @@ constexpr Directive kDataDirectives[] = {
 
 }  // namespace
 
-void advance_to(Session& session) {
-  const Position here = session.sections.here();
-  const int64_t offset = session.size_of(read_section_offset(session)).value_or(here.offset);
+void advance_to(Pass& pass) {
+  const Position here = pass.sections.here();
+  const int64_t offset = pass.size_of(read_section_offset(pass)).value_or(here.offset);
   if (offset < here.offset)
-    fail(session.parser.last(), "cannot move back from offset {} to {}", here.offset, offset);
-  append_pattern(session, offset - here.offset, read_fill_value(session, 1), 1);
+    fail(pass.parser.last(), "cannot move back from offset {} to {}", here.offset, offset);
+  append_pattern(pass, offset - here.offset, read_fill_value(pass, 1), 1);
 }
 
 std::span<const Directive> data_directives() { return kDataDirectives; }

@@ -7,10 +7,10 @@ namespace {
 
 constexpr int64_t kMaxFileNumber = 1'000'000;
 
-void declare_file(Session& session) {
-  Parser& parser = session.parser;
+void declare_file(Pass& pass) {
+  Parser& parser = pass.parser;
   if (parser.at('"')) {
-    session.source_name = parser.string();
+    pass.source_name = parser.string();
     return;
   }
   const uint32_t number = parser.plain_number("the file number", kMaxFileNumber);
@@ -24,7 +24,7 @@ void declare_file(Session& session) {
   if (file.name.empty()) file.name = "<stdin>";
   if (parser.accept_word("md5")) file.md5 = parser.wide_constant();
   if (parser.accept_word("source")) file.source = parser.string();
-  const auto [known, is_new] = session.stated_lines.files().emplace(number, file);
+  const auto [known, is_new] = pass.stated_lines.files().emplace(number, file);
   if (known->second.name != file.name)
     fail(number_text, "file {} is already '{}'", number, known->second.name);
 }
@@ -48,72 +48,72 @@ void read_row_option(Parser& parser, LineProgram::Row& row) {
   }
 }
 
-void add_line_row(Session& session) {
-  Parser& parser = session.parser;
-  LineProgram::Row row{.line = 0, .is_statement = session.stated_lines.last_was_statement()};
+void add_line_row(Pass& pass) {
+  Parser& parser = pass.parser;
+  LineProgram::Row row{.line = 0, .is_statement = pass.stated_lines.last_was_statement()};
   row.file = parser.plain_number("the file number", kMaxFileNumber);
-  if (!session.stated_lines.files().contains(row.file)) {
+  if (!pass.stated_lines.files().contains(row.file)) {
     fail(parser.last(), "there is no '.file {}' before this line", row.file);
   }
   if (parser.at_number()) row.line = parser.plain_number("the line", UINT32_MAX);
   if (parser.at_number()) row.column = parser.plain_number("the column", UINT32_MAX);
   while (!parser.at_end()) read_row_option(parser, row);
-  session.stated_lines.hold(row);
+  pass.stated_lines.hold(row);
 }
 
-void choose_frame_sections(Session& session) {
-  CallFrames& frames = session.frames;
+void choose_frame_sections(Pass& pass) {
+  CallFrames& frames = pass.frames;
   frames.wants_eh_frame = frames.wants_debug_frame = false;
-  session.parser.list([&] {
-    const std::string_view name = session.parser.name();
+  pass.parser.list([&] {
+    const std::string_view name = pass.parser.name();
     if (name != ".eh_frame" && name != ".debug_frame") fail(name, "expected .eh_frame or .debug_frame");
     (name == ".eh_frame" ? frames.wants_eh_frame : frames.wants_debug_frame) = true;
   });
 }
 
-void start_frame(Session& session) {
-  session.parser.accept_word("simple");  // GCN has no initial rules to leave out.
-  session.frames.open();
+void start_frame(Pass& pass) {
+  pass.parser.accept_word("simple");  // GCN has no initial rules to leave out.
+  pass.frames.open();
 }
 
 int64_t read_frame_offset(Parser& parser) { return parser.constant("the offset", INT32_MIN, INT32_MAX); }
 
 // Adds an operation, with as many DWARF register numbers as it takes.
 template <uint8_t Opcode, int Registers>
-CallFrames::Frame& add_rule(Session& session) {
-  CallFrames::Frame& frame = session.frames.advance();
+CallFrames::Entry& add_rule(Pass& pass) {
+  CallFrames::Entry& frame = pass.frames.advance();
   frame.rules.push_back(Opcode);
   for (int i = 0; i < Registers; ++i) {
-    if (i > 0) session.parser.expect(',');
-    append_uleb128(frame.rules, session.parser.constant("the DWARF register number", 0, UINT32_MAX));
+    if (i > 0) pass.parser.expect(',');
+    append_uleb128(frame.rules, pass.parser.constant("the DWARF register number", 0, UINT32_MAX));
   }
   return frame;
 }
 
 template <uint8_t Opcode, int Registers>
-void add_plain_rule(Session& session) {
-  add_rule<Opcode, Registers>(session);
+void add_plain_rule(Pass& pass) {
+  add_rule<Opcode, Registers>(pass);
 }
 
 template <uint8_t Opcode, int Registers, bool IsRelative>
-void set_frame_address(Session& session) {
-  CallFrames::Frame& frame = add_rule<Opcode, Registers>(session);
-  if (Registers > 0) session.parser.expect(',');
-  frame.cfa_offset = (IsRelative ? frame.cfa_offset : 0) + read_frame_offset(session.parser);
+void set_frame_address(Pass& pass) {
+  CallFrames::Entry& frame = add_rule<Opcode, Registers>(pass);
+  if (Registers > 0) pass.parser.expect(',');
+  frame.cfa_offset = (IsRelative ? frame.cfa_offset : 0) + read_frame_offset(pass.parser);
   append_uleb128(frame.rules, frame.cfa_offset);
 }
 
 template <bool IsRelative>
-void save_register(Session& session) {
-  CallFrames::Frame& frame = add_rule<DW_CFA_offset_extended_sf, 1>(session);
-  session.parser.expect(',');
-  const int64_t offset = read_frame_offset(session.parser) - (IsRelative ? frame.cfa_offset : 0);
+void save_register(Pass& pass) {
+  CallFrames::Entry& frame = add_rule<DW_CFA_offset_extended_sf, 1>(pass);
+  pass.parser.expect(',');
+  const int64_t offset = read_frame_offset(pass.parser) - (IsRelative ? frame.cfa_offset : 0);
   append_sleb128(frame.rules, offset / CallFrames::kAlignment);
 }
 
-void add_rule_bytes(Session& session) {
-  CallFrames::Frame& frame = session.frames.advance();
-  session.parser.list([&] { frame.rules.push_back(session.parser.constant("a byte", INT8_MIN, UINT8_MAX)); });
+void add_rule_bytes(Pass& pass) {
+  CallFrames::Entry& frame = pass.frames.advance();
+  pass.parser.list([&] { frame.rules.push_back(pass.parser.constant("a byte", INT8_MIN, UINT8_MAX)); });
 }
 
 constexpr Directive kDebugDirectives[] = {
@@ -121,7 +121,7 @@ constexpr Directive kDebugDirectives[] = {
     {".loc", add_line_row},
     {".cfi_sections", choose_frame_sections},
     {".cfi_startproc", start_frame},
-    {".cfi_endproc", [](Session& session) { session.frames.close(); }},
+    {".cfi_endproc", [](Pass& pass) { pass.frames.close(); }},
     {".cfi_def_cfa", set_frame_address<DW_CFA_def_cfa, 1, false>},
     {".cfi_def_cfa_offset", set_frame_address<DW_CFA_def_cfa_offset, 0, false>},
     {".cfi_adjust_cfa_offset", set_frame_address<DW_CFA_def_cfa_offset, 0, true>},

@@ -10,27 +10,26 @@
 namespace gcn::as {
 namespace {
 
-void state_target(Session& session) {
-  Parser& parser = session.parser;
+void state_target(Pass& pass) {
+  Parser& parser = pass.parser;
   if (!parser.at('"'))
     fail(parser.rest(), "expected a target in quotes, such as \"amdgcn-amd-amdhsa--gfx900\"");
   TargetId id = TargetId::parse(parser.name());
-  const isa::Target& current = *session.target.target;
+  const isa::Target& current = *pass.target.target;
   if (id.target->name == current.name) {
     id.target = &current;
-  } else if (session.options.target != nullptr || session.target_is_stated) {
+  } else if (pass.options.target != nullptr || pass.target_is_stated) {
     fail(parser.last(), "this is for {}, but {} says {}", id.target->name,
-         session.target_is_stated ? "an earlier line" : "--mcpu", current.name);
+         pass.target_is_stated ? "an earlier line" : "--mcpu", current.name);
   }
-  session.target_came_late |=
-      id.target != &current && (session.first_instruction || !session.kernels.empty());
-  session.target_is_stated = true;
-  session.set_target(id);
+  pass.target_came_late |= id.target != &current && (pass.first_instruction || !pass.kernels.empty());
+  pass.target_is_stated = true;
+  pass.set_target(id);
 }
 
-void state_version(Session& session) {
-  session.version = session.parser.constant("the code object version", isa::kOldestCodeObjectVersion,
-                                            isa::kNewestCodeObjectVersion);
+void state_version(Pass& pass) {
+  pass.version = pass.parser.constant("the code object version", isa::kOldestCodeObjectVersion,
+                                      isa::kNewestCodeObjectVersion);
 }
 
 const DescriptorSetting& setting_named(std::string_view name) {
@@ -44,48 +43,48 @@ const DescriptorSetting& setting_named(std::string_view name) {
   fail(name, "gfx6 to gfx9 kernels have no setting '{}'{}", name, did_you_mean(name, names));
 }
 
-void read_setting(Session& session, OpenKernel& kernel, std::string_view name) {
+void read_setting(Pass& pass, OpenKernel& kernel, std::string_view name) {
   const DescriptorSetting& setting = setting_named(name);
   const size_t index = &setting - descriptor_settings().data();
   if (kernel.seen[index]) fail(name, "this kernel has set '{}' already", name);
   kernel.seen.set(index);
-  if (session.target.target->generation < setting.since) {
+  if (pass.target.target->generation < setting.since) {
     fail(name, "'{}' needs {} or later, and the target is {}", name, isa::name_of(setting.since),
-         session.target.target->name);
+         pass.target.target->name);
   }
-  Parser& parser = session.parser;
+  Parser& parser = pass.parser;
   std::optional<Location>* statement = kernel.draft.statement_of(setting);
-  if (statement != nullptr && !session.symbols.is_defined("auto") && parser.accept_word("auto")) return;
+  if (statement != nullptr && !pass.symbols.is_defined("auto") && parser.accept_word("auto")) return;
   const Term value = parser.expression();
-  if (statement != nullptr) *statement = session.here(parser.last());
+  if (statement != nullptr) *statement = pass.here(parser.last());
   if (value.is_constant()) {
-    kernel.draft.set(setting, value.value, session.target);
+    kernel.draft.set(setting, value.value, pass.target);
   } else {
-    kernel.draft.pending.push_back({&setting, value, session.here(parser.last())});
+    kernel.draft.pending.push_back({&setting, value, pass.here(parser.last())});
   }
 }
 
-void open_kernel(Session& session) {
-  if (session.open_kernel) fail({}, "the last '.amdhsa_kernel' has no '.end_amdhsa_kernel'");
-  KernelDraft& draft = session.open_kernel.emplace().draft;
-  draft.location = session.here();
-  draft.code = &session.symbols[session.parser.name()];
-  draft.location = session.here(session.parser.last());
+void open_kernel(Pass& pass) {
+  if (pass.open_kernel) fail({}, "the last '.amdhsa_kernel' has no '.end_amdhsa_kernel'");
+  KernelDraft& draft = pass.open_kernel.emplace().draft;
+  draft.location = pass.here();
+  draft.code = &pass.symbols[pass.parser.name()];
+  draft.location = pass.here(pass.parser.last());
 }
 
-void close_kernel(Session& session) {
-  if (!session.open_kernel) fail({}, "there is no '.amdhsa_kernel' for this to end");
-  OpenKernel kernel = *std::exchange(session.open_kernel, std::nullopt);
+void close_kernel(Pass& pass) {
+  if (!pass.open_kernel) fail({}, "there is no '.amdhsa_kernel' for this to end");
+  OpenKernel kernel = *std::exchange(pass.open_kernel, std::nullopt);
   for (size_t index = 0; index < descriptor_settings().size(); ++index) {
     const DescriptorSetting& setting = descriptor_settings()[index];
     const bool is_required =
         setting.role == DescriptorSetting::Role::vgprs || setting.role == DescriptorSetting::Role::sgprs;
     if (is_required && !kernel.seen[index]) {
-      session.reporter.error(std::string_view(),
-                             fmt::format("the kernel needs '{}', with a count or 'auto'", setting.name));
+      pass.reporter.error(std::string_view(),
+                          fmt::format("the kernel needs '{}', with a count or 'auto'", setting.name));
     }
   }
-  if (kernel.draft.code != nullptr) session.kernels.add(std::move(kernel.draft));
+  if (kernel.draft.code != nullptr) pass.kernels.add(std::move(kernel.draft));
 }
 
 // YAML knows neither the assembler's comments nor tabs, and wants its markers in the first column.
@@ -116,16 +115,16 @@ void append_metadata_note(Sections& sections, std::string_view packed) {
   sections.pop();
 }
 
-void read_metadata(Session& session) {
+void read_metadata(Pass& pass) {
   constexpr std::string_view kClosers[] = {".end_amdgpu_metadata"};
-  session.parser.expect_end();
-  const std::optional<Block> block = read_block_of(session, {{}, kClosers, append_as_yaml});
+  pass.parser.expect_end();
+  const std::optional<Block> block = read_block_of(pass, {{}, kClosers, append_as_yaml});
   if (!block) return;
   try {
-    append_metadata_note(session.sections, pack_metadata(block->text));
+    append_metadata_note(pass.sections, pack_metadata(block->text));
   } catch (const MetadataError& error) {
     const SourceLine line{block->origin.file, static_cast<uint32_t>(block->origin.line + error.line)};
-    session.reporter.error(session.sources.locate(line, error.column + 1), error.text);
+    pass.reporter.error(pass.sources.locate(line, error.column + 1), error.text);
   }
 }
 
@@ -135,17 +134,17 @@ constexpr Directive kKernelDirectives[] = {
     {".amdhsa_kernel", open_kernel},
     {".end_amdhsa_kernel", close_kernel},
     {".amdgpu_metadata", read_metadata},
-    {".end_amdgpu_metadata", [](Session&) { fail({}, "there is no '.amdgpu_metadata' for this to end"); }},
+    {".end_amdgpu_metadata", [](Pass&) { fail({}, "there is no '.amdgpu_metadata' for this to end"); }},
 };
 
 }  // namespace
 
-void set_in_kernel(Session& session, std::string_view name) {
-  if (!session.open_kernel) {
+void set_in_kernel(Pass& pass, std::string_view name) {
+  if (!pass.open_kernel) {
     setting_named(name);
     fail(name, "this must be between '.amdhsa_kernel' and '.end_amdhsa_kernel'");
   }
-  read_setting(session, *session.open_kernel, name);
+  read_setting(pass, *pass.open_kernel, name);
 }
 
 std::span<const Directive> kernel_directives() { return kKernelDirectives; }

@@ -12,33 +12,33 @@ constexpr std::string_view kRepetitionOpeners[] = {".rept", ".rep", ".irp", ".ir
 constexpr std::string_view kRepetitionClosers[] = {".endr"};
 
 // Here and below, the body is read even after a bad first line, or each of its lines would be an error.
-void define_macro(Session& session) {
+void define_macro(Pass& pass) {
   std::string name;
   MacroParameters parameters;
-  const bool is_sound = session.reporter.attempt([&] {
-    name = session.parser.name();
-    if (session.macros.by_name.contains(name)) {
-      fail(session.parser.last(), "the macro '{}' is already defined; '.purgem {}' removes it", name, name);
+  const bool is_sound = pass.reporter.attempt([&] {
+    name = pass.parser.name();
+    if (pass.macros.by_name.contains(name)) {
+      fail(pass.parser.last(), "the macro '{}' is already defined; '.purgem {}' removes it", name, name);
     }
-    session.parser.accept(',');
-    parameters = MacroParameters::parse(session.parser.rest());
+    pass.parser.accept(',');
+    parameters = MacroParameters::parse(pass.parser.rest());
   });
-  const std::optional<Block> block = read_block_of(session, {kMacroOpeners, kMacroClosers});
+  const std::optional<Block> block = read_block_of(pass, {kMacroOpeners, kMacroClosers});
   if (!block || !is_sound) return;
   MacroBody body(block->text, parameters.names);
-  session.macros.by_name.emplace(name, Macro{std::move(parameters), std::move(body), block->origin});
+  pass.macros.by_name.emplace(name, Macro{std::move(parameters), std::move(body), block->origin});
 }
 
-void purge_macro(Session& session) {
-  const auto found = session.macros.by_name.find(session.parser.name());
-  if (found == session.macros.by_name.end()) fail(session.parser.last(), "there is no such macro");
-  session.macros.by_name.erase(found);
+void purge_macro(Pass& pass) {
+  const auto found = pass.macros.by_name.find(pass.parser.name());
+  if (found == pass.macros.by_name.end()) fail(pass.parser.last(), "there is no such macro");
+  pass.macros.by_name.erase(found);
 }
 
-void exit_macro(Session& session) {
-  const std::optional<size_t> depth = session.sources.leave_expansion();
+void exit_macro(Pass& pass) {
+  const std::optional<size_t> depth = pass.sources.leave_expansion();
   if (!depth) fail({}, "'.exitm' must be inside a macro or a repetition");
-  session.conditions.unwind_to(*depth);
+  pass.conditions.unwind_to(*depth);
 }
 
 struct Repetition {
@@ -47,25 +47,25 @@ struct Repetition {
   size_t rounds = 0;
 };
 
-AlternateMode alternate_mode(Session& session) {
-  if (!session.macros.alternate) return nullptr;
-  return [&session](std::string_view expression) {
-    session.parser.start(expression);
-    return session.parser.constant();
+AlternateMode alternate_mode(Pass& pass) {
+  if (!pass.macros.alternate) return nullptr;
+  return [&pass](std::string_view expression) {
+    pass.parser.start(expression);
+    return pass.parser.constant();
   };
 }
 
-Repetition read_count(Session& session) {
-  const int64_t rounds = session.parser.constant("the count", 0, kMaxExpandedLines);
-  session.parser.expect_end();
+Repetition read_count(Pass& pass) {
+  const int64_t rounds = pass.parser.constant("the count", 0, kMaxExpandedLines);
+  pass.parser.expect_end();
   return {.rounds = static_cast<size_t>(rounds)};
 }
 
-Repetition read_values(Session& session) {
-  Parser& parser = session.parser;
+Repetition read_values(Pass& pass) {
+  Parser& parser = pass.parser;
   Repetition repetition{.parameters = {std::string(parser.name())}};
   if (!parser.at_end()) parser.expect(',');
-  for (MacroArguments arguments(parser.rest(), alternate_mode(session)); !arguments.at_end();) {
+  for (MacroArguments arguments(parser.rest(), alternate_mode(pass)); !arguments.at_end();) {
     MacroArgument argument = arguments.next(false);
     repetition.values.push_back(std::move(argument.text));
     if (!argument.is_empty)
@@ -74,10 +74,10 @@ Repetition read_values(Session& session) {
   return repetition;
 }
 
-Repetition read_characters(Session& session) {
-  Repetition repetition = read_values(session);
+Repetition read_characters(Pass& pass) {
+  Repetition repetition = read_values(pass);
   if (repetition.rounds > 1)
-    fail(session.parser.last(), "'.irpc' takes one word; put it in quotes if it has blanks");
+    fail(pass.parser.last(), "'.irpc' takes one word; put it in quotes if it has blanks");
   for (const std::string& word : std::exchange(repetition.values, {})) {
     for (const char c : word) repetition.values.emplace_back(1, c);
   }
@@ -85,65 +85,64 @@ Repetition read_characters(Session& session) {
   return repetition;
 }
 
-template <Repetition (*Read)(Session&)>
-void repeat(Session& session) {
+template <Repetition (*Read)(Pass&)>
+void repeat(Pass& pass) {
   Repetition repetition;
-  session.reporter.attempt([&] { repetition = Read(session); });
-  const std::optional<Block> block = read_block_of(session, {kRepetitionOpeners, kRepetitionClosers});
+  pass.reporter.attempt([&] { repetition = Read(pass); });
+  const std::optional<Block> block = read_block_of(pass, {kRepetitionOpeners, kRepetitionClosers});
   if (!block || block->text.empty()) return;
   MacroBody body(block->text, repetition.parameters);
-  auto next_round = [&session, body = std::move(body), plan = std::move(repetition),
+  auto next_round = [&pass, body = std::move(body), plan = std::move(repetition),
                      round = size_t{0}](std::string& text) mutable {
     if (round == plan.rounds) return false;
-    body.expand(std::span(plan.values).subspan(plan.values.empty() ? 0 : round), session.macros.total_calls,
-                round, session.macros.alternate, text);
+    body.expand(std::span(plan.values).subspan(plan.values.empty() ? 0 : round), pass.macros.total_calls,
+                round, pass.macros.alternate, text);
     ++round;
     return true;
   };
-  session.sources.push({Expansion::Kind::repetition, "a repetition", block->origin,
-                        session.conditions.depth(), std::move(next_round)});
+  pass.sources.push({Expansion::Kind::repetition, "a repetition", block->origin, pass.conditions.depth(),
+                     std::move(next_round)});
 }
 
 constexpr Directive kMacroDirectives[] = {
     {".macro", define_macro},
-    {".endm", [](Session&) { fail({}, "there is no '.macro' for this to end"); }},
-    {".endmacro", [](Session&) { fail({}, "there is no '.macro' for this to end"); }},
+    {".endm", [](Pass&) { fail({}, "there is no '.macro' for this to end"); }},
+    {".endmacro", [](Pass&) { fail({}, "there is no '.macro' for this to end"); }},
     {".exitm", exit_macro},
     {".purgem", purge_macro},
-    {".altmacro", [](Session& session) { session.macros.alternate = true; }},
-    {".noaltmacro", [](Session& session) { session.macros.alternate = false; }},
+    {".altmacro", [](Pass& pass) { pass.macros.alternate = true; }},
+    {".noaltmacro", [](Pass& pass) { pass.macros.alternate = false; }},
     {".rept", repeat<read_count>},
     {".rep", repeat<read_count>},
     {".irp", repeat<read_values>},
     {".irpc", repeat<read_characters>},
-    {".endr", [](Session&) { fail({}, "there is no '.rept', '.irp' or '.irpc' for this to end"); }},
+    {".endr", [](Pass&) { fail({}, "there is no '.rept', '.irp' or '.irpc' for this to end"); }},
 };
 
 }  // namespace
 
-std::optional<Block> read_block_of(Session& session, const BlockSyntax& syntax) {
-  const SourceLine start = session.sources.position();
-  session.parser.start("\n");
-  std::optional<Block> block = read_block(session.sources, syntax);
+std::optional<Block> read_block_of(Pass& pass, const BlockSyntax& syntax) {
+  const SourceLine start = pass.sources.position();
+  pass.parser.start("\n");
+  std::optional<Block> block = read_block(pass.sources, syntax);
   if (!block) {
-    session.reporter.error(session.sources.locate(start, 1),
-                           fmt::format("this has no '{}'", syntax.closers[0]));
+    pass.reporter.error(pass.sources.locate(start, 1), fmt::format("this has no '{}'", syntax.closers[0]));
   }
   return block;
 }
 
-void call_macro(Session& session, std::string_view name, Macro& macro) {
+void call_macro(Pass& pass, std::string_view name, Macro& macro) {
   std::string expansion;
-  macro.body.expand(macro.parameters.bind(name, session.parser.rest(), alternate_mode(session)),
-                    session.macros.total_calls, macro.calls, session.macros.alternate, expansion);
-  ++session.macros.total_calls;
+  macro.body.expand(macro.parameters.bind(name, pass.parser.rest(), alternate_mode(pass)),
+                    pass.macros.total_calls, macro.calls, pass.macros.alternate, expansion);
+  ++pass.macros.total_calls;
   ++macro.calls;
   auto only_round = [expansion = std::move(expansion)](std::string& text) mutable {
     text = std::exchange(expansion, {});
     return !text.empty();
   };
-  session.sources.push(
-      {Expansion::Kind::macro, name, macro.origin, session.conditions.depth(), std::move(only_round)});
+  pass.sources.push(
+      {Expansion::Kind::macro, name, macro.origin, pass.conditions.depth(), std::move(only_round)});
 }
 
 std::span<const Directive> macro_directives() { return kMacroDirectives; }

@@ -37,8 +37,8 @@ uint32_t read_type(Parser& parser) {
   return type->value;
 }
 
-void read_attributes(Session& session, Section& section) {
-  Parser& parser = session.parser;
+void read_attributes(Pass& pass, Section& section) {
+  Parser& parser = pass.parser;
   const uint64_t flags = read_flags(parser);
   section.flags |= flags & ~uint64_t{SHF_GROUP | SHF_LINK_ORDER};
   if (parser.accept(',')) section.type = read_type(parser);
@@ -48,11 +48,11 @@ void read_attributes(Session& session, Section& section) {
   }
   if ((flags & SHF_LINK_ORDER) != 0) {
     parser.expect(',');
-    section.linked_to = &session.symbols[parser.name()];
+    section.linked_to = &pass.symbols[parser.name()];
   }
   if ((flags & SHF_GROUP) != 0) {
     parser.expect(',');
-    section.group = &session.symbols[parser.name()];
+    section.group = &pass.symbols[parser.name()];
   }
   while (parser.accept(',')) {
     if (section.group != nullptr && parser.accept_word("comdat")) {
@@ -69,37 +69,37 @@ void read_attributes(Session& session, Section& section) {
 uint32_t read_subsection(Parser& parser) { return parser.constant("the subsection", 0, INT32_MAX); }
 
 template <bool Pushes>
-void select_section(Session& session) {
-  Parser& parser = session.parser;
+void select_section(Pass& pass) {
+  Parser& parser = pass.parser;
   const std::string_view name = parser.word();
   Section wanted = Section::named(name);
   bool has_attributes = parser.accept(',');
   const bool has_subsection = Pushes && has_attributes && !parser.at('"') && !parser.at('#');
   const uint32_t subsection = has_subsection ? read_subsection(parser) : 0;
   if (has_subsection) has_attributes = parser.accept(',');
-  if (Pushes) session.sections.push();
-  if (has_attributes) read_attributes(session, wanted);
-  session.sections.select(session.sections.find_or_add(wanted));
-  const Section& section = session.sections.current();
+  if (Pushes) pass.sections.push();
+  if (has_attributes) read_attributes(pass, wanted);
+  pass.sections.select(pass.sections.find_or_add(wanted));
+  const Section& section = pass.sections.current();
   if (has_attributes && (section.flags != wanted.flags || section.type != wanted.type)) {
     fail(name, "the section {} already has other flags or another type: {}", name,
          section_attributes(section.flags, section.type, section.entry_size));
   }
-  if (has_subsection) session.sections.select_subsection(subsection);
+  if (has_subsection) pass.sections.select_subsection(subsection);
 }
 
-void select_subsection(Session& session) {
-  session.sections.select_subsection(session.parser.at_end() ? 0 : read_subsection(session.parser));
+void select_subsection(Pass& pass) {
+  pass.sections.select_subsection(pass.parser.at_end() ? 0 : read_subsection(pass.parser));
 }
 
-void select_standard_section(Session& session, std::string_view name) {
-  session.sections.select(name);
-  if (!session.parser.at_end()) select_subsection(session);
+void select_standard_section(Pass& pass, std::string_view name) {
+  pass.sections.select(name);
+  if (!pass.parser.at_end()) select_subsection(pass);
 }
 
-void add_comment(Session& session) {
-  const std::string text = session.parser.string();
-  Sections& sections = session.sections;
+void add_comment(Pass& pass) {
+  const std::string text = pass.parser.string();
+  Sections& sections = pass.sections;
   sections.push();
   sections.select(sections.find_or_add({".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1}));
   if (sections.here().offset == 0) sections.grow(1);
@@ -110,15 +110,15 @@ void add_comment(Session& session) {
 
 constexpr Directive kSectionDirectives[] = {
     {".section", select_section<false>},
-    {".text", [](Session& session) { select_standard_section(session, ".text"); }},
-    {".data", [](Session& session) { select_standard_section(session, ".data"); }},
-    {".data.rel.ro", [](Session& session) { select_standard_section(session, ".data.rel.ro"); }},
-    {".rodata", [](Session& session) { select_standard_section(session, ".rodata"); }},
-    {".bss", [](Session& session) { select_standard_section(session, ".bss"); }},
+    {".text", [](Pass& pass) { select_standard_section(pass, ".text"); }},
+    {".data", [](Pass& pass) { select_standard_section(pass, ".data"); }},
+    {".data.rel.ro", [](Pass& pass) { select_standard_section(pass, ".data.rel.ro"); }},
+    {".rodata", [](Pass& pass) { select_standard_section(pass, ".rodata"); }},
+    {".bss", [](Pass& pass) { select_standard_section(pass, ".bss"); }},
     {".subsection", select_subsection},
     {".pushsection", select_section<true>},
-    {".popsection", [](Session& session) { session.sections.pop(); }},
-    {".previous", [](Session& session) { session.sections.select_previous(); }},
+    {".popsection", [](Pass& pass) { pass.sections.pop(); }},
+    {".previous", [](Pass& pass) { pass.sections.select_previous(); }},
     {".ident", add_comment},
 };
 

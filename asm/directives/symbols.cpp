@@ -7,29 +7,29 @@
 namespace gcn::as {
 namespace {
 
-Symbol& read_symbol(Session& session) { return session.symbols[session.parser.name()]; }
+Symbol& read_symbol(Pass& pass) { return pass.symbols[pass.parser.name()]; }
 
 template <bool MayChange>
-void set_symbol(Session& session) {
-  const std::string_view name = session.parser.name();
-  if (!MayChange && session.symbols.is_defined(name)) fail(name, "'{}' is already defined", name);
-  session.parser.expect(',');
-  assign_symbol(session, name);
+void set_symbol(Pass& pass) {
+  const std::string_view name = pass.parser.name();
+  if (!MayChange && pass.symbols.is_defined(name)) fail(name, "'{}' is already defined", name);
+  pass.parser.expect(',');
+  assign_symbol(pass, name);
 }
 
 template <Symbol::Binding Binding>
-void set_binding(Session& session) {
-  session.parser.list([&] { read_symbol(session).binding = Binding; });
+void set_binding(Pass& pass) {
+  pass.parser.list([&] { read_symbol(pass).binding = Binding; });
 }
 
 template <uint8_t Visibility>
-void set_visibility(Session& session) {
-  session.parser.list([&] { read_symbol(session).visibility = Visibility; });
+void set_visibility(Pass& pass) {
+  pass.parser.list([&] { read_symbol(pass).visibility = Visibility; });
 }
 
-void set_type(Session& session) {
-  Parser& parser = session.parser;
-  Symbol& symbol = read_symbol(session);
+void set_type(Pass& pass) {
+  Parser& parser = pass.parser;
+  Symbol& symbol = read_symbol(pass);
   parser.accept(',');
   if (!parser.accept('@') && !parser.accept('%')) parser.accept('#');
   const std::string type = to_lower(parser.name());
@@ -44,13 +44,12 @@ void set_type(Session& session) {
   }
 }
 
-void set_size(Session& session) {
-  Symbol& symbol = read_symbol(session);
-  session.parser.expect(',');
-  const Term size = session.parser.expression();
+void set_size(Pass& pass) {
+  Symbol& symbol = read_symbol(pass);
+  pass.parser.expect(',');
+  const Term size = pass.parser.expression();
   symbol.size = size.value;
-  if (!size.is_constant())
-    session.symbol_sizes.push_back({size, session.here(session.parser.last()), &symbol});
+  if (!size.is_constant()) pass.symbol_sizes.push_back({size, pass.here(pass.parser.last()), &symbol});
 }
 
 struct Variable {
@@ -60,10 +59,10 @@ struct Variable {
 };
 
 // `name, size` or `name, size, alignment`
-Variable read_variable(Session& session, uint32_t alignment, bool gives_power = false) {
-  Parser& parser = session.parser;
+Variable read_variable(Pass& pass, uint32_t alignment, bool gives_power = false) {
+  Parser& parser = pass.parser;
   const std::string_view name = parser.name();
-  if (session.symbols.is_defined(name)) fail(name, "'{}' is already defined", name);
+  if (pass.symbols.is_defined(name)) fail(name, "'{}' is already defined", name);
   parser.expect(',');
   const uint32_t size = parser.constant("the size", 0, kMaxOutputBytes);
   if (parser.accept(',')) {
@@ -75,29 +74,29 @@ Variable read_variable(Session& session, uint32_t alignment, bool gives_power = 
 }
 
 template <Symbol::Binding Binding>
-void declare_zeroed_variable(Session& session) {
-  const Variable variable = read_variable(session, 1, true);
-  Sections& sections = session.sections;
+void declare_zeroed_variable(Pass& pass) {
+  const Variable variable = read_variable(pass, 1, true);
+  Sections& sections = pass.sections;
   sections.push();
   sections.select(".bss");
   sections.align(variable.alignment);
-  Symbol& symbol = session.symbols.define_label(variable.name, sections.here());
+  Symbol& symbol = pass.symbols.define_label(variable.name, sections.here());
   sections.grow(symbol.size = variable.size);
   sections.pop();
   symbol.type = STT_OBJECT;
   if (symbol.binding == Symbol::Binding::unstated) symbol.binding = Binding;
 }
 
-void declare_lds_variable(Session& session) {
-  const Variable variable = read_variable(session, 4);
+void declare_lds_variable(Pass& pass) {
+  const Variable variable = read_variable(pass, 4);
   const uint32_t offset =
-      session.kernels.add_lds_variable(variable.name, variable.size, variable.alignment, session.here());
-  session.symbols.assign(variable.name, constant_term(offset));
+      pass.kernels.add_lds_variable(variable.name, variable.size, variable.alignment, pass.here());
+  pass.symbols.assign(variable.name, constant_term(offset));
 }
 
-void declare_unplaced_lds_variable(Session& session) {
-  const Variable variable = read_variable(session, 4);
-  Symbol& symbol = session.symbols[variable.name];
+void declare_unplaced_lds_variable(Pass& pass) {
+  const Variable variable = read_variable(pass, 4);
+  Symbol& symbol = pass.symbols[variable.name];
   symbol.state = Symbol::State::lds;
   symbol.value = variable.alignment;
   symbol.size = variable.size;
@@ -105,8 +104,8 @@ void declare_unplaced_lds_variable(Session& session) {
 }
 
 // For directives that only allow a linker to do more than it would without them.
-void read_names(Session& session) {
-  session.parser.list([&] { session.parser.name(); });
+void read_names(Pass& pass) {
+  pass.parser.list([&] { pass.parser.name(); });
 }
 
 constexpr Directive kSymbolDirectives[] = {
@@ -135,11 +134,11 @@ constexpr Directive kSymbolDirectives[] = {
 
 }  // namespace
 
-void assign_symbol(Session& session, std::string_view name) {
-  if (name == ".") return advance_to(session);
-  const Term value = session.parser.expression();
-  session.parser.expect_end();
-  session.symbols.assign(name, value);
+void assign_symbol(Pass& pass, std::string_view name) {
+  if (name == ".") return advance_to(pass);
+  const Term value = pass.parser.expression();
+  pass.parser.expect_end();
+  pass.symbols.assign(name, value);
 }
 
 std::span<const Directive> symbol_directives() { return kSymbolDirectives; }

@@ -27,9 +27,9 @@ uint32_t CallFrames::size_so_far() {
   return sections_[frames_.back().start.section].bytes.size() - frames_.back().start.offset;
 }
 
-CallFrames::Frame& CallFrames::advance() {
+CallFrames::Entry& CallFrames::advance() {
   const uint32_t size = size_so_far();
-  Frame& frame = frames_.back();
+  Entry& frame = frames_.back();
   if (const uint32_t step = (size - frame.size) / kAlignment) {
     frame.rules.push_back(DW_CFA_advance_loc4);
     append_bytes(frame.rules, step);
@@ -58,7 +58,7 @@ void CallFrames::write_table(bool is_eh_frame) {
   is_eh_frame ? sections_.append(kEhFrameCie) : sections_.append(kDebugFrameCie);
   end_entry(common, address_size);
 
-  for (const Frame& frame : frames_) {
+  for (const Entry& frame : frames_) {
     const Position entry = sections_.begin_record();
     if (is_eh_frame) {
       sections_.append_integer(sections_.here().offset - common.offset, 4);

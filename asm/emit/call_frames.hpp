@@ -13,7 +13,7 @@ class CallFrames {
   // Code and data offsets are counted in these.
   static constexpr int kAlignment = 4;
 
-  struct Frame {
+  struct Entry {
     Position start;
     uint32_t size = 0;  // Up to the last rule, while the frame is open.
     std::vector<uint8_t> rules;
@@ -29,7 +29,7 @@ class CallFrames {
   bool is_open() const { return is_open_; }
   void open();
   // The open frame, ready for a rule that holds from the current position on.
-  Frame& advance();
+  Entry& advance();
   void close();
 
   void write();
@@ -42,7 +42,7 @@ class CallFrames {
   Sections& sections_;
   SymbolTable& symbols_;
   Fixups& fixups_;
-  std::vector<Frame> frames_;
+  std::vector<Entry> frames_;
   bool is_open_ = false;
 };
 

@@ -69,7 +69,7 @@ unsigned RegisterRequest::extra_sgprs(const TargetId& id) const {
 
 unsigned RegisterRequest::sgpr_limit(const TargetId& id) const {
   if (id.target->has(isa::Feature::sgpr_init_bug)) return kSgprsWithInitBug - extra_sgprs(id);
-  return id.target->numbered_sgprs() - (id.target->generation < Generation::gfx8 ? extra_sgprs(id) : 0);
+  return id.target->numbered_sgprs - (id.target->generation < Generation::gfx8 ? extra_sgprs(id) : 0);
 }
 
 void RegisterRequest::write_to(isa::KernelDescriptor& descriptor, const TargetId& id) const {

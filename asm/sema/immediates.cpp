@@ -175,7 +175,7 @@ bool bind_wait_count(Attempt& attempt, const Operand& written, isa::WaitCounts& 
   if (written.kind != Operand::Kind::call || !counter || written.children.size() != 1 || written.negated) {
     return attempt.fail(written.text, "expected vmcnt(N), lgkmcnt(N) or expcnt(N)");
   }
-  const unsigned limit = isa::WaitCounts::limits(attempt.target.generation).*counter;
+  const unsigned limit = isa::WaitCounts::limits(attempt.target).*counter;
   const Bits count = saturates ? read_integer(attempt, written.children[0], name)
                                : read_integer(attempt, written.children[0], name, 0, limit);
   if (count) counts.*counter = std::min<uint64_t>(*count, limit);
@@ -212,7 +212,7 @@ bool bind_immediate(Attempt& attempt, const Operand& written) {
 bool bind_wait_counts(Attempt& attempt, std::span<const Operand> written) {
   if (written.size() == 1 && written[0].kind == Operand::Kind::integer)
     return bind_immediate(attempt, written[0]);
-  isa::WaitCounts counts = isa::WaitCounts::limits(attempt.target.generation);
+  isa::WaitCounts counts = isa::WaitCounts::limits(attempt.target);
   for (const Operand& counter : written) {
     if (!bind_wait_count(attempt, counter, counts)) return false;
   }

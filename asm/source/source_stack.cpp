@@ -31,33 +31,33 @@ void SourceStack::push_lines(std::string name, std::optional<std::string_view> t
                              std::unique_ptr<FileLines> lines) {
   const auto [number, is_new] = file_numbers_.emplace(name, files_.size());
   if (is_new) files_.push_back({std::move(name), text});
-  const std::optional<SourceLine> call = frames_.empty() ? std::nullopt : frames_.back().call;
-  frames_.push_back({.file = std::move(lines), .position = {number->second, 0}, .call = call});
+  const std::optional<SourceLine> call = levels_.empty() ? std::nullopt : levels_.back().call;
+  levels_.push_back({.file = std::move(lines), .position = {number->second, 0}, .call = call});
   ++open_files_;
 }
 
 void SourceStack::push(Expansion expansion) {
-  if (frames_.size() - open_files_ >= kMaxExpansionDepth) {
+  if (levels_.size() - open_files_ >= kMaxExpansionDepth) {
     give_up("macros and repetitions are nested more than {} deep; does '{}' never stop calling itself?",
             kMaxExpansionDepth, expansion.name);
   }
   const std::optional<SourceLine> call =
-      expansion.kind == Expansion::Kind::macro ? user_position() : frames_.back().call;
+      expansion.kind == Expansion::Kind::macro ? user_position() : levels_.back().call;
   const SourceLine origin = expansion.origin;
-  frames_.push_back({.expansion = std::move(expansion), .position = origin, .call = call});
+  levels_.push_back({.expansion = std::move(expansion), .position = origin, .call = call});
 }
 
 void SourceStack::pop() {
-  if (frames_.back().file) --open_files_;
-  frames_.pop_back();
+  if (levels_.back().file) --open_files_;
+  levels_.pop_back();
 }
 
 std::optional<size_t> SourceStack::leave_expansion() {
-  if (frames_.back().file) return std::nullopt;
-  Frame& frame = frames_.back();
-  frame.round_offset = frame.round.size();
-  frame.expansion.next_round = [](std::string&) { return false; };
-  return frame.expansion.condition_depth;
+  if (levels_.back().file) return std::nullopt;
+  Level& level = levels_.back();
+  level.round_offset = level.round.size();
+  level.expansion.next_round = [](std::string&) { return false; };
+  return level.expansion.condition_depth;
 }
 
 void SourceStack::charge(size_t lines, size_t bytes) {
@@ -71,27 +71,27 @@ void SourceStack::charge(size_t lines, size_t bytes) {
 
 void SourceStack::charge_for_file(size_t bytes) { charge(kLinesPerOpenedFile, bytes); }
 
-bool SourceStack::next_expanded_line(Frame& frame) {
-  while (frame.round_offset == frame.round.size()) {
-    frame.text = {};
-    if (!frame.expansion.next_round(frame.round)) return false;
-    charge(frame.round.empty() ? 1 : 0, frame.round.size());
-    frame.round_offset = 0;
-    frame.position.line = frame.expansion.origin.line - 1;
+bool SourceStack::next_expanded_line(Level& level) {
+  while (level.round_offset == level.round.size()) {
+    level.text = {};
+    if (!level.expansion.next_round(level.round)) return false;
+    charge(level.round.empty() ? 1 : 0, level.round.size());
+    level.round_offset = 0;
+    level.position.line = level.expansion.origin.line - 1;
   }
-  const size_t end = frame.round.find('\n', frame.round_offset);
-  frame.text = {&frame.round[frame.round_offset], end - frame.round_offset};
-  frame.round_offset = end + 1;
+  const size_t end = level.round.find('\n', level.round_offset);
+  level.text = {&level.round[level.round_offset], end - level.round_offset};
+  level.round_offset = end + 1;
   return true;
 }
 
 bool SourceStack::next_line_here() {
-  Frame& frame = frames_.back();
-  frame.text = {};
-  frame.saved_text = 0;
-  if (!(frame.file ? frame.file->next(frame.text) : next_expanded_line(frame))) return false;
-  ++frame.position.line;
-  if (is_expanding()) charge(1, frame.file ? frame.text.size() : 0);
+  Level& level = levels_.back();
+  level.text = {};
+  level.saved_text = 0;
+  if (!(level.file ? level.file->next(level.text) : next_expanded_line(level))) return false;
+  ++level.position.line;
+  if (is_expanding()) charge(1, level.file ? level.text.size() : 0);
   return true;
 }
 
@@ -104,40 +104,40 @@ bool SourceStack::next_line() {
 }
 
 uint32_t SourceStack::context_of(size_t depth) {
-  Frame& frame = frames_[depth];
-  if (frame.context) return *frame.context;
-  Context context{frame.position.file};
+  Level& level = levels_[depth];
+  if (level.context) return *level.context;
+  Context context{level.position.file};
   if (depth > 0) {
-    context.caller = locate_in(depth - 1, frame.expansion.name, !frames_[depth - 1].file);
-    if (frame.file) {
+    context.caller = locate_in(depth - 1, level.expansion.name, !levels_[depth - 1].file);
+    if (level.file) {
       context.note = "in the file included here";
-    } else if (frame.expansion.kind == Expansion::Kind::macro) {
-      context.note = fmt::format("in the macro '{}', called here", frame.expansion.name);
+    } else if (level.expansion.kind == Expansion::Kind::macro) {
+      context.note = fmt::format("in the macro '{}', called here", level.expansion.name);
     } else {
-      context = {frame.position.file, contexts_[context.caller.context].caller,
+      context = {level.position.file, contexts_[context.caller.context].caller,
                  contexts_[context.caller.context].note};
     }
   }
   contexts_.push_back(std::move(context));
-  return *(frame.context = contexts_.size() - 1);
+  return *(level.context = contexts_.size() - 1);
 }
 
 Location SourceStack::locate_in(size_t depth, std::string_view where, bool save_text) {
-  Frame& frame = frames_[depth];
-  const std::string_view text = frame.text;
-  if (save_text && frame.saved_text == 0 && !text.empty()) {
-    frame.saved_text = saved_texts_.size();
+  Level& level = levels_[depth];
+  const std::string_view text = level.text;
+  if (save_text && level.saved_text == 0 && !text.empty()) {
+    level.saved_text = saved_texts_.size();
     saved_texts_.append(text.substr(0, kQuotedLineBytes)).push_back('\n');
   }
   if (where.data() < text.data() || where.data() > text.data() + text.size()) where = trim(text).substr(0, 1);
   const auto narrow = [](size_t count) { return static_cast<uint16_t>(count > UINT16_MAX ? 0 : count); };
-  return {context_of(depth), frame.position.line, frame.saved_text, narrow(where.data() - text.data() + 1),
+  return {context_of(depth), level.position.line, level.saved_text, narrow(where.data() - text.data() + 1),
           narrow(where.size())};
 }
 
 // A file's lines can be read again if a message needs them, which saves keeping them all.
 Location SourceStack::locate(std::string_view where, bool will_be_shown) {
-  return locate_in(frames_.size() - 1, where, will_be_shown || !frames_.back().file);
+  return locate_in(levels_.size() - 1, where, will_be_shown || !levels_.back().file);
 }
 
 Location SourceStack::locate(SourceLine line, unsigned column) {

@@ -59,11 +59,11 @@ class SourceStack {
   // For blocks, which must end in the file or the expansion in which they began.
   bool next_line_here();
   // Followed in memory by '\n'.
-  std::string_view line() const { return frames_.back().text; }
+  std::string_view line() const { return levels_.back().text; }
 
-  SourceLine position() const { return frames_.back().position; }
+  SourceLine position() const { return levels_.back().position; }
   // What a debugger should show: the outermost macro call, if there is one.
-  SourceLine user_position() const { return frames_.back().call.value_or(position()); }
+  SourceLine user_position() const { return levels_.back().call.value_or(position()); }
   const std::string& file_name(uint32_t file) const { return files_[file].name; }
   size_t file_count() const { return files_.size(); }
 
@@ -80,7 +80,7 @@ class SourceStack {
     std::string storage;
     std::vector<std::string_view> lines;
   };
-  struct Frame {
+  struct Level {
     std::unique_ptr<FileLines> file;
     Expansion expansion;
     std::string round;
@@ -98,16 +98,16 @@ class SourceStack {
   };
 
   void push_lines(std::string name, std::optional<std::string_view> text, std::unique_ptr<FileLines> lines);
-  bool is_expanding() const { return frames_.size() > 1; }
+  bool is_expanding() const { return levels_.size() > 1; }
   void pop();
-  bool next_expanded_line(Frame& frame);
+  bool next_expanded_line(Level& level);
   void charge(size_t lines, size_t bytes);
   uint32_t context_of(size_t depth);
   Location locate_in(size_t depth, std::string_view where, bool save_text);
   std::string_view text_of(const Location& location);
   Diagnostic describe_one(const Location& location, Severity severity, std::string text);
 
-  std::deque<Frame> frames_;
+  std::deque<Level> levels_;
   std::deque<File> files_;
   std::map<std::string, uint32_t> file_numbers_;
   std::deque<Context> contexts_;

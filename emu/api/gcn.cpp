@@ -77,7 +77,7 @@ WaveState state_of(const emu::Wave& wave, std::span<const std::byte> lds, const 
                   .line = ended ? 0 : place.line,
                   .instruction = ended ? "" : place.instruction,
                   .ended = ended,
-                  .s = {wave.sgpr.begin(), wave.sgpr.begin() + launch.device().target().numbered_sgprs()},
+                  .s = {wave.sgpr.begin(), wave.sgpr.begin() + launch.device().target().numbered_sgprs},
                   .v = {wave.vgpr.begin(), wave.vgpr.end()},
                   .exec = wave.exec(),
                   .vcc = wave.vcc(),

@@ -17,20 +17,15 @@ inline constexpr Register kScc = isa::kScalarFileSize;
 /// Fills up lists. It is always defined.
 inline constexpr Register kNoRegister = kScc + 1;
 inline constexpr Register kFirstVgpr = kNoRegister + 1;
-inline constexpr Register kRegisterCount = kFirstVgpr + isa::kVgprCount;
+inline constexpr Register kRegisterCount = kFirstVgpr + isa::kVectorFileSize;
 
 constexpr bool is_vgpr(Register id) { return id >= kFirstVgpr; }
 constexpr Register vgpr(unsigned number) { return static_cast<Register>(kFirstVgpr + number); }
 
 constexpr Register register_in(isa::RegisterFile file, unsigned number) {
   if (file == isa::RegisterFile::scc) return kScc;
-  if (file == isa::RegisterFile::vector) return number < isa::kVgprCount ? vgpr(number) : kNoRegister;
+  if (file == isa::RegisterFile::vector) return number < isa::kVectorFileSize ? vgpr(number) : kNoRegister;
   return number < isa::kScalarFileSize ? static_cast<Register>(number) : kNoRegister;
-}
-
-constexpr isa::RegisterRange range_of(const isa::Operand& operand) {
-  return {operand.is_vgpr() ? isa::RegisterFile::vector : isa::RegisterFile::scalar, operand.index,
-          operand.is_vgpr() || operand.is_scalar() ? operand.dwords : uint8_t{0}};
 }
 
 /// Its first register.
@@ -47,8 +42,9 @@ inline std::string register_name(Register id) {
 
 class RegisterSet {
  public:
-  /// The hazard check numbers hardware registers from kRegisterCount up to here.
-  static constexpr Register kCapacity = 448;
+  /// The hazard check numbers hardware registers from kRegisterCount on.
+  static constexpr Register kHardwareRegisters = 34;
+  static constexpr Register kCapacity = (kRegisterCount + kHardwareRegisters + 63) / 64 * 64;
 
   RegisterSet& add(Register id) {
     if (id != kNoRegister) words_[id / 64] |= uint64_t{1} << (id % 64);

@@ -24,7 +24,7 @@ std::vector<ChipFact> facts_of(const isa::Target& chip) {
   return {{"CUs", "cus", chip.compute_units},
           {"LDS/CU", "lds_per_cu", capacity(emu::Resource::lds)},
           {"LDS/group", "max_group_lds", emu::default_max_group_lds(chip)},
-          {"granule", "lds_granule", chip.lds_granule()},
+          {"granule", "lds_granule", chip.lds_granule},
           {"banks", "lds_banks", chip.lds_banks},
           {"waves/CU", "waves_per_cu", capacity(emu::Resource::waves)},
           {"groups/CU", "workgroups_per_cu", capacity(emu::Resource::workgroups)},

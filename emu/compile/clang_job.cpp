@@ -154,8 +154,7 @@ ClangJob::Words ClangJob::device_library_arguments() const {
     return fmt::format("oclc_{}_{}", name, on ? "on" : "off");
   };
   const bool relaxed = has_option("-cl-fast-relaxed-math");
-  const bool keeps_denormals =
-      target_.generation >= isa::Generation::gfx9 && !has_option("-cl-denorms-are-zero");
+  const bool keeps_denormals = target_.has_fast_f32_denormals && !has_option("-cl-denorms-are-zero");
   const Words libraries{
       "opencl",
       "ocml",
@@ -191,8 +190,7 @@ std::vector<uint8_t> ClangJob::generate(fs::path module, std::vector<SourceText>
   std::string ir = repair_ir(read_text(module));
   if (const auto service = missing_device_service(ir)) fail(fmt::format("the device has no {}", *service));
   lift_group_limits(ir, groups);
-  const bool has_aperture_arguments =
-      target_.generation == isa::Generation::gfx7 || target_.generation == isa::Generation::gfx8;
+  const bool has_aperture_arguments = target_.has_flat && !target_.has_aperture_registers;
   if (has_aperture_arguments && avoid_aperture_arguments(ir, optimises()))
     options_.emplace_back(kObjectVersion4);
   write_file(module, ir);

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "emu/state/data_share.hpp"
 #include "emu/state/lanes.hpp"
 
 namespace gcn::emu {
@@ -27,10 +26,8 @@ ResourceLimit register_limit(Resource resource, uint32_t asked, uint32_t granule
 }
 
 ResourceLimit sgpr_limit(const isa::Target& target, uint32_t sgprs, uint32_t waves_per_group) {
-  if (target.generation < isa::Generation::gfx8)
-    return register_limit(Resource::sgprs, sgprs, 8, 512, waves_per_group);
-  const uint32_t granule = target.has(isa::Feature::sgpr_init_bug) && sgprs <= 96 ? 96 : 16;
-  return register_limit(Resource::sgprs, sgprs, granule, 800, waves_per_group);
+  const uint32_t granule = target.has(isa::Feature::sgpr_init_bug) && sgprs <= 96 ? 96 : target.sgpr_granule;
+  return register_limit(Resource::sgprs, sgprs, granule, target.sgprs_per_simd, waves_per_group);
 }
 
 }  // namespace
@@ -47,9 +44,9 @@ Occupancy occupancy_of(const isa::Target& target, const GroupDemand& demand) {
       limit_of(Resource::waves, waves, 1, kSimdsPerUnit * target.waves_per_simd),
       limit_of(Resource::workgroups, waves > 1 ? 1 : 0, 1,
                kBarriersPerUnit),  // A lone wave needs no barrier.
-      register_limit(Resource::vgprs, demand.vgprs, 4, kVgprsPerSimd, waves),
+      register_limit(Resource::vgprs, demand.vgprs, target.vgpr_granule, target.vgprs_per_simd, waves),
       sgpr_limit(target, demand.sgprs, waves),
-      limit_of(Resource::lds, demand.lds_bytes, target.lds_granule(), kLdsPoolBytes),
+      limit_of(Resource::lds, demand.lds_bytes, target.lds_granule, target.lds_per_unit),
   };
   for (const ResourceLimit& limit : occupancy.limits) {
     occupancy.workgroups_per_unit = std::min(occupancy.workgroups_per_unit, limit.workgroups);
@@ -57,13 +54,9 @@ Occupancy occupancy_of(const isa::Target& target, const GroupDemand& demand) {
   return occupancy;
 }
 
-uint32_t default_max_group_lds(const isa::Target& target) {
-  return target.generation < isa::Generation::gfx8 ? kLdsPoolBytes / 2 : kLdsPoolBytes;
-}
+uint32_t default_max_group_lds(const isa::Target& target) { return target.driver_group_lds; }
 
-uint32_t hardware_max_group_lds(const isa::Target& target) {
-  return target.generation == isa::Generation::gfx6 ? kLdsPoolBytes / 2 : kLdsPoolBytes;
-}
+uint32_t hardware_max_group_lds(const isa::Target& target) { return target.most_group_lds; }
 
 std::optional<std::string> why_never_fits(const isa::Target& target, const GroupDemand& demand,
                                           uint32_t max_group_lds) {
@@ -80,7 +73,7 @@ std::optional<std::string> why_never_fits(const isa::Target& target, const Group
     return fmt::format("a workgroup asks for {} bytes of LDS; the limit on {} is {}{}", demand.lds_bytes,
                        target.name, lds_limit, way_out);
   }
-  const uint32_t most_sgprs = target.generation < isa::Generation::gfx8 ? 128 : 112;
+  const uint32_t most_sgprs = target.most_sgprs;
   if (demand.sgprs > most_sgprs) {
     return fmt::format("a wave asks for {} SGPRs; the limit is {}", demand.sgprs, most_sgprs);
   }

@@ -11,7 +11,6 @@
 namespace gcn::emu {
 
 inline constexpr uint32_t kSimdsPerUnit = 4;
-inline constexpr uint32_t kVgprsPerSimd = 256;
 inline constexpr uint32_t kMaxGroupItems = 1024;
 
 /// What one workgroup asks of a compute unit, before any rounding.

@@ -94,8 +94,7 @@ class BlockCompiler {
   }
 
   bool scalar(const isa::Instruction& instruction) {
-    std::optional<Recording> recording =
-        record_operation(instruction, mode_, context_.settings.target.generation);
+    std::optional<Recording> recording = record_operation(instruction, mode_, context_.settings.target);
     if (!recording || !has_plain_scalar_operands(instruction, context_.settings)) return false;
     if (context_.liveness.are_dead(ScalarSet().set(kScc), pc_ + instruction.size)) recording->flag.reset();
     vectors_.make_way_for_scalar(pc_);

@@ -23,7 +23,7 @@ using Chunk = uint32_t;
 inline constexpr uint8_t kIsBelow = 1;
 
 /// Dwords of private memory that all lanes reach alike are laid out as VGPRs are, and numbered after them.
-inline constexpr unsigned kFirstPrivateRow = 256;
+inline constexpr unsigned kFirstPrivateRow = isa::kVectorFileSize;
 
 /// One value of a host register.
 struct ChunkNode {

@@ -69,7 +69,7 @@ struct alignas(64) KnownRows {
 
   /// Which steps they have, by their number in RowStorage.
   std::array<uint16_t, kWithBits> steps;
-  alignas(32) std::array<std::array<uint32_t, 8>, isa::kVgprCount> leads;
+  alignas(32) std::array<std::array<uint32_t, 8>, isa::kVectorFileSize> leads;
 };
 
 /// The working memory of compiled code.

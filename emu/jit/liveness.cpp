@@ -110,7 +110,7 @@ bool add_range(const isa::RegisterRange& range, ScalarSet& scalars, VgprSet& vgp
     return true;
   }
   const bool is_vector = range.file == isa::RegisterFile::vector;
-  if (is_vector ? range.first + range.count > settings.vgprs
+  if (is_vector ? !settings.has_vector_registers(range.first, range.count)
                 : !has_scalar_registers(range.first, range.count, settings)) {
     return false;
   }

@@ -13,7 +13,7 @@ namespace gcn::emu::jit {
 
 /// A set of scalar registers, with SCC after the last.
 using ScalarSet = std::bitset<isa::kScalarFileSize + 1>;
-using VgprSet = std::bitset<isa::kVgprCount>;
+using VgprSet = std::bitset<isa::kVectorFileSize>;
 inline constexpr unsigned kScc = isa::kScalarFileSize;
 
 ScalarSet scalar_pair(unsigned first);

@@ -90,11 +90,11 @@ uint16_t Recording::append(const Term& term) {
 }
 
 std::optional<Recording> record_operation(const isa::Instruction& instruction, Mode mode,
-                                          isa::Generation generation) {
+                                          const isa::Target& target) {
   const Recipe recipe = all_recipes()[instruction.op];
   if (recipe == nullptr) return std::nullopt;
   Recording recording;
-  Recorder recorder(recording, mode, generation);
+  Recorder recorder(recording, mode, target.alu);
   recipe(recording, recorder);
   if (!instruction.clamp && instruction.omod == isa::OutputModifier::none) return recording;
 

@@ -11,7 +11,7 @@ namespace gcn::emu::jit {
 /// With omod and clamp applied to the value. Nothing if the operation has no generic function, or if its
 /// modifiers need the interpreter.
 std::optional<Recording> record_operation(const isa::Instruction& instruction, Mode mode,
-                                          isa::Generation generation);
+                                          const isa::Target& target);
 
 /// Whether this is s_and_saveexec_b64 or a relative: its recording takes src0 and EXEC, and gives EXEC.
 bool is_exec_operation(isa::Op op);

@@ -136,12 +136,12 @@ template <class A, RecordedPair<A> B> auto operator!=(A a, B b) { return !record
 /// The recording twin of lane::Arithmetic.
 class Recorder {
  public:
-  Recorder(Recording& recording, Mode mode, isa::Generation generation)
-      : recording_(recording), mode_(mode), generation_(generation) {}
+  Recorder(Recording& recording, Mode mode, isa::AluFacts facts)
+      : recording_(recording), mode_(mode), facts_(facts) {}
 
   Mode mode() const { return mode_; }
-  isa::Generation generation() const { return generation_; }
-  Recorder with_mode(Mode mode) const { return {recording_, mode, generation_}; }
+  isa::AluFacts facts() const { return facts_; }
+  Recorder with_mode(Mode mode) const { return {recording_, mode, facts_}; }
   Recorded<uint32_t> lane() const { return record<uint32_t>(recording_, Primitive::lane); }
 
   template <class To>
@@ -235,7 +235,7 @@ class Recorder {
 
   Recording& recording_;
   Mode mode_;
-  isa::Generation generation_;
+  isa::AluFacts facts_;
 };
 
 }  // namespace gcn::emu::jit

@@ -11,7 +11,6 @@ namespace {
 
 using isa::Action;
 using isa::Encoding;
-using isa::Generation;
 using Attempt = Transfer::Attempt;
 
 template <class Space>
@@ -78,13 +77,13 @@ AttemptPair plan_two_addresses(Transfer& transfer, const isa::Instruction& instr
 }
 
 AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
-                     Generation generation) {
+                     const isa::Target& target) {
   using enum isa::Atomic;
   if (instruction.gds || memory.src2 || memory.addtid) return {};
   transfer.space = Transfer::Space::lds;
-  transfer.limited_by_m0 = generation < Generation::gfx9;
-  transfer.address_wraps = generation > Generation::gfx6;
-  if (generation < Generation::gfx9 || memory.action == Action::atomic) {
+  transfer.limited_by_m0 = target.lds_limited_by_m0;
+  transfer.address_wraps = target.lds_address_wraps;
+  if (target.lds_aligns_addresses || memory.action == Action::atomic) {
     transfer.alignment = std::bit_ceil(memory.bytes) - 1U;
   }
   if ((transfer.offset & transfer.alignment) != 0) return {};
@@ -100,8 +99,8 @@ AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, co
                             : plain_attempt<InLds>(memory);
 }
 
-AttemptPair plan_scratch(Transfer& transfer, const isa::Memory& memory, Generation generation) {
-  const std::array<uint32_t, 4> words = BufferDescriptor::for_scratch(0, 0).encode(generation);
+AttemptPair plan_scratch(Transfer& transfer, const isa::Memory& memory, const isa::Target& target) {
+  const std::array<uint32_t, 4> words = BufferDescriptor::for_scratch(0, 0).encode(target);
   transfer.space = Transfer::Space::scratch;
   transfer.scratch_descriptor = {words[1] >> 16, words[3]};
   transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
@@ -120,19 +119,19 @@ AttemptPair plan_scratch(Transfer& transfer, const isa::Memory& memory, Generati
 }
 
 AttemptPair plan_buffer(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
-                        Generation generation) {
+                        const isa::Target& target) {
   if (instruction.idxen || (instruction.addr64 && instruction.offen)) return {};
   transfer.has_descriptor = true;
-  if (!instruction.addr64) return plan_scratch(transfer, memory, generation);
-  if (generation == Generation::gfx6) transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
+  if (!instruction.addr64) return plan_scratch(transfer, memory, target);
+  if (target.buffer_aligns_addresses) transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
   return plain_attempt<InGlobalMemory<true, true>>(memory);
 }
 
 AttemptPair plan_by_encoding(Transfer& transfer, const isa::Instruction& instruction,
-                             const isa::Memory& memory, Generation generation) {
+                             const isa::Memory& memory, const isa::Target& target) {
   switch (instruction.encoding) {
-    case Encoding::ds: return plan_lds(transfer, instruction, memory, generation);
-    case Encoding::mubuf: return plan_buffer(transfer, instruction, memory, generation);
+    case Encoding::ds: return plan_lds(transfer, instruction, memory, target);
+    case Encoding::mubuf: return plan_buffer(transfer, instruction, memory, target);
     case Encoding::flat:
     case Encoding::global:
       return instruction.base ? plain_attempt<InGlobalMemory<false, false>>(memory)
@@ -166,8 +165,8 @@ std::optional<Transfer> plan_transfer(const isa::Instruction& instruction, const
     const bool is_simple = memory.action == Action::load && !memory.descriptor && !memory.scratch;
     return is_simple ? std::optional(transfer) : std::nullopt;
   }
-  transfer.attempt = plan_by_encoding(transfer, instruction, memory,
-                                      settings.target.generation)[settings.simd >= HostSimd::avx512];
+  transfer.attempt =
+      plan_by_encoding(transfer, instruction, memory, settings.target)[settings.simd >= HostSimd::avx512];
   return transfer.attempt != nullptr ? std::optional(transfer) : std::nullopt;
 }
 

@@ -61,7 +61,7 @@ std::optional<HostFloatMode> float_mode_for(const Recording& recording, Mode mod
 bool VectorRun::add(const isa::Instruction& instruction, uint64_t pc, Mode mode) {
   const StepSettings& settings = context_.settings;
   if (instruction.encoding == isa::Encoding::dpp) return false;
-  const std::optional<Recording> recording = record_operation(instruction, mode, settings.target.generation);
+  const std::optional<Recording> recording = record_operation(instruction, mode, settings.target);
   if (!recording) return false;
   const VectorPlan plan = plan_vector(instruction, settings);
   if (!can_compile(plan, *recording, mode)) return false;

@@ -88,7 +88,7 @@ void WaveValues::check_allocated(const std::string& name, const Dispatch& dispat
   const Occupancy occupancy = occupancy_of(dispatch.target, dispatch.demand());
   const uint32_t allocated = place_ == Where::vector ? occupancy.limit(Resource::vgprs).allocated
                                                      : std::min(occupancy.limit(Resource::sgprs).allocated,
-                                                                dispatch.target.numbered_sgprs());
+                                                                dispatch.target.numbered_sgprs);
   if (first_ + count_ <= allocated) return;
   throw InputError(fmt::format("there is no {0}: each wave is allocated {1}0 to {1}{2}", name, name.front(),
                                allocated - 1));

@@ -56,7 +56,7 @@ std::optional<Info> identity_info(Platform& platform, cl_device_info query) {
 }
 
 std::optional<Info> execution_info(Platform& platform, cl_device_info query) {
-  const bool is_gfx9 = platform.device().target().generation >= isa::Generation::gfx9;
+  const isa::Target& target = platform.device().target();
   switch (query) {
     case CL_DEVICE_MAX_COMPUTE_UNITS: return cl_uint{platform.device().compute_units()};
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return cl_uint{1000};
@@ -69,7 +69,8 @@ std::optional<Info> execution_info(Platform& platform, cl_device_info query) {
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return size_t{1};
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return emu::kPrintfBufferBytes;
     case CL_DEVICE_SINGLE_FP_CONFIG:
-      return kFloatBasics | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | (is_gfx9 ? CL_FP_DENORM : 0);
+      return kFloatBasics | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT |
+             (target.has_fast_f32_denormals ? CL_FP_DENORM : 0);
     case CL_DEVICE_HALF_FP_CONFIG:
     case CL_DEVICE_DOUBLE_FP_CONFIG: return kFloatBasics | CL_FP_DENORM;
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
@@ -77,7 +78,7 @@ std::optional<Info> execution_info(Platform& platform, cl_device_info query) {
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return cl_uint{2};
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return cl_uint{is_gfx9 ? 2U : 1U};
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return cl_uint{target.has_packed_f16 ? 2U : 1U};
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:

@@ -86,8 +86,8 @@ uint32_t OccupancyAnalysis::idle_lanes() const {
 
 uint32_t OccupancyAnalysis::free_lds() const {
   if (refusal_) return 0;
-  const uint32_t granule = target_.lds_granule();
-  const uint32_t share = emu::kLdsPoolBytes / occupancy_.workgroups_per_unit / granule * granule;
+  const uint32_t granule = target_.lds_granule;
+  const uint32_t share = target_.lds_per_unit / occupancy_.workgroups_per_unit / granule * granule;
   return std::min(share, max_group_lds_) - demand_.lds_bytes;
 }
 

@@ -141,9 +141,10 @@ Json occupancy_curve(const OccupancyAnalysis& analysis, uint32_t emu::GroupDeman
 }
 
 void put_curves(Json& json, const OccupancyAnalysis& analysis) {
-  json["lds"] = occupancy_curve(analysis, &emu::GroupDemand::lds_bytes, 0, analysis.target().lds_granule(),
+  json["lds"] = occupancy_curve(analysis, &emu::GroupDemand::lds_bytes, 0, analysis.target().lds_granule,
                                 analysis.max_group_lds());
-  json["vgprs"] = occupancy_curve(analysis, &emu::GroupDemand::vgprs, 4, 4, emu::kVgprsPerSimd);
+  json["vgprs"] = occupancy_curve(analysis, &emu::GroupDemand::vgprs, analysis.target().vgpr_granule,
+                                  analysis.target().vgpr_granule, analysis.target().vgprs_per_simd);
   json["items"] = occupancy_curve(analysis, &emu::GroupDemand::items, emu::kWaveSize, emu::kWaveSize,
                                   emu::kMaxGroupItems);
 }

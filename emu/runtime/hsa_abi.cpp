@@ -34,7 +34,7 @@ uint32_t high_dword(uint64_t value) { return static_cast<uint32_t>(value >> 32);
 /// Those that are not listed stay 0: there is no hostcall, heap or device-side queue.
 std::vector<HiddenArgument> hidden_arguments(const Launch& launch, const AbiAddresses& addresses) {
   const auto& [dimensions, global, local, offset, unused] = launch.shape();
-  const Apertures apertures = apertures_of(launch.device().target().generation);
+  const Apertures apertures = apertures_of(launch.device().target());
   const uint32_t dynamic_lds =
       launch.dispatch().lds_bytes - launch.kernel().descriptor.get(kd::kGroupSegmentFixedSize);
   return {
@@ -87,7 +87,7 @@ Mode initial_mode(const isa::KernelDescriptor& descriptor) {
 
 std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addresses) {
   const isa::KernelDescriptor& descriptor = launch.kernel().descriptor;
-  const isa::Generation generation = launch.device().target().generation;
+  const isa::Target& target = launch.device().target();
   const uint32_t private_bytes = launch.dispatch().scratch_bytes_per_wave() / kWaveSize;
   std::vector<uint32_t> sgprs;
   const auto add_pair = [&](isa::DescriptorField field, uint64_t value) {
@@ -98,7 +98,7 @@ std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addre
   if (descriptor.get(kd::kPrivateSegmentBuffer) != 0) {
     // The wave's own share is the limit, so the descriptor sets none.
     const auto words =
-        BufferDescriptor::for_scratch(GlobalMemory::kScratchAddress, UINT32_MAX).encode(generation);
+        BufferDescriptor::for_scratch(GlobalMemory::kScratchAddress, UINT32_MAX).encode(target);
     sgprs.assign(words.begin(), words.end());
   }
   add_pair(kd::kDispatchPtr, addresses.packet);
@@ -106,8 +106,9 @@ std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addre
   add_pair(kd::kKernargSegmentPtr, addresses.kernarg);
   add_pair(kd::kDispatchId, launch.device().dispatch_count() - 1);
   // Before gfx9: an offset from the start of scratch, then the size per work-item.
-  add_pair(kd::kFlatScratchInit, generation >= isa::Generation::gfx9 ? GlobalMemory::kScratchAddress
-                                                                     : uint64_t{private_bytes} << 32);
+  add_pair(kd::kFlatScratchInit, target.scratch_abi == isa::ScratchAbi::pointer
+                                     ? GlobalMemory::kScratchAddress
+                                     : uint64_t{private_bytes} << 32);
   if (descriptor.get(kd::kPrivateSegmentSize) != 0) sgprs.push_back(private_bytes);
   sgprs.resize(descriptor.get(kd::kUserSgprCount));
   return sgprs;
@@ -162,7 +163,7 @@ void write_dispatch_packet(const Launch& launch, const AbiAddresses& addresses, 
 void write_queue(const isa::Target& target, std::span<std::byte> queue) {
   constexpr size_t kSharedApertureOffset = 0x40;
   constexpr size_t kPrivateApertureOffset = 0x44;
-  const Apertures apertures = apertures_of(target.generation);
+  const Apertures apertures = apertures_of(target);
   store_bytes(&queue[kSharedApertureOffset], high_dword(apertures.shared_base));
   store_bytes(&queue[kPrivateApertureOffset], high_dword(apertures.private_base));
 }

@@ -153,9 +153,9 @@ ImageDescriptor describe_image(const ImageLayout& layout, uint64_t address) {
 }
 
 BufferDescriptor describe_buffer_image(const ImageLayout& layout, uint64_t address,
-                                       isa::Generation generation) {
+                                       const isa::Target& target) {
   const uint32_t stride = layout.format.pixel_bytes();
-  const bool counts_bytes = generation == isa::Generation::gfx8;
+  const bool counts_bytes = target.buffer_range_rule == isa::BufferRangeRule::bytes_unless_swizzled;
   return {.base = address,
           .stride = stride,
           .num_records = layout.extent[0] * (counts_bytes ? stride : 1),
@@ -203,9 +203,9 @@ ImageObject make_image_object(const ImageLayout& layout, uint64_t address, const
   ImageObject object{};
   const auto put = [&](const auto& words) { std::copy(words.begin(), words.end(), object.begin()); };
   if (layout.kind == ImageKind::image1d_buffer) {
-    put(describe_buffer_image(layout, address, target.generation).encode(target.generation));
+    put(describe_buffer_image(layout, address, target).encode(target));
   } else {
-    put(describe_image(layout, address).encode(target.generation));
+    put(describe_image(layout, address).encode(target));
   }
   object[8] = row_of(layout.format.type).hsa;
   object[9] = row_of(layout.format.order).hsa;

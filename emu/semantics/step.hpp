@@ -30,6 +30,14 @@ struct StepSettings {
   HostSimd simd = HostSimd::portable;
   /// Otherwise compiled code drops the results that the kernel itself does not read.
   bool registers_are_shown = true;
+  uint32_t agprs = 0;
+
+  /// `first` is numbered as in isa/codec/registers.hpp, so these may be AGPRs.
+  bool has_vector_registers(uint32_t first, uint32_t count) const {
+    return first + count <= (first < isa::kFirstAgpr ? vgprs : isa::kFirstAgpr + agprs);
+  }
+  /// The size of Wave::vgpr.
+  uint32_t vector_file_size() const { return agprs == 0 ? vgprs : isa::kFirstAgpr + agprs; }
 };
 
 class AccessListener {

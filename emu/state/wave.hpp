@@ -53,7 +53,7 @@ struct Wave {
   /// While it waits at a GWS resource: that resource's count of releases when it arrived.
   std::optional<uint32_t> gws_ticket;
 
-  /// As many as the kernel was allocated.
+  /// As many as the kernel was allocated. Its AGPRs, if it has any, start at isa::kFirstAgpr.
   std::vector<Lanes> vgpr;
   Scratch scratch;
 

@@ -17,11 +17,11 @@ using EncodingsByLeadingBits = std::array<Encoding, 1 << kLeadingBits.width>;
 constexpr EncodingsByLeadingBits index_prefixes(bool is_new) {
   EncodingsByLeadingBits encodings{};
   for (auto i = static_cast<size_t>(Encoding::sop1); i <= static_cast<size_t>(Encoding::exp); ++i) {
-    const Frame frame = frame_of(static_cast<Encoding>(i), is_new);
-    const unsigned free_bits = kLeadingBits.width - frame.prefix_width;
+    const Header header = header_of(static_cast<Encoding>(i), is_new);
+    const unsigned free_bits = kLeadingBits.width - header.prefix_width;
     for (unsigned rest = 0; rest < 1u << free_bits; ++rest) {
-      Encoding& best = encodings[frame.prefix << free_bits | rest];
-      if (frame.prefix_width > frame_of(best, is_new).prefix_width) best = static_cast<Encoding>(i);
+      Encoding& best = encodings[header.prefix << free_bits | rest];
+      if (header.prefix_width > header_of(best, is_new).prefix_width) best = static_cast<Encoding>(i);
     }
   }
   return encodings;
@@ -185,7 +185,7 @@ const Variant* find_variant(const Target& target, uint32_t word) {
   if (is_flat(encoding) && target.generation >= Generation::gfx9)
     encoding = kSegments[kSegment.extract(word)];
   const Variant* variant =
-      set.find(encoding, frame_of(encoding, has_new_layouts(target)).opcode.extract(word));
+      set.find(encoding, header_of(encoding, has_new_layouts(target)).opcode.extract(word));
   if (!variant || !is_short_vector(encoding) || encoding == Encoding::vintrp) return variant;
   switch (kShortSource.extract(word)) {
     case kSdwaCode: return set.find(variant->operation->op, Encoding::sdwa);

@@ -101,9 +101,9 @@ void write_frame(const Target& target, const Variant& variant, FieldWriter& writ
     writer.value(encoding == Encoding::sdwa ? kSdwaCode : kDppCode, kShortSource);
     encoding = variant.operation->form(target).encoding;
   }
-  const Frame frame = frame_of(encoding, has_new_layouts(target));
-  writer.value(frame.prefix, frame.prefix_field());
-  writer.value(variant.opcode, frame.opcode);
+  const Header header = header_of(encoding, has_new_layouts(target));
+  writer.value(header.prefix, header.prefix_field());
+  writer.value(variant.opcode, header.opcode);
   if (is_flat(encoding)) {
     writer.value(std::find(kSegments.begin(), kSegments.end(), encoding) - kSegments.begin(), kSegment);
   }

@@ -13,10 +13,10 @@ struct WaitCounts {
   unsigned lgkm;
 
   // The largest values, which mean "do not wait".
-  static constexpr WaitCounts limits(Generation generation) { return unpack(generation, 0xffff); }
+  static constexpr WaitCounts limits(const Target& target) { return unpack(target, 0xffff); }
 
-  static constexpr WaitCounts unpack(Generation generation, uint16_t immediate) {
-    const unsigned vm_high = generation >= Generation::gfx9 ? immediate >> 14 : 0;
+  static constexpr WaitCounts unpack(const Target& target, uint16_t immediate) {
+    const unsigned vm_high = target.generation >= Generation::gfx9 ? immediate >> 14 : 0;
     return {(immediate & 15u) | vm_high << 4, immediate >> 4 & 7u, immediate >> 8 & 15u};
   }
   constexpr uint16_t pack() const { return (vm & 15) | exp << 4 | lgkm << 8 | (vm >> 4) << 14; }

@@ -18,14 +18,17 @@ struct Operand {
   bool neg = false;  // In packed operations: of the low half.
   bool abs = false;
   bool sext = false;
-  // scalar: the first register, numbered as in registers.hpp. vgpr: the first register.
+  // scalar and vgpr: the first register, numbered as in registers.hpp.
   // inline_constant and special: the operand code.
   uint16_t index = 0;
   uint32_t literal = 0;
 
   constexpr explicit operator bool() const { return kind != OperandKind::none; }
   constexpr bool is_scalar() const { return kind == OperandKind::scalar; }
+  // Any vector register, an AGPR too.
   constexpr bool is_vgpr() const { return kind == OperandKind::vgpr; }
+  constexpr bool is_agpr() const { return is_vgpr() && index >= kFirstAgpr; }
+  constexpr bool is_register() const { return is_scalar() || is_vgpr(); }
   constexpr bool is_constant() const {
     return kind == OperandKind::inline_constant || kind == OperandKind::literal;
   }

@@ -4,7 +4,7 @@
 // instruction, and skip what the variant lacks. Modifiers come first, as they decide the operands' widths.
 #pragma once
 
-#include "isa/codec/frame.hpp"
+#include "isa/codec/header.hpp"
 #include "isa/codec/variant.hpp"
 
 namespace gcn::isa {

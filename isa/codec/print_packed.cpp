@@ -63,8 +63,8 @@ void print_sendmsg(TextWriter& out, const Target& target, uint16_t bits) {
 }
 
 void print_waitcnt(TextWriter& out, const Target& target, uint16_t bits) {
-  const WaitCounts counts = WaitCounts::unpack(target.generation, bits);
-  const WaitCounts limits = WaitCounts::limits(target.generation);
+  const WaitCounts counts = WaitCounts::unpack(target, bits);
+  const WaitCounts limits = WaitCounts::limits(target);
   if (counts.pack() != bits) {
     out << Hex{bits};
     return;

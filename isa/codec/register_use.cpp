@@ -10,8 +10,7 @@ constexpr RegisterRange kImplicitFlatScratch = {RegisterFile::scalar, kFlatScrat
 constexpr RegisterRange kImplicitScc = {RegisterFile::scc, 0, 1, true};
 
 void add_named(RegisterList& list, const Operand& operand) {
-  if (operand.is_vgpr()) list.add({RegisterFile::vector, operand.index, operand.dwords});
-  if (operand.is_scalar()) list.add({RegisterFile::scalar, operand.index, operand.dwords});
+  if (operand.is_register()) list.add(range_of(operand));
 }
 
 void add_implicit(RegisterList& list, Implicit implicit) {
@@ -22,7 +21,7 @@ void add_implicit(RegisterList& list, Implicit implicit) {
 }
 
 bool is_limited_by_m0(const Target& target, const Operation& op) {
-  return op.unit == Unit::lds && op.memory.action != Action::special && target.generation < Generation::gfx9;
+  return op.unit == Unit::lds && op.memory.action != Action::special && target.lds_limited_by_m0;
 }
 
 }  // namespace

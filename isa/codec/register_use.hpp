@@ -15,7 +15,7 @@ enum class RegisterFile : uint8_t { scalar, vector, scc };
 
 struct RegisterRange {
   RegisterFile file = RegisterFile::scalar;
-  uint16_t first = 0;  // Scalar registers are numbered as in registers.hpp.
+  uint16_t first = 0;  // Numbered as in registers.hpp.
   uint8_t count = 1;
   bool implicit = false;  // It is in no operand slot.
 
@@ -23,6 +23,13 @@ struct RegisterRange {
     return file == other.file && first < other.first + other.count && other.first < first + count;
   }
 };
+
+// Empty if the operand is no register.
+constexpr RegisterRange range_of(const Operand& operand) {
+  if (operand.is_vgpr()) return {RegisterFile::vector, operand.index, operand.dwords};
+  if (operand.is_scalar()) return {RegisterFile::scalar, operand.index, operand.dwords};
+  return {.count = 0};
+}
 
 class RegisterList {
  public:
@@ -32,7 +39,7 @@ class RegisterList {
   size_t size() const { return size_; }
 
  private:
-  std::array<RegisterRange, 10> ranges_;
+  std::array<RegisterRange, 12> ranges_;
   uint8_t size_ = 0;
 };
 

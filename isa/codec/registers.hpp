@@ -1,4 +1,5 @@
-// One numbering of the scalar registers for all generations. The codec maps it to operand codes.
+// One numbering of the scalar registers, and one of the vector registers, for all generations. The codec
+// maps them to operand codes.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,12 @@ inline constexpr unsigned kTba = 130;
 inline constexpr unsigned kTma = 132;
 inline constexpr unsigned kScalarFileSize = 136;
 
-inline constexpr unsigned kVgprCount = 256;
+// AGPRs are vector registers that few instructions can name. Wherever a chip keeps them, they have the
+// numbers after the VGPRs'.
+inline constexpr unsigned kVgprCount = 256;  // v0..v255 are 0..255.
+inline constexpr unsigned kFirstAgpr = kVgprCount;
+inline constexpr unsigned kAgprCount = 256;
+inline constexpr unsigned kVectorFileSize = kFirstAgpr + kAgprCount;
 
 // Sources that are neither registers nor constants. The values are their operand codes.
 enum class Special : uint8_t {

@@ -6,13 +6,16 @@
 #include <span>
 #include <string_view>
 
+#include "isa/codec/facts.hpp"
+
 namespace gcn::isa {
 
+// Chips of one generation encode instructions alike. For what they do, see Facts.
 enum class Generation : uint8_t { gfx6, gfx7, gfx8, gfx9 };
 inline constexpr size_t kGenerationCount = 4;
 
 // What chips of one generation do not have in common. The values are bits of Target::features.
-enum class Feature : uint16_t {
+enum class Feature : uint32_t {
   none = 0,
   xnack = 1 << 0,          // Can replay a memory access after a page fault; has XNACK_MASK.
   sram_ecc = 1 << 1,       // Can protect its registers with error correction.
@@ -24,23 +27,19 @@ enum class Feature : uint16_t {
   deep_learning = 1 << 7,  // v_dot*, v_fmac_f32 and v_xnor_b32
 };
 
-struct Target {
+struct Target : Facts {
   std::string_view name;  // "gfx701"
   std::string_view chip;  // "hawaii"
   Generation generation;
   uint8_t elf_mach;  // The low byte of e_flags.
-  uint16_t features;
+  uint32_t features;
   uint8_t lds_banks;
   uint8_t waves_per_simd;
-  uint8_t compute_units;
+  uint16_t compute_units;
 
   constexpr bool has(Feature feature) const {
-    return (features & static_cast<uint16_t>(feature)) == static_cast<uint16_t>(feature);
+    return (features & static_cast<uint32_t>(feature)) == static_cast<uint32_t>(feature);
   }
-  // In bytes.
-  constexpr unsigned lds_granule() const { return generation == Generation::gfx6 ? 256 : 512; }
-  // How many of s0, s1, ... an instruction can name.
-  constexpr unsigned numbered_sgprs() const { return generation < Generation::gfx8 ? 104 : 102; }
 };
 
 // One row per gfx name, oldest first. All rows live as long as the program.

@@ -191,7 +191,7 @@ std::vector<emu::NamedValues> end_state(const emu::BuiltPrograms& built, uint64_
   const auto add = [&state](const char* name, std::span<const std::byte> bytes) {
     state.push_back({name, {.bytes = {bytes.begin(), bytes.end()}}});
   };
-  add("SGPRs", std::as_bytes(std::span(result.first_wave->wave.sgpr).first(built.target->numbered_sgprs())));
+  add("SGPRs", std::as_bytes(std::span(result.first_wave->wave.sgpr).first(built.target->numbered_sgprs)));
   add("VGPRs", std::as_bytes(std::span(result.first_wave->wave.vgpr)));
   return state;
 }

@@ -17,15 +17,12 @@ RegisterRangeCheck::RegisterRangeCheck(const emu::StepSettings& settings, Report
     : settings_(settings), reporter_(reporter) {
   const auto add = [this](uint16_t special, unsigned from_top) {
     const auto first = static_cast<uint16_t>(settings_.sgprs - from_top);
-    if (first >= settings_.target.numbered_sgprs()) return;
+    if (from_top == 0 || first >= settings_.target.numbered_sgprs) return;
     aliases_.push_back({{isa::RegisterFile::scalar, special, 2}, {isa::RegisterFile::scalar, first, 2}});
   };
   add(isa::kVcc, 2);
-  if (settings.target.generation == isa::Generation::gfx7) add(isa::kFlatScratch, 4);
-  if (settings.target.generation >= isa::Generation::gfx8) {
-    add(isa::kXnackMask, 4);
-    add(isa::kFlatScratch, 6);
-  }
+  add(isa::kXnackMask, settings.target.xnack_mask_from_top);
+  add(isa::kFlatScratch, settings.target.flat_scratch_from_top);
 }
 
 // An alias matters from the moment that the second of its two names turns up. Every flat instruction may
@@ -48,9 +45,9 @@ std::optional<isa::RegisterRange> RegisterRangeCheck::missing_register(const Sit
     const isa::Operand& named = facts.site.instruction[static_cast<isa::Slot>(slot)];
     const isa::RegisterRange range = range_of(facts.instruction[static_cast<isa::Slot>(slot)]);
     if (range.count == 0 || (named.is_scalar() && named.index >= isa::kSgprCount)) continue;
-    const unsigned limit =
-        named.is_vgpr() ? settings_.vgprs : std::min(settings_.sgprs, settings_.target.numbered_sgprs());
-    if (range.first + range.count > limit) return range;
+    const unsigned sgprs = std::min(settings_.sgprs, settings_.target.numbered_sgprs);
+    if (named.is_vgpr() && !settings_.has_vector_registers(range.first, range.count)) return range;
+    if (named.is_scalar() && range.first + range.count > sgprs) return range;
   }
   return std::nullopt;
 }

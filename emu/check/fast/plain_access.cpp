@@ -25,11 +25,11 @@ std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::St
   if (instruction.glc || instruction.tfe || instruction.lds || instruction.gds) return std::nullopt;
 
   PlainAccess plain(instruction, settings);
-  const isa::Generation generation = settings.target.generation;
+  const isa::Target& target = settings.target;
   bool is_plain = false;
   switch (instruction.encoding) {
-    case isa::Encoding::ds: is_plain = plain.plan_lds(instruction, generation); break;
-    case isa::Encoding::mubuf: is_plain = plain.plan_buffer(instruction, generation); break;
+    case isa::Encoding::ds: is_plain = plain.plan_lds(instruction, target); break;
+    case isa::Encoding::mubuf: is_plain = plain.plan_buffer(instruction, target); break;
     case isa::Encoding::flat:
     case isa::Encoding::global: is_plain = true; break;
     case isa::Encoding::smem:
@@ -41,12 +41,12 @@ std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::St
   return is_plain ? std::optional(plain) : std::nullopt;
 }
 
-bool PlainAccess::plan_lds(const isa::Instruction& instruction, isa::Generation generation) {
+bool PlainAccess::plan_lds(const isa::Instruction& instruction, const isa::Target& target) {
   const isa::Operation& operation = isa::operation(instruction.op);
   const isa::Memory& memory = operation.memory;
   space = emu::Space::lds;
-  limited_by_m0 = generation < isa::Generation::gfx9;
-  wraps_ = generation > isa::Generation::gfx6;
+  limited_by_m0 = target.lds_limited_by_m0;
+  wraps_ = target.lds_address_wraps;
   if (limited_by_m0 || shape.kind == emu::AccessKind::atomic) misalignment_ = std::bit_ceil(shape.bytes) - 1U;
   if (!memory.two_address) return !memory.src2 && !memory.addtid && !operation.traits.gds_only;
   const int unit = memory.bytes * (memory.stride64 ? 64 : 1);
@@ -56,12 +56,12 @@ bool PlainAccess::plan_lds(const isa::Instruction& instruction, isa::Generation 
   return step != 0;
 }
 
-bool PlainAccess::plan_buffer(const isa::Instruction& instruction, isa::Generation generation) {
+bool PlainAccess::plan_buffer(const isa::Instruction& instruction, const isa::Target& target) {
   if (instruction.addr64) {
-    if (generation == isa::Generation::gfx6) misalignment_ = std::min<uint32_t>(shape.bytes, 4) - 1;
+    if (target.buffer_aligns_addresses) misalignment_ = std::min<uint32_t>(shape.bytes, 4) - 1;
     return !instruction.offen && !instruction.idxen;
   }
-  const std::array<uint32_t, 4> words = emu::BufferDescriptor::for_scratch(0, 0).encode(generation);
+  const std::array<uint32_t, 4> words = emu::BufferDescriptor::for_scratch(0, 0).encode(target);
   scratch_descriptor_ = {words[1] >> 16, words[3]};
   space = emu::Space::scratch;
   misalignment_ = 3;

@@ -58,8 +58,8 @@ class PlainAccess {
 
  private:
   PlainAccess(const isa::Instruction& instruction, const emu::StepSettings& settings);
-  bool plan_lds(const isa::Instruction& instruction, isa::Generation generation);
-  bool plan_buffer(const isa::Instruction& instruction, isa::Generation generation);
+  bool plan_lds(const isa::Instruction& instruction, const isa::Target& target);
+  bool plan_buffer(const isa::Instruction& instruction, const isa::Target& target);
   std::optional<uint64_t> scalar_part(const emu::Wave& wave) const;
 
   emu::ScalarSource scalar_offset_;

@@ -10,7 +10,6 @@ namespace gcn::check {
 namespace {
 
 using isa::Encoding;
-using isa::Generation;
 using isa::Op;
 using isa::Unit;
 
@@ -50,18 +49,18 @@ Causes valu_causes(const RegisterSet& written) {
 
 bool sets_hardware_register(Op op) { return op == Op::s_setreg_b32 || op == Op::s_setreg_imm32_b32; }
 
-bool is_wide_store(const SiteFacts& facts, Generation generation) {
+bool is_wide_store(const SiteFacts& facts, const isa::HazardFacts& rules) {
   const isa::Instruction& instruction = facts.instruction;
-  return generation >= Generation::gfx7 && facts.operation.unit == Unit::vector_memory &&
+  return rules.wide_store_then_valu && facts.operation.unit == Unit::vector_memory &&
          instruction.encoding != Encoding::mimg && instruction.data[0].dwords > 2 &&
          !instruction.soffset.is_scalar();
 }
 
-uint8_t wait_states_of(const isa::Instruction& instruction, Generation generation) {
+uint8_t wait_states_of(const isa::Instruction& instruction, const isa::HazardFacts& rules) {
   // Compilers pad within functions only, trusting that a call or a return takes long enough.
   if (instruction.op == Op::s_swappc_b64 || instruction.op == Op::s_setpc_b64) return HazardWindow::kLength;
   if (instruction.op != Op::s_nop) return 1;
-  const unsigned count = (instruction.immediate & (generation >= Generation::gfx9 ? 15 : 7)) + 1;
+  const unsigned count = instruction.immediate % rules.longest_nop + 1;
   return static_cast<uint8_t>(std::min(count, HazardWindow::kLength));
 }
 
@@ -73,7 +72,7 @@ class HazardRules {
         facts_(plan.facts),
         instruction_(facts_.instruction),
         op_(instruction_.op),
-        generation_(settings.target.generation),
+        rules_(settings.target.hazards),
         vcc_by_number_(pair_at(settings.sgprs - 2) & kNumberedSgprs) {}
 
   void as_first() {
@@ -89,7 +88,7 @@ class HazardRules {
       expose(kHardwareRegisterSet, set_of(kVskipBySetvskip));
     } else if (facts_.operation.unit == Unit::scalar_alu) {
       expose(kSaluWroteSgpr | (facts_.writes.has(isa::kM0) ? kSaluWroteM0 : 0), facts_.writes);
-    } else if (is_wide_store(facts_, generation_)) {
+    } else if (is_wide_store(facts_, rules_)) {
       expose(kWideStore, set_of(instruction_.data[0]));
     }
   }
@@ -127,9 +126,9 @@ class HazardRules {
       const Register vskip = id == isa::HardwareRegister::mode ? kVskipBySetvskip : kNoRegister;
       need(kHardwareRegisterSet, set_of(hardware_register(id), vskip), 2, "its hardware register is set");
     } else if (sets_hardware_register(op_)) {
-      need(kHardwareRegisterSet, set_of(hardware_register(id)), generation_ >= Generation::gfx8 ? 2 : 1,
+      need(kHardwareRegisterSet, set_of(hardware_register(id)), rules_.after_setreg,
            "its hardware register is set");
-    } else if ((op_ == Op::s_rfe_b64 || op_ == Op::s_rfe_restore_b64) && generation_ >= Generation::gfx8) {
+    } else if ((op_ == Op::s_rfe_b64 || op_ == Op::s_rfe_restore_b64) && rules_.trapsts_then_rfe) {
       need(kHardwareRegisterSet, set_of(hardware_register(isa::HardwareRegister::trapsts)), 1,
            "TRAPSTS is set");
     } else if (facts_.is_vector()) {
@@ -142,13 +141,12 @@ class HazardRules {
     for (const isa::Operand& source : instruction_.src) {
       if (source.is(isa::Special::vccz)) need_after_valu(pair_at(isa::kVcc), 5);
       if (source.is(isa::Special::execz)) need_after_valu(pair_at(isa::kExec), 5);
-      if (generation_ >= Generation::gfx8 && source.type != isa::Type::mask)
-        vcc_under_two_names(set_of(source));
+      if (rules_.vcc_under_two_names && source.type != isa::Type::mask) vcc_under_two_names(set_of(source));
     }
     if (op_ == Op::v_readlane_b32 || op_ == Op::v_writelane_b32)
       need_after_valu(set_of(instruction_.src[1]), 4);
     if (op_ == Op::v_div_fmas_f32 || op_ == Op::v_div_fmas_f64) need_after_valu(pair_at(isa::kVcc), 4);
-    if ((op_ == Op::v_readlane_b32 || op_ == Op::v_readfirstlane_b32) && generation_ == Generation::gfx6) {
+    if ((op_ == Op::v_readlane_b32 || op_ == Op::v_readfirstlane_b32) && rules_.interpolation_then_readlane) {
       need(kInterpolated, set_of(instruction_.src[0]), 1, "an interpolation writes");
     }
     if (instruction_.encoding == Encoding::dpp) {
@@ -164,9 +162,9 @@ class HazardRules {
 
   void memory_operands() {
     const RegisterSet scalars = set_of(instruction_.base, instruction_.soffset, instruction_.sampler);
-    if (facts_.operation.unit == Unit::vector_memory && generation_ >= Generation::gfx8) {
+    if (facts_.operation.unit == Unit::vector_memory && rules_.sgpr_then_vector_memory) {
       need_after_valu(scalars, 5);
-    } else if (facts_.operation.unit == Unit::scalar_memory && generation_ == Generation::gfx6) {
+    } else if (facts_.operation.unit == Unit::scalar_memory && rules_.sgpr_then_scalar_memory) {
       need_after_valu(scalars, 4);
       if (facts_.operation.memory.descriptor) {
         need(kSaluWroteSgpr, set_of(instruction_.base), 4, "a scalar instruction writes");
@@ -175,11 +173,12 @@ class HazardRules {
   }
 
   void m0_users() {
-    const bool from_gfx8 =
+    const bool gds_or_message =
         instruction_.gds || op_ == Op::s_sendmsg || op_ == Op::s_sendmsghalt || op_ == Op::s_ttracedata;
-    const bool from_gfx9 =
+    const bool lds_or_movrel =
         facts_.alu_reads_lds() || instruction_.lds || facts_.operation.memory.addtid || moves_relative(op_);
-    if ((from_gfx8 && generation_ >= Generation::gfx8) || (from_gfx9 && generation_ >= Generation::gfx9)) {
+    if ((gds_or_message && rules_.m0_then_gds_or_message) ||
+        (lds_or_movrel && rules_.m0_then_lds_or_movrel)) {
       need(kSaluWroteM0, set_of(Register{isa::kM0}), 1, "a scalar instruction writes");
     }
   }
@@ -188,7 +187,7 @@ class HazardRules {
   const SiteFacts& facts_;
   const isa::Instruction& instruction_;
   Op op_;
-  Generation generation_;
+  isa::HazardFacts rules_;
   /// VCC lives in the last two SGPRs of the allocation.
   RegisterSet vcc_by_number_;
 };
@@ -205,7 +204,7 @@ std::string hazard_message(const HazardPlan::Need& need, const HazardPlan& first
 }  // namespace
 
 HazardPlan::HazardPlan(const SiteFacts& site, const emu::StepSettings& settings)
-    : wait_states(wait_states_of(site.instruction, settings.target.generation)), facts(site) {
+    : wait_states(wait_states_of(site.instruction, settings.target.hazards)), facts(site) {
   HazardRules rules(*this, settings);
   rules.as_first();
   rules.as_second();

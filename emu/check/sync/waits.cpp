@@ -31,15 +31,15 @@ WaitPlan::WaitPlan(const SiteFacts& site, const isa::Target& target)
       busy(site.writes),
       facts(site) {
   if (site.instruction.op == isa::Op::s_waitcnt) {
-    const isa::WaitCounts limits = isa::WaitCounts::limits(target.generation);
+    const isa::WaitCounts limits = isa::WaitCounts::limits(target);
     waits = true;
-    counts = isa::WaitCounts::unpack(target.generation, site.instruction.immediate);
+    counts = isa::WaitCounts::unpack(target, site.instruction.immediate);
     for (const auto counter : {&isa::WaitCounts::vm, &isa::WaitCounts::exp, &isa::WaitCounts::lgkm}) {
       if (counts.*counter == limits.*counter) counts.*counter = UINT32_MAX;
     }
   }
   const bool late_reader = queue == Queue::gds || queue == Queue::exports ||
-                           (queue == Queue::vector_memory && target.generation == isa::Generation::gfx6);
+                           (queue == Queue::vector_memory && target.stores_read_data_late);
   if (!late_reader) return;
   for (const isa::Operand& operand : site.instruction.data) data.add(operand);
   holds_data = !data.empty();
@@ -109,7 +109,7 @@ void Scoreboard::update_busy() {
 }
 
 std::string Scoreboard::wait_for(const InFlight& operation, const isa::Target& target) const {
-  const isa::WaitCounts limits = isa::WaitCounts::limits(target.generation);
+  const isa::WaitCounts limits = isa::WaitCounts::limits(target);
   const bool vm = operation.queue == Queue::vector_memory;
   return fmt::format("s_waitcnt {}({})", vm ? "vmcnt" : "lgkmcnt",
                      std::min(issued_after(operation), (vm ? limits.vm : limits.lgkm) - 1));
@@ -147,7 +147,7 @@ bool Scoreboard::report_conflict(const Moment& moment, const WaitPlan& plan, con
           "{} is overwritten while {} may not have read it yet; put `s_waitcnt expcnt({})` before "
           "this instruction",
           register_name((facts.writes & operation.plan->data).first()), mnemonic,
-          std::min(exports_after(operation), isa::WaitCounts::limits(target.generation).exp - 1));
+          std::min(exports_after(operation), isa::WaitCounts::limits(target).exp - 1));
     }
     return fmt::format("{} is {} while {} may not have filled it yet; put `{}` before this instruction",
                        register_name(((reads ? facts.reads : facts.writes) & pending.writes).first()),

@@ -83,7 +83,7 @@ class ShadowRow {
 };
 
 /// One for each VGPR.
-using VgprBits = std::array<uint64_t, isa::kVgprCount / 64>;
+using VgprBits = std::array<uint64_t, isa::kVectorFileSize / 64>;
 
 /// A few registers, in the form that ShadowRegisters handles fastest.
 struct RegisterList {
@@ -159,7 +159,7 @@ class ShadowRegisters {
   VgprBits doubtful_{};
   /// Each dword of these is a register.
   std::array<ShadowRow, RegisterList::kScalarRows> scalars_;
-  std::array<ShadowRow, isa::kVgprCount> vgprs_;
+  std::array<ShadowRow, isa::kVectorFileSize> vgprs_;
 };
 
 /// An LDS window, or a wave's scratch. It grows as far as it is touched.

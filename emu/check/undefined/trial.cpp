@@ -31,7 +31,9 @@ uint32_t fill_in(uint32_t value, uint32_t undefined, uint32_t bits) {
 
 }  // namespace
 
-Trials::Trials(const emu::StepSettings& settings) : settings_(settings) { wave_.vgpr.resize(settings.vgprs); }
+Trials::Trials(const emu::StepSettings& settings) : settings_(settings) {
+  wave_.vgpr.resize(settings.vector_file_size());
+}
 
 const emu::Step& Trials::step_of(const emu::Site& site) {
   if (site.number >= steps_.size()) steps_.resize(site.number + 1);

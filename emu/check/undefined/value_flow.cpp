@@ -67,7 +67,7 @@ Rule rule_for(const SiteFacts& facts) {
 bool may_keep_part_of_result(const SiteFacts& facts, const isa::Target& target) {
   const isa::Instruction& instruction = facts.instruction;
   const bool half = is_16_bit(instruction.dst.type) || facts.operation.traits.mix;
-  return (half && target.generation >= isa::Generation::gfx9) || instruction.encoding == isa::Encoding::dpp ||
+  return (half && target.alu.writes_half_registers) || instruction.encoding == isa::Encoding::dpp ||
          (instruction.encoding == isa::Encoding::sdwa &&
           instruction.sdwa.dst_unused == isa::Unused::preserve) ||
          instruction.op == Op::v_writelane_b32 || facts.operation.writes.m0;

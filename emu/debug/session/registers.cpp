@@ -82,13 +82,13 @@ std::optional<Value> find_register(std::string_view name, TypeTable& types) {
 
 std::vector<std::string> special_register_names(const Debuggee& debuggee) {
   std::vector<std::string> names{"pc", "exec", "vcc", "scc", "m0", "mode"};
-  if (debuggee.dispatch().target.generation >= isa::Generation::gfx7) names.emplace_back("flat_scratch");
+  if (debuggee.dispatch().target.has_flat) names.emplace_back("flat_scratch");
   return names;
 }
 
 std::vector<std::string> sgpr_names(const Debuggee& debuggee) {
   const emu::Dispatch& dispatch = debuggee.dispatch();
-  return numbered_names('s', std::min(dispatch.sgprs, dispatch.target.numbered_sgprs()));
+  return numbered_names('s', std::min(dispatch.sgprs, dispatch.target.numbered_sgprs));
 }
 
 std::vector<std::string> vgpr_names(const emu::Wave& wave) { return numbered_names('v', wave.vgpr.size()); }

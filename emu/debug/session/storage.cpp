@@ -89,7 +89,7 @@ class StorageMap {
 
 Location Debuggee::resolve(const Location& location) const {
   if (location.space != Space::global) return location;
-  const emu::Apertures apertures = emu::apertures_of(dispatch().target.generation);
+  const emu::Apertures apertures = emu::apertures_of(dispatch().target);
   if (apertures.is_shared(location.address)) return {Space::lds, location.address - apertures.shared_base};
   if (apertures.is_private(location.address))
     return {Space::scratch, location.address - apertures.private_base};

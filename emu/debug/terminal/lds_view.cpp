@@ -45,8 +45,7 @@ void show_pool(Context& context, const WaveView& view) {
 
 void show_m0_limit(Context& context, const WaveView& view) {
   constexpr uint32_t kLimitBits = 0x1ffff;
-  if (context.debuggee().dispatch().target.generation >= isa::Generation::gfx9)
-    return context.say("M0 sets no limit on gfx9");
+  if (!context.debuggee().dispatch().target.lds_limited_by_m0) return context.say("M0 sets no limit on gfx9");
   const uint32_t limit = view.wave.m0() & kLimitBits;
   context.say("M0 is {:#x}: a limit of {} bytes, which {}", view.wave.m0(), limit,
               limit >= view.lds.size() ? "leaves the whole window open" : "cuts off the rest of the window");

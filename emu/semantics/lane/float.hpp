@@ -136,8 +136,7 @@ V choose_number(auto& m, V a, V b, auto prefer_a) {
   }
   result = m.shortcut(!m.unordered(a, b), m.select(prefer_a, a, b), result);
   const FloatMode mode = float_mode<V>(m);
-  return flush_if(m, m.generation() >= isa::Generation::gfx9 && (mode.flush_inputs || mode.flush_outputs),
-                  result);
+  return flush_if(m, m.facts().min_max_flush_denormals && (mode.flush_inputs || mode.flush_outputs), result);
 }
 
 inline constexpr auto kFloatMin = [](auto& m, auto a, auto b) {
@@ -158,7 +157,7 @@ inline constexpr auto kFract = [](auto& m, auto a) {
   constexpr F kBelowOne = float_from_bits<F>(Format<F>::kOne - 1);
   const auto difference = m.subtract(a, m.floor(a));
   const auto fraction = m.select(is_zero(m, difference), magnitude(m, difference), difference);
-  if (m.generation() == isa::Generation::gfx6) return fraction;
+  if (m.facts().has_fract_bug) return fraction;
   return m.select(m.less(kBelowOne, fraction), kBelowOne, fraction);
 };
 
@@ -199,7 +198,7 @@ inline constexpr auto kFrexpMantissa = [](auto& m, auto a) {
   const auto x = normalised(m, a);
   const auto mantissa = as<F>(m, (bits_of(m, x) & ~Format<F>::kInfinity) | kHalf);
   auto special = m.select(is_nan(m, a), quieted(m, a), a);
-  if (m.generation() == isa::Generation::gfx6) special = m.subtract(a, a);
+  if (m.facts().has_frexp_bug) special = m.subtract(a, a);
   return m.shortcut(is_normal(m, a), as<F>(m, (bits_of(m, a) & ~Format<F>::kInfinity) | kHalf),
                     m.select(is_finite(m, a), m.select(is_zero(m, x), x, mantissa), special));
 };
@@ -208,7 +207,7 @@ inline constexpr auto kFrexpExponent = [](auto& m, auto a) {
   using F = Plain<decltype(a)>;
   const auto scaled_by = m.select(is_zero_or_denormal(m, a), int32_t{Format<F>::kMantissaBits}, 0);
   const auto exponent = exponent_field(m, normalised(m, a)) - scaled_by - (Format<F>::kBias - 1);
-  const int32_t special = m.generation() == isa::Generation::gfx6 ? -1 : 0;
+  const int32_t special = m.facts().has_frexp_bug ? -1 : 0;
   return m.shortcut(is_normal(m, a), exponent_field(m, a) - (Format<F>::kBias - 1),
                     m.select(is_finite(m, a), m.select(is_zero(m, a), 0, exponent), special));
 };

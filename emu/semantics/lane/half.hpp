@@ -13,7 +13,7 @@ inline constexpr uint32_t kHalfRebias = Binary32::kBias - Binary16::kBias;
 /// Before gfx8 there are only conversions, and they keep denormals.
 FloatMode half_mode(auto& m) {
   const FloatMode mode = m.mode().f64_f16();
-  return m.generation() >= isa::Generation::gfx8 ? mode : FloatMode{mode.rounding};
+  return m.facts().has_f16_arithmetic ? mode : FloatMode{mode.rounding};
 }
 
 /// Exact. A signalling NaN stays one.
@@ -85,7 +85,7 @@ constexpr auto choosing_half(Function) {
   return [](auto& m, auto... sources) {
     auto exact = preserving(m);
     const FloatMode mode = half_mode(m);
-    const bool flush = m.generation() >= isa::Generation::gfx9 && (mode.flush_inputs || mode.flush_outputs);
+    const bool flush = m.facts().min_max_flush_denormals && (mode.flush_inputs || mode.flush_outputs);
     const auto chosen = Function{}(exact, widen_half(m, sources, flush)...);
     const auto unquieted = m.select(is_signalling(m, chosen), Binary16::kQuiet, 0U);
     return narrow_to_half(m, chosen, FloatMode{}) ^ unquieted;

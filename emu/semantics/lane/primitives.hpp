@@ -6,7 +6,7 @@
 //   - the methods of `m`, where any operand may also be a plain constant of exactly the right type;
 //   - `+ - * & | ^ ~` and comparisons on integers (signed ones must not overflow), and `! & |` on bools;
 //   - bare `+ - * /` on floats, which skip the rules below, where no NaN or denormal can reach the result.
-// It never branches on a value. It may branch on the mode and the generation.
+// It never branches on a value. It may branch on the mode and the facts of the chip.
 //
 // The rules for floats are also those of x86, so that compiled code can use its instructions as they are:
 //   - A NaN result is the first NaN operand, quieted; with no such operand it is the negative quiet NaN.
@@ -27,14 +27,13 @@ namespace gcn::emu::lane {
 
 class Arithmetic {
  public:
-  Arithmetic(Mode mode, isa::Generation generation, uint32_t lane = 0)
-      : mode_(mode), generation_(generation), lane_(lane) {}
+  Arithmetic(Mode mode, isa::AluFacts facts, uint32_t lane = 0) : mode_(mode), facts_(facts), lane_(lane) {}
 
   Mode mode() const { return mode_; }
-  isa::Generation generation() const { return generation_; }
+  isa::AluFacts facts() const { return facts_; }
   uint32_t lane() const { return lane_; }
   /// The same, but for the denormal settings, which `mode` replaces.
-  Arithmetic with_mode(Mode mode) const { return {mode, generation_, lane_}; }
+  Arithmetic with_mode(Mode mode) const { return {mode, facts_, lane_}; }
 
   template <class T>
   T select(bool condition, T if_true, T if_false) const {
@@ -227,7 +226,7 @@ class Arithmetic {
   }
 
   Mode mode_;
-  isa::Generation generation_;
+  isa::AluFacts facts_;
   uint32_t lane_;
 };
 

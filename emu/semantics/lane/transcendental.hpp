@@ -71,7 +71,7 @@ auto reduce_turns(auto& m, auto a) {
   auto exact = preserving(m);
   const auto x = flush_if(m, m.mode().f32().flush_inputs, a);
   const auto reduced = m.select(is_zero(m, x), x, exact.subtract(x, exact.round_even(x)));
-  if (m.generation() >= isa::Generation::gfx9) return reduced;
+  if (m.facts().has_wide_trig_range) return reduced;
   return m.select(both(is_finite(m, x), m.less(256.0F, magnitude(m, x))), 0.0F, reduced);
 }
 

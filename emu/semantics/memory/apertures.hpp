@@ -20,8 +20,8 @@ struct Apertures {
   constexpr bool is_private(uint64_t address) const { return address - private_base < kBytes; }
 };
 
-constexpr Apertures apertures_of(isa::Generation generation) {
-  if (generation >= isa::Generation::gfx9) return {uint64_t{1} << 48, uint64_t{2} << 48};
+constexpr Apertures apertures_of(const isa::Target& target) {
+  if (target.has_aperture_registers) return {uint64_t{1} << 48, uint64_t{2} << 48};
   return {0x2000'0000'0000'0000, 0x2000'0001'0000'0000};
 }
 

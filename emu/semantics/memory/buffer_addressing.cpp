@@ -6,7 +6,7 @@
 namespace gcn::emu {
 
 BufferOperands::BufferOperands(const isa::Instruction& instruction, const StepSettings& settings)
-    : generation(settings.target.generation),
+    : target(settings.target),
       has_format(isa::operation(instruction.op).memory.components != 0),
       typed(isa::operation(instruction.op).family == isa::Encoding::mtbuf),
       offen(instruction.offen && !instruction.addr64),
@@ -19,11 +19,11 @@ BufferOperands::BufferOperands(const isa::Instruction& instruction, const StepSe
 
 BufferAddressing::BufferAddressing(const BufferOperands& operands, const Wave& wave)
     : operands_(operands),
-      buffer_(BufferDescriptor::decode(operands.generation, descriptor_words<4>(wave, operands.descriptor))),
+      buffer_(BufferDescriptor::decode(operands.target, descriptor_words<4>(wave, operands.descriptor))),
       soffset_(static_cast<uint32_t>(operands.soffset.read(wave))),
       full_stride_(buffer_.stride),
       unbound_(buffer_.format.data == DataFormat::invalid && !operands.typed) {
-  if (operands.generation >= isa::Generation::gfx8 && buffer_.add_tid && !operands.has_format) {
+  if (operands.target.add_tid_widens_stride && buffer_.add_tid && !operands.has_format) {
     full_stride_ |= static_cast<uint32_t>(buffer_.format.data) << 14;
     unbound_ = false;
   }
@@ -51,22 +51,22 @@ uint64_t BufferAddressing::position(unsigned lane, uint32_t byte) const {
 }
 
 LaneMask BufferAddressing::out_of_range(LaneMask lanes, uint32_t byte) const {
-  using isa::Generation;
+  using enum isa::BufferRangeRule;
   if (unbound_) return lanes;
   if (address64_ != nullptr) return 0;
   const uint32_t records = buffer_.num_records;
-  const Generation generation = operands_.generation;
+  const isa::BufferRangeRule rule = operands_.target.buffer_range_rule;
   const bool strided = buffer_.stride != 0;
-  if (generation >= Generation::gfx9) {
+  if (rule == index_or_offset) {
     if (buffer_.add_tid && !operands_.idxen) return 0;
     if (strided && operands_.idxen)
       return lanes_where(lanes, [&](unsigned lane) { return index_[lane] >= records; });
     return lanes_where(lanes, [&](unsigned lane) { return uint64_t{offset_[lane]} + byte >= records; });
   }
-  if (!strided || (generation == Generation::gfx8 && !buffer_.swizzle)) {
+  if (!strided || (rule == bytes_unless_swizzled && !buffer_.swizzle)) {
     return lanes_where(lanes, [&](unsigned lane) { return position(lane, byte) >= records - soffset_; });
   }
-  const bool checks_offset = generation == Generation::gfx8 || operands_.idxen || buffer_.add_tid;
+  const bool checks_offset = rule == bytes_unless_swizzled || operands_.idxen || buffer_.add_tid;
   return lanes_where(lanes, [&](unsigned lane) {
     return index_[lane] >= records || (checks_offset && uint64_t{offset_[lane]} + byte >= full_stride_);
   });
@@ -74,7 +74,7 @@ LaneMask BufferAddressing::out_of_range(LaneMask lanes, uint32_t byte) const {
 
 unsigned BufferAddressing::alignment_of(const Access& whole) const {
   if (whole.kind == AccessKind::atomic) return whole.bytes;
-  return operands_.generation == isa::Generation::gfx6 ? std::min<unsigned>(whole.bytes, 4) : 1;
+  return operands_.target.buffer_aligns_addresses ? std::min<unsigned>(whole.bytes, 4) : 1;
 }
 
 unsigned BufferAddressing::largest_piece(const Access& whole) const {

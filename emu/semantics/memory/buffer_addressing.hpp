@@ -12,7 +12,7 @@ namespace gcn::emu {
 struct BufferOperands {
   BufferOperands(const isa::Instruction& instruction, const StepSettings& settings);
 
-  isa::Generation generation;
+  isa::Target target;
   bool has_format;
   /// The format is the instruction's, so that the descriptor needs none.
   bool typed;

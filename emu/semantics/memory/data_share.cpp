@@ -8,8 +8,6 @@
 namespace gcn::emu {
 namespace {
 
-using isa::Generation;
-
 class DataShareStep : public Step {
  public:
   DataShareStep(const isa::Instruction& instruction, const StepSettings& settings)
@@ -17,9 +15,9 @@ class DataShareStep : public Step {
         offset_(static_cast<uint32_t>(instruction.offset)),
         address_vgpr_(vgprs_read_by(instruction.address, settings)),
         gds_(instruction.gds || isa::operation(instruction.op).traits.gds_only),
-        generation_(settings.target.generation),
+        target_(settings.target),
         delivery_(instruction, settings) {
-    if (generation_ < Generation::gfx9) shape_.m0 = M0Use::limit;
+    if (target_.lds_limited_by_m0) shape_.m0 = M0Use::limit;
   }
 
   void run(Wave& wave, Surroundings& surroundings) const final {
@@ -40,18 +38,18 @@ class DataShareStep : public Step {
   /// negative.
   void address_from_vgpr(Access& access, const Wave& wave, uint32_t offset) const {
     const Lanes& base = wave.vgpr[address_vgpr_];
-    const uint64_t kept = generation_ == Generation::gfx6 ? UINT64_MAX : UINT32_MAX;
+    const uint64_t kept = target_.lds_address_wraps ? UINT32_MAX : UINT64_MAX;
     for (unsigned lane = 0; lane < kWaveSize; ++lane)
       access.address[lane] = (uint64_t{base[lane]} + offset) & kept;
   }
 
   void perform(MemoryPort& port, Access& access) const {
-    if (generation_ < Generation::gfx9 || access.kind == AccessKind::atomic) {
+    if (target_.lds_aligns_addresses || access.kind == AccessKind::atomic) {
       round_down(access, std::bit_ceil(access.bytes));
     }
     if (gds_) return port.to_gds(access, port.wave().m0() & 0xffff);
     port.to_lds(access, access.m0 == M0Use::limit ? port.wave().m0() & 0x1ffff : kNoM0Limit);
-    note_lds_violation(port.wave(), access, generation_);
+    note_lds_violation(port.wave(), access, target_);
   }
 
   /// The start of the LDS that M0 points at. In GDS, the port adds M0's base itself.
@@ -63,7 +61,7 @@ class DataShareStep : public Step {
 
  private:
   bool gds_;
-  Generation generation_;
+  isa::Target target_;
   Delivery delivery_;
 };
 

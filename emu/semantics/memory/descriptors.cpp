@@ -5,8 +5,6 @@
 namespace gcn::emu {
 namespace {
 
-using isa::Generation;
-
 /// Bits of one dword of a descriptor, numbered from the start of the whole descriptor.
 struct DescriptorField {
   unsigned first;
@@ -56,9 +54,7 @@ constexpr DescriptorField kBaseLow{0, 32}, kBaseHigh{32, 8}, kMinLod{40, 12}, kW
 constexpr DescriptorField kFirstLevel{108, 4}, kLastLevel{112, 4}, kType{124, 4}, kDepth{128, 13};
 constexpr DescriptorField kFirstLayer{160, 13}, kLastLayerBeforeGfx9{173, 13};
 constexpr FormatFields kFormat{{52, 6}, {58, 4}};
-constexpr DescriptorField pitch(Generation generation) {
-  return {141, generation < Generation::gfx9 ? 14U : 16U};
-}
+constexpr DescriptorField pitch(const isa::Target& target) { return {141, target.image_pitch_bits}; }
 }  // namespace image_field
 
 namespace sampler_field {
@@ -76,7 +72,7 @@ BufferDescriptor BufferDescriptor::for_scratch(uint64_t address, uint32_t bytes)
   return {.base = address, .num_records = bytes, .swizzle = true, .add_tid = true, .index_stride = 64};
 }
 
-BufferDescriptor BufferDescriptor::decode(Generation generation, std::span<const uint32_t, 4> words) {
+BufferDescriptor BufferDescriptor::decode(const isa::Target& target, std::span<const uint32_t, 4> words) {
   using namespace buffer_field;
   return {
       .base = kBaseLow.get(words) | kBaseHigh.get<uint64_t>(words) << 32,
@@ -85,12 +81,12 @@ BufferDescriptor BufferDescriptor::decode(Generation generation, std::span<const
       .format = kFormat.get(words),
       .swizzle = kSwizzle.get<bool>(words),
       .add_tid = kAddTid.get<bool>(words),
-      .element_size = generation < Generation::gfx9 ? 2U << kElementSize.get(words) : 4U,
+      .element_size = target.buffer_has_element_size ? 2U << kElementSize.get(words) : 4U,
       .index_stride = 8U << kIndexStride.get(words),
   };
 }
 
-std::array<uint32_t, 4> BufferDescriptor::encode(Generation generation) const {
+std::array<uint32_t, 4> BufferDescriptor::encode(const isa::Target& target) const {
   using namespace buffer_field;
   std::array<uint32_t, 4> words{};
   kBaseLow.set(words, base);
@@ -100,12 +96,12 @@ std::array<uint32_t, 4> BufferDescriptor::encode(Generation generation) const {
   kFormat.set(words, format);
   kSwizzle.set(words, swizzle);
   kAddTid.set(words, add_tid);
-  if (generation < Generation::gfx9) kElementSize.set(words, std::countr_zero(element_size / 2));
+  if (target.buffer_has_element_size) kElementSize.set(words, std::countr_zero(element_size / 2));
   kIndexStride.set(words, std::countr_zero(index_stride / 8));
   return words;
 }
 
-ImageDescriptor ImageDescriptor::decode(Generation generation, std::span<const uint32_t, 8> words) {
+ImageDescriptor ImageDescriptor::decode(const isa::Target& target, std::span<const uint32_t, 8> words) {
   using namespace image_field;
   ImageDescriptor image{
       .base = (kBaseLow.get(words) | kBaseHigh.get<uint64_t>(words) << 32) * kAlignment,
@@ -113,18 +109,18 @@ ImageDescriptor ImageDescriptor::decode(Generation generation, std::span<const u
       .format = kFormat.get(words),
       .width = kWidth.get(words) + 1,
       .height = kHeight.get(words) + 1,
-      .pitch = image_field::pitch(generation).get(words) + 1,
+      .pitch = image_field::pitch(target).get(words) + 1,
       .depth = kDepth.get(words) + 1,
       .first_layer = kFirstLayer.get(words),
       .first_level = kFirstLevel.get(words),
       .last_level = kLastLevel.get(words),
       .min_lod = kMinLod.get(words),
   };
-  if (image.is_array() && generation < Generation::gfx9) image.depth = kLastLayerBeforeGfx9.get(words) + 1;
+  if (image.is_array() && target.image_has_last_layer) image.depth = kLastLayerBeforeGfx9.get(words) + 1;
   return image;
 }
 
-std::array<uint32_t, 8> ImageDescriptor::encode(Generation generation) const {
+std::array<uint32_t, 8> ImageDescriptor::encode(const isa::Target& target) const {
   using namespace image_field;
   std::array<uint32_t, 8> words{};
   kBaseLow.set(words, base / kAlignment);
@@ -133,13 +129,13 @@ std::array<uint32_t, 8> ImageDescriptor::encode(Generation generation) const {
   kFormat.set(words, format);
   kWidth.set(words, width - 1);
   kHeight.set(words, height - 1);
-  image_field::pitch(generation).set(words, pitch - 1);
+  image_field::pitch(target).set(words, pitch - 1);
   kDepth.set(words, depth - 1);
   kFirstLayer.set(words, first_layer);
   kFirstLevel.set(words, first_level);
   kLastLevel.set(words, last_level);
   kMinLod.set(words, min_lod);
-  if (is_array() && generation < Generation::gfx9) kLastLayerBeforeGfx9.set(words, depth - 1);
+  if (is_array() && target.image_has_last_layer) kLastLayerBeforeGfx9.set(words, depth - 1);
   return words;
 }
 

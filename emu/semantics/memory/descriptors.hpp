@@ -70,8 +70,8 @@ struct BufferDescriptor {
 
   /// As the runtime of the hardware makes it for private memory.
   static BufferDescriptor for_scratch(uint64_t address, uint32_t bytes);
-  static BufferDescriptor decode(isa::Generation generation, std::span<const uint32_t, 4> words);
-  std::array<uint32_t, 4> encode(isa::Generation generation) const;
+  static BufferDescriptor decode(const isa::Target& target, std::span<const uint32_t, 4> words);
+  std::array<uint32_t, 4> encode(const isa::Target& target) const;
 
   bool operator==(const BufferDescriptor&) const = default;
 };
@@ -115,8 +115,8 @@ struct ImageDescriptor {
 
   bool is_array() const { return type == ImageType::array_1d || type == ImageType::array_2d; }
 
-  static ImageDescriptor decode(isa::Generation generation, std::span<const uint32_t, 8> words);
-  std::array<uint32_t, 8> encode(isa::Generation generation) const;
+  static ImageDescriptor decode(const isa::Target& target, std::span<const uint32_t, 8> words);
+  std::array<uint32_t, 8> encode(const isa::Target& target) const;
 
   bool operator==(const ImageDescriptor&) const = default;
 };

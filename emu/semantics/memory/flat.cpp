@@ -16,7 +16,7 @@ class FlatStep final : public Step {
   FlatStep(const isa::Instruction& instruction, const StepSettings& settings)
       : shape_(shape_of(instruction, settings)),
         segment_(isa::operation(instruction.op).family),
-        generation_(settings.target.generation),
+        target_(settings.target),
         dynamic_stack_(settings.dynamic_stack),
         into_lds_(instruction.lds),
         offset_(instruction.offset),
@@ -63,11 +63,11 @@ class FlatStep final : public Step {
   bool may_reach_aperture(const Access& access) const {
     uint64_t bits = 0;
     for (const uint64_t address : access.address) bits |= address;
-    return bits >= apertures_of(generation_).shared_base;
+    return bits >= apertures_of(target_).shared_base;
   }
 
   void to_each_space(MemoryPort& port, Access& access) const {
-    const Apertures apertures = apertures_of(generation_);
+    const Apertures apertures = apertures_of(target_);
     const FlatAddresses& addresses = access.address;
     const LaneMask shared =
         lanes_where(access.lanes, [&](unsigned lane) { return apertures.is_shared(addresses[lane]); });
@@ -91,16 +91,16 @@ class FlatStep final : public Step {
       access.address[lane] = addresses[lane] % Apertures::kBytes;
     if (access.kind == AccessKind::atomic) {
       round_down(access, access.bytes);
-    } else if (generation_ < isa::Generation::gfx9) {
+    } else if (target_.lds_aligns_addresses) {
       // Compilers ask only for dword alignment of a flat access, whatever its width.
       round_down(access, std::min<unsigned>(access.bytes, 4));
     }
     port.to_lds(access);
-    note_lds_violation(port.wave(), access, generation_);
+    note_lds_violation(port.wave(), access, target_);
   }
 
   uint64_t scratch_base(const Wave& wave) const {
-    if (generation_ >= isa::Generation::gfx9) return wave.sgpr_pair(isa::kFlatScratch);
+    if (target_.scratch_abi != isa::ScratchAbi::offset_and_size) return wave.sgpr_pair(isa::kFlatScratch);
     return GlobalMemory::kScratchAddress + (uint64_t{wave.sgpr[isa::kFlatScratch + 1]} << 8);
   }
 
@@ -126,7 +126,7 @@ class FlatStep final : public Step {
 
   AccessShape shape_;
   isa::Encoding segment_;
-  isa::Generation generation_;
+  isa::Target target_;
   bool dynamic_stack_;
   bool into_lds_;
   int64_t offset_;

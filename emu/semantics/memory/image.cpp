@@ -64,7 +64,7 @@ class ImageStep : public Step {
         shape_(shape_of(instruction, settings)),
         components_(instruction, settings.target),
         delivery_(instruction, settings),
-        generation_(settings.target.generation) {}
+        target_(settings.target) {}
 
   void run(Wave& wave, Surroundings& surroundings) const final {
     const LaneMask lanes = wave.exec();
@@ -102,11 +102,11 @@ class ImageStep : public Step {
     const unsigned first = shape_.address_registers[1].first;
     std::copy_n(&wave.sgpr[first], std::min<size_t>(instruction_.r128 ? 4 : 8, wave.sgpr.size() - first),
                 words.begin());
-    return ImageDescriptor::decode(generation_, words);
+    return ImageDescriptor::decode(target_, words);
   }
 
   Delivery delivery_;
-  isa::Generation generation_;
+  isa::Target target_;
 };
 
 class ImageSizeQuery final : public ImageStep {

@@ -14,12 +14,11 @@ unsigned reversed_five_bits(unsigned bits) {
 }
 
 /// The lane, among 32, that `lane` reads under a pattern of ds_swizzle_b32.
-unsigned swizzle_source(unsigned lane, unsigned pattern, isa::Generation generation) {
+unsigned swizzle_source(unsigned lane, unsigned pattern, const isa::Target& target) {
   const unsigned mask = pattern & 31;
   const unsigned second = pattern >> 5 & 31;
   if (pattern < 0x8000) return ((lane & mask) | second) ^ (pattern >> 10);
-  if (pattern < 0xc000 || generation < isa::Generation::gfx9)
-    return (lane & ~3U) | (pattern >> 2 * (lane % 4) & 3);
+  if (pattern < 0xc000 || !target.swizzle_rotates) return (lane & ~3U) | (pattern >> 2 * (lane % 4) & 3);
   if (pattern >= 0xe000) return reversed_five_bits(lane) >> std::popcount(mask) | (lane & mask);
   const unsigned rotated = (pattern & 0x400) != 0 ? lane - second : lane + second;
   return (lane & mask) | (rotated & ~mask & 31);
@@ -30,8 +29,7 @@ class Swizzle final : public Step {
   Swizzle(const isa::Instruction& instruction, const StepSettings& settings)
       : value_(vgprs_read_by(instruction.address, settings)), destination_(instruction.dst.index) {
     for (unsigned lane = 0; lane < kWaveSize; ++lane) {
-      sources_[lane] =
-          (lane & 32) | swizzle_source(lane & 31, instruction.offset & 0xffff, settings.target.generation);
+      sources_[lane] = (lane & 32) | swizzle_source(lane & 31, instruction.offset & 0xffff, settings.target);
     }
   }
 

@@ -18,7 +18,7 @@ constexpr std::array<DirectType, 8> kDirectTypes{
 
 }  // namespace
 
-uint32_t read_lds_direct(Wave& wave, Surroundings& surroundings, isa::Generation generation) {
+uint32_t read_lds_direct(Wave& wave, Surroundings& surroundings, const isa::Target& target) {
   const DirectType type = kDirectTypes[wave.m0() >> 16 & 7];
   // v_readlane_b32 and v_readfirstlane_b32 read their source even with no lane active.
   const LaneMask lanes = wave.exec() != 0 ? wave.exec() : lane_bit(0);
@@ -27,7 +27,7 @@ uint32_t read_lds_direct(Wave& wave, Surroundings& surroundings, isa::Generation
   round_down(access, type.bytes);
   Lanes result;
   MemoryPort(wave, surroundings, {&result, 1}).to_lds(access);
-  note_lds_violation(wave, access, generation);
+  note_lds_violation(wave, access, target);
   const uint32_t value = result[std::countr_zero(lanes)];
   if (!type.is_signed) return value;
   return type.bytes == 1 ? static_cast<int8_t>(value) : static_cast<int16_t>(value);

@@ -6,17 +6,13 @@
 namespace gcn::emu {
 namespace {
 
-isa::RegisterFile file_of(const isa::Operand& operand) {
-  return operand.is_vgpr() ? isa::RegisterFile::vector : isa::RegisterFile::scalar;
-}
-
 uint16_t first_read_by(const isa::Operand& operand, const StepSettings& settings) {
   return operand.is_vgpr() ? vgprs_read_by(operand, settings) : sgprs_read_by(operand, settings);
 }
 
 isa::RegisterRange address_range_of(const isa::Operand& operand, const StepSettings& settings) {
-  if (!operand.is_vgpr() && !operand.is_scalar()) return {.count = 0};
-  return {file_of(operand), first_read_by(operand, settings), operand.dwords};
+  if (!operand.is_register()) return {.count = 0};
+  return {range_of(operand).file, first_read_by(operand, settings), operand.dwords};
 }
 
 AccessKind kind_of(isa::Action action) {
@@ -37,7 +33,7 @@ bool moves_one_half(const isa::Memory& memory) {
 
 /// Whether a load leaves the other half of its register as it was. gfx8 zeroes it.
 bool keeps_other_half(const isa::Memory& memory, const StepSettings& settings) {
-  return moves_one_half(memory) && settings.target.generation >= isa::Generation::gfx9;
+  return moves_one_half(memory) && settings.target.alu.writes_half_registers;
 }
 
 bool compares(isa::Atomic atomic) {
@@ -49,7 +45,7 @@ void set_sources(AccessShape& shape, const isa::Instruction& instruction, const 
   const auto bytes_of = [&](const isa::Operand& data) -> RegisterBytes {
     if (!data) return {};
     const unsigned whole = moves_one_half(memory) ? 2 : 4 * (data.dwords - (instruction.tfe ? 1 : 0));
-    return {file_of(data), first_read_by(data, settings), byte_offset_of(memory.half),
+    return {range_of(data).file, first_read_by(data, settings), byte_offset_of(memory.half),
             static_cast<uint8_t>(memory.bytes != 0 ? memory.bytes : whole)};
   };
   shape.source = bytes_of(instruction.data[0]);
@@ -100,7 +96,7 @@ AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& se
     const unsigned whole = shape.kind == AccessKind::atomic && shape.source
                                ? shape.source.count
                                : 4 * data_dwords_of_destination(instruction);
-    shape.destination = {file_of(instruction.dst), instruction.dst.index, byte_offset_of(memory.half),
+    shape.destination = {range_of(instruction.dst).file, instruction.dst.index, byte_offset_of(memory.half),
                          static_cast<uint8_t>(keeps_other_half(memory, settings) ? 2 : whole)};
   }
   return shape;
@@ -166,8 +162,7 @@ void Delivery::deliver(Wave& wave, const Lanes* values, LaneMask lanes) const {
 }
 
 LdsTransfer::LdsTransfer(const isa::Instruction& instruction, const StepSettings& settings)
-    : offset_(settings.target.generation >= isa::Generation::gfx8 ? static_cast<uint32_t>(instruction.offset)
-                                                                  : 0) {}
+    : offset_(settings.target.lds_transfer_adds_offset ? static_cast<uint32_t>(instruction.offset) : 0) {}
 
 Access LdsTransfer::record(AccessKind kind, const Wave& wave, LaneMask lanes) const {
   Access access({.kind = kind, .bytes = 4, .m0 = M0Use::address}, lanes);

@@ -18,7 +18,7 @@ using ValueRows = std::array<Lanes, 4>;
 
 /// The first of `count` VGPRs that an instruction reads from `first` on: v0 if any is out of range.
 inline uint16_t vgprs_read_at(unsigned first, unsigned count, const StepSettings& settings) {
-  return static_cast<uint16_t>(first + count <= settings.vgprs ? first : 0);
+  return static_cast<uint16_t>(settings.has_vector_registers(first, count) ? first : 0);
 }
 
 inline uint16_t vgprs_read_by(const isa::Operand& operand, const StepSettings& settings) {

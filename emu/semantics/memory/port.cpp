@@ -101,10 +101,9 @@ void round_down(Access& access, unsigned alignment) {
   });
 }
 
-void note_lds_violation(Wave& wave, const Access& access, isa::Generation generation) {
+void note_lds_violation(Wave& wave, const Access& access, const isa::Target& target) {
   constexpr uint32_t kMemoryViolation = 1U << 8;
-  const bool has_the_bit = generation == isa::Generation::gfx7 || generation == isa::Generation::gfx8;
-  if (has_the_bit && access.dropped.all() != 0) wave.trapsts |= kMemoryViolation;
+  if (target.lds_violation_sets_trapsts && access.dropped.all() != 0) wave.trapsts |= kMemoryViolation;
 }
 
 MemoryPort::MemoryPort(Wave& wave, Surroundings& surroundings, std::span<Lanes> results, bool dynamic_stack)

@@ -24,7 +24,7 @@ LaneMask lanes_where(LaneMask lanes, Test test) {
 void round_down(Access& access, unsigned alignment);
 
 /// gfx7 and gfx8 set a sticky bit of TRAPSTS when an LDS access has dropped a lane.
-void note_lds_violation(Wave& wave, const Access& access, isa::Generation generation);
+void note_lds_violation(Wave& wave, const Access& access, const isa::Target& target);
 
 /// Serves one execution of one instruction. Each call takes a record with its shape, lanes, addresses and
 /// values, completes it and carries it out. After a fault, calls do nothing.

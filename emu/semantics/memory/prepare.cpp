@@ -18,7 +18,7 @@ class CacheOperation final : public Step {
 
 bool has_destination_out_of_range(const isa::Instruction& instruction, const StepSettings& settings) {
   const isa::Operand& dst = instruction.dst;
-  if (dst.is_vgpr()) return uint32_t{dst.index} + dst.dwords > settings.vgprs;
+  if (dst.is_vgpr()) return !settings.has_vector_registers(dst.index, dst.dwords);
   return dst.is_scalar() && !has_scalar_registers(dst.index, dst.dwords, settings);
 }
 

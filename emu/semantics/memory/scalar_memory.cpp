@@ -27,7 +27,7 @@ class ScalarMemoryStep final : public Step {
   ScalarMemoryStep(const isa::Instruction& instruction, const StepSettings& settings)
       : shape_(shape_of(instruction, settings)),
         memory_(isa::operation(instruction.op).memory),
-        generation_(settings.target.generation),
+        target_(settings.target),
         dynamic_stack_(settings.dynamic_stack),
         base_(sgprs_read_by(instruction.base, settings)),
         register_offset_(ScalarSource::of(instruction.soffset, settings)),
@@ -50,7 +50,7 @@ class ScalarMemoryStep final : public Step {
   Location locate(const Wave& wave) const {
     const uint64_t offset = offset_ + register_offset_.read(wave) * (memory_.scratch ? kWaveSize : 1);
     if (!memory_.descriptor) return {wave.sgpr_pair(base_) + offset, shape_.bytes};
-    const auto buffer = BufferDescriptor::decode(generation_, descriptor_words<4>(wave, base_));
+    const auto buffer = BufferDescriptor::decode(target_, descriptor_words<4>(wave, base_));
     const uint64_t size = uint64_t{buffer.num_records} * std::max(buffer.stride, 1U);
     const uint64_t start = offset & ~uint64_t{3};
     const uint64_t dwords = start < size ? (size - start + 3) / 4 : 0;
@@ -106,7 +106,7 @@ class ScalarMemoryStep final : public Step {
 
   AccessShape shape_;
   isa::Memory memory_;
-  isa::Generation generation_;
+  isa::Target target_;
   bool dynamic_stack_;
   uint16_t base_;
   ScalarSource register_offset_;

@@ -38,7 +38,7 @@ struct ScalarCall<Result(Parameters...), Function> {
 
   template <size_t... Index>
   static Flagged<uint64_t> call_with(std::array<uint64_t, 3> values, std::index_sequence<Index...>) {
-    const Arithmetic m(Mode{}, isa::Generation::gfx9);  // Integers depend on neither.
+    const Arithmetic m(Mode{}, isa::AluFacts{});  // Integers depend on neither.
     const auto result = Function{}(m, static_cast<Parameters>(values[Index])...);
     static_assert(std::is_same_v<decltype(result), const Result>);
     return widened(result);

@@ -9,7 +9,6 @@
 namespace gcn::emu {
 namespace {
 
-using isa::Generation;
 using isa::HardwareRegister;
 
 constexpr uint32_t field_mask(unsigned offset, unsigned width) {
@@ -35,7 +34,7 @@ uint32_t hw_id_register(const WavePlacement& placement) {
 }
 
 uint32_t gpr_alloc_register(const WavePlacement& placement, const StepSettings& settings) {
-  const uint32_t sgpr_unit = settings.target.generation >= Generation::gfx8 ? 16 : 8;
+  const uint32_t sgpr_unit = settings.target.sgpr_granule;
   return in_field(placement.vgpr_base / 4, 0, 6) | in_field((settings.vgprs - 1) / 4, 8, 6) |
          in_field(placement.sgpr_base / sgpr_unit, 16, 6) | in_field((settings.sgprs - 1) / sgpr_unit, 24, 4);
 }
@@ -44,18 +43,10 @@ uint32_t lds_alloc_register(LdsWindow window) {
   return in_field(window.base / 256, 0, 8) | in_field(window.size / 256, 12, 9);
 }
 
-uint32_t sh_mem_bases_register(Generation generation) {
-  if (generation < Generation::gfx9) return 0;
-  const Apertures apertures = apertures_of(generation);
+uint32_t sh_mem_bases_register(const isa::Target& target) {
+  if (!target.has_aperture_registers) return 0;
+  const Apertures apertures = apertures_of(target);
   return in_field(apertures.private_base >> 48, 0, 16) | in_field(apertures.shared_base >> 48, 16, 16);
-}
-
-uint32_t writable_mode_bits(Generation generation) {
-  uint32_t bits = field_mask(0, 19) | field_mask(28, 4);
-  if (generation >= Generation::gfx7) bits |= field_mask(19, 2);
-  if (generation >= Generation::gfx8) bits |= Mode::kGprIndexing;
-  if (generation >= Generation::gfx9) bits |= field_mask(23, 4);
-  return bits;
 }
 
 std::unique_ptr<Step> prepare_getreg(const isa::Instruction& instruction, const StepSettings& settings) {
@@ -72,7 +63,7 @@ std::unique_ptr<Step> prepare_setreg(const isa::Instruction& instruction, const 
   if (!is_mode && field.id != HardwareRegister::trapsts)
     return make_idle_step();  // The others are read-only.
 
-  const uint32_t writable = is_mode ? writable_mode_bits(settings.target.generation) : UINT32_MAX;
+  const uint32_t writable = is_mode ? settings.target.writable_mode_bits : UINT32_MAX;
   return make_step([=, mask = field_mask(field.offset, field.width) & writable,
                     source = ScalarSource::of(instruction.src[0], settings)](Wave& wave) {
     replace_bits(is_mode ? wave.mode.bits : wave.trapsts, mask,
@@ -111,7 +102,7 @@ uint32_t read_hardware_register(const Wave& wave, HardwareRegister id, const Ste
     case HardwareRegister::hw_id: return hw_id_register(wave.placement);
     case HardwareRegister::gpr_alloc: return gpr_alloc_register(wave.placement, settings);
     case HardwareRegister::lds_alloc: return lds_alloc_register(wave.placement.lds);
-    case HardwareRegister::sh_mem_bases: return sh_mem_bases_register(settings.target.generation);
+    case HardwareRegister::sh_mem_bases: return sh_mem_bases_register(settings.target);
     default: return 0;  // IB_STS too: no access is ever outstanding.
   }
 }

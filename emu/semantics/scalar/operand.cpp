@@ -6,11 +6,11 @@ namespace gcn::emu {
 namespace {
 
 /// The aperture registers are 64 bits wide. A narrower operand gets their low half.
-ScalarSource special_source(const isa::Operand& operand, isa::Generation generation) {
+ScalarSource special_source(const isa::Operand& operand, const isa::Target& target) {
   const auto address = [&](uint64_t value) {
     return ScalarSource{.constant = operand.dwords == 2 ? value : static_cast<uint32_t>(value)};
   };
-  const Apertures apertures = apertures_of(generation);
+  const Apertures apertures = apertures_of(target);
   switch (operand.special()) {
     case isa::Special::shared_base: return address(apertures.shared_base);
     case isa::Special::shared_limit: return address(apertures.shared_limit());
@@ -27,7 +27,7 @@ ScalarSource special_source(const isa::Operand& operand, isa::Generation generat
 
 ScalarSource ScalarSource::of(const isa::Operand& operand, const StepSettings& settings) {
   if (operand.is_constant()) return {.constant = isa::constant_value(operand)};
-  if (operand.kind == isa::OperandKind::special) return special_source(operand, settings.target.generation);
+  if (operand.kind == isa::OperandKind::special) return special_source(operand, settings.target);
   if (!operand.is_scalar()) return {};
   const bool in_range = has_scalar_registers(operand.index, operand.dwords, settings);
   return {operand.dwords == 1 ? Kind::dword : Kind::pair, in_range ? operand.index : uint16_t{0}};

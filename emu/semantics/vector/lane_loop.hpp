@@ -85,7 +85,7 @@ class LoopOf<Result(Parameters...), Function> {
   static void loop(lane::Arithmetic wave, LaneParameters in, LaneResults& out,
                    std::index_sequence<Index...>) {
     for (unsigned lane = 0; lane < kWaveSize; ++lane) {
-      const lane::Arithmetic m(wave.mode(), wave.generation(), lane);
+      const lane::Arithmetic m(wave.mode(), wave.facts(), lane);
       static_assert(std::is_same_v<decltype(Function{}(m, Parameters{}...)), Result>);
       store_lane(out, lane, Body{}(m, load_lane<Parameters>(in[Index], lane)...));
     }

@@ -60,12 +60,12 @@ class VectorOperands {
   VectorOperands(const VectorPlan& plan, Wave& wave, Surroundings& surroundings)
       : plan_(plan), wave_(wave), surroundings_(surroundings) {}
 
-  lane::Arithmetic arithmetic() const { return {wave_.mode, plan_.generation}; }
+  lane::Arithmetic arithmetic() const { return {wave_.mode, plan_.settings.target.alu}; }
 
   /// The first of `dwords` VGPRs, moved by any index in force; null if any is out of range.
   Lanes* registers(uint32_t first, uint32_t dwords, IndexSlot slot) const {
     const uint64_t moved = uint64_t{first} + index_for(slot);
-    return moved + dwords <= plan_.vgprs ? &wave_.vgpr[moved] : nullptr;
+    return plan_.settings.has_vector_registers(moved, dwords) ? &wave_.vgpr[moved] : nullptr;
   }
   Lanes* destination() const {
     return registers(plan_.destination.index, plan_.destination.dwords, IndexSlot::dst);
@@ -86,7 +86,7 @@ class VectorOperands {
       }
       case VectorSource::Kind::mask: spread_mask(source.scalar.read(wave_), buffer[0]); break;
       case VectorSource::Kind::lds_direct:
-        buffer[0].fill(read_lds_direct(wave_, surroundings_, plan_.generation));
+        buffer[0].fill(read_lds_direct(wave_, surroundings_, plan_.settings.target));
         break;
       case VectorSource::Kind::parameter: buffer[0] = read_parameter(source); break;
     }

@@ -124,11 +124,11 @@ void plan_interpolation(VectorPlan& plan, const isa::Instruction& instruction, c
 }
 
 /// All other 16-bit results clear the upper half of their register.
-bool keeps_upper_half(Op op, isa::Generation generation) {
+bool keeps_upper_half(Op op, const isa::Target& target) {
   switch (op) {
     case Op::v_mac_f16:
     case Op::v_madak_f16:
-    case Op::v_madmk_f16: return generation >= isa::Generation::gfx9;
+    case Op::v_madmk_f16: return target.alu.writes_half_registers;
     case Op::v_mad_f16:
     case Op::v_mad_u16:
     case Op::v_mad_i16:
@@ -146,7 +146,7 @@ bool writes_upper_half(const isa::Instruction& instruction) {
   return isa::is_16_bit(instruction.dst.type) && has_bit(instruction.op_sel, IndexSlot::dst);
 }
 
-VectorDestination plan_destination(const isa::Instruction& instruction, isa::Generation generation) {
+VectorDestination plan_destination(const isa::Instruction& instruction, const isa::Target& target) {
   if (!instruction.dst.is_vgpr()) return {};
   VectorDestination destination{instruction.dst.index, instruction.dst.dwords};
   if (instruction.encoding == isa::Encoding::sdwa) {
@@ -154,7 +154,7 @@ VectorDestination plan_destination(const isa::Instruction& instruction, isa::Gen
     destination.unused = instruction.sdwa.dst_unused;
   } else if (writes_upper_half(instruction)) {
     destination.field = Select::word1;
-  } else if (keeps_upper_half(instruction.op, generation)) {
+  } else if (keeps_upper_half(instruction.op, target)) {
     destination.field = Select::word0;
   }
   return destination;
@@ -191,7 +191,7 @@ void plan_loops(VectorPlan& plan, const isa::Instruction& instruction, HostSimd 
 
 VectorPlan plan_vector(const isa::Instruction& instruction, const StepSettings& settings) {
   const isa::Operation& operation = isa::operation(instruction.op);
-  VectorPlan plan{settings.target.generation, settings.vgprs};
+  VectorPlan plan{settings};
   plan_loops(plan, instruction, settings.simd);
   if (operation.traits.interpolates) {
     plan_interpolation(plan, instruction, settings);
@@ -200,7 +200,7 @@ VectorPlan plan_vector(const isa::Instruction& instruction, const StepSettings& 
   }
   if (instruction.encoding == isa::Encoding::dpp) plan.dpp = route_of(instruction.dpp);
 
-  plan.destination = plan_destination(instruction, plan.generation);
+  plan.destination = plan_destination(instruction, settings.target);
   plan.has_flags = static_cast<bool>(instruction.sdst);
   plan.flags = ScalarDestination::of(instruction.sdst, settings);
   plan.flags_to_exec = operation.writes.exec;

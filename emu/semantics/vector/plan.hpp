@@ -69,8 +69,7 @@ struct VectorDestination {
 enum class RoundingField : uint8_t { none, f32, f64_f16 };
 
 struct VectorPlan {
-  isa::Generation generation{};
-  uint32_t vgprs = 0;
+  StepSettings settings;
 
   LaneLoop loop = nullptr;
   /// The loop is the integer operation's clamped one.

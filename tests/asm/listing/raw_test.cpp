@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "isa/codec/frame.hpp"
+#include "isa/codec/header.hpp"
 #include "isa/codec/instruction_set.hpp"
 #include "isa/support/bytes.hpp"
 #include "tests/asm/listing/round_trip.hpp"
@@ -26,7 +26,7 @@ Bytes random_code(const isa::Target& target, std::mt19937& random, size_t count)
     const isa::Variant& variant = variants[random() % variants.size()];
     const bool is_extended =
         variant.encoding == isa::Encoding::sdwa || variant.encoding == isa::Encoding::dpp;
-    const isa::Frame frame = frame_of(
+    const isa::Header header = header_of(
         is_extended ? variant.operation->form(target).encoding : variant.encoding, has_new_layouts(target));
     uint32_t word = noise();
     const auto set = [&](isa::Field field, uint64_t value) {
@@ -35,10 +35,10 @@ Bytes random_code(const isa::Target& target, std::mt19937& random, size_t count)
     if (random() % 6 == 0) set({0, 9}, 255);
     if (is_extended)
       set(isa::kShortSource, variant.encoding == isa::Encoding::sdwa ? isa::kSdwaCode : isa::kDppCode);
-    set(frame.prefix_field(), frame.prefix);
-    set(frame.opcode, variant.opcode);
+    set(header.prefix_field(), header.prefix);
+    set(header.opcode, variant.opcode);
     append_bytes(code, word);
-    if (frame.words == 2 || is_extended || random() % 4 == 0) append_bytes(code, noise());
+    if (header.words == 2 || is_extended || random() % 4 == 0) append_bytes(code, noise());
   }
   return code;
 }

@@ -19,8 +19,8 @@ MemoryBench::MemoryBench(Random& random)
   surroundings_ = {.lds = world_.lds, .memory = &memory_};
 }
 
-void MemoryBench::describe_scratch(unsigned first, isa::Generation generation, uint32_t records) {
-  std::ranges::copy(emu::BufferDescriptor::for_scratch(wave().scratch.address(), records).encode(generation),
+void MemoryBench::describe_scratch(unsigned first, const isa::Target& target, uint32_t records) {
+  std::ranges::copy(emu::BufferDescriptor::for_scratch(wave().scratch.address(), records).encode(target),
                     &wave().sgpr[first]);
 }
 

@@ -19,7 +19,7 @@ class MemoryBench {
   emu::Wave& wave() { return start_.wave; }
   uint64_t buffer_address() const { return address_; }
   /// In the four SGPRs from `first`.
-  void describe_scratch(unsigned first, isa::Generation generation, uint32_t records = UINT32_MAX);
+  void describe_scratch(unsigned first, const isa::Target& target, uint32_t records = UINT32_MAX);
 
   /// Fails the test if the two differ, and gives how many instructions compiled code executed.
   uint64_t compare(StraightCode& code, bool with_registers = true);

@@ -203,9 +203,9 @@ class RowComparison {
     wave.sgpr[2] = random() % 4 * 256;
     wave.sgpr[3] = random() % 2 * 16 + random() % 16 / 15;
     const emu::BufferDescriptor descriptor{.base = bench.buffer_address() + random() % 3 * 16 - 16};
-    std::ranges::copy(descriptor.encode(settings.target.generation), &wave.sgpr[4]);
+    std::ranges::copy(descriptor.encode(settings.target), &wave.sgpr[4]);
     if (random() % 16 == 0) wave.sgpr[7] = 0;
-    bench.describe_scratch(12, settings.target.generation, random() % 8 == 0 ? 2048 : UINT32_MAX);
+    bench.describe_scratch(12, settings.target, random() % 8 == 0 ? 2048 : UINT32_MAX);
   }
 
   emu::StepSettings settings;
@@ -310,7 +310,7 @@ TEST_CASE("a private row is read where it is after a flat load has made private 
     v_mov_b32 v3, s11
     buffer_load_dword v4, off, s[12:15], 0
     flat_load_dword v5, v[2:3])");
-  rows.bench.describe_scratch(12, rows.settings.target.generation);
+  rows.bench.describe_scratch(12, rows.settings.target);
   emu::Wave wave = rows.bench.wave();
   wave.set_sgpr_pair(isa::kExec, emu::kAllLanes);
   wave.set_sgpr_pair(isa::kFlatScratch, wave.scratch.address());

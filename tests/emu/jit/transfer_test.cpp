@@ -122,11 +122,9 @@ class TransferComparison {
     wave.sgpr[isa::kM0] = random_() % 4 == 0 ? random_() % (2 * kSpaceBytes) : UINT32_MAX;
     wave.sgpr[3] = random_() % 2 * 256;
     const bool is_private = instruction.encoding == isa::Encoding::mubuf && !instruction.addr64;
-    std::ranges::copy(
-        emu::BufferDescriptor{.base = bench_.buffer_address()}.encode(settings_.target.generation),
-        &wave.sgpr[4]);
-    if (is_private)
-      bench_.describe_scratch(4, settings_.target.generation, random_() % 8 == 0 ? 2048 : UINT32_MAX);
+    std::ranges::copy(emu::BufferDescriptor{.base = bench_.buffer_address()}.encode(settings_.target),
+                      &wave.sgpr[4]);
+    if (is_private) bench_.describe_scratch(4, settings_.target, random_() % 8 == 0 ? 2048 : UINT32_MAX);
     wave.vgpr[8] = draw_addresses(random_, is_private ? kPrivateBytes : kSpaceBytes);
     wave.vgpr[9].fill(instruction.base ? 0 : static_cast<uint32_t>(bench_.buffer_address() >> 32));
     if (random_() % 16 == 0) ++wave.vgpr[9][random_() % emu::kWaveSize];

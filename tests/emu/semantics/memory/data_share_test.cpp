@@ -259,7 +259,7 @@ TEST_CASE("lds_direct takes its address and its type from M0") {
   poke(machine.lds(), 0x14, 0x8899'aa05);
   machine.set_exec(0xf0);
   machine.set_m0(m0);
-  CHECK(read_lds_direct(machine.wave, machine.surroundings, machine.generation()) == expected);
+  CHECK(read_lds_direct(machine.wave, machine.surroundings, machine.settings.target) == expected);
   CHECK(machine.records.at(0).m0 == M0Use::address);
 }
 

@@ -236,7 +236,7 @@ void run_atomic(Trial& trial, unsigned bytes) {
                                 .type = ImageType::image_1d,
                                 .format = {DataFormat::bits_32, NumberFormat::uint},
                                 .width = 1024};
-    trial.machine.set_sgprs(32, image.encode(trial.machine.generation()));
+    trial.machine.set_sgprs(32, image.encode(trial.machine.settings.target));
     trial.machine.set_vgpr(1, [](unsigned lane) { return 16 * lane; });
     const char* operands =
         name.has("cmpswap") ? "v[16:17], v1, s[32:39] dmask:3" : "v16, v1, s[32:39] dmask:1";
@@ -333,7 +333,7 @@ void check_texel_access(Trial& trial) {
                               .height = 2,
                               .pitch = 2,
                               .last_level = 1};
-  machine.set_sgprs(32, image.encode(machine.generation()));
+  machine.set_sgprs(32, image.encode(machine.settings.target));
   machine.set_exec(1);
   const size_t offset = name.has("mip") ? 4 : 3;
   machine.set_vgpr(4, name.has("mip") ? 0 : 1);
@@ -359,7 +359,7 @@ void check_sample(Trial& trial) {
                               .height = 2,
                               .pitch = 4};
   poke(machine.buffer, 0, std::array<float, 8>{0, 1, 2, 3, 10, 11, 12, 13});
-  machine.set_sgprs(32, image.encode(machine.generation()));
+  machine.set_sgprs(32, image.encode(machine.settings.target));
   machine.set_sgprs(
       40, SamplerDescriptor{.mag_filter = TexelFilter::linear, .compare = DepthCompare::less}.encode());
   const bool compares = name.has("_c_") || name.has("_c$");

@@ -178,7 +178,7 @@ TEST_CASE("Buffer and flat instructions see the same private memory, even misali
   machine.run("buffer_store_dwordx2 v[4:5], off, s[8:11], s32 offset:2");
   CHECK(peek<uint16_t>(machine.scratch(), 256 + 4 * 7 + 2) == 0x2207);
   machine.set_vgpr_pair(
-      2, [&](unsigned /*lane*/) { return apertures_of(machine.generation()).private_base + 6; });
+      2, [&](unsigned /*lane*/) { return apertures_of(machine.settings.target).private_base + 6; });
   machine.run("flat_load_dwordx2 v[6:7], v[2:3]");
   CHECK(std::pair(machine.v(6, 7), machine.v(7, 7)) == std::pair(0x4433'2207U, 0x8877'6655U));
   CHECK(machine.records.at(0).space == Space::scratch);
@@ -213,7 +213,7 @@ TEST_CASE("Past its share of scratch a wave reads 0, unless the size was a guess
 
 TEST_CASE("The lanes of a flat access go to their own spaces, whatever M0 holds") {
   Machine machine(GENERATE("gfx701", "gfx900"));
-  const Apertures apertures = apertures_of(machine.generation());
+  const Apertures apertures = apertures_of(machine.settings.target);
   const std::array bases{apertures.shared_base, apertures.private_base, machine.buffer_address};
   machine.set_m0(0);
   machine.set_vgpr_pair(2, [&](unsigned lane) { return bases[lane % 3] + 8; });

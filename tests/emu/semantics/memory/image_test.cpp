@@ -19,7 +19,7 @@ class ImageMachine : public Machine {
     for (unsigned i = 0; i < kBufferBytes / 4; ++i) poke(buffer, 4 * i, static_cast<float>(i + 1));
     image.base = buffer_address;
     image.format = {DataFormat::bits_32, NumberFormat::floating};
-    set_sgprs(32, image.encode(generation()));
+    set_sgprs(32, image.encode(settings.target));
     set_sgprs(40, sampler.encode());
   }
 
@@ -40,7 +40,7 @@ class ImageMachine : public Machine {
 
 TEST_CASE("Descriptors have the hardware's bits") {
   CHECK(BufferDescriptor{.base = 0x1234'0000'0100, .stride = 16, .num_records = 7}.encode(
-            isa::Generation::gfx7) == std::array<uint32_t, 4>{0x100, 0x0010'1234, 7, 0x000a'4fac});
+            *isa::find_target("gfx701")) == std::array<uint32_t, 4>{0x100, 0x0010'1234, 7, 0x000a'4fac});
   const ImageDescriptor image{.base = 0x12'3456'789a'00,
                               .type = ImageType::array_2d,
                               .format = {DataFormat::bits_8_8_8_8, NumberFormat::uint},
@@ -48,10 +48,10 @@ TEST_CASE("Descriptors have the hardware's bits") {
                               .height = 2,
                               .pitch = 4,
                               .depth = 6};
-  const auto words = image.encode(isa::Generation::gfx8);
+  const auto words = image.encode(*isa::find_target("gfx803"));
   CHECK(words ==
         std::array<uint32_t, 8>{0x3456'789a, 0x10a0'0012, 0x4002, 0xd000'0fac, 0x6005, 0xa000, 0, 0});
-  CHECK(ImageDescriptor::decode(isa::Generation::gfx8, words) == image);
+  CHECK(ImageDescriptor::decode(*isa::find_target("gfx803"), words) == image);
 }
 
 TEST_CASE("Formats convert both ways") {

@@ -68,7 +68,7 @@ void Machine::set_sgprs(unsigned first, std::span<const uint32_t> values) {
 }
 
 void Machine::describe_buffer(const BufferDescriptor& descriptor) {
-  set_sgprs(8, descriptor.encode(generation()));
+  set_sgprs(8, descriptor.encode(settings.target));
 }
 
 }  // namespace gcn::emu::test

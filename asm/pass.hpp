@@ -40,8 +40,8 @@ struct OpenKernel {
 };
 
 // The state of one pass over the source, which statements change.
-struct Session {
-  Session(const Options& given_options, const Foresight& given_foresight);
+struct Pass {
+  Pass(const Options& given_options, const Foresight& given_foresight);
 
   const Options& options;
   const Foresight& foresight;

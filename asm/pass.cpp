@@ -1,11 +1,11 @@
-#include "asm/session.hpp"
+#include "asm/pass.hpp"
 
 #include "asm/source/limits.hpp"
 #include "isa/object/code_object.hpp"
 
 namespace gcn::as {
 
-Session::Session(const Options& given_options, const Foresight& given_foresight)
+Pass::Pass(const Options& given_options, const Foresight& given_foresight)
     : options(given_options),
       foresight(given_foresight),
       target(options.target     ? *options.target
@@ -15,7 +15,7 @@ Session::Session(const Options& given_options, const Foresight& given_foresight)
   set_target(target);
 }
 
-void Session::set_target(const TargetId& id) {
+void Pass::set_target(const TargetId& id) {
   target = id;
   const std::string_view digits = id.target->name.substr(id.target->name.size() - 3);
   const auto digit = [&](size_t index) { return std::stoi(std::string(1, digits[index]), nullptr, 16); };
@@ -24,7 +24,7 @@ void Session::set_target(const TargetId& id) {
   symbols.predefine(".amdgcn.gfx_generation_stepping", digit(2));
 }
 
-std::optional<int64_t> Session::size_of(const Term& term) {
+std::optional<int64_t> Pass::size_of(const Term& term) {
   if (term.is_constant()) return term.value;
   const size_t index = guessed_sizes.size();
   if (index >= kMaxDeferred) give_up("more than {} sizes wait for a symbol", kMaxDeferred);
@@ -32,7 +32,7 @@ std::optional<int64_t> Session::size_of(const Term& term) {
   return index < foresight.sizes.size() ? foresight.sizes[index] : std::nullopt;
 }
 
-void Session::add_line_rows(std::string_view word) {
+void Pass::add_line_rows(std::string_view word) {
   stated_lines.add_held_row();
   if (!options.line_info || !sections.current().is_code()) return;
   const SourceLine line = sources.user_position();
@@ -42,7 +42,7 @@ void Session::add_line_rows(std::string_view word) {
   source_lines.add({.file = line.file + 1, .line = line.line, .column = column});
 }
 
-void Session::finish_line() {
+void Pass::finish_line() {
   parser.expect_end();
   parser.start("\n");
 }
