@@ -140,7 +140,7 @@ void Buffer::write(const void* from, size_t bytes, size_t offset) {
 
 std::vector<std::string> Program::kernels() const {
   std::vector<std::string> names;
-  for (const isa::Kernel& kernel : impl_->module->program().object().kernels()) names.push_back(kernel.name);
+  for (const isa::Kernel* kernel : impl_->module->program().kernels()) names.push_back(kernel->name);
   return names;
 }
 
@@ -173,7 +173,7 @@ Result Run::finish() {
 
 WaveState Run::wave(uint64_t workgroup, uint32_t index) const {
   emu::Execution* execution = impl_->execution.get();
-  if (execution == nullptr) throw Error("the launch was refused: " + *impl_->launch->refusal());
+  if (execution == nullptr) throw Error(impl_->result->findings.back().message);
   const emu::Workgroup* group = execution->workgroup(workgroup);
   if (group != nullptr && index < group->waves.size()) {
     const auto [base, size] = group->residency.lds;
@@ -235,11 +235,8 @@ Run Gpu::launch(const Program& program, const std::vector<Argument>& arguments,
   });
   std::vector<emu::Tool*> tools;
   if (options.check) tools.push_back(&state->checker.emplace());
-  if (state->launch->refusal()) {
-    state->result = state->launch->run();
-  } else {
-    state->execution = state->launch->start(tools);
-  }
+  state->result = state->launch->admit();
+  if (!state->result) state->execution = state->launch->start(tools);
   impl_->last_run = state;
   Run run;
   run.impl_ = state;

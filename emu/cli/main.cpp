@@ -1,8 +1,26 @@
+#include <cstdlib>
+
 #include "emu/cli/verbs.hpp"
+#include "isa/support/log.hpp"
+
+namespace {
+
+// As a variable, the choice also reaches the drivers in the processes that `exec` starts.
+void add_log_option(gcn::Command& verb) {
+  verb.options.push_back({"-v,--verbose", "",
+                          "Log builds, cache hits, launches, API calls and compiled blocks",
+                          [](const std::string&) { setenv(gcn::kLogVariable, "debug", 1); }});
+  verb.run = [run = verb.run, name = verb.name] {
+    gcn::log_info("gcnemu {}", name);
+    return run();
+  };
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace gcn::cli;
-  const gcn::Command program{
+  gcn::Command program{
       .name = "gcnemu",
       .summary = "Run, check, debug and profile kernels for AMD GCN GPUs (gfx6 to gfx9), with no GPU",
       .examples = {"gcnemu run reduce.s --global 1024 --local 256 --arg buf:u32:1024:iota --arg buf:u32:4",
@@ -17,5 +35,6 @@ int main(int argc, char** argv) {
           exec_verb(),
           dap_verb(),
       }};
+  for (gcn::Command& verb : program.verbs) add_log_option(verb);
   return gcn::run_command_line(program, argc, argv);
 }

@@ -103,9 +103,9 @@ class Execution::Engine {
     }
   }
 
-  void run_on_all_threads() {
+  void run_on_all_threads(uint64_t instruction_count) {
     const uint64_t groups = launch.dispatch.total_groups();
-    run_in_order(UINT64_MAX, [&] {
+    run_in_order(instruction_count, [&] {
       const Statistics done = statistics();
       return done.wave_instructions >= kInstructionsBeforeThreads ||
              (done.workgroups >= kGroupsBeforeThreads &&
@@ -114,7 +114,7 @@ class Execution::Engine {
     if (launch.fault || launch.stop || unit_to_run() == nullptr) return;
     const auto busy_units = static_cast<size_t>(std::min<uint64_t>(units.size(), groups));
     run_in_parallel(launch, std::span(units).first(busy_units), workers,
-                    launch.dispatch.max_steps - statistics().wave_instructions);
+                    std::min(instruction_count, launch.dispatch.max_steps) - statistics().wave_instructions);
   }
 
   std::optional<Residency> find_resident(uint64_t number) const {
@@ -140,13 +140,18 @@ Execution::Execution(Dispatch dispatch, const GlobalMemory& memory, Gds& gds,
 
 Execution::~Execution() = default;
 
-Outcome Execution::run() {
+Outcome Execution::run(uint64_t time_slice) {
+  const uint64_t begin = statistics().wave_instructions;
+  uint64_t end = begin + std::min(time_slice, UINT64_MAX - begin);
   engine_->launch.registers_are_unseen = engine_->launch.observers.empty();
   if (engine_->workers.size() > 1) {
     const DefaultFloatEnvironment float_environment;
-    engine_->run_on_all_threads();
+    engine_->run_on_all_threads(end);
+    // What the threads have left of a slice is not worth running on one of them.
+    const uint64_t reached = statistics().wave_instructions;
+    if (end < dispatch().max_steps && reached - begin > time_slice / 2) end = reached;
   }
-  return run_until(UINT64_MAX);
+  return run_until(end);
 }
 
 Outcome Execution::run_until(uint64_t instruction_count) {

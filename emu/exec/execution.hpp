@@ -43,8 +43,10 @@ class Execution {
   Execution(Dispatch dispatch, const GlobalMemory& memory, Gds& gds, std::vector<Observer*> observers = {});
   ~Execution();
 
-  /// Runs to the end, to a fault, or to a pause, after which it may be called again.
-  Outcome run();
+  /// Runs to the end, to a fault, or to a pause, after which it may be called again. It pauses by itself
+  /// after a time slice of that many wave instructions: exactly on one thread, and on several a little
+  /// sooner.
+  Outcome run(uint64_t time_slice = UINT64_MAX);
   /// The same on one thread, pausing as soon as statistics().wave_instructions is `instruction_count`.
   Outcome run_until(uint64_t instruction_count);
 

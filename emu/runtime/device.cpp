@@ -50,10 +50,6 @@ Buffer* Device::buffer_at(uint64_t address) const {
   return found == buffers_by_slot_.end() ? nullptr : found->second;
 }
 
-Dispatch Device::next_dispatch() {
-  Dispatch dispatch = blank_;
-  dispatch.seed = derive_garbage_key(settings_.seed, dispatch_count_++);
-  return dispatch;
-}
+uint64_t Device::count_dispatch() { return derive_garbage_key(settings_.seed, dispatch_count_++); }
 
 }  // namespace gcn::emu

@@ -48,9 +48,13 @@ class Device {
   /// The buffer at or just before a guest address; never a sub-buffer. Null for code and for no buffer.
   Buffer* buffer_at(uint64_t address) const;
 
-  /// A dispatch with this device's part filled in, and garbage that no earlier launch saw.
-  Dispatch next_dispatch();
+  /// A dispatch with this device's part filled in.
+  const Dispatch& blank_dispatch() const { return blank_; }
+  /// Gives a seed for garbage that no earlier launch saw.
+  uint64_t count_dispatch();
   uint64_t dispatch_count() const { return dispatch_count_; }
+  /// For a saved launch, which must see the garbage that it saw in its program.
+  void set_dispatch_count(uint64_t count) { dispatch_count_ = count; }
 
  private:
   friend class Buffer;

@@ -1,6 +1,6 @@
 #include "emu/runtime/launch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,6 +10,7 @@
 #include "emu/runtime/hsa_abi.hpp"
 #include "emu/runtime/printf.hpp"
 #include "emu/runtime/refusal.hpp"
+#include "isa/support/log.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -46,11 +47,30 @@ std::unique_ptr<Buffer> host_written_buffer(Device& device, size_t size, std::st
   return buffer;
 }
 
+/// As the loader does: with one work-item, and no tool.
+LaunchResult run_for_loader(const Module& module, const std::vector<const isa::Kernel*>& kernels) {
+  LaunchResult all;
+  for (const isa::Kernel* kernel : kernels) {
+    Launch launch(module, *kernel, {.global = {1, 1, 1}, .local = {1, 1, 1}}, {});
+    if (launch.refusal()) return launch.run();
+    const std::unique_ptr<Execution> execution = launch.start();
+    execution->run();
+    LaunchResult result = launch.finish(*execution);
+    all = {.status = result.status,
+           .findings = std::move(result.findings),
+           .printed = all.printed + result.printed};
+    if (all.status != Status::ok) break;
+  }
+  return all;
+}
+
 }  // namespace
+
+LaunchResult unload(const Module& module) { return run_for_loader(module, module.take_fini_kernels()); }
 
 Launch::Launch(const Module& module, const isa::Kernel& kernel, const LaunchShape& shape,
                std::vector<Argument> arguments)
-    : module_(module), kernel_(kernel), shape_(shape), dispatch_(device().next_dispatch()) {
+    : module_(module), kernel_(kernel), shape_(shape), dispatch_(device().blank_dispatch()) {
   Placement placement = place_arguments(kernel, std::move(arguments), shape.dynamic_lds);
   arguments_ = std::move(placement.arguments);
   describe_kernel(dispatch_, module, kernel);
@@ -58,7 +78,7 @@ Launch::Launch(const Module& module, const isa::Kernel& kernel, const LaunchShap
   dispatch_.group = shape.local;
   dispatch_.lds_bytes = static_cast<uint32_t>(placement.lds_bytes);
   refusal_ = why_refused(*this, placement.lds_bytes);
-  if (!refusal_) write_segments(placement.kernarg_bytes);
+  explicit_kernarg_bytes_ = placement.kernarg_bytes;
 }
 
 void Launch::write_segments(uint32_t explicit_bytes) {
@@ -79,14 +99,23 @@ void Launch::write_segments(uint32_t explicit_bytes) {
   dispatch_.registers = initial_registers(*this, addresses);
 }
 
-LaunchResult Launch::run(std::span<Tool* const> tools) {
+std::optional<LaunchResult> Launch::admit() {
   if (refusal_) {
+    device().count_dispatch();
     LaunchResult result{.status = Status::refused};
     const std::string what = kernel_.name.empty() ? "the launch" : "the launch of " + kernel_.name;
     record(result, {.kind = FindingKind::launch_refused,
                     .message = fmt::format("{} is refused: {}", what, *refusal_)});
     return result;
   }
+  LaunchResult initialised = run_for_loader(module_, module_.take_init_kernels());
+  if (initialised.status != Status::ok) return initialised;
+  printed_before_ = std::move(initialised.printed);
+  return std::nullopt;
+}
+
+LaunchResult Launch::run(std::span<Tool* const> tools) {
+  if (std::optional<LaunchResult> result = admit()) return std::move(*result);
   const std::unique_ptr<Execution> execution = start(tools);
   const auto drives = [&](Tool* tool) { return tool->drive(*this, *execution); };
   if (std::none_of(tools_.begin(), tools_.end(), drives)) execution->run();
@@ -94,6 +123,11 @@ LaunchResult Launch::run(std::span<Tool* const> tools) {
 }
 
 std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
+  log_info("launch of '{}' from {}: {} work-items in workgroups of {}, with {} bytes of LDS", kernel_.name,
+           program().name(), fmt::join(shape_.global, " x "), fmt::join(shape_.local, " x "),
+           dispatch_.lds_bytes);
+  dispatch_.seed = device().count_dispatch();
+  write_segments(explicit_kernarg_bytes_);
   // Backwards, so that a buffer that is passed twice takes its first name.
   for (const auto& placed : std::views::reverse(arguments_)) {
     const Buffer* buffer = placed.argument.buffer.get();
@@ -131,6 +165,9 @@ LaunchResult Launch::finish(Execution& execution) {
     result.printed = format_printf_buffer(printf_buffer_->bytes(), program().object().printf_formats(),
                                           program().facts().literals);
   }
+  result.printed.insert(0, printed_before_);
+  log_info("'{}' ended as {} after {} wave instructions, in {:.6f} s", kernel_.name, name_of(result.status),
+           result.statistics.wave_instructions, result.seconds);
   return result;
 }
 

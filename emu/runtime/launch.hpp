@@ -13,6 +13,7 @@
 #include "emu/report/finding.hpp"
 #include "emu/report/report.hpp"
 #include "emu/runtime/argument.hpp"
+#include "emu/runtime/forbidden_range.hpp"
 #include "emu/runtime/module.hpp"
 #include "emu/runtime/parameters.hpp"
 #include "emu/runtime/tool.hpp"
@@ -34,7 +35,8 @@ struct LaunchShape {
   }
 };
 
-/// One kernel with its arguments, set up as the AMDHSA runtime would.
+/// One kernel with its arguments, set up as the AMDHSA runtime would. Until it is admitted, it takes nothing
+/// from the device.
 class Launch {
  public:
   /// `kernel` is from the module's program. Throws InputError if the arguments do not suit it.
@@ -52,7 +54,9 @@ class Launch {
   /// Call it once.
   LaunchResult run(std::span<Tool* const> tools = {});
 
-  /// The two halves of `run`, for who drives the execution alone. It must not be refused.
+  /// The three steps of `run`, for who drives the execution alone. `admit` runs the module's init kernels, if
+  /// they are due. It gives a result if the launch goes no further: it is refused, or one of those faulted.
+  std::optional<LaunchResult> admit();
   std::unique_ptr<Execution> start(std::span<Tool* const> tools = {});
   LaunchResult finish(Execution& execution);
 
@@ -63,6 +67,9 @@ class Launch {
   const LaunchShape& shape() const { return shape_; }
   const Dispatch& dispatch() const { return dispatch_; }
   const std::vector<PlacedArgument>& arguments() const { return arguments_; }
+  void forbid(ForbiddenRange range) { forbidden_ranges_.push_back(std::move(range)); }
+  const std::vector<ForbiddenRange>& forbidden_ranges() const { return forbidden_ranges_; }
+  /// These two are for a launch that has started.
   uint64_t kernarg_address() const { return kernarg_->address(); }
   /// Null if the kernel has no printf.
   const Buffer* printf_buffer() const { return printf_buffer_.get(); }
@@ -87,6 +94,10 @@ class Launch {
   std::vector<PlacedArgument> arguments_;
   Dispatch dispatch_;
   std::optional<std::string> refusal_;
+  uint32_t explicit_kernarg_bytes_ = 0;
+  std::vector<ForbiddenRange> forbidden_ranges_;
+  /// By the init kernels that ran for this launch.
+  std::string printed_before_;
   std::unique_ptr<Buffer> kernarg_;
   std::unique_ptr<Buffer> packet_;
   std::unique_ptr<Buffer> queue_;
@@ -94,5 +105,8 @@ class Launch {
   std::vector<Tool*> tools_;
   std::chrono::steady_clock::time_point started_;
 };
+
+/// Runs the module's fini kernels, up to the first that faults. Call it after the module's last launch.
+LaunchResult unload(const Module& module);
 
 }  // namespace gcn::emu

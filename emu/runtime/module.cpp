@@ -30,6 +30,14 @@ std::string_view label_at(const isa::CodeObject& object, uint64_t address) {
   return found != symbols.end() && found->address == address ? std::string_view(found->name) : "";
 }
 
+std::vector<const isa::Kernel*> kernels_of_kind(const isa::CodeObject& object, std::string_view kind) {
+  std::vector<const isa::Kernel*> kernels;
+  for (const isa::Kernel& kernel : object.kernels()) {
+    if (kernel.metadata && kernel.metadata->kind == kind) kernels.push_back(&kernel);
+  }
+  return kernels;
+}
+
 }  // namespace
 
 Module::Module(Device& device, std::shared_ptr<const Program> program)
@@ -53,6 +61,16 @@ Module::Module(Device& device, std::shared_ptr<const Program> program)
 }
 
 Module::~Module() { device_.memory().unmap(base_); }
+
+std::vector<const isa::Kernel*> Module::take_init_kernels() const {
+  if (std::exchange(is_initialised_, true)) return {};
+  return kernels_of_kind(program_->object(), "init");
+}
+
+std::vector<const isa::Kernel*> Module::take_fini_kernels() const {
+  if (!std::exchange(is_initialised_, false)) return {};
+  return kernels_of_kind(program_->object(), "fini");
+}
 
 const isa::LineRow* Module::line_at(uint64_t guest_address) const {
   return holds(guest_address) ? program_->lines().row_at(to_object(guest_address)) : nullptr;

@@ -32,6 +32,11 @@ class Module {
   uint64_t to_object(uint64_t guest_address) const { return guest_address - base_; }
   bool holds(uint64_t guest_address) const { return to_object(guest_address) < image_.size(); }
 
+  /// The kernels that the loader has to run now, each given once: those of kind "init" before the first
+  /// launch, and those of kind "fini" after the last, if there was one.
+  std::vector<const isa::Kernel*> take_init_kernels() const;
+  std::vector<const isa::Kernel*> take_fini_kernels() const;
+
   const isa::LineRow* line_at(uint64_t guest_address) const;
   std::optional<isa::Instruction> instruction_at(uint64_t guest_address) const;
   /// With the label that a branch goes to; as `.long` if it is no instruction; empty outside the module.
@@ -42,6 +47,7 @@ class Module {
   std::shared_ptr<const Program> program_;
   std::vector<uint8_t> image_;
   uint64_t base_ = 0;
+  mutable bool is_initialised_ = false;
   std::shared_ptr<CodeCache> code_cache_ = std::make_shared<CodeCache>();
 };
 

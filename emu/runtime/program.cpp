@@ -98,19 +98,29 @@ Program::Program(std::vector<uint8_t> object_bytes, std::string name, AssemblyFa
   snippet_end_ = snippet.code.end;
 }
 
+std::vector<const isa::Kernel*> Program::kernels() const {
+  std::vector<const isa::Kernel*> found;
+  for (const isa::Kernel& each : object_.kernels()) {
+    const bool is_loaders = each.metadata && (each.metadata->kind == "init" || each.metadata->kind == "fini");
+    if (!is_loaders) found.push_back(&each);
+  }
+  return found;
+}
+
 const isa::Kernel& Program::kernel(std::string_view name) const {
   if (is_snippet() && name.empty()) return *snippet_kernel_;
   if (is_snippet()) {
     throw InputError(
         fmt::format("{} has no kernel '{}': it is a bare snippet, with no .amdhsa_kernel", name_, name));
   }
-  const std::vector<isa::Kernel>& kernels = object_.kernels();
-  if (kernels.empty()) throw InputError(fmt::format("{} has no kernel and no instruction", name_));
-  if (name.empty() && kernels.size() == 1) return kernels.front();
+  if (object_.kernels().empty()) throw InputError(fmt::format("{} has no kernel and no instruction", name_));
   if (const isa::Kernel* found = object_.find_kernel(name)) return *found;
+  const std::vector<const isa::Kernel*> launchable = kernels();
+  if (launchable.empty()) throw InputError(fmt::format("{} has only init and fini kernels", name_));
+  if (name.empty() && launchable.size() == 1) return *launchable.front();
 
   std::vector<std::string_view> names;
-  for (const isa::Kernel& each : kernels) names.push_back(each.name);
+  for (const isa::Kernel* each : launchable) names.push_back(each->name);
   if (name.empty()) {
     throw InputError(
         fmt::format("{} has several kernels; choose one with --kernel: {}", name_, fmt::join(names, ", ")));

@@ -46,6 +46,8 @@ class Program {
   bool is_snippet() const { return snippet_kernel_.has_value(); }
   /// Where a bare snippet ends. 0 for any other program.
   uint64_t snippet_end() const { return snippet_end_; }
+  /// Those that a user can launch: all but the loader's init and fini kernels.
+  std::vector<const isa::Kernel*> kernels() const;
   /// With an empty name, the only one. A bare snippet has one, with a descriptor and no metadata.
   /// Throws InputError, naming the kernels that there are.
   const isa::Kernel& kernel(std::string_view name = {}) const;

@@ -57,6 +57,7 @@ KernelMetadata decode_kernel(const Document& map) {
   read(".name", kernel.name);
   read(".symbol", kernel.symbol);
   read(".language", kernel.language);
+  read(".kind", kernel.kind);
   read(".kernarg_segment_size", kernel.kernarg_segment_size);
   read(".kernarg_segment_align", kernel.kernarg_segment_align);
   read(".group_segment_fixed_size", kernel.group_segment_fixed_size);

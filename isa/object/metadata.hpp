@@ -32,6 +32,7 @@ struct KernelMetadata {
   std::string name;
   std::string symbol;
   std::string language;
+  std::string kind;                    // init or fini, for a kernel that the loader runs.
   std::vector<ArgumentMetadata> args;  // Hidden ones included.
   uint32_t kernarg_segment_size = 0;
   uint32_t kernarg_segment_align = 0;
