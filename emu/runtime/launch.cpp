@@ -21,6 +21,7 @@ constexpr uint32_t kDynamicStackBytes = 16 * 1024;
 FindingKind finding_kind_of(FaultKind kind) {
   switch (kind) {
     case FaultKind::global_out_of_range: return FindingKind::global_out_of_range;
+    case FaultKind::stack_overflow: return FindingKind::private_out_of_range;
     case FaultKind::trap: return FindingKind::trap;
     case FaultKind::step_limit: return FindingKind::step_limit;
     default: return FindingKind::illegal_instruction;

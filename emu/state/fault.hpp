@@ -20,7 +20,7 @@ struct Place {
   LaneMask lanes = 0;
 };
 
-enum class FaultKind : uint8_t { global_out_of_range, trap, illegal_instruction, step_limit };
+enum class FaultKind : uint8_t { global_out_of_range, stack_overflow, trap, illegal_instruction, step_limit };
 
 /// What ended a launch early. The runtime adds source lines and work-item ids from the places.
 struct Fault {

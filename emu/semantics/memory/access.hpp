@@ -31,7 +31,7 @@ enum class M0Use : uint8_t {
   none,
   /// DS instructions up to gfx8.
   limit,
-  /// lds_direct, interpolation, addtid, append, loads into LDS; and GDS, where it is the limit too.
+  /// lds_direct, interpolation, addtid, loads into LDS; and GDS, where it is the limit too.
   address,
 };
 

@@ -86,7 +86,7 @@ class FormatBufferStep final : public BufferStep {
     }
     addressing.access(port, whole);
     if (port.faulted()) return;
-    const LaneMask dropped = addressing.out_of_range(whole.lanes, 0);
+    const LaneMask dropped = addressing.out_of_range(whole.lanes, 0, whole.bytes);
     for_each_lane(whole.lanes, [&](unsigned lane) {
       const Color color =
           has_lane(dropped, lane) ? codec.blank() : codec.decode(lane_of(port.results(), lane));

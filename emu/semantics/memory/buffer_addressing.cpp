@@ -50,7 +50,7 @@ uint64_t BufferAddressing::position(unsigned lane, uint32_t byte) const {
          byte_in_element;
 }
 
-LaneMask BufferAddressing::out_of_range(LaneMask lanes, uint32_t byte) const {
+LaneMask BufferAddressing::out_of_range(LaneMask lanes, uint32_t byte, uint32_t size) const {
   using enum isa::BufferRangeRule;
   if (unbound_) return lanes;
   if (address64_ != nullptr) return 0;
@@ -61,9 +61,13 @@ LaneMask BufferAddressing::out_of_range(LaneMask lanes, uint32_t byte) const {
     if (buffer_.add_tid && !operands_.idxen) return 0;
     if (strided && operands_.idxen)
       return lanes_where(lanes, [&](unsigned lane) { return index_[lane] >= records; });
-    return lanes_where(lanes, [&](unsigned lane) { return uint64_t{offset_[lane]} + byte >= records; });
+    // The Vega manual leaves soffset out, but AMD's own kernels rely on it.
+    const uint64_t end = uint64_t{soffset_} + byte + size;
+    return lanes_where(lanes, [&](unsigned lane) { return end + offset_[lane] > records; });
   }
   if (!strided || (rule == bytes_unless_swizzled && !buffer_.swizzle)) {
+    // From gfx8 on, kernels switch an access off with an soffset beyond the records.
+    if (rule == bytes_unless_swizzled && soffset_ >= records) return lanes;
     return lanes_where(lanes, [&](unsigned lane) { return position(lane, byte) >= records - soffset_; });
   }
   const bool checks_offset = rule == bytes_unless_swizzled || operands_.idxen || buffer_.add_tid;
@@ -86,7 +90,7 @@ unsigned BufferAddressing::largest_piece(const Access& whole) const {
     return 1U << std::countr_zero(offset_bits | whole.bytes | buffer_.element_size | 4U);
   }
   const bool is_cut = !whole.converted && whole.bytes > 4 &&
-                      out_of_range(whole.lanes, 0) != out_of_range(whole.lanes, whole.bytes - 4);
+                      out_of_range(whole.lanes, 0, 4) != out_of_range(whole.lanes, whole.bytes - 4, 4);
   return is_cut ? 4 : whole.bytes;
 }
 
@@ -102,7 +106,10 @@ void BufferAddressing::access(MemoryPort& port, const Access& whole) const {
     for (unsigned lane = 0; lane < kWaveSize; ++lane)
       access.address[lane] = (base + position(lane, done)) & kAddressMask;
     // Formats and atomics are checked as a whole, and the rest dword by dword.
-    access.dropped.past_descriptor = out_of_range(whole.lanes, whole.converted ? 0 : done & ~3U);
+    access.dropped.past_descriptor =
+        whole.converted || whole.kind == AccessKind::atomic
+            ? out_of_range(whole.lanes, 0, whole.bytes)
+            : out_of_range(whole.lanes, done & ~3U, std::min<uint32_t>(whole.bytes, 4));
     round_down(access, std::min(alignment_of(whole), piece));
     GlobalMemory::is_scratch(buffer_.base) ? port.to_scratch(access) : port.to_memory(access);
   }

@@ -34,8 +34,8 @@ class BufferAddressing {
 
   /// Makes the records for `whole`: one, unless swizzling or the range check splits the lanes' bytes.
   void access(MemoryPort& port, const Access& whole) const;
-  /// The lanes whose bytes from `byte` on the descriptor does not let through.
-  LaneMask out_of_range(LaneMask lanes, uint32_t byte) const;
+  /// The lanes whose `size` bytes from `byte` on the descriptor does not let through.
+  LaneMask out_of_range(LaneMask lanes, uint32_t byte, uint32_t size) const;
 
  private:
   uint64_t position(unsigned lane, uint32_t byte) const;

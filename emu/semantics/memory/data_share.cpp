@@ -165,7 +165,8 @@ class WaveCounter final : public DataShareStep {
       : DataShareStep(instruction, settings) {
     shape_.kind = AccessKind::atomic;
     shape_.atomic = instruction.op == isa::Op::ds_consume ? isa::Atomic::sub : isa::Atomic::add;
-    shape_.m0 = M0Use::address;
+    // In LDS, M0 neither places nor limits the counter. In GDS, the port applies it.
+    shape_.m0 = M0Use::none;
     if (instruction.op != isa::Op::ds_ordered_count) return;
     constexpr uint32_t kCounterBits = 0xfc;
     constexpr uint32_t kSwapBit = 0x1000;
@@ -184,7 +185,7 @@ class WaveCounter final : public DataShareStep {
     amount[first] = ordered_ ? wave.vgpr[address_vgpr_][first] : std::popcount(lanes);
     Access access(shape_, lane_bit(first));
     access.values = &amount;
-    access.address[first] = m0_address(wave) + offset_;
+    access.address[first] = offset_;
     // In ordered_count, the low half of M0 is the wave's number rather than a size.
     ordered_ ? port.to_gds(access, kGdsBytes) : perform(port, access);
     Lanes& old = port.results()[0];

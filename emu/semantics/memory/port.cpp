@@ -152,7 +152,7 @@ void MemoryPort::to_scratch(Access& access) {
   access.dropped.past_window |= lanes_past(access, span, scratch.size());
   show(access);
   if (dynamic_stack_ && access.dropped.past_window != 0) {
-    return surroundings_.raise(wave_, FaultKind::global_out_of_range,
+    return surroundings_.raise(wave_, FaultKind::stack_overflow,
                                fmt::format("the stack overflowed: a {} lies outside the {} bytes of private "
                                            "memory that each work-item has",
                                            noun_for(access.kind), scratch.size() / kWaveSize),

@@ -33,6 +33,14 @@ std::optional<uint32_t> wrapped_index(int64_t index, int64_t size, AddressMode m
   return index;
 }
 
+/// A normalised coordinate in texels. OpenCL defines this in single precision, and only then does the nearest
+/// float to a texel's centre give its neighbours no weight.
+float in_texels(float coordinate, uint32_t size, AddressMode mode) {
+  if (mode == AddressMode::repeat) coordinate -= std::floor(coordinate);
+  if (mode == AddressMode::mirror) coordinate -= 2 * std::nearbyint(coordinate / 2);
+  return coordinate * static_cast<float>(size);
+}
+
 /// The two texels around a position on one axis, and the weight of the second.
 struct AxisTaps {
   std::array<std::optional<uint32_t>, 2> index{0, 0};
@@ -43,8 +51,9 @@ AxisTaps taps_on_axis(const SamplerDescriptor& sampler, const SamplePoint& point
                       uint32_t size, TexelFilter filter) {
   constexpr double kFarAway = 0x1p48;
   const AddressMode mode = sampler.address_modes[axis];
-  const double scale = sampler.unnormalized ? 1 : size;
-  double position = bounded(point.position[axis] * scale, -kFarAway, kFarAway) + point.offset[axis];
+  const float coordinate = point.position[axis];
+  const float texels = sampler.unnormalized ? coordinate : in_texels(coordinate, size, mode);
+  double position = bounded(texels, -kFarAway, kFarAway) + point.offset[axis];
   // The half-border modes stop at the image's edge, where a linear filter takes half of the border.
   if (mode == AddressMode::clamp_to_half_border || mode == AddressMode::mirror_once_to_half_border) {
     const double last = filter == TexelFilter::linear ? size : size - 0.5;

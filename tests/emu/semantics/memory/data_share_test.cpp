@@ -151,9 +151,10 @@ TEST_CASE("M0 holds the base and the size of GDS") {
 TEST_CASE("ds_append and ds_consume count the active lanes once") {
   Machine machine(GENERATE("gfx600", "gfx803", "gfx900"));
   machine.set_exec(0b1110);
-  machine.set_m0(16);
+  // In LDS, M0 is neither a base nor a limit.
+  machine.set_m0(GENERATE(0U, 16U, ~0U));
   poke(machine.lds(), 20, 100U);
-  machine.run("ds_append v1 offset:4");
+  machine.run("ds_append v1 offset:20");
   CHECK(std::array{machine.v(1, 0), machine.v(1, 1), machine.v(1, 3)} ==
         std::array{Machine::kUntouched, 100U, 100U});
   CHECK(peek(machine.lds(), 20) == 103);

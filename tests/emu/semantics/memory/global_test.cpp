@@ -110,7 +110,7 @@ TEST_CASE("Each generation has its own buffer range check") {
   using Counts = std::array<unsigned, 3>;
   const auto [stride, swizzle, operands, counts] = GENERATE(table<uint32_t, bool, const char*, Counts>({
       {0, false, "v2, s[8:11], 0 offen", {10, 10, 10}},
-      {0, false, "v2, s[8:11], 8 offen", {8, 8, 10}},
+      {0, false, "v2, s[8:11], 8 offen", {8, 8, 8}},
       {8, false, "v1, s[8:11], 0 idxen", {40, 5, 40}},
       {8, true, "v1, s[8:11], 0 idxen", {40, 40, 40}},
       {8, false, "v[1:2], s[8:11], 0 idxen offen", {2, 4, 40}},
@@ -126,6 +126,31 @@ TEST_CASE("Each generation has its own buffer range check") {
   machine.run(std::string("buffer_load_dword v3, ") + operands);
   CHECK(machine.records.at(0).performed() == first_lanes(counts[column]));
   CHECK((machine.v(3, 63) == 0) == (counts[column] < 64));
+}
+
+TEST_CASE("From gfx8 on, an soffset beyond the records switches an access off") {
+  Machine machine(GENERATE("gfx803", "gfx900"));
+  machine.describe_buffer({.base = machine.buffer_address, .num_records = 16});
+  machine.wave.sgpr[20] = GENERATE(16U, 0x4000'0000U, 0xffff'fff0U);
+  machine.run("buffer_load_dword v1, off, s[8:11], s20 offset:16");
+  machine.run("buffer_load_dword v2, off, s[8:11], s20");
+  CHECK(std::pair(machine.v(1, 0), machine.v(2, 0)) == std::pair(0U, 0U));
+  CHECK_FALSE(machine.surroundings.fault);
+}
+
+TEST_CASE("On gfx9 the last byte of a dword, a format or an atomic must be in range") {
+  const auto [line, needed] = GENERATE(table<const char*, uint32_t>({
+      {"buffer_load_ubyte v2, off, s[8:11], 8", 9},
+      {"buffer_load_dword v2, off, s[8:11], 8", 12},
+      {"tbuffer_load_format_xy v[2:3], off, s[8:11], 8 format:[BUF_DATA_FORMAT_32_32]", 16},
+      {"buffer_atomic_add_x2 v[2:3], off, s[8:11], 8", 16},
+  }));
+  Machine machine("gfx900");
+  for (const uint32_t records : {needed - 1, needed}) {
+    machine.describe_buffer({.base = machine.buffer_address, .num_records = records});
+    machine.run(line);
+    CHECK((machine.records.at(0).performed() != 0) == (records == needed));
+  }
 }
 
 TEST_CASE("A wide buffer access is checked dword by dword") {
@@ -209,6 +234,7 @@ TEST_CASE("Past its share of scratch a wave reads 0, unless the size was a guess
   machine.settings.dynamic_stack = true;
   machine.run(line);
   CHECK_THAT(machine.surroundings.fault.value().message, Contains("stack overflowed"));
+  CHECK(machine.surroundings.fault->kind == FaultKind::stack_overflow);
 }
 
 TEST_CASE("The lanes of a flat access go to their own spaces, whatever M0 holds") {

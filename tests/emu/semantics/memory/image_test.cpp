@@ -161,6 +161,19 @@ TEST_CASE("A coordinate a hair below a texel's edge picks that texel, as ROCm's 
   CHECK(machine.sample(0.499F) == 2);
 }
 
+TEST_CASE("At a texel's centre a linear filter gives its neighbours no weight") {
+  constexpr unsigned kWidth = 167;
+  const AddressMode mode = GENERATE(AddressMode::clamp_to_edge, AddressMode::repeat, AddressMode::mirror);
+  ImageMachine machine("gfx900", {.type = ImageType::image_1d, .width = kWidth, .pitch = kWidth},
+                       {.address_modes = {mode}, .mag_filter = TexelFilter::linear});
+  for (unsigned texel = 1; texel < kWidth; texel += 2) poke(machine.buffer, 4 * texel, 1e30F);
+  for (unsigned texel = 0; texel < kWidth; texel += 2) {
+    const float centre = static_cast<float>(texel) + 0.5F;
+    const float coordinate = centre / kWidth;
+    if (coordinate * kWidth == centre) CHECK(machine.sample(coordinate) == static_cast<float>(texel + 1));
+  }
+}
+
 TEST_CASE("Linear filters blend in three dimensions and between levels") {
   const SamplerDescriptor sampler{
       .mag_filter = TexelFilter::linear, .min_filter = TexelFilter::linear, .mip_filter = MipFilter::linear};
