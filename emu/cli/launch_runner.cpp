@@ -42,11 +42,12 @@ void check_outputs(const emu::LaunchFile& file, std::vector<std::filesystem::pat
 
 struct PendingSave {
   std::filesystem::path path;
-  emu::NpyArray array;
+  emu::Values values;
+  std::optional<emu::NpyShape> shape;
 
   OutputFile file() const {
-    if (emu::is_npy_name(path.string())) return emu::npy_file(path, array.values, array.shape);
-    return {path, "", array.values.bytes};
+    if (emu::is_npy_name(path.string())) return emu::npy_file(path, values, shape);
+    return {path, "", values.bytes};
   }
 };
 
@@ -115,9 +116,8 @@ class LaunchRunner {
   void keep_for_saving(const std::string& save, const emu::LaunchResult& result) {
     const auto [what, name] = cut_save(save);
     const emu::TypedArgument* typed = launch_set_.find(what);
-    saves_.push_back({launch_set_.file().resolve(name),
-                      {launch_set_.read(what, result).value().values,
-                       typed != nullptr ? typed->shape : std::vector<uint64_t>()}});
+    saves_.push_back({launch_set_.file().resolve(name), launch_set_.read(what, result).value().values,
+                      typed != nullptr ? typed->shape : std::nullopt});
   }
 
   emu::LaunchSet& launch_set_;

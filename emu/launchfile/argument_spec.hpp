@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -15,7 +16,7 @@ struct TypedArgument {
   Argument argument;
   ElementType type = ElementType::u8;
   /// Of the .npy file that it came from.
-  std::vector<uint64_t> shape;
+  std::optional<std::vector<uint64_t>> shape;
 };
 
 /// Makes what `--arg SPEC` describes. Files are looked for from `directory`, and `random` follows `seed`.

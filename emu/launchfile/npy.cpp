@@ -114,11 +114,13 @@ NpyArray read_npy(const std::filesystem::path& path) {
 }
 
 OutputFile npy_file(const std::filesystem::path& path, const Values& values,
-                    std::span<const uint64_t> shape) {
+                    const std::optional<NpyShape>& wanted) {
   const uint64_t count = values.size();
-  if (shape.empty() || elements_in(shape) != static_cast<double>(count)) shape = {&count, 1};
-  std::string dictionary = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({},), }}",
-                                       descriptor_of(values.type), fmt::join(shape, ", "));
+  const NpyShape shape =
+      wanted && elements_in(*wanted) == static_cast<double>(count) ? *wanted : NpyShape{count};
+  std::string dictionary =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descriptor_of(values.type),
+                  fmt::join(shape, ", "), shape.empty() ? "" : ",");
   const size_t begin = kNpyLengthOffset + sizeof(uint16_t);
   dictionary.resize(round_up(begin + dictionary.size() + 1, kNpyDataAlignment) - begin, ' ');
   dictionary.back() = '\n';

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -12,9 +13,12 @@
 
 namespace gcn::emu {
 
+/// Empty for a 0-d array, which holds one value.
+using NpyShape = std::vector<uint64_t>;
+
 struct NpyArray {
   Values values;
-  std::vector<uint64_t> shape;
+  NpyShape shape;
 };
 
 bool is_npy_name(std::string_view name);
@@ -22,9 +26,9 @@ bool is_npy_name(std::string_view name);
 /// Both throw InputError, naming the file.
 NpyArray read_npy(const std::filesystem::path& path);
 void write_npy(const std::filesystem::path& path, const Values& values);
-/// It refers to `values`. The array is flat unless `shape` is given and has as many elements.
+/// It refers to `values`. The array is flat unless a shape is `wanted` and has as many elements.
 OutputFile npy_file(const std::filesystem::path& path, const Values& values,
-                    std::span<const uint64_t> shape = {});
+                    const std::optional<NpyShape>& wanted = {});
 
 /// Throws InputError if the bytes are damaged, or hold anything but plain numbers in C order.
 NpyArray parse_npy(std::span<const uint8_t> bytes);

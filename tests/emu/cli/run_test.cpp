@@ -117,6 +117,9 @@ TEST_CASE_METHOD(RunFixture, "NumPy reads what --save writes, in the shape that 
   CHECK(gcnemu({"double.s", "--local", "6", "--arg", "buf:in.npy", "--save", "arg0=out.npy"}).status == 0);
   CHECK(python("a = n.load('out.npy'); print(a.dtype, a.tolist())") ==
         "float32 [[0.0, 2.0, 4.0], [6.0, 8.0, 10.0]]\n");
+  python("n.save('in.npy', n.float32(4))");
+  CHECK(gcnemu({"double.s", "--local", "1", "--arg", "buf:in.npy", "--save", "arg0=out.npy"}).status == 0);
+  CHECK(python("a = n.load('out.npy'); print(a.shape, a)") == "() 8.0\n");
 }
 
 TEST_CASE_METHOD(RunFixture, "the trace shows what each instruction changed") {

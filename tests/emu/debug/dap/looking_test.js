@@ -84,6 +84,10 @@ editorTest("the console takes expressions and the terminal's commands", async (e
   assert.equal(await editor.evaluate("v1 + 1", "repl"), "21");
   const { targets } = await editor.ask("completions", { text: "info br", column: 8 });
   assert.deepEqual(targets, [{ label: "breakpoints", start: 6, length: 2 }]);
+  // Columns count UTF-16 units: one for the accent, and two for the emoji.
+  const text = "print \u00e9\u{1f600} + exe";
+  const wide = await editor.ask("completions", { text: `${text}cute`, column: text.length + 1 });
+  assert.deepEqual(wide.targets.find(({ label }) => label === "exec"), { label: "exec", start: 13, length: 3 });
   const [{ id }] = await editor.breakAt({ line: 9 });
   const [{ body }] = await Promise.all([editor.waitForEvent("breakpoint"), editor.evaluate("delete", "repl")]);
   assert.deepEqual([body.reason, body.breakpoint.id], ["removed", id]);
