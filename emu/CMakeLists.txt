@@ -1,6 +1,7 @@
 # Each folder is one layer; docs/architecture.md shows how they depend on each other.
 add_subdirectory(state)
 add_subdirectory(semantics)
+add_subdirectory(analysis)
 add_subdirectory(jit)
 add_subdirectory(exec)
 add_subdirectory(compile)

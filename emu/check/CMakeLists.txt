@@ -1,13 +1,11 @@
 gcn_layer(gcn_check HOT
           SOURCES
             buffers.cpp
-            call_stack.cpp
             checker.cpp
             footprint.cpp
             lane_scans.cpp
             launch_checker.cpp
             names.cpp
-            options.cpp
             reporter.cpp
             site_facts.cpp
             bounds/alignment.cpp
@@ -32,4 +30,4 @@ gcn_layer(gcn_check HOT
             undefined/trial.cpp
             undefined/undefined_use.cpp
             undefined/value_flow.cpp
-          PUBLIC gcn_runtime)
+          PUBLIC gcn_analysis gcn_runtime)

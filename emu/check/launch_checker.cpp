@@ -26,11 +26,9 @@ LaunchChecker::SitePlan::SitePlan(const emu::Site& site, const isa::Instruction&
   switch (instruction.op) {
     case isa::Op::s_waitcnt: duty = Duty::wait; break;
     case isa::Op::s_barrier: duty = Duty::barrier; break;
-    case isa::Op::s_call_b64:
-    case isa::Op::s_swappc_b64:
-    case isa::Op::s_setpc_b64: duty = Duty::call; break;
     default: duty = facts.operation.traits.gds_only ? Duty::wave_sync : Duty::none;
   }
+  if (emu::may_call_or_return(instruction.op)) duty = Duty::call;
 }
 
 LaunchChecker::LaunchChecker(const emu::Launch& launch, const CheckOptions& options)
@@ -75,12 +73,13 @@ emu::Interest LaunchChecker::subscribe(const emu::Site& site) {
   reporter_.note_site(site);
   has_loads_into_lds_ |= site.instruction.lds;
   const SitePlan& plan = *plans_[site.number];
+  if (plan.duty == Duty::call) calls_[site.pc] = &plan.facts;
   emu::StretchRole role = plan.plain ? emu::StretchRole::access : StretchPlan::role_of(plan.facts, plan.flow);
   if (plan.irregular || plan.duty == Duty::call || plan.duty == Duty::wave_sync)
     role = emu::StretchRole::none;
   return {.before = true,
           .accesses = plan.facts.is_memory() || plan.facts.alu_reads_lds(),
-          .after = plan.facts.is_memory() || plan.waits.queue != Queue::none,
+          .after = plan.facts.is_memory() || plan.waits.queue != Queue::none || plan.duty == Duty::call,
           .role = role};
 }
 
@@ -143,7 +142,7 @@ void LaunchChecker::do_duty(const Moment& moment, Duty duty, WaveState& wave) {
   switch (duty) {
     case Duty::wait: return wave.scoreboard.wait(wave.latest->waits.counts);
     case Duty::barrier: return current_group_->barriers.arrive(moment, wave.calls, reporter_);
-    case Duty::call: return wave.calls.follow(moment.facts, moment.wave());
+    case Duty::call: return;
     default: return races_.synchronise_device(moment, current_group_->races);
   }
 }
@@ -209,6 +208,9 @@ void LaunchChecker::after(const emu::Running& now, const emu::Site& site) {
   const Moment moment{now, plan.facts, plan.facts};
   if (plan.flow.rule == FlowPlan::Rule::memory) memory_flow_.deliver(moment, wave.registers);
   if (plan.waits.queue != Queue::none) wave.scoreboard.issue(plan.waits, now.wave.exec());
+  if (plan.duty == Duty::call)
+    wave.calls.follow(plan.facts, now.wave,
+                      [this](uint64_t pc) -> const SiteFacts& { return *calls_.at(pc); });
   if (plan.duty == Duty::wave_sync) do_duty(moment, plan.duty, wave);
 }
 

@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "emu/check/blame.hpp"
 #include "emu/check/bounds/alignment.hpp"
 #include "emu/check/bounds/memory_range.hpp"
 #include "emu/check/bounds/register_range.hpp"
-#include "emu/check/call_stack.hpp"
 #include "emu/check/fast/plain_access.hpp"
 #include "emu/check/races/races.hpp"
 #include "emu/check/source/source_facts.hpp"
@@ -68,7 +68,7 @@ class LaunchChecker final : public emu::Observer {
 
   struct WaveState {
     HazardWindow hazards;
-    CallStack calls;
+    Blame calls;
     /// Its latest instruction, and whether that was left unchecked.
     const SitePlan* latest = nullptr;
     bool skipped = false;
@@ -143,6 +143,8 @@ class LaunchChecker final : public emu::Observer {
 
   /// By site.
   std::vector<std::unique_ptr<SitePlan>> plans_;
+  /// By address.
+  std::unordered_map<uint64_t, const SiteFacts*> calls_;
   /// By site and by the registers that M0 has led it to.
   std::map<std::array<uint32_t, 5>, std::unique_ptr<SitePlan>> indexed_plans_;
 

@@ -20,18 +20,36 @@ uint64_t count_of(const Sighting& sighting) {
   }
 }
 
-/// A load that races may come before the store that it was meant to see. And the note that work-items miss a
-/// barrier says nothing more once they have turned up at another.
+bool is_race(FindingKind kind) { return kind == FindingKind::lds_race || kind == FindingKind::global_race; }
+
+bool is_out_of_range(FindingKind kind) {
+  return kind == FindingKind::lds_out_of_range || kind == FindingKind::global_out_of_range ||
+         kind == FindingKind::private_out_of_range;
+}
+
+bool has_line_of(const emu::Finding& finding, const emu::SourcePlace& place) {
+  return std::ranges::any_of(finding.places,
+                             [&](const emu::SourcePlace& own) { return is_same_line(own, place); });
+}
+
+/// Whether `symptom` would go away with `cause`, so that it tells the user nothing more.
 bool follows_from(const emu::Finding& symptom, const emu::Finding& cause) {
-  if (symptom.severity == Severity::note) {
-    return cause.kind == symptom.kind && cause.severity == Severity::error && symptom.places.size() == 1 &&
-           cause.places.front().pc == symptom.places.front().pc;
+  if (cause.severity != Severity::error) return false;
+  switch (symptom.kind) {
+    case FindingKind::barrier_divergence:
+      // The note that work-items miss a barrier, once they have turned up at another.
+      return symptom.severity == Severity::note && cause.kind == symptom.kind && symptom.places.size() == 1 &&
+             is_same_line(cause.places.front(), symptom.places.front());
+    case FindingKind::lds_uninitialized:
+    case FindingKind::global_uninitialized:
+      // A load that races may come before the store that it was meant to see.
+      return (is_race(cause.kind) || is_out_of_range(cause.kind)) &&
+             has_line_of(cause, symptom.places.back());
+    default:
+      // A stray index meets the data of other work-items, and no barrier would mend that.
+      return is_race(symptom.kind) && is_out_of_range(cause.kind) &&
+             has_line_of(symptom, cause.places.front());
   }
-  const bool related =
-      (symptom.kind == FindingKind::lds_uninitialized && cause.kind == FindingKind::lds_race) ||
-      (symptom.kind == FindingKind::global_uninitialized && cause.kind == FindingKind::global_race);
-  const uint64_t read = symptom.places.back().pc;
-  return related && (cause.places.front().pc == read || cause.places.back().pc == read);
 }
 
 }  // namespace
@@ -40,7 +58,8 @@ std::vector<emu::Finding> Reporter::findings() const {
   std::vector<emu::Finding> causes;
   for (const emu::Finding& finding : findings_) {
     const auto explains = [&finding](const emu::Finding& other) { return follows_from(finding, other); };
-    if (std::none_of(findings_.begin(), findings_.end(), explains)) causes.push_back(finding);
+    if (std::ranges::none_of(findings_, explains) && std::ranges::none_of(suppressed_, explains))
+      causes.push_back(finding);
   }
   return causes;
 }
@@ -67,9 +86,16 @@ void Reporter::add(const Sighting& sighting, std::string message) {
                        .places = {locate(sighting.place, {})},
                        .kernel = launch_.kernel().name};
   if (sighting.other) finding.places.push_back(locate(*sighting.other, sighting.other_role));
-  const bool suppressed = options_.suppresses(finding);
-  numbers_[key_of(sighting)] = suppressed ? kSuppressed : findings_.size();
-  if (suppressed) return;
+  size_t& number = numbers_[key_of(sighting)] = kSuppressed;
+  if (options_.suppresses(finding)) return suppressed_.push_back(std::move(finding));
+  // Unrolling and inlining make many instructions of one line.
+  const auto earlier =
+      std::ranges::find_if(findings_, [&](const emu::Finding& each) { return is_repeat(each, finding); });
+  number = static_cast<size_t>(earlier - findings_.begin());
+  if (earlier != findings_.end()) {
+    earlier->count += finding.count;
+    return;
+  }
   findings_.push_back(std::move(finding));
   launch_.announce(findings_.back());
 }

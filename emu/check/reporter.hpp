@@ -44,7 +44,7 @@ class Reporter {
   uint64_t pc_of(uint32_t site_number) const { return pcs_[site_number]; }
 
   const emu::Launch& launch() const { return launch_; }
-  /// Without those that only follow from a race.
+  /// Without those that only follow from another.
   std::vector<emu::Finding> findings() const;
 
  private:
@@ -61,6 +61,8 @@ class Reporter {
   std::vector<uint64_t> pcs_;
   std::map<Key, size_t> numbers_;
   std::vector<emu::Finding> findings_;
+  /// Kept, since what follows from them is left out too.
+  std::vector<emu::Finding> suppressed_;
 };
 
 }  // namespace gcn::check

@@ -54,7 +54,7 @@ int list_devices(const std::string& report_path) {
       "{}\nLDS is in bytes. On gfx7, --max-group-lds can raise LDS/group to 65536. A workgroup has up to {}\n"
       "work-items; those of one wave do not count towards groups/CU. A target alone means its first chip.\n",
       table.render(), emu::kMaxGroupItems);
-  write_report(report_path,
+  write_report({.json = report_path},
                {.sections = {{"devices", fmt::format("[\n    {}\n  ]", fmt::join(objects, ",\n    "))}}});
   return 0;
 }

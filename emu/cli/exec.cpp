@@ -106,7 +106,7 @@ int run_watched(const std::vector<std::string>& command, const std::string& repo
   if (std::filesystem::exists(draft)) {
     if (status != emu::kInterruptedStatus) write_file(report_path, read_file(draft));
   } else if (status == 0) {
-    write_report(report_path, {});
+    write_report({.json = report_path}, {});
   }
   if (status != 0) return status;
   for (const opencl::Mark mark : {opencl::Mark::output_failed, opencl::Mark::findings}) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 
 #include "emu/launchfile/settings.hpp"
 #include "isa/codec/target_names.hpp"
@@ -48,6 +49,13 @@ std::string anchored(std::string_view key, const std::string& text) {
   return text.substr(0, path_begin) + std::filesystem::absolute(text.substr(path_begin)).string();
 }
 
+auto set_output_path(std::string& path) {
+  return [&path](const std::string& text) {
+    require_writable(text);
+    path = text;
+  };
+}
+
 }  // namespace
 
 const std::string_view kLaunchHelp =
@@ -66,11 +74,18 @@ const std::string_view kLaunchHelp =
     "Add a type to see them as that: --print v2:f32.";
 
 Option report_option(std::string& path) {
-  const auto take = [&path](const std::string& text) {
-    require_writable(text);
-    path = text;
-  };
-  return {"--report", "FILE.json", "Write the results as JSON", take};
+  return {"--report", "FILE.json", "Write the results as JSON", set_output_path(path)};
+}
+
+Option sarif_option(std::string& path) {
+  return {"--sarif", "FILE.sarif", "Write the findings as SARIF 2.1.0", set_output_path(path)};
+}
+
+std::vector<Option> report_options(emu::ReportFiles& files) {
+  return {report_option(files.json),
+          sarif_option(files.sarif),
+          {"--write-suppressions", "FILE", "Check, and list the findings in a file for --suppress",
+           set_output_path(files.suppressions)}};
 }
 
 std::vector<Option> LaunchOptions::options() {
@@ -80,7 +95,7 @@ std::vector<Option> LaunchOptions::options() {
   add_setting_options(emu::file_settings(), *this, all);
   all.push_back(
       {"--check", "", "Find races, stray accesses, missing waits and uninitialised reads", set_flag(check)});
-  all.push_back(report_option(report_path));
+  std::ranges::copy(report_options(report_files), std::back_inserter(all));
   return all;
 }
 
@@ -88,7 +103,7 @@ emu::LaunchFile LaunchOptions::launch_file() const {
   const bool is_launch_file = to_lower(file).ends_with(".toml");
   emu::LaunchFile result =
       is_launch_file ? emu::read_launch_file(file) : emu::LaunchFile{.file = file, .launches = {{}}};
-  result.check |= check;
+  result.check |= check || !report_files.suppressions.empty();
   for (const auto& [key, text] : given) {
     if (is_launch_file && key == "args") {
       throw InputError(fmt::format("--arg cannot go with a launch file: the arguments stand in {}", file));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "emu/launchfile/launch_file.hpp"
+#include "emu/report/report_files.hpp"
 #include "isa/command/command.hpp"
 
 namespace gcn::cli {
@@ -14,12 +15,12 @@ namespace gcn::cli {
 /// a shared_ptr that its `run` holds.
 struct LaunchOptions {
   std::string file;
-  std::string report_path;
+  emu::ReportFiles report_files;
   bool check = false;
   /// The settings from the command line, by their key in a launch file.
   std::vector<std::pair<std::string_view, std::string>> given;
 
-  /// FILE, the launch options, --check and --report. A verb appends its own.
+  /// FILE, the launch options, --check and the reports. A verb appends its own.
   std::vector<Option> options();
 
   /// What to run. If FILE is a launch file, the command line overrides its settings.
@@ -30,5 +31,8 @@ struct LaunchOptions {
 extern const std::string_view kLaunchHelp;
 
 Option report_option(std::string& path);
+Option sarif_option(std::string& path);
+/// --report, --sarif and --write-suppressions.
+std::vector<Option> report_options(emu::ReportFiles& files);
 
 }  // namespace gcn::cli

@@ -25,6 +25,7 @@ std::pair<std::string, std::string> cut_save(const std::string& save) {
 
 void check_outputs(const emu::LaunchFile& file, std::vector<std::filesystem::path> outputs) {
   std::vector<std::filesystem::path> sources = {file.path, file.resolve(file.file)};
+  for (const std::string& path : file.suppressions) sources.push_back(file.resolve(path));
   for (const emu::LaunchSpec& launch : file.launches) {
     sources.push_back(file.resolve(launch.file));
     for (const std::string& save : launch.save) outputs.push_back(file.resolve(cut_save(save).second));
@@ -35,7 +36,8 @@ void check_outputs(const emu::LaunchFile& file, std::vector<std::filesystem::pat
     for (const std::filesystem::path& source : sources) {
       std::error_code absent;
       if (!std::filesystem::equivalent(output, source, absent)) continue;
-      throw InputError(fmt::format("'{}' is what runs, and cannot be an output too", output.string()));
+      throw InputError(
+          fmt::format("'{}' is an input of the run, and cannot be an output too", output.string()));
     }
   }
 }
@@ -70,7 +72,9 @@ class LaunchRunner {
 
     const emu::LaunchResult result = launch.run(tools_);
     if (plan_.print_printf) fmt::print("{}", result.printed);
-    print_findings(report_.add(result));
+    const size_t known_findings = report_.findings.size();
+    report_.add(result);
+    print_findings(known_findings, result.status);
     if (result.abandoned || result.status == emu::Status::refused) return false;
     print_values(spec, result);
     if (result.status == emu::Status::fault) return false;
@@ -83,17 +87,16 @@ class LaunchRunner {
 
   const emu::Report& finish() {
     for (emu::Tool* tool : tools_) tool->add_to(report_);
+    if (plan_.print_findings) fmt::print(stderr, "{}", render_omitted(report_));
     return report_;
   }
 
  private:
-  void print_findings(const std::vector<emu::Finding>& findings) const {
-    for (const emu::Finding& finding : findings) {
-      // No tool sees a refusal.
-      if (!plan_.print_findings && finding.kind != emu::FindingKind::launch_refused) continue;
-      std::fflush(stdout);
-      fmt::print(stderr, "{}", render(finding, wants_colour(stderr)));
-    }
+  void print_findings(size_t first, emu::Status status) const {
+    // No tool sees a refusal.
+    if (!plan_.print_findings && status != emu::Status::refused) return;
+    std::fflush(stdout);
+    fmt::print(stderr, "{}", render_findings(report_, first, wants_colour(stderr)));
   }
 
   void print_values(const emu::LaunchSpec& spec, const emu::LaunchResult& result) {
@@ -131,7 +134,8 @@ class LaunchRunner {
 
 int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   emu::LaunchFile file = options.launch_file();
-  check_outputs(file, {options.report_path, plan.output_path});
+  const emu::ReportFiles& reports = options.report_files;
+  check_outputs(file, {reports.json, reports.sarif, reports.suppressions, plan.output_path});
   file.optimisation = file.optimisation.value_or(plan.optimisation);
   const std::unique_ptr<check::Checker> checker = plan.attach_checker ? check::checker_for(file) : nullptr;
   const emu::BuiltPrograms built = build_programs(file, wants_colour(stderr));
@@ -154,15 +158,15 @@ int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   if (finished == built.programs.size()) {
     for (const PendingSave& save : runner.saves()) outputs.push_back(save.file());
   }
-  if (!options.report_path.empty()) outputs.push_back({options.report_path, to_json(report)});
+  for (OutputFile& output : reports.contents(report)) outputs.push_back(std::move(output));
   flush_standard_output();
   write_files(outputs);
   return report.exit_status();
 }
 
-void write_report(const std::string& path, const emu::Report& report) {
+void write_report(const emu::ReportFiles& files, const emu::Report& report) {
   flush_standard_output();
-  if (!path.empty()) write_file(path, to_json(report));
+  write_files(files.contents(report));
 }
 
 }  // namespace gcn::cli

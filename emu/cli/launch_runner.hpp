@@ -35,7 +35,6 @@ struct RunPlan {
 /// messages, printf's output, findings and `print` values, and writes the report. Gives the exit status.
 int run_launches(const LaunchOptions& options, const RunPlan& plan);
 
-/// Writes nothing if the path is empty.
-void write_report(const std::string& path, const emu::Report& report);
+void write_report(const emu::ReportFiles& files, const emu::Report& report);
 
 }  // namespace gcn::cli

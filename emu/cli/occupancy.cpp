@@ -93,7 +93,8 @@ void show_occupancy(const Subject& subject, std::optional<uint32_t> max_group_ld
     fmt::print("  Its __local arguments are not counted: give their bytes with --lds.\n");
   profile::add_occupancy_section(analysis, report);
   if (analysis.refusal()) {
-    const emu::Finding refusal{.message = "it can never run: " + *analysis.refusal(), .program = "gcnemu"};
+    const emu::Finding refusal{
+        .message = "it can never run: " + *analysis.refusal(), .program = "gcnemu", .is_fatal = true};
     std::fflush(stdout);
     fmt::print(stderr, "{}", render(refusal, wants_colour(stderr)));
     report.add({.status = emu::Status::refused, .findings = {refusal}});
@@ -112,14 +113,14 @@ int run_occupancy(const OccupancyChoices& choices) {
     subject.demand.sgprs = choices.sgprs.value_or(subject.demand.sgprs);
     show_occupancy(subject, file.device.max_group_lds, report);
   }
-  write_report(choices.launch.report_path, report);
+  write_report(choices.launch.report_files, report);
   return report.exit_status();
 }
 
 bool bears_on_occupancy(const Option& option) {
-  constexpr std::array<std::string_view, 11> kNames{
-      "FILE", "--kernel", "--local",      "--lds",           "--mcpu",  "-D",
-      "-I",   "-O",       "--cl-options", "--max-group-lds", "--report"};
+  constexpr std::array<std::string_view, 12> kNames{
+      "FILE", "--kernel", "--local",      "--lds",           "--mcpu",   "-D",
+      "-I",   "-O",       "--cl-options", "--max-group-lds", "--report", "--sarif"};
   return std::find(kNames.begin(), kNames.end(), option.names) != kNames.end();
 }
 

@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 struct TestChoices {
   std::vector<std::string> paths;
   bool update = false;
-  std::string report_path;
+  emu::ReportFiles report_files;
 };
 
 std::vector<fs::path> launch_files_in(const std::string& path) {
@@ -56,7 +56,7 @@ class TestRun {
     fmt::print("{} passed, {} failed\n", files.size() - failed_, failed_);
     report_.status = failed_ == 0 ? emu::Status::ok : emu::Status::findings;
     report_.sections["tests"] = fmt::format("[{}]", fmt::join(entries_, ", "));
-    write_report(choices_.report_path, report_);
+    write_report(choices_.report_files, report_);
     return had_bad_input_ ? 2 : report_.exit_status();
   }
 
@@ -169,7 +169,8 @@ Command test_verb() {
                        .required = true},
                       {"--update", "", "Write what the launches give into their files",
                        set_flag(choices->update)},
-                      report_option(choices->report_path)},
+                      report_option(choices->report_files.json),
+                      sarif_option(choices->report_files.sarif)},
           .run = [choices] { return TestRun(*choices).run(); }};
 }
 

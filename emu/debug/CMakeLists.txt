@@ -10,14 +10,14 @@ gcn_layer(gcn_debug
   SOURCES dwarf/debug_info.cpp dwarf/location.cpp dwarf/reader.cpp dwarf/type_reader.cpp
           expr/arithmetic.cpp expr/evaluate.cpp expr/format.cpp expr/parser.cpp expr/type.cpp expr/value.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/lexer.cpp
-          replay/call_stacks.cpp replay/checker_gate.cpp replay/checkpoints.cpp replay/timeline.cpp
+          replay/checker_gate.cpp replay/checkpoints.cpp replay/timeline.cpp
           replay/undo_log.cpp
           session/breakpoint.cpp session/debuggee.cpp session/debugger.cpp session/frames.cpp session/named_memory.cpp
           session/reading.cpp
           session/registers.cpp session/session.cpp session/session_breakpoints.cpp session/session_values.cpp
           session/stale_locations.cpp session/stepping.cpp session/storage.cpp session/symbols.cpp session/travel_backwards.cpp
           session/travel_forwards.cpp session/triggers.cpp session/wave_environment.cpp
-  PUBLIC gcn_runtime
+  PUBLIC gcn_analysis gcn_runtime
   PRIVATE PkgConfig::libdw)
 
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)

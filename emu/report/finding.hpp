@@ -49,6 +49,8 @@ inline constexpr size_t kCheckKindCount = static_cast<size_t>(FindingKind::trap)
 
 /// As the report spells it: "lds-race".
 std::string_view name_of(FindingKind kind);
+/// What the kind means, in a line.
+std::string_view summary_of(FindingKind kind);
 std::optional<FindingKind> find_finding_kind(std::string_view name);
 std::span<const std::string_view> finding_kind_names();
 
@@ -72,6 +74,8 @@ struct SourcePlace {
 
   /// What happened here, such as "the earlier write". It heads every place but the first.
   std::string role;
+  /// False for a place that was found without running, which has no workgroup, wave or lanes.
+  bool is_in_wave = true;
 };
 
 struct Finding {
@@ -84,14 +88,22 @@ struct Finding {
   /// Launch::run fills these in.
   std::string program;
   std::string kernel;
+  /// It ended or refused its launch. Such a finding cannot be left out.
+  bool is_fatal = false;
 };
+
+/// For code without line information, the same instruction.
+bool is_same_line(const SourcePlace& a, const SourcePlace& b);
+/// Whether the two are one bug: the same kind, in the same kernel, on the same source lines.
+bool is_repeat(const Finding& earlier, const Finding& later);
 
 /// Such as "lanes 0-3, 8".
 std::string describe_lanes(LaneMask lanes);
 /// Such as "workgroup (1,0,0), wave 2, lanes 0-3, first work-item (192,0,0)".
 std::string describe_wave(const SourcePlace& place);
 
-/// `file:line:column: error: message [kind]`, and for each place its source line, instruction and wave.
+/// `file:line:column: error: message [kind]`, the kernel, and for each place its source line, instruction and
+/// wave.
 std::string render(const Finding& finding, bool colour = false);
 /// Where many waves are, grouped by instruction.
 std::string render_waves(const std::vector<SourcePlace>& places, bool colour = false);

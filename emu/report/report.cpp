@@ -17,14 +17,20 @@ using Json = nlohmann::ordered_json;
 constexpr int kReportVersion = 1;
 constexpr std::array<std::string_view, 4> kStatusNames = {"ok", "findings", "fault", "refused"};
 
-bool repeats(const Finding& earlier, const Finding& later) {
-  const auto same_instruction = [](const SourcePlace& a, const SourcePlace& b) {
-    return a.pc == b.pc && a.line == b.line && a.file == b.file;
-  };
-  return earlier.kind == later.kind && earlier.severity == later.severity && earlier.kernel == later.kernel &&
-         (!earlier.places.empty() || earlier.message == later.message) &&
-         std::equal(earlier.places.begin(), earlier.places.end(), later.places.begin(), later.places.end(),
-                    same_instruction);
+constexpr size_t kMostErrorsShown = 20;
+constexpr size_t kMostNotesShown = 10;
+
+/// Calls visit(index, is_shown) for each finding. What ended or refused a launch is always shown.
+template <class Visit>
+void apply_text_cap(const Report& report, Visit visit) {
+  size_t errors = 0;
+  size_t notes = 0;
+  for (size_t index = 0; index < report.findings.size(); ++index) {
+    const Finding& finding = report.findings[index];
+    const bool is_within_cap =
+        finding.severity == Severity::error ? errors++ < kMostErrorsShown : notes++ < kMostNotesShown;
+    visit(index, is_within_cap || finding.is_fatal);
+  }
 }
 
 /// Names and messages hold the user's bytes, which need not be UTF-8.
@@ -37,10 +43,8 @@ Json json_of(const SourcePlace& place) {
                {"line", place.line},
                {"column", place.column},
                {"pc", place.pc},
-               {"instruction", place.instruction},
-               {"workgroup", place.workgroup},
-               {"wave", place.wave},
-               {"lanes", lanes}};
+               {"instruction", place.instruction}};
+  if (place.is_in_wave) json.update({{"workgroup", place.workgroup}, {"wave", place.wave}, {"lanes", lanes}});
   if (place.work_item) json["work_item"] = *place.work_item;
   if (!place.role.empty()) json["role"] = place.role;
   return json;
@@ -61,7 +65,10 @@ std::string json_text_of(Element element) {
     return size_of(element.type) == 8 ? fmt::format("\"{:#x}\"", element.bits) : element.text();
   }
   const double real = element.as_real();
-  return std::isfinite(real) ? fmt::format("{:#}", real) : fmt::format("\"{}\"", element.text());
+  if (!std::isfinite(real)) return fmt::format("\"{}\"", element.text());
+  // With a point or an exponent, so that readers take it for a float.
+  const std::string text = fmt::format("{}", real);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
 std::string json_text_of(const NamedValues& named) {
@@ -94,16 +101,48 @@ std::vector<Finding> Report::add(const LaunchResult& result) {
 
   std::vector<Finding> fresh;
   for (const Finding& finding : result.findings) {
-    const auto earlier = std::find_if(findings.begin(), findings.end(),
-                                      [&](const Finding& each) { return repeats(each, finding); });
+    const auto earlier =
+        std::ranges::find_if(findings, [&](const Finding& each) { return is_repeat(each, finding); });
     if (earlier == findings.end()) {
+      findings.push_back(finding);
       fresh.push_back(finding);
     } else {
       earlier->count += finding.count;
+      earlier->is_fatal |= finding.is_fatal;
     }
   }
-  findings.insert(findings.end(), fresh.begin(), fresh.end());
   return fresh;
+}
+
+void Report::merge(const Report& other) {
+  add({.status = other.status,
+       .statistics = other.statistics,
+       .seconds = other.seconds,
+       .findings = other.findings});
+}
+
+std::string render_findings(const Report& report, size_t first, bool colour) {
+  std::string text;
+  apply_text_cap(report, [&](size_t index, bool is_shown) {
+    if (index >= first && is_shown) text += render(report.findings[index], colour);
+  });
+  return text;
+}
+
+std::string render_omitted(const Report& report) {
+  std::map<std::string_view, size_t> by_kind;
+  size_t total = 0;
+  apply_text_cap(report, [&](size_t index, bool is_shown) {
+    if (is_shown) return;
+    ++by_kind[name_of(report.findings[index].kind)];
+    ++total;
+  });
+  if (total == 0) return "";
+  std::vector<std::string> counts;
+  for (const auto& [kind, count] : by_kind) counts.push_back(fmt::format("{} {}", count, kind));
+  return fmt::format("gcnemu: {} more {} not shown ({}); --report and --sarif have all {}\n", total,
+                     total == 1 ? "finding is" : "findings are", fmt::join(counts, ", "),
+                     report.findings.size());
 }
 
 void Report::set(NamedValues named) {

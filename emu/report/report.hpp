@@ -42,13 +42,19 @@ struct Report {
   /// Further members, such as "profile" and "occupancy", each as JSON text.
   std::map<std::string, std::string> sections;
 
-  /// A finding with the kind and the instructions of an earlier one only adds to its count.
-  /// Gives the findings that are new.
+  /// A finding that repeats an earlier one only adds to its count. Gives those that are new.
   std::vector<Finding> add(const LaunchResult& result);
+  /// The same for the status, the statistics and the findings of another report.
+  void merge(const Report& other);
   /// Replaces values of the same name.
   void set(NamedValues named);
   int exit_status() const { return status == Status::ok ? 0 : 1; }
 };
+
+/// The text of the findings from index `first` on, but for those past the cap on errors and on notes.
+std::string render_findings(const Report& report, size_t first = 0, bool colour = false);
+/// A line that counts what the cap has left out; empty if that is nothing.
+std::string render_omitted(const Report& report);
 
 std::string to_json(const Report& report);
 /// Quoted and escaped, for who writes a section by hand.

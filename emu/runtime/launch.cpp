@@ -106,7 +106,8 @@ std::optional<LaunchResult> Launch::admit() {
     LaunchResult result{.status = Status::refused};
     const std::string what = kernel_.name.empty() ? "the launch" : "the launch of " + kernel_.name;
     record(result, {.kind = FindingKind::launch_refused,
-                    .message = fmt::format("{} is refused: {}", what, *refusal_)});
+                    .message = fmt::format("{} is refused: {}", what, *refusal_),
+                    .is_fatal = true});
     return result;
   }
   LaunchResult initialised = run_for_loader(module_, module_.take_init_kernels());
@@ -217,7 +218,11 @@ SourcePlace Launch::locate(const Place& place, std::string role) const {
 }
 
 Finding Launch::to_finding(const Fault& fault) const {
-  Finding finding{.kind = finding_kind_of(fault.kind), .message = fault.message, .program = program().name()};
+  Finding finding{.kind = finding_kind_of(fault.kind),
+                  .message = fault.message,
+                  .program = program().name(),
+                  .kernel = kernel_.name,
+                  .is_fatal = true};
   for (const Place& place : fault.places) finding.places.push_back(locate(place));
   return finding;
 }

@@ -154,7 +154,7 @@ std::string read_text(const fs::path& path, size_t limit) {
   std::string text = read_whole<std::string>(path, limit);
   size_t kept = 0;
   for (size_t i = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; i < text.size(); ++i) {
-    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i];
+    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
   }
   text.resize(kept);
   return text;

@@ -36,7 +36,7 @@ class InputFile {
 };
 
 std::vector<uint8_t> read_file(const std::filesystem::path& path, size_t limit = kMaxFileSize);
-// Drops a byte order mark, and turns CRLF into LF.
+// Drops a byte order mark, and turns CRLF and CR into LF.
 std::string read_text(const std::filesystem::path& path, size_t limit = kMaxFileSize);
 
 // Replaces the file in one step, so that a failure leaves the old one as it was. Devices and pipes

@@ -74,7 +74,7 @@ bool StretchPlan::can_follow_blindly(const ShadowRegisters& registers, emu::Lane
   return true;
 }
 
-void StretchPlan::follow_blindly(const emu::Running& now, const CallStack& calls, ValueFlow& flow,
+void StretchPlan::follow_blindly(const emu::Running& now, const Blame& calls, ValueFlow& flow,
                                  ShadowRegisters& registers) const {
   const emu::LaneMask exec = now.wave.exec();
   for (const Member& member : members_) {
@@ -87,7 +87,7 @@ void StretchPlan::follow_blindly(const emu::Running& now, const CallStack& calls
   }
 }
 
-bool StretchPlan::walk_legs(const emu::Running& now, const CallStack& calls, Scoreboard& scoreboard,
+bool StretchPlan::walk_legs(const emu::Running& now, const Blame& calls, Scoreboard& scoreboard,
                             Reporter& reporter) const {
   bool is_concerned = false;
   for (const Leg& leg : legs_) {

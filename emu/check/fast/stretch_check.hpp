@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "emu/check/call_stack.hpp"
+#include "emu/check/blame.hpp"
 #include "emu/check/sync/hazards.hpp"
 #include "emu/check/sync/waits.hpp"
 #include "emu/check/undefined/value_flow.hpp"
@@ -38,7 +38,7 @@ class StretchPlan {
   void define_results(ShadowRegisters& registers, emu::LaneMask exec) const {
     registers.define(results_, exec);
   }
-  void follow_blindly(const emu::Running& now, const CallStack& calls, ValueFlow& flow,
+  void follow_blindly(const emu::Running& now, const Blame& calls, ValueFlow& flow,
                       ShadowRegisters& registers) const;
   void pass_hazards(HazardWindow& window) const {
     if (wait_states_ >= HazardWindow::kLongestNeed) {
@@ -48,8 +48,7 @@ class StretchPlan {
     }
   }
   /// Missing waits are reported here.
-  void pass_waits(const emu::Running& now, const CallStack& calls, Scoreboard& scoreboard,
-                  Reporter& reporter) {
+  void pass_waits(const emu::Running& now, const Blame& calls, Scoreboard& scoreboard, Reporter& reporter) {
     if (!scoreboard.is_empty()) {
       walk_legs(now, calls, scoreboard, reporter);
     } else if (may_leave_work_) {
@@ -75,7 +74,7 @@ class StretchPlan {
 
   bool is_too_close(HazardWindow window) const;
   /// Whether any member touched a register in flight.
-  bool walk_legs(const emu::Running& now, const CallStack& calls, Scoreboard& scoreboard,
+  bool walk_legs(const emu::Running& now, const Blame& calls, Scoreboard& scoreboard,
                  Reporter& reporter) const;
 
   /// See HazardPlan, at the start of the stretch.

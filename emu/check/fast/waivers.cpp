@@ -162,7 +162,7 @@ class LaunchChecker::StretchWaiver final : public emu::Waiver {
   }
 
   bool take_batch(const emu::Running& now, GroupState& group, const WaveState& wave) {
-    return has_batch_ && now.wave.exec() != 0 && !wave.calls.may_blame_others() &&
+    return has_batch_ && now.wave.exec() != 0 && !wave.calls.may_blame_caller() &&
            !checker_.has_loads_into_lds_ &&
            batch_.take({now.wave, checker_.scans_, checker_.footprints_, group.lds, checker_.lds_bytes_,
                         group.races});

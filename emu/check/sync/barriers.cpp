@@ -16,7 +16,7 @@ void BarrierCheck::reset(const emu::Workgroup& group, bool for_every_item) {
     waves_.push_back({.place = wave.place(wave.pc, 0), .items = wave.exec()});
 }
 
-void BarrierCheck::arrive(const Moment& moment, const CallStack& calls, Reporter& reporter) {
+void BarrierCheck::arrive(const Moment& moment, const Blame& calls, Reporter& reporter) {
   Attendance& wave = waves_[moment.wave().index];
   wave.barrier = &moment.facts;
   wave.calls = &calls;
@@ -64,7 +64,9 @@ void BarrierCheck::release(const emu::Workgroup& group, Reporter& reporter) {
             "leaves it undefined",
             wave.index);
       });
-    } else if (other.barrier != first.barrier || *other.calls != *first.calls) {
+    } else if (other.barrier != first.barrier ||
+               !std::ranges::equal(other.calls->calls(), first.calls->calls(), {}, &emu::Call::pc,
+                                   &emu::Call::pc)) {
       out_of_step_ = true;
       reporter.report({FindingKind::barrier_divergence, first.place, other.place, "the other barrier"}, [&] {
         return fmt::format(

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "emu/check/call_stack.hpp"
+#include "emu/check/blame.hpp"
 #include "emu/check/reporter.hpp"
 #include "emu/check/site_facts.hpp"
 
@@ -16,14 +16,14 @@ class BarrierCheck {
   void reset(const emu::Workgroup& group, bool for_every_item);
 
   /// `calls` must stay as it is while the wave waits.
-  void arrive(const Moment& moment, const CallStack& calls, Reporter& reporter);
+  void arrive(const Moment& moment, const Blame& calls, Reporter& reporter);
   void end(const emu::Wave& wave, const SiteFacts& last);
   void release(const emu::Workgroup& group, Reporter& reporter);
 
  private:
   struct Attendance {
     const SiteFacts* barrier = nullptr;
-    const CallStack* calls = nullptr;
+    const Blame* calls = nullptr;
     /// At its latest barrier, or at its end.
     emu::Place place;
     emu::LaneMask items = 0;

@@ -1,42 +1,41 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <span>
-#include <vector>
 
+#include "emu/analysis/call_stack.hpp"
 #include "emu/debug/replay/wave_id.hpp"
 #include "emu/exec/observer.hpp"
 
 namespace gcn::debug {
 
-inline constexpr unsigned kStackPointerSgpr = 32;
-inline constexpr unsigned kFramePointerSgpr = 33;
+using emu::Call;
 
-/// A call that has not returned.
-struct Call {
-  /// The guest address of the calling instruction.
-  uint64_t pc = 0;
-  uint64_t return_address = 0;
-  /// The caller's.
-  uint32_t stack_pointer = 0;
-  uint32_t frame_pointer = 0;
-};
-
-/// LLVM writes no unwind information for AMDGPU, so calls and returns are followed as they happen.
+/// Of the waves that are in a call.
 class CallStacks {
  public:
-  /// Call it after each instruction that `matters`.
-  void follow(const emu::Running& now, const emu::Site& site);
-  static bool matters(const isa::Instruction& instruction);
+  /// After each instruction that may call or return.
+  void follow(const emu::Running& now, const emu::Site& site) {
+    emu::CallStack& stack = stacks_[WaveId::of(now)];
+    stack.follow(site.instruction, site.pc, now.wave);
+    if (stack.calls().empty()) forget(WaveId::of(now));
+  }
   void forget(WaveId wave) { stacks_.erase(wave); }
 
   /// The outermost first.
-  std::span<const Call> of(WaveId wave) const;
-  size_t bytes() const;
+  std::span<const Call> of(WaveId wave) const {
+    const auto found = stacks_.find(wave);
+    return found == stacks_.end() ? std::span<const Call>() : found->second.calls();
+  }
+
+  size_t bytes() const {
+    size_t total = 0;
+    for (const auto& entry : stacks_) total += 2 * sizeof entry + entry.second.calls().size_bytes();
+    return total;
+  }
 
  private:
-  std::map<WaveId, std::vector<Call>> stacks_;
+  std::map<WaveId, emu::CallStack> stacks_;
 };
 
 }  // namespace gcn::debug

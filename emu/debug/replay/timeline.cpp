@@ -128,7 +128,7 @@ std::vector<std::string> Timeline::take_notices() { return std::exchange(notices
 emu::Interest Timeline::subscribe(const emu::Site& site) {
   gate_.subscribe(site);
   if (changes_call_stack_.size() <= site.number) changes_call_stack_.resize(site.number + 1);
-  changes_call_stack_[site.number] = CallStacks::matters(site.instruction) ? 1 : 0;
+  changes_call_stack_[site.number] = emu::may_call_or_return(site.instruction.op) ? 1 : 0;
   return {.before = true, .accesses = true, .after = true};
 }
 

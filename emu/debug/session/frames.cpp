@@ -22,7 +22,7 @@ FrameBasis basis_of_level(const Debuggee& debuggee, const WaveView& view, size_t
     wave_offset = 0;
   } else if (basis.frame_register && is_innermost) {
     wave_offset = view.wave.sgpr[*basis.frame_register];
-  } else if (basis.frame_register == kFramePointerSgpr) {
+  } else if (basis.frame_register == emu::kFramePointerSgpr) {
     wave_offset = view.calls[level].frame_pointer;
   }
   // The stack grows upwards. A frame pointer below the caller's top has been restored already.

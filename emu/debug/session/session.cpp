@@ -21,7 +21,12 @@ std::optional<unsigned> lane_to_blame(const Stop& stop, std::optional<unsigned> 
     if (is_whole_register && !chosen) continue;
     return is_store ? std::bit_width(hit.lanes) - 1 : std::countr_zero(hit.lanes);
   }
-  return chosen;
+  if (stop.findings.empty() || stop.findings.front().places.empty()) return chosen;
+  const emu::SourcePlace& guilty = stop.findings.front().places.front();
+  const bool singles_out =
+      guilty.wave == stop.wave.wave && guilty.lanes != 0 && guilty.lanes != emu::kAllLanes;
+  if (!singles_out || (chosen && emu::has_lane(guilty.lanes, *chosen))) return chosen;
+  return std::countr_zero(guilty.lanes);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ bool is_written_in(const Debuggee& debuggee, const Location& place, isa::Address
       static_cast<uint16_t>(place.address / sizeof(uint32_t))};
   for (uint64_t at = code.begin; at < code.end;) {
     const std::optional<isa::Instruction> instruction = module.instruction_at(module.to_guest(at));
-    if (!instruction || CallStacks::matters(*instruction)) return true;
+    if (!instruction || emu::may_call_or_return(instruction->op)) return true;
     for (const isa::RegisterRange& written :
          isa::register_use(debuggee.dispatch().target, *instruction).writes) {
       if (written.overlaps(wanted)) return true;

@@ -1,4 +1,6 @@
+find_package(nlohmann_json REQUIRED)
+
 gcn_test(check_test
          SOURCES case_file.cpp cases_test.cpp options_test.cpp race_model_test.cpp
-         LIBRARIES gcn_check gcn_test_support
+         LIBRARIES gcn_check gcn_test_support nlohmann_json::nlohmann_json
          PROGRAMS gcnemu)
