@@ -43,19 +43,16 @@ bool is_part(const emu::PlacedArgument& placed) {
 
 Buffers::Buffers(const emu::Launch& launch)
     : launch_(launch),
+      memory_(launch.device().memory()),
       has_parts_(std::any_of(launch.arguments().begin(), launch.arguments().end(), is_part)) {}
 
-BufferFacts& Buffers::learn(uint64_t address) {
-  const size_t slot = emu::GlobalMemory::slot_of(address);
-  if (slot >= by_slot_.size()) by_slot_.resize(slot + 1);
-  BufferFacts& facts = *(by_slot_[slot] = std::make_unique<BufferFacts>());
-  const emu::Region& region = *launch_.device().memory().region_in_slot_of(address);
+void Buffers::learn(const emu::Region& region, BufferFacts& facts) const {
   facts.address = region.address;
   facts.writable = region.writable_begin < region.size;
   // A program's own variables may have any type.
-  if (launch_.module().holds(address)) facts.pointee.kind = Pointee::Kind::named;
-  emu::Buffer* buffer = launch_.device().buffer_at(address);
-  if (buffer == nullptr) return facts;
+  if (launch_.module().holds(region.address)) facts.pointee.kind = Pointee::Kind::named;
+  emu::Buffer* buffer = launch_.device().buffer_at(region.address);
+  if (buffer == nullptr) return;
 
   facts.initialised = &buffer->initialised();
   bool given_whole = false;
@@ -72,7 +69,6 @@ BufferFacts& Buffers::learn(uint64_t address) {
     facts.parts.push_back(&placed);
   }
   if (given_whole) facts.parts.clear();
-  return facts;
 }
 
 }  // namespace gcn::check

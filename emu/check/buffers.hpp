@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "emu/runtime/launch.hpp"
+#include "emu/state/region_table.hpp"
 
 namespace gcn::check {
 
@@ -50,16 +50,17 @@ class Buffers {
 
   /// The address must lie in a region.
   const BufferFacts& at(uint64_t address) {
-    const size_t slot = emu::GlobalMemory::slot_of(address);
-    return slot < by_slot_.size() && by_slot_[slot] ? *by_slot_[slot] : learn(address);
+    const emu::Region& region = *memory_.region_at(address);
+    return facts_.of(region, [&](BufferFacts& facts) { learn(region, facts); });
   }
   bool has_parts() const { return has_parts_; }
 
  private:
-  BufferFacts& learn(uint64_t address);
+  void learn(const emu::Region& region, BufferFacts& facts) const;
 
   const emu::Launch& launch_;
-  std::vector<std::unique_ptr<BufferFacts>> by_slot_;
+  const emu::AddressSpace& memory_;
+  emu::RegionTable<BufferFacts> facts_;
   bool has_parts_ = false;
 };
 

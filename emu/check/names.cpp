@@ -25,10 +25,9 @@ std::string describe_global(const emu::Launch& launch, uint64_t address) {
         return fmt::format("byte {} of '{}' (address {:#x})", offset, symbol.name, address);
     }
   }
-  const emu::Region* region = launch.device().memory().region_in_slot_of(address);
+  const emu::Region* region = launch.device().memory().region_at(address);
   if (region == nullptr) return fmt::format("address {:#x}", address);
-  return fmt::format("byte {} of {} (address {:#x})", static_cast<int64_t>(address - region->address),
-                     region->name, address);
+  return fmt::format("byte {} of {} (address {:#x})", address - region->address, region->name, address);
 }
 
 }  // namespace

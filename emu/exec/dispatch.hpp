@@ -21,7 +21,7 @@ struct InitialRegisters {
   std::vector<uint32_t> user_sgprs;
   std::array<bool, 3> group_id{};
   bool group_info = false;
-  /// From GlobalMemory::kScratchAddress to the wave's share of scratch.
+  /// From AddressSpace::kScratchAddress to the wave's share of scratch.
   bool scratch_offset = false;
   /// How many of v0, v1 and v2 hold the work-item id.
   uint32_t item_id_dimensions = 1;

@@ -54,7 +54,7 @@ uint32_t usable_cores() {
 
 class Execution::Engine {
  public:
-  Engine(Dispatch dispatch, const GlobalMemory& memory, Gds& gds, std::vector<Observer*> observers)
+  Engine(Dispatch dispatch, const AddressSpace& memory, Gds& gds, std::vector<Observer*> observers)
       : launch(std::move(dispatch), memory, gds, std::move(observers)) {
     ComputeUnit::Share share{.units = launch.dispatch.compute_units,
                              .total_groups = launch.dispatch.total_groups(),
@@ -134,7 +134,7 @@ class Execution::Engine {
   void select_next_unit() { current_unit = current_unit + 1 == units.size() ? 0 : current_unit + 1; }
 };
 
-Execution::Execution(Dispatch dispatch, const GlobalMemory& memory, Gds& gds,
+Execution::Execution(Dispatch dispatch, const AddressSpace& memory, Gds& gds,
                      std::vector<Observer*> observers)
     : engine_(std::make_unique<Engine>(std::move(dispatch), memory, gds, std::move(observers))) {}
 

@@ -9,8 +9,8 @@
 
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/observer.hpp"
+#include "emu/state/address_space.hpp"
 #include "emu/state/data_share.hpp"
-#include "emu/state/global_memory.hpp"
 #include "emu/state/workgroup.hpp"
 
 namespace gcn::emu {
@@ -40,7 +40,7 @@ struct Snapshot;
 class Execution {
  public:
   /// The dispatch must fit (see why_never_fits). Memory, GDS and observers must outlive the execution.
-  Execution(Dispatch dispatch, const GlobalMemory& memory, Gds& gds, std::vector<Observer*> observers = {});
+  Execution(Dispatch dispatch, const AddressSpace& memory, Gds& gds, std::vector<Observer*> observers = {});
   ~Execution();
 
   /// Runs to the end, to a fault, or to a pause, after which it may be called again. It pauses by itself

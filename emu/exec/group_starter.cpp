@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "emu/state/address_space.hpp"
 #include "emu/state/garbage_rows.hpp"
-#include "emu/state/global_memory.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -110,7 +110,7 @@ inline void GroupStarter::place(Wave& wave, uint32_t index, const Residency& res
   // The offset must fit an SGPR. Where it wraps, waves share addresses, but never storage.
   const uint32_t in_device = residency.compute_unit * groups_per_unit_ * waves_per_group_ + in_unit;
   const uint32_t offset = dispatch_.registers.scratch_offset ? (in_device * scratch_bytes_) & 0x7fffffff : 0;
-  wave.scratch.reset(GlobalMemory::kScratchAddress + offset, scratch_bytes_, garbage_key);
+  wave.scratch.reset(AddressSpace::kScratchAddress + offset, scratch_bytes_, garbage_key);
 }
 
 inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const {
@@ -136,7 +136,7 @@ inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint6
   }
   if (initial.group_info) *next++ = wave.waves_in_group | (wave.index == 0 ? 1U << 31 : 0);
   if (initial.scratch_offset)
-    *next = static_cast<uint32_t>(wave.scratch.address() - GlobalMemory::kScratchAddress);
+    *next = static_cast<uint32_t>(wave.scratch.address() - AddressSpace::kScratchAddress);
 }
 
 inline void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids,

@@ -42,7 +42,7 @@ struct Predecoded : jit::EntryPoint {
 /// Each host thread has its own, and needs no lock.
 class Predecoder final : public jit::GuestCode {
  public:
-  Predecoder(const StepSettings& settings, const GlobalMemory& memory, uint64_t end_of_code,
+  Predecoder(const StepSettings& settings, const AddressSpace& memory, uint64_t end_of_code,
              std::span<Observer* const> observers)
       : settings_(settings), memory_(memory), end_of_code_(end_of_code), observers_(observers) {}
 
@@ -68,7 +68,7 @@ class Predecoder final : public jit::GuestCode {
   void subscribe(Predecoded& entry) const;
 
   const StepSettings& settings_;
-  const GlobalMemory& memory_;
+  const AddressSpace& memory_;
   uint64_t end_of_code_;
   std::span<Observer* const> observers_;
   std::deque<Predecoded> entries_;

@@ -34,7 +34,7 @@ bool pass_to_later_wave(Workgroup& group) {
 
 }  // namespace
 
-WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const GlobalMemory& memory,
+WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const AddressSpace& memory,
                        Gds& gds, std::span<Observer* const> observers)
     : key_(key_of(dispatch)),
       settings_(settings),

@@ -20,7 +20,7 @@ namespace gcn::emu {
 /// backwards with no instructions left in its turn: every way of running follows this one rule.
 class WaveRunner final : AccessListener {
  public:
-  WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const GlobalMemory& memory, Gds& gds,
+  WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const AddressSpace& memory, Gds& gds,
              std::span<Observer* const> observers);
 
   /// Whether what it has decoded and compiled holds for this launch too.

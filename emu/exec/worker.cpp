@@ -13,17 +13,13 @@ namespace {
 constexpr uint64_t kGroupsBeforeAnalysis = 256;
 
 /// A turn ends at a jump backwards, so it overruns by at most one pass through all the code.
-uint64_t longest_turn_in(const GlobalMemory& memory) {
-  uint64_t instructions = kWaveTurn;
-  for (const Region* region : memory.regions()) {
-    if (region->permission == Permission::code) instructions += region->size / sizeof(uint32_t);
-  }
-  return instructions;
+uint64_t longest_turn_in(const AddressSpace& memory) {
+  return kWaveTurn + memory.code_bytes() / sizeof(uint32_t);
 }
 
 }  // namespace
 
-SharedLaunch::SharedLaunch(Dispatch launch, const GlobalMemory& global, Gds& data_share,
+SharedLaunch::SharedLaunch(Dispatch launch, const AddressSpace& global, Gds& data_share,
                            std::vector<Observer*> tools)
     : dispatch(std::move(launch)),
       occupancy(occupancy_of(dispatch.target, dispatch.demand())),

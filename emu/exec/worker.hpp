@@ -16,13 +16,13 @@ namespace gcn::emu {
 
 /// What the host threads of one launch have in common.
 struct SharedLaunch {
-  SharedLaunch(Dispatch launch, const GlobalMemory& global, Gds& data_share, std::vector<Observer*> tools);
+  SharedLaunch(Dispatch launch, const AddressSpace& global, Gds& data_share, std::vector<Observer*> tools);
 
   const Dispatch dispatch;
   const Occupancy occupancy;
   const StepSettings settings;
   const GroupStarter starter;
-  const GlobalMemory& memory;
+  const AddressSpace& memory;
   Gds& gds;
   const std::vector<Observer*> observers;
   /// No turn of a wave has more instructions than this.

@@ -86,9 +86,7 @@ struct Frame {
   /// Copied from the surroundings for each turn.
   std::byte* lds = nullptr;
   uint64_t lds_size = 0;
-  /// Copied when global memory has changed.
-  const Region* regions = nullptr;
-  uint64_t region_count = 0;
+  const Region* const* region_hints = nullptr;
   /// Set before each loop that needs it.
   uint64_t lds_size_under_m0 = 0;
   /// From the VGPRs to the private memory that a loop uses.

@@ -95,7 +95,7 @@ void FusedLoad::remember_buffer(const Wave& wave, Frame& frame, unsigned lane) c
   const uint64_t address = (uint64_t{high} << 32) + addresses_[0][lane] + transfer_.offset +
                            transfer_.scalar_offset_of(wave) +
                            (transfer_.has_base ? wave.sgpr_pair(transfer_.base) : 0);
-  if (const Region* region = frame.surroundings->memory->region_in_slot_of(address))
+  if (const Region* region = frame.surroundings->memory->region_at(address))
     frame.recent_buffers[recent_buffer_] = RecentBuffer::of(*region, high, host_.bytes());
 }
 

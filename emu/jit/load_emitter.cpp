@@ -32,12 +32,14 @@ void add_scalar_parts(x86::Assembler& a, const Transfer& transfer, uint32_t disp
 /// From an address in rax to its region, and in rax where `bytes` bytes from there end within the region.
 void find_region(x86::Assembler& a, uint32_t bytes, const asmjit::Label& none) {
   a.mov(kRegion, x86::rax);
-  a.shr(kRegion, GlobalMemory::kSlotBits);
-  a.cmp(kRegion, qword_of_frame(offsetof(Frame, region_count)));
-  a.jae(none);
-  a.imul(kRegion, kRegion, sizeof(Region));
-  a.add(kRegion, qword_of_frame(offsetof(Frame, regions)));
+  a.shr(kRegion, AddressSpace::kHintShift);
+  a.and_(kRegion, AddressSpace::kHints - 1);
+  a.shl(kRegion, 3);
+  a.add(kRegion, qword_of_frame(offsetof(Frame, region_hints)));
+  a.mov(kRegion, x86::qword_ptr(kRegion));
   a.sub(x86::rax, qword_of_region(offsetof(Region, address)));
+  a.cmp(x86::rax, qword_of_region(offsetof(Region, size)));
+  a.jae(none);
   a.add(x86::rax, bytes);
 }
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "emu/state/global_memory.hpp"
+#include "emu/state/address_space.hpp"
 #include "emu/state/workgroup.hpp"
 
 namespace gcn::emu::jit {
@@ -31,8 +31,10 @@ struct RecentBuffer {
   }
 };
 
-/// The same for an address that goes by rows. A buffer starts where the low dword is 0.
+/// The same for an address that goes by rows.
 struct RowBuffer {
+  /// The address of `bytes`: the first of the buffer that has this high dword.
+  uint32_t low = 0;
   uint32_t high = 0;
   /// A row fits at each offset below this.
   uint32_t starts = 0;

@@ -8,10 +8,11 @@ namespace gcn::emu::jit {
 
 /// What one row version does when a test fails.
 struct RowMisses {
-  /// A global address, and where the frame has the high dwords of its rows.
+  /// A global address, and where the frame has the high dwords and the offsets of its rows.
   struct Address {
     size_t buffer;
     size_t high_slot;
+    size_t offset_slot;
     uint32_t bytes_needed;
     bool stores;
   };

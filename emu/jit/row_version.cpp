@@ -170,7 +170,10 @@ class RowVersion::Emitter {
       starts = p.apply(Inst::kIdVpmaxsd, {p.subtract(size, p.dwords(address.bytes_needed() - 1)), zero});
     } else {
       const size_t buffer = out_.storage.buffers++;
-      misses_.addresses.push_back({buffer, keep_lead(high), address.bytes_needed(), address.stores});
+      low = p.subtract(low, p.leaf(Form::frame_dword, field_of_buffer(buffer, offsetof(RowBuffer, low))));
+      misses_.addresses.push_back({buffer, keep_lead(high),
+                                   keep_lead(p.bit_and(low, p.bit_not(idle_rows(p)))), address.bytes_needed(),
+                                   address.stores});
       require_zero(
           p.bit_xor(high, p.leaf(Form::frame_dword, field_of_buffer(buffer, offsetof(RowBuffer, high)))));
       starts = p.leaf(Form::frame_dword, field_of_buffer(buffer, offsetof(RowBuffer, starts)));

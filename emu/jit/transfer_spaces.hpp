@@ -62,8 +62,10 @@ struct InGlobalMemory {
     if (kDescriptor || !kWideAddress)
       origin += wave.sgpr[transfer.base] + (uint64_t{wave.sgpr[transfer.base + 1]} << 32);
     if constexpr (kWideAddress) origin += uint64_t{address[1][first]} << 32;
-    const Region* region = surroundings.memory->region_in_slot_of(origin + address[0][first]);
-    if (region == nullptr || (stores && region->writable_begin != 0)) return nullptr;
+    const Region* region = surroundings.memory->region_at(origin + address[0][first]);
+    if (region == nullptr || (stores && region->writable_begin != 0) ||
+        (region->address & transfer.alignment) != 0)
+      return nullptr;
     return set_bounds(bounds, region->bytes, region->size, static_cast<int64_t>(origin - region->address),
                       transfer)
                ? address

@@ -114,10 +114,9 @@ class X86Jit final : public Jit {
     return *stopped_at;
   }
 
-  [[gnu::noinline]] void take_in(const GlobalMemory& memory) {
+  [[gnu::noinline]] void take_in(const AddressSpace& memory) {
     memory_version_ = memory.version();
-    frame_.regions = memory.slots().data();
-    frame_.region_count = memory.slots().size();
+    frame_.region_hints = memory.hints();
     std::fill_n(frame_.recent_buffers.begin(), context_.recent_buffers, RecentBuffer());
     std::fill_n(frame_.scalar_loads.begin(), context_.scalar_loads, RecentScalarLoad());
     std::fill_n(frame_.row_buffers.begin(), context_.rows.buffers, RowBuffer());
@@ -163,7 +162,7 @@ class X86Jit final : public Jit {
   BlockContext context_;
   bool works_ = true;
   Enter enter_ = nullptr;
-  uint64_t memory_version_ = 0;
+  uint64_t memory_version_ = UINT64_MAX;
   Frame frame_;
 };
 

@@ -113,7 +113,7 @@ TypedArgument npy_buffer(Device& device, const std::filesystem::path& path, std:
 }
 
 TypedArgument raw_buffer(Device& device, const std::filesystem::path& path, ElementType type) {
-  const std::vector<uint8_t> bytes = read_file(path, GlobalMemory::kMaxRegionBytes);
+  const std::vector<uint8_t> bytes = read_file(path, Values::kMaxBytes);
   if (bytes.size() % size_of(type) != 0) {
     throw InputError(
         fmt::format("the file's {} bytes are no whole number of {}", bytes.size(), name_of(type)));
@@ -138,7 +138,7 @@ TypedArgument buffer_argument(std::string_view text, Device& device, const std::
     }
     throw InputError(fmt::format("'{}' is neither a count, such as 1024, nor a file that exists", rest));
   }
-  const uint64_t elements = parse_unsigned(count, 0, GlobalMemory::kMaxRegionBytes / size_of(type));
+  const uint64_t elements = parse_unsigned(count, 0, Values::kMaxBytes / size_of(type));
   auto buffer = std::make_shared<Buffer>(device, elements * size_of(type), "a buffer");
   fill_buffer(*buffer, type, to_lower(trim(fill)), seed);
   return {Argument::of_buffer(std::move(buffer)), type};

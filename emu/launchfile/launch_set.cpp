@@ -139,7 +139,7 @@ TypedArgument LaunchSet::make_buffer(const std::string& spec, const std::string&
   if (typed.argument.kind != Argument::Kind::buffer || !typed.argument.buffer) {
     throw InputError(fmt::format("'{}' needs a buffer, such as \"buf:f32:64\", not '{}'", name, spec));
   }
-  device_.memory().rename(typed.argument.buffer->address(), fmt::format("the buffer '{}'", name));
+  device_.memory().rename(typed.argument.buffer->whole().address(), fmt::format("the buffer '{}'", name));
   return typed;
 }
 

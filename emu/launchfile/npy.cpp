@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "emu/state/global_memory.hpp"
 #include "isa/support/bytes.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
@@ -58,7 +57,7 @@ ElementType type_of_descriptor(std::string_view descriptor) {
 std::vector<uint64_t> shape_in(std::string_view header) {
   std::vector<uint64_t> shape;
   for (const std::string_view extent : split(enclosed(header_value(header, "shape"), ')'), ',')) {
-    if (!trim(extent).empty()) shape.push_back(parse_unsigned(extent, 0, GlobalMemory::kMaxRegionBytes));
+    if (!trim(extent).empty()) shape.push_back(parse_unsigned(extent, 0, Values::kMaxBytes));
   }
   return shape;
 }
@@ -105,7 +104,7 @@ NpyArray parse_npy(std::span<const uint8_t> bytes) {
 }
 
 NpyArray read_npy(const std::filesystem::path& path) {
-  const std::vector<uint8_t> bytes = read_file(path, GlobalMemory::kMaxRegionBytes);
+  const std::vector<uint8_t> bytes = read_file(path, Values::kMaxBytes);
   try {
     return parse_npy(bytes);
   } catch (const InputError& error) {

@@ -41,7 +41,7 @@ std::vector<Option> Settings::options() {
       all.end(),
       {
           {"--global-mem", "BYTES", "The memory that the device reports; a buffer may take a quarter",
-           set_number(global_memory, uint64_t{1} << 20, 4 * emu::GlobalMemory::kMaxRegionBytes)},
+           set_number(global_memory, uint64_t{1} << 20, emu::AddressSpace::kMaxRegionBytes)},
           {"--max-group-items", "N", "The largest workgroup that the device reports; default 256",
            set_number(max_group_items, 1, emu::kMaxGroupItems)},
           {"--pad-buffers", "BYTES", "Let kernels run this far past a buffer, as a card often does",

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "emu/state/global_memory.hpp"
+#include "emu/state/address_space.hpp"
 
 namespace gcn::profile {
 
@@ -45,9 +45,16 @@ const isa::Symbol* BufferMap::variable_at(uint64_t address) const {
   return next != variables_by_end_.end() && next->second->address <= offset ? next->second : nullptr;
 }
 
+const emu::Region* BufferMap::region_at(uint64_t address) const {
+  const emu::AddressSpace& memory = module_.device().memory();
+  const emu::Region* live = memory.region_at(address);
+  return live != nullptr ? live : memory.freed_at(address);
+}
+
 uint64_t BufferMap::start_of(uint64_t address) const {
   if (const isa::Symbol* variable = variable_at(address)) return module_.to_guest(variable->address);
-  return emu::GlobalMemory::slot_of(address) << emu::GlobalMemory::kSlotBits;
+  const emu::Region* region = region_at(address);
+  return region != nullptr ? region->address : address;
 }
 
 void GroupTraffic::count_bytes(const emu::Access& access) {
@@ -85,7 +92,7 @@ std::map<uint64_t, BufferProfile> GroupTraffic::by_buffer() const {
     if (map_.may_hold_variables(line)) {
       for (unsigned byte = 0; byte < kCacheLineBytes; ++byte) add(line + byte, use, uint64_t{1} << byte);
     } else {
-      add(line, use, UINT64_MAX);
+      add(line + std::countr_zero(use.touched), use, UINT64_MAX);
     }
   }
   return buffers;

@@ -38,6 +38,8 @@ class BufferMap {
  public:
   explicit BufferMap(const emu::Module& module);
 
+  /// It may have been freed since the kernel touched it. Null if that was long ago.
+  const emu::Region* region_at(uint64_t address) const;
   /// The address at which the variable, or else the region, begins.
   uint64_t start_of(uint64_t address) const;
   /// Null if `address` is in none.

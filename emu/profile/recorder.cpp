@@ -124,12 +124,12 @@ bool Recorder::is_users_memory(const emu::Region& region) const {
 
 void Recorder::add_buffers(const GroupTraffic& traffic) {
   for (const auto& [start, use] : traffic.by_buffer()) {
-    const emu::Region& region = *launch_.device().memory().region_in_slot_of(start);
-    if (!is_users_memory(region)) continue;
+    const emu::Region* region = buffer_map_.region_at(start);
+    if (region == nullptr || !is_users_memory(*region)) continue;
     const isa::Symbol* variable = buffer_map_.variable_at(start);
     BufferProfile& buffer =
-        profile_.buffers[variable != nullptr ? "variable '" + variable->name + "'" : region.name];
-    buffer.size = std::max(buffer.size, variable != nullptr ? variable->size : region.size);
+        profile_.buffers[variable != nullptr ? "variable '" + variable->name + "'" : region->name];
+    buffer.size = std::max(buffer.size, variable != nullptr ? variable->size : region->size);
     ++buffer.workgroups;
     buffer.bytes_read += use.bytes_read;
     buffer.bytes_written += use.bytes_written;

@@ -40,6 +40,9 @@ struct Element {
 };
 
 struct Values {
+  /// The most that a file or an argument spec may give.
+  static constexpr uint64_t kMaxBytes = uint64_t{1} << 32;
+
   ElementType type = ElementType::u32;
   std::vector<std::byte> bytes;
 

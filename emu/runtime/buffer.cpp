@@ -1,52 +1,45 @@
 #include "emu/runtime/buffer.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
+#include "emu/runtime/host_storage.hpp"
 #include "isa/support/error.hpp"
 
 namespace gcn::emu {
-namespace {
 
-/// That of OpenCL's widest type, since hosts are handed pointers into a buffer.
-constexpr size_t kHostAlignment = 128;
-
-/// Scattered and strided accesses otherwise spend most of their time in the host's page tables.
-void ask_for_huge_pages(std::span<std::byte> bytes) {
-  constexpr size_t kHugePage = size_t{2} << 20;
-  void* start = bytes.data();
-  size_t size = bytes.size();
-  if (std::align(kHugePage, kHugePage, start, size) != nullptr)
-    madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
+Buffer::Buffer(Device& device, uint64_t size, std::string name, Permission permission, Arena arena)
+    : device_(device), initialised_(size) {
+  if (arena == Arena::host_visible) {
+    storage_ = allocate_host_visible_storage(size, device.memory());
+    address_ = At::host_address_of(storage_.get()).address;
+  } else {
+    address_ = device.memory().find_room(size, arena);
+    storage_ = allocate_storage(size, address_);
+  }
+  map({storage_.get(), size}, std::move(name), permission);
 }
 
-}  // namespace
-
-Buffer::Buffer(Device& device, uint64_t size, std::string name, Permission permission)
-    : device_(device), initialised_(size) {
-  if (size > GlobalMemory::kMaxRegionBytes) {
-    throw InputError(fmt::format("a buffer of {} bytes is too large; the limit is {}", size,
-                                 GlobalMemory::kMaxRegionBytes));
-  }
-  // Unlike new, calloc leaves the pages of a large block untouched.
-  size_t space = size + kHostAlignment;
-  void* start = std::calloc(space, 1);
-  if (start == nullptr) throw InputError(fmt::format("out of host memory for a buffer of {} bytes", size));
-  storage_.reset(start, std::free);
-  bytes_ = {static_cast<std::byte*>(std::align(kHostAlignment, size, start, space)), size};
-  ask_for_huge_pages(bytes_);
-  map(std::move(name), permission);
+Buffer::Buffer(Device& device, At place, uint64_t size, std::string name, Permission permission)
+    : device_(device),
+      storage_(allocate_storage(size, place.address)),
+      address_(place.address),
+      initialised_(size) {
+  map({storage_.get(), size}, std::move(name), permission);
 }
 
 Buffer::Buffer(Device& device, std::span<std::byte> host_memory, std::string name, Permission permission)
-    : device_(device), bytes_(host_memory), initialised_(host_memory.size()) {
-  initialised_.insert(0, size());
-  map(std::move(name), permission);
+    : Buffer(device, At{device.memory().find_room(host_memory.size())}, host_memory, std::move(name),
+             permission) {}
+
+Buffer::Buffer(Device& device, At place, std::span<std::byte> host_memory, std::string name,
+               Permission permission)
+    : device_(device), address_(place.address), initialised_(host_memory.size()) {
+  initialised_.insert(0, host_memory.size());
+  map(host_memory, std::move(name), permission);
 }
 
 Buffer::Buffer(std::shared_ptr<Buffer> parent, uint64_t offset, uint64_t size)
@@ -57,13 +50,14 @@ Buffer::Buffer(std::shared_ptr<Buffer> parent, uint64_t offset, uint64_t size)
 
 Buffer::~Buffer() {
   if (parent_) return;
-  device_.buffers_by_slot_.erase(GlobalMemory::slot_of(address_));
+  device_.buffers_.erase(address_);
   device_.memory().unmap(address_);
 }
 
-void Buffer::map(std::string name, Permission permission) {
-  address_ = device_.memory().map(bytes_.data(), size(), std::move(name), permission);
-  device_.buffers_by_slot_[GlobalMemory::slot_of(address_)] = this;
+void Buffer::map(std::span<std::byte> bytes, std::string name, Permission permission) {
+  bytes_ = bytes;
+  device_.memory().map_at(address_, bytes.data(), bytes.size(), std::move(name), permission);
+  device_.buffers_[address_] = this;
 }
 
 std::span<std::byte> Buffer::part(uint64_t offset, uint64_t count) const {

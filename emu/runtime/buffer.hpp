@@ -11,13 +11,27 @@
 
 namespace gcn::emu {
 
-/// Global memory of a device. The constructors throw InputError past GlobalMemory::kMaxRegionBytes.
+/// Global memory of a device. The constructors throw InputError past AddressSpace::kMaxRegionBytes, when the
+/// host has no memory left, and for a place that overlaps another buffer.
 class Buffer {
  public:
+  /// A guest address that the caller chooses. It need not be aligned.
+  struct At {
+    uint64_t address;
+
+    static At host_address_of(const void* pointer) { return {reinterpret_cast<uintptr_t>(pointer)}; }
+  };
+
   /// Zeros that take host memory only once they are touched. None of them counts as initialised.
-  Buffer(Device& device, uint64_t size, std::string name, Permission permission = Permission::read_write);
+  /// In Arena::host_visible, `address()` is a pointer to `bytes()` for the host too.
+  Buffer(Device& device, uint64_t size, std::string name, Permission permission = Permission::read_write,
+         Arena arena = Arena::buffers);
+  Buffer(Device& device, At place, uint64_t size, std::string name,
+         Permission permission = Permission::read_write);
   /// Over the caller's memory, which must outlive it. All of it counts as initialised.
   Buffer(Device& device, std::span<std::byte> host_memory, std::string name,
+         Permission permission = Permission::read_write);
+  Buffer(Device& device, At place, std::span<std::byte> host_memory, std::string name,
          Permission permission = Permission::read_write);
   /// A sub-buffer: a part of `parent`, at the same guest addresses.
   Buffer(std::shared_ptr<Buffer> parent, uint64_t offset, uint64_t size);
@@ -47,12 +61,12 @@ class Buffer {
   const ByteSet& initialised() const { return whole().initialised_; }
 
  private:
-  void map(std::string name, Permission permission);
+  void map(std::span<std::byte> bytes, std::string name, Permission permission);
 
   Device& device_;
   std::shared_ptr<Buffer> parent_;
   /// Null over the caller's memory.
-  std::shared_ptr<void> storage_;
+  std::shared_ptr<std::byte> storage_;
   std::span<std::byte> bytes_;
   uint64_t address_ = 0;
   ByteSet initialised_;

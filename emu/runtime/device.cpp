@@ -46,8 +46,9 @@ uint32_t Device::max_group_lds() const {
 }
 
 Buffer* Device::buffer_at(uint64_t address) const {
-  const auto found = buffers_by_slot_.find(GlobalMemory::slot_of(address));
-  return found == buffers_by_slot_.end() ? nullptr : found->second;
+  const Region* region = memory_.region_at(address);
+  const auto found = region != nullptr ? buffers_.find(region->address) : buffers_.end();
+  return found == buffers_.end() ? nullptr : found->second;
 }
 
 uint64_t Device::count_dispatch() { return derive_garbage_key(settings_.seed, dispatch_count_++); }

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 
 #include "emu/exec/dispatch.hpp"
+#include "emu/state/address_space.hpp"
 #include "emu/state/data_share.hpp"
-#include "emu/state/global_memory.hpp"
 #include "isa/codec/target.hpp"
 
 namespace gcn::emu {
@@ -28,7 +28,7 @@ struct DeviceSettings {
 };
 
 /// One emulated GPU. It must outlive its buffers, modules and launches.
-/// It has no lock: while a launch runs, none of them may be made or destroyed.
+/// It has no lock: none of them may be made or destroyed during a time slice of a launch.
 class Device {
  public:
   /// Throws InputError for a setting that the chip cannot have, or a bad GCN_SIMD or GCN_JIT.
@@ -41,11 +41,11 @@ class Device {
   uint32_t compute_units() const { return blank_.compute_units; }
   uint32_t max_group_lds() const;
 
-  GlobalMemory& memory() { return memory_; }
-  const GlobalMemory& memory() const { return memory_; }
+  AddressSpace& memory() { return memory_; }
+  const AddressSpace& memory() const { return memory_; }
   Gds& gds() { return *gds_; }
 
-  /// The buffer at or just before a guest address; never a sub-buffer. Null for code and for no buffer.
+  /// The buffer that holds a guest address; never a sub-buffer. Null for code and for no buffer.
   Buffer* buffer_at(uint64_t address) const;
 
   /// A dispatch with this device's part filled in.
@@ -61,9 +61,10 @@ class Device {
 
   DeviceSettings settings_;
   Dispatch blank_;
-  GlobalMemory memory_;
+  AddressSpace memory_;
   std::unique_ptr<Gds> gds_;
-  std::map<size_t, Buffer*> buffers_by_slot_;
+  /// By the address at which they begin.
+  std::unordered_map<uint64_t, Buffer*> buffers_;
   uint64_t dispatch_count_ = 0;
 };
 

@@ -98,7 +98,7 @@ std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addre
   if (descriptor.get(kd::kPrivateSegmentBuffer) != 0) {
     // The wave's own share is the limit, so the descriptor sets none.
     const auto words =
-        BufferDescriptor::for_scratch(GlobalMemory::kScratchAddress, UINT32_MAX).encode(target);
+        BufferDescriptor::for_scratch(AddressSpace::kScratchAddress, UINT32_MAX).encode(target);
     sgprs.assign(words.begin(), words.end());
   }
   add_pair(kd::kDispatchPtr, addresses.packet);
@@ -107,7 +107,7 @@ std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addre
   add_pair(kd::kDispatchId, launch.device().dispatch_count() - 1);
   // Before gfx9: an offset from the start of scratch, then the size per work-item.
   add_pair(kd::kFlatScratchInit, target.scratch_abi == isa::ScratchAbi::pointer
-                                     ? GlobalMemory::kScratchAddress
+                                     ? AddressSpace::kScratchAddress
                                      : uint64_t{private_bytes} << 32);
   if (descriptor.get(kd::kPrivateSegmentSize) != 0) sgprs.push_back(private_bytes);
   sgprs.resize(descriptor.get(kd::kUserSgprCount));

@@ -21,6 +21,8 @@ constexpr uint32_t kDynamicStackBytes = 16 * 1024;
 FindingKind finding_kind_of(FaultKind kind) {
   switch (kind) {
     case FaultKind::global_out_of_range: return FindingKind::global_out_of_range;
+    case FaultKind::use_after_free: return FindingKind::use_after_free;
+    case FaultKind::deadlock: return FindingKind::deadlock;
     case FaultKind::stack_overflow: return FindingKind::private_out_of_range;
     case FaultKind::trap: return FindingKind::trap;
     case FaultKind::step_limit: return FindingKind::step_limit;
@@ -43,7 +45,7 @@ void describe_kernel(Dispatch& dispatch, const Module& module, const isa::Kernel
 
 std::unique_ptr<Buffer> host_written_buffer(Device& device, size_t size, std::string name,
                                             Permission permission) {
-  auto buffer = std::make_unique<Buffer>(device, size, std::move(name), permission);
+  auto buffer = std::make_unique<Buffer>(device, size, std::move(name), permission, Arena::runtime);
   buffer->mark_initialised(0, size);
   return buffer;
 }
@@ -135,7 +137,8 @@ std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
     const Buffer* buffer = placed.argument.buffer.get();
     if (buffer == nullptr) continue;
     const bool is_whole = buffer->size() == buffer->whole().size();
-    device().memory().rename(buffer->address(), (is_whole ? "" : "the allocation of ") + placed.label);
+    device().memory().rename(buffer->whole().address(),
+                             (is_whole ? "" : "the allocation of ") + placed.label);
   }
   started_ = std::chrono::steady_clock::now();
   tools_.assign(tools.begin(), tools.end());
@@ -223,7 +226,9 @@ Finding Launch::to_finding(const Fault& fault) const {
                   .program = program().name(),
                   .kernel = kernel_.name,
                   .is_fatal = true};
-  for (const Place& place : fault.places) finding.places.push_back(locate(place));
+  for (size_t index = 0; index < fault.places.size(); ++index)
+    finding.places.push_back(
+        locate(fault.places[index], index < fault.roles.size() ? fault.roles[index] : ""));
   return finding;
 }
 

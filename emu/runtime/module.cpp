@@ -40,7 +40,7 @@ std::vector<const isa::Kernel*> kernels_of_kind(const isa::CodeObject& object, s
 
 }  // namespace
 
-Module::Module(Device& device, std::shared_ptr<const Program> program)
+Module::Module(Device& device, std::shared_ptr<const Program> program, std::optional<uint64_t> address)
     : device_(device), program_(std::move(program)) {
   const isa::CodeObject& object = program_->object();
   if (object.target().name != device.target().name) {
@@ -48,9 +48,10 @@ Module::Module(Device& device, std::shared_ptr<const Program> program)
                                  object.target().name, device.target().name));
   }
   image_.resize(round_up(object.image_size(), kImagePadding));
-  base_ = device.memory().map(reinterpret_cast<std::byte*>(image_.data()), image_.size(),
-                              "the code and constants of " + program_->name(), Permission::code,
-                              writable_begin_of(object));
+  base_ = address ? *address : device.memory().find_room(image_.size(), Arena::runtime);
+  device.memory().map_at(base_, reinterpret_cast<std::byte*>(image_.data()), image_.size(),
+                         "the code and constants of " + program_->name(), Permission::code,
+                         writable_begin_of(object));
   try {
     const std::vector<uint8_t> loaded = object.load(base_);
     std::copy(loaded.begin(), loaded.end(), image_.begin());

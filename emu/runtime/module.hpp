@@ -17,7 +17,9 @@ namespace gcn::emu {
 class Module {
  public:
   /// Throws InputError if the program is for another target, or needs a symbol that it lacks.
-  Module(Device& device, std::shared_ptr<const Program> program);
+  /// `address` is for one that must lie where it did in another run.
+  Module(Device& device, std::shared_ptr<const Program> program,
+         std::optional<uint64_t> address = std::nullopt);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module();

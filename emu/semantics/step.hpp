@@ -7,9 +7,9 @@
 #include <span>
 #include <string>
 
+#include "emu/state/address_space.hpp"
 #include "emu/state/data_share.hpp"
 #include "emu/state/fault.hpp"
-#include "emu/state/global_memory.hpp"
 #include "emu/state/host_simd.hpp"
 #include "emu/state/wave.hpp"
 #include "isa/codec/instruction.hpp"
@@ -33,7 +33,7 @@ struct StepSettings {
   uint32_t agprs = 0;
 
   /// `first` is numbered as in isa/codec/registers.hpp, so these may be AGPRs.
-  bool has_vector_registers(uint32_t first, uint32_t count) const {
+  bool has_vector_registers(uint64_t first, uint32_t count) const {
     return first + count <= (first < isa::kFirstAgpr ? vgprs : isa::kFirstAgpr + agprs);
   }
   /// The size of Wave::vgpr.
@@ -53,7 +53,7 @@ class AccessListener {
 struct Surroundings {
   /// The window of the wave's workgroup.
   std::span<std::byte> lds;
-  const GlobalMemory* memory = nullptr;
+  const AddressSpace* memory = nullptr;
   Gds* gds = nullptr;
   /// Null unless a tool watches this instruction.
   AccessListener* listener = nullptr;

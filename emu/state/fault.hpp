@@ -20,7 +20,15 @@ struct Place {
   LaneMask lanes = 0;
 };
 
-enum class FaultKind : uint8_t { global_out_of_range, stack_overflow, trap, illegal_instruction, step_limit };
+enum class FaultKind : uint8_t {
+  global_out_of_range,
+  use_after_free,
+  stack_overflow,
+  trap,
+  illegal_instruction,
+  step_limit,
+  deadlock
+};
 
 /// What ended a launch early. The runtime adds source lines and work-item ids from the places.
 struct Fault {
@@ -28,6 +36,8 @@ struct Fault {
   std::string message;
   /// The wave at fault; for a step limit, the waves that were running.
   std::vector<Place> places;
+  /// What each place is to the fault. It may be empty.
+  std::vector<std::string> roles{};
 };
 
 }  // namespace gcn::emu

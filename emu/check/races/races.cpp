@@ -90,7 +90,7 @@ class RaceCheck::Arrival final : public Visitor {
 
   const std::byte* memory_at(uint64_t address) const {
     if (access_.space == Space::lds) return &moment_.now.lds[address];
-    return launch().device().memory().region_in_slot_of(address)->host(address);
+    return launch().device().memory().region_at(address)->host(address);
   }
 
   /// Which bytes of a store differ from those in memory.
@@ -242,7 +242,7 @@ void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, Visitor
 
 void RaceCheck::visit_global(const Footprint& footprint, Visitor& visitor) {
   for (const Piece& piece : footprint.pieces) {
-    BufferHistory& buffer = buffer_at(piece.line * kLineBytes);
+    BufferHistory& buffer = buffer_of_line(piece.line);
     if (buffer.log.is_open()) close_log(buffer);
     // The histories of scattered lines are fetched side by side.
     const LineHistory& line = buffer.lines[piece.line - buffer.first_line];
@@ -252,18 +252,20 @@ void RaceCheck::visit_global(const Footprint& footprint, Visitor& visitor) {
   for (const Piece& piece : footprint.pieces) global_history_.visit(global_line(piece.line), piece, visitor);
 }
 
-RaceCheck::BufferHistory& RaceCheck::meet_buffer(uint64_t address) {
-  const size_t slot = emu::GlobalMemory::slot_of(address);
-  if (slot >= buffers_.size()) buffers_.resize(slot + 1);
-  BufferHistory& buffer = *(buffers_[slot] = std::make_unique<BufferHistory>());
-  const emu::Region& region = *reporter_.launch().device().memory().region_in_slot_of(address);
+void RaceCheck::begin_history(const emu::Region& region, BufferHistory& buffer) {
   buffer.first_line = region.address / kLineBytes;
-  buffer.log.open(region.address, log_bytes_for(region.size));
-  return buffer;
+  // A log has offsets of 32 bits, and must own its first line.
+  if (region.address % kLineBytes == 0 && region.size <= UINT32_MAX)
+    buffer.log.open(region.address, log_bytes_for(region.size));
+}
+
+RaceCheck::BufferHistory& RaceCheck::buffer_of_line(uint64_t line) {
+  const emu::Region* region = memory_.region_at(line * kLineBytes);
+  return history_of(region != nullptr ? *region : *memory_.first_overlap(line * kLineBytes, kLineBytes));
 }
 
 LineHistory& RaceCheck::global_line(uint64_t line) {
-  BufferHistory& buffer = buffer_at(line * kLineBytes);
+  BufferHistory& buffer = buffer_of_line(line);
   return buffer.lines[line - buffer.first_line];
 }
 

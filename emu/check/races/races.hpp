@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "emu/check/footprint.hpp"
@@ -10,6 +9,7 @@
 #include "emu/check/races/access_log.hpp"
 #include "emu/check/races/ordering.hpp"
 #include "emu/check/reporter.hpp"
+#include "emu/state/region_table.hpp"
 
 namespace gcn::check {
 
@@ -32,7 +32,8 @@ struct SyncRole {
 
 class RaceCheck {
  public:
-  RaceCheck(Reporter& reporter, Footprints& footprints) : reporter_(reporter), footprints_(footprints) {}
+  RaceCheck(Reporter& reporter, Footprints& footprints)
+      : reporter_(reporter), memory_(reporter.launch().device().memory()), footprints_(footprints) {}
 
   void group_begins(GroupRaces& races, const emu::Workgroup& group);
   void barrier_releases(GroupRaces& races);
@@ -56,7 +57,6 @@ class RaceCheck {
   class Arrival;
   class LateArrival;
 
-  /// Of one slot of the address space.
   struct BufferHistory {
     uint64_t first_line = 0;
     AccessLog log;
@@ -68,20 +68,22 @@ class RaceCheck {
   void visit_global(const Footprint& footprint, Visitor& visitor);
   void close_lds_log(GroupRaces& races);
   void close_log(BufferHistory& buffer);
-  BufferHistory& buffer_at(uint64_t address);
-  BufferHistory& meet_buffer(uint64_t address);
+  /// Two buffers of the host's own memory can share a line. The lower one keeps its history.
+  BufferHistory& buffer_of_line(uint64_t line);
+  BufferHistory& history_of(const emu::Region& region);
+  static void begin_history(const emu::Region& region, BufferHistory& buffer);
   LineHistory& global_line(uint64_t line);
 
   Reporter& reporter_;
+  const emu::AddressSpace& memory_;
   Footprints& footprints_;
   Ordering ordering_;
   AccessHistory global_history_;
-  std::vector<std::unique_ptr<BufferHistory>> buffers_;
+  emu::RegionTable<BufferHistory> buffers_;
 };
 
-inline RaceCheck::BufferHistory& RaceCheck::buffer_at(uint64_t address) {
-  const size_t slot = emu::GlobalMemory::slot_of(address);
-  return slot < buffers_.size() && buffers_[slot] ? *buffers_[slot] : meet_buffer(address);
+inline RaceCheck::BufferHistory& RaceCheck::history_of(const emu::Region& region) {
+  return buffers_.of(region, [&](BufferHistory& buffer) { begin_history(region, buffer); });
 }
 
 inline bool RaceCheck::put_off(SiteId site, GroupRaces& races, const WaveClock& wave, emu::Space space,
@@ -89,7 +91,8 @@ inline bool RaceCheck::put_off(SiteId site, GroupRaces& races, const WaveClock& 
                                const Arrangement& arrangement) {
   if (kind == emu::AccessKind::atomic || !may_put_off(wave)) return false;
   if (space == emu::Space::lds && races.clock.waves.size() == 1) return true;
-  AccessLog& log = space == emu::Space::lds ? races.lds_log : buffer_at(addresses.first).log;
+  AccessLog& log =
+      space == emu::Space::lds ? races.lds_log : history_of(*memory_.region_at(addresses.first)).log;
   races.clock.left_traces |= space != emu::Space::lds && log.is_open();
   return log.is_open() &&
          log.add({wave.now, races.clock.began, 0, wave.id, site, arrangement.shape, addresses.width, kind},

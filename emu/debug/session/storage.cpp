@@ -116,7 +116,7 @@ void Debuggee::write(WaveId id, unsigned lane, const Location& location, std::ve
   std::vector<std::byte> old_bytes(bytes.size());
   read(view(id), lane, location, old_bytes);
   if (place.space == Space::global &&
-      !launch_.device().memory().region_in_slot_of(place.address)->allows_store_at(place.address)) {
+      !launch_.device().memory().region_at(place.address)->allows_store_at(place.address)) {
     throw Error("{:#x} is read-only", place.address);
   }
   if (place.space == Space::pc) {

@@ -111,7 +111,7 @@ void BufferAddressing::access(MemoryPort& port, const Access& whole) const {
             ? out_of_range(whole.lanes, 0, whole.bytes)
             : out_of_range(whole.lanes, done & ~3U, std::min<uint32_t>(whole.bytes, 4));
     round_down(access, std::min(alignment_of(whole), piece));
-    GlobalMemory::is_scratch(buffer_.base) ? port.to_scratch(access) : port.to_memory(access);
+    AddressSpace::is_scratch(buffer_.base) ? port.to_scratch(access) : port.to_memory(access);
   }
 }
 

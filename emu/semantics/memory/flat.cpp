@@ -101,7 +101,7 @@ class FlatStep final : public Step {
 
   uint64_t scratch_base(const Wave& wave) const {
     if (target_.scratch_abi != isa::ScratchAbi::offset_and_size) return wave.sgpr_pair(isa::kFlatScratch);
-    return GlobalMemory::kScratchAddress + (uint64_t{wave.sgpr[isa::kFlatScratch + 1]} << 8);
+    return AddressSpace::kScratchAddress + (uint64_t{wave.sgpr[isa::kFlatScratch + 1]} << 8);
   }
 
   /// The low dword of each address counts the lane's private bytes. Those are contiguous only within a

@@ -65,14 +65,14 @@ void shift_addresses(Access& access, uint64_t distance) {
   for_each_lane_densely(access.lanes, [&](unsigned lane) { access.address[lane] += distance; });
 }
 
-const Region* region_for(const GlobalMemory& memory, const Access& access, uint64_t address) {
+const Region* region_for(const AddressSpace& memory, const Access& access, uint64_t address) {
   const Region* region = memory.find(address, access.bytes);
   return region != nullptr && (!access.writes() || region->allows_store_at(address)) ? region : nullptr;
 }
 
 HostBytes host_bytes_of(const Region& region) { return {region.bytes, region.address, true}; }
 
-std::string describe_stray_access(const GlobalMemory& memory, const Access& access) {
+std::string describe_stray_access(const AddressSpace& memory, const Access& access) {
   const uint64_t address = access.address[std::countr_zero(access.dropped.no_buffer)];
   const bool read_only = memory.find(address, access.bytes) != nullptr;
   return fmt::format("{}-byte {} at {:#x} is {}{}", access.bytes, noun_for(access.kind), address,
@@ -164,22 +164,22 @@ void MemoryPort::to_scratch(Access& access) {
 }
 
 void MemoryPort::to_private(Access& access, uint64_t base) {
-  surroundings_.memory->region_in_slot_of(base) != nullptr ? to_memory(access) : to_scratch(access);
+  surroundings_.memory->region_at(base) != nullptr ? to_memory(access) : to_scratch(access);
 }
 
 void MemoryPort::to_memory(Access& access) {
   if (access.lanes == 0 || faulted()) return;
   const AddressSpan span = survey(access, access.performed());
-  if (span.lowest >= GlobalMemory::kScratchAddress && !GlobalMemory::is_scratch(span.lowest)) {
-    const Region* region = region_for(*surroundings_.memory, access, span.lowest);
-    if (region == nullptr || !region->holds(span.highest, access.bytes))
-      return to_regions_lane_by_lane(access);
+  const Region* region = region_for(*surroundings_.memory, access, span.lowest);
+  if (region != nullptr && region->holds(span.highest, access.bytes)) {
     show(access);
     move_data(access, access.performed(), host_bytes_of(*region), wave_.mode, results_);
     return note_spin(access);
   }
+  if (span.lowest >= AddressSpace::kScratchAddress + AddressSpace::kScratchBytes)
+    return to_regions_lane_by_lane(access);
   const LaneMask in_scratch = lanes_where(
-      access.lanes, [&](unsigned lane) { return GlobalMemory::is_scratch(access.address[lane]); });
+      access.lanes, [&](unsigned lane) { return AddressSpace::is_scratch(access.address[lane]); });
   Access global = part_of(access, ~in_scratch);
   Access scratch = part_of(access, in_scratch);
   to_regions_lane_by_lane(global);
@@ -188,18 +188,20 @@ void MemoryPort::to_memory(Access& access) {
 
 void MemoryPort::to_regions_lane_by_lane(Access& access) {
   if (access.lanes == 0) return;
-  const GlobalMemory& memory = *surroundings_.memory;
+  const AddressSpace& memory = *surroundings_.memory;
   access.pattern = pattern_of(access);
   access.dropped.no_buffer = lanes_where(access.performed(), [&](unsigned lane) {
     return region_for(memory, access, access.address[lane]) == nullptr;
   });
   show(access);
   if (access.dropped.no_buffer != 0) {
-    return surroundings_.raise(wave_, FaultKind::global_out_of_range, describe_stray_access(memory, access),
-                               access.dropped.no_buffer);
+    const bool is_freed =
+        memory.freed_at(access.address[std::countr_zero(access.dropped.no_buffer)]) != nullptr;
+    return surroundings_.raise(wave_, is_freed ? FaultKind::use_after_free : FaultKind::global_out_of_range,
+                               describe_stray_access(memory, access), access.dropped.no_buffer);
   }
   for_each_lane(access.performed(), [&](unsigned lane) {
-    const Region& region = *memory.region_in_slot_of(access.address[lane]);
+    const Region& region = *memory.region_at(access.address[lane]);
     move_data(access, lane_bit(lane), host_bytes_of(region), wave_.mode, results_);
   });
   note_spin(access);

@@ -80,7 +80,7 @@ class ScalarMemoryStep final : public Step {
     for (unsigned i = 0; i < dwords; ++i) wave.sgpr[shape_.destination.first + i] = results[i][0];
   }
 
-  void access_piece(MemoryPort& port, const GlobalMemory& memory, uint64_t address, unsigned offset,
+  void access_piece(MemoryPort& port, const AddressSpace& memory, uint64_t address, unsigned offset,
                     unsigned bytes, bool in_range) const {
     if (bytes == 0) return;
     Access access(piece_of(shape_, offset, bytes), lane_bit(0));

@@ -52,7 +52,7 @@ class AluComparison {
     interpreted.mode = draw_mode(random_);
     const emu::Wave before = interpreted;
     emu::Wave compiled = before;
-    const emu::GlobalMemory memory;
+    const emu::AddressSpace memory;
     emu::Surroundings surroundings{.memory = &memory};
     code.interpret(interpreted, surroundings);
     if (interpreted.status == emu::WaveStatus::faulted) return 0;

@@ -16,7 +16,7 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
   const emu::StepSettings settings{*isa::find_target("gfx906"), kTestVgprs, kTestSgprs};
   Random random(Catch::rngSeed());
   const auto forms = draw_instructions(settings.target, random, computes_or_masks);
-  const emu::GlobalMemory memory;
+  const emu::AddressSpace memory;
   emu::Surroundings surroundings{.memory = &memory};
   const emu::Wave other = draw_wave(random);
   const emu::Wave start = draw_wave(random);

@@ -24,10 +24,11 @@ class LoadBench {
         code_(settings_, decoded(words)) {}
 
   /// Its dwords count up from `first`.
-  uint64_t map(size_t dwords, uint32_t first) {
+  uint64_t map(size_t dwords, uint32_t first) { return map_at(memory_.find_room(4 * dwords), dwords, first); }
+  uint64_t map_at(uint64_t address, size_t dwords, uint32_t first) {
     std::vector<uint32_t>& buffer = buffers_.emplace_back(dwords);
     std::iota(buffer.begin(), buffer.end(), first);
-    return memory_.map(reinterpret_cast<std::byte*>(buffer.data()), 4 * dwords, "buffer");
+    return memory_.map_at(address, reinterpret_cast<std::byte*>(buffer.data()), 4 * dwords, "buffer").address;
   }
   void unmap(uint64_t address) { memory_.unmap(address); }
 
@@ -55,7 +56,7 @@ class LoadBench {
   emu::StepSettings settings_;
   StraightCode code_;
   std::vector<std::vector<uint32_t>> buffers_;
-  emu::GlobalMemory memory_;
+  emu::AddressSpace memory_;
   emu::Surroundings surroundings_{.memory = &memory_};
 };
 
@@ -79,12 +80,12 @@ TEST_CASE("a compiled load follows its address from buffer to buffer") {
   }
   SECTION("and reads the one that takes its address") {
     bench.unmap(second);
-    REQUIRE(bench.map(64, 300) == second);
+    bench.map_at(second, 64, 300);
     CHECK(bench.run(second).vgpr[2] == counting_from(300));
   }
   SECTION("and keeps to the size of that one") {
     bench.unmap(second);
-    REQUIRE(bench.map(63, 300) == second);
+    bench.map_at(second, 63, 300);
     CHECK(bench.run(second).status == emu::WaveStatus::faulted);
   }
   SECTION("and reads nothing before its start") {

@@ -13,7 +13,7 @@ MemoryBench::MemoryBench(Random& random)
     : start_{draw_wave(random), std::vector<std::byte>(kSpaceBytes), std::vector<std::byte>(kSpaceBytes)} {
   for (std::byte& byte : start_.lds) byte = static_cast<std::byte>(random());
   for (std::byte& byte : start_.buffer) byte = static_cast<std::byte>(random());
-  start_.wave.scratch.reset(emu::GlobalMemory::kScratchAddress, kPrivateBytes * emu::kWaveSize, 1);
+  start_.wave.scratch.reset(emu::AddressSpace::kScratchAddress, kPrivateBytes * emu::kWaveSize, 1);
   world_ = start_;
   address_ = memory_.map(world_.buffer.data(), kSpaceBytes, "buffer");
   surroundings_ = {.lds = world_.lds, .memory = &memory_};

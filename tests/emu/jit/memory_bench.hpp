@@ -36,7 +36,7 @@ class MemoryBench {
 
   World start_;
   World world_;
-  emu::GlobalMemory memory_;
+  emu::AddressSpace memory_;
   uint64_t address_ = 0;
   emu::Surroundings surroundings_;
 };

@@ -315,7 +315,7 @@ TEST_CASE("a private row is read where it is after a flat load has made private 
   wave.set_sgpr_pair(isa::kExec, emu::kAllLanes);
   wave.set_sgpr_pair(isa::kFlatScratch, wave.scratch.address());
   emu::Wave expected = wave;
-  const emu::GlobalMemory memory;
+  const emu::AddressSpace memory;
   emu::Surroundings surroundings{.memory = &memory};
   code.interpret(expected, surroundings);
   // Freed memory would otherwise still look right.

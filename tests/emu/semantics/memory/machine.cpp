@@ -28,7 +28,7 @@ Machine::Machine(std::string_view target)
   describe_buffer(whole_buffer());
 
   constexpr uint64_t kWaveOffset = 0x4000;
-  wave.scratch.reset(GlobalMemory::kScratchAddress + kWaveOffset, kPrivateBytes * kWaveSize, 4);
+  wave.scratch.reset(AddressSpace::kScratchAddress + kWaveOffset, kPrivateBytes * kWaveSize, 4);
   const uint64_t size_and_offset = kPrivateBytes | (kWaveOffset >> 8) << 32;
   wave.set_sgpr_pair(isa::kFlatScratch,
                      generation() < isa::Generation::gfx9 ? size_and_offset : wave.scratch.address());

@@ -66,7 +66,7 @@ class Machine : private AccessListener {
   std::vector<std::byte> lds_pool;
   std::vector<std::byte> buffer;
   uint64_t buffer_address = 0;
-  GlobalMemory memory;
+  AddressSpace memory;
   Surroundings surroundings;
   std::vector<Access> records;
 
