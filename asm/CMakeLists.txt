@@ -23,13 +23,15 @@ gcn_layer(gcn_asm
   SOURCES ${generated}
           assembler.cpp directives/conditions.cpp directives/control.cpp directives/data.cpp
           directives/debug.cpp directives/directive.cpp directives/kernels.cpp directives/macros.cpp
-          directives/sections.cpp directives/symbols.cpp emit/call_frames.cpp
+          directives/sections.cpp directives/symbols.cpp directives/targets.cpp directives/version2.cpp
+          emit/call_frames.cpp
           emit/descriptor_settings.cpp emit/elf_writer.cpp emit/encoding_log.cpp emit/fixups.cpp
           emit/kernels.cpp emit/layout.cpp emit/line_program.cpp emit/loadable.cpp
           emit/metadata_packer.cpp emit/raw.cpp emit/register_tally.cpp emit/relocatable.cpp
-          emit/sections.cpp emit/target_id.cpp macro/macro.cpp pass.cpp source/file_lines.cpp
+          emit/sections.cpp macro/macro.cpp older_spellings.cpp pass.cpp preprocessor.cpp source/file_lines.cpp
+          source/foreign_lines.cpp
           source/reporter.cpp source/source_stack.cpp statements.cpp syntax/expression.cpp
-          syntax/operand_stack.cpp syntax/parser.cpp syntax/symbols.cpp
+          syntax/functions.cpp syntax/operand_stack.cpp syntax/parser.cpp syntax/symbols.cpp
   PUBLIC gcn_isa gcn_object gcn_support
   PRIVATE gcn_sema PkgConfig::libelf PkgConfig::libyaml)
 target_compile_definitions(gcn_asm PRIVATE MSGPACK_NO_BOOST)

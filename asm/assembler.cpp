@@ -6,6 +6,7 @@
 
 #include "asm/directives/directive.hpp"
 #include "asm/emit/output.hpp"
+#include "asm/preprocessor.hpp"
 #include "asm/source/limits.hpp"
 #include "asm/statements.hpp"
 #include "isa/support/error.hpp"
@@ -87,7 +88,9 @@ void name_section_starts(Pass& pass) {
 
 bool puts_code_first(Pass& pass) {
   const Symbol* hint = pass.symbols.find(std::string(kAddressHintPrefix) + ".text");
-  return hint != nullptr && hint->state == Symbol::State::constant ? hint->value == 0 : pass.kernels.empty();
+  return hint != nullptr && hint->state == Symbol::State::constant
+             ? hint->value == 0
+             : pass.kernels.empty() && pass.headers.empty();
 }
 
 // Words before the first mnemonic are instructions too, unless a label makes them a table or they are
@@ -123,8 +126,8 @@ void write_output(Pass& pass, std::vector<Relocation> relocations, Assembly& ass
   const Position start = start_of_code(pass);
   assembly.code_begin = start.offset;
   assembly.code_end = pass.sections[start.section].bytes.size();
-  Module module{pass.sections, pass.symbols, pass.reporter,   std::move(relocations),
-                pass.target,   pass.version, pass.source_name};
+  Module module{pass.sections, pass.symbols,   pass.reporter,   std::move(relocations),
+                pass.target,   pass.version(), pass.source_name};
   if (pass.options.format == OutputFormat::hsaco) {
     LinkedObject linked = write_loadable(module, puts_code_first(pass));
     assembly.bytes = std::move(linked.bytes);
@@ -137,6 +140,8 @@ void write_output(Pass& pass, std::vector<Relocation> relocations, Assembly& ass
 
 void finish(Pass& pass, Assembly& assembly) {
   const Options& options = pass.options;
+  check_target(pass);
+  check_kernel_headers(pass);
   write_debug_sections(pass);
   name_section_starts(pass);
   join_subsections(pass);
@@ -153,6 +158,7 @@ Assembly conclude(Pass& pass, bool is_complete) {
   const NextFree registers = pass.registers.total();
   Assembly assembly{.target = pass.target.target,
                     .lds_variables = pass.kernels.lds_variables(),
+                    .files_read = {pass.files_read.begin(), pass.files_read.end()},
                     .next_free_vgpr = registers.vgpr,
                     .next_free_sgpr = registers.sgpr,
                     .lds_size = pass.kernels.unclaimed_lds_size()};
@@ -166,13 +172,25 @@ Assembly conclude(Pass& pass, bool is_complete) {
   return assembly;
 }
 
-Assembly run_passes(const Options& options, const std::function<void(SourceStack&)>& open_source) {
+void define_all(Pass& pass) {
+  for (const std::string& definition : pass.options.definitions) define_from_command_line(pass, definition);
+}
+
+// Returns false if the preprocessor found errors.
+bool open_preprocessed(Pass& pass, std::string_view source, std::string_view file_name) {
+  Preprocessed result = preprocess(source, file_name, *pass.target.target, pass.options);
+  pass.preprocessed = std::move(result.text);
+  pass.files_read.insert(result.files_read.begin(), result.files_read.end());
+  pass.sources.push_preprocessed(file_name, source, pass.preprocessed);
+  for (Diagnostic& diagnostic : result.diagnostics) pass.reporter.add(std::move(diagnostic));
+  return !pass.reporter.has_errors();
+}
+
+Assembly run_passes(const Options& options, const std::function<bool(Pass&)>& open_source) {
   Foresight foresight;
   for (size_t passes = 1;; ++passes) {
     const auto pass = std::make_unique<Pass>(options, foresight);
-    for (const std::string& definition : options.definitions) define_from_command_line(*pass, definition);
-    open_source(pass->sources);
-    if (!read_statements(*pass)) return conclude(*pass, false);
+    if (!open_source(*pass) || !read_statements(*pass)) return conclude(*pass, false);
     Foresight known = hindsight(*pass);
     if (known == foresight) return conclude(*pass, true);
     if (passes == kMaxPasses) {
@@ -187,15 +205,28 @@ Assembly run_passes(const Options& options, const std::function<void(SourceStack
 }  // namespace
 
 Assembly assemble(std::string_view source, std::string_view file_name, const Options& options) {
-  return run_passes(options, [&](SourceStack& sources) { sources.push_text(file_name, source); });
+  return run_passes(options, [&](Pass& pass) {
+    if (wants_preprocessor(file_name)) return open_preprocessed(pass, source, file_name);
+    define_all(pass);
+    pass.sources.push_text(file_name, source);
+    return true;
+  });
 }
 
 Assembly assemble_file(const std::filesystem::path& path, const Options& options) {
+  const auto open_file = [&](Pass& pass) {
+    define_all(pass);
+    pass.sources.push_file(path);
+    return true;
+  };
   std::error_code unreadable;
-  if (path == "-" || !std::filesystem::is_regular_file(path, unreadable)) {
-    return assemble(read_text(path), path == "-" ? "<stdin>" : path.string(), options);
-  }
-  return run_passes(options, [&](SourceStack& sources) { sources.push_file(path); });
+  const bool is_streamed =
+      path != "-" && std::filesystem::is_regular_file(path, unreadable) && !wants_preprocessor(path);
+  Assembly assembly = is_streamed
+                          ? run_passes(options, open_file)
+                          : assemble(read_text(path), path == "-" ? "<stdin>" : path.string(), options);
+  assembly.files_read.push_back(path);
+  return assembly;
 }
 
 }  // namespace gcn::as

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/codec/target.hpp"
+#include "isa/codec/target_id.hpp"
 #include "isa/support/diagnostic.hpp"
 
 namespace gcn::as {
@@ -20,10 +20,12 @@ enum class OutputFormat : uint8_t {
 
 struct Options {
   const isa::Target* target = nullptr;  // Null: the file's `.amdgcn_target`, else gfx701.
+  isa::TargetFeatures features;
+  unsigned version = 0;  // Of the code object. 0: as the file says or implies, else 5.
   OutputFormat format = OutputFormat::hsaco;
   bool line_info = false;
   std::vector<std::string> include_directories;
-  std::vector<std::string> definitions;  // NAME=EXPRESSION, or NAME for 1.
+  std::vector<std::string> definitions;  // NAME=EXPRESSION, or NAME for 1. Macros, for a `.S` file.
   // If set, gets each instruction with its encoding, and the text of `.print`, without a line end.
   std::function<void(std::string_view)> show_encoding;
   std::function<void(std::string_view)> print;
@@ -43,6 +45,8 @@ struct Assembly {
   std::vector<Diagnostic> diagnostics;
   const isa::Target* target = nullptr;
   std::vector<LdsVariable> lds_variables;
+  // By `.include`, `.incbin` and `#include`; and the source itself, from assemble_file.
+  std::vector<std::filesystem::path> files_read;
 
   // What a bare snippet needs in place of a descriptor.
   unsigned next_free_vgpr = 0;  // One more than the highest that is named.
@@ -55,6 +59,7 @@ struct Assembly {
 };
 
 // Faults of the source are diagnostics. A bad definition or an unreadable file throws InputError.
+// A source whose name ends in a capital `.S` goes through the C preprocessor first.
 Assembly assemble(std::string_view source, std::string_view file_name, const Options& options = {});
 // Reads a regular file piece by piece. The path "-" is standard input.
 Assembly assemble_file(const std::filesystem::path& path, const Options& options = {});

@@ -1,5 +1,7 @@
 #include "asm/pass.hpp"
 
+#include <algorithm>
+
 #include "asm/source/limits.hpp"
 #include "isa/object/code_object.hpp"
 
@@ -10,18 +12,34 @@ Pass::Pass(const Options& given_options, const Foresight& given_foresight)
       foresight(given_foresight),
       target(options.target     ? *options.target
              : foresight.target ? *foresight.target
-                                : isa::default_target()),
-      version(isa::kDefaultCodeObjectVersion) {
+                                : isa::default_target(),
+             options.features),
+      stated_version(options.version) {
   set_target(target);
 }
 
-void Pass::set_target(const TargetId& id) {
+void Pass::set_target(const isa::TargetId& id) {
   target = id;
-  const std::string_view digits = id.target->name.substr(id.target->name.size() - 3);
-  const auto digit = [&](size_t index) { return std::stoi(std::string(1, digits[index]), nullptr, 16); };
-  symbols.predefine(".amdgcn.gfx_generation_number", digit(0));
-  symbols.predefine(".amdgcn.gfx_generation_minor", digit(1));
-  symbols.predefine(".amdgcn.gfx_generation_stepping", digit(2));
+  parser.set_function_facts({std::max<unsigned>(id.target->flat_scratch_from_top, 4),
+                             id.target->xnack_mask_from_top, id.target->agprs == isa::AgprFile::unified});
+  const isa::IsaVersion number = id.version();
+  symbols.predefine(".amdgcn.gfx_generation_number", number.major_number);
+  symbols.predefine(".amdgcn.gfx_generation_minor", number.minor_number);
+  symbols.predefine(".amdgcn.gfx_generation_stepping", number.stepping);
+}
+
+unsigned Pass::version() const {
+  if (stated_version != 0) return stated_version;
+  if (target.is_generic()) return isa::kFirstVersionWithGenericTargets;
+  return implied_version != 0 ? implied_version : isa::kDefaultCodeObjectVersion;
+}
+
+void Pass::state_version(unsigned number) {
+  if (stated_version != 0 && stated_version != number) {
+    fail({}, "this belongs to code object version {}, but {} version {}", number,
+         options.version != 0 ? "the command line asks for" : "an earlier line belongs to", stated_version);
+  }
+  stated_version = number;
 }
 
 std::optional<int64_t> Pass::size_of(const Term& term) {

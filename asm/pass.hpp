@@ -2,6 +2,7 @@
 
 #include <bitset>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@
 #include "asm/macro/macro.hpp"
 #include "asm/sema/matcher.hpp"
 #include "asm/syntax/parser.hpp"
+#include "isa/object/version2.hpp"
 
 namespace gcn::as {
 
@@ -39,6 +41,12 @@ struct OpenKernel {
   std::bitset<64> seen;  // By index in descriptor_settings().
 };
 
+// An `.amd_kernel_code_t` block.
+struct OpenHeader {
+  isa::v2::KernelHeader header;
+  Location location;
+};
+
 // The state of one pass over the source, which statements change.
 struct Pass {
   Pass(const Options& given_options, const Foresight& given_foresight);
@@ -46,6 +54,8 @@ struct Pass {
   const Options& options;
   const Foresight& foresight;
 
+  std::string preprocessed;  // The text of a `.S` file.
+  std::set<std::filesystem::path> files_read;
   SourceStack sources;
   Reporter reporter{sources};
   Macros macros;
@@ -62,12 +72,16 @@ struct Pass {
   CallFrames frames{sections, symbols, fixups};
   EncodingLog encodings;
 
-  TargetId target;
+  isa::TargetId target;
   bool target_is_stated = false;
   bool target_came_late = false;
   bool warned_of_misalignment = false;
+  bool warned_of_preprocessor = false;
   std::optional<OpenKernel> open_kernel;
-  unsigned version;
+  std::optional<OpenHeader> open_header;
+  std::vector<Deferred> headers;  // The label of each one's start.
+  unsigned stated_version;        // By an option, a directive or the use of version 2's directives; or 0.
+  unsigned implied_version = 0;   // By the way in which the target is written; or 0.
   std::string source_name;
   std::string printed;
   std::optional<Position> first_instruction;
@@ -76,7 +90,10 @@ struct Pass {
   std::vector<MatchMessage> match_messages;
 
   // Also defines the symbols that tell the source about it.
-  void set_target(const TargetId& id);
+  void set_target(const isa::TargetId& id);
+  unsigned version() const;
+  // Throws SourceError if something has stated another.
+  void state_version(unsigned number);
   // For the expression just read, which decides how many bytes follow. If it depends on what comes later,
   // this gives what the last pass found, and nothing in the first.
   std::optional<int64_t> size_of(const Term& term);

@@ -5,6 +5,9 @@
 #include <utility>
 
 #include "asm/directives/directive.hpp"
+#include "asm/emit/unused_bit.hpp"
+#include "asm/older_spellings.hpp"
+#include "asm/source/foreign_lines.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn::as {
@@ -30,7 +33,21 @@ void suggest_macro(const Pass& pass, const Statement& statement, MatchMessage& e
   error.text += did_you_mean(statement.mnemonic_text, names);
 }
 
-bool match(Pass& pass, std::string_view mnemonic, std::span<Operand> operands, EncodedInstruction& encoded) {
+// `encoded` may point into `respelling`.
+bool match_older_spelling(Pass& pass, const Statement& statement, EncodedInstruction& encoded,
+                          std::unique_ptr<Respelling>& respelling) {
+  respelling = respell(statement, *pass.target.target, pass.symbols);
+  if (!respelling) return false;
+  std::vector<MatchMessage> messages;
+  const Statement today{respelling->mnemonic, respelling->operands, statement.mnemonic_text};
+  if (!match_instruction(today, *pass.target.target, encoded, messages)) return false;
+  pass.reporter.warning(respelling->where, "this is an older spelling; " + respelling->advice);
+  pass.match_messages = std::move(messages);
+  return true;
+}
+
+bool match(Pass& pass, std::string_view mnemonic, std::span<Operand> operands, EncodedInstruction& encoded,
+           std::unique_ptr<Respelling>& respelling) {
   std::string lower;
   if (has_capitals(mnemonic)) lower = to_lower(mnemonic);
   const Statement statement{lower.empty() ? mnemonic : lower, operands, mnemonic};
@@ -40,6 +57,7 @@ bool match(Pass& pass, std::string_view mnemonic, std::span<Operand> operands, E
     messages.clear();
     matched = match_instruction(statement, *pass.target.target, encoded, messages);
   } while (!matched && fold_distances(operands));
+  matched = matched || match_older_spelling(pass, statement, encoded, respelling);
   if (!matched) suggest_macro(pass, statement, messages.front());
   for (MatchMessage& message : messages) {
     pass.reporter.report(message.severity, message.where, std::move(message.text));
@@ -47,12 +65,23 @@ bool match(Pass& pass, std::string_view mnemonic, std::span<Operand> operands, E
   return matched;
 }
 
+void clear_unused_bit_if_asked(Pass& pass, EncodedInstruction& encoded) {
+  const Symbol* wanted = pass.symbols.find(kUnusedBitSymbol);
+  if (wanted == nullptr || wanted->state != Symbol::State::constant || wanted->value != 0) return;
+  const std::optional<isa::Instruction> instruction = isa::decode(*pass.target.target, encoded.words);
+  if (instruction && has_unused_bit(*instruction)) encoded.words[0] &= ~kUnusedBit;
+}
+
 void emit_instruction(Pass& pass, std::string_view mnemonic) {
   const Position start = pass.sections.here();
   if (!pass.first_instruction) pass.first_instruction = start;
   const std::span<Operand> operands = pass.parser.operands();
   EncodedInstruction encoded{};
-  if (!match(pass, mnemonic, operands, encoded)) return;
+  std::unique_ptr<Respelling> respelling;
+  if (!match(pass, mnemonic, operands, encoded, respelling)) return;
+  if (is_packed_encoding(encoded.words[0])) clear_unused_bit_if_asked(pass, encoded);
+  if (pass.open_header)
+    fail(mnemonic, "an instruction cannot be inside '.amd_kernel_code_t'; end the block first");
   if (pass.open_kernel)
     fail(mnemonic, "an instruction cannot be inside '.amdhsa_kernel'; end the block first");
   if (start.offset % 4 != 0 && !std::exchange(pass.warned_of_misalignment, true)) {
@@ -115,7 +144,24 @@ void require_zeros(Sections& sections, Position start) {
   if (std::any_of(bytes.begin() + start.offset, bytes.end(), std::identity())) sections.fail_not_zero();
 }
 
+// Returns whether the line needs no more reading.
+bool take_foreign_line(Pass& pass) {
+  const std::string_view line = trim(pass.sources.line());
+  if (is_preprocessor_line(line) && !std::exchange(pass.warned_of_preprocessor, true)) {
+    pass.reporter.warning(
+        line, "this line is a comment here; for the C preprocessor, end the file's name with a capital .S");
+  }
+  const ObjdumpLine pasted = read_objdump_line(line);
+  if (pasted.kind == ObjdumpLine::Kind::gap)
+    fail(line, "llvm-objdump left out zeros here; run it with -z, or use gcndis");
+  if (pasted.kind == ObjdumpLine::Kind::label) define_label(pass, {Head::Kind::label, pasted.name});
+  return pasted.kind != ObjdumpLine::Kind::none;
+}
+
 void run_statement(Pass& pass) {
+  // Compilers indent nearly all lines with a tab, and those need no second look.
+  const std::string_view line = pass.sources.line();
+  if ((!line.starts_with('\t') || line.ends_with('.')) && take_foreign_line(pass)) return;
   Head head = pass.parser.head();
   for (; head.is_label(); head = pass.parser.head()) define_label(pass, head);
   if (head.kind == Head::Kind::word) {
@@ -124,7 +170,8 @@ void run_statement(Pass& pass) {
     if (pass.sections.current().type == SHT_NOBITS) require_zeros(pass.sections, start);
     return;
   }
-  if (head.kind == Head::Kind::assignment) return assign_symbol(pass, head.name);
+  if (head.kind == Head::Kind::assignment)
+    return pass.open_header ? set_in_header(pass, head.name) : assign_symbol(pass, head.name);
   if (head.kind == Head::Kind::other) {
     if (head.name[0] == '\0') give_up("this is not a text file");
     const char* stray = head.name.data();
@@ -141,6 +188,8 @@ void report_open_blocks(Pass& pass) {
   if (pass.open_kernel) {
     pass.reporter.error(pass.open_kernel->draft.location, "this has no '.end_amdhsa_kernel'");
   }
+  if (pass.open_header)
+    pass.reporter.error(pass.open_header->location, "this has no '.end_amd_kernel_code_t'");
   if (pass.frames.is_open())
     pass.reporter.error(Location(), "the last '.cfi_startproc' has no '.cfi_endproc'");
 }

@@ -45,7 +45,7 @@ std::filesystem::path find_included_file(Pass& pass) {
   candidates.push_back(fs::path(pass.sources.file_name(pass.sources.position().file)).parent_path() / name);
   for (const fs::path& candidate : candidates) {
     std::error_code absent;
-    if (fs::is_regular_file(candidate, absent)) return candidate;
+    if (fs::is_regular_file(candidate, absent)) return *pass.files_read.insert(candidate).first;
     if (fs::exists(candidate, absent) && !fs::is_directory(candidate, absent)) {
       fail(pass.parser.last(), "'{}' is not a regular file", name);
     }

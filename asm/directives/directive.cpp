@@ -12,7 +12,8 @@ const std::unordered_map<std::string_view, const Directive*>& directives_by_name
     std::unordered_map<std::string_view, const Directive*> all;
     for (const auto family :
          {condition_directives(), control_directives(), data_directives(), debug_directives(),
-          kernel_directives(), macro_directives(), section_directives(), symbol_directives()}) {
+          kernel_directives(), macro_directives(), section_directives(), symbol_directives(),
+          target_directives(), version2_directives()}) {
       for (const Directive& directive : family) all.emplace(directive.name, &directive);
     }
     return all;
@@ -30,13 +31,11 @@ const Directive* find_directive(std::string_view name) {
 }
 
 void fail_unknown_directive(std::string_view name) {
-  if (name.starts_with(".hsa") || name.starts_with(".amd_") || name.starts_with(".amdgpu_hsa")) {
-    fail(name, "'{}' is from code object version 2; use '.amdgcn_target' and '.amdhsa_kernel'", name);
-  }
   if (name == ".word" || name == ".hword" || name == ".dword") {
     fail(name, "the size of '{}' differs between assemblers; use '.short', '.long' or '.quad'", name);
   }
-  if (name.starts_with(".amdgpu_pal") || name.starts_with(".end_amdgpu_pal")) {
+  if (name.starts_with(".amdgpu_pal") || name == ".amd_amdgpu_pal_metadata" ||
+      name.starts_with(".end_amdgpu_pal")) {
     fail(name, "'{}' is for the PAL runtime; gcnas writes AMDHSA code objects", name);
   }
   for (const std::string_view foreign :

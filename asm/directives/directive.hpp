@@ -22,6 +22,8 @@ std::span<const Directive> kernel_directives();
 std::span<const Directive> macro_directives();
 std::span<const Directive> section_directives();
 std::span<const Directive> symbol_directives();
+std::span<const Directive> target_directives();
+std::span<const Directive> version2_directives();
 
 // In either case. Null if there is none.
 const Directive* find_directive(std::string_view name);
@@ -32,8 +34,22 @@ void assign_symbol(Pass& pass, std::string_view name);
 void advance_to(Pass& pass);
 void call_macro(Pass& pass, std::string_view name, Macro& macro);
 void set_in_kernel(Pass& pass, std::string_view name);
+void set_in_header(Pass& pass, std::string_view name);
 std::filesystem::path find_included_file(Pass& pass);
 // Reads the block that the current line opens. Reports one that does not end.
 std::optional<Block> read_block_of(Pass& pass, const BlockSyntax& syntax);
+// The same for YAML. It also reports an isa::YamlError that `use` throws.
+void read_yaml_block(Pass& pass, std::span<const std::string_view> closers,
+                     const std::function<void(const Block&)>& use);
+
+// A string such as "amdgcn-amd-amdhsa--gfx900".
+isa::TargetId read_target_id(Pass& pass);
+// A message, if the command line or an earlier line wants a target on which code for `id` does not run.
+std::optional<std::string> conflict_with_target(const Pass& pass, const isa::TargetId& id);
+void adopt_target(Pass& pass, const isa::TargetId& id);
+
+// After the last line.
+void check_target(const Pass& pass);
+void check_kernel_headers(Pass& pass);
 
 }  // namespace gcn::as

@@ -3,34 +3,13 @@
 
 #include "asm/directives/directive.hpp"
 #include "asm/emit/metadata_packer.hpp"
+#include "asm/emit/notes.hpp"
 #include "asm/source/comments.hpp"
 #include "isa/object/code_object.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn::as {
 namespace {
-
-void state_target(Pass& pass) {
-  Parser& parser = pass.parser;
-  if (!parser.at('"'))
-    fail(parser.rest(), "expected a target in quotes, such as \"amdgcn-amd-amdhsa--gfx900\"");
-  TargetId id = TargetId::parse(parser.name());
-  const isa::Target& current = *pass.target.target;
-  if (id.target->name == current.name) {
-    id.target = &current;
-  } else if (pass.options.target != nullptr || pass.target_is_stated) {
-    fail(parser.last(), "this is for {}, but {} says {}", id.target->name,
-         pass.target_is_stated ? "an earlier line" : "--mcpu", current.name);
-  }
-  pass.target_came_late |= id.target != &current && (pass.first_instruction || !pass.kernels.empty());
-  pass.target_is_stated = true;
-  pass.set_target(id);
-}
-
-void state_version(Pass& pass) {
-  pass.version = pass.parser.constant("the code object version", isa::kOldestCodeObjectVersion,
-                                      isa::kNewestCodeObjectVersion);
-}
 
 const DescriptorSetting& setting_named(std::string_view name) {
   const std::span<const DescriptorSetting> settings = descriptor_settings();
@@ -70,6 +49,8 @@ void open_kernel(Pass& pass) {
   draft.location = pass.here();
   draft.code = &pass.symbols[pass.parser.name()];
   draft.location = pass.here(pass.parser.last());
+  if (pass.version() == isa::v2::kVersion)
+    fail({}, "code object version 2 has '.amd_kernel_code_t' in place of this");
 }
 
 void close_kernel(Pass& pass) {
@@ -100,37 +81,14 @@ void append_as_yaml(std::string_view line, std::string& yaml) {
   yaml += '\n';
 }
 
-void append_metadata_note(Sections& sections, std::string_view packed) {
-  constexpr std::string_view kOwner{"AMDGPU", sizeof "AMDGPU"};
-  sections.push();
-  sections.select(sections.find_or_add({".note", SHT_NOTE, SHF_ALLOC}));
-  sections.align(4);
-  for (const size_t field : {kOwner.size(), packed.size(), size_t{isa::kMetadataNoteType}}) {
-    sections.append_integer(field, 4);
-  }
-  for (const std::string_view part : {kOwner, packed}) {
-    sections.append(part);
-    sections.align(4);
-  }
-  sections.pop();
-}
-
 void read_metadata(Pass& pass) {
   constexpr std::string_view kClosers[] = {".end_amdgpu_metadata"};
-  pass.parser.expect_end();
-  const std::optional<Block> block = read_block_of(pass, {{}, kClosers, append_as_yaml});
-  if (!block) return;
-  try {
-    append_metadata_note(pass.sections, pack_metadata(block->text));
-  } catch (const MetadataError& error) {
-    const SourceLine line{block->origin.file, static_cast<uint32_t>(block->origin.line + error.line)};
-    pass.reporter.error(pass.sources.locate(line, error.column + 1), error.text);
-  }
+  read_yaml_block(pass, kClosers, [&](const Block& block) {
+    append_note(pass.sections, "AMDGPU", isa::kMetadataNoteType, pack_metadata(block.text));
+  });
 }
 
 constexpr Directive kKernelDirectives[] = {
-    {".amdgcn_target", state_target},
-    {".amdhsa_code_object_version", state_version},
     {".amdhsa_kernel", open_kernel},
     {".end_amdhsa_kernel", close_kernel},
     {".amdgpu_metadata", read_metadata},
@@ -138,6 +96,18 @@ constexpr Directive kKernelDirectives[] = {
 };
 
 }  // namespace
+
+void read_yaml_block(Pass& pass, std::span<const std::string_view> closers,
+                     const std::function<void(const Block&)>& use) {
+  pass.parser.expect_end();
+  const std::optional<Block> block = read_block_of(pass, {{}, closers, append_as_yaml});
+  try {
+    if (block) use(*block);
+  } catch (const isa::YamlError& error) {
+    const SourceLine line{block->origin.file, static_cast<uint32_t>(block->origin.line + error.line)};
+    pass.reporter.error(pass.sources.locate(line, error.column + 1), error.text);
+  }
+}
 
 void set_in_kernel(Pass& pass, std::string_view name) {
   if (!pass.open_kernel) {

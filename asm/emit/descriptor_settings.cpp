@@ -61,18 +61,18 @@ constexpr DescriptorSetting kDescriptorSettings[] = {
 std::span<const DescriptorSetting> descriptor_settings() { return kDescriptorSettings; }
 
 // VCC, XNACK_MASK and FLAT_SCRATCH lie in that order from the top, so the lowest in use counts.
-unsigned RegisterRequest::extra_sgprs(const TargetId& id) const {
+unsigned RegisterRequest::extra_sgprs(const isa::TargetId& id) const {
   if (reserve_flat_scratch) return id.target->generation < Generation::gfx8 ? 4 : 6;
   if (id.may_use_xnack()) return 4;
   return reserve_vcc ? 2 : 0;
 }
 
-unsigned RegisterRequest::sgpr_limit(const TargetId& id) const {
+unsigned RegisterRequest::sgpr_limit(const isa::TargetId& id) const {
   if (id.target->has(isa::Feature::sgpr_init_bug)) return kSgprsWithInitBug - extra_sgprs(id);
   return id.target->numbered_sgprs - (id.target->generation < Generation::gfx8 ? extra_sgprs(id) : 0);
 }
 
-void RegisterRequest::write_to(isa::KernelDescriptor& descriptor, const TargetId& id) const {
+void RegisterRequest::write_to(isa::KernelDescriptor& descriptor, const isa::TargetId& id) const {
   const bool is_fixed = id.target->has(isa::Feature::sgpr_init_bug);
   descriptor.set_register_counts(vgprs, is_fixed ? kSgprsWithInitBug : sgprs + extra_sgprs(id));
 }

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "asm/emit/target_id.hpp"
+#include "isa/codec/target_id.hpp"
 #include "isa/object/descriptor.hpp"
 
 // The directives of an `.amdhsa_kernel` block, for the assembler and the disassembler alike.
@@ -30,10 +30,10 @@ struct RegisterRequest {
   bool reserve_flat_scratch = true;
 
   // What is allocated beyond the numbered SGPRs.
-  unsigned extra_sgprs(const TargetId& id) const;
+  unsigned extra_sgprs(const isa::TargetId& id) const;
   // The largest value that `sgprs` may have.
-  unsigned sgpr_limit(const TargetId& id) const;
-  void write_to(isa::KernelDescriptor& descriptor, const TargetId& id) const;
+  unsigned sgpr_limit(const isa::TargetId& id) const;
+  void write_to(isa::KernelDescriptor& descriptor, const isa::TargetId& id) const;
 };
 
 }  // namespace gcn::as

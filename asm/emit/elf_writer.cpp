@@ -26,7 +26,7 @@ Elf64_Ehdr file_header(const Module& module, uint16_t file_type) {
           .e_type = file_type,
           .e_machine = EM_AMDGPU,
           .e_version = EV_CURRENT,
-          .e_flags = module.target.elf_flags(),
+          .e_flags = module.target.elf_flags(module.version),
           .e_ehsize = sizeof(Elf64_Ehdr),
           .e_shentsize = sizeof(Elf64_Shdr)};
 }

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "asm/emit/fixups.hpp"
-#include "asm/emit/target_id.hpp"
+#include "isa/codec/target_id.hpp"
 
 namespace gcn::as {
 
@@ -21,7 +21,7 @@ struct Module {
   SymbolTable& symbols;
   Reporter& reporter;
   std::vector<Relocation> relocations;
-  TargetId target;
+  isa::TargetId target;
   unsigned version;
   std::string source_name;  // From `.file`.
 };

@@ -28,7 +28,7 @@ NextFree preloaded_registers(const KernelDescriptor& descriptor) {
 
 }  // namespace
 
-void KernelDraft::set(const DescriptorSetting& setting, int64_t value, const TargetId& id) {
+void KernelDraft::set(const DescriptorSetting& setting, int64_t value, const isa::TargetId& id) {
   using enum DescriptorSetting::Role;
   const int64_t most = setting.role == vgprs ? isa::kVgprCount : setting.field.max();
   if (value < 0 || value > most) fail({}, "{} must be from 0 to {}, not {}", setting.name, most, value);
@@ -40,7 +40,12 @@ void KernelDraft::set(const DescriptorSetting& setting, int64_t value, const Tar
     case reserve_flat_scratch: registers.reserve_flat_scratch = value; break;
     case reserve_xnack_mask:
       if (value == id.may_use_xnack()) break;
-      fail({}, "this must be {:d} for {}, as the target decides it", id.may_use_xnack(), id.to_string());
+      if (!id.target->has(isa::Feature::xnack))
+        fail({}, "this must be 0, as {} has no xnack", id.target->name);
+      fail({},
+           "this must be {:d} for {}; to change that, name the target {}:xnack{} in --mcpu or "
+           "'.amdgcn_target'",
+           id.may_use_xnack(), id.name(), id.target->name, value != 0 ? '+' : '-');
   }
 }
 
@@ -111,7 +116,8 @@ void Kernels::settle_user_sgprs(KernelDraft& draft) {
   }
 }
 
-void Kernels::settle_registers(KernelDraft& draft, NextFree own, const NextFree& shared, const TargetId& id) {
+void Kernels::settle_registers(KernelDraft& draft, NextFree own, const NextFree& shared,
+                               const isa::TargetId& id) {
   RegisterRequest& request = draft.registers;
   if (draft.vgprs_stated &&
       own.vgpr > round_up(std::max(request.vgprs, 1u), KernelDescriptor::kVgprsPerBlock)) {
@@ -151,7 +157,7 @@ void Kernels::check_placement(const KernelDraft& draft) {
   }
 }
 
-void Kernels::finish(KernelDraft& draft, NextFree own, const NextFree& shared, const TargetId& id) {
+void Kernels::finish(KernelDraft& draft, NextFree own, const NextFree& shared, const isa::TargetId& id) {
   for (const KernelDraft::Pending& pending : draft.pending) {
     reporter_.attempt(pending.location,
                       [&] { draft.set(*pending.setting, symbols_.number(pending.value), id); });
@@ -175,7 +181,7 @@ void Kernels::finish(KernelDraft& draft, NextFree own, const NextFree& shared, c
   if (code.visibility == STV_DEFAULT) code.visibility = STV_PROTECTED;
 }
 
-void Kernels::finish(const RegisterTally& tally, const TargetId& id) {
+void Kernels::finish(const RegisterTally& tally, const isa::TargetId& id) {
   if (!empty() && claimed_variables_ < lds_variables_.size()) {
     reporter_.error(last_variable_,
                     "this belongs to no kernel; put it before or in an '.amdhsa_kernel' block");

@@ -33,7 +33,7 @@ struct KernelDraft {
   std::vector<Pending> pending;
 
   // Throws SourceError if the value is out of range.
-  void set(const DescriptorSetting& setting, int64_t value, const TargetId& id);
+  void set(const DescriptorSetting& setting, int64_t value, const isa::TargetId& id);
   // Where the place of a setting that could have been worked out is kept. Null for the others.
   std::optional<Location>* statement_of(const DescriptorSetting& setting);
 };
@@ -53,13 +53,13 @@ class Kernels {
 
   // Reserves the descriptor's bytes in the current section, and defines `NAME.kd`.
   void add(KernelDraft draft);
-  void finish(const RegisterTally& tally, const TargetId& id);
+  void finish(const RegisterTally& tally, const isa::TargetId& id);
 
  private:
-  void finish(KernelDraft& draft, NextFree own, const NextFree& shared, const TargetId& id);
+  void finish(KernelDraft& draft, NextFree own, const NextFree& shared, const isa::TargetId& id);
   void settle_lds(KernelDraft& draft);
   void settle_user_sgprs(KernelDraft& draft);
-  void settle_registers(KernelDraft& draft, NextFree own, const NextFree& shared, const TargetId& id);
+  void settle_registers(KernelDraft& draft, NextFree own, const NextFree& shared, const isa::TargetId& id);
   void check_placement(const KernelDraft& draft);
 
   Sections& sections_;

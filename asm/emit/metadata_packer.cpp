@@ -1,7 +1,6 @@
 #include "asm/emit/metadata_packer.hpp"
 
 #include <fmt/format.h>
-#include <yaml.h>
 
 #include <algorithm>
 #include <charconv>
@@ -11,14 +10,13 @@
 #include <vector>
 
 #include "asm/emit/metadata_schema.hpp"
+#include "isa/object/yaml_events.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn::as {
 namespace {
 
 using schema::Key;
-
-constexpr size_t kMaxMetadataDepth = 100;
 
 struct PackedBytes {
   std::string bytes;
@@ -80,26 +78,14 @@ void pack_string(std::string_view text, PackedBytes& out) {
 
 // Packs straight from libyaml's events: compiled code has megabytes of metadata, and a tree of it
 // would take more time and memory than all the instructions.
-class MetadataPacker {
+class MetadataPacker : private isa::YamlEvents {
  public:
-  explicit MetadataPacker(std::string_view yaml) {
-    yaml_parser_initialize(&parser_);
-    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(yaml.data()), yaml.size());
-  }
-  MetadataPacker(const MetadataPacker&) = delete;
-  MetadataPacker& operator=(const MetadataPacker&) = delete;
-  ~MetadataPacker() {
-    yaml_event_delete(&event_);
-    yaml_parser_delete(&parser_);
-  }
+  using YamlEvents::YamlEvents;
 
   std::string pack_document() {
-    advance();
-    if (advance() == YAML_STREAM_END_EVENT) reject("the metadata is empty");
-    advance();
+    open_document();
     pack_node(schema::kDocument, 0);
-    advance();
-    if (advance() != YAML_STREAM_END_EVENT) reject("the metadata must be one YAML document");
+    close_document();
     return std::move(out_.bytes);
   }
 
@@ -110,32 +96,14 @@ class MetadataPacker {
     size_t end;
   };
 
-  [[noreturn]] static void reject(const yaml_mark_t& mark, std::string text) {
-    throw MetadataError{mark.line, mark.column, std::move(text)};
-  }
-  [[noreturn]] void reject(std::string text) const { reject(event_.start_mark, std::move(text)); }
-
-  yaml_event_type_t advance() {
-    yaml_event_delete(&event_);
-    if (yaml_parser_parse(&parser_, &event_) == 0) {
-      reject(parser_.problem_mark,
-             fmt::format("this is not YAML: {}", parser_.problem ? parser_.problem : ""));
-    }
-    return event_.type;
-  }
-
-  std::string_view scalar() const {
-    return {reinterpret_cast<const char*>(event_.data.scalar.value), event_.data.scalar.length};
-  }
-
   bool is_left_empty() const {
-    return scalar().empty() && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    return scalar().empty() && event().data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
   }
 
   void pack_node(const Key& key, size_t depth) {
-    if (depth > kMaxMetadataDepth) reject(fmt::format("this is nested more than {} deep", kMaxMetadataDepth));
-    const auto is_expected = [&](bool by_schema, yaml_event_type_t event) {
-      return (key.type == schema::Type::any || by_schema) && event_.type == event;
+    limit_depth(depth);
+    const auto is_expected = [&](bool by_schema, yaml_event_type_t type) {
+      return (key.type == schema::Type::any || by_schema) && event().type == type;
     };
     const bool is_list = key.length != schema::kScalar, is_map = !is_list && key.type == schema::Type::map;
     if (is_expected(is_list, YAML_SEQUENCE_START_EVENT)) return pack_list(key, depth);
@@ -145,7 +113,6 @@ class MetadataPacker {
     }
     if (is_expected(is_map, YAML_MAPPING_START_EVENT)) return pack_map(key, depth);
     if (is_expected(!is_list && !is_map, YAML_SCALAR_EVENT)) return pack_scalar(key);
-    if (event_.type == YAML_ALIAS_EVENT) reject("YAML aliases are not supported; write the value out");
     reject(fmt::format("{} must be {}", key.name,
                        is_list  ? "a list"
                        : is_map ? "a map of keys"
@@ -154,7 +121,7 @@ class MetadataPacker {
 
   void pack_scalar(const Key& key) {
     const std::string_view text = scalar();
-    const auto* tag = reinterpret_cast<const char*>(event_.data.scalar.tag);
+    const auto* tag = reinterpret_cast<const char*>(event().data.scalar.tag);
     if (key.type == schema::Type::integer) {
       if (!pack_integer(text, out_)) reject(fmt::format("{} must be an integer, not '{}'", key.name, text));
     } else if (key.type == schema::Type::boolean) {
@@ -173,7 +140,7 @@ class MetadataPacker {
   }
 
   void pack_list(const Key& key, size_t depth) {
-    const yaml_mark_t start = event_.start_mark;
+    const yaml_mark_t start = event().start_mark;
     const size_t begin = out_.bytes.size();
     Key item = key;
     item.length = schema::kScalar;
@@ -188,11 +155,11 @@ class MetadataPacker {
   }
 
   void pack_map(const Key& key, size_t depth) {
-    const yaml_mark_t start = event_.start_mark;
+    const yaml_mark_t start = event().start_mark;
     const size_t begin = out_.bytes.size();
     std::vector<Entry> entries;
     while (advance() != YAML_MAPPING_END_EVENT) {
-      if (event_.type != YAML_SCALAR_EVENT) reject("a key must be a plain word");
+      if (event().type != YAML_SCALAR_EVENT) reject("a key must be a plain word");
       Entry entry{std::string(scalar()), out_.bytes.size() - begin, 0};
       pack_string(entry.key, out_);
       advance();
@@ -222,8 +189,6 @@ class MetadataPacker {
       reject(start, fmt::format("this part of {} lacks {}", map.name, fmt::join(missing, ", ")));
   }
 
-  yaml_parser_t parser_;
-  yaml_event_t event_{};
   PackedBytes out_;
 };
 

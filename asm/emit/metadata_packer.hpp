@@ -5,15 +5,8 @@
 
 namespace gcn::as {
 
-// Both count from 0, in the YAML text.
-struct MetadataError {
-  size_t line;
-  size_t column;
-  std::string text;
-};
-
 // The MessagePack that LLVM makes of the YAML in an `.amdgpu_metadata` block, checked against the
-// same schema. Throws MetadataError.
+// same schema. Throws isa::YamlError.
 std::string pack_metadata(std::string_view yaml);
 
 // Whether a scalar without a tag would be taken for a string, not a number or a boolean.

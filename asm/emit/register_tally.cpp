@@ -15,6 +15,11 @@ RegisterTally::RegisterTally(SymbolTable& symbols)
     : next_free_vgpr_(symbols.predefine(".amdgcn.next_free_vgpr", 0)),
       next_free_sgpr_(symbols.predefine(".amdgcn.next_free_sgpr", 0)) {}
 
+void RegisterTally::restart_kernel_counts(SymbolTable& symbols) {
+  kernel_vgprs_ = &symbols.predefine(".kernel.vgpr_count", 0);
+  kernel_sgprs_ = &symbols.predefine(".kernel.sgpr_count", 0);
+}
+
 void RegisterTally::count(std::span<const Operand> operands) {
   NextFree& registers = stretches_.back().registers;
   for (const Operand& operand : operands) {
@@ -24,8 +29,11 @@ void RegisterTally::count(std::span<const Operand> operands) {
     const unsigned end = operand.reg.first + operand.reg.count;
     unsigned& next_free = is_vgpr ? registers.vgpr : registers.sgpr;
     next_free = std::max(next_free, end);
-    Symbol& symbol = is_vgpr ? next_free_vgpr_ : next_free_sgpr_;
-    if (symbol.state == Symbol::State::constant) symbol.value = std::max<int64_t>(symbol.value, end);
+    for (Symbol* symbol :
+         {is_vgpr ? &next_free_vgpr_ : &next_free_sgpr_, is_vgpr ? kernel_vgprs_ : kernel_sgprs_}) {
+      if (symbol != nullptr && symbol->state == Symbol::State::constant)
+        symbol->value = std::max<int64_t>(symbol->value, end);
+    }
   }
 }
 

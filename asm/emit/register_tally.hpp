@@ -25,6 +25,8 @@ class RegisterTally {
   explicit RegisterTally(SymbolTable& symbols);
 
   void start_stretch(const Symbol& label) { stretches_.push_back({&label}); }
+  // Defines version 2's `.kernel.vgpr_count` and `.kernel.sgpr_count` anew, and keeps them up to date.
+  void restart_kernel_counts(SymbolTable& symbols);
   void count(std::span<const Operand> operands);
 
   NextFree total() const;
@@ -40,6 +42,8 @@ class RegisterTally {
 
   Symbol& next_free_vgpr_;
   Symbol& next_free_sgpr_;
+  Symbol* kernel_vgprs_ = nullptr;
+  Symbol* kernel_sgprs_ = nullptr;
   std::vector<Stretch> stretches_{1};
 };
 

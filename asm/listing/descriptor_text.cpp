@@ -20,7 +20,7 @@ constexpr unsigned kEntryWidth = sizeof(int64_t);
 
 // The descriptor keeps only a rounded sum, so this is one of several requests that give it.
 std::optional<as::RegisterRequest> register_request(const KernelDescriptor& descriptor,
-                                                    const as::TargetId& id) {
+                                                    const isa::TargetId& id) {
   const bool must_reserve = id.target->generation == isa::Generation::gfx6;
   const bool uses_flat_scratch = descriptor.get(isa::kd::kFlatScratchInit) != 0;
   for (const bool flat_scratch : {uses_flat_scratch, !uses_flat_scratch}) {
@@ -35,7 +35,7 @@ std::optional<as::RegisterRequest> register_request(const KernelDescriptor& desc
 
 // Nothing if the descriptor has bits that no directive sets.
 std::optional<std::string> kernel_block(const KernelDescriptor& descriptor, const std::string& name,
-                                        const as::TargetId& id) {
+                                        const isa::TargetId& id) {
   const std::optional<as::RegisterRequest> request = register_request(descriptor, id);
   if (!request || descriptor.get(isa::kd::kUserSgprCount) < descriptor.enabled_user_sgprs())
     return std::nullopt;
@@ -62,7 +62,7 @@ std::optional<std::string> kernel_block(const KernelDescriptor& descriptor, cons
 
 class KernelDescriber {
  public:
-  KernelDescriber(Outline& outline, const isa::ElfFile& elf, const as::TargetId& id)
+  KernelDescriber(Outline& outline, const isa::ElfFile& elf, const isa::TargetId& id)
       : outline_(outline), elf_(elf), id_(id) {
     for (const isa::ElfRelocation& relocation : elf.relocations) {
       relocations_[{relocation.section, relocation.offset}] = &relocation;
@@ -132,13 +132,13 @@ class KernelDescriber {
 
   Outline& outline_;
   const isa::ElfFile& elf_;
-  const as::TargetId& id_;
+  const isa::TargetId& id_;
   std::map<std::pair<uint16_t, uint64_t>, const isa::ElfRelocation*> relocations_;
 };
 
 }  // namespace
 
-void describe_kernels(Outline& outline, const isa::ElfFile& elf, const as::TargetId& id) {
+void describe_kernels(Outline& outline, const isa::ElfFile& elf, const isa::TargetId& id) {
   KernelDescriber describer(outline, elf, id);
   for (Part& part : outline.parts()) {
     for (Symbol* symbol : part.symbols) {

@@ -13,20 +13,40 @@
 #include "asm/listing/part_writer.hpp"
 #include "asm/listing/references.hpp"
 #include "asm/listing/symbol_names.hpp"
+#include "asm/listing/version2_text.hpp"
 #include "isa/object/code_object.hpp"
+#include "isa/object/version2.hpp"
 
 namespace gcn::listing {
 namespace {
 
-void write_target(const as::TargetId& id, Output& out) {
+void write_target(const isa::TargetId& id, Output& out) {
   out.text += fmt::format("\t.amdgcn_target \"{}\"\n", id.to_string());
 }
 
-// 0 for an object that is not of a version that the assembler writes.
-unsigned version_of(const isa::ElfFile& elf) {
-  const unsigned version = elf.abi_version + isa::kAbiVersionBias;
-  const bool is_known = version >= isa::kOldestCodeObjectVersion && version <= isa::kNewestCodeObjectVersion;
-  return elf.os_abi == isa::kOsAbiAmdHsa && is_known ? version : 0;
+// The assembler refuses what it cannot make again: another runtime's object, or an unknown version.
+void write_identity(const isa::ElfFile& elf, const isa::TargetId& id, Output& out) {
+  const isa::Runtime runtime = isa::runtime_of(elf);
+  if (runtime == isa::Runtime::pal || runtime == isa::Runtime::mesa) {
+    const bool is_pal = runtime == isa::Runtime::pal;
+    out.text += fmt::format(
+        "; The input is an object for {}, which gcnas cannot make.\n\t.amdgcn_target \"amdgcn-{}--{}\"\n",
+        is_pal ? "PAL" : "Mesa", is_pal ? "amd-amdpal" : "mesa-mesa3d", id.name());
+    return;
+  }
+  write_target(id, out);
+  if (runtime == isa::Runtime::hsa)
+    out.text += fmt::format("\t.amdhsa_code_object_version {}\n", isa::version_of(elf));
+}
+
+isa::TargetId listed_target(const isa::ElfFile& elf, const Options& options) {
+  if (options.target == nullptr) {
+    const isa::TargetId own = isa::target_id_of(elf);
+    return isa::TargetId(*own.target, own.features.completed_by(options.features));
+  }
+  const auto own =
+      isa::TargetId::from_elf_flags((elf.flags & ~0xffU) | options.target->elf_mach, isa::version_of(elf));
+  return isa::TargetId(*options.target, own->features.completed_by(options.features));
 }
 
 std::string omitted_sections(Outline& outline, const isa::ElfFile& elf) {
@@ -103,7 +123,7 @@ void disassemble_raw(std::span<const uint8_t> code, const Options& options, cons
   resolve_references(outline, target, nullptr);
   outline.settle();
   Output out{sink, LineCache(code.size())};
-  write_target(as::TargetId(target), out);
+  write_target(isa::TargetId(target, options.features), out);
   write_part(outline, outline.parts().front(), {&target, options.show_encoding}, out);
   out.flush();
 }
@@ -111,12 +131,12 @@ void disassemble_raw(std::span<const uint8_t> code, const Options& options, cons
 void disassemble_object(std::vector<uint8_t> file, const Options& options, const Sink& sink) {
   const size_t file_size = file.size();
   const isa::ElfFile elf = isa::read_elf(std::move(file));
-  const isa::Target& target = options.target ? *options.target : isa::target_of(elf);
-  const unsigned version = version_of(elf);
-  const as::TargetId id(target, version != 0 ? elf.flags : 0);
+  const isa::TargetId id = listed_target(elf, options);
+  const isa::Target& target = *id.target;
+  const bool is_version2 = isa::version_of(elf) == isa::v2::kVersion;
   Outline outline(elf);
   resolve_references(outline, target, &elf);
-  describe_kernels(outline, elf, id);
+  is_version2 ? describe_kernel_headers(outline) : describe_kernels(outline, elf, id);
   outline.settle();
   std::vector<std::optional<std::string>> yaml;
   for (const isa::ElfNote& note : elf.notes) {
@@ -125,13 +145,10 @@ void disassemble_object(std::vector<uint8_t> file, const Options& options, const
   }
 
   Output out{sink, LineCache(file_size)};
-  if (version == 0)
-    out.text += "; The input is not an AMDHSA code object of version 4 to 6; gcnas will make one.\n";
   if (const std::string names = omitted_sections(outline, elf); !names.empty()) {
     out.text += "; Left out:" + names + '\n';
   }
-  write_target(id, out);
-  if (version != 0) out.text += fmt::format("\t.amdhsa_code_object_version {}\n", version);
+  write_identity(elf, id, out);
   write_outside_symbols(outline, elf, out);
   write_sections(outline, elf.is_linked, {&target, options.show_encoding}, out);
   for (size_t index = 0; index < yaml.size(); ++index) {
@@ -140,6 +157,8 @@ void disassemble_object(std::vector<uint8_t> file, const Options& options, const
       out.flush();
       sink(*yaml[index]);
       out.text += "\t.end_amdgpu_metadata\n";
+    } else if (const auto text = is_version2 ? version2_note_text(elf.notes[index], id) : std::nullopt) {
+      out.text += *text;
     } else {
       write_note_as_data(elf.notes[index], out);
     }

@@ -7,13 +7,14 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/codec/target.hpp"
+#include "isa/codec/target_id.hpp"
 
 namespace gcn::listing {
 
 struct Options {
   const isa::Target* target = nullptr;  // Null: that of the ELF flags, or gfx701 for raw code.
   bool show_encoding = false;           // End each instruction with a comment: its address and its words.
+  isa::TargetFeatures features;         // For those that the file leaves open.
 };
 
 // Gets the text piece by piece. Each piece is whole lines.

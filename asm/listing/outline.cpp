@@ -10,6 +10,7 @@
 
 #include "asm/emit/section_syntax.hpp"
 #include "asm/listing/symbol_names.hpp"
+#include "isa/object/version2.hpp"
 #include "isa/support/error.hpp"
 
 namespace gcn::listing {
@@ -18,10 +19,6 @@ namespace {
 // Compilers fold a constant index into an address, which may then point a little outside its section.
 constexpr uint64_t kSlackInObjects = 0x10000;
 constexpr unsigned kTableAlignmentPower = 4;
-
-// Code object version 2 began each kernel with a header.
-constexpr uint8_t kOldKernelSymbolType = 10;
-constexpr unsigned kOldKernelHeaderSize = 256;
 
 // The assembler makes the tables anew. Debug information would be wrong after an edit.
 bool is_listed(const isa::ElfSection& section) {
@@ -38,8 +35,8 @@ void mark_symbol(Part& part, const Symbol& symbol) {
     part.marks.push_back({symbol.offset + size, Mark::Kind::symbol_end, 0, &symbol});
     if (symbol.elf.type == STT_OBJECT) part.add_table(symbol.offset, symbol.offset + size);
   }
-  if (symbol.elf.type == kOldKernelSymbolType) {
-    part.add_table(symbol.offset, symbol.offset + kOldKernelHeaderSize);
+  if (symbol.elf.type == isa::v2::kKernelSymbolType) {
+    part.add_table(symbol.offset, symbol.offset + isa::v2::KernelHeader::kSize);
   }
 }
 

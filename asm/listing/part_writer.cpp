@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "asm/emit/sections.hpp"
+#include "asm/emit/unused_bit.hpp"
 #include "isa/codec/codec.hpp"
 #include "isa/codec/instruction_set.hpp"
+#include "isa/object/version2.hpp"
 #include "isa/support/bytes.hpp"
 
 namespace gcn::listing {
@@ -127,6 +130,8 @@ class PartWriter {
           .append(symbol.name)
           .append(elf.type == STT_FUNC ? ",@function\n" : ",@object\n");
     }
+    if (elf.type == isa::v2::kKernelSymbolType)
+      text_.append("\t.amdgpu_hsa_kernel ").append(symbol.name) += '\n';
     const bool has_end_mark = part_.is_code() && elf.size <= part_.size() - symbol.offset;
     if (elf.size != 0 && !has_end_mark) text_ += fmt::format("\t.size {}, {}\n", symbol.name, elf.size);
   }
@@ -196,6 +201,7 @@ class PartWriter {
       if (!has_symbolic_literal(*instruction, words)) return write_words(1, nullptr);
       return write_instruction(*instruction, {{}, (field_++)->second.operand});
     }
+    if (as::has_unused_bit(*instruction)) return write_packed(*instruction, words);
     if (!reassembles(target_, *instruction, words)) return write_words(instruction->size / 4, &*instruction);
     if (isa::operation(instruction->op).immediate == isa::Immediate::branch) {
       return write_instruction(*instruction, {branch_label(branch_target(*instruction, offset_)), {}});
@@ -208,6 +214,17 @@ class PartWriter {
     write_instruction(*instruction, {});
     if (!show_encoding_)
       out_.lines.add(words.first(instruction->size / 4), std::string_view(text_).substr(start));
+  }
+
+  void write_packed(const Instruction& instruction, std::span<const uint32_t> words) {
+    const std::array usual_words{words[0] | as::kUnusedBit, words[1]};
+    const std::optional<Instruction> usual = decode(target_, usual_words);
+    if (!usual || !reassembles(target_, *usual, usual_words))
+      return write_words(instruction.size / 4, &instruction);
+    const bool is_clear = words[0] != usual_words[0];
+    if (std::exchange(out_.clears_unused_bit, is_clear) != is_clear)
+      text_ += fmt::format("\t.set {}, {:d}\n", as::kUnusedBitSymbol, !is_clear);
+    write_instruction(*usual, {});
   }
 
   bool has_origin_label() const {

@@ -14,6 +14,7 @@ struct Output {
   const Sink& sink;
   LineCache lines;
   std::string text;
+  bool clears_unused_bit = false;  // See as::kUnusedBitSymbol.
 
   // Call these between lines.
   void flush_if_full() {

@@ -8,6 +8,16 @@
 /*!include:re2c "asm/source/common.re" */
 
 namespace gcn::as {
+namespace {
+
+// As in `vmcnt(\vmcnt)`, `offset:\offset`, `v[\v]` or `count=\count`. Older releases of LLVM never replaced a
+// bare name, and a body that also writes it with a backslash counts on that.
+bool is_keyword(const std::string& body, const std::string& name, const char* after) {
+  const bool takes_value = *after == '(' || *after == '[' || ((*after == ':' || *after == '=') && after[1] > ' ' && after[1] != '=');
+  return takes_value && body.find('\\' + name) != std::string::npos;
+}
+
+}  // namespace
 
 MacroBody::MacroBody(const std::string& text, std::span<const std::string> parameters) {
   for (const char *cursor = text.data(), *marker = cursor; cursor < text.data() + text.size();) {
@@ -19,7 +29,7 @@ MacroBody::MacroBody(const std::string& text, std::span<const std::string> param
     };
     const auto substitute = [&](const char* name) {
       const auto found = std::find(parameters.begin(), parameters.end(), std::string_view(name, cursor - name));
-      if (found == parameters.end()) return keep();
+      if (found == parameters.end() || (name == start && is_keyword(text, *found, cursor))) return keep();
       if (name == start) pieces_.back().bare_name = *found;
       pieces_.back().has_ampersand = *cursor == '&';
       if (*cursor == '&') ++cursor;

@@ -31,5 +31,7 @@ inline constexpr int kMaxAlignmentPower = 28;
 inline constexpr size_t kMaxMessages = 100'000;
 inline constexpr size_t kMaxRepeatedErrors = 10'000;
 inline constexpr size_t kMaxPasses = 10;
+inline constexpr size_t kMaxPreprocessorSeconds = 20;
+inline constexpr size_t kMaxPreprocessorMemory = 2048 * kMiB;
 
 }  // namespace gcn::as

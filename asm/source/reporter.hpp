@@ -33,6 +33,12 @@ class Reporter {
     report(Severity::warning, place, std::move(text));
   }
 
+  // One that another program has placed.
+  void add(Diagnostic diagnostic) {
+    if (diagnostic.severity == Severity::error) ++error_count_;
+    diagnostics_.push_back(std::move(diagnostic));
+  }
+
   // Reports a SourceError, unless it is fatal, and carries on. Returns whether the work was done.
   template <typename Work>
   bool attempt(const Work& work) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "asm/source/limits.hpp"
+#include "asm/source/line_marker.hpp"
 #include "asm/source/source_error.hpp"
 #include "isa/support/text.hpp"
 
@@ -19,6 +20,24 @@ void SourceStack::push_text(std::string_view name, std::string_view text) {
   push_lines(std::string(name), text, std::make_unique<FileLines>(text));
 }
 
+void SourceStack::push_preprocessed(std::string_view name, std::string_view source, std::string_view text) {
+  push_lines(std::string(name), source, std::make_unique<FileLines>(text));
+  levels_.back().has_line_markers = true;
+}
+
+uint32_t SourceStack::file_number(std::string name, std::optional<std::string_view> text) {
+  const auto [number, is_new] = file_numbers_.emplace(name, files_.size());
+  if (is_new) files_.push_back({std::move(name), text});
+  return number->second;
+}
+
+void SourceStack::follow_line_marker(Level& level) {
+  std::optional<LineMarker> marker = LineMarker::parse(level.text);
+  if (!marker) return;
+  level.position = {file_number(std::move(marker->file), std::nullopt), marker->line - 1};
+  level.context.reset();
+}
+
 void SourceStack::push_file(const std::filesystem::path& path) {
   if (open_files_ > kMaxIncludeDepth) {
     give_up("includes are nested more than {} deep; does a file include itself?", kMaxIncludeDepth);
@@ -29,10 +48,9 @@ void SourceStack::push_file(const std::filesystem::path& path) {
 
 void SourceStack::push_lines(std::string name, std::optional<std::string_view> text,
                              std::unique_ptr<FileLines> lines) {
-  const auto [number, is_new] = file_numbers_.emplace(name, files_.size());
-  if (is_new) files_.push_back({std::move(name), text});
+  const uint32_t number = file_number(std::move(name), text);
   const std::optional<SourceLine> call = levels_.empty() ? std::nullopt : levels_.back().call;
-  levels_.push_back({.file = std::move(lines), .position = {number->second, 0}, .call = call});
+  levels_.push_back({.file = std::move(lines), .position = {number, 0}, .call = call});
   ++open_files_;
 }
 
@@ -91,6 +109,7 @@ bool SourceStack::next_line_here() {
   level.saved_text = 0;
   if (!(level.file ? level.file->next(level.text) : next_expanded_line(level))) return false;
   ++level.position.line;
+  if (level.has_line_markers) follow_line_marker(level);
   if (is_expanding()) charge(1, level.file ? level.text.size() : 0);
   return true;
 }

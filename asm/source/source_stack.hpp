@@ -46,6 +46,8 @@ class SourceStack {
  public:
   // `text` must outlive the stack.
   void push_text(std::string_view name, std::string_view text);
+  // Lines are taken from `text`, and messages follow its line markers back to `source`.
+  void push_preprocessed(std::string_view name, std::string_view source, std::string_view text);
   void push_file(const std::filesystem::path& path);
   void push(Expansion expansion);
   // Drops the rest of the current expansion, if there is one. Returns its condition depth.
@@ -90,6 +92,7 @@ class SourceStack {
     std::string_view text;
     std::optional<uint32_t> context;
     uint32_t saved_text = 0;
+    bool has_line_markers = false;
   };
   struct Context {
     uint32_t file;
@@ -98,6 +101,8 @@ class SourceStack {
   };
 
   void push_lines(std::string name, std::optional<std::string_view> text, std::unique_ptr<FileLines> lines);
+  uint32_t file_number(std::string name, std::optional<std::string_view> text);
+  void follow_line_marker(Level& level);
   bool is_expanding() const { return levels_.size() > 1; }
   void pop();
   bool next_expanded_line(Level& level);

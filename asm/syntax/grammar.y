@@ -42,14 +42,13 @@ static void gcn_error(const TextSpan* span, Parser&, SymbolTable&, OperandStack&
 %token <double> REAL
 %token <gcn::as::Register> REGISTER REGISTER_FILE
 %token <gcn::as::Variant> VARIANT
-%token <gcn::as::Operator> FUNCTION  // `max`, before '('
+%token FUNCTION  // `max`, before '('
 %token NAME STRING
 %token CALL  // A name before '('
 %token KEY   // A name before ':'
 
 %nterm <gcn::as::Term> expression primary
-%nterm <gcn::as::Fold> function
-%nterm <size_t> mark
+%nterm <size_t> mark arguments
 
 // Commas are optional, but an expression takes all that it can: `a -b` is one operand.
 %precedence WHOLE
@@ -165,7 +164,7 @@ primary
   | LOCAL_LABEL              { $$ = SymbolTable::term(symbols.local_label($1, @1.end[-1] == 'f', @1)); }
   | primary VARIANT          { $$ = symbols.with_variant($1, $2); }
   | '(' expression ')'       { $$ = $2; }
-  | function ')'             { $$ = $1.term; }
+  | FUNCTION '(' arguments ')'  { $$ = parser.call(@1, $3); }
   | '+' primary              { $$ = $2; }
   | '-' primary              { $$ = symbols.combine(Operator::subtract, constant_term(0), $2); }
   | '~' primary %prec '!'    { $$ = symbols.combine(Operator::bit_xor, $2, constant_term(-1)); }
@@ -173,9 +172,9 @@ primary
                                                     symbols.combine(Operator::equal, $2, constant_term(0))); }
   ;
 
-function
-  : FUNCTION '(' expression  { $$ = {$1, $3}; }
-  | function ',' expression  { $$ = {$1.op, symbols.combine($1.op, $1.term, $3)}; }
+arguments
+  : expression                { parser.push_argument($1); $$ = 1; }
+  | arguments ',' expression  { parser.push_argument($3); $$ = $1 + 1; }
   ;
 
 %%

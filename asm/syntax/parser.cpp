@@ -34,11 +34,11 @@ int kind_in_expression(int kind) {
   return kind == TOKEN_REAL ? TOKEN_INTEGER : kind == '[' ? '(' : kind == ']' ? ')' : kind;
 }
 
-std::optional<Operator> function_named(std::string_view name) {
-  if (name == "max" || name == "totalnumvgprs") return Operator::maximum;
-  if (name == "or") return Operator::bit_or;
-  if (name == "alignto") return Operator::align_to;
-  return std::nullopt;
+// Sources for version 2 read these. Later ones define them, and want to find them undefined.
+std::string_view later_name_of(std::string_view name) {
+  if (name == ".option.machine_version_major") return ".amdgcn.gfx_generation_number";
+  if (name == ".option.machine_version_minor") return ".amdgcn.gfx_generation_minor";
+  return name == ".option.machine_version_stepping" ? ".amdgcn.gfx_generation_stepping" : name;
 }
 
 }  // namespace
@@ -59,9 +59,8 @@ void Parser::classify_name(Token& token, std::string_view text) const {
   const bool may_be_operand = in_instruction_ && !in_register_range_;
   token.kind = may_be_operand && following == ':' ? TOKEN_KEY : TOKEN_NAME;
   if (following != '(') return;
-  if (const std::optional<Operator> function = function_named(text)) {
+  if (is_function(text)) {
     token.kind = TOKEN_FUNCTION;
-    token.function = *function;
   } else if (may_be_operand) {
     token.kind = TOKEN_CALL;
   }
@@ -92,7 +91,14 @@ Token Parser::next_token(TextSpan& span) {
 
 Term Parser::symbol_term(std::string_view name) {
   if (name == ".") return SymbolTable::term(symbols_.anonymous_label(here_()));
+  if (name.starts_with(".option.") && !symbols_.is_defined(name)) name = later_name_of(name);
   return SymbolTable::term(symbols_[name.starts_with('"') ? name.substr(1, name.size() - 2) : name]);
+}
+
+Term Parser::call(std::string_view function, size_t count) {
+  const Term result = call_function(function, std::span(arguments_).last(count), symbols_, function_facts_);
+  arguments_.resize(arguments_.size() - count);
+  return result;
 }
 
 void Parser::reject(std::string_view token) const {
@@ -119,6 +125,7 @@ Term Parser::parse(int start_token) {
   start_token_ = start_token;
   in_instruction_ = start_token == TOKEN_START_OPERANDS;
   in_register_range_ = false;
+  arguments_.clear();
   Term result{};
   gcn_parse(*this, symbols_, operands_, result);
   return result;

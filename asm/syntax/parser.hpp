@@ -6,7 +6,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "asm/syntax/functions.hpp"
 #include "asm/syntax/operand_stack.hpp"
 #include "asm/syntax/scanner.hpp"
 #include "asm/syntax/symbols.hpp"
@@ -21,12 +23,6 @@ struct TextSpan {
   operator std::string_view() const { return {begin, static_cast<size_t>(end - begin)}; }
 };
 
-// `max(a, b` so far.
-struct Fold {
-  Operator op;
-  Term term;
-};
-
 using NameSet = std::set<std::string, std::less<>>;
 
 // Reads one statement, part by part. What does not fit throws SourceError.
@@ -35,6 +31,8 @@ class Parser {
   // `user_names` are spelt like registers in capitals, but are known to be symbols.
   Parser(SymbolTable& symbols, std::function<Position()> here, const NameSet& user_names)
       : symbols_(symbols), here_(std::move(here)), user_names_(user_names), operands_(symbols) {}
+
+  void set_function_facts(const FunctionFacts& facts) { function_facts_ = facts; }
 
   // `line` must be followed in memory by '\n'.
   void start(std::string_view line) { cursor_ = line.data(); }
@@ -83,6 +81,9 @@ class Parser {
   Token next_token(TextSpan& span);
   void unread(TextSpan token) { cursor_ = token.begin; }
   Term symbol_term(std::string_view name);
+  void push_argument(const Term& term) { arguments_.push_back(term); }
+  // With the last `count` arguments.
+  Term call(std::string_view function, size_t count);
   [[noreturn]] void reject(std::string_view token) const;
 
  private:
@@ -98,6 +99,8 @@ class Parser {
   const NameSet& user_names_;
   NameSet capital_registers_;
   OperandStack operands_;
+  std::vector<Term> arguments_;
+  FunctionFacts function_facts_;
   const char* cursor_ = nullptr;
   const char* last_ = nullptr;
   int start_token_ = 0;

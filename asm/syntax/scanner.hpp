@@ -31,7 +31,6 @@ struct Token {
     double real;
     Register reg;
     Variant variant;
-    Operator function;
   };
 };
 

@@ -43,11 +43,13 @@ BuildResult build_assembly(std::string_view source, const std::string& name, con
   as::Assembly assembly = as::assemble(
       source, name,
       {.target = options.target,
+       .features = options.features,
        .line_info = true,
        .include_directories = options.include_directories,
        .definitions = options.definitions,
        .print = [&](std::string_view line) { result.messages += fmt::format("{}\n", trim(line)); }});
   result.messages += render(assembly.diagnostics, options.colour);
+  result.files_read = std::move(assembly.files_read);
   if (!assembly.succeeded()) return result;
   AssemblyFacts facts = facts_of(assembly);
   facts.source = {name, std::string(source)};
@@ -86,7 +88,13 @@ BuildResult build_file(const std::filesystem::path& path, const BuildOptions& op
     refuse_opencl_options(name, options);
     if (!options.definitions.empty())
       throw InputError(fmt::format("-D is for source, and {} is a code object", name));
-    return {std::make_shared<Program>(std::move(bytes), name)};
+    auto program = std::make_shared<Program>(std::move(bytes), name);
+    const isa::TargetId& built_for = program->object().target_id();
+    if (built_for.features.contradicts(options.features)) {
+      throw InputError(fmt::format("{} was built for {}, and cannot run on {}", name, built_for.name(),
+                                   isa::TargetId(*built_for.target, options.features).name()));
+    }
+    return {std::move(program)};
   }
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   constexpr std::array<std::string_view, 3> kObjectExtensions = {".hsaco", ".co", ".o"};

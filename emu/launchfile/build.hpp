@@ -9,13 +9,15 @@
 
 #include "emu/compile/compiler.hpp"
 #include "emu/runtime/program.hpp"
-#include "isa/codec/target.hpp"
+#include "isa/codec/target_id.hpp"
 
 namespace gcn::emu {
 
 struct BuildOptions {
   /// Null: the file's own, else gfx701.
   const isa::Target* target = nullptr;
+  /// OpenCL C is built to run with any of them.
+  isa::TargetFeatures features;
   /// NAME or NAME=VALUE.
   std::vector<std::string> definitions;
   std::vector<std::string> include_directories;
@@ -32,6 +34,8 @@ struct BuildResult {
   std::shared_ptr<const Program> program;
   /// Errors and warnings, ready to print.
   std::string messages;
+  /// Those that the source includes.
+  std::vector<std::filesystem::path> files_read;
 };
 
 /// Assembly, OpenCL C (`.cl`) or a code object. Throws InputError if it cannot be read.

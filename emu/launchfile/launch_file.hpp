@@ -64,6 +64,8 @@ struct LaunchFile {
   std::filesystem::path file;
   /// `gcnemu test` runs on each; the other verbs on the first. Empty for the file's own.
   std::vector<std::string> targets;
+  /// Features for all of them, as in -mattr.
+  std::string attributes;
   std::vector<std::string> definitions;
   std::vector<std::string> include_directories;
   std::optional<unsigned> optimisation;

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "isa/codec/target_id.hpp"
 #include "isa/codec/target_names.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/number.hpp"
@@ -34,13 +35,21 @@ Texts texts_unless(uint64_t usual, uint64_t number) {
 
 using FileForm = Setting<LaunchFile>::Form;
 constexpr auto kFileSettings = std::to_array<Setting<LaunchFile>>({
-    {"mcpu", "--mcpu", "TARGET", "A gfx number or a chip name; default: the file's own, else gfx701",
+    {"mcpu", "--mcpu", "TARGET",
+     "A gfx number or a chip name, perhaps with features as in gfx906:xnack-; default: the file's own, else "
+     "gfx701",
      FileForm::list,
      [](LaunchFile& file, Text text) {
        isa::target_named(text);
        file.targets.push_back(text);
      },
      [](const LaunchFile& file) { return file.targets; }},
+    {"mattr", "--mattr", "FEATURES", "Target features as llvm-mc takes them: -mattr=-xnack", FileForm::single,
+     [](LaunchFile& file, Text text) {
+       isa::TargetFeatures::parse_attributes(text);
+       file.attributes = text;
+     },
+     [](const LaunchFile& file) { return texts_of(file.attributes); }},
     {"define", "-D", "NAME[=VALUE]", "Define a symbol or a macro for building FILE", FileForm::list,
      [](LaunchFile& file, Text text) { file.definitions.push_back(text); },
      [](const LaunchFile& file) { return file.definitions; }},

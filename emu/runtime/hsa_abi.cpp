@@ -8,6 +8,7 @@
 #include "emu/runtime/launch.hpp"
 #include "emu/semantics/memory/apertures.hpp"
 #include "emu/semantics/memory/descriptors.hpp"
+#include "isa/object/version2.hpp"
 #include "isa/support/bytes.hpp"
 
 namespace gcn::emu {
@@ -70,7 +71,7 @@ std::optional<uint64_t> offset_of(const HiddenArgument& hidden, const Launch& la
     return std::nullopt;
   }
   const uint64_t offset = round_up(explicit_bytes, sizeof(uint64_t)) +
-                          (launch.program().object().version() == 4 ? hidden.v4_offset : hidden.v5_offset);
+                          (launch.program().object().version() <= 4 ? hidden.v4_offset : hidden.v5_offset);
   if (offset + hidden.size > kernel.descriptor.get(kd::kKernargSize)) return std::nullopt;
   return offset;
 }
@@ -110,6 +111,11 @@ std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addre
                                      ? AddressSpace::kScratchAddress
                                      : uint64_t{private_bytes} << 32);
   if (descriptor.get(kd::kPrivateSegmentSize) != 0) sgprs.push_back(private_bytes);
+  for (unsigned axis = 0; axis < 3 && launch.program().object().version() == isa::v2::kVersion; ++axis) {
+    const uint64_t items = launch.shape().global[axis], group = launch.shape().local[axis];
+    if ((descriptor.get(isa::v2::kGridWorkgroupCounts) >> axis & 1) != 0)
+      sgprs.push_back(round_up(items, group) / group);
+  }
   sgprs.resize(descriptor.get(kd::kUserSgprCount));
   return sgprs;
 }

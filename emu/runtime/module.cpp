@@ -43,7 +43,7 @@ std::vector<const isa::Kernel*> kernels_of_kind(const isa::CodeObject& object, s
 Module::Module(Device& device, std::shared_ptr<const Program> program, std::optional<uint64_t> address)
     : device_(device), program_(std::move(program)) {
   const isa::CodeObject& object = program_->object();
-  if (object.target().name != device.target().name) {
+  if (!object.target_id().runs_on(isa::TargetId(device.target()))) {
     throw InputError(fmt::format("{} was built for {}, and cannot run on {}", program_->name(),
                                  object.target().name, device.target().name));
   }

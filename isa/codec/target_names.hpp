@@ -9,10 +9,10 @@
 
 namespace gcn::isa {
 
-// Every gfx name, then every chip name.
+// Every gfx name, then the generic targets, then every chip name.
 std::vector<std::string> target_names();
 
-// Throws InputError, with the nearest name or else all of them.
+// The target of an id such as gfx906:xnack-. Throws InputError, with the nearest name or else all of them.
 const Target& target_named(std::string_view name);
 
 }  // namespace gcn::isa

@@ -61,7 +61,8 @@ void declare(CLI::App& app, const Command& command) {
 std::vector<std::string> words_for_parser(int argc, char** argv) {
   std::vector<std::string> words(argv + 1, argv + argc);
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
-    if (*word == "-mcpu" || word->starts_with("-mcpu=")) word->insert(0, "-");
+    const std::string name = word->substr(0, word->find('='));
+    if (name == "-mcpu" || name == "-mattr" || name == "-Werror") word->insert(0, "-");
   }
   std::reverse(words.begin(), words.end());
   return words;
@@ -135,7 +136,9 @@ int fail(const Command& program, const std::string& text) {
 Option target_option(Take take) {
   return {.names = "--mcpu",
           .value = "TARGET",
-          .help = "A gfx number or a chip name; default: the file's own, else gfx701",
+          .help =
+              "A gfx number or a chip name, perhaps with features as in gfx906:xnack-; default: the file's "
+              "own, else gfx701",
           .take =
               [take = std::move(take)](const std::string& name) {
                 isa::target_named(name);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "isa/object/version2.hpp"
 #include "isa/support/error.hpp"
 
 namespace gcn::isa {
@@ -30,11 +31,18 @@ const uint8_t* loaded_bytes(const ElfFile& elf, uint64_t address, uint64_t size)
   return nullptr;
 }
 
+Metadata metadata_in(const ElfNote& note) try {
+  if (note.type == kMetadataNoteType && note.owner == "AMDGPU") return decode_metadata(note.content);
+  if (note.type == v2::kMetadataNote && note.owner == v2::kNoteOwner) return v2::decode_metadata(note.text());
+  return {};
+} catch (const YamlError& error) {
+  throw InputError(fmt::format("the metadata note is damaged in line {}: {}", error.line + 1, error.text));
+}
+
 Metadata all_metadata(const ElfFile& elf) {
   Metadata all;
   for (const ElfNote& note : elf.notes) {
-    if (note.type != kMetadataNoteType || note.owner != "AMDGPU") continue;
-    Metadata part = decode_metadata(note.content);
+    Metadata part = metadata_in(note);
     std::move(part.kernels.begin(), part.kernels.end(), std::back_inserter(all.kernels));
     std::move(part.printf_formats.begin(), part.printf_formats.end(), std::back_inserter(all.printf_formats));
   }
@@ -43,34 +51,32 @@ Metadata all_metadata(const ElfFile& elf) {
 
 }  // namespace
 
-const Target& target_of(const ElfFile& elf) {
-  const Target* target = find_target_by_elf_flags(elf.flags);
-  if (target != nullptr) return *target;
-  throw InputError(fmt::format("its ELF flags ({:#x}) name no supported GPU (gfx600 to gfx90c)", elf.flags));
-}
-
 CodeObject::CodeObject(std::vector<uint8_t> bytes, std::string_view name) : name_(name) {
   try {
     elf_ = read_elf(std::move(bytes));
     read_header();
     read_layout();
+    if (version_ == v2::kVersion) read_kernel_headers();
     read_symbols();
-    read_kernels();
+    read_kernel_descriptors();
+    complete_kernels();
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name, error.what()));
   }
 }
 
 void CodeObject::read_header() {
-  target_ = &target_of(elf_);
-  // Without an OS, as llvm-mc writes with a bare triple, the file can still hold plain code.
-  version_ = elf_.os_abi == ELFOSABI_NONE ? kDefaultCodeObjectVersion : elf_.abi_version + kAbiVersionBias;
-  if (elf_.os_abi != kOsAbiAmdHsa && elf_.os_abi != ELFOSABI_NONE) {
-    throw InputError("not an AMDHSA code object; build it for amdgcn-amd-amdhsa");
+  if (const Runtime runtime = runtime_of(elf_); runtime == Runtime::pal || runtime == Runtime::mesa) {
+    throw InputError(
+        fmt::format("this is an object for {}, not an AMDHSA code object; build it for amdgcn-amd-amdhsa",
+                    runtime == Runtime::pal ? "PAL" : "Mesa"));
   }
-  if (version_ < kOldestCodeObjectVersion || version_ > kNewestCodeObjectVersion) {
-    throw InputError(fmt::format("code object version {} is not supported; use 4, 5 or 6", version_));
+  version_ = version_of(elf_);
+  if (version_ > kNewestCodeObjectVersion) {
+    throw InputError(fmt::format("code object version {} is not supported; use {} to {}", version_,
+                                 kOldestCodeObjectVersion, kNewestCodeObjectVersion));
   }
+  target_id_ = target_id_of(elf_);
 }
 
 void CodeObject::read_layout() {
@@ -102,13 +108,25 @@ void CodeObject::read_symbols() {
                    [](const Symbol& a, const Symbol& b) { return a.address < b.address; });
 }
 
-void CodeObject::read_kernels() {
-  Metadata metadata = all_metadata(elf_);
-  printf_formats_ = std::move(metadata.printf_formats);
-  std::map<std::string_view, const KernelMetadata*> by_symbol;
-  for (const KernelMetadata& kernel : metadata.kernels) by_symbol.emplace(kernel.symbol, &kernel);
-  const std::map<uint64_t, uint64_t> entries = unlinked_entries();
+void CodeObject::read_kernel_headers() {
+  for (const ElfSymbol& symbol : elf_.symbols) {
+    if (symbol.is_duplicate || symbol.type != v2::kKernelSymbolType || !elf_.is_in_section(symbol)) continue;
+    const uint8_t* bytes = loaded_bytes(elf_, symbol.address, v2::KernelHeader::kSize);
+    if (bytes == nullptr)
+      throw InputError(fmt::format("the header of the kernel {} is cut short", symbol.name));
+    const KernelDescriptor descriptor = load_bytes<v2::KernelHeader>(bytes).descriptor();
+    const uint64_t to_code = descriptor.entry_offset();
+    if (to_code < v2::KernelHeader::kSize)
+      throw InputError(fmt::format("the kernel {} does not start with an amd_kernel_code_t", symbol.name));
+    kernels_.push_back({symbol.name, descriptor, symbol.address, symbol.address + to_code});
+    // As in later versions, the name stands for the first instruction.
+    symbols_.push_back({symbol.name, kernels_.back().entry, symbol.size - std::min(symbol.size, to_code),
+                        Symbol::Kind::function});
+  }
+}
 
+void CodeObject::read_kernel_descriptors() {
+  const std::map<uint64_t, uint64_t> entries = unlinked_entries();
   for (const Symbol& symbol : symbols_) {
     if (!symbol.name.ends_with(kDescriptorSuffix)) continue;
     Kernel kernel{.name = symbol.name.substr(0, symbol.name.size() - kDescriptorSuffix.size()),
@@ -120,15 +138,21 @@ void CodeObject::read_kernels() {
       store_bytes(&kernel.descriptor.bytes[KernelDescriptor::kEntryOffsetByte], entry->second);
     }
     kernel.entry = symbol.address + kernel.descriptor.entry_offset();
-    const auto holds_entry = [&](const AddressRange& range) { return range.contains(kernel.entry); };
-    if (kernel.entry % 4 != 0 ||
-        std::none_of(executable_ranges_.begin(), executable_ranges_.end(), holds_entry)) {
-      throw InputError(fmt::format("the kernel {} does not start at an instruction", kernel.name));
-    }
-    if (const auto found = by_symbol.find(symbol.name); found != by_symbol.end()) {
-      kernel.metadata = *found->second;
-    }
     kernels_.push_back(std::move(kernel));
+  }
+}
+
+void CodeObject::complete_kernels() {
+  Metadata metadata = all_metadata(elf_);
+  printf_formats_ = std::move(metadata.printf_formats);
+  std::map<std::string_view, const KernelMetadata*> by_symbol;
+  for (const KernelMetadata& kernel : metadata.kernels) by_symbol.emplace(kernel.symbol, &kernel);
+  for (Kernel& kernel : kernels_) {
+    const auto holds_entry = [&](const AddressRange& range) { return range.contains(kernel.entry); };
+    if (kernel.entry % 4 != 0 || std::ranges::none_of(executable_ranges_, holds_entry))
+      throw InputError(fmt::format("the kernel {} does not start at an instruction", kernel.name));
+    const std::string symbol = kernel.name + std::string(version_ == v2::kVersion ? "" : kDescriptorSuffix);
+    if (const auto found = by_symbol.find(symbol); found != by_symbol.end()) kernel.metadata = *found->second;
   }
 }
 

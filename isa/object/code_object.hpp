@@ -11,19 +11,13 @@
 #include "isa/codec/target.hpp"
 #include "isa/object/descriptor.hpp"
 #include "isa/object/elf_file.hpp"
+#include "isa/object/identity.hpp"
 #include "isa/object/metadata.hpp"
 
 // All addresses here are the object's own, as llvm-objdump shows them: offsets into the loaded image.
 namespace gcn::isa {
 
-inline constexpr unsigned kOldestCodeObjectVersion = 4;
-inline constexpr unsigned kDefaultCodeObjectVersion = 5;
-inline constexpr unsigned kNewestCodeObjectVersion = 6;
-inline constexpr unsigned kAbiVersionBias = 2;  // The ELF header holds the version less this.
 inline constexpr std::string_view kDescriptorSuffix = ".kd";
-
-// From the ELF flags. Throws InputError for any other GPU.
-const Target& target_of(const ElfFile& elf);
 
 struct AddressRange {
   uint64_t begin = 0;
@@ -44,18 +38,19 @@ struct Symbol {
 struct Kernel {
   std::string name;
   KernelDescriptor descriptor;
-  uint64_t descriptor_address = 0;
+  uint64_t descriptor_address = 0;         // In version 2, that of the header.
   uint64_t entry = 0;                      // Inside an executable range.
   std::optional<KernelMetadata> metadata;  // Hand-written kernels may have none.
 };
 
-// An AMDHSA code object of version 4, 5 or 6, linked or relocatable.
+// An AMDHSA code object of version 2 to 6, linked or relocatable.
 class CodeObject {
  public:
   // Throws InputError, naming `name`, if the bytes are damaged or are something else.
   CodeObject(std::vector<uint8_t> bytes, std::string_view name);
 
-  const Target& target() const { return *target_; }
+  const Target& target() const { return *target_id_.target; }
+  const TargetId& target_id() const { return target_id_; }
   unsigned version() const { return version_; }
 
   uint64_t image_size() const { return image_size_; }
@@ -82,14 +77,16 @@ class CodeObject {
   void read_header();
   void read_layout();
   void read_symbols();
-  void read_kernels();
+  void read_kernel_headers();
+  void read_kernel_descriptors();
+  void complete_kernels();
   // By descriptor address, the entry offsets that a relocatable file leaves to the linker.
   std::map<uint64_t, uint64_t> unlinked_entries() const;
   uint64_t symbol_value(const ElfSymbol& symbol, uint64_t base) const;
 
   ElfFile elf_;
   std::string name_;
-  const Target* target_ = nullptr;
+  TargetId target_id_{default_target()};
   unsigned version_ = 0;
   uint64_t got_address_ = 0;
   uint64_t image_size_ = 0;

@@ -18,6 +18,21 @@ void require_sound(bool condition, std::string_view what) {
   if (!condition) throw InputError(fmt::format("damaged ELF file: bad {}", what));
 }
 
+std::string what_else_it_is(const GElf_Ehdr& header) {
+  // AMD's first OpenCL driver numbered its GPUs in e_machine, from Tahiti on for GCN. OpenCL 2 had one number
+  // for each size of address.
+  constexpr unsigned kTahiti = 1021, kLastGpu = 2000, kOpenCl2 = 0xaf5a;
+  const unsigned machine = header.e_machine;
+  if ((machine >= kTahiti && machine <= kLastGpu) || machine == kOpenCl2 || machine == kOpenCl2 + 1) {
+    return "this is a binary of AMD's old OpenCL driver (Catalyst or AMDGPU-PRO). It wraps GCN code in a "
+           "format "
+           "and a calling convention of its own, which are not supported; build its source for AMDHSA";
+  }
+  if (machine == EM_AMDGPU && header.e_ident[EI_CLASS] == ELFCLASS32)
+    return "this ELF file is for AMD's R600 family, which came before GCN";
+  return "this ELF file is not for an AMD GCN GPU";
+}
+
 class ElfReader {
  public:
   explicit ElfReader(ElfFile& file) : file_(file), budget_(kMemoryPerFileByte * file.bytes.size()) {
@@ -62,7 +77,7 @@ class ElfReader {
     require_sound(gelf_getehdr(elf_.get(), &header) != nullptr, "header");
     if (header.e_machine != EM_AMDGPU || header.e_ident[EI_CLASS] != ELFCLASS64 ||
         header.e_ident[EI_DATA] != ELFDATA2LSB) {
-      throw InputError("this ELF file is not for an AMD GCN GPU");
+      throw InputError(what_else_it_is(header));
     }
     require_sound(header.e_type == ET_REL || header.e_type == ET_DYN || header.e_type == ET_EXEC, "type");
     file_.is_linked = header.e_type != ET_REL;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "isa/object/relocation.hpp"
@@ -54,6 +55,8 @@ struct ElfNote {
   std::string owner;
   uint32_t type;
   std::vector<uint8_t> content;
+
+  std::string_view text() const { return {reinterpret_cast<const char*>(content.data()), content.size()}; }
 };
 
 // An AMDGPU ELF file, checked and taken apart. The sections of a relocatable file are given addresses,

@@ -56,6 +56,13 @@ struct Metadata {
   std::vector<std::string> printf_formats;
 };
 
+// A fault in metadata that is given as YAML. Both numbers count from 0, in that text.
+struct YamlError {
+  size_t line;
+  size_t column;
+  std::string text;
+};
+
 // Throws InputError if the MessagePack is damaged.
 Metadata decode_metadata(std::span<const uint8_t> message_pack);
 

@@ -45,5 +45,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # As a configuration file, the .icd file stays deleted through an upgrade.
 file(CONFIGURE OUTPUT conffiles CONTENT "/etc/OpenCL/vendors/gcnemu.icd\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/conffiles)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-19, lld-19, rocm-device-libs, ocl-icd-libopencl1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cpp, clang-19, lld-19, rocm-device-libs, ocl-icd-libopencl1")
 include(CPack)

@@ -89,6 +89,7 @@ std::vector<std::string> object_facts(const Workspace& workspace, const std::str
   for (const isa::ElfSymbol& symbol : file.symbols) {
     // llvm-mc lists the symbols that it predefines, and the temporary labels that relocations use.
     if (symbol.name.empty() || symbol.type == STT_FILE || symbol.name.starts_with(".amdgcn.") ||
+        symbol.name.starts_with(".option.") || symbol.name.starts_with(".kernel.") ||
         symbol.name.starts_with(".L"))
       continue;
     facts.push_back(fmt::format("symbol {} at {} size {} type {} binding {} visibility {}", symbol.name,

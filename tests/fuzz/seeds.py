@@ -49,6 +49,11 @@ def make_seeds(gcnas):
                for source in sources for form in ("hsaco", "obj")]
     clang = "clang-19 -x cl -target amdgcn-amd-amdhsa -mcpu=gfx701 -nogpulib -O2 -g -c -o - -".split()
     objects += [output_of(clang + BUILTINS, source) for source in texts("samples/*.cl")]
+    old_clang = "clang-14 -x cl -target amdgcn-amd-amdhsa -mcpu=gfx803 -nogpulib -O2 -o - -".split()
+    for version in (2, 3):
+        command = [*old_clang, *BUILTINS, f"-mcode-object-version={version}"]
+        objects += [output_of(command + ["-c"], source) for source in texts("samples/*.cl")]
+        sources += [output_of(command + ["-S"], source).decode() for source in texts("tests/asm/cases/*.cl")]
 
     code = []
     for number, chip in CHIPS.items():

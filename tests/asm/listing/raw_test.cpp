@@ -129,7 +129,7 @@ TEST_CASE("the command line") {
   const std::pair<std::vector<std::string>, const char*> refusals[] = {
       {{"gcndis", "code.bin"}, "use --format raw"},
       {{"gcndis", "missing.hsaco"}, "missing.hsaco"},
-      {{"gcndis", "--format", "hex", "code.bin"}, "no format 'hex'"},
+      {{"gcndis", "--format", "text", "code.bin"}, "no format 'text'"},
       {{"gcndis", program_path("gcndis")}, "not for an AMD GCN GPU"},
   };
   for (const auto& [words, message] : refusals) {

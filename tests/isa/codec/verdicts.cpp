@@ -34,6 +34,8 @@ void read_messages(std::string_view output, std::vector<Verdict>& verdicts) {
       const size_t at = line.find(label);
       if (at != std::string_view::npos && message->empty()) *message = line.substr(at + std::strlen(label));
     }
+    // These are an extension, and have tests of their own.
+    if (verdict.warning.starts_with("this is an older spelling")) verdict.error = verdict.warning;
   }
 }
 

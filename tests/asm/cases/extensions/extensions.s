@@ -128,3 +128,36 @@ s_nop 0
 .type c, @object
 .size c, 8
 c: .zero 8
+;; older spellings
+global_load_dword v1, v[2:3], s[4:5]
+global_store_dwordx2 v[2:3], v[6:7], s[4:5] offset:4
+v_cmp_lg_i32 vcc, 0, v1
+v_cmpx_tru_u64_e64 s[0:1], 0, v[2:3]
+s_cmp_ne_u32 s0, 1
+s_setreg_b32 hwreg(mode, 0, 4), s0
+buffer_load_dword v1, s[4:7], s1 offset:8
+; is the same as
+global_load_dword v1, v2, s[4:5]
+global_store_dwordx2 v2, v[6:7], s[4:5] offset:4
+v_cmp_ne_i32 vcc, 0, v1
+v_cmpx_t_u64_e64 s[0:1], 0, v[2:3]
+s_cmp_lg_u32 s0, 1
+s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0
+buffer_load_dword v1, off, s[4:7], s1 offset:8
+;; under .altmacro, a parameter may be named after its keyword
+.macro drain vmcnt, offset
+  s_waitcnt vmcnt(\vmcnt)
+  ds_read_b32 v0, v1 offset:\offset
+.endm
+.altmacro
+drain 3, 8
+; is the same as
+s_waitcnt vmcnt(3)
+ds_read_b32 v0, v1 offset:8
+;; the chip's number under its old name, which a source may also define
+.byte .option.machine_version_major
+.ifndef .option.machine_version_major
+.byte 1
+.endif
+; is the same as
+.byte 9, 1

@@ -3,7 +3,25 @@
 .amdgcn_target "amdgcn-amd-amdhsa--gfx900" ; error: an earlier line says gfx803
 .amdgcn_target "amdgcn-amd-amdhsa--gfx803:xnack+" ; error: has no xnack
 .amdgcn_target "gfx803" ; error: must look like
-.amdhsa_code_object_version 2 ; error: must be from
+.amdhsa_code_object_version 1 ; error: must be from
+.amdhsa_code_object_version 4
+.hsa_code_object_version 2, 1 ; error: an earlier line belongs to version 4
+;; an unknown target ends the file
+.amdgcn_target "amdgcn-amd-amdhsa--gfx1030" ; error: unknown target
+v_add3_u32 v0, v1, v2, v3
+;; headers of version 2
+.hsa_code_object_isa 8, 0, 3, "AMD", "AMDGPU"
+.hsa_code_object_isa 7, 0, 1, "AMD", "AMDGPU" ; warning: an earlier line says gfx803
+v_add_i32 v0, vcc, 1, v0 ; warning: write 'v_add_u32'
+.amd_kernel_code_t ; warning: no kernel's header
+is_ptr46 = 1 ; error: did you mean 'is_ptr64'?
+user_sgpr_count = 32 ; error: from 0 to 31
+s_nop 0 ; error: end the block first
+.end_amd_kernel_code_t
+.amd_amdgpu_hsa_metadata
+Kernels:
+  - Args: [{Size: big}] ; error: big
+.end_amd_amdgpu_hsa_metadata
 ;; a target that comes after the code
 global_load_dword v0, v[0:1], off
 .amdgcn_target "amdgcn-amd-amdhsa--gfx900"

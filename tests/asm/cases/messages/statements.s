@@ -16,7 +16,7 @@ s_mov_b64 s[1:0], 0 ; error: runs backwards
 s_mov_b64 [s0, s2], 0 ; error: must be consecutive
 s_mov_b32 s0, (1 ; error: ends too soon
 .word 1 ; error: use '.short'
-.amd_kernel_code_t ; error: code object version 2
+.end_amd_kernel_code_t ; error: no '.amd_kernel_code_t'
 .align 3 ; error: '.p2align' takes the power
 .ascii "open ; error: no closing quote
 .ascii "\q" ; error: unknown escape

@@ -119,3 +119,14 @@ v_cndmask_b32 v0, 0, 1, exec
 global_load_dword v0, v[0:1], off inst_offset:4
 v_mov_b32 v0, sext(1)
 s_mov_b32 s0, totalnumvgprs(0, 7)
+;; the functions that count registers and waves
+.long extrasgprs(0, 0, 0), extrasgprs(1, 0, 0), extrasgprs(1, 1, 0), extrasgprs(0, 0, 1), totalnumvgprs(3, 9)
+.irp generation, 6, 8
+.irp sgprs, 0, 48, 49, 72, 80, 81, 89, 101
+.irp vgprs, 0, 3, 24, 25, 85, 256
+.byte occupancy(10, 4, 256, \generation, 9, \sgprs, \vgprs)
+.endr
+.endr
+.endr
+.long occupancy(10, 4, 256, 8, 10, later + extrasgprs(later, 1, 0), later)
+later = 40
