@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gcn VERSION 0.1.0 LANGUAGES CXX
+project(gcn VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Assembler, disassembler and emulator for AMD GCN GPUs (gfx6 to gfx9)")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -33,15 +33,15 @@ LAYERS = {
     "emu/report/": ["emu/exec/"],
     "emu/runtime/": ["emu/report/", "emu/compile/"],
     "emu/launchfile/": ["emu/runtime/", "asm/"],
-    "emu/check/": ["emu/launchfile/"],
+    "emu/check/": ["emu/runtime/"],
     "emu/profile/": ["emu/runtime/"],
     "emu/debug/": ["emu/runtime/"],
     "emu/debug/terminal/": ["emu/debug/", "isa/command/"],
     "emu/debug/dap/": ["emu/debug/terminal/", "emu/check/"],
-    "emu/host/": ["emu/check/", "emu/profile/", "emu/debug/terminal/"],
+    "emu/host/": ["emu/launchfile/", "emu/check/", "emu/profile/", "emu/debug/terminal/"],
     "emu/api/": ["emu/host/"],
     "emu/opencl/": ["emu/host/"],
-    "emu/cli/": ["emu/opencl/", "emu/debug/dap/"],
+    "emu/cli/": ["emu/host/", "emu/debug/dap/"],
 }
 
 

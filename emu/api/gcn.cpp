@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "asm/assembler.hpp"
-#include "emu/check/checker.hpp"
+#include "emu/host/toolset.hpp"
 #include "emu/launchfile/launch_set.hpp"
 #include "isa/codec/target_names.hpp"
 #include "isa/support/error.hpp"
@@ -26,7 +26,7 @@ struct Program::Impl {
 
 struct Run::Impl {
   Program program;
-  std::optional<check::Checker> checker;
+  host::Toolset toolset;
   std::optional<emu::Launch> launch;
   /// Null if the launch was refused.
   std::unique_ptr<emu::Execution> execution;
@@ -89,6 +89,15 @@ WaveState state_of(const emu::Wave& wave, std::span<const std::byte> lds, const 
   return state;
 }
 
+Result public_result(const emu::LaunchResult& result) {
+  std::vector<Result::Finding> findings;
+  for (const emu::Finding& finding : result.findings) {
+    findings.push_back(
+        {std::string(name_of(finding.kind)), finding.severity == Severity::error, render(finding)});
+  }
+  return {std::string(name_of(result.status)), findings, result.printed, result.statistics.wave_instructions};
+}
+
 }  // namespace
 
 struct Gpu::Impl {
@@ -100,6 +109,11 @@ struct Gpu::Impl {
     const std::shared_ptr<Run::Impl> run = last_run.lock();
     if (run && !run->result) throw Error("this Gpu has a run that is not finished");
     return *device;
+  }
+
+  const emu::Module& own_module(const Program::Impl& program) const {
+    if (&program.module->device() != &idle_device()) throw Error("the program belongs to another Gpu");
+    return *program.module;
   }
 
   Program load(std::shared_ptr<const emu::Program> code) const {
@@ -162,13 +176,7 @@ Result Run::finish() {
     impl_->execution->run();
     impl_->result = impl_->launch->finish(*impl_->execution);
   }
-  const emu::LaunchResult& result = *impl_->result;
-  std::vector<Result::Finding> findings;
-  for (const emu::Finding& finding : result.findings) {
-    findings.push_back(
-        {std::string(name_of(finding.kind)), finding.severity == Severity::error, render(finding)});
-  }
-  return {std::string(name_of(result.status)), findings, result.printed, result.statistics.wave_instructions};
+  return public_result(*impl_->result);
 }
 
 WaveState Run::wave(uint64_t workgroup, uint32_t index) const {
@@ -220,10 +228,13 @@ Program Gpu::load(std::vector<uint8_t> code_object) {
       [&] { return impl_->load(std::make_shared<emu::Program>(std::move(code_object), "<code object>")); });
 }
 
+Result Gpu::unload(const Program& program) {
+  return public_result(emu::unload(impl_->own_module(*program.impl_)));
+}
+
 Run Gpu::launch(const Program& program, const std::vector<Argument>& arguments,
                 const LaunchOptions& options) {
-  const emu::Module& module = *program.impl_->module;
-  if (&module.device() != &impl_->idle_device()) throw Error("the program belongs to another Gpu");
+  const emu::Module& module = impl_->own_module(*program.impl_);
   std::vector<emu::Argument> converted;
   for (const Argument& argument : arguments) converted.push_back(impl_->convert(argument));
 
@@ -233,10 +244,9 @@ Run Gpu::launch(const Program& program, const std::vector<Argument>& arguments,
     const isa::Kernel& kernel = module.program().kernel(options.kernel);
     state->launch.emplace(module, kernel, checked_shape(options, kernel), std::move(converted));
   });
-  std::vector<emu::Tool*> tools;
-  if (options.check) tools.push_back(&state->checker.emplace());
+  if (options.check) state->toolset = host::Toolset(check::CheckOptions());
   state->result = state->launch->admit();
-  if (!state->result) state->execution = state->launch->start(tools);
+  if (!state->result) state->execution = state->launch->start(state->toolset.tools());
   impl_->last_run = state;
   Run run;
   run.impl_ = state;

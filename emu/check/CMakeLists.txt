@@ -15,6 +15,9 @@ gcn_layer(gcn_check HOT
             fast/plain_access.cpp
             fast/stretch_check.cpp
             fast/waivers.cpp
+            host/command_races.cpp
+            host/pending_transfers.cpp
+            host/touched_memory.cpp
             races/access_history.cpp
             races/access_log.cpp
             races/ordering.cpp

@@ -18,12 +18,4 @@ std::vector<emu::Finding> Checker::end(emu::Launch& /*launch*/, emu::Execution& 
   return std::exchange(current_, nullptr)->findings();
 }
 
-std::unique_ptr<Checker> checker_for(const emu::LaunchFile& settings) {
-  if (!settings.check) return nullptr;
-  CheckOptions options;
-  for (const std::string& kinds : settings.checks_off) options.switch_off(kinds);
-  for (const std::string& path : settings.suppressions) options.read_suppressions(settings.resolve(path));
-  return std::make_unique<Checker>(std::move(options));
-}
-
 }  // namespace gcn::check

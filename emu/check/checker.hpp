@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "emu/check/options.hpp"
-#include "emu/launchfile/launch_file.hpp"
 #include "emu/runtime/tool.hpp"
 
 namespace gcn::check {
@@ -27,8 +26,5 @@ class Checker final : public emu::Tool {
   CheckOptions options_;
   std::unique_ptr<LaunchChecker> current_;
 };
-
-/// Null unless the settings ask for checks. Throws InputError for a bad kind or suppression file.
-std::unique_ptr<Checker> checker_for(const emu::LaunchFile& settings);
 
 }  // namespace gcn::check

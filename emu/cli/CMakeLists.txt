@@ -4,6 +4,7 @@ gcn_layer(gcn_cli
           devices.cpp
           exec.cpp
           golden.cpp
+          host_process.cpp
           launch_options.cpp
           launch_runner.cpp
           occupancy.cpp
@@ -13,7 +14,7 @@ gcn_layer(gcn_cli
           trace.cpp
           value_view.cpp
   PUBLIC gcn_command gcn_launchfile
-  PRIVATE gcn_check gcn_debug_dap gcn_debug_terminal gcn_host gcn_opencl_settings gcn_profile Threads::Threads)
+  PRIVATE gcn_debug_dap gcn_host Threads::Threads)
 
 add_executable(gcnemu main.cpp)
 target_link_libraries(gcnemu PRIVATE gcn_cli)

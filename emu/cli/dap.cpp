@@ -1,6 +1,5 @@
-#include <memory>
+#include <optional>
 
-#include "emu/check/checker.hpp"
 #include "emu/cli/launch_runner.hpp"
 #include "emu/cli/verbs.hpp"
 #include "emu/debug/dap/server.hpp"
@@ -12,14 +11,13 @@ int launch_for_editor(std::vector<std::string> words, const debug::Debugger::Fro
   LaunchOptions options;
   Command command{.name = "gcnemu debug", .options = options.options()};
   command.run = [&] {
-    const emu::LaunchFile file = options.launch_file();
-    const std::unique_ptr<check::Checker> checker = check::checker_for(file);
-    debug::Debugger debugger(front_end, checker.get(), file.launches.size());
-    return run_launches(options, {.tools = {&debugger},
-                                  .optimisation = 0,
-                                  .attach_checker = false,
-                                  .print_findings = false,
-                                  .show_changes = true});
+    std::optional<debug::Debugger> debugger;
+    const auto make_debugger = [&](emu::Tool* checker, size_t launches) -> emu::Tool& {
+      return debugger.emplace(front_end, checker, launches);
+    };
+    return run_launches(
+        options,
+        {.optimisation = 0, .make_debugger = make_debugger, .print_findings = false, .show_changes = true});
   };
   std::vector<char*> arguments{command.name.data()};
   for (std::string& word : words) arguments.push_back(word.data());

@@ -1,6 +1,6 @@
 #include <memory>
+#include <optional>
 
-#include "emu/check/checker.hpp"
 #include "emu/cli/launch_runner.hpp"
 #include "emu/cli/verbs.hpp"
 #include "emu/debug/terminal/terminal.hpp"
@@ -26,15 +26,14 @@ Command debug_verb() {
   for (Option& option : choices->terminal.options()) verb.options.push_back(std::move(option));
   verb.run = [choices] {
     constexpr int kUsageStatus = 2;
-    const emu::LaunchFile file = choices->launch.launch_file();
-    const std::unique_ptr<check::Checker> checker = check::checker_for(file);
-    debug::Terminal terminal(choices->terminal, checker.get(), file.launches.size());
-    const int status = run_launches(choices->launch, {.tools = {&terminal.tool()},
-                                                      .optimisation = 0,
-                                                      .attach_checker = false,
-                                                      .print_findings = false,
-                                                      .print_printf = false});
-    return status == 0 && terminal.has_script_failed() ? kUsageStatus : status;
+    std::optional<debug::Terminal> terminal;
+    const auto make_debugger = [&](emu::Tool* checker, size_t launches) -> emu::Tool& {
+      return terminal.emplace(choices->terminal, checker, launches).tool();
+    };
+    const int status = run_launches(
+        choices->launch,
+        {.optimisation = 0, .make_debugger = make_debugger, .print_findings = false, .print_printf = false});
+    return status == 0 && terminal->has_script_failed() ? kUsageStatus : status;
   };
   return verb;
 }

@@ -1,30 +1,28 @@
-// gcnemu exec: runs a host program with the emulator as its only OpenCL platform.
+// gcnemu exec: runs a host program with the emulator as its only GPU.
 #include <fmt/format.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <csignal>
+#include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 
-#include "emu/check/checker.hpp"
-#include "emu/cli/launch_runner.hpp"
+#include "emu/cli/host_process.hpp"
 #include "emu/cli/verbs.hpp"
-#include "emu/host/monitor.hpp"
-#include "emu/opencl/marks.hpp"
-#include "emu/opencl/settings.hpp"
+#include "emu/host/outputs.hpp"
+#include "emu/host/toolset.hpp"
+#include "emu/runtime/device.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
+#include "isa/support/overwrite.hpp"
 
 namespace gcn::cli {
 namespace {
 
 struct ExecRequest {
-  opencl::Settings settings;
+  host::Settings settings;
   std::map<std::string, std::string> variables;
   std::vector<std::string> command;
 };
@@ -35,11 +33,9 @@ std::vector<Option> exec_options(ExecRequest& request) {
   for (Option& option : options) {
     option.take = [&request, original = option](const std::string& text) {
       original.take(text);
-      const bool is_path =
-          original.value == "FILE" || original.value == "DIR";  // The host may change directory.
-      std::string& value = request.variables[opencl::variable_of(original)];
+      std::string& value = request.variables[host::variable_of(original)];
       value = original.repeats && !value.empty() ? value + "\n" : "";
-      value += original.value.empty() ? "1" : is_path ? std::filesystem::absolute(text).string() : text;
+      value += host::value_for_variable(original, text);
     };
   }
   options.push_back({.names = "PROGRAM",
@@ -61,71 +57,43 @@ std::filesystem::path find_driver() {
 }
 
 // Finds now what would go wrong inside the host.
-void prepare_outputs(const opencl::Settings& settings) {
+void prepare_outputs(const host::Settings& settings, std::vector<std::string> inputs) {
   const emu::Device trial(settings.target(), settings.common.device);
-  check::checker_for(settings.common);
-  for (const std::string& path : {settings.report_path, settings.page_path}) {
-    if (!path.empty()) require_writable(path);
+  host::check_options_of(settings.common);
+  inputs.insert(inputs.end(), settings.common.suppressions.begin(), settings.common.suppressions.end());
+  const std::vector<std::string> outputs = host::output_paths(settings);
+  for (const std::string& path : outputs) {
+    require_writable(path);
+    refuse_to_replace(path, inputs);
+    if (!is_stream(path) && std::ranges::count(outputs, path) > 1)
+      throw InputError(fmt::format("'{}' is given for two outputs", path));
   }
   std::error_code error;
   if (!settings.save_directory.empty()) std::filesystem::create_directories(settings.save_directory, error);
   if (error) throw InputError(fmt::format("cannot make '{}': {}", settings.save_directory, error.message()));
-}
-
-[[noreturn]] void become(std::vector<std::string> command) {
-  std::vector<char*> words;
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  execvp(words[0], words.data());
-  throw InputError(fmt::format("cannot run '{}': {}", command[0], std::strerror(errno)));
-}
-
-volatile std::sig_atomic_t host_process = 0;
-
-// The terminal's signals reach the host by themselves; those sent to this process are passed on.
-int wait_for_host(pid_t host) {
-  host_process = host;
-  for (const int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_IGN);
-  for (const int signal : {SIGTERM, SIGHUP})
-    std::signal(signal, [](int number) { kill(host_process, number); });
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(host, &status, 0));
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
-int run_watched(const std::vector<std::string>& command, const std::string& report_path) {
-  const TemporaryDirectory marks;
-  // The driver rewrites this as it goes. The user's file is replaced only at the end.
-  const std::filesystem::path draft = marks / "report.json";
-  if (!report_path.empty()) setenv(opencl::variable_of({.names = "--report"}).c_str(), draft.c_str(), 1);
-  setenv(opencl::kMarkFolderVariable, marks.path().c_str(), 1);
-  const pid_t host = fork();
-  if (host < 0) throw InputError(fmt::format("cannot start a process: {}", std::strerror(errno)));
-  if (host == 0) become(command);
-  const int status = wait_for_host(host);
-  if (std::filesystem::exists(draft)) {
-    if (status != emu::kInterruptedStatus) write_file(report_path, read_file(draft));
-  } else if (status == 0) {
-    write_report({.json = report_path}, {});
-  }
-  if (status != 0) return status;
-  for (const opencl::Mark mark : {opencl::Mark::output_failed, opencl::Mark::findings}) {
-    if (std::filesystem::exists(path_of(mark, marks.path()))) return static_cast<int>(mark);
-  }
-  return 0;
+  host::remove_stale_outputs(settings);
 }
 
 int run_host(ExecRequest& request) {
+  std::optional<host::Collector> collector(std::in_place);
   // Each loader has its own variable: ocl-icd the first, and Khronos's the second.
   request.variables["OCL_ICD_VENDORS"] = request.variables["OCL_ICD_FILENAMES"] = find_driver();
-  request.variables[opencl::kExecVariable] = "1";
+  request.variables[host::kCollectorVariable] = collector->address();
   for (const auto& [name, value] : request.variables) setenv(name.c_str(), value.c_str(), 1);
-  const opencl::Settings settings = opencl::Settings::from_environment();
-  prepare_outputs(settings);
-  const bool has_outputs = !settings.report_path.empty() || !settings.save_directory.empty();
-  if (settings.common.check || settings.debug || has_outputs)
-    return run_watched(request.command, settings.report_path);
-  become(request.command);
+  const host::Settings settings = host::Settings::from_environment();
+  prepare_outputs(settings, request.command);
+
+  const int status = run_host_process(request.command, *collector);
+  host::Results results = std::move(collector->results());
+  const std::set<pid_t> processes = collector->processes();
+  collector.reset();
+  if (!settings.save_directory.empty()) remove_drafts_of(processes, settings.save_directory);
+
+  results.report.sections["program_status"] = std::to_string(status);
+  std::fputs(host::profile_text(settings, results).c_str(), stderr);
+  host::write_outputs(settings, results);
+  std::fputs(host::closing_text(settings, results).c_str(), stderr);
+  return status != 0 ? status : host::exit_status_of(settings, results);
 }
 
 }  // namespace
@@ -136,8 +104,10 @@ Command exec_verb() {
       .name = "exec",
       .summary = "Run an OpenCL program on the emulated GPU",
       .details =
-          "The program sees this platform alone. Its exit status is passed on; where that is 0 and --check\n"
-          "has found something, the status is 1. Each option is also an environment variable of the\n"
+          "The program sees this platform alone. Its exit status is passed on. Where that is 0, a fault or "
+          "an\n"
+          "error that --check has found gives 1, and output that could not be written gives 2. The outputs\n"
+          "cover every process that the program starts. Each option is also an environment variable of the\n"
           "driver: --max-group-lds is GCNEMU_MAX_GROUP_LDS.",
       .examples = {"gcnemu exec --mcpu hawaii -- clinfo", "gcnemu exec --check -- python3 host.py",
                    "gcnemu exec --save-launch saved --kernel reduce -- ./application"},

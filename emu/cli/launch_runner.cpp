@@ -6,13 +6,15 @@
 #include <optional>
 #include <utility>
 
-#include "emu/check/checker.hpp"
 #include "emu/cli/buffer_changes.hpp"
 #include "emu/cli/value_view.hpp"
 #include "emu/host/monitor.hpp"
+#include "emu/host/toolset.hpp"
+#include "emu/launchfile/inputs.hpp"
 #include "emu/launchfile/npy.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
+#include "isa/support/overwrite.hpp"
 
 namespace gcn::cli {
 namespace {
@@ -23,23 +25,13 @@ std::pair<std::string, std::string> cut_save(const std::string& save) {
   return {save.substr(0, equals), save.substr(equals + 1)};
 }
 
-void check_outputs(const emu::LaunchFile& file, std::vector<std::filesystem::path> outputs) {
-  std::vector<std::filesystem::path> sources = {file.path, file.resolve(file.file)};
-  for (const std::string& path : file.suppressions) sources.push_back(file.resolve(path));
+std::vector<std::filesystem::path> outputs_of(const emu::LaunchFile& file,
+                                              std::vector<std::filesystem::path> outputs) {
   for (const emu::LaunchSpec& launch : file.launches) {
-    sources.push_back(file.resolve(launch.file));
     for (const std::string& save : launch.save) outputs.push_back(file.resolve(cut_save(save).second));
   }
   std::erase(outputs, "");
-  for (const std::filesystem::path& output : outputs) {
-    require_writable(output);
-    for (const std::filesystem::path& source : sources) {
-      std::error_code absent;
-      if (!std::filesystem::equivalent(output, source, absent)) continue;
-      throw InputError(
-          fmt::format("'{}' is an input of the run, and cannot be an output too", output.string()));
-    }
-  }
+  return outputs;
 }
 
 struct PendingSave {
@@ -55,8 +47,8 @@ struct PendingSave {
 
 class LaunchRunner {
  public:
-  LaunchRunner(emu::LaunchSet& launch_set, const RunPlan& plan, std::vector<emu::Tool*> tools)
-      : launch_set_(launch_set), plan_(plan), tools_(std::move(tools)) {}
+  LaunchRunner(emu::LaunchSet& launch_set, const RunPlan& plan, const host::Toolset& toolset)
+      : launch_set_(launch_set), plan_(plan), toolset_(toolset) {}
 
   /// False if no more launches should follow.
   bool run(size_t index) {
@@ -70,7 +62,7 @@ class LaunchRunner {
     std::optional<BufferChanges> changes;
     if (plan_.show_changes && spec.print.empty()) changes.emplace(launch_set_);
 
-    const emu::LaunchResult result = launch.run(tools_);
+    const emu::LaunchResult result = launch.run(toolset_.tools());
     if (plan_.print_printf) fmt::print("{}", result.printed);
     const size_t known_findings = report_.findings.size();
     report_.add(result);
@@ -83,10 +75,19 @@ class LaunchRunner {
     return true;
   }
 
+  /// After the last launch. No tool watches the fini kernels.
+  void unload() {
+    const emu::LaunchResult result = launch_set_.unload();
+    fmt::print("{}", result.printed);
+    std::fflush(stdout);
+    for (const emu::Finding& finding : report_.add(result))
+      fmt::print(stderr, "{}", render(finding, wants_colour(stderr)));
+  }
+
   const std::vector<PendingSave>& saves() const { return saves_; }
 
   const emu::Report& finish() {
-    for (emu::Tool* tool : tools_) tool->add_to(report_);
+    toolset_.add_to(report_);
     if (plan_.print_findings) fmt::print(stderr, "{}", render_omitted(report_));
     return report_;
   }
@@ -125,32 +126,43 @@ class LaunchRunner {
 
   emu::LaunchSet& launch_set_;
   const RunPlan& plan_;
-  std::vector<emu::Tool*> tools_;
+  const host::Toolset& toolset_;
   emu::Report report_;
   std::vector<PendingSave> saves_;
 };
 
 }  // namespace
 
+void refuse_to_replace_inputs(const std::vector<std::filesystem::path>& outputs, const emu::LaunchFile& file,
+                              const emu::BuiltPrograms& built) {
+  std::vector<std::filesystem::path> inputs = files_named_by(file);
+  inputs.insert(inputs.end(), built.files_read.begin(), built.files_read.end());
+  for (const std::filesystem::path& output : outputs) refuse_to_replace(output, inputs);
+}
+
 int run_launches(const LaunchOptions& options, const RunPlan& plan) {
   emu::LaunchFile file = options.launch_file();
   const emu::ReportFiles& reports = options.report_files;
-  check_outputs(file, {reports.json, reports.sarif, reports.suppressions, plan.output_path});
+  const std::vector<std::filesystem::path> output_paths =
+      outputs_of(file, {reports.json, reports.sarif, reports.suppressions, plan.output_path});
+  for (const std::filesystem::path& path : output_paths) require_writable(path);
   file.optimisation = file.optimisation.value_or(plan.optimisation);
-  const std::unique_ptr<check::Checker> checker = plan.attach_checker ? check::checker_for(file) : nullptr;
+  host::Toolset toolset(host::check_options_of(file));
+  if (plan.make_debugger) toolset.debug_with(plan.make_debugger(toolset.checker(), file.launches.size()));
   const emu::BuiltPrograms built = build_programs(file, wants_colour(stderr));
   fmt::print(stderr, "{}", built.messages);
   if (!built.succeeded()) return 1;
+  refuse_to_replace_inputs(output_paths, file, built);
 
   emu::LaunchSet launch_set(std::move(file), built);
-  emu::Monitor monitor(plan.show_progress);
-  std::vector<emu::Tool*> tools = plan.tools;
-  if (checker) tools.insert(tools.begin(), checker.get());
-  tools.push_back(&monitor);
-  LaunchRunner runner(launch_set, plan, std::move(tools));
+  host::Monitor monitor(plan.show_progress);
+  for (emu::Tool* tool : plan.tools) toolset.add(*tool);
+  toolset.add(monitor);
+  LaunchRunner runner(launch_set, plan, toolset);
   size_t finished = 0;
   while (finished < built.programs.size() && runner.run(finished)) ++finished;
-  if (monitor.was_interrupted()) return emu::kInterruptedStatus;
+  if (monitor.was_interrupted()) return host::kInterruptedStatus;
+  if (finished == built.programs.size()) runner.unload();
   const emu::Report& report = runner.finish();
 
   // Together and last, so that a run which fails at any point replaces no file.

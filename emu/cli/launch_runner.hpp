@@ -17,8 +17,8 @@ struct RunPlan {
   std::vector<emu::Tool*> tools;
   /// For OpenCL C, unless the user gave another.
   unsigned optimisation = 2;
-  /// False if the verb sees to `--check` itself.
-  bool attach_checker = true;
+  /// Makes a debugger from the checker, which may be null, and the number of launches.
+  std::function<emu::Tool&(emu::Tool*, size_t)> make_debugger;
   /// False if a tool has shown these as they happened.
   bool print_findings = true;
   bool print_printf = true;
@@ -34,6 +34,10 @@ struct RunPlan {
 /// Builds and runs the launches, up to the first that faults or is refused. It prints the build's
 /// messages, printf's output, findings and `print` values, and writes the report. Gives the exit status.
 int run_launches(const LaunchOptions& options, const RunPlan& plan);
+
+/// Throws InputError if an output is a source, a file that one includes, or data of the launches.
+void refuse_to_replace_inputs(const std::vector<std::filesystem::path>& outputs, const emu::LaunchFile& file,
+                              const emu::BuiltPrograms& built);
 
 void write_report(const emu::ReportFiles& files, const emu::Report& report);
 

@@ -33,6 +33,7 @@ Command profile_verb() {
   verb.run = [choices] {
     profile::Profiler profiler;
     const auto conclude = [&]() -> std::vector<OutputFile> {
+      if (profiler.kernels().size() > 1) fmt::print("{}\n", profiler.ranking());
       fmt::print("{}", profiler.summary(choices->rows));
       if (choices->page_path.empty() || !profiler.has_results()) return {};
       return {{choices->page_path, profiler.page()}};

@@ -7,14 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "emu/check/checker.hpp"
 #include "emu/cli/buffer_changes.hpp"
 #include "emu/cli/golden.hpp"
 #include "emu/cli/launch_runner.hpp"
 #include "emu/cli/verbs.hpp"
 #include "emu/host/monitor.hpp"
+#include "emu/host/toolset.hpp"
 #include "isa/support/diagnosed_error.hpp"
 #include "isa/support/file.hpp"
+#include "isa/support/overwrite.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn::cli {
@@ -49,14 +50,16 @@ class TestRun {
     for (const std::string& path : choices_.paths) {
       for (const fs::path& file : launch_files_in(path)) files.push_back(file);
     }
+    for (const std::string& report : {choices_.report_files.json, choices_.report_files.sarif})
+      refuse_to_replace(report, files);
     for (const fs::path& file : files) {
       test(file);
-      if (monitor_.was_interrupted()) return emu::kInterruptedStatus;
+      if (monitor_.was_interrupted()) return host::kInterruptedStatus;
     }
     fmt::print("{} passed, {} failed\n", files.size() - failed_, failed_);
     report_.status = failed_ == 0 ? emu::Status::ok : emu::Status::findings;
     report_.sections["tests"] = fmt::format("[{}]", fmt::join(entries_, ", "));
-    write_report(choices_.report_files, report_);
+    if (!report_is_input_) write_report(choices_.report_files, report_);
     return had_bad_input_ ? 2 : report_.exit_status();
   }
 
@@ -95,21 +98,27 @@ class TestRun {
     if (monitor_.was_interrupted()) return false;
     if (!file.targets.empty()) file.targets = {file.targets[target]};
     const emu::BuiltPrograms built = build_programs(file);
+    try {
+      refuse_to_replace_inputs({choices_.report_files.json, choices_.report_files.sarif}, file, built);
+    } catch (const InputError&) {
+      report_is_input_ = true;
+      throw;
+    }
     if (!built.succeeded()) {
       problems_ += built.messages;
       return false;
     }
     emu::LaunchSet launch_set(file, built);
-    const std::unique_ptr<check::Checker> checker = check::checker_for(file);
-    std::vector<emu::Tool*> tools = {&monitor_};
-    if (checker) tools.insert(tools.begin(), checker.get());
+    host::Toolset toolset(host::check_options_of(file));
+    toolset.add(monitor_);
     for (size_t index = 0; index < file.launches.size(); ++index) {
       emu::Launch& launch = launch_set.prepare(index);
       const BufferChanges changes(launch_set);
-      const emu::LaunchResult result = launch.run(tools);
+      const emu::LaunchResult result = launch.run(toolset.tools());
       if (result.abandoned) return false;
       visit(FinishedLaunch{launch_set, index, result, changes.changed_arguments()});
     }
+    for (const emu::Finding& fault : launch_set.unload().findings) problems_ += render(fault);
     return true;
   }
 
@@ -146,12 +155,13 @@ class TestRun {
   }
 
   const TestChoices& choices_;
-  emu::Monitor monitor_{true};
+  host::Monitor monitor_{true};
   emu::Report report_;
   /// Of the current file.
   std::string problems_;
   std::vector<std::string> entries_;
   size_t failed_ = 0;
+  bool report_is_input_ = false;
   bool had_bad_input_ = false;
 };
 

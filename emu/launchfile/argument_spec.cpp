@@ -96,37 +96,48 @@ void fill_buffer(Buffer& buffer, ElementType type, const std::string& fill, uint
   }
 }
 
-TypedArgument buffer_holding(Device& device, std::span<const std::byte> bytes, ElementType type) {
-  auto buffer = std::make_shared<Buffer>(device, bytes.size(), "a buffer");
+struct BufferPlace {
+  Device& device;
+  std::optional<uint64_t> address;
+
+  std::shared_ptr<Buffer> allocate(uint64_t size) const {
+    return address ? std::make_shared<Buffer>(device, Buffer::At{*address}, size, "a buffer")
+                   : std::make_shared<Buffer>(device, size, "a buffer");
+  }
+};
+
+TypedArgument buffer_holding(const BufferPlace& place, std::span<const std::byte> bytes, ElementType type) {
+  auto buffer = place.allocate(bytes.size());
   buffer->write(0, bytes);
   return {Argument::of_buffer(std::move(buffer)), type};
 }
 
-TypedArgument npy_buffer(Device& device, const std::filesystem::path& path, std::optional<ElementType> type) {
+TypedArgument npy_buffer(const BufferPlace& place, const std::filesystem::path& path,
+                         std::optional<ElementType> type) {
   const NpyArray array = read_npy(path);
   if (type && *type != array.values.type) {
     throw InputError(fmt::format("the file holds {}, not {}", name_of(array.values.type), name_of(*type)));
   }
-  TypedArgument typed = buffer_holding(device, array.values.bytes, array.values.type);
+  TypedArgument typed = buffer_holding(place, array.values.bytes, array.values.type);
   typed.shape = array.shape;
   return typed;
 }
 
-TypedArgument raw_buffer(Device& device, const std::filesystem::path& path, ElementType type) {
+TypedArgument raw_buffer(const BufferPlace& place, const std::filesystem::path& path, ElementType type) {
   const std::vector<uint8_t> bytes = read_file(path, Values::kMaxBytes);
   if (bytes.size() % size_of(type) != 0) {
     throw InputError(
         fmt::format("the file's {} bytes are no whole number of {}", bytes.size(), name_of(type)));
   }
-  return buffer_holding(device, std::as_bytes(std::span(bytes)), type);
+  return buffer_holding(place, std::as_bytes(std::span(bytes)), type);
 }
 
-TypedArgument buffer_argument(std::string_view text, Device& device, const std::filesystem::path& directory,
-                              uint64_t seed) {
+TypedArgument buffer_argument(std::string_view text, const BufferPlace& place,
+                              const std::filesystem::path& directory, uint64_t seed) {
   const auto [type_name, rest] = cut_at_colon(text);
   if (is_npy_name(text)) {
     const std::optional<ElementType> type = find_element_type(type_name);
-    return npy_buffer(device, directory / (type ? rest : text), type);
+    return npy_buffer(place, directory / (type ? rest : text), type);
   }
   if (rest.empty()) throw InputError("a buffer is buf:TYPE:COUNT[:FILL], buf:FILE.npy or buf:TYPE:FILE");
   const ElementType type = element_type_named(type_name);
@@ -134,26 +145,33 @@ TypedArgument buffer_argument(std::string_view text, Device& device, const std::
   if (!is_decimal(count) && !equals_ignoring_case(count.substr(0, 2), "0x")) {
     std::error_code ignored;
     if (rest == "-" || std::filesystem::exists(directory / rest, ignored)) {
-      return raw_buffer(device, directory / rest, type);
+      return raw_buffer(place, directory / rest, type);
     }
     throw InputError(fmt::format("'{}' is neither a count, such as 1024, nor a file that exists", rest));
   }
   const uint64_t elements = parse_unsigned(count, 0, Values::kMaxBytes / size_of(type));
-  auto buffer = std::make_shared<Buffer>(device, elements * size_of(type), "a buffer");
+  auto buffer = place.allocate(elements * size_of(type));
   fill_buffer(*buffer, type, to_lower(trim(fill)), seed);
   return {Argument::of_buffer(std::move(buffer)), type};
 }
 
 }  // namespace
 
+std::string_view data_file_in(std::string_view spec) {
+  const auto [kind, text] = cut_at_colon(spec);
+  const auto [type_name, rest] = cut_at_colon(text);
+  if (!equals_ignoring_case(kind, "buf")) return {};
+  return find_element_type(type_name) ? rest : text;
+}
+
 TypedArgument make_argument(std::string_view spec, Device& device, const std::filesystem::path& directory,
-                            uint64_t seed) {
+                            uint64_t seed, std::optional<uint64_t> address) {
   const auto [head, rest] = cut_at_colon(spec);
   const std::string kind = to_lower(head);
   try {
     if (kind == "null" && rest.empty()) return {Argument::of_buffer(nullptr)};
     if (rest.empty()) throw InputError("it must be TYPE:VALUE, buf:..., local:BYTES, bytes:HEX or null");
-    if (kind == "buf") return buffer_argument(rest, device, directory, seed);
+    if (kind == "buf") return buffer_argument(rest, {device, address}, directory, seed);
     if (kind == "local") return {Argument::of_local(parse_unsigned(rest, 0, UINT32_MAX)), ElementType::u32};
     if (kind == "bytes") return struct_argument(trim(rest));
     return value_argument(element_type_named(head), rest);

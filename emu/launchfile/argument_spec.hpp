@@ -20,8 +20,12 @@ struct TypedArgument {
 };
 
 /// Makes what `--arg SPEC` describes. Files are looked for from `directory`, and `random` follows `seed`.
-/// Throws InputError, naming the spec.
+/// A buffer lies at `address`, if that is given. Throws InputError, naming the spec.
 TypedArgument make_argument(std::string_view spec, Device& device,
-                            const std::filesystem::path& directory = {}, uint64_t seed = 0);
+                            const std::filesystem::path& directory = {}, uint64_t seed = 0,
+                            std::optional<uint64_t> address = std::nullopt);
+
+/// The part of a spec that names a file, if it is of a buffer that has one.
+std::string_view data_file_in(std::string_view spec);
 
 }  // namespace gcn::emu

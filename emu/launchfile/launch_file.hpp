@@ -56,6 +56,18 @@ struct LaunchSpec {
   std::optional<Expectation> expect;
 };
 
+/// What the device and the program held when a launch was saved.
+struct SavedState {
+  /// The launches before it, on which its garbage depends.
+  uint64_t launches = 0;
+  std::optional<uint64_t> code_address;
+  /// Whether the program's init kernels had run.
+  bool is_initialised = false;
+  /// The .npy files of the program's variables and of GDS. Empty for what loading gives.
+  std::string variables;
+  std::string gds;
+};
+
 struct LaunchFile {
   static constexpr int kVersion = 1;
 
@@ -80,6 +92,9 @@ struct LaunchFile {
 
   /// `buf:` specs by name.
   std::map<std::string, std::string> buffers;
+  /// Of those buffers that must lie at a given guest address.
+  std::map<std::string, uint64_t> addresses;
+  std::optional<SavedState> state;
   std::map<std::string, ImageSpec> images;
   std::map<std::string, SamplerState> samplers;
   std::vector<LaunchSpec> launches;

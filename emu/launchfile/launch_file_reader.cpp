@@ -106,6 +106,26 @@ SamplerState read_sampler(const toml::node& node) {
   return sampler;
 }
 
+SavedState read_state(const toml::node& node) {
+  TomlTable table(TomlTable::as_table(node, "state"));
+  SavedState state;
+  table.with("launches", [&](const std::string& text) { state.launches = parse_unsigned(text); });
+  table.with("code-address", [&](const std::string& text) { state.code_address = parse_unsigned(text); });
+  table.get("initialised", state.is_initialised);
+  table.with("variables", [&](const std::string& text) { state.variables = text; });
+  table.with("gds", [&](const std::string& text) { state.gds = text; });
+  table.reject_unknown_keys();
+  return state;
+}
+
+void read_addresses(const toml::node& node, LaunchFile& file) {
+  TomlTable table(TomlTable::as_table(node, "addresses"));
+  for (const auto& buffer : file.buffers)
+    table.with(buffer.first,
+               [&](const std::string& text) { file.addresses[buffer.first] = parse_unsigned(text); });
+  table.reject_unknown_keys();
+}
+
 template <class Value, class Read>
 void read_named(TomlTable& table, std::string_view key, std::map<std::string, Value>& named, Read read) {
   const toml::node* node = table.find(key);
@@ -133,6 +153,8 @@ LaunchFile parse_launch_file(const std::string& source, const std::filesystem::p
   table.get("tolerance", file.tolerance);
   read_named(table, "buffers", file.buffers,
              [](const toml::node& node) { return TomlTable::scalar_text(node, "buffers"); });
+  if (const toml::node* node = table.find("addresses")) read_addresses(*node, file);
+  if (const toml::node* node = table.find("state")) file.state = read_state(*node);
   read_named(table, "images", file.images, read_image);
   read_named(table, "samplers", file.samplers, read_sampler);
 

@@ -117,6 +117,14 @@ std::string sampler_text(const SamplerState& sampler) {
          assignment("filter", toml_string(image_setting_name(sampler.filter)));
 }
 
+std::string state_text(const SavedState& state) {
+  std::string text = assignment("launches", std::to_string(state.launches));
+  if (state.code_address) text += assignment("code-address", fmt::format("{:#x}", *state.code_address));
+  if (state.is_initialised) text += assignment("initialised", "true");
+  if (!state.variables.empty()) text += assignment("variables", toml_string(state.variables));
+  return state.gds.empty() ? text : text + assignment("gds", toml_string(state.gds));
+}
+
 /// Adds the lines that hold a node. Comments and blank lines between a table's keys are not among them.
 void add_lines_of(const toml::node& node, std::set<size_t>& lines) {
   const toml::table* table = node.as_table();
@@ -137,6 +145,9 @@ std::string to_toml(const LaunchFile& file) {
   if (file.tolerance != 0) text += assignment("tolerance", fmt::format("{:#}", file.tolerance));
   if (!file.buffers.empty()) text += "\n[buffers]\n";
   for (const auto& [name, spec] : file.buffers) text += assignment(name, toml_string(spec));
+  if (!file.addresses.empty()) text += "\n[addresses]\n";
+  for (const auto& [name, address] : file.addresses) text += assignment(name, fmt::format("{:#x}", address));
+  if (file.state) text += "\n[state]\n" + state_text(*file.state);
   for (const auto& [name, image] : file.images)
     text += fmt::format("\n[images.{}]\n{}", toml_key(name), image_text(image));
   for (const auto& [name, sampler] : file.samplers) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "emu/launchfile/npy.hpp"
 #include "emu/launchfile/wave_values.hpp"
 #include "isa/codec/target_names.hpp"
 #include "isa/support/error.hpp"
@@ -90,6 +91,7 @@ BuiltPrograms build_programs(const LaunchFile& file, bool colour) {
     if (!program) {
       BuildResult result = build_file(path, options);
       built.messages += result.messages;
+      built.files_read.insert(built.files_read.end(), result.files_read.begin(), result.files_read.end());
       if (!result.program) return built;
       program = std::move(result.program);
     }
@@ -120,15 +122,48 @@ LaunchSet::LaunchSet(LaunchFile file, const BuiltPrograms& built)
   std::map<const Program*, std::shared_ptr<Module>> loaded;
   for (const std::shared_ptr<const Program>& program : built.programs) {
     std::shared_ptr<Module>& module = loaded[program.get()];
-    if (!module) module = std::make_shared<Module>(device_, program);
+    const bool is_placed = file_.state && modules_.empty();
+    if (!module)
+      module =
+          std::make_shared<Module>(device_, program, is_placed ? file_.state->code_address : std::nullopt);
     modules_.push_back(module);
   }
-  for (const auto& [name, spec] : file_.buffers) share(name, make_buffer(spec, name));
+  if (file_.state) restore(*file_.state);
+  // First those that have an address, so that no other takes it.
+  for (const auto& [name, address] : file_.addresses) share(name, make_buffer(file_.buffers.at(name), name));
+  for (const auto& [name, spec] : file_.buffers) {
+    if (!file_.addresses.contains(name)) share(name, make_buffer(spec, name));
+  }
   for (const auto& [name, image] : file_.images) share(name, make_image(name, image));
   for (const auto& [name, sampler] : file_.samplers) {
     const SamplerObject object = make_sampler_object(sampler);
     share(name, {Argument::of_sampler(descriptor_buffer(device_, object, name))});
   }
+}
+
+void LaunchSet::restore(const SavedState& state) {
+  const auto fill = [&](std::span<std::byte> memory, const std::string& name) {
+    if (name.empty()) return;
+    const std::vector<std::byte> bytes = read_npy(file_.resolve(name)).values.bytes;
+    if (bytes.size() != memory.size())
+      throw InputError(
+          fmt::format("{} holds {} bytes, where there is room for {}", name, bytes.size(), memory.size()));
+    std::ranges::copy(bytes, memory.begin());
+  };
+  device_.set_dispatch_count(state.launches);
+  if (state.is_initialised) modules_.front()->take_init_kernels();
+  fill(modules_.front()->variables(), state.variables);
+  fill(device_.gds().contents.bytes, state.gds);
+}
+
+LaunchResult LaunchSet::unload() {
+  LaunchResult all;
+  for (size_t index = modules_.size(); index-- > 0 && !file_.state && all.status == Status::ok;) {
+    const std::string printed = std::move(all.printed);
+    all = emu::unload(*modules_[index]);
+    all.printed.insert(0, printed);
+  }
+  return all;
 }
 
 void LaunchSet::share(const std::string& name, TypedArgument typed) {
@@ -138,7 +173,9 @@ void LaunchSet::share(const std::string& name, TypedArgument typed) {
 }
 
 TypedArgument LaunchSet::make_buffer(const std::string& spec, const std::string& name) {
-  TypedArgument typed = make(spec, seed_for_name(name));
+  const auto placed = file_.addresses.find(name);
+  TypedArgument typed = make(spec, seed_for_name(name),
+                             placed != file_.addresses.end() ? std::optional(placed->second) : std::nullopt);
   if (typed.argument.kind != Argument::Kind::buffer || !typed.argument.buffer) {
     throw InputError(fmt::format("'{}' needs a buffer, such as \"buf:f32:64\", not '{}'", name, spec));
   }
@@ -161,8 +198,8 @@ TypedArgument LaunchSet::make_image(const std::string& name, const ImageSpec& im
           element_type_of(image.layout.format.type)};
 }
 
-TypedArgument LaunchSet::make(const std::string& spec, uint64_t seed) {
-  if (!spec.starts_with('@')) return make_argument(spec, device_, file_.resolve({}), seed);
+TypedArgument LaunchSet::make(const std::string& spec, uint64_t seed, std::optional<uint64_t> address) {
+  if (!spec.starts_with('@')) return make_argument(spec, device_, file_.resolve({}), seed, address);
   const size_t plus = std::min(spec.find('+'), spec.size());
   const auto found = shared_.find(spec.substr(1, plus - 1));
   if (found == shared_.end()) {

@@ -21,6 +21,8 @@ struct BuiltPrograms {
   /// One per launch.
   std::vector<std::shared_ptr<const Program>> programs;
   std::string messages;
+  /// Those that the sources include.
+  std::vector<std::filesystem::path> files_read;
 
   bool succeeded() const { return target != nullptr; }
 };
@@ -41,6 +43,8 @@ class LaunchSet {
 
   /// Sets up one of file().launches. The one before must have run.
   Launch& prepare(size_t index);
+  /// Runs the programs' fini kernels, after the last launch. A saved launch has none: its program went on.
+  LaunchResult unload();
   /// For the launch last prepared: throws now what `read` would throw after it has run.
   void check_readable(const std::string& what) const;
   /// What `--print` takes, or the name of a shared buffer or image. Nothing for the registers or the
@@ -51,9 +55,10 @@ class LaunchSet {
   const std::vector<TypedArgument>& arguments() const { return arguments_; }
 
  private:
-  TypedArgument make(const std::string& spec, uint64_t seed);
+  TypedArgument make(const std::string& spec, uint64_t seed, std::optional<uint64_t> address = std::nullopt);
   TypedArgument make_buffer(const std::string& spec, const std::string& name);
   TypedArgument make_image(const std::string& name, const ImageSpec& image);
+  void restore(const SavedState& state);
   void share(const std::string& name, TypedArgument typed);
 
   LaunchFile file_;

@@ -6,29 +6,41 @@
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl_icd.h>
+#include <fmt/core.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace gcn::opencl {
 
 struct Error {
   cl_int code;
+  /// Under --check the user gets it as a note. Empty where the user has been told already.
+  std::string reason{};
+  /// Programs rarely expect this error, so the user gets the reason without --check too.
+  bool is_always_shown = false;
+  bool is_use_after_free = false;
 };
 
-inline void require(bool condition, cl_int code) {
-  if (!condition) throw Error{code};
+template <class... Arguments>
+void require(bool condition, cl_int code, fmt::format_string<Arguments...> reason, Arguments&&... arguments) {
+  if (!condition) throw Error{code, fmt::format(reason, std::forward<Arguments>(arguments)...)};
 }
+
+[[noreturn]] void refuse_query(cl_uint query);
 
 /// A count and a pointer, of which both or neither must be given.
 template <typename T>
 std::span<T> checked_list(size_t count, T* items, cl_int code = CL_INVALID_VALUE) {
-  require((count == 0) == (items == nullptr), code);
+  require((count == 0) == (items == nullptr), code,
+          "a list is null but its count is not 0, or the other way round");
   return {items, count};
 }
 
@@ -59,55 +71,50 @@ class Info {
   std::vector<std::byte> bytes_;
 };
 
-// One lock guards the whole driver. The host's callbacks run without it, so that they may call OpenCL.
-
-/// Runs `call` under the lock, and turns what it throws into an error code.
-cl_int guarded(const std::function<void()>& call);
-/// The error code for the exception being handled.
-cl_int code_of_current_exception();
-
-// These are for code that holds the lock.
+/// Runs `call` under the API's lock, and turns what it throws into an error code.
+cl_int guarded(const char* name, const std::function<void()>& call);
+/// The name that `guarded` was given.
+const char* current_call();
+/// Without the lock, so that the callback may call OpenCL: as the current call returns, or outside a call
+/// from the callback thread.
 void call_back_later(std::function<void()> callback);
-void without_lock(const std::function<void()>& work);
-/// Sleeps until `condition` holds. Whoever may have made it true calls `wake_waiters`.
-void wait_until(const std::function<bool()>& condition);
-void wake_waiters();
 
-/// Runs `work` unless another thread is inside the driver.
-void if_idle(const std::function<void()>& work);
+template <size_t kSize>
+struct CallName {
+  constexpr CallName(const char (&literal)[kSize]) { std::copy_n(literal, kSize, text); }
+  char text[kSize];
+};
 
-void print_error(std::string_view message);
-
-template <auto function>
+template <CallName kName, auto function>
 struct Entry;
 
-template <typename... Arguments, void (*function)(Arguments...)>
-struct Entry<function> {
+template <CallName kName, typename... Arguments, void (*function)(Arguments...)>
+struct Entry<kName, function> {
   static cl_int call(Arguments... arguments) {
-    return guarded([&] { function(arguments...); });
+    return guarded(kName.text, [&] { function(arguments...); });
   }
 };
 
-template <typename... Arguments, Info (*function)(Arguments...)>
-struct Entry<function> {
+template <CallName kName, typename... Arguments, Info (*function)(Arguments...)>
+struct Entry<kName, function> {
   static cl_int call(Arguments... arguments, size_t capacity, void* out, size_t* size_out) {
-    return guarded([&] { function(arguments...).give(capacity, out, size_out); });
+    return guarded(kName.text, [&] { function(arguments...).give(capacity, out, size_out); });
   }
 };
 
-template <typename Object, typename... Arguments, Object* (*function)(Arguments...)>
-struct Entry<function> {
+template <CallName kName, typename Object, typename... Arguments, Object* (*function)(Arguments...)>
+struct Entry<kName, function> {
   static Object* call(Arguments... arguments, cl_int* code_out) {
     Object* object = nullptr;
-    const cl_int code = guarded([&] { object = function(arguments...); });
+    const cl_int code = guarded(kName.text, [&] { object = function(arguments...); });
     if (code_out != nullptr) *code_out = code;
     return object;
   }
 };
 
 /// By what `function` returns, this adds the parameters of an Info query, or of an error code.
-template <auto function>
-inline constexpr auto entry = &Entry<function>::call;
+template <CallName kName, auto function>
+inline constexpr auto entry = &Entry<kName, function>::call;
 
 const cl_icd_dispatch& dispatch_table();
 

@@ -11,23 +11,24 @@ namespace {
 size_t checked_multiply_add(size_t a, size_t b, size_t c = 0) {
   size_t result = 0;
   require(!__builtin_mul_overflow(a, b, &result) && !__builtin_add_overflow(result, c, &result),
-          CL_INVALID_VALUE);
+          CL_INVALID_VALUE, "the region ends past the address space");
   return result;
 }
 
 }  // namespace
 
 Size3 read_size3(const size_t* values) {
-  require(values != nullptr, CL_INVALID_VALUE);
+  require(values != nullptr, CL_INVALID_VALUE, "an origin or a region is null");
   return {values[0], values[1], values[2]};
 }
 
 Box Box::at(const Size3& origin, const Size3& extent, size_t row_pitch, size_t slice_pitch) {
-  require(extent[0] > 0 && extent[1] > 0 && extent[2] > 0, CL_INVALID_VALUE);
+  require(extent[0] > 0 && extent[1] > 0 && extent[2] > 0, CL_INVALID_VALUE, "a size is 0");
   if (row_pitch == 0) row_pitch = extent[0];
   const size_t least_slice_pitch = checked_multiply_add(row_pitch, extent[1]);
   if (slice_pitch == 0) slice_pitch = least_slice_pitch;
-  require(row_pitch >= extent[0] && slice_pitch >= least_slice_pitch, CL_INVALID_VALUE);
+  require(row_pitch >= extent[0] && slice_pitch >= least_slice_pitch, CL_INVALID_VALUE,
+          "a pitch is too small: a row takes {} bytes and a slice {}", extent[0], least_slice_pitch);
   const size_t offset =
       checked_multiply_add(origin[2], slice_pitch, checked_multiply_add(origin[1], row_pitch, origin[0]));
   checked_multiply_add(extent[2], slice_pitch, offset);

@@ -12,7 +12,7 @@ struct Context : Object<Context, cl_context, CL_INVALID_CONTEXT> {
 
   /// Passes a message to the host's callback, if it gave one.
   void notify(const std::string& message) const;
-  /// Explains an error on stderr and to the callback, and throws it.
+  /// Throws an error that the callback is told of, and the user even without --check.
   [[noreturn]] void fail(cl_int code, const std::string& message) const;
 
   std::vector<cl_context_properties> properties;

@@ -157,26 +157,25 @@ Info device_info(cl_device_id device, cl_device_info query) {
   for (const auto topic : {identity_info, execution_info, storage_info, amd_info}) {
     if (const auto answer = topic(Platform::get(), query)) return *answer;
   }
-  throw Error{CL_INVALID_VALUE};
+  refuse_query(query);
 }
 
 // A root device has no reference count.
 void retain_or_release_device(cl_device_id device) { Platform::check(device); }
 
-// The device offers no way to partition it.
 void create_sub_devices(cl_device_id device, const cl_device_partition_property*, cl_uint, cl_device_id*,
                         cl_uint*) {
   Platform::check(device);
-  throw Error{CL_INVALID_VALUE};
+  throw Error{CL_INVALID_VALUE, "the device cannot be partitioned"};
 }
 
 }  // namespace
 
 void add_device_calls(cl_icd_dispatch& table) {
-  table.clGetDeviceInfo = entry<device_info>;
-  table.clRetainDevice = entry<retain_or_release_device>;
-  table.clReleaseDevice = entry<retain_or_release_device>;
-  table.clCreateSubDevices = entry<create_sub_devices>;
+  table.clGetDeviceInfo = entry<"clGetDeviceInfo", device_info>;
+  table.clRetainDevice = entry<"clRetainDevice", retain_or_release_device>;
+  table.clReleaseDevice = entry<"clReleaseDevice", retain_or_release_device>;
+  table.clCreateSubDevices = entry<"clCreateSubDevices", create_sub_devices>;
 }
 
 }  // namespace gcn::opencl

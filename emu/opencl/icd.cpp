@@ -7,40 +7,75 @@ namespace gcn::opencl {
 namespace {
 
 // The loader calls through a slot without looking at it, so each needs a function.
-template <typename Result, typename... Arguments>
+template <CallName kName, typename Result, typename... Arguments>
 void refuse_call(Result (*&slot)(Arguments...)) {
   slot = [](Arguments... arguments) -> Result {
+    const cl_int code = guarded(kName.text, [] {
+      throw Error{CL_INVALID_OPERATION, "it is no part of OpenCL 1.2 as this platform offers it"};
+    });
     const auto last = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
     if constexpr (std::is_same_v<decltype(last), cl_int* const>) {
-      if (last != nullptr) *last = CL_INVALID_OPERATION;
+      if (last != nullptr) *last = code;
     }
-    if constexpr (std::is_same_v<Result, cl_int>) return CL_INVALID_OPERATION;
+    if constexpr (std::is_same_v<Result, cl_int>) return code;
     return Result();
   };
 }
 
-void refuse_calls(auto&... slots) { (refuse_call(slots), ...); }
+#define GCN_REFUSE(name) refuse_call<#name>(table.name)
 
-void add_refused_calls(cl_icd_dispatch& t) {
+void add_refused_calls(cl_icd_dispatch& table) {
   // Optional, or withdrawn before OpenCL 1.2.
-  refuse_calls(t.clEnqueueNativeKernel, t.clSetCommandQueueProperty);
+  GCN_REFUSE(clEnqueueNativeKernel);
+  GCN_REFUSE(clSetCommandQueueProperty);
   // Extensions that the device does not list.
-  refuse_calls(t.clCreateFromGLBuffer, t.clCreateFromGLTexture, t.clCreateFromGLTexture2D,
-               t.clCreateFromGLTexture3D, t.clCreateFromGLRenderbuffer, t.clGetGLObjectInfo,
-               t.clGetGLTextureInfo, t.clEnqueueAcquireGLObjects, t.clEnqueueReleaseGLObjects,
-               t.clGetGLContextInfoKHR, t.clCreateEventFromGLsyncKHR, t.clCreateFromEGLImageKHR,
-               t.clEnqueueAcquireEGLObjectsKHR, t.clEnqueueReleaseEGLObjectsKHR,
-               t.clCreateEventFromEGLSyncKHR, t.clCreateSubDevicesEXT, t.clRetainDeviceEXT,
-               t.clReleaseDeviceEXT, t.clGetKernelSubGroupInfoKHR);
+  GCN_REFUSE(clCreateFromGLBuffer);
+  GCN_REFUSE(clCreateFromGLTexture);
+  GCN_REFUSE(clCreateFromGLTexture2D);
+  GCN_REFUSE(clCreateFromGLTexture3D);
+  GCN_REFUSE(clCreateFromGLRenderbuffer);
+  GCN_REFUSE(clGetGLObjectInfo);
+  GCN_REFUSE(clGetGLTextureInfo);
+  GCN_REFUSE(clEnqueueAcquireGLObjects);
+  GCN_REFUSE(clEnqueueReleaseGLObjects);
+  GCN_REFUSE(clGetGLContextInfoKHR);
+  GCN_REFUSE(clCreateEventFromGLsyncKHR);
+  GCN_REFUSE(clCreateFromEGLImageKHR);
+  GCN_REFUSE(clEnqueueAcquireEGLObjectsKHR);
+  GCN_REFUSE(clEnqueueReleaseEGLObjectsKHR);
+  GCN_REFUSE(clCreateEventFromEGLSyncKHR);
+  GCN_REFUSE(clCreateSubDevicesEXT);
+  GCN_REFUSE(clRetainDeviceEXT);
+  GCN_REFUSE(clReleaseDeviceEXT);
+  GCN_REFUSE(clGetKernelSubGroupInfoKHR);
   // OpenCL 2.0 and later.
-  refuse_calls(
-      t.clCreatePipe, t.clGetPipeInfo, t.clSVMAlloc, t.clSVMFree, t.clEnqueueSVMFree, t.clEnqueueSVMMemcpy,
-      t.clEnqueueSVMMemFill, t.clEnqueueSVMMap, t.clEnqueueSVMUnmap, t.clEnqueueSVMMigrateMem,
-      t.clCreateSamplerWithProperties, t.clSetKernelArgSVMPointer, t.clSetKernelExecInfo, t.clCloneKernel,
-      t.clCreateProgramWithIL, t.clGetDeviceAndHostTimer, t.clGetHostTimer, t.clGetKernelSubGroupInfo,
-      t.clSetDefaultDeviceCommandQueue, t.clSetProgramReleaseCallback, t.clSetProgramSpecializationConstant,
-      t.clCreateBufferWithProperties, t.clCreateImageWithProperties, t.clSetContextDestructorCallback);
+  GCN_REFUSE(clCreatePipe);
+  GCN_REFUSE(clGetPipeInfo);
+  GCN_REFUSE(clSVMAlloc);
+  GCN_REFUSE(clSVMFree);
+  GCN_REFUSE(clEnqueueSVMFree);
+  GCN_REFUSE(clEnqueueSVMMemcpy);
+  GCN_REFUSE(clEnqueueSVMMemFill);
+  GCN_REFUSE(clEnqueueSVMMap);
+  GCN_REFUSE(clEnqueueSVMUnmap);
+  GCN_REFUSE(clEnqueueSVMMigrateMem);
+  GCN_REFUSE(clCreateSamplerWithProperties);
+  GCN_REFUSE(clSetKernelArgSVMPointer);
+  GCN_REFUSE(clSetKernelExecInfo);
+  GCN_REFUSE(clCloneKernel);
+  GCN_REFUSE(clCreateProgramWithIL);
+  GCN_REFUSE(clGetDeviceAndHostTimer);
+  GCN_REFUSE(clGetHostTimer);
+  GCN_REFUSE(clGetKernelSubGroupInfo);
+  GCN_REFUSE(clSetDefaultDeviceCommandQueue);
+  GCN_REFUSE(clSetProgramReleaseCallback);
+  GCN_REFUSE(clSetProgramSpecializationConstant);
+  GCN_REFUSE(clCreateBufferWithProperties);
+  GCN_REFUSE(clCreateImageWithProperties);
+  GCN_REFUSE(clSetContextDestructorCallback);
 }
+
+#undef GCN_REFUSE
 
 }  // namespace
 

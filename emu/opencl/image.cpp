@@ -13,7 +13,9 @@ Box Memory::box_of_pixels(const size_t* origin, const size_t* region) const {
   const Size3 count = read_size3(region);
   for (size_t axis = 0; axis < 3; ++axis) {
     const size_t size = layout->extent[axis];
-    require(first[axis] <= size && count[axis] <= size - first[axis], CL_INVALID_VALUE);
+    require(first[axis] <= size && count[axis] <= size - first[axis], CL_INVALID_VALUE,
+            "{} pixels from {} leave the image, which has {} along axis {}", count[axis], first[axis], size,
+            axis);
   }
   const size_t pixel = layout->format.pixel_bytes();
   const size_t row_pitch = pixel * layout->extent[0];
@@ -44,10 +46,11 @@ emu::PixelFormat read_pixel_format(const cl_image_format* given) {
   require(given != nullptr && given->image_channel_order >= CL_R && given->image_channel_order <= CL_ABGR &&
               given->image_channel_data_type >= CL_SNORM_INT8 &&
               given->image_channel_data_type <= CL_UNORM_INT_101010_2,
-          CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+          CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is null, or has no valid order and type");
   const emu::PixelFormat format{static_cast<emu::ChannelOrder>(given->image_channel_order),
                                 static_cast<emu::ChannelType>(given->image_channel_data_type)};
-  require(format.is_supported(), CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  require(format.is_supported(), CL_IMAGE_FORMAT_NOT_SUPPORTED,
+          "clGetSupportedImageFormats does not list this format");
   return format;
 }
 
@@ -55,10 +58,11 @@ emu::ImageLayout read_image_layout(const cl_image_format* format, const cl_image
   emu::ImageLayout layout{.format = read_pixel_format(format)};
   require(description != nullptr && is_image_type(description->image_type) &&
               description->num_mip_levels == 0 && description->num_samples == 0,
-          CL_INVALID_IMAGE_DESCRIPTOR);
+          CL_INVALID_IMAGE_DESCRIPTOR,
+          "the description is null, has no image type, or asks for mipmaps or samples");
   layout.kind = static_cast<ImageKind>(description->image_type);
   require((description->buffer != nullptr) == (layout.kind == ImageKind::image1d_buffer),
-          CL_INVALID_IMAGE_DESCRIPTOR);
+          CL_INVALID_IMAGE_DESCRIPTOR, "a 1D buffer image needs a buffer, and no other kind takes one");
 
   std::vector<size_t> sizes{description->image_width};
   if (has_height(layout.kind)) sizes.push_back(description->image_height);
@@ -67,7 +71,9 @@ emu::ImageLayout read_image_layout(const cl_image_format* format, const cl_image
   }
   for (size_t axis = 0; axis < sizes.size(); ++axis)
     layout.extent[axis] = std::min<size_t>(sizes[axis], UINT32_MAX);
-  require(layout.fits_device() && layout.bytes() <= Platform::get().max_allocation(), CL_INVALID_IMAGE_SIZE);
+  require(layout.fits_device() && layout.bytes() <= Platform::get().max_allocation(), CL_INVALID_IMAGE_SIZE,
+          "the device takes no image of {} x {} x {} pixels of this kind", layout.extent[0], layout.extent[1],
+          layout.extent[2]);
   return layout;
 }
 
@@ -76,12 +82,14 @@ void set_host_pitches(Memory& image, size_t row_pitch, size_t slice_pitch) {
   const size_t pixel = layout.format.pixel_bytes();
   const size_t least_row = pixel * layout.extent[0];
   image.host_row_pitch = row_pitch != 0 ? row_pitch : least_row;
-  require(image.host_row_pitch >= least_row && row_pitch % pixel == 0, CL_INVALID_IMAGE_DESCRIPTOR);
+  require(image.host_row_pitch >= least_row && row_pitch % pixel == 0, CL_INVALID_IMAGE_DESCRIPTOR,
+          "the row pitch must be whole pixels, and at least {} bytes", least_row);
   if (!has_slices(layout.kind)) return;
   const size_t least_slice = image.host_row_pitch * (has_height(layout.kind) ? layout.extent[1] : 1);
   image.host_slice_pitch = slice_pitch != 0 ? slice_pitch : least_slice;
   require(image.host_slice_pitch >= least_slice && slice_pitch % image.host_row_pitch == 0,
-          CL_INVALID_IMAGE_DESCRIPTOR);
+          CL_INVALID_IMAGE_DESCRIPTOR, "the slice pitch must be whole rows, and at least {} bytes",
+          least_slice);
 }
 
 // The device's images have no padding, so it works on a copy of host memory that has some.
@@ -101,19 +109,22 @@ cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_forma
   auto image = Memory::make(context, flags, pixels);
   const emu::ImageLayout layout = read_image_layout(format, description);
   require(pixels != nullptr || (description->image_row_pitch == 0 && description->image_slice_pitch == 0),
-          CL_INVALID_IMAGE_DESCRIPTOR);
+          CL_INVALID_IMAGE_DESCRIPTOR, "pitches are given without a host pointer");
   if (description->buffer != nullptr) {
     const auto buffer = Memory::from(description->buffer, CL_INVALID_IMAGE_DESCRIPTOR);
     require(!buffer->layout && buffer->context == image->context && layout.bytes() <= buffer->storage->size(),
-            CL_INVALID_IMAGE_DESCRIPTOR);
+            CL_INVALID_IMAGE_DESCRIPTOR, "the image needs a buffer of at least {} bytes, of the same context",
+            layout.bytes());
     image = buffer->make_view(flags, 0, layout.bytes());
   }
   image->layout = layout;
   set_host_pitches(*image, description->image_row_pitch, description->image_slice_pitch);
+  const auto device_lock = host::Runtime::get().lock_device();
   if (!image->storage) allocate_pixels(*image, pixels);
   emu::Device& device = Platform::get().device();
   const emu::ImageObject object = emu::make_image_object(layout, image->storage->address(), device.target());
-  image->descriptor = emu::descriptor_buffer(device, object, "an image");
+  image->descriptor =
+      host::Runtime::get().make_on_device([&] { return emu::descriptor_buffer(device, object, "an image"); });
   return image->give_to_host();
 }
 
@@ -137,7 +148,8 @@ void get_image_formats(cl_context context, cl_mem_flags flags, cl_mem_object_typ
                        cl_image_format* out, cl_uint* count_out) {
   Context::from(context);
   check_memory_flags(flags);
-  require(is_image_type(type) && (out == nullptr || capacity > 0), CL_INVALID_VALUE);
+  require(is_image_type(type) && (out == nullptr || capacity > 0), CL_INVALID_VALUE,
+          "the type is no image's, or the list has no room");
   std::vector<cl_image_format> formats;
   for (const emu::PixelFormat& format : emu::supported_pixel_formats()) formats.push_back(to_opencl(format));
   give_list(formats, capacity, out, count_out);
@@ -145,7 +157,7 @@ void get_image_formats(cl_context context, cl_mem_flags flags, cl_mem_object_typ
 
 Info image_info(cl_mem handle, cl_image_info query) {
   const auto image = Memory::from(handle);
-  require(image->layout.has_value(), CL_INVALID_MEM_OBJECT);
+  require(image->layout.has_value(), CL_INVALID_MEM_OBJECT, "it is a buffer, not an image");
   const auto& [kind, format, extent] = *image->layout;
   switch (query) {
     case CL_IMAGE_FORMAT: return to_opencl(format);
@@ -159,18 +171,18 @@ Info image_info(cl_mem handle, cl_image_info query) {
     case CL_IMAGE_BUFFER: return handle_or_null(image->parent);
     case CL_IMAGE_NUM_MIP_LEVELS:
     case CL_IMAGE_NUM_SAMPLES: return cl_uint{0};
-    default: throw Error{CL_INVALID_VALUE};
+    default: refuse_query(query);
   }
 }
 
 }  // namespace
 
 void add_image_calls(cl_icd_dispatch& table) {
-  table.clCreateImage = entry<create_image>;
-  table.clCreateImage2D = entry<create_image_2d>;
-  table.clCreateImage3D = entry<create_image_3d>;
-  table.clGetSupportedImageFormats = entry<get_image_formats>;
-  table.clGetImageInfo = entry<image_info>;
+  table.clCreateImage = entry<"clCreateImage", create_image>;
+  table.clCreateImage2D = entry<"clCreateImage2D", create_image_2d>;
+  table.clCreateImage3D = entry<"clCreateImage3D", create_image_3d>;
+  table.clGetSupportedImageFormats = entry<"clGetSupportedImageFormats", get_image_formats>;
+  table.clGetImageInfo = entry<"clGetImageInfo", image_info>;
 }
 
 }  // namespace gcn::opencl

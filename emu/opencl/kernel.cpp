@@ -7,6 +7,7 @@
 
 #include "emu/opencl/platform.hpp"
 #include "isa/support/bytes.hpp"
+#include "isa/support/text.hpp"
 
 namespace gcn::opencl {
 namespace {
@@ -14,14 +15,15 @@ namespace {
 constexpr cl_uint kMaxUndeclaredArguments = 1024;
 
 KernelArgument value_argument(size_t size, const void* value) {
-  require(value != nullptr, CL_INVALID_ARG_VALUE);
+  require(value != nullptr, CL_INVALID_ARG_VALUE, "the value is null");
   const uint32_t natural_alignment = std::min<size_t>(size & -size, sizeof(cl_long16));
   return {emu::Argument::of_value({static_cast<const std::byte*>(value), size}, natural_alignment)};
 }
 
 KernelArgument local_argument(size_t size, const void* value) {
-  require(value == nullptr, CL_INVALID_ARG_VALUE);
-  require(size > 0, CL_INVALID_ARG_SIZE);
+  require(value == nullptr, CL_INVALID_ARG_VALUE,
+          "it is a __local pointer, which takes a size and a null value");
+  require(size > 0, CL_INVALID_ARG_SIZE, "it is a __local pointer, whose size cannot be 0");
   return {emu::Argument::of_local(size)};
 }
 
@@ -39,26 +41,28 @@ KernelArgument buffer_argument(const void* value) {
   cl_mem handle = value != nullptr ? load_bytes<cl_mem>(value) : nullptr;
   if (handle == nullptr) return {emu::Argument::of_buffer(nullptr)};
   const auto buffer = Memory::from(handle);
-  require(!buffer->layout, CL_INVALID_MEM_OBJECT);
+  require(!buffer->layout, CL_INVALID_MEM_OBJECT, "it takes a buffer, not an image");
   return memory_argument(buffer);
 }
 
 KernelArgument image_argument(const isa::ArgumentMetadata& parameter, cl_mem handle) {
   const auto image = Memory::from(handle);
-  require(image->layout.has_value(), CL_INVALID_MEM_OBJECT);
+  require(image->layout.has_value(), CL_INVALID_MEM_OBJECT, "it takes an image, not a buffer");
   const cl_mem_flags forbidden = parameter.access == "read_only" ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY;
-  require((image->flags & forbidden) == 0, CL_INVALID_ARG_VALUE);
+  require((image->flags & forbidden) == 0, CL_INVALID_ARG_VALUE, "it is {}, which the image's flags forbid",
+          parameter.access);
   return memory_argument(image);
 }
 
 KernelArgument declared_argument(const isa::ArgumentMetadata& parameter, size_t size, const void* value) {
   const std::string& kind = parameter.value_kind;
   if (kind == "dynamic_shared_pointer") return local_argument(size, value);
-  require(size == parameter.size, CL_INVALID_ARG_SIZE);
+  require(size == parameter.size, CL_INVALID_ARG_SIZE, "it takes {} bytes, not {}", parameter.size, size);
   if (kind == "global_buffer") return buffer_argument(value);
-  require(value != nullptr, CL_INVALID_ARG_VALUE);
+  require(value != nullptr, CL_INVALID_ARG_VALUE, "the value is null");
   if (kind == "by_value") return value_argument(size, value);
-  require(size == sizeof(cl_mem) && (kind == "image" || kind == "sampler"), CL_INVALID_ARG_VALUE);
+  require(size == sizeof(cl_mem) && (kind == "image" || kind == "sampler"), CL_INVALID_ARG_VALUE,
+          "it is a {}, which is not supported", kind);
   return kind == "image" ? image_argument(parameter, load_bytes<cl_mem>(value))
                          : sampler_argument(Sampler::from(load_bytes<cl_sampler>(value)));
 }
@@ -66,7 +70,7 @@ KernelArgument declared_argument(const isa::ArgumentMetadata& parameter, size_t 
 // For a hand-written kernel with no metadata, the value itself shows what it is.
 KernelArgument undeclared_argument(size_t size, const void* value) {
   if (value == nullptr) return local_argument(size, value);
-  require(size > 0, CL_INVALID_ARG_SIZE);
+  require(size > 0, CL_INVALID_ARG_SIZE, "the size is 0");
   if (size == sizeof(cl_mem)) {
     if (const auto memory = Memory::find(load_bytes<cl_mem>(value))) return memory_argument(memory);
     if (const auto sampler = Sampler::find(load_bytes<cl_sampler>(value))) return sampler_argument(sampler);
@@ -111,28 +115,42 @@ uint64_t Kernel::lds_bytes() const {
 }
 
 const isa::ArgumentMetadata& Kernel::parameter(cl_uint index) const {
-  require(code_.metadata.has_value(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
-  require(index < parameters_.size(), CL_INVALID_ARG_INDEX);
+  require(code_.metadata.has_value(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the kernel has no metadata");
+  require(index < parameters_.size(), CL_INVALID_ARG_INDEX, "the kernel has {} arguments",
+          parameters_.size());
   return *parameters_[index];
 }
 
-void Kernel::set_argument(cl_uint index, size_t size, const void* value) {
-  require(code_.metadata || index < kMaxUndeclaredArguments, CL_INVALID_ARG_INDEX);
+void Kernel::set_argument(cl_uint index, size_t size, const void* value) try {
+  require(code_.metadata || index < kMaxUndeclaredArguments, CL_INVALID_ARG_INDEX,
+          "a kernel without metadata has at most {} arguments", kMaxUndeclaredArguments);
   const KernelArgument argument =
       code_.metadata ? declared_argument(parameter(index), size, value) : undeclared_argument(size, value);
   if (index >= arguments_.size()) arguments_.resize(index + 1);
   arguments_[index] = argument.memory ? HeldArgument{.memory = argument.memory} : HeldArgument{argument};
+} catch (Error& error) {
+  error.reason = fmt::format("{}: {}", describe_argument(index), error.reason);
+  throw;
+}
+
+std::string Kernel::describe_argument(size_t index) const {
+  const bool is_named = index < parameters_.size() && !parameters_[index]->name.empty();
+  return fmt::format("argument {}{} of kernel '{}'", index,
+                     is_named ? " '" + parameters_[index]->name + "'" : "", code_.name);
 }
 
 std::vector<KernelArgument> Kernel::arguments() const {
   std::vector<KernelArgument> all;
   for (const auto& held : arguments_) {
-    if (!held || (held->memory && held->memory->expired())) {
-      program_->context->fail(CL_INVALID_KERNEL_ARGS,
-                              fmt::format("argument {} of kernel '{}' {}", all.size(), code_.name,
-                                          held ? "has been released" : "is not set"));
+    if (!held) program_->context->fail(CL_INVALID_KERNEL_ARGS, describe_argument(all.size()) + " is not set");
+    const std::shared_ptr<Memory> memory = held->memory ? held->memory->lock() : nullptr;
+    if (held->memory && (!memory || memory->is_released())) {
+      const std::string reason =
+          describe_argument(all.size()) + " has been released; a kernel does not keep its arguments alive";
+      program_->context->notify(reason);
+      throw Error{CL_INVALID_KERNEL_ARGS, reason, true, true};
     }
-    all.push_back(held->memory ? memory_argument(held->memory->lock()) : held->without_memory);
+    all.push_back(memory ? memory_argument(memory) : held->without_memory);
   }
   return all;
 }
@@ -141,20 +159,24 @@ namespace {
 
 cl_kernel create_kernel(cl_program handle, const char* name) {
   const auto program = Program::from(handle);
-  const std::vector<isa::Kernel>& kernels = program->kernels();
-  require(name != nullptr, CL_INVALID_VALUE);
-  for (const isa::Kernel& code : kernels) {
-    if (code.name == name) return std::make_shared<Kernel>(program, code)->give_to_host();
+  const std::vector<const isa::Kernel*> kernels = program->kernels();
+  require(name != nullptr, CL_INVALID_VALUE, "the name is null");
+  std::vector<std::string_view> names;
+  for (const isa::Kernel* code : kernels) {
+    if (code->name == name) return std::make_shared<Kernel>(program, *code)->give_to_host();
+    names.push_back(code->name);
   }
-  throw Error{CL_INVALID_KERNEL_NAME};
+  throw Error{CL_INVALID_KERNEL_NAME,
+              fmt::format("the program has no kernel '{}'{}", name, did_you_mean(name, names))};
 }
 
 void create_all_kernels(cl_program handle, cl_uint capacity, cl_kernel* out, cl_uint* count_out) {
   const auto program = Program::from(handle);
-  const std::vector<isa::Kernel>& kernels = program->kernels();
+  const std::vector<const isa::Kernel*> kernels = program->kernels();
   if (out != nullptr) {
-    require(capacity >= kernels.size(), CL_INVALID_VALUE);
-    for (const isa::Kernel& code : kernels) *out++ = std::make_shared<Kernel>(program, code)->give_to_host();
+    require(capacity >= kernels.size(), CL_INVALID_VALUE, "the list has room for {} of {} kernels", capacity,
+            kernels.size());
+    for (const isa::Kernel* code : kernels) *out++ = std::make_shared<Kernel>(program, *code)->give_to_host();
   }
   if (count_out != nullptr) *count_out = kernels.size();
 }
@@ -187,7 +209,7 @@ Info kernel_info(cl_kernel handle, cl_kernel_info query) {
     case CL_KERNEL_CONTEXT: return kernel->program().context->handle();
     case CL_KERNEL_PROGRAM: return kernel->program().handle();
     case CL_KERNEL_ATTRIBUTES: return kernel_attributes(kernel->code());
-    default: throw Error{CL_INVALID_VALUE};
+    default: refuse_query(query);
   }
 }
 
@@ -202,7 +224,7 @@ Info kernel_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_gro
     case CL_KERNEL_LOCAL_MEM_SIZE: return cl_ulong{kernel->lds_bytes()};
     case CL_KERNEL_PRIVATE_MEM_SIZE:
       return cl_ulong{kernel->code().descriptor.get(isa::kd::kPrivateSegmentFixedSize)};
-    default: throw Error{CL_INVALID_VALUE};
+    default: refuse_query(query);
   }
 }
 
@@ -231,28 +253,28 @@ Info kernel_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info qu
   const isa::ArgumentMetadata& parameter = kernel->parameter(index);
   const Program& program = kernel->program();
   require(!program.source || program.options.find("-cl-kernel-arg-info") != std::string::npos,
-          CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+          CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info");
   switch (query) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return address_qualifier(parameter);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER: return access_qualifier(parameter);
     case CL_KERNEL_ARG_TYPE_QUALIFIER: return type_qualifier(parameter);
     case CL_KERNEL_ARG_TYPE_NAME: return parameter.type_name;
     case CL_KERNEL_ARG_NAME: return parameter.name;
-    default: throw Error{CL_INVALID_VALUE};
+    default: refuse_query(query);
   }
 }
 
 }  // namespace
 
 void add_kernel_calls(cl_icd_dispatch& table) {
-  table.clCreateKernel = entry<create_kernel>;
-  table.clCreateKernelsInProgram = entry<create_all_kernels>;
-  table.clRetainKernel = entry<Kernel::retain>;
-  table.clReleaseKernel = entry<Kernel::release>;
-  table.clSetKernelArg = entry<set_kernel_argument>;
-  table.clGetKernelInfo = entry<kernel_info>;
-  table.clGetKernelWorkGroupInfo = entry<kernel_group_info>;
-  table.clGetKernelArgInfo = entry<kernel_argument_info>;
+  table.clCreateKernel = entry<"clCreateKernel", create_kernel>;
+  table.clCreateKernelsInProgram = entry<"clCreateKernelsInProgram", create_all_kernels>;
+  table.clRetainKernel = entry<"clRetainKernel", Kernel::retain>;
+  table.clReleaseKernel = entry<"clReleaseKernel", Kernel::release>;
+  table.clSetKernelArg = entry<"clSetKernelArg", set_kernel_argument>;
+  table.clGetKernelInfo = entry<"clGetKernelInfo", kernel_info>;
+  table.clGetKernelWorkGroupInfo = entry<"clGetKernelWorkGroupInfo", kernel_group_info>;
+  table.clGetKernelArgInfo = entry<"clGetKernelArgInfo", kernel_argument_info>;
 }
 
 }  // namespace gcn::opencl

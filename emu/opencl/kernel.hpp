@@ -43,6 +43,8 @@ class Kernel : public Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
     std::optional<std::weak_ptr<Memory>> memory;
   };
 
+  std::string describe_argument(size_t index) const;
+
   std::shared_ptr<Program> program_;
   const isa::Kernel& code_;
   std::vector<const isa::ArgumentMetadata*> parameters_;

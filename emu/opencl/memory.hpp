@@ -10,6 +10,7 @@
 #include "emu/opencl/queue.hpp"
 #include "emu/runtime/buffer.hpp"
 #include "emu/runtime/image.hpp"
+#include "emu/runtime/launch.hpp"
 
 namespace gcn::opencl {
 
@@ -38,6 +39,8 @@ struct Memory : Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
   /// In the host's memory if `in_place`.
   void allocate(size_t size, bool in_place);
 
+  /// Commands that are pending may still keep it.
+  bool is_released() const { return references() == 0 && views == 0; }
   void check_host_may_read() const;
   void check_host_may_write() const;
   /// Gives the box back, if it lies inside.
@@ -53,7 +56,10 @@ struct Memory : Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
   /// Only with CL_MEM_USE_HOST_PTR.
   std::byte* host_pointer = nullptr;
   std::shared_ptr<Memory> parent;
+  /// The objects whose parent it is.
+  size_t views = 0;
   std::shared_ptr<emu::Buffer> storage;
+  /// As the host's calls have it. The device learns of each when its command runs.
   std::vector<Mapping> mappings;
   std::vector<std::pair<Callback, void*>> destructor_callbacks;
 
@@ -66,5 +72,16 @@ struct Memory : Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
 };
 
 void check_memory_flags(cl_mem_flags flags);
+
+/// Tells the work of a command that it reads or writes a part of a memory object.
+void note_use(host::Work& work, emu::AccessKind kind, const Memory& memory, const Box& box);
+/// The same for the host's side of a transfer.
+void note_use(host::Work& work, emu::AccessKind kind, const void* host, const Box& box);
+
+/// Keeps a launch that is about to start from what the host has mapped just then.
+void forbid_mapped_ranges(emu::Launch& launch);
+/// Of an object that goes while it is mapped.
+void forget_mappings(const Memory& memory);
+bool is_mapped_for_writing(uint64_t address);
 
 }  // namespace gcn::opencl

@@ -59,14 +59,17 @@ void check_group(const Kernel& kernel, const emu::LaunchShape& shape) {
 
 emu::LaunchShape read_shape(const Kernel& kernel, cl_uint dimensions, const size_t* offset,
                             const size_t* global, const size_t* local) {
-  require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION);
-  require(global != nullptr, CL_INVALID_GLOBAL_WORK_SIZE);
+  require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION,
+          "a grid has 1 to 3 dimensions, not {}", dimensions);
+  require(global != nullptr, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is null");
   emu::LaunchShape shape{.dimensions = dimensions, .global = {1, 1, 1}, .local = {1, 1, 1}};
   for (cl_uint axis = 0; axis < dimensions; ++axis) {
-    require(global[axis] > 0 && global[axis] <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE);
+    require(global[axis] > 0 && global[axis] <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE,
+            "a global size is from 1 to {}, not {}", UINT32_MAX, global[axis]);
     shape.global[axis] = global[axis];
     if (offset != nullptr) shape.offset[axis] = offset[axis];
-    require(shape.offset[axis] <= SIZE_MAX - global[axis], CL_INVALID_GLOBAL_OFFSET);
+    require(shape.offset[axis] <= SIZE_MAX - global[axis], CL_INVALID_GLOBAL_OFFSET,
+            "the offset and the global size together overflow");
     if (local != nullptr) shape.local[axis] = std::min<size_t>(local[axis], UINT16_MAX);
   }
   if (local == nullptr) shape.local = choose_group(kernel, shape.global);
@@ -74,18 +77,62 @@ emu::LaunchShape read_shape(const Kernel& kernel, cl_uint dimensions, const size
   return shape;
 }
 
-// A launch that is yet to run, with all that it needs.
-struct PendingLaunch {
-  std::shared_ptr<emu::Module> module;
-  std::vector<KernelArgument> arguments;
-  std::optional<emu::Launch> launch;
-};
+// What the flags of its memory objects forbid. Where two arguments overlap, the freer one counts.
+void forbid_by_flags(emu::Launch& launch, const std::vector<std::shared_ptr<Memory>>& memories) {
+  constexpr cl_mem_flags kLimits = CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+  for (const std::shared_ptr<Memory>& memory : memories) {
+    const emu::Buffer& storage = *memory->storage;
+    const cl_mem_flags limit = memory->flags & kLimits;
+    const auto contradicts = [&](const std::shared_ptr<Memory>& other) {
+      return (other->flags & kLimits) != limit &&
+             other->storage->address() < storage.address() + storage.size() &&
+             storage.address() < other->storage->address() + other->storage->size();
+    };
+    if (limit == 0 || std::ranges::any_of(memories, contradicts)) continue;
+    const bool is_read_only = limit == CL_MEM_READ_ONLY;
+    launch.forbid({storage.address(), storage.size(), !is_read_only, is_read_only,
+                   emu::FindingKind::access_flags,
+                   is_read_only ? "was made with CL_MEM_READ_ONLY" : "was made with CL_MEM_WRITE_ONLY"});
+  }
+}
 
-void run_pending(PendingLaunch& pending, const Context& context) {
-  const emu::LaunchResult result = Platform::get().launcher().run(*pending.launch, pending.arguments);
-  if (result.status != emu::Status::fault && result.status != emu::Status::refused) return;
-  context.notify(emu::render(result.findings.back()));
-  throw Error{CL_OUT_OF_RESOURCES};
+host::Work work_for(const Kernel& kernel, const emu::LaunchShape& shape) {
+  const std::shared_ptr<Context>& context = kernel.program().context;
+  host::LaunchRequest request{kernel.program().module, &kernel.code(), shape};
+  std::vector<std::shared_ptr<Memory>> memories;
+  for (KernelArgument& argument : kernel.arguments()) {
+    if (argument.memory && argument.memory->layout)
+      request.images[request.arguments.size()] = *argument.memory->layout;
+    if (argument.sampler) request.samplers[request.arguments.size()] = argument.sampler->state;
+    if (argument.memory) memories.push_back(argument.memory);
+    request.arguments.push_back(std::move(argument.value));
+  }
+  const auto is_hosts = [](const std::shared_ptr<Memory>& memory) { return memory->host_pointer != nullptr; };
+  const bool uses_host_memory = std::ranges::any_of(memories, is_hosts);
+  request.host_can_store_at = [=](uint64_t address) {
+    return uses_host_memory || is_mapped_for_writing(address);
+  };
+  // It also keeps the memory objects, whose destructor callbacks must wait for the launch.
+  request.before_start = [memories = std::move(memories)](emu::Launch& launch) {
+    if (!Platform::get().settings().common.check) return;
+    forbid_by_flags(launch, memories);
+    forbid_mapped_ranges(launch);
+  };
+  request.on_fault = [context](const emu::Finding& fault) { context->notify(emu::render(fault)); };
+
+  host::Launcher& launcher = host::Runtime::get().launcher();
+  try {
+    // A launch that can never run is an error of this call, and not of its event.
+    if (const std::optional<emu::Finding> refusal = launcher.refuse(request)) {
+      request.on_fault(*refusal);
+      throw Error{CL_OUT_OF_RESOURCES};
+    }
+  } catch (const InputError& error) {
+    context->fail(CL_INVALID_KERNEL_ARGS, error.what());
+  }
+  host::Work work = launcher.work_for(std::move(request));
+  work.uses_host_memory = uses_host_memory;
+  return work;
 }
 
 template <cl_command_type type>
@@ -94,23 +141,9 @@ void enqueue_kernel(cl_command_queue queue, cl_kernel handle, cl_uint dimensions
                     cl_event* event) {
   const Submission submission(queue, wait_count, waits, event);
   const auto kernel = Kernel::from(handle);
-  const auto& context = submission.context();
-  require(kernel->program().context == context, CL_INVALID_CONTEXT);
-  const emu::LaunchShape shape = read_shape(*kernel, dimensions, offset, global, local);
-
-  const auto pending = std::make_shared<PendingLaunch>();
-  pending->module = kernel->program().module;
-  pending->arguments = kernel->arguments();
-  std::vector<emu::Argument> values;
-  for (const KernelArgument& argument : pending->arguments) values.push_back(argument.value);
-  try {
-    pending->launch.emplace(*pending->module, kernel->code(), shape, std::move(values));
-  } catch (const InputError& error) {
-    context->fail(CL_INVALID_KERNEL_ARGS, error.what());
-  }
-  // A launch that can never run is an error of this call, and not of its event.
-  if (pending->launch->refusal()) run_pending(*pending, *context);
-  submission.submit(type, [=] { run_pending(*pending, *context); });
+  require(kernel->program().context == submission.context(), CL_INVALID_CONTEXT,
+          "the kernel and the queue are of different contexts");
+  submission.submit(type, work_for(*kernel, read_shape(*kernel, dimensions, offset, global, local)));
 }
 
 void enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, const cl_event* waits,
@@ -122,8 +155,8 @@ void enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, 
 }  // namespace
 
 void add_ndrange_calls(cl_icd_dispatch& table) {
-  table.clEnqueueNDRangeKernel = entry<enqueue_kernel<CL_COMMAND_NDRANGE_KERNEL>>;
-  table.clEnqueueTask = entry<enqueue_task>;
+  table.clEnqueueNDRangeKernel = entry<"clEnqueueNDRangeKernel", enqueue_kernel<CL_COMMAND_NDRANGE_KERNEL>>;
+  table.clEnqueueTask = entry<"clEnqueueTask", enqueue_task>;
 }
 
 }  // namespace gcn::opencl

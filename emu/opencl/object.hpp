@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <unordered_map>
 #include <utility>
@@ -23,23 +24,25 @@ class Object : public std::enable_shared_from_this<Self> {
 
   /// Null for a handle that is no live object of this kind.
   static std::shared_ptr<Self> find(Handle handle) {
-    const auto found = live().find(handle);
-    return found != live().end() ? found->second->shared_from_this() : nullptr;
+    const auto found = handles().objects.find(handle);
+    return found != handles().objects.end() && found->second != nullptr ? found->second->shared_from_this()
+                                                                        : nullptr;
   }
   static std::shared_ptr<Self> from(Handle handle, cl_int invalid = kInvalid) {
-    auto object = find(handle);
-    require(object != nullptr, invalid);
-    return object;
+    if (auto object = find(handle)) return object;
+    if (handles().objects.contains(handle)) throw released(invalid);
+    throw Error{invalid,
+                handle == nullptr ? "a handle is null" : "a handle is of no object of the right kind"};
   }
 
   static void retain(Handle handle) { from(handle)->give_to_host(); }
   static void release(Handle handle) {
     const std::shared_ptr<Object> object = from(handle);
-    require(object->references_ > 0, kInvalid);
+    if (object->references_ == 0) throw released(kInvalid);
     if (--object->references_ == 0) object->held_by_host_.reset();
   }
 
-  Handle handle() { return reinterpret_cast<Handle>(&target_); }
+  Handle handle() { return handle_; }
   /// The handle, with one more reference that the host must release.
   Handle give_to_host() {
     ++references_;
@@ -49,16 +52,39 @@ class Object : public std::enable_shared_from_this<Self> {
   cl_uint references() const { return references_; }
 
  protected:
-  Object() { live()[handle()] = this; }
-  ~Object() { live().erase(handle()); }
-
- private:
-  static std::unordered_map<Handle, Object*>& live() {
-    static auto* const objects = new std::unordered_map<Handle, Object*>;
-    return *objects;
+  Object() : handle_(handles().take()) { handles().objects[handle_] = this; }
+  ~Object() {
+    handles().objects[handle_] = nullptr;
+    handles().freed.push_back(handle_);
   }
 
-  HandleTarget target_;
+ private:
+  /// The loader follows a handle before the driver sees it, so even a stale one must lead here.
+  struct Handles {
+    static constexpr size_t kFreedBeforeReuse = 4096;
+
+    Handle take() {
+      if (freed.size() < kFreedBeforeReuse) return reinterpret_cast<Handle>(&targets.emplace_back());
+      const Handle oldest = freed.front();
+      freed.pop_front();
+      return oldest;
+    }
+
+    std::deque<HandleTarget> targets;
+    std::deque<Handle> freed;
+    /// Null for those that are freed.
+    std::unordered_map<Handle, Object*> objects;
+  };
+
+  static Handles& handles() {
+    static Handles all;
+    return all;
+  }
+  static Error released(cl_int code) {
+    return {code, "the object has been released", false, std::is_same_v<Handle, cl_mem>};
+  }
+
+  Handle handle_;
   cl_uint references_ = 0;
   std::shared_ptr<Self> held_by_host_;
 };

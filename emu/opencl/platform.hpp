@@ -4,10 +4,8 @@
 #include <vector>
 
 #include "emu/compile/compiler.hpp"
-#include "emu/opencl/launcher.hpp"
+#include "emu/host/runtime.hpp"
 #include "emu/opencl/object.hpp"
-#include "emu/opencl/settings.hpp"
-#include "emu/runtime/device.hpp"
 
 namespace gcn::opencl {
 
@@ -31,12 +29,11 @@ class Platform {
   cl_platform_id handle() { return reinterpret_cast<cl_platform_id>(&platform_target_); }
   cl_device_id device_handle() { return reinterpret_cast<cl_device_id>(&device_target_); }
 
-  const Settings& settings() const { return settings_; }
+  const host::Settings& settings() const { return runtime_.settings(); }
   emu::Device& device() { return device_; }
-  Launcher& launcher() { return launcher_; }
 
-  uint64_t max_allocation() const { return settings_.global_memory / 4; }
-  size_t max_group_items() const { return settings_.max_group_items; }
+  uint64_t max_allocation() const { return settings().global_memory / 4; }
+  size_t max_group_items() const { return settings().max_group_items; }
   emu::GroupFreedom group_freedom() const {
     return {.large = max_group_items() > emu::GroupFreedom::kUsualMaxItems};
   }
@@ -44,13 +41,12 @@ class Platform {
   std::vector<std::string> build_options() const;
 
  private:
-  Platform();
+  Platform() = default;
 
   HandleTarget platform_target_;
   HandleTarget device_target_;
-  Settings settings_;
-  emu::Device device_;
-  Launcher launcher_;
+  host::Runtime& runtime_ = host::Runtime::get();
+  emu::Device& device_ = runtime_.device();
 };
 
 }  // namespace gcn::opencl

@@ -5,14 +5,17 @@
 #include <algorithm>
 
 #include "emu/compile/compiler.hpp"
+#include "emu/host/outputs.hpp"
+#include "emu/host/threads.hpp"
 #include "emu/opencl/platform.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/text.hpp"
 
 namespace gcn::opencl {
 
-const std::vector<isa::Kernel>& Program::kernels() const {
-  require(module != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
-  return module->program().object().kernels();
+std::vector<const isa::Kernel*> Program::kernels() const {
+  require(module != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
+  return module->program().kernels();
 }
 
 namespace {
@@ -37,8 +40,14 @@ std::string name_from_content(std::string_view content, std::string_view extensi
 std::shared_ptr<emu::Module> load_module(const std::vector<uint8_t>& binary) {
   const std::string name =
       name_from_content({reinterpret_cast<const char*>(binary.data()), binary.size()}, "hsaco");
-  return std::make_shared<emu::Module>(Platform::get().device(),
-                                       std::make_shared<emu::Program>(binary, name));
+  return host::Runtime::get().load(std::make_shared<emu::Program>(binary, name));
+}
+
+std::string_view first_error_in(const std::string& log) {
+  const std::vector<std::string_view> lines = split(log, '\n');
+  const auto error =
+      std::ranges::find_if(lines, [](std::string_view line) { return line.find("error") != line.npos; });
+  return error != lines.end() ? *error : lines.front();
 }
 
 Words option_words(const char* options) { return emu::split_options(options != nullptr ? options : ""); }
@@ -53,23 +62,25 @@ emu::CompileRequest request_for(const Program& program, const char* options) {
 
 void check_build_call(cl_uint device_count, const cl_device_id* devices, BuildCallback callback, void* data) {
   Platform::check_devices(device_count, devices);
-  require(callback != nullptr || data == nullptr, CL_INVALID_VALUE);
+  require(callback != nullptr || data == nullptr, CL_INVALID_VALUE, "user_data is given without a callback");
 }
 
 // Gives the error code. Other threads may use the driver while the compiler runs.
 cl_int run_build_step(Program& program, const char* options, const BuildStep& step, BuildCallback callback,
                       void* data) {
-  require(program.status != CL_BUILD_IN_PROGRESS && program.attached_kernels == 0, CL_INVALID_OPERATION);
+  require(program.status != CL_BUILD_IN_PROGRESS && program.attached_kernels == 0, CL_INVALID_OPERATION,
+          "the program is being built, or still has kernels");
   program.status = CL_BUILD_IN_PROGRESS;
   program.options = options != nullptr ? options : "";
   program.module.reset();
   emu::CompileResult result;
   try {
-    without_lock([&] { result = step.run(Platform::get().settings().target()); });
+    const isa::Target& target = Platform::get().device().target();
+    result = host::without_api_lock([&] { return step.run(target); });
     if (result.ok() && step.makes == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
       program.module = load_module(result.binary);
   } catch (const std::exception& error) {
-    print_error(error.what());
+    host::print_error(error.what());
     result = {.log = fmt::format("error: {}\n", error.what())};
   }
   program.status = result.ok() ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
@@ -87,10 +98,10 @@ cl_program create_program_with_source(cl_context context, cl_uint count, const c
                                       const size_t* lengths) {
   const auto program = std::make_shared<Program>();
   program->context = Context::from(context);
-  require(count > 0 && strings != nullptr, CL_INVALID_VALUE);
+  require(count > 0 && strings != nullptr, CL_INVALID_VALUE, "no source is given");
   program->source.emplace();
   for (cl_uint i = 0; i < count; ++i) {
-    require(strings[i] != nullptr, CL_INVALID_VALUE);
+    require(strings[i] != nullptr, CL_INVALID_VALUE, "string {} is null", i);
     const bool counted = lengths != nullptr && lengths[i] != 0;
     *program->source += counted ? std::string_view(strings[i], lengths[i]) : std::string_view(strings[i]);
     // Many hosts count the terminator.
@@ -104,13 +115,13 @@ cl_program create_program_with_binary(cl_context context, cl_uint count, const c
                                       cl_int* statuses) {
   const auto program = std::make_shared<Program>();
   program->context = Context::from(context);
-  require(count > 0 && lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE);
+  require(count > 0 && lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE, "no binary is given");
   Platform::check_devices(count, devices);
   const auto set_statuses = [&](cl_int code) {
     std::fill_n(statuses, statuses != nullptr ? count : 0, code);
   };
   set_statuses(CL_INVALID_VALUE);
-  require(lengths[0] > 0 && binaries[0] != nullptr, CL_INVALID_VALUE);
+  require(lengths[0] > 0 && binaries[0] != nullptr, CL_INVALID_VALUE, "the binary is empty");
 
   set_statuses(CL_INVALID_BINARY);
   program->binary.assign(binaries[0], binaries[0] + lengths[0]);
@@ -126,19 +137,19 @@ cl_program create_program_with_binary(cl_context context, cl_uint count, const c
   return program->give_to_host();
 }
 
-// The device has no built-in kernels.
 cl_program create_program_with_built_in_kernels(cl_context context, cl_uint count,
                                                 const cl_device_id* devices, const char* /*names*/) {
   Context::from(context);
   Platform::check_devices(count, devices);
-  throw Error{CL_INVALID_VALUE};
+  throw Error{CL_INVALID_VALUE, "the device has no built-in kernels"};
 }
 
 void build_program(cl_program handle, cl_uint device_count, const cl_device_id* devices, const char* options,
                    BuildCallback callback, void* data) {
   const auto program = Program::from(handle);
   check_build_call(device_count, devices, callback, data);
-  require(program->source || !program->binary.empty(), CL_INVALID_BINARY);
+  require(program->source || !program->binary.empty(), CL_INVALID_BINARY,
+          "the program has neither source nor binary");
   const auto build = [&](const isa::Target& target) {
     if (program->source) return emu::build_program(request_for(*program, options), target);
     if (emu::looks_like_unit(program->binary))
@@ -150,7 +161,7 @@ void build_program(cl_program handle, cl_uint device_count, const cl_device_id* 
       *program, options,
       {CL_PROGRAM_BINARY_TYPE_EXECUTABLE, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE, build},
       callback, data);
-  require(code == CL_SUCCESS, code);
+  require(code == CL_SUCCESS, code, "{}", first_error_in(program->log));
 }
 
 void compile_program(cl_program handle, cl_uint device_count, const cl_device_id* devices,
@@ -158,12 +169,12 @@ void compile_program(cl_program handle, cl_uint device_count, const cl_device_id
                      const char** header_names, BuildCallback callback, void* data) {
   const auto program = Program::from(handle);
   check_build_call(device_count, devices, callback, data);
-  require(program->source.has_value(), CL_INVALID_OPERATION);
+  require(program->source.has_value(), CL_INVALID_OPERATION, "the program has no source");
   emu::CompileRequest request = request_for(*program, options);
   checked_list(header_count, headers);
   for (const char* name : checked_list(header_count, header_names)) {
     const auto header = Program::from(*headers++);
-    require(name != nullptr && header->source, CL_INVALID_VALUE);
+    require(name != nullptr && header->source, CL_INVALID_VALUE, "a header has no name, or no source");
     request.headers.push_back({name, *header->source});
   }
   const auto compile = [&](const isa::Target& target) { return emu::compile_unit(request, target); };
@@ -171,7 +182,7 @@ void compile_program(cl_program handle, cl_uint device_count, const cl_device_id
                                      {CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, CL_INVALID_COMPILER_OPTIONS,
                                       CL_COMPILE_PROGRAM_FAILURE, compile},
                                      callback, data);
-  require(code == CL_SUCCESS, code);
+  require(code == CL_SUCCESS, code, "{}", first_error_in(program->log));
 }
 
 BuildStep link_step(const std::vector<std::vector<uint8_t>>& units, Words options) {
@@ -181,7 +192,7 @@ BuildStep link_step(const std::vector<std::vector<uint8_t>>& units, Words option
                            "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"};
   for (const std::string& option : options) {
     require(std::find(math_options.begin(), math_options.end(), option) != math_options.end(),
-            CL_INVALID_LINKER_OPTIONS);
+            CL_INVALID_LINKER_OPTIONS, "'{}' is no option for linking", option);
   }
   std::replace(options.begin(), options.end(), math_options[2],
                math_options[1]);  // The specification has both.
@@ -199,20 +210,21 @@ cl_program link_program(cl_context context, cl_uint device_count, const cl_devic
                         const char* options, cl_uint input_count, const cl_program* inputs,
                         BuildCallback callback, void* data, cl_int* code_out) {
   cl_program linked = nullptr;
-  const cl_int code = guarded([&] {
+  const cl_int code = guarded("clLinkProgram", [&] {
     const auto program = std::make_shared<Program>();
     program->context = Context::from(context);
     check_build_call(device_count, devices, callback, data);
-    require(input_count > 0, CL_INVALID_VALUE);
+    require(input_count > 0, CL_INVALID_VALUE, "no program is given");
     std::vector<std::vector<uint8_t>> units;
     for (cl_program input : checked_list(input_count, inputs)) {
       units.push_back(Program::from(input)->binary);
-      require(emu::looks_like_unit(units.back()), CL_INVALID_OPERATION);
+      require(emu::looks_like_unit(units.back()), CL_INVALID_OPERATION,
+              "an input is neither a compiled object nor a library");
     }
     const cl_int outcome =
         run_build_step(*program, options, link_step(units, option_words(options)), callback, data);
     linked = program->give_to_host();
-    require(outcome == CL_SUCCESS, outcome);
+    require(outcome == CL_SUCCESS, outcome, "{}", first_error_in(program->log));
   });
   if (code_out != nullptr) *code_out = code;
   return linked;
@@ -220,7 +232,7 @@ cl_program link_program(cl_context context, cl_uint device_count, const cl_devic
 
 std::string kernel_names(const Program& program) {
   std::string names;
-  for (const isa::Kernel& kernel : program.kernels()) names += (names.empty() ? "" : ";") + kernel.name;
+  for (const isa::Kernel* kernel : program.kernels()) names += (names.empty() ? "" : ";") + kernel->name;
   return names;
 }
 
@@ -234,7 +246,7 @@ Info program_property(const Program& program, cl_program_info query) {
     case CL_PROGRAM_BINARY_SIZES: return program.binary.size();
     case CL_PROGRAM_NUM_KERNELS: return program.kernels().size();
     case CL_PROGRAM_KERNEL_NAMES: return kernel_names(program);
-    default: throw Error{CL_INVALID_VALUE};
+    default: refuse_query(query);
   }
 }
 
@@ -243,7 +255,7 @@ void get_program_info(cl_program handle, cl_program_info query, size_t capacity,
   const auto program = Program::from(handle);
   if (query != CL_PROGRAM_BINARIES) return program_property(*program, query).give(capacity, out, size_out);
   // Here the host passes pointers in, one per device.
-  require(out == nullptr || capacity >= sizeof(uint8_t*), CL_INVALID_VALUE);
+  require(out == nullptr || capacity >= sizeof(uint8_t*), CL_INVALID_VALUE, "there is no room for a pointer");
   uint8_t* const destination = out != nullptr ? *static_cast<uint8_t**>(out) : nullptr;
   if (destination != nullptr) std::copy(program->binary.begin(), program->binary.end(), destination);
   if (size_out != nullptr) *size_out = sizeof destination;
@@ -257,23 +269,24 @@ Info program_build_info(cl_program handle, cl_device_id device, cl_program_build
     case CL_PROGRAM_BUILD_OPTIONS: return program->options;
     case CL_PROGRAM_BUILD_LOG: return program->log;
     case CL_PROGRAM_BINARY_TYPE: return program->binary_type;
-    default: throw Error{CL_INVALID_VALUE};
+    default: refuse_query(query);
   }
 }
 
 }  // namespace
 
 void add_program_calls(cl_icd_dispatch& table) {
-  table.clCreateProgramWithSource = entry<create_program_with_source>;
-  table.clCreateProgramWithBinary = entry<create_program_with_binary>;
-  table.clCreateProgramWithBuiltInKernels = entry<create_program_with_built_in_kernels>;
-  table.clRetainProgram = entry<Program::retain>;
-  table.clReleaseProgram = entry<Program::release>;
-  table.clBuildProgram = entry<build_program>;
-  table.clCompileProgram = entry<compile_program>;
+  table.clCreateProgramWithSource = entry<"clCreateProgramWithSource", create_program_with_source>;
+  table.clCreateProgramWithBinary = entry<"clCreateProgramWithBinary", create_program_with_binary>;
+  table.clCreateProgramWithBuiltInKernels =
+      entry<"clCreateProgramWithBuiltInKernels", create_program_with_built_in_kernels>;
+  table.clRetainProgram = entry<"clRetainProgram", Program::retain>;
+  table.clReleaseProgram = entry<"clReleaseProgram", Program::release>;
+  table.clBuildProgram = entry<"clBuildProgram", build_program>;
+  table.clCompileProgram = entry<"clCompileProgram", compile_program>;
   table.clLinkProgram = link_program;
-  table.clGetProgramInfo = entry<get_program_info>;
-  table.clGetProgramBuildInfo = entry<program_build_info>;
+  table.clGetProgramInfo = entry<"clGetProgramInfo", get_program_info>;
+  table.clGetProgramBuildInfo = entry<"clGetProgramBuildInfo", program_build_info>;
 }
 
 }  // namespace gcn::opencl

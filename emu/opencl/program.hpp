@@ -12,7 +12,7 @@ namespace gcn::opencl {
 
 struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
   /// Throws CL_INVALID_PROGRAM_EXECUTABLE unless it has been built.
-  const std::vector<isa::Kernel>& kernels() const;
+  std::vector<const isa::Kernel*> kernels() const;
 
   std::shared_ptr<Context> context;
   std::optional<std::string> source;

@@ -7,6 +7,9 @@
 namespace gcn::opencl {
 namespace {
 
+using emu::AccessKind::load;
+using emu::AccessKind::store;
+
 // A box that lies inside a memory object.
 struct Part {
   Part(std::shared_ptr<Memory> owner, const Box& where)
@@ -26,35 +29,47 @@ Part image_part(const Submission& submission, cl_mem handle, const size_t* origi
 
 Box rectangle(const size_t* origin, const size_t* region, size_t row_pitch, size_t slice_pitch) {
   const Box box = Box::at(read_size3(origin), read_size3(region), row_pitch, slice_pitch);
-  require(box.slice_pitch % box.row_pitch == 0, CL_INVALID_VALUE);
+  require(box.slice_pitch % box.row_pitch == 0, CL_INVALID_VALUE,
+          "the slice pitch is no multiple of the row pitch");
   return box;
 }
 
 // Reads and writes differ only in whether the host's pointer is const, which picks one of these two.
 void transfer(const Submission& submission, cl_command_type type, cl_bool blocking, const Part& part,
               void* host, const Box& host_box) {
-  require(host != nullptr, CL_INVALID_VALUE);
+  require(host != nullptr, CL_INVALID_VALUE, "the host pointer is null");
   part.memory->check_host_may_read();
-  submission.submit(type, [=] { copy_box(part.storage(), part.box, host, host_box); }, blocking);
+  host::Work work = work_of([=] { copy_box(part.storage(), part.box, host, host_box); });
+  note_use(work, load, *part.memory, part.box);
+  note_use(work, store, host, host_box);
+  submission.submit(type, std::move(work), blocking);
 }
 
 void transfer(const Submission& submission, cl_command_type type, cl_bool blocking, const Part& part,
               const void* host, const Box& host_box) {
-  require(host != nullptr, CL_INVALID_VALUE);
+  require(host != nullptr, CL_INVALID_VALUE, "the host pointer is null");
   part.memory->check_host_may_write();
-  submission.submit(type, [=] { copy_box(host, host_box, part.storage(), part.box); }, blocking);
+  host::Work work = work_of([=] { copy_box(host, host_box, part.storage(), part.box); });
+  note_use(work, load, host, host_box);
+  note_use(work, store, *part.memory, part.box);
+  submission.submit(type, std::move(work), blocking);
 }
 
 void submit_copy(const Submission& submission, cl_command_type type, const Part& from, const Part& to) {
   require(
       &from.storage().whole() != &to.storage().whole() || !from.box_in_whole().overlaps(to.box_in_whole()),
-      CL_MEM_COPY_OVERLAP);
-  submission.submit(type, [=] { copy_box(from.storage(), from.box, to.storage(), to.box); });
+      CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+  host::Work work = work_of([=] { copy_box(from.storage(), from.box, to.storage(), to.box); });
+  note_use(work, load, *from.memory, from.box);
+  note_use(work, store, *to.memory, to.box);
+  submission.submit(type, std::move(work));
 }
 
 void submit_fill(const Submission& submission, cl_command_type type, const Part& part,
                  const std::vector<std::byte>& pattern) {
-  submission.submit(type, [=] { fill_box(part.storage(), part.box, pattern); });
+  host::Work work = work_of([=] { fill_box(part.storage(), part.box, pattern); });
+  note_use(work, store, *part.memory, part.box);
+  submission.submit(type, std::move(work));
 }
 
 template <cl_command_type type, typename Host>
@@ -105,7 +120,7 @@ void copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, const size_t
                          rectangle(to_origin, region, to_row_pitch, to_slice_pitch)};
   require(from != to || source.box.row_pitch == destination.box.row_pitch ||
               source.box.slice_pitch == destination.box.slice_pitch,
-          CL_INVALID_VALUE);
+          CL_INVALID_VALUE, "within one buffer, the row pitches or the slice pitches must be equal");
   submit_copy(submission, CL_COMMAND_COPY_BUFFER_RECT, source, destination);
 }
 
@@ -115,7 +130,8 @@ void copy_image(cl_command_queue queue, cl_mem from, cl_mem to, const size_t* fr
   const Submission submission(queue, wait_count, waits, event);
   const Part source = image_part(submission, from, from_origin, region);
   const Part destination = image_part(submission, to, to_origin, region);
-  require(source.memory->layout->format == destination.memory->layout->format, CL_IMAGE_FORMAT_MISMATCH);
+  require(source.memory->layout->format == destination.memory->layout->format, CL_IMAGE_FORMAT_MISMATCH,
+          "the images have different formats");
   submit_copy(submission, CL_COMMAND_COPY_IMAGE, source, destination);
 }
 
@@ -142,9 +158,9 @@ void fill_buffer(cl_command_queue queue, cl_mem handle, const void* pattern, siz
   const Submission submission(queue, wait_count, waits, event);
   const auto buffer = Memory::buffer_of(submission, handle);
   require(pattern != nullptr && std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16),
-          CL_INVALID_VALUE);
+          CL_INVALID_VALUE, "the pattern is null, or its size is no power of two up to 128");
   require(offset % pattern_size == 0 && size % pattern_size == 0 && offset <= buffer->storage->size(),
-          CL_INVALID_VALUE);
+          CL_INVALID_VALUE, "the offset and the size must be whole patterns, inside the buffer");
   if (size == 0) return submission.submit(CL_COMMAND_FILL_BUFFER, {});
   const auto* bytes = static_cast<const std::byte*>(pattern);
   submit_fill(submission, CL_COMMAND_FILL_BUFFER, {buffer, Box::range(offset, size)},
@@ -155,7 +171,7 @@ void fill_image(cl_command_queue queue, cl_mem image, const void* colour, const 
                 const size_t* region, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   const Submission submission(queue, wait_count, waits, event);
   const Part part = image_part(submission, image, origin, region);
-  require(colour != nullptr, CL_INVALID_VALUE);
+  require(colour != nullptr, CL_INVALID_VALUE, "the colour is null");
   const emu::PixelFormat format = part.memory->layout->format;
   std::vector<std::byte> pixel(format.pixel_bytes());
   emu::pack_pixel(format, load_bytes<std::array<uint32_t, 4>>(colour), pixel.data());
@@ -168,7 +184,7 @@ void migrate_memory(cl_command_queue queue, cl_uint count, const cl_mem* objects
                     cl_event* event) {
   const Submission submission(queue, wait_count, waits, event);
   require(count > 0 && flags <= (CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED),
-          CL_INVALID_VALUE);
+          CL_INVALID_VALUE, "no object is given, or a flag is unknown");
   for (cl_mem object : checked_list(count, objects)) Memory::any_of(submission, object);
   submission.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, {});
 }
@@ -176,20 +192,24 @@ void migrate_memory(cl_command_queue queue, cl_uint count, const cl_mem* objects
 }  // namespace
 
 void add_transfer_calls(cl_icd_dispatch& table) {
-  table.clEnqueueReadBuffer = entry<transfer_buffer<CL_COMMAND_READ_BUFFER, void>>;
-  table.clEnqueueWriteBuffer = entry<transfer_buffer<CL_COMMAND_WRITE_BUFFER, const void>>;
-  table.clEnqueueReadBufferRect = entry<transfer_rectangle<CL_COMMAND_READ_BUFFER_RECT, void>>;
-  table.clEnqueueWriteBufferRect = entry<transfer_rectangle<CL_COMMAND_WRITE_BUFFER_RECT, const void>>;
-  table.clEnqueueReadImage = entry<transfer_image<CL_COMMAND_READ_IMAGE, void>>;
-  table.clEnqueueWriteImage = entry<transfer_image<CL_COMMAND_WRITE_IMAGE, const void>>;
-  table.clEnqueueCopyBuffer = entry<copy_buffer>;
-  table.clEnqueueCopyBufferRect = entry<copy_rectangle>;
-  table.clEnqueueCopyImage = entry<copy_image>;
-  table.clEnqueueCopyImageToBuffer = entry<copy_image_to_buffer>;
-  table.clEnqueueCopyBufferToImage = entry<copy_buffer_to_image>;
-  table.clEnqueueFillBuffer = entry<fill_buffer>;
-  table.clEnqueueFillImage = entry<fill_image>;
-  table.clEnqueueMigrateMemObjects = entry<migrate_memory>;
+  table.clEnqueueReadBuffer = entry<"clEnqueueReadBuffer", transfer_buffer<CL_COMMAND_READ_BUFFER, void>>;
+  table.clEnqueueWriteBuffer =
+      entry<"clEnqueueWriteBuffer", transfer_buffer<CL_COMMAND_WRITE_BUFFER, const void>>;
+  table.clEnqueueReadBufferRect =
+      entry<"clEnqueueReadBufferRect", transfer_rectangle<CL_COMMAND_READ_BUFFER_RECT, void>>;
+  table.clEnqueueWriteBufferRect =
+      entry<"clEnqueueWriteBufferRect", transfer_rectangle<CL_COMMAND_WRITE_BUFFER_RECT, const void>>;
+  table.clEnqueueReadImage = entry<"clEnqueueReadImage", transfer_image<CL_COMMAND_READ_IMAGE, void>>;
+  table.clEnqueueWriteImage =
+      entry<"clEnqueueWriteImage", transfer_image<CL_COMMAND_WRITE_IMAGE, const void>>;
+  table.clEnqueueCopyBuffer = entry<"clEnqueueCopyBuffer", copy_buffer>;
+  table.clEnqueueCopyBufferRect = entry<"clEnqueueCopyBufferRect", copy_rectangle>;
+  table.clEnqueueCopyImage = entry<"clEnqueueCopyImage", copy_image>;
+  table.clEnqueueCopyImageToBuffer = entry<"clEnqueueCopyImageToBuffer", copy_image_to_buffer>;
+  table.clEnqueueCopyBufferToImage = entry<"clEnqueueCopyBufferToImage", copy_buffer_to_image>;
+  table.clEnqueueFillBuffer = entry<"clEnqueueFillBuffer", fill_buffer>;
+  table.clEnqueueFillImage = entry<"clEnqueueFillImage", fill_image>;
+  table.clEnqueueMigrateMemObjects = entry<"clEnqueueMigrateMemObjects", migrate_memory>;
 }
 
 }  // namespace gcn::opencl

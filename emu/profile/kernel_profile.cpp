@@ -1,6 +1,8 @@
 #include "emu/profile/kernel_profile.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <utility>
 
 namespace gcn::profile {
 
@@ -13,6 +15,40 @@ Counts& Counts::operator+=(const Counts& other) {
   }
   conflict_ways = std::max(conflict_ways, other.conflict_ways);
   return *this;
+}
+
+void InstructionProfile::keep_if_worst(const BankConflicts& conflicts,
+                                       const std::vector<LdsRequest>& requests) {
+  const auto badness = [](const BankConflicts& each) { return std::pair(each.ways, each.extra_passes()); };
+  if (badness(conflicts) <= badness(worst_conflicts)) return;
+  worst_conflicts = conflicts;
+  worst_requests = requests;
+}
+
+BufferProfile& BufferProfile::operator+=(const BufferProfile& other) {
+  size = std::max(size, other.size);
+  workgroups += other.workgroups;
+  bytes_read += other.bytes_read;
+  bytes_written += other.bytes_written;
+  distinct_bytes_read += other.distinct_bytes_read;
+  group_bytes = std::max(group_bytes, other.group_bytes);
+  return *this;
+}
+
+void KernelProfile::add(const KernelProfile& other) {
+  if (other.largest_launch.wave_instructions > largest_launch.wave_instructions)
+    largest_launch = other.largest_launch;
+  launches += other.launches;
+  statistics.workgroups += other.statistics.workgroups;
+  statistics.waves += other.statistics.waves;
+  statistics.wave_instructions += other.statistics.wave_instructions;
+  for (const auto& [pc, instruction] : other.instructions) {
+    const auto [entry, is_new] = instructions.try_emplace(pc, instruction);
+    if (is_new) continue;
+    entry->second.counts += instruction.counts;
+    entry->second.keep_if_worst(instruction.worst_conflicts, instruction.worst_requests);
+  }
+  for (const auto& [buffer_name, buffer] : other.buffers) buffers[buffer_name] += buffer;
 }
 
 Counts KernelProfile::total() const {
@@ -31,6 +67,10 @@ std::map<SourceLine, Counts> KernelProfile::lines() const {
 
 const std::string& KernelProfile::file_of(const SourceLine& source) const {
   return source.line == 0 ? program->name() : program->lines().files().at(source.file).name;
+}
+
+std::string KernelProfile::place_of(const SourceLine& source) const {
+  return std::filesystem::path(file_of(source)).filename().string() + ":" + std::to_string(source.line);
 }
 
 std::string_view KernelProfile::text_of(const SourceLine& source) const {

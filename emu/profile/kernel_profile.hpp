@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <memory>
 #include <string>
@@ -65,6 +66,8 @@ struct InstructionProfile {
   /// The execution with the worst conflict.
   std::vector<LdsRequest> worst_requests;
   BankConflicts worst_conflicts;
+
+  void keep_if_worst(const BankConflicts& conflicts, const std::vector<LdsRequest>& requests);
 };
 
 /// The sums are over workgroups, each of which counts its distinct bytes afresh.
@@ -78,8 +81,16 @@ struct BufferProfile {
   /// The most that one workgroup touched.
   uint64_t group_bytes = 0;
 
+  BufferProfile& operator+=(const BufferProfile& other);
   /// How often a workgroup reads each byte that it reads at all.
   double reads_per_byte() const { return ratio(bytes_read, distinct_bytes_read); }
+};
+
+/// "argument 2" comes before "argument 10".
+struct InNumericalOrder {
+  bool operator()(const std::string& a, const std::string& b) const {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  }
 };
 
 struct WindowUse {
@@ -112,7 +123,10 @@ struct KernelProfile {
   emu::Statistics statistics;
   /// Those that were executed, by their address in the code object.
   std::map<uint64_t, InstructionProfile> instructions;
-  std::map<std::string, BufferProfile> buffers;
+  std::map<std::string, BufferProfile, InNumericalOrder> buffers;
+
+  /// Adds other launches of the same kernel.
+  void add(const KernelProfile& other);
 
   /// A bare snippet goes by its file.
   const std::string& name() const { return kernel->name.empty() ? program->name() : kernel->name; }
@@ -122,6 +136,8 @@ struct KernelProfile {
   std::map<SourceLine, Counts> lines() const;
 
   const std::string& file_of(const SourceLine& source) const;
+  /// Such as "tile.cl:12".
+  std::string place_of(const SourceLine& source) const;
   std::string_view text_of(const SourceLine& source) const;
 };
 

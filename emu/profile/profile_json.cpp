@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "emu/profile/advice.hpp"
+#include "emu/profile/ranking.hpp"
 
 namespace gcn::profile {
 namespace {
@@ -52,6 +53,7 @@ Json instruction_json(const KernelProfile& profile, uint64_t pc, const Instructi
   put_counts(json, instruction.counts);
   if (instruction.counts.lds_accesses != 0) json["least_ways"] = instruction.worst_conflicts.least_ways;
   json["kernel"] = profile.kernel->name;
+  json["program"] = profile.program->name();
   return json;
 }
 
@@ -116,6 +118,7 @@ Json advice_json(const KernelProfile& profile) {
 Json kernel_json(const KernelProfile& profile) {
   Json json;
   json["name"] = profile.name();
+  json["program"] = profile.program->name();
   json["target"] = profile.occupancy().target().name;
   json["launches"] = profile.launches;
   json["workgroups"] = profile.statistics.workgroups;
@@ -209,10 +212,12 @@ void add_profile_sections(const std::deque<KernelProfile>& kernels, emu::Report&
 
 std::string page_data(const std::deque<KernelProfile>& kernels, const std::vector<emu::Finding>& findings) {
   Json json{{"kernels", Json::array()}, {"findings", Json::array()}};
-  for (const KernelProfile& profile : kernels) json["kernels"].push_back(kernel_page_json(profile));
+  for (const auto& [profile, label] : rank_kernels(kernels))
+    json["kernels"].emplace_back(kernel_page_json(*profile))["label"] = label;
   for (const emu::Finding& finding : findings) {
     Json& each = json["findings"].emplace_back();
     each["kernel"] = finding.kernel;
+    each["program"] = finding.program;
     each["is_error"] = finding.severity == Severity::error;
     each["text"] = render(finding);
     if (!finding.places.empty()) each["pc"] = finding.places.front().pc;

@@ -26,16 +26,23 @@ class Profiler final : public emu::Tool {
   /// Adds "profile", "occupancy" and "kernels", and keeps the report's findings for the page.
   void add_to(emu::Report& report) override;
 
+  /// Takes in what another profiler has counted, perhaps in another process.
+  void add(const KernelProfile& profile);
+
   /// In the order of their first launches.
   const std::deque<KernelProfile>& kernels() const { return kernels_; }
   /// False if nothing was even refused, as when the source has errors.
   bool has_results() const { return !kernels_.empty() || !findings_.empty(); }
-  /// For the terminal, with up to `rows` source lines and as many instructions for each kernel.
+  /// The kernels in a table, the busiest first.
+  std::string ranking() const;
+  /// For the terminal: the busiest kernels, each with up to `rows` source lines and as many instructions.
   std::string summary(size_t rows = kDefaultRows) const;
   /// One HTML page that needs no other file.
   std::string page() const;
 
  private:
+  KernelProfile* find(const isa::Kernel* kernel);
+
   std::deque<KernelProfile> kernels_;
   std::unique_ptr<Recorder> recorder_;
   std::vector<emu::Finding> findings_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "emu/profile/advice.hpp"
@@ -19,7 +18,6 @@ struct CountedRow {
   std::string text;
 };
 
-std::string if_any(uint64_t count) { return count != 0 ? fmt::to_string(count) : ""; }
 std::string average(uint64_t sum, uint64_t count) {
   return count != 0 ? fmt::format("{:.1f}", ratio(sum, count)) : "";
 }
@@ -33,11 +31,6 @@ std::string shortened(std::string_view source) {
   size_t end = kMostCharacters - 3;
   while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // Not inside a character of UTF-8.
   return text.substr(0, end) + "...";
-}
-
-std::string place_of(const KernelProfile& profile, const SourceLine& source) {
-  return fmt::format("{}:{}", std::filesystem::path(profile.file_of(source)).filename().string(),
-                     source.line);
 }
 
 std::string worst_rows(std::string_view what, std::vector<CountedRow> rows, size_t most) {
@@ -60,7 +53,7 @@ std::string worst_rows(std::string_view what, std::vector<CountedRow> rows, size
 std::string worst_lines(const KernelProfile& profile, size_t most) {
   std::vector<CountedRow> rows;
   for (const auto& [source, counts] : profile.lines()) {
-    rows.push_back({place_of(profile, source), counts, std::string(profile.text_of(source))});
+    rows.push_back({profile.place_of(source), counts, std::string(profile.text_of(source))});
   }
   return worst_rows("lines", std::move(rows), most);
 }
@@ -81,7 +74,7 @@ std::string advice_text(const KernelProfile& profile) {
     std::string place;
     if (advice.pc) {
       const SourceLine& source = profile.instructions.at(*advice.pc).source;
-      place = (source.line != 0 ? place_of(profile, source) : fmt::format("{:#06x}", *advice.pc)) + ": ";
+      place = (source.line != 0 ? profile.place_of(source) : fmt::format("{:#06x}", *advice.pc)) + ": ";
     }
     text += fmt::format("  - {}{}\n", place, advice.message);
   }
@@ -106,12 +99,12 @@ std::string buffers_text(const KernelProfile& profile) {
 
 }  // namespace
 
-std::string summarise(const KernelProfile& profile, size_t rows) {
+std::string summarise(const KernelProfile& profile, std::string_view label, size_t rows) {
   const isa::Target& target = profile.occupancy().target();
   const emu::Statistics& statistics = profile.statistics;
   return fmt::format(
              "Profile of {} on {} ({} LDS banks): {}, {}, {}, {}\nThese are exact counts, not timings.\n",
-             profile.name(), target.name, target.lds_banks, counted(profile.launches, "launch"),
+             label, target.name, target.lds_banks, counted(profile.launches, "launch"),
              counted(statistics.workgroups, "workgroup"), counted(statistics.waves, "wave"),
              counted(statistics.wave_instructions, "wave instruction")) +
          worst_lines(profile, rows) + advice_text(profile) + worst_instructions(profile, rows) +

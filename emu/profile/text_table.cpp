@@ -35,6 +35,8 @@ std::string TextTable::render(std::string_view indent) const {
   return text;
 }
 
+std::string if_any(uint64_t count) { return count != 0 ? std::to_string(count) : ""; }
+
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun,
                      count == 1                                    ? ""

@@ -22,6 +22,8 @@ class TextTable {
   std::vector<std::vector<std::string>> rows_;
 };
 
+/// Nothing for 0.
+std::string if_any(uint64_t count);
 /// "1 wave", "2 waves".
 std::string counted(uint64_t count, std::string_view noun);
 /// "a", "a and b", "a, b and c".

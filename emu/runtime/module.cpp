@@ -73,6 +73,11 @@ std::vector<const isa::Kernel*> Module::take_fini_kernels() const {
   return kernels_of_kind(program_->object(), "fini");
 }
 
+std::span<std::byte> Module::variables() const {
+  const Region& region = *device_.memory().region_at(base_);
+  return std::span(region.bytes, region.size).subspan(std::min(region.writable_begin, region.size));
+}
+
 const isa::LineRow* Module::line_at(uint64_t guest_address) const {
   return holds(guest_address) ? program_->lines().row_at(to_object(guest_address)) : nullptr;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ class Module {
   /// launch, and those of kind "fini" after the last, if there was one.
   std::vector<const isa::Kernel*> take_init_kernels() const;
   std::vector<const isa::Kernel*> take_fini_kernels() const;
+  bool is_initialised() const { return is_initialised_; }
+  /// The part of its memory that kernels can store to.
+  std::span<std::byte> variables() const;
 
   const isa::LineRow* line_at(uint64_t guest_address) const;
   std::optional<isa::Instruction> instruction_at(uint64_t guest_address) const;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,11 +60,7 @@ int write_and_close(int descriptor, const OutputFile& file) {
 
 bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
 
-bool is_stream(const fs::path& path) {
-  std::error_code absent;
-  if (is_standard_output(path) || path == "/dev/stderr") return true;
-  return fs::exists(path, absent) && !fs::is_regular_file(path, absent);
-}
+std::string draft_prefix(pid_t process) { return fmt::format(".gcn-{}-", process); }
 
 int write_stream(const OutputFile& file) {
   if (is_standard_output(file.path))
@@ -94,7 +91,7 @@ class Draft {
     std::error_code no_such_file;
     target_ = fs::canonical(file.path, no_such_file);  // A symbolic link stays one.
     if (no_such_file) target_ = file.path;
-    path_ = target_.parent_path() / fmt::format(".gcn-{}-{}.tmp", getpid(), serial++);
+    path_ = target_.parent_path() / fmt::format("{}{}.tmp", draft_prefix(getpid()), serial++);
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -158,6 +155,35 @@ std::string read_text(const fs::path& path, size_t limit) {
   }
   text.resize(kept);
   return text;
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code absent;
+  if (is_standard_output(path) || path == "/dev/stderr") return true;
+  return fs::exists(path, absent) && !fs::is_regular_file(path, absent);
+}
+
+void remove_drafts_of(const std::set<pid_t>& processes, const fs::path& directory) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory, ignored)) {
+    if (entry.path().extension() != ".tmp") continue;
+    for (const pid_t process : processes) {
+      if (entry.path().filename().string().starts_with(draft_prefix(process))) fs::remove(entry, ignored);
+    }
+  }
+}
+
+DirectoryLock::DirectoryLock(const fs::path& directory)
+    : descriptor_(::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (TEMP_FAILURE_RETRY(::flock(descriptor_, LOCK_EX)) == 0) return;
+  const int error = descriptor_ < 0 ? ENOENT : errno;
+  ::close(descriptor_);
+  fail_on_file("lock the directory", directory, error);
+}
+
+DirectoryLock::~DirectoryLock() {
+  ::flock(descriptor_, LOCK_UN);  // A child may have inherited the descriptor.
+  ::close(descriptor_);
 }
 
 void write_files(std::span<const OutputFile> files) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,6 +55,24 @@ struct OutputFile {
 
 // As write_file, but none is replaced until all are written.
 void write_files(std::span<const OutputFile> files);
+
+// Standard output, a device or a pipe, which is written in place.
+bool is_stream(const std::filesystem::path& path);
+
+// Removes what write_file had begun in a directory when those processes were killed.
+void remove_drafts_of(const std::set<pid_t>& processes, const std::filesystem::path& directory);
+
+// While it lives, no other process holds one for the same directory.
+class DirectoryLock {
+ public:
+  explicit DirectoryLock(const std::filesystem::path& directory);
+  DirectoryLock(const DirectoryLock&) = delete;
+  DirectoryLock& operator=(const DirectoryLock&) = delete;
+  ~DirectoryLock();
+
+ private:
+  int descriptor_;
+};
 
 // Also throws if anything printed earlier was lost.
 void flush_standard_output();

@@ -23,13 +23,13 @@ endforeach()
 
 install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DATADIR}/gcn)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/gcn)
 install(TARGETS gcn EXPORT gcn FILE_SET HEADERS INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT gcn NAMESPACE gcn:: FILE gcn-config.cmake DESTINATION ${package_directory})
-write_basic_package_version_file(${described}/gcn-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${described}/gcn-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${described}/gcn-config-version.cmake DESTINATION ${package_directory})
 
 set(CPACK_GENERATOR DEB)
@@ -42,8 +42,8 @@ set(CPACK_SET_DESTDIR ON)
 set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# As a configuration file, the .icd file stays deleted through an upgrade.
-file(CONFIGURE OUTPUT conffiles CONTENT "/etc/OpenCL/vendors/gcnemu.icd\n")
+# Version 0.1.0 registered the driver for every program.
+file(CONFIGURE OUTPUT conffiles CONTENT "remove-on-upgrade /etc/OpenCL/vendors/gcnemu.icd\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/conffiles)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cpp, clang-19, lld-19, rocm-device-libs, ocl-icd-libopencl1")
 include(CPack)

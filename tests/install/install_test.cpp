@@ -52,7 +52,7 @@ TEST_CASE("an installed copy works after it has been moved") {
         "v1[5] = 20, next: v_mul_u32_u24_e32 v2, v0, v0\nok, out[9] = 81\n");
 }
 
-TEST_CASE("the Debian package names what it needs, and registers the driver") {
+TEST_CASE("the Debian package names what it needs, and leaves the driver unregistered") {
   const TemporaryDirectory here;
   output_of({CPACK_PROGRAM, "--config", GCN_BINARY_DIR "/CPackConfig.cmake"}, here);
   output_of({"sh", "-c", "mv gcn_*.deb gcn.deb"}, here);
@@ -64,7 +64,8 @@ TEST_CASE("the Debian package names what it needs, and registers the driver") {
   CHECK_THAT(
       output_of({here / "root/usr/bin/gcnemu", "test", "root/usr/share/gcn/samples/windows.toml"}, here),
       Contains("1 passed"));
-  const std::string driver = read_text(here / "root/etc/OpenCL/vendors/gcnemu.icd");
+  CHECK_FALSE(std::filesystem::exists(here / "root/etc"));
+  const std::string driver = read_text(here / "root/usr/share/gcn/gcnemu.icd");
   CHECK_THAT(driver, Catch::StartsWith("/usr/lib"));
   CHECK(std::filesystem::exists(here / ("root" + driver.substr(0, driver.find('\n')))));
 }

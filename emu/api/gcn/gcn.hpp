@@ -185,6 +185,9 @@ class Gpu {
   /// Runs clang.
   Program compile(std::string_view opencl_c, const std::string& options = {});
   Program load(std::vector<uint8_t> code_object);
+  /// Runs the program's fini kernels. Its init kernels run with its first launch, and after this with the
+  /// next.
+  Result unload(const Program& program);
 
   Run launch(const Program& program, const std::vector<Argument>& arguments = {},
              const LaunchOptions& options = {});

@@ -249,7 +249,7 @@ function showKernel(kernel, main) {
     banks.show(instruction);
   };
   const link = (item, text) => {
-    const isElsewhere = item.kernel && item.kernel !== kernel.name;
+    const isElsewhere = item.kernel && (item.kernel !== kernel.name || item.program !== kernel.program);
     const instruction = !isElsewhere && kernel.instructions.find((each) => each.pc === item.pc);
     return instruction ? html('a', {href: '#', click: (event) => { event.preventDefault(); choose(instruction); }}, text) : null;
   };
@@ -261,7 +261,7 @@ function showKernel(kernel, main) {
 
   document.title = `${kernel.name}: gcnemu profile`;
   fill(main, {}, [
-    html('h1', {}, `${kernel.name} on ${kernel.target}`),
+    html('h1', {}, `${kernel.label} on ${kernel.target}`),
     note(`${counted(kernel.launches, 'launch', 'es')}, ${counted(kernel.workgroups, 'workgroup')}, ${counted(kernel.waves, 'wave')}, ` +
          `${counted(kernel.total.executed, 'wave instruction')}. These are exact counts, not timings. ` +
          'Heat adds up executions, extra LDS passes and extra lines.'),
@@ -280,7 +280,7 @@ function showPage() {
     main.replaceChildren();
     showKernel(data.kernels[index], main);
   };
-  fill(document.body, {}, [data.kernels.length > 1 ? chooser('Kernel', data.kernels.map((kernel) => kernel.name), show) : null, main]);
+  fill(document.body, {}, [data.kernels.length > 1 ? chooser('Kernel', data.kernels.map((kernel) => kernel.label), show) : null, main]);
   if (data.kernels.length > 0) show(0);
   else fill(main, {}, [html('h1', {}, 'No kernel ran'), findingCard(data.findings, () => null)]);
 }

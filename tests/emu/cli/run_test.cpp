@@ -174,7 +174,38 @@ program.k(cl.CommandQueue(context), (128,), (64,), cl.LocalMemory(4)).wait())py"
                   {.directory = *this / ""});
   CHECK(result.status == 130);
   CHECK_THAT(result.out, Contains("waves are here") && Contains("press Ctrl-C again"));
-  CHECK(read("r.json") == "old");
+  CHECK(report()["program_status"] == 130);
+}
+
+TEST_CASE_METHOD(RunFixture, "no output replaces an included file, or a buffer's data") {
+  write("k.s", ".include \"k.inc\"\n");
+  write("k.inc", "s_endpgm\n");
+  write("k.cl", "#include \"k.h\"\n");
+  write("k.h", "kernel void k() {}\n");
+  write("data", "1234");
+  write("k.toml", "file = 'k.s'\nargs = ['buf:u8:data']\n[expect]\n");
+  CHECK(gcnemu({"k.s", "--report", "k.inc"}).status == 2);
+  CHECK(gcnemu({"k.cl", "--sarif", "k.h"}).status == 2);
+  CHECK(gcnemu({"k.s", "--arg", "buf:u8:data", "--save", "arg0=./data"}).status == 2);
+  CHECK(run({"gcnemu", "profile", "k.toml", "--html", "data"}).status == 2);
+  CHECK(run({"gcnemu", "occupancy", "k.s", "--local", "64", "--report", "k.inc"}).status == 2);
+  const std::string input = GENERATE("k.toml", "k.inc", "data");
+  CHECK(run({"gcnemu", "test", "k.toml", "--report", input}).status == 2);
+  CHECK(run({"gcnemu", "test", "k.toml"}).status == 0);
+  CHECK(read("k.h") + read("k.inc") + read("data") == "kernel void k() {}\ns_endpgm\n1234");
+}
+
+TEST_CASE_METHOD(RunFixture, "a report has every member that it had in the first release") {
+  const std::string released = source_path("tests/released/0.1.0/");
+  gcnemu({released + "missing_wait.hsaco", "--local", "4", "--arg", "buf:u32:8:iota", "--check", "--report",
+          "r.json"});
+  const json now = report().flatten();
+  const json then = json::parse(read_text(released + "report.json")).flatten();
+  for (const auto& [member, value] : then.items()) {
+    INFO(member);
+    REQUIRE(now.contains(member));
+    CHECK(now[member].type() == value.type());
+  }
 }
 
 }  // namespace

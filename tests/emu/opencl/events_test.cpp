@@ -47,10 +47,12 @@ TEST_CASE_METHOD(Host, "an out-of-order queue passes a waiting command, but not 
   cl_mem cell = buffer(Ints{0});
   cl_event gate = clCreateUserEvent(context, Succeeds());
   fill_after(loose, cell, 1, gate);
-  CHECK(status_of(fill_after(loose, cell, 2)) == CL_COMPLETE);
+  cl_event passing = fill_after(loose, cell, 2);
+  CHECK(clWaitForEvents(1, &passing) == CL_SUCCESS);
   clEnqueueBarrierWithWaitList(loose, 0, nullptr, nullptr);
   CHECK(status_of(fill_after(loose, cell, 3)) == CL_QUEUED);
   clSetUserEventStatus(gate, CL_COMPLETE);
+  clFinish(loose);
   CHECK(read(cell) == Ints{3});
 }
 

@@ -128,6 +128,7 @@ TEST_CASE_METHOD(Host, "a buffer is allocated in whole dwords") {
   CHECK(notified.empty());
   set_arguments(code, bytes, 8);
   launch(code, 1);
+  clFinish(queue);
   CHECK_THAT(notified, Catch::Contains("past the end of the allocation of argument 0 'p' (8 bytes)"));
 }
 
@@ -139,10 +140,11 @@ TEST_CASE_METHOD(Host, "a kernel does not keep its arguments alive") {
       cell, [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &is_gone);
   set_arguments(code, cell);
   CHECK(launch(code, 1) == CL_SUCCESS);
+  clFinish(queue);
   clReleaseMemObject(cell);
   CHECK(is_gone);
   CHECK(launch(code, 1) == CL_INVALID_KERNEL_ARGS);
-  CHECK_THAT(notified, Catch::Contains("argument 0 of kernel 'k' has been released"));
+  CHECK_THAT(notified, Catch::Contains("argument 0 'p' of kernel 'k' has been released"));
 }
 
 TEST_CASE_METHOD(Host, "a host's signals and rounding mode change nothing") {

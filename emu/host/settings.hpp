@@ -1,17 +1,19 @@
-// What the driver can be told. Each setting is an option of `gcnemu exec`, and reaches the driver as an
+// What a driver can be told. Each setting is an option of `gcnemu exec`, and reaches the driver as an
 // environment variable: --max-group-lds is GCNEMU_MAX_GROUP_LDS.
 #pragma once
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "emu/compile/compiler.hpp"
 #include "emu/debug/terminal/options.hpp"
 #include "emu/launchfile/launch_file.hpp"
+#include "emu/report/report_files.hpp"
 #include "isa/command/command.hpp"
 
-namespace gcn::opencl {
+namespace gcn::host {
 
 struct Settings {
   /// Those that a launch file has too: the target, the device and the checks.
@@ -31,9 +33,10 @@ struct Settings {
   uint32_t saves_per_kernel = 64;
   /// Empty for all.
   std::string kernel;
-  std::string report_path;
+  emu::ReportFiles report_files;
 
-  const isa::Target& target() const;
+  const isa::Target& target(const isa::Target& fallback = isa::default_target()) const;
+  bool wants_profile() const { return profile || !page_path.empty(); }
   /// They write into this object.
   std::vector<Option> options();
   /// Throws InputError, naming the variable.
@@ -41,5 +44,9 @@ struct Settings {
 };
 
 std::string variable_of(const Option& option);
+/// Whether it names a report or the page.
+bool is_output_variable(std::string_view name);
+/// The option's value as a variable holds it. A path is made absolute, since the host may change directory.
+std::string value_for_variable(const Option& option, const std::string& text);
 
-}  // namespace gcn::opencl
+}  // namespace gcn::host

@@ -1,0 +1,35 @@
+// Notices a host that changes memory while a transfer from or to it is pending.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "emu/report/finding.hpp"
+
+namespace gcn::check {
+
+/// The host's side of a transfer, row by row.
+struct HostRows {
+  std::vector<std::span<const std::byte>> rows;
+  bool is_destination = false;
+};
+
+class PendingTransfers {
+ public:
+  void add(std::string description, HostRows memory);
+  /// Call it before any command runs, since that may change the memory rightly. It forgets all transfers.
+  std::vector<emu::Finding> take_changed();
+
+ private:
+  struct Transfer {
+    std::string description;
+    HostRows memory;
+    size_t hash;
+  };
+
+  std::vector<Transfer> transfers_;
+};
+
+}  // namespace gcn::check
