@@ -19,7 +19,7 @@ const DescriptorSetting& setting_named(std::string_view name) {
   if (found != settings.end()) return *found;
   std::vector<std::string_view> names;
   for (const DescriptorSetting& setting : settings) names.push_back(setting.name);
-  fail(name, "gfx6 to gfx9 kernels have no setting '{}'{}", name, did_you_mean(name, names));
+  fail(name, "kernels of gfx6 to gfx950 have no setting '{}'{}", name, did_you_mean(name, names));
 }
 
 void read_setting(Pass& pass, OpenKernel& kernel, std::string_view name) {
@@ -30,6 +30,11 @@ void read_setting(Pass& pass, OpenKernel& kernel, std::string_view name) {
   if (pass.target.target->generation < setting.since) {
     fail(name, "'{}' needs {} or later, and the target is {}", name, isa::name_of(setting.since),
          pass.target.target->name);
+  }
+  if (!setting.exists_on(*pass.target.target)) {
+    fail(name,
+         "{} sets up scratch by itself, and has no '{}'; '.amdhsa_enable_private_segment 1' turns scratch on",
+         pass.target.target->name, name);
   }
   Parser& parser = pass.parser;
   std::optional<Location>* statement = kernel.draft.statement_of(setting);
@@ -58,9 +63,10 @@ void close_kernel(Pass& pass) {
   OpenKernel kernel = *std::exchange(pass.open_kernel, std::nullopt);
   for (size_t index = 0; index < descriptor_settings().size(); ++index) {
     const DescriptorSetting& setting = descriptor_settings()[index];
-    const bool is_required =
-        setting.role == DescriptorSetting::Role::vgprs || setting.role == DescriptorSetting::Role::sgprs;
-    if (is_required && !kernel.seen[index]) {
+    const bool is_required = setting.role == DescriptorSetting::Role::vgprs ||
+                             setting.role == DescriptorSetting::Role::sgprs ||
+                             setting.role == DescriptorSetting::Role::accum_offset;
+    if (is_required && setting.exists_on(*pass.target.target) && !kernel.seen[index]) {
       pass.reporter.error(std::string_view(),
                           fmt::format("the kernel needs '{}', with a count or 'auto'", setting.name));
     }

@@ -89,8 +89,8 @@ void declare_zeroed_variable(Pass& pass) {
 
 void declare_lds_variable(Pass& pass) {
   const Variable variable = read_variable(pass, 4);
-  const uint32_t offset =
-      pass.kernels.add_lds_variable(variable.name, variable.size, variable.alignment, pass.here());
+  const uint32_t offset = pass.kernels.add_lds_variable(variable.name, variable.size, variable.alignment,
+                                                        pass.here(), *pass.target.target);
   pass.symbols.assign(variable.name, constant_term(offset));
 }
 

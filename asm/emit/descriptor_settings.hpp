@@ -13,12 +13,25 @@ inline constexpr std::string_view kSettingPrefix = ".amdhsa_";
 
 struct DescriptorSetting {
   // The others go into RegisterRequest, and their field gives only their range.
-  enum class Role : uint8_t { field, vgprs, sgprs, reserve_vcc, reserve_flat_scratch, reserve_xnack_mask };
+  enum class Role : uint8_t {
+    field,
+    vgprs,
+    sgprs,
+    accum_offset,
+    reserve_vcc,
+    reserve_flat_scratch,
+    reserve_xnack_mask
+  };
 
   std::string_view name;
   isa::DescriptorField field;
   isa::Generation since = isa::Generation::gfx6;
   Role role = Role::field;
+  isa::Generation until = isa::Generation::gfx950;
+
+  bool exists_on(const isa::Target& target) const {
+    return target.generation >= since && target.generation <= until;
+  }
 };
 
 std::span<const DescriptorSetting> descriptor_settings();
@@ -28,6 +41,7 @@ struct RegisterRequest {
   unsigned sgprs = 0;
   bool reserve_vcc = true;
   bool reserve_flat_scratch = true;
+  unsigned accum_offset = 0;
 
   // What is allocated beyond the numbered SGPRs.
   unsigned extra_sgprs(const isa::TargetId& id) const;

@@ -22,7 +22,7 @@ void EncodingLog::show(const isa::Target& target, Sections& sections,
   }
   for (const Entry& entry : entries_) {
     const uint8_t* bytes = &sections[entry.position.section].bytes[entry.position.offset];
-    std::array<uint32_t, 3> words{};
+    std::array<uint32_t, isa::kMostInstructionWords> words{};
     std::memcpy(words.data(), bytes, entry.size);
     isa::Symbolic symbolic;
     (entry.is_branch ? symbolic.branch_target : symbolic.literal) = entry.symbolic_text;

@@ -27,6 +27,7 @@ struct KernelDraft {
   RegisterRequest registers;
   std::optional<Location> vgprs_stated;  // Neither `auto` nor missing.
   std::optional<Location> sgprs_stated;
+  std::optional<Location> accum_offset_stated;
   std::optional<Location> user_sgprs_stated;
   std::optional<Location> lds_stated;
   uint32_t lds_variables_size = 0;
@@ -47,7 +48,7 @@ class Kernels {
 
   // Returns the offset. The variable belongs to the next descriptor that ends, or to the bare snippet.
   uint32_t add_lds_variable(std::string_view name, uint32_t size, uint32_t alignment,
-                            const Location& location);
+                            const Location& location, const isa::Target& target);
   const std::vector<LdsVariable>& lds_variables() const { return lds_variables_; }
   uint32_t unclaimed_lds_size() const { return lds_size_; }
 
@@ -59,6 +60,8 @@ class Kernels {
   void finish(KernelDraft& draft, NextFree own, const NextFree& shared, const isa::TargetId& id);
   void settle_lds(KernelDraft& draft);
   void settle_user_sgprs(KernelDraft& draft);
+  void settle_vector_registers(KernelDraft& draft, const NextFree& named, const NextFree& needed,
+                               const isa::Target& target);
   void settle_registers(KernelDraft& draft, NextFree own, const NextFree& shared, const isa::TargetId& id);
   void check_placement(const KernelDraft& draft);
 

@@ -9,6 +9,7 @@ namespace gcn::as {
 void NextFree::include(const NextFree& other) {
   vgpr = std::max(vgpr, other.vgpr);
   sgpr = std::max(sgpr, other.sgpr);
+  agpr = std::max(agpr, other.agpr);
 }
 
 RegisterTally::RegisterTally(SymbolTable& symbols)
@@ -24,9 +25,11 @@ void RegisterTally::count(std::span<const Operand> operands) {
   NextFree& registers = stretches_.back().registers;
   for (const Operand& operand : operands) {
     if (operand.kind == Operand::Kind::call) count(operand.children);
-    if (operand.kind != Operand::Kind::reg || operand.reg.file > RegisterFile::sgpr) continue;
-    const bool is_vgpr = operand.reg.file == RegisterFile::vgpr;
+    if (operand.kind != Operand::Kind::reg) continue;
     const unsigned end = operand.reg.first + operand.reg.count;
+    if (operand.reg.file == RegisterFile::agpr) registers.agpr = std::max(registers.agpr, end);
+    if (operand.reg.file > RegisterFile::sgpr) continue;
+    const bool is_vgpr = operand.reg.file == RegisterFile::vgpr;
     unsigned& next_free = is_vgpr ? registers.vgpr : registers.sgpr;
     next_free = std::max(next_free, end);
     for (Symbol* symbol :

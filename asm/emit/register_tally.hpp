@@ -14,6 +14,7 @@ namespace gcn::as {
 struct NextFree {
   unsigned vgpr = 0;
   unsigned sgpr = 0;
+  unsigned agpr = 0;
 
   void include(const NextFree& other);
 };

@@ -21,10 +21,15 @@ constexpr unsigned kEntryWidth = sizeof(int64_t);
 // The descriptor keeps only a rounded sum, so this is one of several requests that give it.
 std::optional<as::RegisterRequest> register_request(const KernelDescriptor& descriptor,
                                                     const isa::TargetId& id) {
-  const bool must_reserve = id.target->generation == isa::Generation::gfx6;
+  const bool must_reserve = id.target->generation == isa::Generation::gfx6 ||
+                            id.target->scratch_abi == isa::ScratchAbi::architected;
+  if (id.target->agprs == isa::AgprFile::unified &&
+      descriptor.accum_offset() > descriptor.vgpr_count(*id.target))
+    return std::nullopt;
   const bool uses_flat_scratch = descriptor.get(isa::kd::kFlatScratchInit) != 0;
   for (const bool flat_scratch : {uses_flat_scratch, !uses_flat_scratch}) {
-    as::RegisterRequest request{descriptor.vgpr_count(), 0, true, flat_scratch || must_reserve};
+    as::RegisterRequest request{descriptor.vgpr_count(*id.target), 0, true, flat_scratch || must_reserve,
+                                descriptor.accum_offset()};
     request.sgprs = std::min(descriptor.sgpr_count() - request.extra_sgprs(id), request.sgpr_limit(id));
     KernelDescriptor written = descriptor;
     request.write_to(written, id);
@@ -44,12 +49,13 @@ std::optional<std::string> kernel_block(const KernelDescriptor& descriptor, cons
   request->write_to(written, id);
   std::string text = "\t.amdhsa_kernel " + name + '\n';
   for (const as::DescriptorSetting& setting : as::descriptor_settings()) {
-    if (id.target->generation < setting.since) continue;
+    if (!setting.exists_on(*id.target)) continue;
     uint32_t value = 0;
     switch (setting.role) {
       case Role::field: written.set(setting.field, value = descriptor.get(setting.field)); break;
       case Role::vgprs: value = request->vgprs; break;
       case Role::sgprs: value = request->sgprs; break;
+      case Role::accum_offset: value = request->accum_offset; break;
       case Role::reserve_vcc: value = request->reserve_vcc; break;
       case Role::reserve_flat_scratch: value = request->reserve_flat_scratch; break;
       case Role::reserve_xnack_mask: continue;  // The target decides it.

@@ -212,7 +212,9 @@ class PartWriter {
     }
     const size_t start = text_.size();
     write_instruction(*instruction, {});
-    if (!show_encoding_)
+    // What v_mfma_ld_scale_b32 means depends on the words after it.
+    const bool stands_alone = instruction->size <= 8 && instruction->op != isa::Op::v_mfma_ld_scale_b32;
+    if (!show_encoding_ && stands_alone)
       out_.lines.add(words.first(instruction->size / 4), std::string_view(text_).substr(start));
   }
 

@@ -56,11 +56,12 @@ struct Attempt {
 
 // The word, if the operand is one bare word; else empty.
 inline std::string_view word_of(const Operand& operand) {
-  // The modifier `a16` and the export target `null` are spelt like registers of later chips.
+  // The modifiers `a16` and `scc` and the export target `null` are spelt like registers.
   if (operand.kind == Operand::Kind::reg) {
     const Register& reg = operand.reg;
-    const bool is_null = reg.file == RegisterFile::special && reg.special == SpecialRegister::null;
-    return is_null || reg.file == RegisterFile::agpr ? operand.text : std::string_view();
+    const bool is_special_word = reg.file == RegisterFile::special && (reg.special == SpecialRegister::null ||
+                                                                       reg.special == SpecialRegister::scc);
+    return is_special_word || reg.file == RegisterFile::agpr ? operand.text : std::string_view();
   }
   const bool may_be_word = operand.kind == Operand::Kind::symbolic || operand.kind == Operand::Kind::integer;
   return may_be_word && !operand.negated && !operand.absolute ? operand.name : std::string_view();

@@ -38,8 +38,11 @@ class Binder {
     if (written.kind == Operand::Kind::named) return true;
     if (word_of(written).empty()) return false;
     if (position >= parameters_.size()) return true;
+    if (is_word(written, "scc"))
+      return written.separator == ' ' && attempt_.variant.modifiers.has(isa::Modifier::scc);
     if (position + 1 != parameters_.size() || attempt_.variant.modifiers.empty()) return false;
     const isa::Accepts accepts = parameters_[position].accepts;
+    if (accepts.agpr && written.kind == Operand::Kind::reg) return false;
     if (accepts.off && is_word(written, "off")) return false;
     return (written.kind == Operand::Kind::symbolic || !accepts.inline_constant) && modifier_named(written);
   }

@@ -7,6 +7,7 @@
 
 #include "asm/sema/mnemonic.hpp"
 #include "isa/codec/instruction_set.hpp"
+#include "isa/codec/register_use.hpp"
 #include "isa/codec/scalar_banks.hpp"
 #include "isa/codec/synopsis.hpp"
 #include "isa/support/text.hpp"
@@ -25,6 +26,7 @@ std::string_view mnemonic_of(const Attempt& attempt) {
 std::string describe_accepted(isa::Accepts accepts) {
   std::vector<std::string> kinds;
   if (accepts.vgpr) kinds.emplace_back("a VGPR");
+  if (accepts.agpr) kinds.emplace_back("an AGPR");
   if (accepts.vcc) kinds.emplace_back("vcc");
   if (accepts.scalar)
     kinds.emplace_back(accepts.exec ? "a scalar register" : "a scalar register other than m0 and exec");
@@ -61,6 +63,9 @@ std::string_view width_reason(const Attempt& attempt, Slot slot) {
     if (encoding == Encoding::global) return ": a pair when saddr is 'off', else one register of offset";
     return encoding == Encoding::scratch ? ": exactly one of vaddr and saddr is 'off'" : "";
   }
+  if (attempt.operation.matrix.a == isa::Element::chosen && (slot == Slot::src0 || slot == Slot::src1)) {
+    return ": cbsz gives A's format and blgp B's, with 8 registers for 0 and 1, 6 for 2 and 3, and 4 for 4";
+  }
   if (slot != Slot::dst && slot != Slot::data0) return "";
   if (encoding == Encoding::mimg) return ", to match dmask, d16 and tfe";
   return attempt.instruction.tfe ? ", with one for tfe" : "";
@@ -81,9 +86,12 @@ bool explain_width(Attempt& attempt, Slot slot, std::string_view where) {
   }
   const unsigned wanted = isa::operand_dwords(attempt.target, attempt.instruction, slot);
   const isa::Operand& given = attempt.instruction[slot];
-  const std::string example = given.dwords == 1 && wanted > 1
-                                  ? fmt::format(", as in {}[0:{}]", given.is_vgpr() ? 'v' : 's', wanted - 1)
-                                  : "";
+  const std::string example = given.dwords == 1 && wanted > 1 ? fmt::format(", as in {}[0:{}]",
+                                                                            given.is_agpr()   ? 'a'
+                                                                            : given.is_vgpr() ? 'v'
+                                                                                              : 's',
+                                                                            wanted - 1)
+                                                              : "";
   return attempt.fail(where, "this operand must be {}{}{}", count_registers(wanted), example,
                       width_reason(attempt, slot));
 }
@@ -101,6 +109,37 @@ bool explain_constant_bus(Attempt& attempt, std::string_view where) {
       other, at_mask ? "the other" : "one");
 }
 
+bool explain_vector_alignment(Attempt& attempt, Slot slot, std::string_view where) {
+  isa::RegisterRange below = isa::range_of(attempt.instruction[slot]);
+  --below.first;
+  return attempt.fail(where, "misaligned: from gfx90a on, {} must start at an even register, as {} does",
+                      below.count > 1 ? "a range of VGPRs or AGPRs" : "the data of a GWS instruction",
+                      to_string(below));
+}
+
+// How to get a value from one kind of register to the kind that the operand takes.
+std::string_view copying_advice(const isa::Parameter& parameter, const isa::Operand& operand) {
+  if (operand.is_agpr()) {
+    return parameter.slot == Slot::dst ? "; v_accvgpr_write_b32 copies a VGPR to an AGPR"
+                                       : "; v_accvgpr_read_b32 copies an AGPR to a VGPR";
+  }
+  const bool wants_scalar =
+      operand.is_vgpr() && !parameter.accepts.agpr && parameter.slot > Slot::sdst && operand.dwords == 1;
+  return wants_scalar ? "; v_readfirstlane_b32 copies a VGPR to an SGPR" : "";
+}
+
+// What a modifier of the other naming is called on this chip. Empty if it is none.
+std::string_view cache_bit_advice(const Attempt& attempt, isa::Modifier modifier) {
+  if (!isa::kCachePolicy.has(modifier) || attempt.operation.unit != isa::Unit::vector_memory ||
+      !attempt.target.has_cache_scopes)
+    return "";
+  if (modifier == isa::Modifier::slc) return "; there it is 'nt'";
+  if (modifier == isa::Modifier::scc) return "; there it is 'sc1'";
+  return attempt.operation.memory.action == isa::Action::atomic
+             ? "; there 'sc0' asks for the old value"
+             : "; there 'sc0' and 'sc1' give a scope, and 'sc1' is the one that reaches other compute units";
+}
+
 }  // namespace
 
 bool explain_operand_count(Attempt& attempt, std::span<const Operand> written, size_t expected) {
@@ -110,9 +149,11 @@ bool explain_operand_count(Attempt& attempt, std::span<const Operand> written, s
   const bool is_flat_atomic =
       isa::is_flat(attempt.variant.encoding) && attempt.operation.memory.action == isa::Action::atomic;
   if (is_flat_atomic && written.size() == (attempt.instruction.glc ? expected - 1 : expected + 1)) {
-    return attempt.fail(
-        attempt.statement.mnemonic_text, "an atomic returns the old value only with glc: {}",
-        too_many ? "add glc, or drop the first operand" : "name a destination first, or drop glc");
+    const std::string_view bit = attempt.target.has_cache_scopes ? "sc0" : "glc";
+    return attempt.fail(attempt.statement.mnemonic_text, "an atomic returns the old value only with {}: {}",
+                        bit,
+                        too_many ? fmt::format("add {}, or drop the first operand", bit)
+                                 : fmt::format("name a destination first, or drop {}", bit));
   }
   if (attempt.instruction.lds && too_many && attempt.operation.has(Slot::dst)) {
     return attempt.fail(written[0].text, "with 'lds' the data goes to LDS; drop the destination");
@@ -131,6 +172,10 @@ bool explain_kind(Attempt& attempt, const isa::Parameter& parameter, const Opera
                   const isa::Operand& operand) {
   if (!attempt.explains) return false;
   if (operand.is(isa::Special::lds_direct)) return explain_lds_direct(attempt, parameter, written);
+  if (operand.kind == isa::OperandKind::literal && is_call(written, "lit")) {
+    return attempt.fail(written.text, "lit() asks for a literal, and {} has no room for one here",
+                        isa::name_of(attempt.variant.encoding));
+  }
   if (operand.kind == isa::OperandKind::literal) {
     const bool is_vector = attempt.operation.unit == isa::Unit::vector_alu;
     const bool could_swap = parameter.slot == Slot::src1 && attempt.variant.suffix == "_e64";
@@ -146,11 +191,10 @@ bool explain_kind(Attempt& attempt, const isa::Parameter& parameter, const Opera
     return attempt.fail(written.text, "'{}' is a read-only value, which this operand cannot be",
                         written.text);
   }
-  const bool wants_scalar_copy = operand.is_vgpr() && parameter.slot > Slot::sdst && operand.dwords == 1;
   return attempt.fail(written.text, "{} of {} must be {}{}{}",
                       parameter.accepts.vcc ? "this operand" : isa::name_of(attempt.variant, parameter),
                       mnemonic_of(attempt), describe_accepted(parameter.accepts), encoding_clause(attempt),
-                      wants_scalar_copy ? "; v_readfirstlane_b32 copies a VGPR to an SGPR" : "");
+                      copying_advice(parameter, operand));
 }
 
 bool explain_source_modifier(Attempt& attempt, const isa::Parameter& parameter, const Operand& written,
@@ -209,8 +253,8 @@ bool explain_foreign_modifier(Attempt& attempt, const Operand& written, isa::Mod
         key_of(written), isa::name_of(attempt.variant.encoding));
   }
   if (const std::string chips = chips_where(has_modifier); !chips.empty()) {
-    return attempt.fail(written.text, "{} takes '{}' on {}, but not on {}", mnemonic_of(attempt),
-                        key_of(written), chips, attempt.target.name);
+    return attempt.fail(written.text, "{} takes '{}' on {}, but not on {}{}", mnemonic_of(attempt),
+                        key_of(written), chips, attempt.target.name, cache_bit_advice(attempt, modifier));
   }
   const std::string taken = isa::modifier_synopsis(attempt.variant);
   return attempt.fail(written.text, "{} does not take '{}'{}{}", mnemonic_of(attempt), key_of(written),
@@ -226,6 +270,18 @@ bool explain_violation(Attempt& attempt, isa::Violation violation, std::string_v
       return attempt.fail(where, "misaligned: {} scalar registers must start at a multiple of {}", dwords,
                           isa::scalar_alignment(dwords));
     }
+    case Rule::vector_alignment: return explain_vector_alignment(attempt, violation.slot, where);
+    case Rule::mixed_files:
+      return attempt.fail(
+          where, "{} must all be VGPRs or all be AGPRs: one bit chooses for them",
+          attempt.operation.matrix ? "the registers of the result and of the addend" : "the data operands");
+    case Rule::partial_overlap:
+      return attempt.fail(where,
+                          "the addend must be the same registers as the result, or lie wholly apart from it");
+    case Rule::dpp_control:
+      if (attempt.target.generation < isa::Generation::gfx90a)
+        return attempt.fail(where, "row_newbcast needs gfx90a or later");
+      return attempt.fail(where, "with a 64-bit operand, the only DPP control is row_newbcast:0 to 15");
     case Rule::two_literals:
       return attempt.fail(
           where,

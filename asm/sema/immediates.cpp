@@ -138,7 +138,7 @@ Bits read_truncated(Attempt& attempt, const Operand& written, unsigned bits) {
 
 Bits read_plain_number(Attempt& attempt, const Operand& written) {
   const Bits value = read_truncated(attempt, written, 16);
-  const int longest_nop = attempt.target.generation >= isa::Generation::gfx9 ? 15 : 7;
+  const int longest_nop = attempt.target.hazards.longest_nop - 1;
   if (value && attempt.operation.op == isa::Op::s_nop && *value > longest_nop) {
     attempt.warn(written.text, "s_nop counts only up to {} on {}; use several", longest_nop,
                  attempt.generation());

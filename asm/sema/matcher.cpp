@@ -40,7 +40,7 @@ class Matcher {
       Attempt attempt{statement_, target_, variant, messages_, false};
       if (bind_statement(attempt)) {
         const isa::MachineCode code = isa::encode(target_, attempt.instruction);
-        encoded = {{code.storage[0], code.storage[1]}, code.count, attempt.fixup, attempt.unresolved};
+        encoded = {code.storage, code.count, attempt.fixup, attempt.unresolved};
         return true;
       }
       messages_.resize(earlier_messages);

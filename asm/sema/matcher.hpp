@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "asm/syntax/statement.hpp"
+#include "isa/codec/instruction.hpp"
 #include "isa/codec/target.hpp"
 #include "isa/support/diagnostic.hpp"
 
@@ -20,7 +21,7 @@ enum class OperandFixup : uint8_t {
 };
 
 struct EncodedInstruction {
-  std::array<uint32_t, 3> words;
+  std::array<uint32_t, isa::kMostInstructionWords> words;
   uint8_t word_count;
   OperandFixup fixup;
   const Operand* unresolved;  // The symbolic operand, if there is a fixup.

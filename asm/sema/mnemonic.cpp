@@ -12,44 +12,25 @@ namespace {
 
 // Parts of mnemonics that only chips newer than ours have, and the first of those chips.
 constexpr std::pair<std::string_view, std::string_view> kNewerMnemonics[] = {
-    {"v_mfma_", "gfx908"},
-    {"v_accvgpr_", "gfx908"},
-    {"atomic_add_f32", "gfx908"},
-    {"v_pk_mov_b32", "gfx90a"},
-    {"v_pk_add_f32", "gfx90a"},
-    {"v_pk_mul_f32", "gfx90a"},
-    {"v_pk_fma_f32", "gfx90a"},
-    {"v_fmac_f64", "gfx90a"},
-    {"v_mov_b64", "gfx940"},
-    {"v_lshl_add_u64", "gfx940"},
-    {"v_fmaak_", "gfx10"},
-    {"v_fmamk_", "gfx10"},
-    {"_nc_", "gfx10"},
-    {"_co_ci_", "gfx10"},
-    {"v_permlane", "gfx10"},
-    {"v_xor3_b32", "gfx10"},
-    {"s_clause", "gfx10"},
-    {"s_waitcnt_", "gfx10"},
-    {"s_code_end", "gfx10"},
-    {"saveexec_b32", "gfx10"},
-    {"buffer_gl", "gfx10"},
-    {"ds_load_", "gfx11"},
-    {"ds_store_", "gfx11"},
-    {"_load_b32", "gfx11"},
-    {"_load_b64", "gfx11"},
-    {"_load_b128", "gfx11"},
-    {"_store_b32", "gfx11"},
-    {"_store_b64", "gfx11"},
-    {"_store_b128", "gfx11"},
-    {"v_wmma_", "gfx11"},
-    {"v_dual_", "gfx11"},
-    {"s_delay_alu", "gfx11"},
+    {"_nc_", "gfx10"},        {"_co_ci_", "gfx10"},    {"v_permlanex16", "gfx10"}, {"v_xor3_b32", "gfx10"},
+    {"s_clause", "gfx10"},    {"s_waitcnt_", "gfx10"}, {"s_code_end", "gfx10"},    {"saveexec_b32", "gfx10"},
+    {"buffer_gl", "gfx10"},   {"ds_load_", "gfx11"},   {"ds_store_", "gfx11"},     {"_load_b32", "gfx11"},
+    {"_load_b64", "gfx11"},   {"_load_b128", "gfx11"}, {"_store_b32", "gfx11"},    {"_store_b64", "gfx11"},
+    {"_store_b128", "gfx11"}, {"v_wmma_", "gfx11"},    {"v_dual_", "gfx11"},       {"s_delay_alu", "gfx11"},
+};
+
+// What gfx942 lost, and what does the job there.
+constexpr std::pair<std::string_view, std::string_view> kReplacements[] = {
+    {"v_mad_f32", "use the fused 'v_fma_f32'"},     {"v_mac_f32", "use the fused 'v_fmac_f32'"},
+    {"v_madak_f32", "use the fused 'v_fmaak_f32'"}, {"v_madmk_f32", "use the fused 'v_fmamk_f32'"},
+    {"buffer_wbinvl1", "use 'buffer_inv sc1'"},     {"buffer_wbinvl1_vol", "use 'buffer_inv sc1'"},
+    {"buffer_invl2", "use 'buffer_inv sc0 sc1'"},
 };
 
 std::string newer_chip_hint(std::string_view stem) {
   for (const auto& [part, chip] : kNewerMnemonics) {
     if (stem.find(part) != stem.npos)
-      return fmt::format(": this spelling came with {}, and gcnas knows gfx6 to gfx906", chip);
+      return fmt::format(": this spelling came with {}, and gcnas knows gfx6 to gfx950", chip);
   }
   return "";
 }
@@ -67,7 +48,8 @@ Mnemonic::Mnemonic(std::string_view written) : stem(written) {
 bool Mnemonic::allows(const isa::Target& target, const isa::Variant& variant) const {
   const isa::Operation& operation = *variant.operation;
   const bool is_alias = !operation.alias.empty() && stem != operation.form(target).mnemonic;
-  if (is_alias && variant.encoding != isa::Encoding::vop3) return false;
+  if (is_alias && variant.encoding != isa::Encoding::vop3 && variant.encoding != isa::Encoding::vop3p)
+    return false;
   if (suffix.empty()) return true;
   switch (variant.encoding) {
     case isa::Encoding::sdwa: return suffix == "_sdwa";
@@ -108,6 +90,10 @@ std::string explain_unknown_mnemonic(const Mnemonic& mnemonic, const isa::Target
     return text + fmt::format(", and {} calls it '{}'", isa::name_of(target.generation),
                               operation->form(target).mnemonic);
   }
+  for (const auto& [lost, advice] : kReplacements) {
+    if (mnemonic.stem == lost && target.generation >= isa::Generation::gfx942)
+      return fmt::format("{}; {}", text, advice);
+  }
   return text + " (choose the chip with --mcpu)";
 }
 
@@ -125,6 +111,7 @@ std::string explain_missing_variant(const Mnemonic& mnemonic, const isa::Operati
 
 std::string chips_where(const std::function<bool(const isa::Target&)>& holds) {
   std::vector<std::string> names;
+  size_t whole_generations = 0;  // At the end of the list.
   for (size_t index = 0; index < isa::kGenerationCount; ++index) {
     const auto generation = static_cast<isa::Generation>(index);
     const size_t earlier = names.size();
@@ -137,9 +124,14 @@ std::string chips_where(const std::function<bool(const isa::Target&)>& holds) {
         holds_for_all = false;
       }
     }
+    whole_generations = holds_for_all ? whole_generations + 1 : 0;
     if (!holds_for_all) continue;
     names.resize(earlier);
     names.emplace_back(isa::name_of(generation));
+  }
+  if (whole_generations > 2) {
+    names.resize(names.size() - whole_generations + 1);
+    names.emplace_back("later");
   }
   return list_in_words(names, "and");
 }

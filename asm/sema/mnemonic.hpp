@@ -27,7 +27,7 @@ std::string explain_unknown_mnemonic(const Mnemonic& mnemonic, const isa::Target
 std::string explain_missing_variant(const Mnemonic& mnemonic, const isa::Operation& operation,
                                     const isa::Target& target);
 
-// "gfx7, gfx8 and gfx906": whole generations where possible. Empty if there is none.
+// "gfx7, gfx906 and gfx908", or "gfx8 and later": whole generations where possible. Empty if there is none.
 std::string chips_where(const std::function<bool(const isa::Target&)>& holds);
 // "a, b or c"
 std::string list_in_words(const std::vector<std::string>& items, std::string_view conjunction);

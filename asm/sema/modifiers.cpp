@@ -13,10 +13,10 @@ using isa::Modifier;
 using Setting = std::optional<int64_t>;
 
 // These flags have a `no` form, such as `noglc`. The others select another instruction in LLVM.
-constexpr isa::ModifierSet kNegatable = {Modifier::gds,   Modifier::unorm, Modifier::glc,  Modifier::slc,
-                                         Modifier::r128,  Modifier::a16,   Modifier::tfe,  Modifier::lwe,
-                                         Modifier::da,    Modifier::d16,   Modifier::high, Modifier::clamp,
-                                         Modifier::compr, Modifier::vm};
+constexpr isa::ModifierSet kNegatable = {
+    Modifier::gds,   Modifier::unorm, Modifier::glc, Modifier::slc, Modifier::r128, Modifier::a16,
+    Modifier::tfe,   Modifier::lwe,   Modifier::da,  Modifier::d16, Modifier::high, Modifier::clamp,
+    Modifier::compr, Modifier::vm,    Modifier::sc0, Modifier::nt,  Modifier::scc,  Modifier::sc1};
 
 std::optional<Modifier> find_in(isa::ModifierSet candidates, std::string_view key) {
   while (!candidates.empty()) {
@@ -37,7 +37,8 @@ Setting read_bit_list(Attempt& attempt, const Operand& list, Modifier modifier) 
     if (!bit) return std::nullopt;
     bits |= *bit << i;
   }
-  const unsigned sources = isa::source_count(attempt.operation);
+  const bool selects_scales = attempt.operation.has(isa::Slot::scale_a);
+  const unsigned sources = selects_scales ? 2 : isa::selected_source_count(attempt.operation);
   const unsigned used = sources + (attempt.variant.encoding == Encoding::vop3);
   if (bits >> used != 0) attempt.warn(list.text, "only the first {} entries have an operand to act on", used);
   const unsigned source_bits = (1u << sources) - 1;
@@ -72,10 +73,10 @@ Setting read_dpp_control(Attempt& attempt, const Operand& written) {
       return run.first_value + *number - run.first_number;
     }
   }
-  return attempt.refuse(
-      written.text,
-      "the DPP controls are quad_perm:[a,b,c,d], row_shl, row_shr and row_ror:1 to 15, "
-      "wave_shl, wave_shr, wave_rol and wave_ror:1, row_mirror, row_half_mirror, and row_bcast:15 or 31");
+  return attempt.refuse(written.text,
+                        "the DPP controls are quad_perm:[a,b,c,d], row_shl, row_shr and row_ror:1 to 15, "
+                        "wave_shl, wave_shr, wave_rol and wave_ror:1, row_mirror, row_half_mirror, "
+                        "row_bcast:15 or 31, and from gfx90a on row_newbcast:0 to 15");
 }
 
 Setting read_format(Attempt& attempt, const Operand& value) {
@@ -120,9 +121,9 @@ Setting read_offset(Attempt& attempt, const Operand& value) {
   }
 }
 
-Setting read_nibble(Attempt& attempt, const Operand& written) {
+Setting read_bit_field(Attempt& attempt, const Operand& written, unsigned bits) {
   const Setting mask = read_integer(attempt, written.children[0], written.name);
-  return mask ? Setting(truncate(attempt, written.children[0], written.name, *mask, 4)) : mask;
+  return mask ? Setting(truncate(attempt, written.children[0], written.name, *mask, bits)) : mask;
 }
 
 Setting read_bound_ctrl(Attempt& attempt, const Operand& written) {
@@ -160,9 +161,14 @@ Setting read_setting(Attempt& attempt, const Operand& written, Modifier modifier
                             written.name);
     case Modifier::offset0:
     case Modifier::offset1: return read_integer(attempt, value, "an offset in elements", 0, UINT8_MAX);
+    case Modifier::cbsz:
+    case Modifier::blgp: return read_integer(attempt, value, written.name, 0, 7);
+    case Modifier::abid: return read_integer(attempt, value, written.name, 0, 15);
+    case Modifier::fi: return read_integer(attempt, value, written.name, 0, 1);
+    case Modifier::bitop3: return read_bit_field(attempt, written, 8);
     case Modifier::dmask:
     case Modifier::row_mask:
-    case Modifier::bank_mask: return read_nibble(attempt, written);
+    case Modifier::bank_mask: return read_bit_field(attempt, written, 4);
     case Modifier::omod: return read_omod(attempt, written);
     case Modifier::dst_sel:
     case Modifier::src0_sel:
@@ -174,11 +180,11 @@ Setting read_setting(Attempt& attempt, const Operand& written, Modifier modifier
   }
 }
 
-// Modifiers are written in rising rank. glc and slc share one.
+// Modifiers are written in rising rank. The cache policy bits share one.
 int rank_of(const Attempt& attempt, Modifier modifier) {
   if (modifier == Modifier::lds && attempt.operation.op == isa::Op::buffer_store_lds_dword)
     modifier = Modifier::unorm;
-  return static_cast<int>(modifier == Modifier::slc ? Modifier::glc : modifier);
+  return static_cast<int>(isa::kCachePolicy.has(modifier) ? Modifier::glc : modifier);
 }
 
 // llvm-mc lets these be spelt out on chips that lack them.

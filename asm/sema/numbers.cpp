@@ -27,8 +27,14 @@ constexpr bool fits_in(int64_t value, unsigned bits) {
 
 constexpr bool is_half(Type type) { return type == Type::f16 || type == Type::pk_f16; }
 
+// Rounds to nearest even, but for 1/(2 pi): that inline constant is cut short.
+uint64_t bf16_bits(uint32_t f32) {
+  constexpr uint32_t kInverseTwoPi = 0x3e22f983;
+  return (f32 == kInverseTwoPi ? f32 : f32 + 0x7fff + (f32 >> 16 & 1)) >> 16;
+}
+
 std::optional<uint64_t> bits_of_real(Attempt& attempt, const Operand& written, Type type) {
-  if (isa::dwords_of(type) == 2) return std::bit_cast<uint64_t>(written.real);
+  if (isa::is_64_bit(type)) return std::bit_cast<uint64_t>(written.real);
   const bool is_short_integer = type == Type::i16 || type == Type::u16;
   const bool has_f16_range = is_half(type) || is_short_integer;
   if (!narrow_float(written.real, has_f16_range)) {
@@ -36,6 +42,7 @@ std::optional<uint64_t> bits_of_real(Attempt& attempt, const Operand& written, T
                           std::fabs(written.real) > 1 ? "large" : "small", has_f16_range ? "f16" : "f32");
   }
   const std::optional<uint64_t> bits = narrow_float(written.real, is_half(type));
+  if (type == Type::bf16 || type == Type::pk_bf16) return bf16_bits(*bits);
   if (is_short_integer) {
     attempt.warn(written.text, "this 16-bit integer operand gets the low half of the f32 pattern {:#x}",
                  *bits);
@@ -44,18 +51,19 @@ std::optional<uint64_t> bits_of_real(Attempt& attempt, const Operand& written, T
 }
 
 std::optional<uint64_t> bits_of_integer(Attempt& attempt, const Operand& written, Type type) {
-  if (isa::dwords_of(type) == 2) return written.value;
+  if (isa::is_64_bit(type)) return written.value;
   const unsigned width = isa::is_16_bit(type) ? 16 : 32;
   if (!fits_in(written.value, width)) {
     return attempt.refuse(written.text, "{} does not fit in this {}-bit operand", written.value, width);
   }
   // The inline constants of 16-bit integer operands are whole dwords.
-  const bool whole_dword = width == 32 || (type != Type::f16 && isa::is_inline_integer(written.value));
+  const bool whole_dword = width == 32 || (!isa::is_float(type) && isa::is_inline_integer(written.value));
   return written.value & (whole_dword ? 0xffffffff : 0xffff);
 }
 
 uint64_t apply_sign_modifiers(uint64_t bits, isa::Operand& operand) {
-  const unsigned width = isa::is_16_bit(operand.type) ? 16 : 32 * operand.dwords;
+  const unsigned width =
+      isa::is_16_bit(operand.type) || isa::is_packed(operand.type) ? 16 : 32 * operand.dwords;
   const uint64_t sign = uint64_t{1} << (width - 1);
   if (std::exchange(operand.abs, false)) bits &= ~sign;
   if (std::exchange(operand.neg, false)) bits ^= sign;
@@ -112,7 +120,8 @@ void warn_of_integer_as_float(Attempt& attempt, const Operand& written, Type typ
 
 }  // namespace
 
-bool bind_number(Attempt& attempt, const Operand& written, isa::Accepts accepts, isa::Operand& operand) {
+bool bind_number(Attempt& attempt, const Operand& written, isa::Accepts accepts, bool forces_literal,
+                 isa::Operand& operand) {
   const Type type = operand.type;
   std::optional<uint64_t> bits = written.kind == Operand::Kind::real
                                      ? bits_of_real(attempt, written, type)
@@ -124,18 +133,22 @@ bool bind_number(Attempt& attempt, const Operand& written, isa::Accepts accepts,
   warn_of_integer_as_float(attempt, written, type);
 
   std::optional<unsigned> code = isa::inline_constant_code(attempt.target, type, *bits);
-  if (!code && operand.dwords == 2) {
+  if ((!code || forces_literal) && isa::is_64_bit(type)) {
     bits = wide_literal(attempt, written, type, *bits);
     if (!bits) return false;
     if (type == Type::f64 && (written.kind == Operand::Kind::real || (!operand.neg && !operand.abs)))
       code = isa::inline_constant_code(attempt.target, type, *bits << 32);
   }
-  if (code && accepts.inline_constant) {
+  if (code && accepts.inline_constant && !forces_literal) {
     operand.kind = isa::OperandKind::inline_constant;
     operand.index = *code;
   } else {
     operand.kind = isa::OperandKind::literal;
-    operand.literal = *bits;
+    // As in llvm-mc, a negative 16-bit integer keeps its upper half, which nothing reads. So does the
+    // constant of v_madak_f16.
+    const bool keeps_sign = isa::is_16_bit(type) && (!isa::is_float(type) || !accepts.inline_constant) &&
+                            written.kind == Operand::Kind::integer;
+    operand.literal = keeps_sign ? written.value : *bits;
   }
   return true;
 }

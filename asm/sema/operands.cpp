@@ -89,20 +89,25 @@ bool bind_named_register(Attempt& attempt, const Operand& written, isa::Operand&
 bool bind_register(Attempt& attempt, const Operand& written, isa::Operand& operand) {
   const Register& reg = written.reg;
   if (reg.file == RegisterFile::special) return bind_named_register(attempt, written, operand);
-  if (reg.file == RegisterFile::agpr) {
-    return attempt.fail(written.text, "{} has no accumulation registers", attempt.target.name);
+  const bool is_agpr = reg.file == RegisterFile::agpr;
+  if (is_agpr && attempt.target.agprs == isa::AgprFile::none) {
+    return attempt.fail(written.text, "{} has no accumulation registers; they came with gfx908",
+                        attempt.target.name);
   }
-  const bool is_vgpr = reg.file == RegisterFile::vgpr;
+  const bool is_vgpr = reg.file == RegisterFile::vgpr || is_agpr;
   const isa::ScalarBank& bank = isa::bank_of(reg.file == RegisterFile::ttmp ? isa::kTtmp : 0);
   const unsigned size = is_vgpr ? isa::kVgprCount : bank.size(attempt.target);
   if (reg.first + reg.count > size) {
     return attempt.fail(written.text, "register out of range: {0} has {1}0 to {1}{2}", attempt.generation(),
-                        is_vgpr ? "v" : bank.name, size - 1);
+                        is_agpr   ? "a"
+                        : is_vgpr ? "v"
+                                  : bank.name,
+                        size - 1);
   }
   constexpr unsigned kLongestTuple = 32;
   if (reg.count > kLongestTuple) return attempt.fail(written.text, "no operand has {} registers", reg.count);
   operand.kind = is_vgpr ? OperandKind::vgpr : OperandKind::scalar;
-  operand.index = bank.first + reg.first;
+  operand.index = (is_agpr ? isa::kFirstAgpr : bank.first) + reg.first;
   operand.dwords = reg.count;
   return true;
 }
@@ -153,7 +158,7 @@ bool bind_operand(Attempt& attempt, const isa::Parameter& parameter, const Opera
     case Operand::Kind::real:
       if (!accepts.inline_constant && !accepts.literal)
         return explain_kind(attempt, parameter, written, operand);
-      if (!bind_number(attempt, *inner, accepts, operand)) return false;
+      if (!bind_number(attempt, *inner, accepts, is_call(written, "lit"), operand)) return false;
       if (operand.sext && drops_sext(attempt, parameter)) operand.sext = false;
       break;
     case Operand::Kind::symbolic:

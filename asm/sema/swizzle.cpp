@@ -10,12 +10,14 @@ namespace {
 using isa::SwizzleMasks;
 using Pattern = std::optional<int64_t>;
 
-enum SwizzleMode : uint16_t { quad_perm, bitmask_perm, broadcast, swap_groups, reverse_groups };
+enum SwizzleMode : uint16_t { quad_perm, bitmask_perm, broadcast, swap_groups, reverse_groups, fft, rotate };
 constexpr isa::Name kSwizzleModes[] = {{"QUAD_PERM", quad_perm},
                                        {"BITMASK_PERM", bitmask_perm},
                                        {"BROADCAST", broadcast},
                                        {"SWAP", swap_groups},
-                                       {"REVERSE", reverse_groups}};
+                                       {"REVERSE", reverse_groups},
+                                       {"FFT", fft, isa::Generation::gfx9},
+                                       {"ROTATE", rotate, isa::Generation::gfx9}};
 
 Pattern read_group_size(Attempt& attempt, const Operand& written, unsigned least, unsigned most) {
   const Pattern size = read_integer(attempt, written, "the group size", least, most);
@@ -55,6 +57,13 @@ Pattern read_flip(Attempt& attempt, const Operand& written, bool reverses) {
   return SwizzleMasks{.flip = static_cast<unsigned>(*size - reverses)}.pack();
 }
 
+Pattern read_rotation(Attempt& attempt, std::span<const Operand> arguments) {
+  const Pattern direction = read_integer(attempt, arguments[0], "the direction", 0, 1);
+  const Pattern lanes =
+      direction ? read_integer(attempt, arguments[1], "the distance", 0, SwizzleMasks::kAll) : direction;
+  return lanes ? Pattern(SwizzleMasks::kRotateMode | *direction << 10 | *lanes << 5) : lanes;
+}
+
 }  // namespace
 
 Pattern read_swizzle(Attempt& attempt, const Operand& written) {
@@ -69,11 +78,17 @@ Pattern read_swizzle(Attempt& attempt, const Operand& written) {
     const Pattern lanes = read_quad(attempt, written, arguments);
     return lanes ? Pattern(SwizzleMasks::kQuadMode | *lanes) : lanes;
   }
-  if (arguments.size() != (*mode == broadcast ? 2 : 1)) {
+  if (arguments.size() != (*mode == broadcast || *mode == rotate ? 2 : 1)) {
     return attempt.refuse(written.text, "{} takes {}", written.children[0].text,
-                          *mode == broadcast      ? "a group size and a lane"
-                          : *mode == bitmask_perm ? "a mask"
-                                                  : "a group size");
+                          *mode == broadcast                      ? "a group size and a lane"
+                          : *mode == rotate                       ? "a direction and a distance"
+                          : *mode == bitmask_perm || *mode == fft ? "a mask"
+                                                                  : "a group size");
+  }
+  if (*mode == rotate) return read_rotation(attempt, arguments);
+  if (*mode == fft) {
+    const Pattern mask = read_integer(attempt, arguments[0], "the mask", 0, SwizzleMasks::kAll);
+    return mask ? Pattern(SwizzleMasks::kFftMode | *mask) : mask;
   }
   if (*mode == bitmask_perm) return read_bitmask(attempt, arguments[0]);
   return *mode == broadcast ? read_broadcast(attempt, arguments)

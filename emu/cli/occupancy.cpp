@@ -58,7 +58,7 @@ Subject from_kernel(const emu::LaunchSpec& spec, const emu::Program& program, co
     return argument.value_kind == "dynamic_shared_pointer";
   };
   return {kernel.name.empty() ? program.name() : kernel.name, target,
-          profile::demand_of(kernel, group_items(spec, kernel), lds),
+          profile::demand_of(target, kernel, group_items(spec, kernel), lds),
           spec.lds == 0 && kernel.metadata && std::ranges::any_of(kernel.metadata->args, is_local)};
 }
 
@@ -73,8 +73,8 @@ std::vector<Subject> subjects_of(const emu::LaunchFile& file) {
   emu::LaunchSet launch_set(file, built);
   for (size_t index = 0; index < file.launches.size(); ++index) {
     const emu::Launch& launch = launch_set.prepare(index);
-    const emu::GroupDemand demand =
-        profile::demand_of(launch.kernel(), items_in(launch.shape()), launch.dispatch().lds_bytes);
+    const emu::GroupDemand demand = profile::demand_of(launch.device().target(), launch.kernel(),
+                                                       items_in(launch.shape()), launch.dispatch().lds_bytes);
     subjects.push_back({launch.kernel().name.empty() ? launch.program().name() : launch.kernel().name,
                         *built.target, demand});
   }

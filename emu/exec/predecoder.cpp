@@ -38,7 +38,8 @@ std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const St
   for (const auto prepare : {prepare_vector, prepare_scalar, prepare_memory}) {
     if (std::unique_ptr<Step> step = prepare(instruction, settings)) return step;
   }
-  return std::make_unique<CannotRun>("the emulator cannot execute this instruction");
+  return std::make_unique<CannotRun>(fmt::format(
+      "the emulator cannot execute {}", isa::operation(instruction.op).form(settings.target).mnemonic));
 }
 
 StepSettings step_settings_of(const Dispatch& dispatch) {
@@ -80,8 +81,9 @@ void Predecoder::decode(Predecoded& entry) const {
         fmt::format("the kernel runs more than the limit of {} different instructions", kMostPredecoded));
     return;
   }
-  std::array<uint32_t, 2> words{};
-  const size_t count = region->holds(pc, sizeof words) ? 2 : 1;
+  std::array<uint32_t, isa::kMostInstructionWords> words{};
+  size_t count = words.size();
+  while (!region->holds(pc, count * sizeof(uint32_t))) --count;
   std::memcpy(words.data(), region->host(pc), count * sizeof(uint32_t));
   const std::optional<isa::Instruction> instruction = isa::decode(settings_.target, {words.data(), count});
   if (!instruction) {

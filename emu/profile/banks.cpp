@@ -10,7 +10,7 @@
 namespace gcn::profile {
 
 BankConflicts conflicts_of(std::span<const LdsRequest> requests, unsigned banks) {
-  constexpr unsigned kMostBanks = 32;
+  constexpr unsigned kMostBanks = 64;
   constexpr unsigned kHalfWave = emu::kWaveSize / 2;
   BankConflicts conflicts;
   for (const unsigned half : {0, 1}) {

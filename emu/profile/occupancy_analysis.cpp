@@ -138,13 +138,15 @@ std::string OccupancyAnalysis::next_step() const {
   return step.empty() ? step_by_group_size() : step;
 }
 
-emu::GroupDemand demand_of(const isa::Kernel& kernel, uint32_t items, uint32_t lds_bytes) {
+emu::GroupDemand demand_of(const isa::Target& target, const isa::Kernel& kernel, uint32_t items,
+                           uint32_t lds_bytes) {
   const auto exact = [](uint32_t stated, uint32_t allocated, uint32_t block) {
     return stated <= allocated && allocated - stated < block ? stated : allocated;
   };
-  emu::GroupDemand demand{items, kernel.descriptor.vgpr_count(), kernel.descriptor.sgpr_count(), lds_bytes};
+  emu::GroupDemand demand{items, kernel.descriptor.vgpr_count(target), kernel.descriptor.sgpr_count(),
+                          lds_bytes};
   if (kernel.metadata) {
-    demand.vgprs = exact(kernel.metadata->vgpr_count, demand.vgprs, 4);
+    demand.vgprs = exact(kernel.metadata->vgpr_count, demand.vgprs, target.vgpr_granule);
     demand.sgprs = exact(kernel.metadata->sgpr_count, demand.sgprs, 8);
   }
   return demand;

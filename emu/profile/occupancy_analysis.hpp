@@ -51,7 +51,8 @@ class OccupancyAnalysis {
 };
 
 /// A descriptor holds register counts that are already rounded. The metadata has the exact ones.
-emu::GroupDemand demand_of(const isa::Kernel& kernel, uint32_t items, uint32_t lds_bytes);
+emu::GroupDemand demand_of(const isa::Target& target, const isa::Kernel& kernel, uint32_t items,
+                           uint32_t lds_bytes);
 
 /// Such as "wave slots" and "VGPRs".
 std::string title_of(emu::Resource resource);

@@ -8,7 +8,8 @@ namespace gcn::profile {
 
 LaunchProfile describe_launch(const emu::Launch& launch) {
   const emu::Dispatch& dispatch = launch.dispatch();
-  const emu::GroupDemand demand = demand_of(launch.kernel(), dispatch.demand().items, dispatch.lds_bytes);
+  const emu::GroupDemand demand =
+      demand_of(launch.device().target(), launch.kernel(), dispatch.demand().items, dispatch.lds_bytes);
   return {.occupancy = {dispatch.target, demand, launch.device().max_group_lds()},
           .compute_units = dispatch.compute_units,
           .workgroups = dispatch.total_groups(),

@@ -35,7 +35,7 @@ void describe_kernel(Dispatch& dispatch, const Module& module, const isa::Kernel
   dispatch.entry = module.to_guest(kernel.entry);
   if (module.program().is_snippet()) dispatch.end_of_code = module.to_guest(module.program().snippet_end());
   dispatch.code_cache = module.code_cache();
-  dispatch.vgprs = descriptor.vgpr_count();
+  dispatch.vgprs = descriptor.vgpr_count(module.program().object().target());
   dispatch.sgprs = descriptor.sgpr_count();
   dispatch.dynamic_stack = descriptor.get(isa::kd::kUsesDynamicStack) != 0 ||
                            (kernel.metadata && kernel.metadata->uses_dynamic_stack);

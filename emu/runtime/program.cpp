@@ -58,7 +58,7 @@ Snippet snippet_in(const isa::CodeObject& object, const std::optional<Snippet>& 
   return snippet;
 }
 
-isa::Kernel kernel_for(const Snippet& snippet) {
+isa::Kernel kernel_for(const Snippet& snippet, const isa::Target& target) {
   namespace kd = isa::kd;
   isa::KernelDescriptor descriptor = isa::KernelDescriptor::defaults();
   for (const isa::DescriptorField field : {kd::kKernargSegmentPtr, kd::kWorkgroupIdY, kd::kWorkgroupIdZ}) {
@@ -67,7 +67,7 @@ isa::Kernel kernel_for(const Snippet& snippet) {
   descriptor.set(kd::kUserSgprCount, descriptor.enabled_user_sgprs());
   descriptor.set(kd::kWorkitemId, kSnippetVgprsSet - 1);
   descriptor.set(kd::kGroupSegmentFixedSize, snippet.lds_bytes);
-  descriptor.set_register_counts(std::max(snippet.vgprs, kSnippetVgprsSet),
+  descriptor.set_register_counts(target, std::max(snippet.vgprs, kSnippetVgprsSet),
                                  std::max(snippet.sgprs, kSnippetSgprsSet) + kSgprsOfVcc);
   return {.descriptor = descriptor, .entry = snippet.code.begin};
 }
@@ -94,7 +94,7 @@ Program::Program(std::vector<uint8_t> object_bytes, std::string name, AssemblyFa
   if (!object_.kernels().empty()) return;
   const Snippet snippet = snippet_in(object_, assembly.snippet);
   if (snippet.code.begin == snippet.code.end) return;
-  snippet_kernel_ = kernel_for(snippet);
+  snippet_kernel_ = kernel_for(snippet, object_.target());
   snippet_end_ = snippet.code.end;
 }
 

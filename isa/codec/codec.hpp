@@ -22,9 +22,9 @@ const Variant* find_variant(const Target& target, uint32_t word);
 // if the words end too soon. Like the hardware, it ignores bits that the operation has no use for.
 std::optional<Instruction> decode(const Target& target, std::span<const uint32_t> words);
 
-// A literal is always the second word.
+// A literal is always the second word. Only v_mfma_scale_* has more than two.
 struct MachineCode {
-  std::array<uint32_t, 2> storage{};
+  std::array<uint32_t, kMostInstructionWords> storage{};
   uint8_t count = 0;
 
   std::span<const uint32_t> words() const { return {storage.data(), count}; }

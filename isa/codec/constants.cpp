@@ -18,7 +18,8 @@ struct InlineFloat {
 
   constexpr uint64_t bits(Type type) const {
     if (type == Type::f16 || type == Type::pk_f16) return f16;
-    return dwords_of(type) == 2 ? f64 : f32;
+    if (type == Type::bf16 || type == Type::pk_bf16) return f32 >> 16;
+    return is_64_bit(type) ? f64 : f32;
   }
 };
 
@@ -39,8 +40,8 @@ unsigned last_float_code(const Target& target) {
 }
 
 int64_t as_signed(Type type, uint64_t bits) {
-  if (type == Type::f16) return static_cast<int16_t>(bits);
-  return dwords_of(type) == 2 ? static_cast<int64_t>(bits) : static_cast<int32_t>(bits);
+  if (type == Type::f16 || type == Type::bf16) return static_cast<int16_t>(bits);
+  return is_64_bit(type) ? static_cast<int64_t>(bits) : static_cast<int32_t>(bits);
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ std::optional<int> inline_integer(unsigned code) {
 }
 
 std::string_view inline_float_text(unsigned code, Type type) {
-  if (code == kInverseTwoPiCode && dwords_of(type) == 2) return "0.15915494309189532";
+  if (code == kInverseTwoPiCode && is_64_bit(type)) return "0.15915494309189532";
   return kInlineFloats[code - kFirstFloatCode].text;
 }
 
@@ -77,7 +78,7 @@ uint64_t constant_value(const Operand& operand) {
   }
   const std::optional<int> integer = inline_integer(operand.index);
   if (!integer) return kInlineFloats[operand.index - kFirstFloatCode].bits(operand.type);
-  return dwords_of(operand.type) == 2 ? static_cast<uint64_t>(*integer) : static_cast<uint32_t>(*integer);
+  return is_64_bit(operand.type) ? static_cast<uint64_t>(*integer) : static_cast<uint32_t>(*integer);
 }
 
 }  // namespace gcn::isa

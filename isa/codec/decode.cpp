@@ -45,7 +45,15 @@ class FieldReader {
   void value(Member& member, Field field) {
     member = static_cast<Member>(read(field));
   }
-  void split_value(uint8_t& member, Field low, Field high) { member = read(low) | read(high) << low.width; }
+  // The fields hold its bits from the lowest up.
+  void split_value(uint8_t& member, std::initializer_list<Field> fields) {
+    member = 0;
+    for (unsigned shift = 0; const Field field : fields) {
+      member |= read(field) << shift;
+      shift += field.width;
+    }
+  }
+  void fixed(unsigned /*value*/, Field /*field*/) {}
   [[gnu::always_inline]] void modifier(Modifier which, Field field) {
     if (variant_.modifiers.has(which)) set_value(instruction, which, read(field));
   }
@@ -53,6 +61,13 @@ class FieldReader {
 
   void source(Slot slot, Field field) { from_code(slot, read(field)); }
   void vgpr(Slot slot, Field field) { from_code(slot, kFirstVgprCode + read(field)); }
+  // These two come after the operand itself, which they move from the VGPRs to the AGPRs.
+  void agpr(Slot slot) {
+    if (instruction[slot].is_vgpr()) instruction[slot].index += kFirstAgpr;
+  }
+  void agpr_if(Slot slot, Field field) {
+    if (read(field)) agpr(slot);
+  }
   void aligned_scalar(Slot slot, Field field, unsigned alignment) {
     from_code(slot, read(field) * alignment);
   }
@@ -154,18 +169,21 @@ class FieldReader {
 };
 
 // Whether the fields with reserved values hold none of them.
-bool has_defined_controls(const Instruction& instruction) {
-  if (instruction.encoding == Encoding::dpp) return is_dpp_control(instruction.dpp.control);
+bool has_defined_controls(const Target& target, const Instruction& instruction) {
+  if (instruction.encoding == Encoding::dpp) return is_dpp_control(target, instruction.dpp.control);
   const Sdwa& sdwa = instruction.sdwa;
   return std::max({sdwa.dst_sel, sdwa.src_sel[0], sdwa.src_sel[1]}) <= Select::dword &&
          sdwa.dst_unused <= Unused::preserve;
 }
 
+uint64_t first_bits(std::span<const uint32_t> words) {
+  return words[0] | (words.size() > 1 ? uint64_t{words[1]} << 32 : 0);
+}
+
 bool fill_instruction(const Target& target, const Variant& variant, std::span<const uint32_t> words,
                       Instruction& instruction) {
   const Operation& op = *variant.operation;
-  const uint64_t bits = words[0] | (words.size() > 1 ? uint64_t{words[1]} << 32 : 0);
-  FieldReader reader(target, variant, bits, instruction);
+  FieldReader reader(target, variant, first_bits(words), instruction);
   Layout(reader, target, variant).transfer();
   if (immediate_is_source(op)) {
     const bool is_signed = op.immediate == Immediate::signed_source;
@@ -174,7 +192,28 @@ bool fill_instruction(const Target& target, const Variant& variant, std::span<co
   }
   const size_t count = word_count(target, variant.encoding) + reader.has_literal();
   instruction.size = 4 * count;
-  return reader.is_valid() && count <= std::min<size_t>(2, words.size()) && has_defined_controls(instruction);
+  return reader.is_valid() && count <= std::min<size_t>(2, words.size()) &&
+         has_defined_controls(target, instruction);
+}
+
+// Null unless the v_mfma_ld_scale_b32 that `words` begin with is the first half of a scaled product.
+const Variant* scaled_variant(const Target& target, std::span<const uint32_t> words) {
+  if (words.size() < kMostInstructionWords || kIsScaled.extract(words[2]) == 0) return nullptr;
+  const Variant* product = find_variant(target, words[2]);
+  if (product == nullptr || !product->operation->matrix) return nullptr;
+  return InstructionSet::of(target).scaled_twin_of(*product);
+}
+
+std::optional<Instruction> decode_scaled(const Target& target, const Variant& variant,
+                                         std::span<const uint32_t> words) {
+  Instruction instruction = blank_instruction(variant);
+  FieldReader reader(target, variant, first_bits(words), instruction);
+  Layout(reader, target, variant).transfer_scales();
+  if (!reader.is_valid() || reader.has_literal() ||
+      !fill_instruction(target, variant, words.subspan(2), instruction))
+    return std::nullopt;
+  instruction.size = 4 * kMostInstructionWords;
+  return instruction;
 }
 
 }  // namespace
@@ -197,8 +236,11 @@ const Variant* find_variant(const Target& target, uint32_t word) {
 std::optional<Instruction> decode(const Target& target, std::span<const uint32_t> words) {
   const Variant* variant = words.empty() ? nullptr : find_variant(target, words[0]);
   std::optional<Instruction> instruction;
-  if (variant &&
-      !fill_instruction(target, *variant, words, instruction.emplace(blank_instruction(*variant)))) {
+  const bool loads_scales = variant && variant->operation->op == Op::v_mfma_ld_scale_b32;
+  if (const Variant* scaled = loads_scales ? scaled_variant(target, words) : nullptr) {
+    instruction = decode_scaled(target, *scaled, words);
+  } else if (variant &&
+             !fill_instruction(target, *variant, words, instruction.emplace(blank_instruction(*variant)))) {
     instruction.reset();
   }
   return instruction;

@@ -15,14 +15,17 @@ class FieldWriter {
   FieldWriter(const Target& target, const Variant& variant, const Instruction& source)
       : instruction(source), target_(target), variant_(variant) {}
 
-  uint64_t bits() const { return bits_; }
+  uint32_t word(unsigned index) const { return static_cast<uint32_t>(bits_ >> 32 * index); }
   bool has_literal() const { return has_literal_; }
 
   void value(uint64_t member, Field field) { bits_ |= field.place(member); }
-  void split_value(uint8_t member, Field low, Field high) {
-    value(member, low);
-    value(member >> low.width, high);
+  void split_value(uint8_t member, std::initializer_list<Field> fields) {
+    for (const Field field : fields) {
+      value(member, field);
+      member >>= field.width;
+    }
   }
+  void fixed(unsigned bits, Field field) { value(bits, field); }
   [[gnu::always_inline]] void modifier(Modifier which, Field field) {
     if (variant_.modifiers.has(which)) value(value_of(instruction, which), field);
   }
@@ -30,6 +33,8 @@ class FieldWriter {
 
   void source(Slot slot, Field field) { value(code_of(instruction[slot]), field); }
   void vgpr(Slot slot, Field field) { value(instruction[slot].index, field); }
+  void agpr(Slot /*implied*/) {}
+  void agpr_if(Slot slot, Field field) { value(instruction[slot].is_agpr(), field); }
   void aligned_scalar(Slot slot, Field field, unsigned alignment) {
     value(code_of(instruction[slot]) / alignment, field);
   }
@@ -83,7 +88,7 @@ class FieldWriter {
     switch (operand.kind) {
       case OperandKind::none: return 0;
       case OperandKind::scalar: return scalar_code(target_, operand.index);
-      case OperandKind::vgpr: return kFirstVgprCode + operand.index;
+      case OperandKind::vgpr: return kFirstVgprCode + operand.index % kVgprCount;
       case OperandKind::literal: return append_literal(operand.literal);
       default: return operand.index;
     }
@@ -95,7 +100,7 @@ class FieldWriter {
   bool has_literal_ = false;
 };
 
-void write_frame(const Target& target, const Variant& variant, FieldWriter& writer) {
+void write_header(const Target& target, const Variant& variant, FieldWriter& writer) {
   Encoding encoding = variant.encoding;
   if (encoding == Encoding::sdwa || encoding == Encoding::dpp) {
     writer.value(encoding == Encoding::sdwa ? kSdwaCode : kDppCode, kShortSource);
@@ -114,10 +119,16 @@ void write_frame(const Target& target, const Variant& variant, FieldWriter& writ
 MachineCode encode(const Target& target, const Instruction& instruction) {
   const Variant& variant = InstructionSet::of(target).variant_of(instruction);
   FieldWriter writer(target, variant, instruction);
-  write_frame(target, variant, writer);
+  write_header(target, variant, writer);
   Layout(writer, target, variant).transfer();
-  return {{static_cast<uint32_t>(writer.bits()), static_cast<uint32_t>(writer.bits() >> 32)},
-          static_cast<uint8_t>(word_count(target, variant.encoding) + writer.has_literal())};
+  if (!variant.operation->has(Slot::scale_a)) {
+    return {{writer.word(0), writer.word(1)},
+            static_cast<uint8_t>(word_count(target, variant.encoding) + writer.has_literal())};
+  }
+  FieldWriter scales(target, variant, instruction);
+  write_header(target, InstructionSet::of(target).variants(Op::v_mfma_ld_scale_b32).front(), scales);
+  Layout(scales, target, variant).transfer_scales();
+  return {{scales.word(0), scales.word(1), writer.word(0), writer.word(1)}, kMostInstructionWords};
 }
 
 }  // namespace gcn::isa

@@ -107,7 +107,7 @@ struct Facts {
   bool buffer_has_element_size = true;       // Else a swizzled buffer's elements are dwords.
   bool image_has_last_layer = true;          // Else the descriptor's depth counts an array's layers.
   uint8_t image_pitch_bits = 14;
-  bool has_image_sampling = true;
+  bool has_images = true;
   bool stores_read_data_late = true;  // A store's registers are busy until expcnt says otherwise.
   bool has_cache_scopes = false;      // sc0, sc1 and nt take the place of glc, scc and slc.
   uint8_t cache_line_bytes = 64;

@@ -74,4 +74,7 @@ inline constexpr unsigned kDppCode = 250;
 
 inline constexpr unsigned kFirstVgprCode = 256;
 
+// In a matrix instruction that follows v_mfma_ld_scale_b32, this says that the two are one.
+inline constexpr Field kIsScaled = {11};
+
 }  // namespace gcn::isa

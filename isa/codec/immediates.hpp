@@ -31,6 +31,7 @@ enum class HardwareRegister : uint8_t {
   lds_alloc = 6,
   ib_sts = 7,
   sh_mem_bases = 15,
+  xcc_id = 20,
 };
 
 struct HardwareField {

@@ -95,6 +95,8 @@ struct Instruction {
   Operand base;
   Operand soffset;
   Operand sampler;
+  // Of v_mfma_scale_*. Bits 0 and 1 of op_sel and op_sel_hi choose their bytes.
+  std::array<Operand, 2> scale;
 
   // Memory.
   int64_t offset = 0;   // In bytes, on every generation. Also ds_swizzle_b32's pattern.
@@ -102,8 +104,9 @@ struct Instruction {
   uint8_t offset1 = 0;
   bool offset_and_soffset = false;  // SMEM on gfx9: the encoding that has both, even if the offset is 0.
   bool gds = false;
-  bool glc = false;
-  bool slc = false;
+  bool glc = false;  // From gfx942 on, vector instructions call it sc0.
+  bool slc = false;  // Called nt there.
+  bool sc1 = false;  // Called scc on gfx90a.
   bool tfe = false;  // Widens dst by one dword of status.
   bool lds = false;  // The data goes to or comes from LDS; there is no dst or data.
   bool offen = false;
@@ -130,6 +133,14 @@ struct Instruction {
   Sdwa sdwa;           // If the encoding is sdwa.
   Dpp dpp;             // If the encoding is dpp.
   Interpolation interpolation;
+  uint8_t truth_table = 0;      // v_bitop3_*
+  bool fetch_inactive = false;  // v_permlane*, which also have dpp.bound_ctrl.
+
+  // Matrix instructions. With Element::chosen, cbsz is A's format and blgp is B's. For f64 from gfx942 on,
+  // the bits of blgp negate A, B and C.
+  uint8_t cbsz = 0;
+  uint8_t abid = 0;
+  uint8_t blgp = 0;
 
   Export exp;
   // See Operation::immediate, and immediates.hpp for its fields.
@@ -154,10 +165,22 @@ struct Instruction {
       case Slot::data3: return self.data[3];
       case Slot::base: return self.base;
       case Slot::soffset: return self.soffset;
+      case Slot::scale_a: return self.scale[0];
+      case Slot::scale_b: return self.scale[1];
       default: return self.sampler;
     }
   }
 };
+
+inline constexpr unsigned kMostInstructionWords = 4;
+
+// The format of a matrix instruction's A (Slot::src0) or B. A reserved choice counts as fp8.
+inline Element element_of(const Instruction& instruction, Slot slot) {
+  const Matrix& matrix = operation(instruction.op).matrix;
+  if (matrix.a != Element::chosen) return slot == Slot::src0 ? matrix.a : matrix.b;
+  const auto chosen = static_cast<Element>(slot == Slot::src0 ? instruction.cbsz : instruction.blgp);
+  return chosen <= Element::fp4 ? chosen : Element::fp8;
+}
 
 // Where an instruction at `address` goes, if its immediate is a branch.
 constexpr uint64_t branch_target(const Instruction& instruction, uint64_t address) {

@@ -27,6 +27,10 @@ InstructionSet::InstructionSet(const Target& target) {
   for (const Variant& variant : variants_) {
     // SDWA and DPP have no opcodes of their own.
     if (variant.encoding == Encoding::sdwa || variant.encoding == Encoding::dpp) continue;
+    if (variant.operation->has(Slot::scale_a)) {
+      scaled_.push_back(&variant);
+      continue;
+    }
     auto& by_opcode = by_opcode_[static_cast<size_t>(variant.encoding)];
     if (by_opcode.size() <= variant.opcode) by_opcode.resize(variant.opcode + 1);
     by_opcode[variant.opcode] = &variant;
@@ -43,6 +47,30 @@ void InstructionSet::add(const Target& target, const Operation& operation) {
   by_mnemonic_[form.mnemonic] = &operation;
   if (operation.alias_generations >> static_cast<int>(target.generation) & 1)
     by_mnemonic_[operation.alias] = &operation;
+  if (operation.matrix && target.generation >= Generation::gfx942) add_older_matrix_names(operation);
+}
+
+// gfx942 still takes gfx90a's names, and names in their style: v_mfma_f32_32x32x4_2b_f16 is also
+// v_mfma_f32_32x32x4f16. The dense products of 8-bit floats have none.
+void InstructionSet::add_older_matrix_names(const Operation& operation) {
+  const Matrix& matrix = operation.matrix;
+  if (const std::string_view old = operation.forms[static_cast<size_t>(Generation::gfx90a)].mnemonic;
+      !old.empty()) {
+    by_mnemonic_[old] = &operation;
+  }
+  if (matrix.a == Element::chosen || (matrix.a <= Element::bf8 && !matrix.sparse)) return;
+  const size_t shape_end = operation.name.find('_', operation.name.find('x'));
+  std::string formats(operation.name.substr(matrix.blocks > 1 ? operation.name.rfind('_') : shape_end));
+  std::erase(formats, '_');
+  by_mnemonic_[older_names_.emplace_back(std::string(operation.name.substr(0, shape_end)) + formats)] =
+      &operation;
+}
+
+const Variant* InstructionSet::scaled_twin_of(const Variant& product) const {
+  for (const Variant* scaled : scaled_) {
+    if (scaled->opcode == product.opcode) return scaled;
+  }
+  return nullptr;
 }
 
 }  // namespace gcn::isa

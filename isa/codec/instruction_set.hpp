@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <span>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -39,6 +41,8 @@ class InstructionSet {
     const auto found = by_mnemonic_.find(mnemonic);
     return found == by_mnemonic_.end() ? nullptr : found->second;
   }
+  // The v_mfma_scale_* that shares its opcode. Null if there is none.
+  const Variant* scaled_twin_of(const Variant& product) const;
   // Of an instruction that was decoded or assembled for this chip.
   const Variant& variant_of(const Instruction& instruction) const {
     return *find(instruction.op, instruction.encoding);
@@ -49,7 +53,11 @@ class InstructionSet {
 
   void add(const Target& target, const Operation& operation);
 
+  void add_older_matrix_names(const Operation& operation);
+
   std::vector<Variant> variants_;
+  std::vector<const Variant*> scaled_;
+  std::deque<std::string> older_names_;
   std::array<uint16_t, kOpCount + 1> first_of_op_{};
   std::array<std::vector<const Variant*>, static_cast<size_t>(Encoding::exp) + 1> by_opcode_;
   std::unordered_map<std::string_view, const Operation*> by_mnemonic_;

@@ -31,7 +31,9 @@ class Layout {
         encoding_(variant.encoding),
         own_encoding_(op_.form(target).encoding),
         is_new_(has_new_layouts(target)),
-        is_gfx9_(target.generation >= Generation::gfx9) {}
+        is_gfx9_(target.generation >= Generation::gfx9),
+        is_gfx90a_(target.generation >= Generation::gfx90a),
+        is_gfx942_(target.generation >= Generation::gfx942) {}
 
   void transfer() {
     switch (encoding_) {
@@ -48,7 +50,7 @@ class Layout {
       case Encoding::dpp: return dpp();
       case Encoding::vintrp: return vintrp();
       case Encoding::vop3: return vop3();
-      case Encoding::vop3p: return vop3p();
+      case Encoding::vop3p: return op_.matrix ? matrix() : vop3p();
       case Encoding::ds: return ds();
       case Encoding::mubuf:
       case Encoding::mtbuf: return buffer();
@@ -56,6 +58,14 @@ class Layout {
       case Encoding::exp: return exp();
       default: return flat();
     }
+  }
+
+  // The first half of v_mfma_scale_*.
+  void transfer_scales() {
+    io_.modifier(op_sel, {11, 2});
+    io_.modifier(op_sel_hi, {59, 2});
+    io_.source(Slot::scale_a, {32, 9});
+    io_.source(Slot::scale_b, {41, 9});
   }
 
  private:
@@ -111,9 +121,15 @@ class Layout {
     if (op_.type(Slot::src2) == Type::mask) io_.vcc(Slot::src2);
   }
 
+  void implied_agprs() {
+    if (op_.traits.agpr_dst) io_.agpr(Slot::dst);
+    if (op_.traits.agpr_src0) io_.agpr(Slot::src0);
+  }
+
   void short_vector() {
     short_dst_and_masks();
     io_.source(Slot::src0, kShortSource);
+    implied_agprs();
     if (op_.traits.scalar_dst || op_.traits.scalar_sources) return io_.source(Slot::src1, kShortSecondSource);
     io_.vgpr(op_.traits.literal_src1 ? Slot::src2 : Slot::src1, kShortSecondSource);
     if (op_.traits.literal_src1) io_.literal(Slot::src1);
@@ -123,6 +139,7 @@ class Layout {
   void sdwa() {
     io_.modifier(dst_sel, {40, 3});
     io_.modifier(dst_unused, {43, 2});
+    if (op_.traits.whole_dst) io_.fixed(static_cast<unsigned>(Select::dword), {40, 3});
     io_.modifier(clamp, {45});
     io_.modifier(omod, {46, 2});
     io_.modifier(src0_sel, {48, 3});
@@ -172,7 +189,7 @@ class Layout {
     if (!op_.has(slot)) return;
     if (op_.traits.literal_src0) return io_.embedded_literal(slot, at(32 + 9 * position, 9));
     io_.source(slot, at(32 + 9 * position, 9));
-    if (encoding_ == Encoding::vop3p && !op_.traits.mix) return;
+    if ((encoding_ == Encoding::vop3p && !op_.traits.mix) || op_.traits.truth_table) return;
     negation(index, at(61 + position));
     if (!op_.has(Slot::dst) || !op_.has(Slot::sdst))
       io_.value(io_.instruction.src[index].abs, at(8 + position));
@@ -182,6 +199,9 @@ class Layout {
     if (is_new_ || !op_.has(Slot::sdst)) io_.modifier(clamp, is_new_ ? Field{15} : Field{11});
     io_.modifier(op_sel, {11, 4});
     io_.modifier(omod, {59, 2});
+    io_.modifier(fi, {11});
+    io_.modifier(bound_ctrl, {12});
+    if (op_.traits.truth_table) io_.split_value(io_.instruction.truth_table, {{61, 3}, {8, 3}, {59, 2}});
     vector_dst({0, 8});
     io_.source(Slot::sdst, op_.has(Slot::dst) ? Field{8, 7} : Field{0, 8});
     if (op_.traits.interpolates) {
@@ -197,11 +217,44 @@ class Layout {
   void vop3p() {
     io_.modifier(neg_hi, {8, 3});
     io_.modifier(op_sel, {11, 3});
-    io_.split_value(io_.instruction.op_sel_hi, {59, 2}, {14});
+    io_.split_value(io_.instruction.op_sel_hi, {{59, 2}, {14}});
     io_.modifier(clamp, {15});
     io_.modifier(neg_lo, {61, 3});
     io_.vgpr(Slot::dst, {0, 8});
     for (unsigned i = 0; i < 3; ++i) long_source(i, i);
+    implied_agprs();
+  }
+
+  void matrix() {
+    io_.modifier(cbsz, {8, 3});
+    io_.modifier(abid, {11, 4});
+    io_.modifier(blgp, {61, 3});
+    io_.modifier(neg, {61, 3});
+    if (op_.has(Slot::scale_a)) io_.fixed(1, kIsScaled);
+    io_.vgpr(Slot::dst, {0, 8});
+    for (unsigned i = 0; i < 3; ++i) io_.source(source_slot(i), at(32 + 9 * i, 9));
+    io_.agpr_if(Slot::src0, {59});
+    io_.agpr_if(Slot::src1, {60});
+    for (Slot slot : {Slot::dst, Slot::src2}) {
+      if (slot == Slot::src2 && op_.matrix.sparse) continue;
+      is_gfx90a_ ? io_.agpr_if(slot, {15}) : io_.agpr(slot);
+    }
+  }
+
+  // One bit puts all the data of a memory instruction into AGPRs.
+  void data_in_agprs(Field field) {
+    if (!is_gfx90a_) return;
+    for (Slot slot : {Slot::dst, Slot::data0, Slot::data1}) io_.agpr_if(slot, field);
+  }
+
+  // Each bit has two names, of which a variant has at most one.
+  void cache_policy(Field first, Field second, Field third) {
+    io_.modifier(glc, first);
+    io_.modifier(sc0, first);
+    io_.modifier(slc, second);
+    io_.modifier(nt, second);
+    io_.modifier(scc, third);
+    io_.modifier(sc1, third);
   }
 
   void ds() {
@@ -213,6 +266,7 @@ class Layout {
     io_.vgpr(Slot::data0, op_.traits.gds_only ? kAddress : kData);
     io_.vgpr(Slot::data1, {48, 8});
     io_.vgpr(Slot::dst, {56, 8});
+    data_in_agprs({25});
   }
 
   // Buffers and images.
@@ -227,29 +281,30 @@ class Layout {
     io_.modifier(offset, {0, 12});
     io_.modifier(offen, {12});
     io_.modifier(idxen, {13});
-    io_.modifier(glc, {14});
     io_.modifier(addr64, {15});
     io_.modifier(lds, {16});
     io_.modifier(format, {19, 7});
-    io_.modifier(slc, is_new_ && encoding_ == Encoding::mubuf ? Field{17} : Field{54});
+    const bool is_typed = encoding_ == Encoding::mtbuf;
+    cache_policy({14}, is_new_ && !is_typed ? Field{17} : Field{54}, is_typed ? Field{53} : Field{15});
     io_.modifier(tfe, {55});
     descriptor_operands();
     io_.source(Slot::soffset, {56, 8});
+    data_in_agprs({55});
   }
 
   void mimg() {
     io_.modifier(dmask, {8, 4});
     io_.modifier(unorm, {12});
-    io_.modifier(glc, {13});
     io_.modifier(da, {14});
     io_.modifier(r128, {15});
     io_.modifier(a16, {15});
     io_.modifier(tfe, {16});
     io_.modifier(lwe, {17});
-    io_.modifier(slc, {25});
+    cache_policy({13}, {25}, {7});
     io_.modifier(d16, {63});
     descriptor_operands();
     io_.aligned_scalar(Slot::sampler, {53, 5}, 4);
+    data_in_agprs({16});
   }
 
   void flat() {
@@ -259,12 +314,16 @@ class Layout {
       io_.signed_offset({0, 13});
     }
     io_.modifier(lds, {13});
-    io_.modifier(glc, {16});
-    io_.modifier(slc, {17});
+    cache_policy({16}, {17}, {25});
     io_.scalar_or_off(Slot::base, {48, 7});
-    io_.vgpr(Slot::address, kAddress);
+    if (is_gfx942_ && encoding_ == Encoding::scratch) {
+      io_.vgpr_if_enabled(Slot::address, kAddress, {13});
+    } else {
+      io_.vgpr(Slot::address, kAddress);
+    }
     io_.vgpr(Slot::data0, kData);
     io_.vgpr(Slot::dst, {56, 8});
+    data_in_agprs({55});
   }
 
   void exp() {
@@ -284,6 +343,8 @@ class Layout {
   const Encoding own_encoding_;
   const bool is_new_;
   const bool is_gfx9_;
+  const bool is_gfx90a_;
+  const bool is_gfx942_;
 };
 
 }  // namespace gcn::isa

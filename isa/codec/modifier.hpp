@@ -14,10 +14,11 @@ namespace gcn::isa {
 // clang-format off
 enum class Modifier : uint8_t {
   format, idxen, offen, addr64, offset, offset0, offset1, gds,
-  dmask, unorm, glc, slc, lds, r128, a16, tfe, lwe, da, d16,
-  high, op_sel, op_sel_hi, neg_lo, neg_hi, clamp, omod,
+  dmask, unorm, glc, sc0, slc, nt, scc, sc1, lds, r128, a16, tfe, lwe, da, d16,
+  high, bitop3, op_sel, op_sel_hi, neg_lo, neg_hi, clamp, omod,
+  cbsz, abid, blgp, neg,
   dst_sel, dst_unused, src0_sel, src1_sel,
-  dpp_control, row_mask, bank_mask, bound_ctrl,
+  dpp_control, row_mask, bank_mask, bound_ctrl, fi,
   done, compr, vm,
 };
 // clang-format on
@@ -50,11 +51,14 @@ class ModifierSet {
 std::string_view name_of(Modifier modifier);
 
 // Those that are written as a bare word.
-inline constexpr ModifierSet kFlags = {Modifier::idxen, Modifier::offen, Modifier::addr64, Modifier::gds,
-                                       Modifier::unorm, Modifier::glc,   Modifier::slc,    Modifier::lds,
-                                       Modifier::r128,  Modifier::a16,   Modifier::tfe,    Modifier::lwe,
-                                       Modifier::da,    Modifier::d16,   Modifier::high,   Modifier::clamp,
-                                       Modifier::done,  Modifier::compr, Modifier::vm};
+inline constexpr ModifierSet kFlags = {
+    Modifier::idxen, Modifier::offen, Modifier::addr64, Modifier::gds,   Modifier::unorm, Modifier::glc,
+    Modifier::slc,   Modifier::lds,   Modifier::r128,   Modifier::a16,   Modifier::tfe,   Modifier::lwe,
+    Modifier::da,    Modifier::d16,   Modifier::high,   Modifier::clamp, Modifier::done,  Modifier::compr,
+    Modifier::vm,    Modifier::sc0,   Modifier::nt,     Modifier::scc,   Modifier::sc1};
+// These may come in any order among themselves.
+inline constexpr ModifierSet kCachePolicy = {Modifier::glc, Modifier::sc0, Modifier::slc,
+                                             Modifier::nt,  Modifier::scc, Modifier::sc1};
 
 // Calls `visit` with the member that holds the modifier. `format` and `neg_lo` have none of their own.
 template <class AnyInstruction, class Visitor>
@@ -69,8 +73,18 @@ template <class AnyInstruction, class Visitor>
     case Modifier::gds: return visit(in.gds);
     case Modifier::dmask: return visit(in.dmask);
     case Modifier::unorm: return visit(in.unorm);
+    case Modifier::sc0:
     case Modifier::glc: return visit(in.glc);
+    case Modifier::nt:
     case Modifier::slc: return visit(in.slc);
+    case Modifier::scc:
+    case Modifier::sc1: return visit(in.sc1);
+    case Modifier::bitop3: return visit(in.truth_table);
+    case Modifier::cbsz: return visit(in.cbsz);
+    case Modifier::abid: return visit(in.abid);
+    case Modifier::neg:
+    case Modifier::blgp: return visit(in.blgp);
+    case Modifier::fi: return visit(in.fetch_inactive);
     case Modifier::lds: return visit(in.lds);
     case Modifier::r128: return visit(in.r128);
     case Modifier::a16: return visit(in.a16);

@@ -18,6 +18,11 @@ constexpr Name kHardwareRegisters[] = {
     {"HW_REG_TBA_HI", 17, Generation::gfx9},
     {"HW_REG_TMA_LO", 18, Generation::gfx9},
     {"HW_REG_TMA_HI", 19, Generation::gfx9},
+    {"HW_REG_XCC_ID", 20, Generation::gfx942},
+    {"HW_REG_SQ_PERF_SNAPSHOT_DATA", 21, Generation::gfx942},
+    {"HW_REG_SQ_PERF_SNAPSHOT_DATA1", 22, Generation::gfx942},
+    {"HW_REG_SQ_PERF_SNAPSHOT_PC_LO", 23, Generation::gfx942},
+    {"HW_REG_SQ_PERF_SNAPSHOT_PC_HI", 24, Generation::gfx942},
 };
 
 constexpr Name kMessages[] = {
@@ -74,11 +79,12 @@ constexpr Name kIndexModes[] = {{"SRC0", 1}, {"SRC1", 2}, {"SRC2", 4}, {"DST", 8
 constexpr Name kInterpolants[] = {{"p10", 0}, {"p20", 1}, {"p0", 2}};
 
 constexpr std::array<std::string_view, kModifierCount> kModifierNames = {
-    "format",    "idxen",      "offen",   "addr64",     "offset",   "offset0",   "offset1",   "gds",
-    "dmask",     "unorm",      "glc",     "slc",        "lds",      "r128",      "a16",       "tfe",
-    "lwe",       "da",         "d16",     "high",       "op_sel",   "op_sel_hi", "neg_lo",    "neg_hi",
-    "clamp",     "mul",        "dst_sel", "dst_unused", "src0_sel", "src1_sel",  "quad_perm", "row_mask",
-    "bank_mask", "bound_ctrl", "done",    "compr",      "vm"};
+    "format",   "idxen",     "offen",      "addr64",  "offset",     "offset0",  "offset1",  "gds",
+    "dmask",    "unorm",     "glc",        "sc0",     "slc",        "nt",       "scc",      "sc1",
+    "lds",      "r128",      "a16",        "tfe",     "lwe",        "da",       "d16",      "high",
+    "bitop3",   "op_sel",    "op_sel_hi",  "neg_lo",  "neg_hi",     "clamp",    "mul",      "cbsz",
+    "abid",     "blgp",      "neg",        "dst_sel", "dst_unused", "src0_sel", "src1_sel", "quad_perm",
+    "row_mask", "bank_mask", "bound_ctrl", "fi",      "done",       "compr",    "vm"};
 
 }  // namespace
 

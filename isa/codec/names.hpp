@@ -15,7 +15,7 @@ struct Name {
   std::string_view text;
   uint16_t value;
   Generation first = Generation::gfx6;
-  Generation last = Generation::gfx9;
+  Generation last = Generation::gfx950;
 
   constexpr bool exists_on(const Target& target) const {
     return target.generation >= first && target.generation <= last;
@@ -57,6 +57,8 @@ struct Message {
 struct SwizzleMasks {
   static constexpr unsigned kAll = 31;
   static constexpr unsigned kQuadMode = 0x8000;
+  static constexpr unsigned kRotateMode = 0xc000;  // From gfx9 on, like the next.
+  static constexpr unsigned kFftMode = 0xe000;
 
   unsigned keep = kAll;
   unsigned set = 0;
@@ -84,7 +86,8 @@ inline constexpr std::array<NameRun, 5> kExportTargets = {
 
 // Smaller DPP controls are quad_perm.
 inline constexpr unsigned kQuadPermutations = 0x100;
-inline constexpr std::array<NameRun, 11> kDppControls = {{
+inline constexpr unsigned kRowNewBroadcast = 0x150;
+inline constexpr std::array<NameRun, 12> kDppControls = {{
     {"row_shl", 0x101, 1, 15},
     {"row_shr", 0x111, 1, 15},
     {"row_ror", 0x121, 1, 15},
@@ -96,12 +99,14 @@ inline constexpr std::array<NameRun, 11> kDppControls = {{
     {"row_half_mirror", 0x141},
     {"row_bcast", 0x142, 15, 1},
     {"row_bcast", 0x143, 31, 1},
+    {"row_newbcast", kRowNewBroadcast, 0, 16},
 }};
 
 // Null if the value is reserved.
 const NameRun* find_run(std::span<const NameRun> runs, unsigned value);
 
-inline bool is_dpp_control(unsigned value) {
+inline bool is_dpp_control(const Target& target, unsigned value) {
+  if (value >= kRowNewBroadcast && target.generation < Generation::gfx90a) return false;
   return value < kQuadPermutations || find_run(kDppControls, value);
 }
 

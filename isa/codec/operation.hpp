@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "isa/codec/matrix.hpp"
 #include "isa/codec/target.hpp"
 #include "isa/gen/op.hpp"  // Op: each row by its newest mnemonic, as in Op::v_add_co_u32. And kOpCount.
 
@@ -25,36 +26,43 @@ enum class Unit : uint8_t { scalar_alu, control, scalar_memory, vector_alu, lds,
 
 enum class Type : uint8_t {
   none,
-  i16, u16, f16,
-  pk_i16, pk_f16,  // Two 16-bit values in a dword.
+  i16, u16, f16, bf16,
+  pk_i16, pk_f16, pk_bf16,  // Two 16-bit values in a dword.
   b32, i32, u32, f32,
   b64, i64, u64, f64,
   mask,  // One bit per lane, in a scalar register pair.
-  b96, b128, b256, b512,
+  pk_b32, pk_f32,  // Two dwords. A constant gives only the first.
+  b96, b128, b192, b256, b512, b1024,
 };
 
 // The role of an operand; see Instruction.
 enum class Slot : uint8_t {
   dst, sdst, src0, src1, src2, address, data0, data1, data2, data3, base, soffset, sampler,
+  scale_a, scale_b,
 };
 // clang-format on
-inline constexpr size_t kSlotCount = 13;
+inline constexpr size_t kSlotCount = 15;
 
 constexpr unsigned dwords_of(Type type) {
   switch (type) {
     case Type::none: return 0;
     case Type::b96: return 3;
     case Type::b128: return 4;
+    case Type::b192: return 6;
     case Type::b256: return 8;
     case Type::b512: return 16;
+    case Type::b1024: return 32;
     default: return type >= Type::b64 ? 2 : 1;
   }
 }
 constexpr bool is_float(Type type) {
-  return type == Type::f16 || type == Type::pk_f16 || type == Type::f32 || type == Type::f64;
+  return type == Type::f16 || type == Type::bf16 || type == Type::pk_f16 || type == Type::pk_bf16 ||
+         type == Type::f32 || type == Type::pk_f32 || type == Type::f64;
 }
-constexpr bool is_16_bit(Type type) { return type >= Type::i16 && type <= Type::f16; }
-constexpr bool is_packed(Type type) { return type == Type::pk_i16 || type == Type::pk_f16; }
+constexpr bool is_16_bit(Type type) { return type >= Type::i16 && type <= Type::bf16; }
+constexpr bool is_64_bit(Type type) { return type >= Type::b64 && type <= Type::mask; }
+constexpr bool is_packed(Type type) { return type >= Type::pk_i16 && type <= Type::pk_bf16; }
+constexpr bool is_dword_pair(Type type) { return type == Type::pk_b32 || type == Type::pk_f32; }
 
 // State that an operation uses without naming it. A carry in VCC is not here: it is an operand.
 struct Implicit {
@@ -107,7 +115,7 @@ enum class Action : uint8_t {
 enum class Atomic : uint8_t {
   none,
   swap, cmpswap, add, sub, rsub, inc, dec, smin, smax, umin, umax, bit_and, bit_or, bit_xor,
-  mskor, wrap, condxchg, fadd, fmin, fmax, fcmpswap,
+  mskor, wrap, condxchg, fadd, fmin, fmax, fcmpswap, pk_add_f16, pk_add_bf16,
 };
 // clang-format on
 
@@ -120,6 +128,7 @@ struct Memory {
   uint8_t bytes = 0;       // At each address: 16 for dwordx4, 8 for ds_read2_b64. 0 for formats and images.
   uint8_t components = 0;  // 1 to 4 for *_format_*, else 0.
   Half half = Half::none;
+  uint8_t transposed_bits = 0;   // Of one element of ds_read_*_tr_*, else 0.
   bool is_signed : 1 = false;    // A narrow load extends the sign; image_load*_pck_sgn.
   bool returns : 1 = false;      // A DS atomic gives the old value. Other atomics do when glc is set.
   bool two_address : 1 = false;  // DS: offset0 and offset1 count elements.
@@ -189,6 +198,16 @@ struct Traits {
   bool distinct_dst : 1 = false;
   bool gds_only : 1 = false;
   bool no_gds : 1 = false;
+  bool no_clamp : 1 = false;
+  bool no_source_modifiers : 1 = false;
+  bool truth_table : 1 = false;
+  bool byte_dst : 1 = false;
+  bool whole_dst : 1 = false;
+  bool agpr_dst : 1 = false;
+  bool agpr_src0 : 1 = false;
+  bool swaps : 1 = false;
+  bool dot : 1 = false;
+  bool to_lds : 1 = false;
 };
 
 struct Operation {
@@ -204,11 +223,12 @@ struct Operation {
   Compare compare;
   Memory memory;
   Image image;
+  Matrix matrix;
   Immediate immediate;
   Traits traits;
   Feature feature;  // What a chip needs, besides a generation with a form.
   std::array<Form, kGenerationCount> forms;
-  // A second mnemonic for the VOP3 form, and a bit for each generation that has it.
+  // A second mnemonic, for the long form alone, and a bit for each generation that has it.
   std::string_view alias;
   uint8_t alias_generations;
 

@@ -14,6 +14,11 @@ void print_numbers(TextWriter& out, unsigned first, unsigned count) {
   count == 1 ? out << first : out << '[' << first << ':' << first + count - 1 << ']';
 }
 
+void print_vectors(TextWriter& out, unsigned first, unsigned count) {
+  first < kFirstAgpr ? print_numbers(out << 'v', first, count)
+                     : print_numbers(out << 'a', first - kFirstAgpr, count);
+}
+
 void print_scalars(TextWriter& out, unsigned first, unsigned count) {
   const ScalarBank& bank = bank_of(first);
   out << bank.name;
@@ -54,7 +59,8 @@ class Printer {
     switch (modifier) {  // Here alone, lds comes before glc and slc.
       case Modifier::glc: return Modifier::lds;
       case Modifier::slc: return Modifier::glc;
-      case Modifier::lds: return Modifier::slc;
+      case Modifier::scc: return Modifier::slc;
+      case Modifier::lds: return variant_.modifiers.has(Modifier::scc) ? Modifier::scc : Modifier::slc;
       default: return modifier;
     }
   }
@@ -88,7 +94,7 @@ class Printer {
   void print(const Operand& operand) {
     switch (operand.kind) {
       case OperandKind::none: out_ << "off"; return;
-      case OperandKind::vgpr: return print_numbers(out_ << 'v', operand.index, operand.dwords);
+      case OperandKind::vgpr: return print_vectors(out_, operand.index, operand.dwords);
       case OperandKind::scalar: return print_scalars(out_, operand.index, operand.dwords);
       case OperandKind::special: out_ << name_of(operand.special()); return;
       case OperandKind::literal: return print_literal(operand);
@@ -104,7 +110,9 @@ class Printer {
   void print_literal(const Operand& operand) {
     if (!symbolic_.literal.empty()) return out_.append_long(symbolic_.literal);
     const auto number = static_cast<int32_t>(operand.literal);
-    op_.traits.literal_src0&& is_inline_integer(number) ? out_ << number : out_ << Hex{operand.literal};
+    const bool is_decimal =
+        (op_.traits.literal_src0 && is_inline_integer(number)) || is_extended_short(operand);
+    is_decimal ? out_ << number : out_ << Hex{operand.literal};
   }
 
   void print_immediate() {
@@ -151,9 +159,13 @@ class Printer {
       case Modifier::offset: return print_offset();
       case Modifier::op_sel:
       case Modifier::op_sel_hi:
+      case Modifier::neg:
       case Modifier::neg_lo:
       case Modifier::neg_hi: return print_per_source(modifier, value);
       case Modifier::omod: return print_omod();
+      case Modifier::bitop3:
+        if (value) value <= 10 ? start(modifier) << value : start(modifier) << Hex{value};
+        return;
       case Modifier::dst_sel:
       case Modifier::src0_sel:
       case Modifier::src1_sel: start(modifier) << name_of(kSelectNames, target_, value); return;
@@ -181,7 +193,7 @@ class Printer {
       if (in_.offset_and_soffset) start(Modifier::offset) << Hex{in_.offset};
     } else if (in_.offset != 0) {
       start(Modifier::offset);
-      if (in_.op == Op::ds_swizzle_b32) return print_swizzle(out_, in_.offset);
+      if (in_.op == Op::ds_swizzle_b32) return print_swizzle(out_, target_, in_.offset);
       out_ << in_.offset;
     }
   }
@@ -190,7 +202,7 @@ class Printer {
     const bool set_by_default = modifier == Modifier::op_sel_hi && !op_.traits.mix;
     if (bits == (set_by_default ? 7 : 0)) return;
     start(modifier);
-    for (unsigned i = 0; i < source_count(op_); ++i) out_ << (i == 0 ? '[' : ',') << (bits >> i & 1);
+    for (unsigned i = 0; i < selected_source_count(op_); ++i) out_ << (i == 0 ? '[' : ',') << (bits >> i & 1);
     if (in_.encoding == Encoding::vop3) out_ << ',' << (bits >> 3);
     out_ << ']';
   }
@@ -224,7 +236,7 @@ std::string to_string(const RegisterRange& range) {
   if (range.file == RegisterFile::scc) return "scc";
   std::string text;
   if (TextWriter out(text); range.file == RegisterFile::vector) {
-    print_numbers(out << 'v', range.first, range.count);
+    print_vectors(out, range.first, range.count);
   } else {
     print_scalars(out, range.first, range.count);
   }

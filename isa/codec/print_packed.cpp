@@ -93,10 +93,14 @@ void print_gpr_idx(TextWriter& out, uint16_t bits) {
   out << ')';
 }
 
-void print_swizzle(TextWriter& out, uint16_t bits) {
+void print_swizzle(TextWriter& out, const Target& target, uint16_t bits) {
   if ((bits & 0xff00) == SwizzleMasks::kQuadMode) {
     print_quad(out << "swizzle(QUAD_PERM,", bits);
     out << ')';
+  } else if (target.swizzle_rotates && (bits & ~SwizzleMasks::kAll) == SwizzleMasks::kFftMode) {
+    out << "swizzle(FFT," << (bits & SwizzleMasks::kAll) << ')';
+  } else if (target.swizzle_rotates && (bits & 0xf81f) == SwizzleMasks::kRotateMode) {
+    out << "swizzle(ROTATE," << (bits >> 10 & 1) << ',' << (bits >> 5 & SwizzleMasks::kAll) << ')';
   } else if (bits < SwizzleMasks::kQuadMode && has_pattern(SwizzleMasks::unpack(bits))) {
     print_swizzle_masks(out << "swizzle(", SwizzleMasks::unpack(bits));
     out << ')';

@@ -45,7 +45,7 @@ RegisterUse register_use(const Target& target, const Instruction& instruction) {
 
   add_named(use.writes, instruction.dst);
   add_named(use.writes, instruction.sdst);
-  if (instruction.op == Op::v_swap_b32) add_named(use.writes, instruction.src[0]);
+  if (op.traits.swaps) add_named(use.writes, instruction.src[0]);
   add_implicit(use.writes, op.writes);
   return use;
 }

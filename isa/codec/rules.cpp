@@ -7,6 +7,7 @@
 #include "isa/codec/constants.hpp"
 #include "isa/codec/instruction_set.hpp"
 #include "isa/codec/names.hpp"
+#include "isa/codec/register_use.hpp"
 #include "isa/codec/scalar_banks.hpp"
 
 namespace gcn::isa {
@@ -22,8 +23,16 @@ bool has_right_width(const Target& target, const Instruction& in, Slot slot) {
   if (in.encoding == Encoding::mimg && slot == Slot::address) {
     return in.address.dwords < 32 && image_address_widths(operation(in.op)) >> in.address.dwords & 1;
   }
-  const bool may_be_off = slot == Slot::base || in.encoding == Encoding::exp;
+  if (slot == Slot::src2 && operation(in.op).matrix && !in[slot].is_register()) return true;
+  const bool may_be_off =
+      slot == Slot::base || in.encoding == Encoding::exp ||
+      (slot == Slot::address && in.encoding == Encoding::scratch && target.generation >= Generation::gfx942);
   return in[slot].dwords == operand_dwords(target, in, slot) || (may_be_off && !in[slot]);
+}
+
+bool needs_even_start(const Instruction& in, Slot slot) {
+  if (in.op == Op::ds_read_b96_tr_b6) return false;
+  return in[slot].dwords > 1 || operation(in.op).traits.gds_only;
 }
 
 Verdict check_operand(const Target& target, const Variant& variant, const Instruction& in,
@@ -37,15 +46,24 @@ Verdict check_operand(const Target& target, const Variant& variant, const Instru
       (operand.abs && !accepts.abs) || (operand.sext && !accepts.sext)) {
     return Violation{Rule::operand_modifier, slot};
   }
+  if (target.aligns_vgpr_tuples && operand.is_vgpr() && operand.index % 2 != 0 &&
+      needs_even_start(in, slot)) {
+    return Violation{Rule::vector_alignment, slot};
+  }
   return broken_if(operand.is_scalar() && (operand.index & (scalar_alignment(operand.dwords) - 1)),
                    Rule::alignment, slot);
+}
+
+bool have_one_literal(const Operand& a, const Operand& b) {
+  return is_16_bit(a.type) && is_16_bit(b.type) ? uint16_t(a.literal ^ b.literal) == 0
+                                                : a.literal == b.literal;
 }
 
 Verdict check_literals(const Instruction& in) {
   const Operand* first = nullptr;
   for (unsigned i = 0; i < in.src.size(); ++i) {
     if (in.src[i].kind != OperandKind::literal) continue;
-    if (first && first->literal != in.src[i].literal) return Violation{Rule::two_literals, source_slot(i)};
+    if (first && !have_one_literal(*first, in.src[i])) return Violation{Rule::two_literals, source_slot(i)};
     first = &in.src[i];
   }
   return std::nullopt;
@@ -75,9 +93,11 @@ Verdict check_constant_bus(const Operation& op, const Instruction& in) {
 }
 
 // Whether a per-source modifier has bits for a source that is not there.
-bool has_stray_source_bits(const Operation& op, const Instruction& in) {
-  const unsigned absent = 7 & 7 << source_count(op);
-  const unsigned cleared_hi = in.encoding == Encoding::vop3p && !op.traits.mix ? ~in.op_sel_hi : 0;
+bool has_stray_source_bits(const Variant& variant, const Instruction& in) {
+  const Operation& op = *variant.operation;
+  const unsigned absent = 7 & 7 << selected_source_count(op);
+  const unsigned cleared_hi = has_high_sources(op) ? ~in.op_sel_hi & 7 : 0;
+  if (cleared_hi != 0 && !variant.modifiers.has(Modifier::op_sel_hi)) return true;
   return (in.op_sel | in.neg_hi | value_of(in, Modifier::neg_lo) | cleared_hi) & absent;
 }
 
@@ -87,7 +107,31 @@ bool is_inverse_two_pi_as_short(const Operand& source) {
          (source.type == Type::i16 || source.type == Type::u16);
 }
 
-Verdict check_vector_alu(const Operation& op, const Instruction& in) {
+// One bit says for all of these whether they are AGPRs.
+Verdict check_one_file(const Instruction& in, std::initializer_list<Slot> slots) {
+  const Operand* first = nullptr;
+  for (const Slot slot : slots) {
+    if (!in[slot].is_vgpr()) continue;
+    if (first && first->is_agpr() != in[slot].is_agpr()) return Violation{Rule::mixed_files, slot};
+    first = &in[slot];
+  }
+  return std::nullopt;
+}
+
+Verdict check_matrix(const Operation& op, const Instruction& in) {
+  if (op.matrix.sparse) return std::nullopt;
+  if (Verdict verdict = check_one_file(in, {Slot::dst, Slot::src2})) return verdict;
+  const bool overlaps = in.src[2].index != in.dst.index && range_of(in.dst).overlaps(range_of(in.src[2]));
+  return broken_if(overlaps && in.dst.dwords > 4, Rule::partial_overlap, Slot::src2);
+}
+
+Verdict check_vector_alu(const Target& target, const Variant& variant, const Instruction& in) {
+  const Operation& op = *variant.operation;
+  if (op.matrix) return check_matrix(op, in);
+  if (in.encoding == Encoding::dpp && (!is_dpp_control(target, in.dpp.control) ||
+                                       (has_wide_operand(op) && in.dpp.control < kRowNewBroadcast))) {
+    return Violation{Rule::dpp_control};
+  }
   if (Verdict verdict = check_literals(in)) return verdict;
   if (Verdict verdict = check_constant_bus(op, in)) return verdict;
   for (unsigned i = 0; in.encoding == Encoding::sdwa && i < in.src.size(); ++i) {
@@ -99,7 +143,7 @@ Verdict check_vector_alu(const Operation& op, const Instruction& in) {
         Rule::reserved_value);
   }
   if (in.encoding == Encoding::vop3p || op.traits.op_sel) {
-    return broken_if(has_stray_source_bits(op, in), Rule::reserved_value);
+    return broken_if(has_stray_source_bits(variant, in), Rule::reserved_value);
   }
   return broken_if(op.reads.dst && in.sdwa.dst_sel != Select::dword, Rule::accumulator_select);
 }
@@ -127,8 +171,10 @@ Verdict check_export(const Instruction& in) {
   return broken_if(has_lone_half || !find_run(kExportTargets, in.exp.target), Rule::reserved_value);
 }
 
-Verdict check_whole(const Operation& op, const Instruction& in) {
-  if (op.unit == Unit::vector_alu) return check_vector_alu(op, in);
+Verdict check_whole(const Target& target, const Variant& variant, const Instruction& in) {
+  const Operation& op = *variant.operation;
+  if (op.unit == Unit::vector_alu) return check_vector_alu(target, variant, in);
+  if (Verdict verdict = check_one_file(in, {Slot::dst, Slot::data0, Slot::data1})) return verdict;
   switch (in.encoding) {
     case Encoding::smem: return broken_if(op.memory.descriptor && in.offset < 0, Rule::offset_range);
     case Encoding::ds: return broken_if(op.traits.gds_only && !in.gds, Rule::needs_gds);
@@ -146,7 +192,7 @@ Verdict check_whole(const Operation& op, const Instruction& in) {
 
 // Whether the assembler, given the literal's value as a number, would make the same literal.
 bool stays_literal(const Target& target, const Accepts& accepts, const Operand& operand) {
-  if (is_16_bit(operand.type) && operand.literal > 0xffff) return false;
+  if (is_16_bit(operand.type) && operand.literal > 0xffff && !is_extended_short(operand)) return false;
   return !accepts.inline_constant || !(inline_constant_code(target, operand.type, operand.literal) ||
                                        inline_constant_code(target, operand.type, constant_value(operand)));
 }
@@ -156,15 +202,15 @@ bool stays_literal(const Target& target, const Accepts& accepts, const Operand& 
 bool is_accepted(const Accepts& accepts, const Operand& operand) {
   switch (operand.kind) {
     case OperandKind::none: return accepts.off;
-    case OperandKind::vgpr: return accepts.vgpr;
+    case OperandKind::vgpr: return operand.is_agpr() ? accepts.agpr : accepts.vgpr;
     case OperandKind::inline_constant: return accepts.inline_constant;
     case OperandKind::literal: return accepts.literal;
     case OperandKind::special:
       if (operand.is(Special::pops_exiting_wave_id) && operand.dwords > 1) return false;
       if (operand.is(Special::lds_direct)) return accepts.lds_direct;
       if (accepts.inline_constant || operand.type == Type::mask) return accepts.special;
-      // In place of a register it must have that register's width, and only the apertures are pairs.
-      return accepts.special && (operand.dwords > 1) == (operand.special() <= Special::private_limit);
+      // Where only a register may stand, so may the one-bit values, but not the apertures.
+      return accepts.special && operand.dwords == 1 && operand.special() > Special::private_limit;
     default:
       if (accepts.vcc) return operand.index == kVcc;
       if (operand.index == kM0) return accepts.m0;
@@ -190,15 +236,14 @@ Verdict find_violation(const Target& target, const Variant& variant, const Instr
     if (!is_operand) continue;
     if (Verdict verdict = check_operand(target, variant, instruction, parameter)) return verdict;
   }
-  return check_whole(*variant.operation, instruction);
+  return check_whole(target, variant, instruction);
 }
 
 bool reassembles(const Target& target, const Instruction& instruction, std::span<const uint32_t> words,
                  bool symbolic_literal) {
   const Variant& variant = InstructionSet::of(target).variant_of(instruction);
   const MachineCode code = encode(target, instruction);
-  if (code.count * 4 != instruction.size || code.storage[0] != words[0] ||
-      (code.count > 1 && code.storage[1] != words[1])) {
+  if (code.count * 4 != instruction.size || !std::ranges::equal(code.words(), words.first(code.count))) {
     return false;
   }
   for (const Parameter& parameter : variant.parameters()) {

@@ -16,9 +16,12 @@ enum class Rule : uint8_t {
   operand_width,
   operand_modifier,
   alignment,
+  vector_alignment,
   // Several.
   two_literals,
   constant_bus,
+  mixed_files,
+  partial_overlap,
   scratch_address,
   // Modifiers and small fields.
   needs_gds,
@@ -30,6 +33,7 @@ enum class Rule : uint8_t {
   gather_dmask,
   packed_gather_with_tfe,
   accumulator_select,
+  dpp_control,
   reserved_value,
 };
 

@@ -1,6 +1,7 @@
 // The banks of scalar registers (s, ttmp, vcc, ...): their names, and their operand codes on each chip.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -13,16 +14,17 @@ namespace gcn::isa {
 struct ScalarBank {
   std::string_view name;
   uint8_t first;  // As numbered in registers.hpp.
-  // By generation: the code of the first register, and how many there are.
-  std::array<uint8_t, kGenerationCount> codes;
-  std::array<uint8_t, kGenerationCount> sizes;
+  // For gfx6 to gfx9: the code of the first register, and how many there are. CDNA is as gfx9.
+  std::array<uint8_t, 4> codes;
+  std::array<uint8_t, 4> sizes;
   Feature feature = Feature::none;
 
-  constexpr unsigned code(const Target& target) const {
-    return codes[static_cast<size_t>(target.generation)];
+  static constexpr size_t column(const Target& target) {
+    return static_cast<size_t>(std::min(target.generation, Generation::gfx9));
   }
+  constexpr unsigned code(const Target& target) const { return codes[column(target)]; }
   constexpr unsigned size(const Target& target) const {
-    return target.has(feature) ? sizes[static_cast<size_t>(target.generation)] : 0;
+    return target.has(feature) ? sizes[column(target)] : 0;
   }
   constexpr bool is_numbered() const { return first == 0 || first == kTtmp; }
 };
@@ -67,7 +69,8 @@ constexpr bool has_special(const Target& target, unsigned code) {
   const auto is_between = [code](Special first, Special last) {
     return code >= static_cast<unsigned>(first) && code <= static_cast<unsigned>(last);
   };
-  return is_between(Special::vccz, Special::lds_direct) ||
+  const bool has_lds_direct = target.generation < Generation::gfx90a;
+  return is_between(Special::vccz, has_lds_direct ? Special::lds_direct : Special::scc) ||
          (target.generation >= Generation::gfx9 &&
           is_between(Special::shared_base, Special::pops_exiting_wave_id));
 }

@@ -22,7 +22,7 @@ std::string_view slot_name(const Operation& op, const Parameter& parameter) {
   if (accepts.vcc) return "vcc";
   if (accepts.literal && !accepts.inline_constant) return "literal";
   switch (parameter.slot) {
-    case Slot::dst: return accepts.vgpr ? "vdst" : "sdst";
+    case Slot::dst: return accepts.vgpr ? "vdst" : accepts.agpr ? "adst" : "sdst";
     case Slot::sdst: return "sdst";
     case Slot::src0: return "src0";
     case Slot::src1: return "src1";
@@ -34,6 +34,8 @@ std::string_view slot_name(const Operation& op, const Parameter& parameter) {
     case Slot::data3: return "vdata3";
     case Slot::base: return is_flat(op.family) ? "saddr" : op.family == Encoding::smem ? "sbase" : "srsrc";
     case Slot::soffset: return "soffset";
+    case Slot::scale_a: return "scale_a";
+    case Slot::scale_b: return "scale_b";
     default: return "ssampler";
   }
 }
@@ -81,10 +83,11 @@ std::string_view name_of(Encoding encoding) {
 }
 
 std::string_view name_of(Type type) {
-  constexpr auto kNames = std::to_array<std::string_view>({"", "i16", "u16", "f16", "pk_i16", "pk_f16", "b32",
-                                                           "i32", "u32", "f32", "b64", "i64", "u64", "f64",
-                                                           "mask", "b96", "b128", "b256", "b512"});
-  static_assert(kNames.size() == static_cast<size_t>(Type::b512) + 1);
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"",       "i16", "u16",  "f16",  "bf16", "pk_i16", "pk_f16", "pk_bf16", "b32",
+       "i32",    "u32", "f32",  "b64",  "i64",  "u64",    "f64",    "mask",    "pk_b32",
+       "pk_f32", "b96", "b128", "b192", "b256", "b512",   "b1024"});
+  static_assert(kNames.size() == static_cast<size_t>(Type::b1024) + 1);
   return kNames[static_cast<size_t>(type)];
 }
 

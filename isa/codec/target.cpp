@@ -69,12 +69,56 @@ constexpr void add_gfx9_facts(Facts& facts) {
   facts.hazards.m0_then_lds_or_movrel = true;
 }
 
+constexpr void add_gfx908_facts(Facts& facts) {
+  facts.agprs = AgprFile::separate;
+  facts.lds_groups_lanes_by_width = true;
+  facts.buffer_range_counts_soffset = true;
+  facts.matrix_sum = MatrixSum::exact_groups;
+  facts.hazards.matrix_rules = 1;
+}
+
+constexpr void add_gfx90a_facts(Facts& facts) {
+  facts.vgpr_granule = 8;
+  facts.vgprs_per_simd = 512;
+  facts.agprs = AgprFile::unified;
+  facts.aligns_vgpr_tuples = true;
+  facts.packs_work_item_ids = true;
+  facts.preloads_kernargs = true;
+  facts.matrix_sum = MatrixSum::pairwise;
+  facts.hazards.dot_then_use = true;
+  facts.hazards.matrix_rules = 2;
+}
+
+constexpr void add_gfx942_facts(Facts& facts) {
+  facts.has_dies = true;
+  facts.scratch_abi = ScratchAbi::architected;
+  facts.has_images = false;
+  facts.has_cache_scopes = true;
+  facts.cache_line_bytes = 128;
+  facts.alu.fp8 = Fp8Kind::fnuz;
+  facts.matrix_sum = MatrixSum::aligned_groups;
+  facts.hazards.valu_forwarding = true;
+  facts.hazards.matrix_rules = 3;
+}
+
+constexpr void add_gfx950_facts(Facts& facts) {
+  facts.lds_per_unit = facts.most_group_lds = facts.driver_group_lds = 160 * 1024;
+  facts.lds_granule = 1280;
+  facts.alu.fp8 = Fp8Kind::ocp;
+  facts.hazards.valu_then_lane_swap = true;
+  facts.hazards.matrix_rules = 4;
+}
+
 // Each generation starts from the one before it.
 constexpr Facts facts_of(Generation generation) {
   Facts facts;
   if (generation >= gfx7) add_gfx7_facts(facts);
   if (generation >= gfx8) add_gfx8_facts(facts);
   if (generation >= gfx9) add_gfx9_facts(facts);
+  if (generation >= gfx908) add_gfx908_facts(facts);
+  if (generation >= gfx90a) add_gfx90a_facts(facts);
+  if (generation >= gfx942) add_gfx942_facts(facts);
+  if (generation >= gfx950) add_gfx950_facts(facts);
   return facts;
 }
 
@@ -83,12 +127,16 @@ constexpr Target chip(std::string_view name, std::string_view chip_name, Generat
                       uint16_t units) {
   uint32_t bits = 0;
   for (Feature feature : features) bits |= static_cast<uint32_t>(feature);
+  if (generation >= gfx908) {  // All of CDNA has what gfx906 has.
+    for (Feature feature : {xnack, fast_fma, fma_mix, sram_ecc, deep_learning})
+      bits |= static_cast<uint32_t>(feature);
+  }
   return {facts_of(generation), name, chip_name, generation, elf_mach, bits, banks, waves, units};
 }
 
 // clang-format off
 // The first kTargetCount rows give each gfx name its usual chip; the other chips follow.
-constexpr size_t kTargetCount = 20;
+constexpr size_t kTargetCount = 24;
 constexpr auto kChips = std::to_array<Target>({
     //   name      chip         generation, ELF, features                  banks waves CUs
     chip("gfx600", "tahiti",    gfx6, 0x20, {fast_fma},                        32, 10, 32),
@@ -112,6 +160,10 @@ constexpr auto kChips = std::to_array<Target>({
                                                                                  32, 10, 60),
     chip("gfx909", "raven2",    gfx9, 0x31, {xnack, fast_fma, mad_mix},        32, 10,  3),
     chip("gfx90c", "renoir",    gfx9, 0x32, {xnack, fast_fma, mad_mix},        32, 10,  8),
+    chip("gfx908", "mi100",     gfx908, 0x30, {},                              32, 10, 120),
+    chip("gfx90a", "mi250x",    gfx90a, 0x3f, {},                              32,  8, 110),
+    chip("gfx942", "mi300x",    gfx942, 0x4c, {fp8, xf32},                     32,  8, 304),
+    chip("gfx950", "mi355x",    gfx950, 0x4f, {fp8},                           64,  8, 256),
 
     chip("gfx601", "verde",     gfx6, 0x21, {},                                32, 10, 10),
     chip("gfx602", "hainan",    gfx6, 0x3a, {},                                32, 10,  5),
@@ -121,6 +173,11 @@ constexpr auto kChips = std::to_array<Target>({
     chip("gfx803", "polaris11", gfx8, 0x2a, {unpacked_d16},                    32,  8, 16),
     chip("gfx803", "polaris12", gfx8, 0x2a, {unpacked_d16},                    32,  8, 10),
     chip("gfx803", "vegam",     gfx8, 0x2a, {unpacked_d16},                    32,  8, 24),
+    chip("gfx90a", "mi210",     gfx90a, 0x3f, {},                              32,  8, 104),
+    chip("gfx90a", "mi250",     gfx90a, 0x3f, {},                              32,  8, 104),
+    chip("gfx942", "mi300a",    gfx942, 0x4c, {fp8, xf32},                     32,  8, 228),
+    chip("gfx942", "mi325x",    gfx942, 0x4c, {fp8, xf32},                     32,  8, 304),
+    chip("gfx950", "mi350x",    gfx950, 0x4f, {fp8},                           64,  8, 256),
 });
 // clang-format on
 
@@ -152,7 +209,8 @@ const Target* find_target_by_elf_flags(uint32_t flags) {
 }
 
 std::string_view name_of(Generation generation) {
-  constexpr std::array<std::string_view, kGenerationCount> kNames = {"gfx6", "gfx7", "gfx8", "gfx9"};
+  constexpr std::array<std::string_view, kGenerationCount> kNames = {"gfx6",   "gfx7",   "gfx8",   "gfx9",
+                                                                     "gfx908", "gfx90a", "gfx942", "gfx950"};
   return kNames[static_cast<size_t>(generation)];
 }
 

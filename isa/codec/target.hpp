@@ -11,8 +11,8 @@
 namespace gcn::isa {
 
 // Chips of one generation encode instructions alike. For what they do, see Facts.
-enum class Generation : uint8_t { gfx6, gfx7, gfx8, gfx9 };
-inline constexpr size_t kGenerationCount = 4;
+enum class Generation : uint8_t { gfx6, gfx7, gfx8, gfx9, gfx908, gfx90a, gfx942, gfx950 };
+inline constexpr size_t kGenerationCount = 8;
 
 // What chips of one generation do not have in common. The values are bits of Target::features.
 enum class Feature : uint32_t {
@@ -25,6 +25,8 @@ enum class Feature : uint32_t {
   mad_mix = 1 << 5,        // v_mad_mix*
   fma_mix = 1 << 6,        // v_fma_mix*
   deep_learning = 1 << 7,  // v_dot*, v_fmac_f32 and v_xnor_b32
+  fp8 = 1 << 8,            // Conversions and matrix instructions for 8-bit floats.
+  xf32 = 1 << 9,           // Matrix instructions for f32 with a shortened fraction.
 };
 
 struct Target : Facts {

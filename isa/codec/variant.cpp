@@ -1,20 +1,15 @@
 #include "isa/codec/variant.hpp"
 
-#include <algorithm>
-#include <bit>
-
 namespace gcn::isa {
 namespace {
 
 constexpr Accepts kVgprOnly = {.vgpr = true};
+constexpr Accepts kAgprOnly = {.agpr = true};
+constexpr Accepts kAnyVector = {.vgpr = true, .agpr = true};
 constexpr Accepts kVccOnly = {.vcc = true};
 constexpr Accepts kScalarRegister = {.scalar = true, .m0 = true, .exec = true};
 constexpr Accepts kScalarValue = {
     .scalar = true, .m0 = true, .exec = true, .special = true, .inline_constant = true};
-
-bool has_wide_operand(const Operation& operation) {
-  return dwords_of(operation.type(Slot::dst)) > 1 || dwords_of(operation.type(Slot::src0)) > 1;
-}
 
 unsigned vop3_opcode(const Target& target, const Form& form) {
   switch (form.encoding) {
@@ -39,7 +34,7 @@ class VariantBuilder {
     switch (op_.unit) {
       case Unit::scalar_alu:
       case Unit::control: add_scalar_alu(); break;
-      case Unit::vector_alu: add_vector_alu(); break;
+      case Unit::vector_alu: op_.matrix ? add_matrix() : add_vector_alu(); break;
       case Unit::scalar_memory: add_scalar_memory(); break;
       case Unit::lds: add_data_share(); break;
       case Unit::vector_memory: add_vector_memory(); break;
@@ -102,6 +97,8 @@ class VariantBuilder {
     const bool is_short = is_short_vector(encoding_);
     const bool lane_select = !first && (traits_.scalar_dst || traits_.scalar_sources);
     if (lane_select) return kScalarValue;
+    if (traits_.agpr_src0) return kAgprOnly;
+    if (traits_.agpr_dst && !since(Generation::gfx90a)) return {.vgpr = true, .inline_constant = true};
     if (first && traits_.vgpr_src0) return {.vgpr = true, .lds_direct = traits_.scalar_dst};
     if (traits_.interpolates || encoding_ == Encoding::dpp || (is_short && !first) ||
         (encoding_ == Encoding::sdwa && !since(Generation::gfx9)) || dwords_of(op_.type(slot)) > 2) {
@@ -112,7 +109,7 @@ class VariantBuilder {
     accepts.literal = is_short;
     // Before gfx8 there are no 16-bit constants. llvm-mc minds that only in VOP3.
     accepts.inline_constant = is_short || since(Generation::gfx8) || op_.type(slot) != Type::f16;
-    accepts.lds_direct = first && (accepts.vgpr || is_short) && !traits_.reversed &&
+    accepts.lds_direct = first && (accepts.vgpr || is_short) && !traits_.reversed && !traits_.agpr_dst &&
                          encoding_ != Encoding::sdwa && dwords_of(op_.type(slot)) == 1;
     return accepts;
   }
@@ -120,12 +117,12 @@ class VariantBuilder {
   Accepts vector_source(Slot slot) const {
     Accepts accepts = vector_source_kinds(slot);
     const bool has_fields = !is_short_vector(encoding_) && (encoding_ != Encoding::vop3p || traits_.mix);
-    if (!has_fields || op_.type(slot) == Type::mask) return accepts;
+    if (!has_fields || traits_.no_source_modifiers || op_.type(slot) == Type::mask) return accepts;
     if (is_float(op_.type(slot)) || traits_.source_modifiers) {
       accepts.neg = true;
       accepts.abs = !op_.has(Slot::dst) || !op_.has(Slot::sdst);  // The carry's field takes its place.
     } else {
-      accepts.sext = encoding_ == Encoding::sdwa || (is_float(op_.type(Slot::src0)) && op_.has(Slot::dst));
+      accepts.sext = encoding_ == Encoding::sdwa && !traits_.whole_dst;
     }
     return accepts;
   }
@@ -133,7 +130,7 @@ class VariantBuilder {
   void add_vector_alu() {
     const bool names_mask = encoding_ == Encoding::vop3 ||
                             (encoding_ == Encoding::sdwa && !op_.has(Slot::dst) && since(Generation::gfx9));
-    add(Slot::dst, traits_.scalar_dst ? kScalarRegister : kVgprOnly);
+    add(Slot::dst, traits_.scalar_dst ? kScalarRegister : traits_.agpr_dst ? kAgprOnly : kVgprOnly);
     add(Slot::sdst, names_mask ? kScalarRegister : kVccOnly);
     if (traits_.literal_src0) {
       add(Parameter::Kind::interpolant, Slot::src0);
@@ -152,28 +149,54 @@ class VariantBuilder {
     }
   }
 
+  void add_matrix() {
+    const Matrix& matrix = op_.matrix;
+    const bool is_unified = since(Generation::gfx90a);
+    add(Slot::dst, is_unified ? kAnyVector : kAgprOnly);
+    add(Slot::src0, kAnyVector);
+    add(Slot::src1, kAnyVector);
+    constexpr Accepts kAddend = {.vgpr = true, .agpr = true, .special = true, .inline_constant = true};
+    add(Slot::src2, matrix.sparse ? kVgprOnly : is_unified ? kAddend : kAgprOnly);
+    add(Slot::scale_a, kVgprOnly);
+    add(Slot::scale_b, kVgprOnly);
+    allow(Modifier::op_sel, op_.has(Slot::scale_a));
+    allow(Modifier::op_sel_hi, op_.has(Slot::scale_a));
+    allow(Modifier::cbsz);
+    allow(Modifier::abid, matrix.a != Element::chosen);
+    allow(matrix.a == Element::f64 && since(Generation::gfx942) ? Modifier::neg : Modifier::blgp,
+          !matrix.sparse);
+  }
+
   void allow_vop3_modifiers() {
     const bool float_result = is_float(op_.type(Slot::dst));
     const bool float_source =
         is_float(op_.type(Slot::src0)) && op_.compare.condition != Condition::float_class;
     allow(Modifier::clamp,
-          float_result || (since(Generation::gfx8) && (float_source || traits_.clamp || traits_.op_sel)));
+          !traits_.no_clamp && (float_result || (since(Generation::gfx8) &&
+                                                 (float_source || traits_.clamp || traits_.op_sel))));
     allow(Modifier::omod, (float_result && !traits_.no_omod) || traits_.omod);
     allow(Modifier::op_sel, traits_.op_sel);
     allow(Modifier::high, traits_.high);
+    allow(Modifier::bitop3, traits_.truth_table);
+    allow(Modifier::bound_ctrl, traits_.swaps);
+    allow(Modifier::fi, traits_.swaps);
   }
 
   void allow_packed_modifiers() {
-    variant_.modifiers = {Modifier::op_sel, Modifier::op_sel_hi, Modifier::clamp};
-    allow(Modifier::neg_lo, !traits_.mix);
-    allow(Modifier::neg_hi, !traits_.mix);
+    if (traits_.agpr_dst || traits_.agpr_src0) return;
+    const bool selects = !traits_.dot || (is_packed(op_.type(Slot::src0)) && !since(Generation::gfx942));
+    allow(Modifier::op_sel, selects);
+    allow(Modifier::op_sel_hi, selects);
+    allow(Modifier::clamp, !traits_.no_clamp);
+    allow(Modifier::neg_lo, !traits_.mix && !traits_.no_source_modifiers);
+    allow(Modifier::neg_hi, !traits_.mix && !traits_.no_source_modifiers);
   }
 
   void allow_sdwa_modifiers() {
     allow(Modifier::clamp, op_.has(Slot::dst) || (op_.has(Slot::sdst) && !since(Generation::gfx9)));
     allow(Modifier::omod, since(Generation::gfx9) && is_float(op_.type(Slot::dst)));
-    allow(Modifier::dst_sel, op_.has(Slot::dst));
-    allow(Modifier::dst_unused, op_.has(Slot::dst));
+    allow(Modifier::dst_sel, op_.has(Slot::dst) && !traits_.whole_dst);
+    allow(Modifier::dst_unused, op_.has(Slot::dst) && !traits_.whole_dst);
     allow(Modifier::src0_sel, op_.has(Slot::src0));
     allow(Modifier::src1_sel, op_.has(Slot::src1));
   }
@@ -190,22 +213,35 @@ class VariantBuilder {
     allow(Modifier::glc, since(Generation::gfx8) && !is(Action::cache));
   }
 
+  // What a memory instruction loads into or stores from.
+  Accepts data() const { return since(Generation::gfx90a) ? kAnyVector : kVgprOnly; }
+
   void add_data_share() {
-    for (Slot slot : {Slot::dst, Slot::address, Slot::data0, Slot::data1}) add(slot, kVgprOnly);
+    add(Slot::dst, data());
+    add(Slot::address, kVgprOnly);
+    add(Slot::data0, data());
+    add(Slot::data1, data());
     allow(Modifier::offset, !op_.memory.two_address && op_.op != Op::ds_nop);
     allow(Modifier::offset0, op_.memory.two_address);
     allow(Modifier::offset1, op_.memory.two_address);
-    allow(Modifier::gds, !traits_.no_gds);
+    allow(Modifier::gds, since(Generation::gfx90a) ? traits_.gds_only : !traits_.no_gds);
   }
 
-  // Loads of at most a dword can go straight to LDS.
+  // Loads of at most a dword can go straight to LDS, and on gfx950 those of three and four.
   bool can_load_to_lds() const {
-    return is(Action::load) && op_.type(Slot::dst) == Type::b32 && op_.memory.half == Half::none;
+    const bool fits =
+        op_.type(Slot::dst) == Type::b32 || (since(Generation::gfx950) && op_.memory.bytes >= 12);
+    return is(Action::load) && fits && op_.memory.half == Half::none;
   }
 
   void add_vector_memory() {
+    if (target_.has_cache_scopes) variant_.modifiers = {Modifier::sc0, Modifier::sc1};
     if (is(Action::cache)) return;
-    variant_.modifiers = {Modifier::glc, Modifier::slc};
+    const bool is_float_atomic = op_.memory.atomic >= Atomic::fadd;
+    allow(Modifier::glc,
+          !target_.has_cache_scopes && !(is_float_atomic && target_.generation == Generation::gfx908));
+    allow(target_.has_cache_scopes ? Modifier::nt : Modifier::slc);
+    allow(Modifier::scc, target_.generation == Generation::gfx90a && !is_float_atomic);
     if (encoding_ == Encoding::mimg) return add_image();
     if (is_flat(encoding_)) return add_flat();
     add_buffer();
@@ -213,7 +249,7 @@ class VariantBuilder {
 
   void add_buffer() {
     const bool typed = encoding_ == Encoding::mtbuf;
-    add(data_or_dst(), kVgprOnly);
+    add(data_or_dst(), data());
     add(Slot::address, {.vgpr = true, .off = true});
     add(Slot::base, kScalarRegister);
     add(Slot::soffset, kScalarValue);
@@ -223,27 +259,26 @@ class VariantBuilder {
     allow(Modifier::addr64, !since(Generation::gfx8));
     allow(Modifier::offset);
     allow(Modifier::lds, !typed && (can_load_to_lds() || op_.op == Op::buffer_store_lds_dword));
-    allow(Modifier::tfe, !typed && is(Action::load));
+    allow(Modifier::tfe, !typed && is(Action::load) && !since(Generation::gfx90a));
   }
 
   void add_flat() {
     const bool scratch = encoding_ == Encoding::scratch;
-    add(Slot::dst, kVgprOnly);
+    add(Slot::dst, data());
     add(Slot::address, {.vgpr = true, .off = scratch});
-    add(Slot::data0, kVgprOnly);
-    add(Slot::base, {.scalar = true, .m0 = true, .exec = true, .off = true});
+    add(Slot::data0, data());
+    add(Slot::base, {.scalar = true, .m0 = true, .exec = scratch, .off = true});
     allow(Modifier::offset, since(Generation::gfx9));
-    allow(Modifier::lds, encoding_ != Encoding::flat && can_load_to_lds());
+    allow(Modifier::lds, encoding_ != Encoding::flat && can_load_to_lds() && !since(Generation::gfx942));
   }
 
   void add_image() {
-    add(data_or_dst(), kVgprOnly);
+    add(data_or_dst(), data());
     add(Slot::address, kVgprOnly);
     add(Slot::base, kScalarRegister);
     add(Slot::sampler, kScalarRegister);
-    for (Modifier modifier : {Modifier::dmask, Modifier::unorm, Modifier::tfe, Modifier::lwe, Modifier::da}) {
-      allow(modifier);
-    }
+    for (Modifier modifier : {Modifier::dmask, Modifier::unorm, Modifier::lwe, Modifier::da}) allow(modifier);
+    allow(Modifier::tfe, !since(Generation::gfx90a));
     allow(since(Generation::gfx9) ? Modifier::a16 : Modifier::r128);
     allow(Modifier::d16,
           since(Generation::gfx8) && !op_.image.packed && !is(Action::atomic) && !is(Action::special));
@@ -262,36 +297,6 @@ class VariantBuilder {
   Variant variant_;
 };
 
-unsigned image_data_dwords(const Target& target, const Instruction& instruction, Action action) {
-  unsigned dwords = action == Action::gather ? 4 : std::max(1, std::popcount(instruction.dmask));
-  if (instruction.d16 && !target.has(Feature::unpacked_d16)) dwords = (dwords + 1) / 2;
-  return dwords + instruction.tfe;
-}
-
-unsigned data_dwords(const Target& target, const Instruction& instruction, Slot slot) {
-  const Operation& op = operation(instruction.op);
-  const Memory& memory = op.memory;
-  const bool result_of_atomic = slot == Slot::dst && memory.action == Action::atomic;
-  if (instruction.lds || (result_of_atomic && !instruction.glc && !memory.returns)) return 0;
-  if (op.family == Encoding::mimg) {
-    const unsigned dwords = image_data_dwords(target, instruction, memory.action);
-    const bool halved = result_of_atomic && op.type(Slot::data0) != op.type(Slot::dst);
-    return halved ? (dwords + 1 + instruction.tfe) / 2 : dwords;
-  }
-  const bool unpacked = memory.components != 0 && target.has(Feature::unpacked_d16);
-  return (unpacked ? memory.components : dwords_of(op.type(slot))) + instruction.tfe;
-}
-
-unsigned address_dwords(const Instruction& instruction) {
-  switch (instruction.encoding) {
-    case Encoding::mubuf:
-    case Encoding::mtbuf: return instruction.addr64 ? 2 : instruction.idxen + instruction.offen;
-    case Encoding::global: return instruction.base ? 1 : 2;
-    case Encoding::scratch: return instruction.base ? 0 : 1;
-    default: return dwords_of(operation(instruction.op).type(Slot::address));
-  }
-}
-
 }  // namespace
 
 bool has_encoding(const Target& target, const Operation& operation, Encoding encoding) {
@@ -301,12 +306,14 @@ bool has_encoding(const Target& target, const Operation& operation, Encoding enc
   if (!is_short_vector(own) || operation.traits.e32_only) return false;
   const bool since_gfx8 = target.generation >= Generation::gfx8;
   if (encoding == Encoding::vop3) return own != Encoding::vintrp || since_gfx8;
-  if (!since_gfx8 || own == Encoding::vintrp || operation.traits.no_extensions || operation.reads.m0 ||
-      has_wide_operand(operation)) {
+  if (!since_gfx8 || own == Encoding::vintrp || operation.traits.no_extensions || operation.reads.m0)
     return false;
+  if (encoding == Encoding::sdwa) {
+    if (has_wide_operand(operation)) return operation.traits.whole_dst;
+    return !operation.reads.dst || target.generation == Generation::gfx8 || operation.op == Op::v_pk_fmac_f16;
   }
-  if (encoding == Encoding::sdwa) return !operation.reads.dst || target.generation == Generation::gfx8;
-  return encoding == Encoding::dpp && own != Encoding::vopc;
+  return encoding == Encoding::dpp && own != Encoding::vopc &&
+         (!has_wide_operand(operation) || target.generation >= Generation::gfx90a);
 }
 
 Variant make_variant(const Target& target, const Operation& operation, Encoding encoding) {
@@ -318,17 +325,9 @@ Instruction blank_instruction(const Variant& variant) {
   instruction.op = variant.operation->op;
   instruction.encoding = variant.encoding;
   if (variant.encoding == Encoding::mtbuf) instruction.data_format = 1;
-  if (variant.encoding == Encoding::vop3p && !variant.operation->traits.mix) instruction.op_sel_hi = 7;
+  if (has_high_sources(*variant.operation)) instruction.op_sel_hi = 7;
+  instruction.lds = variant.operation->traits.to_lds;
   return instruction;
-}
-
-unsigned operand_dwords(const Target& target, const Instruction& instruction, Slot slot) {
-  const Operation& op = operation(instruction.op);
-  if (op.memory.action != Action::none && op.has(slot)) {
-    if (slot == Slot::dst || slot == Slot::data0) return data_dwords(target, instruction, slot);
-    if (slot == Slot::address) return address_dwords(instruction);
-  }
-  return dwords_of(op.type(slot));
 }
 
 }  // namespace gcn::isa

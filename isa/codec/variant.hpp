@@ -15,6 +15,7 @@ namespace gcn::isa {
 // What an operand may be.
 struct Accepts {
   bool vgpr : 1 = false;
+  bool agpr : 1 = false;
   bool scalar : 1 = false;  // Any scalar register but M0 and EXEC.
   bool m0 : 1 = false;
   bool exec : 1 = false;
@@ -50,7 +51,7 @@ struct Variant {
   Encoding encoding = Encoding::none;
   uint16_t opcode = 0;
   uint8_t parameter_count = 0;
-  std::array<Parameter, 5> parameter_storage;
+  std::array<Parameter, 6> parameter_storage;
   ModifierSet modifiers;
   std::string_view suffix;  // What LLVM prints after the mnemonic: "_e32", "_sdwa", or nothing.
 
@@ -74,6 +75,17 @@ constexpr unsigned scalar_offset_unit(const Target& target) {
 
 constexpr unsigned source_count(const Operation& operation) {
   return operation.has(Slot::src0) + operation.has(Slot::src1) + operation.has(Slot::src2);
+}
+// How many entries op_sel and its kin have, apart from one for the destination.
+constexpr unsigned selected_source_count(const Operation& operation) {
+  return operation.traits.byte_dst || operation.matrix ? 3 : source_count(operation);
+}
+// In these, op_sel_hi is all ones unless it is written.
+constexpr bool has_high_sources(const Operation& operation) {
+  return operation.family == Encoding::vop3p && !operation.traits.mix && !operation.matrix;
+}
+constexpr bool has_wide_operand(const Operation& operation) {
+  return dwords_of(operation.type(Slot::dst)) > 1 || dwords_of(operation.type(Slot::src0)) > 1;
 }
 constexpr bool immediate_is_source(const Operation& operation) {
   return operation.immediate == Immediate::signed_source || operation.immediate == Immediate::unsigned_source;

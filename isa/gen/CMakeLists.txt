@@ -3,7 +3,7 @@ target_link_libraries(gcn_isa_gen PRIVATE fmt::fmt)
 target_compile_options(gcn_isa_gen PRIVATE -O0) # Everything else waits for it.
 set_target_properties(gcn_isa_gen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-set(tables scalar.isa vector.isa compare.isa lds.isa memory.isa image.isa)
+set(tables scalar.isa vector.isa cdna.isa matrix.isa compare.isa lds.isa memory.isa image.isa)
 list(TRANSFORM tables PREPEND ${PROJECT_SOURCE_DIR}/isa/spec/ OUTPUT_VARIABLE table_paths)
 add_custom_command(
   OUTPUT op.hpp operations.inc

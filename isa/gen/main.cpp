@@ -29,7 +29,15 @@ const std::map<std::string, std::string> kMeanings = {
     {"bytes", "memory.bytes = {0}"},
     {"components", "memory.components = {0}"},
     {"half", "memory.half = Half::{0}"},
+    {"transposes", "memory.transposed_bits = {0}"},
     {"depth_compare", "image.compare = true"},
+
+    {"size", "matrix.size = {0}"},
+    {"depth", "matrix.depth = {0}"},
+    {"blocks", "matrix.blocks = {0}"},
+    {"a", "matrix.a = Element::{0}"},
+    {"b", "matrix.b = Element::{0}"},
+    {"sparse", "matrix.sparse = true"},
 };
 const std::vector<std::string> kActions = {"load", "store", "sample", "gather", "cache", "special"};
 const std::vector<std::string> kMemoryFlags = {"is_signed", "returns", "two_address", "stride64",
@@ -54,12 +62,19 @@ std::string flag_meaning(const std::string& word) {
   return (contains(kImageFlags, word) ? "image." : "traits.") + word + " = true";
 }
 
+size_t generation_index(const std::string& name) {
+  const auto* found = std::find(kGenerations.begin(), kGenerations.end(), name);
+  if (found == kGenerations.end()) throw InputError("there is no generation gfx" + name);
+  return found - kGenerations.begin();
+}
+
 // `name@gfx6-7` or `name@gfx8`.
 std::string spelling_statements(std::string_view statement, const std::string& value) {
   const auto [mnemonic, generations] = cut(value, '@');
+  const auto [first, last] = cut(generations.substr(3), '-');
   std::string out;
-  for (char digit = generations.at(3); digit <= generations.back(); ++digit) {
-    out += "  row->" + fmt::format(fmt::runtime(statement), digit - '6', mnemonic) + ";\n";
+  for (size_t i = generation_index(first); i <= generation_index(last.empty() ? first : last); ++i) {
+    out += "  row->" + fmt::format(fmt::runtime(statement), i, mnemonic) + ";\n";
   }
   return out;
 }

@@ -28,8 +28,13 @@ Opcode parse_opcode(const std::string& word) {
   return {word.substr(0, colon), parse_opcode(word.substr(colon + 1)).number};
 }
 
-auto parse_opcodes(const std::vector<std::string>& words) {
+// Four for GCN, a semicolon, and four for CDNA. Without the first GCN lacks it; without the rest CDNA is as
+// gfx9.
+auto parse_opcodes(std::vector<std::string> words) {
+  constexpr size_t kPerFamily = 4;
   decltype(Row::opcodes) opcodes;
+  if (!words.empty() && words[0] == ";") words.insert(words.begin(), kPerFamily, "-");
+  if (std::erase(words, ";") == 0) words.insert(words.end(), kPerFamily, "=");
   if (words.size() != opcodes.size()) throw std::invalid_argument("expected an opcode per generation");
   for (size_t i = 0; i < opcodes.size(); ++i) {
     if (words[i] == "-") continue;

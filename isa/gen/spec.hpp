@@ -5,9 +5,14 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gcn::isa::gen {
+
+// As the tables spell them, in the order of isa::Generation.
+inline constexpr std::array<std::string_view, 8> kGenerations = {"6",   "7",   "8",   "9",
+                                                                 "908", "90a", "942", "950"};
 
 struct Opcode {
   std::string encoding;  // Empty for that of the section.
@@ -19,7 +24,7 @@ struct Row {
   std::string family;
   std::string name;
   std::vector<std::string> signature;
-  std::array<std::optional<Opcode>, 4> opcodes;  // By generation.
+  std::array<std::optional<Opcode>, kGenerations.size()> opcodes;  // By generation.
   std::vector<std::string> properties;
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "isa/codec/target.hpp"
 #include "isa/support/bytes.hpp"
 
 namespace gcn::isa {
@@ -23,6 +24,10 @@ inline constexpr DescriptorField kGroupSegmentFixedSize{0, 0, 32};
 inline constexpr DescriptorField kPrivateSegmentFixedSize{4, 0, 32};
 inline constexpr DescriptorField kKernargSize{8, 0, 32};
 
+// COMPUTE_PGM_RSRC3, where the AGPRs share a file with the VGPRs
+inline constexpr DescriptorField kAccumOffsetBlocks{44, 0, 6};
+inline constexpr DescriptorField kTgSplit{44, 16, 1};
+
 // COMPUTE_PGM_RSRC1
 inline constexpr DescriptorField kVgprBlocks{48, 0, 6};
 inline constexpr DescriptorField kSgprBlocks{48, 6, 4};
@@ -36,7 +41,8 @@ inline constexpr DescriptorField kIeeeMode{48, 23, 1};
 inline constexpr DescriptorField kFp16Overflow{48, 26, 1};
 
 // COMPUTE_PGM_RSRC2
-inline constexpr DescriptorField kPrivateSegmentWaveOffset{52, 0, 1};
+inline constexpr DescriptorField kPrivateSegmentWaveOffset{52, 0,
+                                                           1};  // With architected scratch it takes no SGPR.
 inline constexpr DescriptorField kUserSgprCount{52, 1, 5};
 inline constexpr DescriptorField kWorkgroupIdX{52, 7, 1};
 inline constexpr DescriptorField kWorkgroupIdY{52, 8, 1};
@@ -54,6 +60,9 @@ inline constexpr DescriptorField kDispatchId{56, 4, 1};
 inline constexpr DescriptorField kFlatScratchInit{56, 5, 1};
 inline constexpr DescriptorField kPrivateSegmentSize{56, 6, 1};
 inline constexpr DescriptorField kUsesDynamicStack{56, 11, 1};
+// The arguments that follow the other user SGPRs, in dwords.
+inline constexpr DescriptorField kPreloadLength{56, 16, 7};
+inline constexpr DescriptorField kPreloadOffset{56, 23, 9};
 }  // namespace kd
 
 // descriptor.get(kd::kUserSgprCount)
@@ -61,7 +70,7 @@ struct KernelDescriptor {
   static constexpr unsigned kSize = 64;
   static constexpr unsigned kEntryOffsetByte = 16;
   static constexpr unsigned kEntryAlignment = 256;
-  static constexpr unsigned kVgprsPerBlock = 4;
+  static constexpr unsigned kAccumOffsetStep = 4;
   static constexpr unsigned kSgprsPerBlock = 8;
 
   std::array<uint8_t, kSize> bytes{};
@@ -87,11 +96,17 @@ struct KernelDescriptor {
   // From the descriptor's own address to the first instruction.
   int64_t entry_offset() const { return load_bytes<int64_t>(&bytes[kEntryOffsetByte]); }
 
-  unsigned vgpr_count() const { return (get(kd::kVgprBlocks) + 1) * kVgprsPerBlock; }
+  // With the AGPRs, where they share the file.
+  unsigned vgpr_count(const Target& target) const { return (get(kd::kVgprBlocks) + 1) * target.vgpr_granule; }
+  // How many of those are VGPRs.
+  unsigned accum_offset() const { return (get(kd::kAccumOffsetBlocks) + 1) * kAccumOffsetStep; }
+  void set_accum_offset(unsigned vgprs) {
+    set(kd::kAccumOffsetBlocks, vgprs == 0 ? 0 : (vgprs - 1) / kAccumOffsetStep);
+  }
   // With VCC and the other extras, before rounding to the chip's granule.
   unsigned sgpr_count() const { return (get(kd::kSgprBlocks) + 1) * kSgprsPerBlock; }
-  void set_register_counts(unsigned vgprs, unsigned sgprs) {
-    set(kd::kVgprBlocks, vgprs == 0 ? 0 : (vgprs - 1) / kVgprsPerBlock);
+  void set_register_counts(const Target& target, unsigned vgprs, unsigned sgprs) {
+    set(kd::kVgprBlocks, vgprs == 0 ? 0 : (vgprs - 1) / target.vgpr_granule);
     set(kd::kSgprBlocks, sgprs == 0 ? 0 : (sgprs - 1) / kSgprsPerBlock);
   }
 
@@ -99,7 +114,8 @@ struct KernelDescriptor {
   unsigned enabled_user_sgprs() const {
     const unsigned pairs = get(kd::kDispatchPtr) + get(kd::kQueuePtr) + get(kd::kKernargSegmentPtr) +
                            get(kd::kDispatchId) + get(kd::kFlatScratchInit);
-    return 4 * get(kd::kPrivateSegmentBuffer) + 2 * pairs + get(kd::kPrivateSegmentSize);
+    return 4 * get(kd::kPrivateSegmentBuffer) + 2 * pairs + get(kd::kPrivateSegmentSize) +
+           get(kd::kPreloadLength);
   }
 
   bool operator==(const KernelDescriptor&) const = default;

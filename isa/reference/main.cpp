@@ -20,10 +20,10 @@ Made from the tables in `isa/spec` by `cmake --build build --target update_instr
 
 - **Operands** are in written order, each with its type, for the shortest encoding on the newest chip that has
   the instruction. Modifiers widen or drop some memory operands. `mask` has one bit per lane.
-- **gfx6** to **gfx9** give the opcode in hexadecimal, with the encoding or the mnemonic where it differs.
+- **gfx6** to **gfx950** give the opcode in hexadecimal, with the encoding or the mnemonic where it differs.
 - **Also** lists the longer encodings. **Modifiers** are those of VOP3 where there is that form.
 - **Notes** give what is used without being named, and the `s_waitcnt` counters that are raised. All vector
-  instructions but `v_readlane_b32` and `v_writelane_b32` read EXEC. DS instructions read M0 up to gfx8.
+  instructions but `v_readlane_b32`, `v_writelane_b32` and the matrix products read EXEC. DS instructions read M0 up to gfx8.
 )";
 
 struct Section {
@@ -41,7 +41,7 @@ constexpr Section kSections[] = {
     {Encoding::vop1, "Vector, one source"},
     {Encoding::vop2, "Vector, two sources"},
     {Encoding::vop3, "Vector, long encoding only"},
-    {Encoding::vop3p, "Vector, packed and mixed precision"},
+    {Encoding::vop3p, "Vector: packed, mixed precision and matrix"},
     {Encoding::vopc, "Vector compares"},
     {Encoding::vintrp, "Interpolation"},
     {Encoding::ds, "Local and global data share"},
@@ -68,11 +68,16 @@ std::vector<const Target*> targets_with(const Operation& op) {
   return targets;
 }
 
-std::string operands_cell(const Variant& variant) {
+std::string operands_cell(const Target& target, const Variant& variant) {
   Words operands;
   for (const Parameter& parameter : variant.parameters()) {
     operands.emplace_back(name_of(variant, parameter));
     if (parameter.kind != Parameter::Kind::operand || parameter.accepts.vcc) continue;
+    if (variant.operation->matrix) {
+      operands.back() +=
+          fmt::format(":b{}", 32 * operand_dwords(target, blank_instruction(variant), parameter.slot));
+      continue;
+    }
     operands.back() += fmt::format(":{}", name_of(variant.operation->type(parameter.slot)));
   }
   return joined(operands);
@@ -92,7 +97,7 @@ std::string longer_encodings_cell(const Operation& op) {
     const auto has_it = [&](const Target* target) { return has_encoding(*target, op, encoding); };
     if (encoding == op.family || std::none_of(targets.begin(), targets.end(), has_it)) continue;
     names.emplace_back(name_of(encoding));
-    if (!has_it(targets.back())) names.back() += " (gfx8)";
+    if (!has_it(targets.back())) names.back() += " (not on the newest)";
   }
   return joined(names);
 }
@@ -116,10 +121,12 @@ std::string notes_cell(const Operation& op) {
   if (op.counters.vm) notes.emplace_back("vmcnt");
   if (op.counters.lgkm) notes.emplace_back("lgkmcnt");
   if (op.counters.exp) notes.emplace_back("expcnt");
+  Words generations;
   for (size_t i = 0; i < kGenerationCount; ++i) {
-    if (!(op.alias_generations >> i & 1)) continue;
-    notes.push_back(fmt::format("VOP3 is also `{}` on {}", op.alias, name_of(static_cast<Generation>(i))));
+    if (op.alias_generations >> i & 1) generations.emplace_back(name_of(static_cast<Generation>(i)));
   }
+  if (!generations.empty())
+    notes.push_back(fmt::format("the long form is also `{}` on {}", op.alias, joined(generations)));
   if (op.feature != Feature::none) {
     Words chips;
     for (const Target* target : targets_with(op)) chips.emplace_back(target->name);
@@ -132,7 +139,7 @@ Words cells_of(const Operation& op) {
   const InstructionSet& set = InstructionSet::of(*targets_with(op).back());
   const Variant& shortest = set.variants(op.op).front();
   const Variant* long_form = set.find(op.op, Encoding::vop3);
-  Words cells = {fmt::format("`{}`", op.name), operands_cell(shortest)};
+  Words cells = {fmt::format("`{}`", op.name), operands_cell(*targets_with(op).back(), shortest)};
   for (const Form& form : op.forms) cells.push_back(opcode_cell(op, form));
   cells.insert(cells.end(), {longer_encodings_cell(op), modifier_synopsis(long_form ? *long_form : shortest),
                              notes_cell(op)});
@@ -155,8 +162,8 @@ std::string table_of(std::vector<Words> rows) {
 std::string reference_page() {
   std::string page(kIntroduction);
   for (const Section& section : kSections) {
-    std::vector<Words> rows = {
-        {"Instruction", "Operands", "gfx6", "gfx7", "gfx8", "gfx9", "Also", "Modifiers", "Notes"}};
+    std::vector<Words> rows = {{"Instruction", "Operands", "gfx6", "gfx7", "gfx8", "gfx9", "gfx908", "gfx90a",
+                                "gfx942", "gfx950", "Also", "Modifiers", "Notes"}};
     for (const Operation& op : all_operations()) {
       if (op.family == section.family) rows.push_back(cells_of(op));
     }

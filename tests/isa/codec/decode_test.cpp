@@ -95,7 +95,7 @@ TEST_CASE("targets are found by gfx name, chip name and ELF flags") {
   CHECK(isa::find_target("gfx1030") == nullptr);
   for (const isa::Target& target : isa::all_targets()) {
     constexpr size_t kFlagsOffset = 48;
-    const std::string object = run_process({"llvm-mc-19", "-triple=amdgcn-amd-amdhsa",
+    const std::string object = run_process({"llvm-mc-22", "-triple=amdgcn-amd-amdhsa",
                                             fmt::format("-mcpu={}", target.name), "-filetype=obj"})
                                    .out;
     CHECK(isa::find_target_by_elf_flags(static_cast<uint8_t>(object.at(kFlagsOffset))) == &target);

@@ -7,15 +7,12 @@
 
 #include "isa/codec/codec.hpp"
 #include "isa/support/text.hpp"
+#include "tests/isa/codec/differences.hpp"
 #include "tests/isa/codec/statements.hpp"
 #include "tests/isa/codec/verdicts.hpp"
 
 namespace gcn::test {
 namespace {
-
-std::string outcome_of(const Verdict& verdict) {
-  return verdict.error.empty() ? verdict.encoding : verdict.error;
-}
 
 // llvm-mc shows a branch to a label as a fixup, even where gcnas knows the distance.
 bool agree(const Verdict& ours, const Verdict& theirs) {
@@ -25,28 +22,6 @@ bool agree(const Verdict& ours, const Verdict& theirs) {
 
 std::string describe(const std::string& line, const Verdict& ours, const Verdict& theirs) {
   return fmt::format("{}  <=>  gcnas: {}  <=>  llvm-mc: {}\n", line, outcome_of(ours), outcome_of(theirs));
-}
-
-// The differences that docs/assembler.md lists.
-bool is_documented(const isa::Target& target, const std::string& line, const Verdict& ours,
-                   const Verdict& theirs) {
-  const auto holds = [](const std::string& text, const char* part) {
-    return text.find(part) != std::string::npos;
-  };
-  if (holds(ours.error, "is a read-only value")) return true;
-  if (line.starts_with("s_setreg_imm32_b32") && theirs.error.empty()) {
-    return holds(line, ".") || holds(line, "e-") || holds(line, "1e") || holds(ours.error, "does not fit");
-  }
-  if (holds(ours.error, "has no abs") || holds(line, "nogds")) return theirs.error.empty();
-  if (holds(ours.error, "SDWA has no room for a literal")) return theirs.error.empty() && holds(line, "16");
-  if (line.starts_with("v_ldexp_f16") && theirs.error.empty()) {
-    return holds(ours.error, "does not fit") || holds(ours.error, "has no room for a literal") ||
-           holds(ours.error, "for f16");
-  }
-  if (!ours.error.empty()) return theirs.encoding.starts_with("A,A,") && holds(ours.error, "is not defined");
-  if (holds(theirs.error, "scc modifier")) return true;
-  if (line.starts_with("v_cmp") && !holds(line, " vcc,")) return theirs.error == "not a valid operand.";
-  return holds(line, "_co_u32") && target.generation < isa::Generation::gfx8 && !theirs.error.empty();
 }
 
 }  // namespace
@@ -103,7 +78,7 @@ TEST_CASE("random statements get llvm-mc's verdict and bytes") {
     size_t accepted = 0;
     for (size_t i = 0; i < lines.size(); ++i) {
       accepted += theirs[i].error.empty();
-      if (agree(ours[i], theirs[i]) || is_documented(*target, lines[i], ours[i], theirs[i])) continue;
+      if (agree(ours[i], theirs[i]) || is_documented(lines[i], ours[i], theirs[i])) continue;
       differences += describe(lines[i], ours[i], theirs[i]);
     }
     expect_none(*target, differences);

@@ -34,16 +34,17 @@ TEST_CASE("errors about mnemonics name the chips and the right spelling") {
                      {"v_fmac_f32 v1, v2, v3", "exists on gfx906"},
                      {"v_movrels_b32 v1, v2", "exists on gfx6, gfx7 and gfx8"},
                      {"ds_load_b32 v1, v2",
-                      "came with gfx11, and gcnas knows gfx6 to gfx906; did you mean 'ds_read_b32'?"},
+                      "came with gfx11, and gcnas knows gfx6 to gfx950; did you mean 'ds_read_b32'?"},
                      {"v_mac_f32_sdwa v1, v2, v3", "only on gfx8"},
                  });
-  check_messages("gfx701", &Verdict::error,
-                 {
-                     {"v_mov_b32_dpp v1, v2 row_shl:1", "only on gfx8 and gfx9"},
-                     {"v_add_u32 v1, vcc, v2, v3", "gfx7 calls it 'v_add_i32'"},
-                     {"global_load_dword v1, v[2:3], off", "exists on gfx9"},
-                     {"flat_load_dword v1, v[2:3] offset:4", "takes 'offset' on gfx9, but not on gfx701"},
-                 });
+  check_messages(
+      "gfx701", &Verdict::error,
+      {
+          {"v_mov_b32_dpp v1, v2 row_shl:1", "only on gfx8 and later"},
+          {"v_add_u32 v1, vcc, v2, v3", "gfx7 calls it 'v_add_i32'"},
+          {"global_load_dword v1, v[2:3], off", "exists on gfx9"},
+          {"flat_load_dword v1, v[2:3] offset:4", "takes 'offset' on gfx9 and later, but not on gfx701"},
+      });
 }
 
 TEST_CASE("errors about operands and modifiers name the rule and the fix") {
@@ -81,6 +82,27 @@ TEST_CASE("errors about operands and modifiers name the rule and the fix") {
           {"\u00a0s_endpgm", "type it again in ASCII"},
           {"s_waitcnt vmcnt(16)", "from 0 to 15"},
       });
+}
+
+TEST_CASE("errors about CDNA teach its rules and its new names") {
+  check_messages(
+      "gfx942", &Verdict::error,
+      {
+          {"v_add_f64 v[1:2], v[4:5], v[6:7]", "must start at an even register, as v[0:1] does"},
+          {"v_add_f32 v1, a2, v3", "v_accvgpr_read_b32 copies an AGPR to a VGPR"},
+          {"v_mac_f32 v1, v2, v3", "use the fused 'v_fmac_f32'"},
+          {"global_load_dword v1, v[2:3], off glc", "'sc1' is the one that reaches other compute units"},
+          {"global_atomic_add v1, v[2:3], v4, off", "add sc0"},
+          {"ds_write2_b32 v1, a2, v3", "all be VGPRs or all be AGPRs"},
+          {"v_mfma_f32_32x32x2_f32 a[0:15], v0, v1, a[2:17]", "wholly apart"},
+          {"v_mfma_f32_32x32x2_f32 a[0:3], v0, v1, 0", "must be 16 registers"},
+          {"v_mov_b64 v[0:1], v[2:3] row_shl:1", "the only DPP control is row_newbcast"},
+          {"v_bitop3_b32 v0, v1, v2, v3", "exists on gfx950"},
+      });
+  check_messages("gfx90a", &Verdict::error,
+                 {{"v_mfma_f32_32x32x2_f32 a[0:15], v0, v1, 0", "gfx90a calls it 'v_mfma_f32_32x32x2f32'"}});
+  check_messages("gfx908", &Verdict::error,
+                 {{"v_mfma_f32_4x4x1f32 v[0:3], v0, v1, v[0:3]", "must be an AGPR"}});
 }
 
 TEST_CASE("surprising results get a warning") {

@@ -9,15 +9,17 @@
 
 #include "isa/codec/instruction_set.hpp"
 #include "isa/codec/register_use.hpp"
+#include "tests/isa/codec/differences.hpp"
 #include "tests/isa/codec/verdicts.hpp"
 
 namespace gcn::test {
 namespace {
 
 // Uniform bits are rarely an instruction, so start from one and flip about a quarter of its bits or fewer.
-std::array<uint32_t, 2> random_words(const isa::Target& target, std::mt19937& random) {
+std::array<uint32_t, isa::kMostInstructionWords> random_words(const isa::Target& target,
+                                                              std::mt19937& random) {
   const std::span<const isa::Variant> variants = isa::InstructionSet::of(target).variants();
-  std::array<uint32_t, 2> words =
+  std::array<uint32_t, isa::kMostInstructionWords> words =
       isa::encode(target, isa::blank_instruction(variants[random() % variants.size()])).storage;
   for (uint32_t& word : words) {
     uint32_t flips = random();
@@ -30,7 +32,7 @@ std::array<uint32_t, 2> random_words(const isa::Target& target, std::mt19937& ra
 bool stays_within_register_files(const isa::RegisterList& ranges) {
   return std::all_of(ranges.begin(), ranges.end(), [](const isa::RegisterRange& range) {
     return range.first + range.count <=
-           (range.file == isa::RegisterFile::vector ? isa::kVgprCount : isa::kScalarFileSize);
+           (range.file == isa::RegisterFile::vector ? isa::kVectorFileSize : isa::kScalarFileSize);
   });
 }
 
@@ -43,7 +45,7 @@ TEST_CASE("random words survive decoding, printing and assembling") {
     std::vector<std::string> encodings;
     std::string differences;
     while (lines.size() < random_case_count(4000)) {
-      const std::array<uint32_t, 2> words = random_words(*target, random);
+      const std::array<uint32_t, isa::kMostInstructionWords> words = random_words(*target, random);
       const std::optional<isa::Instruction> instruction = isa::decode(*target, words);
       if (!instruction) continue;
       const std::string text = isa::to_string(*target, *instruction);
@@ -54,12 +56,14 @@ TEST_CASE("random words survive decoding, printing and assembling") {
       lines.push_back(text);
       encodings.push_back(encoding_of(std::span(words).first(instruction->size / 4)));
     }
-    for (const auto& verdicts : {gcnas_verdicts(*target, lines), llvm_verdicts(*target, lines)}) {
-      for (size_t i = 0; i < lines.size(); ++i) {
-        if (verdicts[i].encoding == encodings[i]) continue;
-        differences += fmt::format("{}  <=>  {}  <=>  {}{}\n", lines[i], encodings[i], verdicts[i].encoding,
-                                   verdicts[i].error);
-      }
+    const std::vector<Verdict> ours = gcnas_verdicts(*target, lines);
+    const std::vector<Verdict> theirs = llvm_verdicts(*target, lines);
+    for (size_t i = 0; i < lines.size(); ++i) {
+      const bool llvm_agrees =
+          theirs[i].encoding == encodings[i] || is_documented(lines[i], ours[i], theirs[i]);
+      if (ours[i].encoding == encodings[i] && llvm_agrees) continue;
+      differences += fmt::format("{}  <=>  {}  <=>  gcnas: {}  <=>  llvm-mc: {}\n", lines[i], encodings[i],
+                                 outcome_of(ours[i]), outcome_of(theirs[i]));
     }
     expect_none(*target, differences);
   }

@@ -47,7 +47,7 @@ std::string register_range(std::string_view file, unsigned first, unsigned count
 // Sets the modifiers that a variant cannot do without.
 std::string required_modifiers(const isa::Variant& variant, isa::Instruction& instruction) {
   const isa::Operation& op = *variant.operation;
-  if (variant.encoding == Encoding::dpp) return " row_shl:1";
+  if (variant.encoding == Encoding::dpp) return isa::has_wide_operand(op) ? " row_newbcast:1" : " row_shl:1";
   if (op.traits.gds_only) return " gds";
   if (op.op == isa::Op::buffer_store_lds_dword) return " lds";
   if (variant.encoding != Encoding::mimg) return "";
@@ -66,6 +66,7 @@ std::string plain_parameter(const isa::Parameter& parameter, unsigned first, uns
   const isa::Accepts accepts = parameter.accepts;
   if (dwords == 0 || (accepts.off && parameter.slot == isa::Slot::base)) return "off";
   if (accepts.vcc) return "vcc";
+  if (accepts.agpr) return register_range("a", 2 * first, dwords);
   if (accepts.vgpr) return register_range("v", first, dwords);
   if (accepts.inline_constant && parameter.slot == isa::Slot::src1) return "2";
   return accepts.scalar ? register_range("s", first, dwords) : "0x1234";
@@ -98,7 +99,8 @@ RandomStatements::RandomStatements(const isa::Target& target, unsigned seed)
     : target_(target), random_(seed) {
   std::map<std::pair<Encoding, Encoding>, std::vector<const isa::Variant*>> groups;
   for (const isa::Variant& variant : isa::InstructionSet::of(target).variants()) {
-    groups[{variant.operation->family, variant.encoding}].push_back(&variant);
+    groups[{variant.operation->matrix ? Encoding::none : variant.operation->family, variant.encoding}]
+        .push_back(&variant);
   }
   for (const auto& [key, variants] : groups) by_encoding_.push_back(variants);
 }
@@ -106,6 +108,7 @@ RandomStatements::RandomStatements(const isa::Target& target, unsigned seed)
 std::string RandomStatements::next() {
   const std::vector<const isa::Variant*>& group = by_encoding_[below(by_encoding_.size())];
   const isa::Variant& variant = *group[below(group.size())];
+  prefers_agprs_ = chance(50);
   isa::Instruction instruction = isa::blank_instruction(variant);
   const std::vector<std::string> tail = modifiers(variant, instruction);
   if (isa::is_flat(variant.encoding) && variant.operation->has(isa::Slot::base) && chance(50)) {
@@ -132,6 +135,7 @@ std::string RandomStatements::mnemonic(const isa::Variant& variant) {
   const isa::Operation& op = *variant.operation;
   std::string_view stem = op.form(target_).mnemonic;
   if (chance(3)) stem = op.name;
+  if (chance(5) && !op.alias.empty()) stem = op.alias;
   if (chance(2)) stem = isa::all_operations()[(static_cast<size_t>(op.op) + 1) % isa::kOpCount].name;
   if (chance(4)) return std::string(stem) + pick("_e32;_e64;_sdwa;_dpp");
   return fmt::format("{}{}", stem, chance(50) ? forcing_suffix(variant) : "");
@@ -164,6 +168,7 @@ std::string RandomStatements::fitting_operand(isa::Accepts accepts, unsigned dwo
   if (accepts.vcc) return "vcc";
   if (accepts.off && chance(10)) return "off";
   if (accepts.inline_constant && chance(30)) return pick(chance(50) ? kInlineConstants : kOtherNumbers);
+  if (accepts.agpr && (!accepts.vgpr || prefers_agprs_ == chance(90))) return "a" + vgprs(dwords).substr(1);
   if (accepts.vgpr && (!accepts.scalar || chance(60))) return vgprs(dwords);
   return accepts.scalar ? scalars(dwords) : pick(kOtherNumbers);
 }
@@ -188,7 +193,8 @@ std::string RandomStatements::with_source_modifier(const std::string& operand, i
 }
 
 std::string RandomStatements::vgprs(unsigned dwords) {
-  return register_range("v", chance(5) ? 257 - dwords - below(4) : below(chance(50) ? 8 : 240), dwords);
+  const unsigned first = chance(5) ? 257 - dwords - below(4) : below(chance(50) ? 8 : 240);
+  return register_range("v", target_.aligns_vgpr_tuples && chance(95) ? first & ~1u : first, dwords);
 }
 
 std::string RandomStatements::scalars(unsigned dwords) {
@@ -269,6 +275,7 @@ std::string RandomStatements::modifier(Modifier modifier, isa::Instruction& inst
       return fmt::format("dmask:{}", instruction.dmask + 16 * chance(2));
     case Modifier::op_sel:
     case Modifier::op_sel_hi:
+    case Modifier::neg:
     case Modifier::neg_lo:
     case Modifier::neg_hi: return name + ":" + bit_list();
     case Modifier::omod: return pick("mul:2;mul:4;div:2;mul:2;mul:4;div:2;mul:1;div:1;mul:3;div:4");
@@ -281,7 +288,13 @@ std::string RandomStatements::modifier(Modifier modifier, isa::Instruction& inst
       return pick(
           "quad_perm:[0,1,2,3];quad_perm:[3,3,0,1];row_shl:1;row_shl:15;row_shr:7;row_ror:15;wave_shl:1;"
           "wave_rol:1;wave_shr:1;wave_ror:1;row_mirror;row_half_mirror;row_bcast:15;row_bcast:31;"
-          "quad_perm:[0,1,2,4];row_shl:0;row_shr:16;wave_shl:2;row_bcast:16;row_share:1");
+          "quad_perm:[0,1,2,4];row_shl:0;row_shr:16;wave_shl:2;row_bcast:16;row_share:1;"
+          "row_newbcast:0;row_newbcast:1;row_newbcast:7;row_newbcast:15;row_newbcast:16");
+    case Modifier::cbsz:
+    case Modifier::blgp:
+      isa::set_value(instruction, modifier, below(9));
+      return fmt::format("{}:{}", name, isa::value_of(instruction, modifier));
+    case Modifier::fi:
     case Modifier::bound_ctrl: return name + ":" + pick("0;1;0;1;2");
     default: return name + ":" + (chance(70) ? std::to_string(below(16)) : pick(kFieldValues));
   }
@@ -296,8 +309,9 @@ std::string RandomStatements::bit_list() {
 std::string RandomStatements::swizzle() {
   const std::string size = pick("1;2;4;8;16;32;64;3;0");
   return "swizzle(" +
-         fmt::format(fmt::runtime(pick("SWAP,{};REVERSE,{};BROADCAST,{},1;BROADCAST,8,{};QUAD_PERM,0,3,{},1;"
-                                       "BITMASK_PERM,\"01pip\";BITMASK_PERM,\"ii10\";FFT,{}")),
+         fmt::format(fmt::runtime(
+                         pick("SWAP,{};REVERSE,{};BROADCAST,{},1;BROADCAST,8,{};QUAD_PERM,0,3,{},1;"
+                              "BITMASK_PERM,\"01pip\";BITMASK_PERM,\"ii10\";FFT,{};ROTATE,1,{};ROTATE,{},5")),
                      size) +
          ")";
 }

@@ -39,6 +39,7 @@ class RandomStatements {
 
   const isa::Target& target_;
   std::mt19937 random_;
+  bool prefers_agprs_ = false;  // In this statement, where it has the choice.
   std::vector<std::vector<const isa::Variant*>> by_encoding_;
 };
 

@@ -77,7 +77,7 @@ std::vector<Verdict> gcnas_verdicts(const isa::Target& target, const std::vector
 
 std::vector<Verdict> llvm_verdicts(const isa::Target& target, const std::vector<std::string>& lines) {
   return verdicts_of(
-      {"llvm-mc-19", "-triple=amdgcn-amd-amdhsa", fmt::format("-mcpu={}", target.name), "-show-encoding"},
+      {"llvm-mc-22", "-triple=amdgcn-amd-amdhsa", fmt::format("-mcpu={}", target.name), "-show-encoding"},
       lines);
 }
 
@@ -88,7 +88,8 @@ std::string encoding_of(std::span<const uint32_t> words) {
 
 std::vector<const isa::Target*> distinct_targets() {
   std::vector<const isa::Target*> targets;
-  for (const char* name : {"gfx600", "gfx701", "gfx803", "gfx810", "gfx900", "gfx906"}) {
+  for (const char* name :
+       {"gfx600", "gfx701", "gfx803", "gfx810", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"}) {
     targets.push_back(isa::find_target(name));
   }
   return targets;
