@@ -30,6 +30,7 @@ LAYERS = {
     "emu/jit/": ["emu/analysis/"],
     "emu/exec/": ["emu/jit/"],
     "emu/compile/": ["isa/object/"],
+    "emu/compile/llvm/": ["emu/compile/"],
     "emu/report/": ["emu/exec/"],
     "emu/runtime/": ["emu/report/", "emu/compile/"],
     "emu/launchfile/": ["emu/runtime/", "asm/"],

@@ -24,7 +24,7 @@ class ArchiveWriter {
  private:
   template <typename T>
   void put(const T& value) {
-    if constexpr (std::is_arithmetic_v<T>) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       append_bytes(bytes_, value);
     } else if constexpr (requires { value.begin(); }) {
       put(uint64_t{value.size()});
@@ -46,6 +46,7 @@ class ArchiveReader {
  public:
   explicit ArchiveReader(std::span<const uint8_t> bytes) : rest_(bytes) {}
   void operator()(auto&... values) { (get(values), ...); }
+  bool at_end() const { return rest_.empty(); }
 
  private:
   std::span<const uint8_t> take(uint64_t count) {
@@ -59,7 +60,7 @@ class ArchiveReader {
   void get(T& value) {
     if constexpr (std::is_same_v<T, bool>) {
       value = take(1)[0] != 0;
-    } else if constexpr (std::is_arithmetic_v<T>) {
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       value = load_bytes<T>(take(sizeof(T)).data());
     } else if constexpr (requires { value.begin(); }) {
       uint64_t count = 0;

@@ -6,26 +6,32 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "emu/compile/compiler.hpp"
+#include "emu/compile/job.hpp"
 
 namespace gcn::emu {
 
+/// 128 bits, in hexadecimal.
+std::string digest_of(std::string_view bytes);
+
+/// Empty if the cache is off.
+std::filesystem::path cache_directory();
+
 class CacheEntry {
  public:
-  /// `key` holds all that decides the result, except for the headers on disk.
-  explicit CacheEntry(std::span<const uint8_t> key);
+  /// `preprocessed` stands for all that the preprocessor read and produced. It is empty for a job that
+  /// never looks outside itself, so the client finds the result of such a job without starting the compiler.
+  explicit CacheEntry(const CompileJob& job, std::string_view preprocessed = {});
 
-  /// Nothing if there is no entry, or if one of its headers has changed, appeared or gone.
+  /// Nothing if there is no entry, or if a tool that made it has been replaced.
   std::optional<CompileResult> load() const;
-  /// Does nothing if a header was edited since this object was made: clang may have read the older text.
-  void store(const CompileResult& result, const std::vector<std::string>& headers) const;
+  /// `tools` are the programs and libraries that made the result.
+  void store(const CompileResult& result, std::span<const std::string> tools) const;
 
  private:
   /// Empty if the cache is off.
   std::filesystem::path path_;
-  std::filesystem::file_time_type started_ = std::filesystem::file_time_type::clock::now();
 };
 
 }  // namespace gcn::emu

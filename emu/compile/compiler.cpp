@@ -3,16 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cstdio>
 
-#include "emu/compile/archive.hpp"
 #include "emu/compile/cache.hpp"
-#include "emu/compile/clang_job.hpp"
+#include "emu/compile/job.hpp"
+#include "emu/compile/toolchain.hpp"
+#include "isa/support/log.hpp"
+#include "isa/support/process.hpp"
+#include "isa/support/text.hpp"
 
 namespace gcn::emu {
 namespace {
 
-// Raise it whenever the same request would give another result, so that older cache entries are not used.
-constexpr uint32_t kRecipeVersion = 13;
 constexpr uint64_t kUnitMagic = 0x31'54'49'4e'55'4e'43'47;     // "GCNUNIT1"
 constexpr uint64_t kLibraryMagic = 0x31'53'42'49'4c'4e'43'47;  // "GCNLIBS1"
 
@@ -25,7 +28,7 @@ struct Unit {
 
 void fields(auto& archive, Unit& unit) { archive(unit.target, unit.bitcode, unit.sources, unit.options); }
 
-std::vector<uint8_t> pack_unit(const Unit& unit, uint64_t magic = kUnitMagic) {
+std::vector<uint8_t> pack_unit(const Unit& unit, uint64_t magic) {
   ArchiveWriter writer;
   writer(magic, unit);
   return writer.bytes();
@@ -51,101 +54,91 @@ std::vector<std::string> shared_options(const std::vector<Unit>& units) {
   return options;
 }
 
-// The units to be linked.
-struct UnitSet {
-  UnitSet(std::span<const std::vector<uint8_t>> packed, const isa::Target& target) {
-    if (packed.empty()) throw InputError("there is nothing to link");
-    for (const std::vector<uint8_t>& bytes : packed) {
-      uint64_t magic = 0;
-      Unit& unit = units.emplace_back();
-      ArchiveReader{bytes}(magic, unit);
-      if (unit.target != target.name) {
-        throw InputError(
-            fmt::format("cannot link code for {} into a program for {}", unit.target, target.name));
-      }
-      sources.insert(sources.end(), unit.sources.begin(), unit.sources.end());
-    }
-    for (const Unit& unit : units) modules.emplace_back(unit.bitcode);
-    options = shared_options(units);
-  }
+CompileJob job_for(const CompileRequest& request, CompileJob::Output output) {
+  CompileJob job{.output = output, .sources = request.headers, .options = request.options};
+  job.sources.insert(job.sources.begin(), request.source);
+  return job;
+}
 
+CompileJob job_for(std::span<const std::vector<uint8_t>> packed, const isa::Target& target,
+                   CompileJob::Output output) {
+  if (packed.empty()) throw InputError("there is nothing to link");
+  CompileJob job{.input = CompileJob::Input::bitcode, .output = output};
   std::vector<Unit> units;
-  std::vector<std::span<const uint8_t>> modules;
-  std::vector<SourceText> sources;
-  std::vector<std::string> options;
-};
-
-std::vector<SourceText> sources_of(const CompileRequest& request) {
-  std::vector<SourceText> sources = request.headers;
-  sources.insert(sources.begin(), request.source);
-  return sources;
-}
-
-// Whether the result may change though no file that clang reads does.
-bool is_volatile(const SourceText& source) {
-  const auto words = {"__DATE__", "__TIME__", "__TIMESTAMP__", "__has_include"};
-  return std::any_of(words.begin(), words.end(),
-                     [&](const char* word) { return source.text.find(word) != std::string::npos; });
-}
-
-// Takes the result from the cache, or has `make` produce it. `inputs` is all that `make` reads.
-CompileResult cached(const std::string& step, const auto& inputs, const std::vector<SourceText>& sources,
-                     const std::vector<std::string>& options, const isa::Target& target, const auto& make) {
-  const Toolchain toolchain = find_toolchain();
-  ArchiveWriter key;
-  key(kRecipeVersion, toolchain.identity(), environment_variable("CPATH"), target.name, step, inputs, sources,
-      options);
-  const CacheEntry entry(key.bytes());
-  if (auto result = entry.load()) return *std::move(result);
-
-  ClangJob job(toolchain, target, options);
-  try {
-    const CompileResult result{CompileResult::Status::ok, make(job), job.log()};
-    if (std::none_of(sources.begin(), sources.end(), is_volatile)) entry.store(result, job.headers());
-    return result;
-  } catch (const ClangJob::Failure& failure) {
-    return {.status = failure.status, .log = job.log()};
+  for (const std::vector<uint8_t>& bytes : packed) {
+    uint64_t magic = 0;
+    Unit& unit = units.emplace_back();
+    ArchiveReader{bytes}(magic, unit);
+    if (unit.target != target.name)
+      throw InputError(fmt::format("cannot link code for {} into a program for {}", unit.target, target.name));
+    job.sources.insert(job.sources.end(), unit.sources.begin(), unit.sources.end());
+    job.modules.push_back(std::move(unit.bitcode));
   }
+  job.options = shared_options(units);
+  return job;
 }
 
-std::string step_name(std::string_view step, GroupFreedom groups) {
-  return fmt::format("{}{}{}", step, groups.large ? " large" : "", groups.partial ? " partial" : "");
+CompileResult run_compiler(const CompileJob& job) {
+  constexpr int kCannotLoad = 127;
+  ArchiveWriter input;
+  input(job);
+  const ProcessResult process =
+      run_process({job.compiler, "--serve"}, {.input = {input.bytes().begin(), input.bytes().end()}});
+  if (process.out.empty()) {
+    if (process.status == kCannotLoad)
+      throw InputError(fmt::format("{}; 'apt install {}' provides it", trim(process.err), kCompilerPackages));
+    return {.log = fmt::format("{}error: LLVM has crashed on this program (status {}); another -O level or "
+                               "target may avoid that\n",
+                               process.err, process.status)};
+  }
+  // Its log, and what options such as -v have printed.
+  std::fwrite(process.err.data(), 1, process.err.size(), stderr);
+  CompileResult result;
+  ArchiveReader{{reinterpret_cast<const uint8_t*>(process.out.data()), process.out.size()}}(result);
+  return result;
 }
 
-constexpr std::span<const std::vector<uint8_t>> kNoUnits;
+CompileResult carry_out(CompileJob& job, const isa::Target& target) {
+  const auto started = std::chrono::steady_clock::now();
+  job.target = target.name;
+  job.compiler = find_compiler();
+  job.device_libraries = find_device_libraries();
+  std::optional<CompileResult> result = CacheEntry(job).load();
+  if (!result) result = run_compiler(job);
+  log_info("the build of {} for {} with '{}' {} in {:.3f} s", job.sources.empty() ? "units" : job.sources[0].name,
+           job.target, fmt::join(job.options, " "), result->ok() ? "ended" : "failed",
+           std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+  return *std::move(result);
+}
+
+CompileResult make_unit(CompileJob job, const isa::Target& target, uint64_t magic) {
+  CompileResult result = carry_out(job, target);
+  if (result.ok()) result.binary = pack_unit({job.target, result.binary, job.sources, job.options}, magic);
+  return result;
+}
 
 }  // namespace
 
 CompileResult build_program(const CompileRequest& request, const isa::Target& target) {
-  const std::vector<SourceText> sources = sources_of(request);
-  return cached(step_name("build", request.groups), kNoUnits, sources, request.options, target,
-                [&](ClangJob& job) { return job.build(request, sources); });
+  CompileJob job = job_for(request, CompileJob::Output::code_object);
+  job.groups = request.groups;
+  return carry_out(job, target);
 }
 
 CompileResult compile_unit(const CompileRequest& request, const isa::Target& target) {
-  const std::vector<SourceText> sources = sources_of(request);
-  return cached("compile", kNoUnits, sources, request.options, target, [&](ClangJob& job) {
-    return pack_unit({std::string(target.name), read_file(job.translate(request, IrForm::bitcode)), sources,
-                      request.options});
-  });
+  return make_unit(job_for(request, CompileJob::Output::bitcode), target, kUnitMagic);
 }
 
 CompileResult merge_units(std::span<const std::vector<uint8_t>> units, const isa::Target& target) {
-  const UnitSet set(units, target);
-  return cached("merge", units, set.sources, set.options, target, [&](ClangJob& job) {
-    return pack_unit({std::string(target.name), read_file(job.join(set.modules, IrForm::bitcode)),
-                      set.sources, set.options},
-                     kLibraryMagic);
-  });
+  return make_unit(job_for(units, target, CompileJob::Output::bitcode), target, kLibraryMagic);
 }
 
 CompileResult link_units(std::span<const std::vector<uint8_t>> units, const std::vector<std::string>& options,
                          const isa::Target& target, GroupFreedom groups) {
-  UnitSet set(units, target);
-  set.options.insert(set.options.end(), options.begin(), options.end());
-  return cached(step_name("link", groups), units, set.sources, set.options, target, [&](ClangJob& job) {
-    return job.generate(job.join(set.modules, IrForm::text), set.sources, groups);
-  });
+  CompileJob job = job_for(units, target, CompileJob::Output::code_object);
+  job.options.insert(job.options.end(), options.begin(), options.end());
+  job.groups = groups;
+  return carry_out(job, target);
 }
 
 bool looks_like_unit(std::span<const uint8_t> bytes) {

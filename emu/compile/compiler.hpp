@@ -1,4 +1,4 @@
-// Builds OpenCL C into code objects, by running clang and lld. Results are cached on disk.
+// Builds OpenCL C into code objects, by running gcnemu-compiler. Results are cached on disk.
 #pragma once
 
 #include <cstdint>
@@ -40,12 +40,14 @@ struct CompileResult {
   std::vector<uint8_t> binary;
   /// Errors and warnings, as clang prints them.
   std::string log;
+  /// The files that the build read, such as headers, even if it failed.
+  std::vector<std::string> files;
 
   bool ok() const { return status == Status::ok; }
 };
 
 // All of these may be called from several threads and processes at once. They throw InputError, saying
-// what to install, if the compiler, the linker or the device libraries are missing.
+// what to install, if the compiler or the device libraries are missing.
 
 /// Gives a loadable code object, with its facts attached.
 CompileResult build_program(const CompileRequest& request, const isa::Target& target);
@@ -61,7 +63,8 @@ CompileResult link_units(std::span<const std::vector<uint8_t>> units, const std:
 bool looks_like_unit(std::span<const uint8_t> bytes);
 bool looks_like_library(std::span<const uint8_t> bytes);
 
-/// Splits an options string at white space. Quotes and backslashes protect it, as in a shell.
+/// Splits an options string at white space. Double quotes, and single quotes around a whole word, protect it
+/// and are removed. So is a backslash before white space or a double quote. All else is text: -DV='a'.
 std::vector<std::string> split_options(std::string_view text);
 
 }  // namespace gcn::emu

@@ -71,7 +71,7 @@ struct ProgramFacts {
   std::vector<SourceText> sources;
   std::vector<KernelLocals> locals;
   std::vector<AlignmentPromise> promises;
-  /// The string literals of a program that calls printf.
+  /// The string literals of a program that calls printf, in code objects of version 0.1.0.
   std::vector<std::string> literals;
   /// Where the source calls an atomic function. Some of those become plain loads and stores.
   std::vector<SourcePosition> atomics;

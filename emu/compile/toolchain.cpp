@@ -1,46 +1,30 @@
 #include "emu/compile/toolchain.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
 
 #include <cstdlib>
 #include <vector>
 
 #include "isa/support/error.hpp"
-#include "isa/support/text.hpp"
 
 namespace gcn::emu {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr std::string_view kToolchainPackages = "clang-19 lld-19 rocm-device-libs";
-
-struct Requirement {
-  const char* what;
-  const char* variable;
-};
-
-// The place that the user chose, or else the first of the usual ones, where `witness` exists.
-fs::path locate(const Requirement& need, const std::vector<fs::path>& usual, const fs::path& witness = {}) {
-  const std::string chosen = environment_variable(need.variable);
-  for (const fs::path& place : chosen.empty() ? usual : std::vector<fs::path>{chosen}) {
-    std::error_code error;
-    if (fs::is_regular_file(witness.empty() ? place : place / witness, error)) return fs::absolute(place);
-  }
-  if (!chosen.empty()) {
-    throw InputError(fmt::format("{} is '{}', but {} is not there; 'apt install {}' provides it",
-                                 need.variable, chosen, need.what, kToolchainPackages));
-  }
-  throw InputError(fmt::format("compiling OpenCL C needs {}: run 'apt install {}', or set {} to its path",
-                               need.what, kToolchainPackages, need.variable));
+/// The folder of the program or the shared library that holds this code.
+std::filesystem::path find_own_folder() {
+  Dl_info ignored;
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&find_own_folder), &ignored, reinterpret_cast<void**>(&object),
+          RTLD_DL_LINKMAP);
+  const bool is_library = object != nullptr && object->l_name[0] != '\0';
+  std::error_code error;
+  return std::filesystem::canonical(is_library ? object->l_name : "/proc/self/exe", error).parent_path();
 }
 
-std::vector<fs::path> on_search_path(std::string_view program) {
-  std::vector<fs::path> places;
-  const std::string search_path = environment_variable("PATH") + ":/usr/bin";
-  for (const std::string_view folder : split(search_path, ':')) places.push_back(fs::path(folder) / program);
-  return places;
-}
+// At load time, since a library's path may be relative, and its host may change directory.
+const std::filesystem::path kOwnFolder = find_own_folder();
 
 }  // namespace
 
@@ -49,23 +33,30 @@ std::string environment_variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-std::string Toolchain::identity() const {
-  std::string text;
-  for (const fs::path& file : {clang, lld, device_libraries / "opencl.bc"}) {
-    text += fmt::format("{} {} {}\n", fs::canonical(file).string(), fs::file_size(file),
-                        fs::last_write_time(file).time_since_epoch().count());
+std::filesystem::path find_compiler() {
+  // From a program, from an installed library, and from the build tree's libraries and tests.
+  for (const char* folder : {".", GCN_INSTALLED_PROGRAMS, "../bin", "../../bin"}) {
+    const std::filesystem::path compiler = (kOwnFolder / folder / "gcnemu-compiler").lexically_normal();
+    if (std::error_code error; is_regular_file(compiler, error)) return compiler;
   }
-  return text;
+  throw InputError(
+      "compiling OpenCL C needs the program gcnemu-compiler beside gcnemu, and that is built only where LLVM 22 "
+      "is: run 'scripts/setup opencl' (apt install llvm-22-dev libclang-22-dev libclang-cpp22-dev "
+      "liblld-22-dev libzstd-dev zlib1g-dev rocm-device-libs), and build again");
 }
 
-Toolchain find_toolchain() {
-  return {
-      .clang = locate({"clang 19", "GCNEMU_CLANG"}, on_search_path("clang-19")),
-      .lld = locate({"lld 19", "GCNEMU_LLD"}, on_search_path("ld.lld-19")),
-      .device_libraries = locate(
-          {"ROCm's bitcode folder", "GCNEMU_DEVICE_LIBS"},
-          {"/usr/lib/" GCN_LIBRARY_ARCHITECTURE "/amdgcn/bitcode", "/opt/rocm/amdgcn/bitcode"}, "opencl.bc"),
-  };
+std::filesystem::path find_device_libraries() {
+  const std::string chosen = environment_variable("GCNEMU_DEVICE_LIBS");
+  std::vector<std::filesystem::path> folders{"/usr/lib/" GCN_LIBRARY_ARCHITECTURE "/amdgcn/bitcode",
+                                             "/opt/rocm/amdgcn/bitcode"};
+  if (!chosen.empty()) folders = {chosen};
+  for (const std::filesystem::path& folder : folders) {
+    if (std::error_code error; is_regular_file(folder / "opencl.bc", error)) return absolute(folder);
+  }
+  throw InputError(
+      fmt::format("compiling OpenCL C needs ROCm's opencl.bc, which is not in {}: run 'apt install "
+                  "rocm-device-libs', or set GCNEMU_DEVICE_LIBS to its folder",
+                  folders.front().native()));
 }
 
 }  // namespace gcn::emu

@@ -1,22 +1,18 @@
-// Finds the programs and libraries that compile OpenCL C.
+// Finds the program and the libraries that compile OpenCL C.
 #pragma once
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace gcn::emu {
 
-struct Toolchain {
-  std::filesystem::path clang;
-  std::filesystem::path lld;
-  std::filesystem::path device_libraries;
+/// What gcnemu-compiler needs to run.
+inline constexpr std::string_view kCompilerPackages = "libclang-cpp22 libclang-common-22-dev rocm-device-libs";
 
-  /// Changes when any of them is replaced.
-  std::string identity() const;
-};
-
-/// Starts no process. Throws InputError, saying what to install.
-Toolchain find_toolchain();
+// These start no process. They throw InputError, saying what to install.
+std::filesystem::path find_compiler();
+std::filesystem::path find_device_libraries();
 
 /// The value of an environment variable, or "".
 std::string environment_variable(const char* name);

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "emu/runtime/hsa_abi.hpp"
-#include "emu/runtime/printf.hpp"
 #include "emu/runtime/refusal.hpp"
 #include "isa/support/log.hpp"
 
@@ -91,9 +90,8 @@ void Launch::write_segments(uint32_t explicit_bytes) {
   queue_ = host_written_buffer(device(), kQueueBytes, "the queue", Permission::read_only);
   AbiAddresses addresses{kernarg_->address(), packet_->address(), queue_->address()};
   if (!program().object().printf_formats().empty()) {
-    printf_buffer_ =
-        host_written_buffer(device(), kPrintfBufferBytes, "the printf buffer", Permission::read_write);
-    reset_printf_buffer(printf_buffer_->bytes());
+    printf_buffer_.emplace(module_);
+    if (!printf_buffer_->names_workgroups()) dispatch_.threads = 1;
     addresses.printf_buffer = printf_buffer_->address();
   }
   write_kernarg_segment(*this, explicit_bytes, addresses, kernarg_->bytes());
@@ -166,9 +164,13 @@ LaunchResult Launch::finish(Execution& execution) {
     result.status = Status::fault;
     record(result, to_finding(*execution.fault()));
   }
-  if (printf_buffer_) {
-    result.printed = format_printf_buffer(printf_buffer_->bytes(), program().object().printf_formats(),
-                                          program().facts().literals);
+  Printed output = printed();
+  result.printed = std::move(output.text);
+  if (output.overflowed) {
+    result.status = Status::fault;
+    record(result, {.kind = FindingKind::global_out_of_range,
+                    .message = fmt::format("printf has filled its buffer of {} GiB, and later output is lost",
+                                           kPrintfBufferBytes >> 30)});
   }
   result.printed.insert(0, printed_before_);
   log_info("'{}' ended as {} after {} wave instructions, in {:.6f} s", kernel_.name, name_of(result.status),
@@ -212,7 +214,7 @@ SourcePlace Launch::locate(const Place& place, std::string role) const {
   if (place.lanes != 0)
     located.work_item = global_id(place.workgroup, place.wave, std::countr_zero(place.lanes));
   if (const isa::LineRow* row = module_.line_at(place.pc)) {
-    located.file = program().lines().files().at(row->file).name;
+    located.file = program().openable_path(row->file);
     located.line = row->line;
     located.column = row->column;
     located.source_text = program().source_line(*row);

@@ -16,6 +16,7 @@
 #include "emu/runtime/forbidden_range.hpp"
 #include "emu/runtime/module.hpp"
 #include "emu/runtime/parameters.hpp"
+#include "emu/runtime/printf.hpp"
 #include "emu/runtime/tool.hpp"
 
 namespace gcn::emu {
@@ -71,8 +72,8 @@ class Launch {
   const std::vector<ForbiddenRange>& forbidden_ranges() const { return forbidden_ranges_; }
   /// These two are for a launch that has started.
   uint64_t kernarg_address() const { return kernarg_->address(); }
-  /// Null if the kernel has no printf.
-  const Buffer* printf_buffer() const { return printf_buffer_.get(); }
+  /// So far.
+  Printed printed() const { return printf_buffer_ ? printf_buffer_->read() : Printed{}; }
 
   /// All that is known to be in the window, by offset: the kernel's variables and `local` arguments.
   std::vector<LocalVariable> lds_variables() const;
@@ -101,7 +102,7 @@ class Launch {
   std::unique_ptr<Buffer> kernarg_;
   std::unique_ptr<Buffer> packet_;
   std::unique_ptr<Buffer> queue_;
-  std::unique_ptr<Buffer> printf_buffer_;
+  std::optional<PrintfBuffer> printf_buffer_;
   std::vector<Tool*> tools_;
   std::chrono::steady_clock::time_point started_;
 };

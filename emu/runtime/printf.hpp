@@ -2,20 +2,34 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
-#include <string>
+#include <memory>
+
+#include "emu/runtime/buffer.hpp"
+#include "emu/runtime/module.hpp"
+#include "emu/runtime/printf_text.hpp"
 
 namespace gcn::emu {
 
-inline constexpr size_t kPrintfBufferBytes = size_t{4} << 20;
+/// For each launch. Only what is used takes memory.
+inline constexpr size_t kPrintfBufferBytes = size_t{2} << 30;
 
-/// Readies the memory behind `hidden_printf_buffer`, before each launch. Only its header is written.
-void reset_printf_buffer(std::span<std::byte> buffer);
+/// The memory behind `hidden_printf_buffer`.
+class PrintfBuffer {
+ public:
+  /// Throws InputError if the host has no addresses left.
+  explicit PrintfBuffer(const Module& module);
 
-/// What the launch printed. `formats` are the code object's, from `amdhsa.printf`.
-/// LLVM 19 drops the terminator of a string whose length is a multiple of 4, and stores the later arguments
-/// 4 bytes early. Only by the program's `literals` can such a string be told from a longer one.
-std::string format_printf_buffer(std::span<const std::byte> buffer, std::span<const std::string> formats,
-                                 std::span<const std::string> literals);
+  uint64_t address() const { return buffer_.address(); }
+  /// Whether records say which workgroup stored them. If not, only one host thread keeps them in a fixed order.
+  bool names_workgroups() const { return names_workgroups_; }
+  /// Workgroup by workgroup, if it names them.
+  Printed read() const;
+
+ private:
+  const Module& module_;
+  bool names_workgroups_;
+  std::shared_ptr<std::byte> pages_;
+  Buffer buffer_;
+};
 
 }  // namespace gcn::emu

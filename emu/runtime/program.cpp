@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "emu/compile/string_source.hpp"
 #include "isa/codec/codec.hpp"
 #include "isa/codec/register_use.hpp"
 #include "isa/support/error.hpp"
@@ -143,6 +144,12 @@ const std::vector<std::string>& Program::source_lines(const isa::SourceFile& fil
     entry->second.emplace_back(line);
   }
   if (entry->second.back().empty()) entry->second.pop_back();
+  return entry->second;
+}
+
+const std::string& Program::openable_path(size_t file) const {
+  const auto [entry, is_new] = openable_paths_.try_emplace(file);
+  if (is_new) entry->second = emu::openable_path(facts_, lines().files().at(file).name);
   return entry->second;
 }
 

@@ -56,6 +56,8 @@ class Program {
   const isa::LineTable& lines() const;
   /// Empty if the file cannot be read.
   const std::vector<std::string>& source_lines(const isa::SourceFile& file) const;
+  /// Of a file of the line table. Source that came as a string is saved for this.
+  const std::string& openable_path(size_t file) const;
   std::string_view source_line(const isa::LineRow& row) const;
 
  private:
@@ -66,6 +68,7 @@ class Program {
   uint64_t snippet_end_ = 0;
   mutable std::optional<isa::LineTable> lines_;
   mutable std::map<std::string, std::vector<std::string>> source_lines_;
+  mutable std::map<size_t, std::string> openable_paths_;
 };
 
 }  // namespace gcn::emu

@@ -4,16 +4,11 @@
 #include <bit>
 
 #include "emu/debug/error.hpp"
-#include "emu/runtime/printf.hpp"
 
 namespace gcn::debug {
 
 std::string Debuggee::printed() const {
-  const emu::Buffer* buffer = launch_.printf_buffer();
-  if (buffer == nullptr) return {};
-  const emu::Program& program = launch_.program();
-  return emu::format_printf_buffer(buffer->bytes(), program.object().printf_formats(),
-                                   program.facts().literals);
+  return launch_.printed().text;
 }
 
 std::optional<WaveId> Debuggee::next_wave() const {

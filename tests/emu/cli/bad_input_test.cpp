@@ -65,10 +65,10 @@ TEST_CASE_METHOD(CappedFixture, "a launch file that nests a million deep is refu
 
 TEST_CASE_METHOD(CappedFixture, "OpenCL C without clang says what to install, and assembly needs none") {
   write("k.cl", "kernel void k() {}\n");
-  const ProcessResult result = capped("GCNEMU_CLANG=absent gcnemu run k.cl");
+  const ProcessResult result = capped("cp $0/gcnemu .; ./gcnemu run k.cl");
   CHECK(result.status == 2);
-  CHECK_THAT(result.err, Catch::Contains("apt install clang-19"));
-  CHECK(capped("GCNEMU_CLANG=absent gcnemu run nop.s").status == 0);
+  CHECK_THAT(result.err, Catch::Contains("apt install llvm-22-dev"));
+  CHECK(capped("./gcnemu run nop.s").status == 0);
 }
 
 TEST_CASE_METHOD(CappedFixture, "every --help has an example") {

@@ -1,1 +1,4 @@
-gcn_test(compile_test SOURCES compiler_test.cpp LIBRARIES gcn_compile Threads::Threads)
+gcn_test(compile_test
+  SOURCES cache_test.cpp compiler_test.cpp language_test.cpp printf_test.cpp
+  LIBRARIES gcn_test_support Threads::Threads
+  PROGRAMS gcnemu)

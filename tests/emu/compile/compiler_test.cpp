@@ -1,51 +1,25 @@
 #include "emu/compile/compiler.hpp"
 
 #include <catch2/catch.hpp>
-#include <cstdlib>
-#include <future>
 
+#include "emu/compile/string_source.hpp"
 #include "isa/support/error.hpp"
-#include "isa/support/file.hpp"
+#include "tests/emu/compile/fresh_cache.hpp"
 
 namespace gcn::emu {
 namespace {
 
 using Catch::Contains;
-namespace fs = std::filesystem;
+using test::FreshCache;
+using test::kStoreOne;
+using Words = std::vector<std::string>;
 
-// Sets an environment variable until the end of the scope.
-class ScopedVariable {
- public:
-  ScopedVariable(const char* name, const std::string& value) : name_(name) { setenv(name, value.c_str(), 1); }
-  ~ScopedVariable() { unsetenv(name_); }
-
- private:
-  const char* name_;
-};
-
-struct FreshCache {
-  TemporaryDirectory folder;
-  ScopedVariable setting{"GCNEMU_CACHE_DIR", folder / "cache"};
-
-  std::vector<fs::path> entries() const {
-    std::vector<fs::path> files;
-    for (const auto& entry : fs::recursive_directory_iterator(folder / "cache")) {
-      if (entry.is_regular_file()) files.push_back(entry);
-    }
-    return files;
-  }
-};
-
-CompileResult build(const std::string& text, std::vector<std::string> options = {}) {
-  return build_program({.source = {"k.cl", text}, .options = std::move(options)}, isa::default_target());
-}
-
-const std::string kStoreOne = "kernel void k(global int* p) { *p = 1; }";
-
-TEST_CASE("options are split as a shell would") {
-  CHECK(split_options(R"( -I "a b"  -DX='"y"' -DZ=a\ b )") ==
-        std::vector<std::string>{"-I", "a b", "-DX=\"y\"", "-DZ=a b"});
-  CHECK(split_options(" \n").empty());
+TEST_CASE("options keep the quotes and backslashes that are their text") {
+  CHECK(split_options(R"( -I "a b"  -D"X=1 + 2" -DZ=a\ b -DS=\"s\" -I 'c d')") ==
+        Words{"-I", "a b", "-DX=1 + 2", "-DZ=a b", "-DS=\"s\"", "-I", "c d"});
+  CHECK(split_options(R"(-DV='a' -I o'b -DN='\n' -DB=' ' -DQ='"' -I back\slash -Dlone=")") ==
+        Words{"-DV='a'", "-I", "o'b", "-DN='\\n'", "-DB=' '", "-DQ='\"'", "-I", "back\\slash", "-Dlone=\""});
+  CHECK(split_options(" \r\n").empty());
 }
 
 TEST_CASE_METHOD(FreshCache, "a failed build says where and why") {
@@ -54,45 +28,35 @@ TEST_CASE_METHOD(FreshCache, "a failed build says where and why") {
   CHECK_THAT(typo.log, Contains("k.cl:2:19: error"));
   CHECK_THAT(build("int absent(void); kernel void k(global int* p) { *p = absent(); }").log,
              Contains("undefined") && Contains("absent"));
-  CHECK(build(kStoreOne, {"-no-such-option"}).status == CompileResult::Status::bad_options);
-  CHECK(build(kStoreOne, {"-cl-std=CL9.9"}).status == CompileResult::Status::bad_options);
-}
-
-TEST_CASE("a missing tool is named") {
-  const ScopedVariable setting("GCNEMU_LLD", "/no/such/lld");
-  CHECK_THROWS_WITH(build(kStoreOne), Contains("GCNEMU_LLD") && Contains("lld 19"));
-}
-
-TEST_CASE_METHOD(FreshCache, "the cache follows headers") {
-  fs::create_directories(folder / "first");
-  fs::create_directories(folder / "second folder");
-  const auto build_with_header = [&] {
-    return build("#include <h.h>\n" + kStoreOne, {"-I", folder / "first", "-I", folder / "second folder"})
-        .log;
-  };
-  write_file(folder / "second folder/h.h", "#warning one\n");
-  CHECK_THAT(build_with_header(), Contains("one"));
-  {
-    const ScopedVariable no_room_to_compile("TMPDIR", "/no/such/folder");
-    CHECK_THAT(build_with_header(), Contains("one"));
+  for (const Words& options : {Words{"-no-such-option"}, {"-cl-std=CL9.9"}, {"-E"}, {"stray"}, {"-mllvm", "-nope"}}) {
+    const CompileResult refused = build(kStoreOne, options);
+    INFO(refused.log);
+    CHECK(refused.status == CompileResult::Status::bad_options);
+    CHECK_FALSE(refused.log.empty());
   }
-  write_file(folder / "second folder/h.h", "#warning two\n");
-  CHECK_THAT(build_with_header(), Contains("two"));
-  write_file(folder / "first/h.h", "#warning three\n");
-  CHECK_THAT(build_with_header(), Contains("three"));
+  CHECK(build(kStoreOne, {"-fno-bin-source", "-fno-bin-llvmir", "-fno-bin-amdil"}).ok());
 }
 
-TEST_CASE_METHOD(FreshCache, "the cache survives rivals and damage") {
-  auto rival = std::async(std::launch::async, [] { return build(kStoreOne); });
-  const CompileResult first = build(kStoreOne);
-  REQUIRE(first.ok());
-  CHECK(rival.get().binary == first.binary);
-  REQUIRE(entries().size() == 1);
+TEST_CASE_METHOD(FreshCache, "a missing device library is named") {
+  const test::ScopedSetting libraries("GCNEMU_DEVICE_LIBS", "/no/such/folder");
+  CHECK_THROWS_WITH(build(kStoreOne), Contains("/no/such/folder") && Contains("apt install rocm-device-libs"));
+}
 
-  std::vector<uint8_t> bytes = read_file(entries()[0]);
-  bytes[bytes.size() / 2] ^= 1;
-  write_file(entries()[0], bytes);
-  CHECK(build(kStoreOne).binary == first.binary);
+TEST_CASE_METHOD(FreshCache, "recursion draws a warning at the call") {
+  const std::string source = "int f(int n) {\n  return n < 2 ? 1 : n * f(n - 1); }\n"
+                             "kernel void k(global int* p) { *p = f(*p); }";
+  CHECK_THAT(build(source).log, Contains("k.cl:2:26: warning: this call of 'f' is recursive"));
+  CHECK(build(source, {"-w"}).log.empty());
+  CHECK_FALSE(build(source, {"-Werror"}).ok());
+}
+
+TEST_CASE_METHOD(FreshCache, "source that came as a string is saved where it can be opened") {
+  const std::string name = name_for_string(kStoreOne);
+  const ProgramFacts facts{.sources = {{name, kStoreOne}, {"in/h.h", "// header"}}};
+  CHECK(openable_path(facts, name).filename() == name);
+  CHECK(read_text(openable_path(facts, name)) == kStoreOne);
+  CHECK(read_text(openable_path(facts, "in/h.h")) == "// header");
+  CHECK(openable_path({.sources = {{"k.cl", kStoreOne}}}, "k.cl") == "k.cl");
 }
 
 TEST_CASE_METHOD(FreshCache, "facts give the LDS layout and the promised alignments") {
@@ -117,11 +81,11 @@ kernel void caller(global float* p, global ulong* out) { k(p, out); })";
   std::vector<AlignmentPromise> promises = facts.promises;
   std::erase_if(promises, [](const AlignmentPromise& promise) { return promise.line != 5; });
   REQUIRE(promises.size() == 1);
-  CHECK(promises[0].file == "k.cl");
+  CHECK(promises[0].file == folder / "k.cl");
   CHECK(promises[0].column == 12);
   CHECK(promises[0].alignment == 64);
   CHECK(promises[0].type == "float16");
-  CHECK(facts.find_source("./k.cl")->text == source);
+  CHECK(facts.find_source((folder / "./k.cl").string())->text == source);
 }
 
 TEST_CASE_METHOD(FreshCache, "units are compiled apart and linked") {

@@ -1,0 +1,15 @@
+// Changes to unoptimised IR that make up for faults of clang and of the device library.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace gcn::compiler {
+
+/// From OpenCL C 2.0 on, clang reaches every private variable through a generic pointer. Unoptimised code
+/// would be all flat accesses, and nothing could tell which accesses are private.
+void narrow_private_pointers(llvm::Module& module);
+
+/// Before the device library is linked.
+void replace_faulty_library_functions(llvm::Module& module);
+
+}  // namespace gcn::compiler
