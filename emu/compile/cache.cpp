@@ -28,9 +28,10 @@ void fields(auto& archive, ToolState& tool) { archive(tool.path, tool.stamp); }
 
 /// Changes with every write to the file: unlike the time of modification, no program can set ctime.
 std::string stamp_of(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   stat(path.c_str(), &status);
-  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
 }
 
 std::string digest_of_bytes(std::span<const uint8_t> bytes) {

@@ -70,7 +70,8 @@ CompileJob job_for(std::span<const std::vector<uint8_t>> packed, const isa::Targ
     Unit& unit = units.emplace_back();
     ArchiveReader{bytes}(magic, unit);
     if (unit.target != target.name)
-      throw InputError(fmt::format("cannot link code for {} into a program for {}", unit.target, target.name));
+      throw InputError(
+          fmt::format("cannot link code for {} into a program for {}", unit.target, target.name));
     job.sources.insert(job.sources.end(), unit.sources.begin(), unit.sources.end());
     job.modules.push_back(std::move(unit.bitcode));
   }
@@ -105,8 +106,9 @@ CompileResult carry_out(CompileJob& job, const isa::Target& target) {
   job.device_libraries = find_device_libraries();
   std::optional<CompileResult> result = CacheEntry(job).load();
   if (!result) result = run_compiler(job);
-  log_info("the build of {} for {} with '{}' {} in {:.3f} s", job.sources.empty() ? "units" : job.sources[0].name,
-           job.target, fmt::join(job.options, " "), result->ok() ? "ended" : "failed",
+  log_info("the build of {} for {} with '{}' {} in {:.3f} s",
+           job.sources.empty() ? "units" : job.sources[0].name, job.target, fmt::join(job.options, " "),
+           result->ok() ? "ended" : "failed",
            std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
   return *std::move(result);
 }

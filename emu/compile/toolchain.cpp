@@ -40,7 +40,8 @@ std::filesystem::path find_compiler() {
     if (std::error_code error; is_regular_file(compiler, error)) return compiler;
   }
   throw InputError(
-      "compiling OpenCL C needs the program gcnemu-compiler beside gcnemu, and that is built only where LLVM 22 "
+      "compiling OpenCL C needs the program gcnemu-compiler beside gcnemu, and that is built only where LLVM "
+      "22 "
       "is: run 'scripts/setup opencl' (apt install llvm-22-dev libclang-22-dev libclang-cpp22-dev "
       "liblld-22-dev libzstd-dev zlib1g-dev rocm-device-libs), and build again");
 }

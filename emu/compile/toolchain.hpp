@@ -8,7 +8,8 @@
 namespace gcn::emu {
 
 /// What gcnemu-compiler needs to run.
-inline constexpr std::string_view kCompilerPackages = "libclang-cpp22 libclang-common-22-dev rocm-device-libs";
+inline constexpr std::string_view kCompilerPackages =
+    "libclang-cpp22 libclang-common-22-dev rocm-device-libs";
 
 // These start no process. They throw InputError, saying what to install.
 std::filesystem::path find_compiler();

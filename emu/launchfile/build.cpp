@@ -70,7 +70,8 @@ BuildResult build_opencl(std::string_view source, const std::string& name, const
       build_program(request, options.target != nullptr ? *options.target : isa::default_target());
   if (compiled.status == CompileResult::Status::bad_options)
     throw InputError(std::string(trim(compiled.log)));
-  BuildResult result{.messages = std::move(compiled.log), .files_read = {compiled.files.begin(), compiled.files.end()}};
+  BuildResult result{.messages = std::move(compiled.log),
+                     .files_read = {compiled.files.begin(), compiled.files.end()}};
   if (compiled.ok()) result.program = std::make_shared<Program>(std::move(compiled.binary), name);
   return result;
 }

@@ -48,17 +48,20 @@ std::vector<const std::byte*> find_records(PrintfBytes rest) {
 void append_record(std::string& output, const std::byte* start, const AddressSpace& memory) {
   const auto record = load_bytes<PrintfRecord>(start);
   PrintfBytes rest(start + sizeof record, start + record.size);
-  append_formatted(output, guest_string(memory, record.format), [&](char letter) -> std::optional<PrintfBytes> {
-    if (rest.size() < sizeof(uint32_t)) return std::nullopt;
-    const auto word = load_bytes<uint32_t>(rest.data());
-    const size_t size = word & ((1U << kPrintfKindShift) - 1);
-    const size_t room = sizeof word + round_up(size, sizeof word);
-    if (room > rest.size()) return std::nullopt;
-    const PrintfBytes bytes = std::exchange(rest, rest.subspan(room)).subspan(sizeof word, size);
-    if (letter != 's' || static_cast<PrintfArgument>(word >> kPrintfKindShift) == PrintfArgument::text) return bytes;
-    const std::string_view text = guest_string(memory, size == sizeof(uint64_t) ? load_bytes<uint64_t>(bytes.data()) : 0);
-    return std::as_bytes(std::span(text));
-  });
+  append_formatted(
+      output, guest_string(memory, record.format), [&](char letter) -> std::optional<PrintfBytes> {
+        if (rest.size() < sizeof(uint32_t)) return std::nullopt;
+        const auto word = load_bytes<uint32_t>(rest.data());
+        const size_t size = word & ((1U << kPrintfKindShift) - 1);
+        const size_t room = sizeof word + round_up(size, sizeof word);
+        if (room > rest.size()) return std::nullopt;
+        const PrintfBytes bytes = std::exchange(rest, rest.subspan(room)).subspan(sizeof word, size);
+        if (letter != 's' || static_cast<PrintfArgument>(word >> kPrintfKindShift) == PrintfArgument::text)
+          return bytes;
+        const std::string_view text =
+            guest_string(memory, size == sizeof(uint64_t) ? load_bytes<uint64_t>(bytes.data()) : 0);
+        return std::as_bytes(std::span(text));
+      });
 }
 
 }  // namespace
@@ -67,10 +70,12 @@ PrintfBuffer::PrintfBuffer(const Module& module)
     : module_(module),
       names_workgroups_(module.program().object().printf_formats().front() == kPrintfRecordsEntry),
       pages_(reserve_printf_pages()),
-      buffer_(module.device(), Buffer::At{module.device().memory().find_room(kPrintfBufferBytes, Arena::runtime)},
+      buffer_(module.device(),
+              Buffer::At{module.device().memory().find_room(kPrintfBufferBytes, Arena::runtime)},
               std::span(pages_.get(), kPrintfBufferBytes), "the printf buffer") {
   if (names_workgroups_) {
-    store_bytes(pages_.get(), PrintfBufferHeader{.capacity = kPrintfBufferBytes - sizeof(PrintfBufferHeader)});
+    store_bytes(pages_.get(),
+                PrintfBufferHeader{.capacity = kPrintfBufferBytes - sizeof(PrintfBufferHeader)});
   } else {
     reset_llvm_printf_buffer(buffer_.bytes());
   }

@@ -20,7 +20,8 @@ class PrintfBuffer {
   explicit PrintfBuffer(const Module& module);
 
   uint64_t address() const { return buffer_.address(); }
-  /// Whether records say which workgroup stored them. If not, only one host thread keeps them in a fixed order.
+  /// Whether records say which workgroup stored them. If not, only one host thread keeps them in a fixed
+  /// order.
   bool names_workgroups() const { return names_workgroups_; }
   /// Workgroup by workgroup, if it names them.
   Printed read() const;

@@ -50,7 +50,8 @@ std::map<uint32_t, PrintfFormat> parse_formats(std::span<const std::string> entr
   for (std::string_view entry : entries) {
     const auto take_field = [&] {
       uint32_t number = 0;
-      entry.remove_prefix(std::from_chars(entry.data(), entry.data() + entry.size(), number).ptr - entry.data());
+      entry.remove_prefix(std::from_chars(entry.data(), entry.data() + entry.size(), number).ptr -
+                          entry.data());
       if (entry.starts_with(':')) entry.remove_prefix(1);
       return number;
     };

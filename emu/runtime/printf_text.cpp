@@ -29,7 +29,8 @@ size_t integer_width(const PrintfConversion& conversion, size_t stored) {
   return std::min(stored, conversion.length == "hh" ? 1 : conversion.length == "h" ? 2 : stored);
 }
 
-void append_component(std::string& output, const PrintfConversion& conversion, std::span<const std::byte> bytes) {
+void append_component(std::string& output, const PrintfConversion& conversion,
+                      std::span<const std::byte> bytes) {
   const size_t size = std::min(bytes.size(), sizeof(uint64_t));
   uint64_t bits = 0;
   std::copy_n(bytes.begin(), size, reinterpret_cast<std::byte*>(&bits));
@@ -49,7 +50,8 @@ void append_component(std::string& output, const PrintfConversion& conversion, s
   append_as_c(output, specification, static_cast<unsigned long long>(bits << spare) >> spare);
 }
 
-void append_argument(std::string& output, const PrintfConversion& conversion, std::span<const std::byte> bytes) {
+void append_argument(std::string& output, const PrintfConversion& conversion,
+                     std::span<const std::byte> bytes) {
   if (conversion.letter == 's') {
     const std::string text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     return append_as_c(output, conversion.layout + 's', text.c_str());

@@ -31,7 +31,8 @@ bool may_read_apertures(const llvm::Instruction& instruction) {
   // The back end adds a test for private memory to some atomics.
   const bool is_flat_atomic = llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction) &&
                               instruction.getOperand(0)->getType()->getPointerAddressSpace() == kGeneric;
-  return is_flat_atomic || needs_aperture(&instruction) || llvm::any_of(instruction.operand_values(), needs_aperture);
+  return is_flat_atomic || needs_aperture(&instruction) ||
+         llvm::any_of(instruction.operand_values(), needs_aperture);
 }
 
 }  // namespace
@@ -53,8 +54,9 @@ BackEnd::BackEnd(llvm::Module& module, const CodeSettings& settings) : module_(m
   std::string ignored;
   const llvm::Triple triple("amdgcn-amd-amdhsa");
   machine_.reset(llvm::TargetRegistry::lookupTarget(triple, ignored)
-                     ->createTargetMachine(triple, settings.processor, settings.features, options, llvm::Reloc::PIC_,
-                                           std::nullopt, *llvm::CodeGenOpt::getLevel(settings.optimisation)));
+                     ->createTargetMachine(triple, settings.processor, settings.features, options,
+                                           llvm::Reloc::PIC_, std::nullopt,
+                                           *llvm::CodeGenOpt::getLevel(settings.optimisation)));
 }
 
 // Without registers for the apertures, a function other than a kernel reads those of version 5 from the

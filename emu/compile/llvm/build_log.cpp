@@ -45,7 +45,8 @@ void BuildLog::listen_to(llvm::LLVMContext& context) {
     llvm::raw_string_ostream stream(message);
     llvm::DiagnosticPrinterRawOStream printer(stream);
     diagnostic->print(printer);
-    if (diagnostic->getSeverity() == llvm::DS_Error) return static_cast<BuildLog*>(log)->error(nullptr, message);
+    if (diagnostic->getSeverity() == llvm::DS_Error)
+      return static_cast<BuildLog*>(log)->error(nullptr, message);
     static_cast<BuildLog*>(log)->warn(nullptr, message);
   };
   context.setDiagnosticHandlerCallBack(take, this, /*RespectFilters=*/true);

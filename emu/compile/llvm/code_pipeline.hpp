@@ -43,7 +43,8 @@ struct MachineStep final : llvm::MachineFunctionPass {
 
 class CodePipeline final : public llvm::legacy::PassManager {
  public:
-  /// Call it before the target adds its passes. `pass` is a name as for -print-after. Either work may be null.
+  /// Call it before the target adds its passes. `pass` is a name as for -print-after. Either work may be
+  /// null.
   template <class Step>
   void surround(llvm::StringRef pass, const typename Step::Work& before, const typename Step::Work& after) {
     surroundings_[pass] = [=, this](llvm::Pass* surrounded) {

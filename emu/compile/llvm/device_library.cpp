@@ -19,11 +19,12 @@ constexpr llvm::StringLiteral kDenormalAttribute = "denormal-fp-math-f32";
 /// Those on which all the program's functions agree. LLVM inlines only between functions that are alike.
 llvm::AttrBuilder shared_attributes(const llvm::Module& module) {
   llvm::AttrBuilder shared(module.getContext());
-  auto defined = llvm::make_filter_range(module, [](const llvm::Function& each) { return !each.isDeclaration(); });
+  auto defined =
+      llvm::make_filter_range(module, [](const llvm::Function& each) { return !each.isDeclaration(); });
   if (defined.empty()) return shared;
   for (const llvm::StringRef name :
-       {kDenormalAttribute.data(), "denormal-fp-math", "no-trapping-math", "no-infs-fp-math", "no-nans-fp-math",
-        "no-signed-zeros-fp-math", "less-precise-fpmad", "target-cpu"}) {
+       {kDenormalAttribute.data(), "denormal-fp-math", "no-trapping-math", "no-infs-fp-math",
+        "no-nans-fp-math", "no-signed-zeros-fp-math", "less-precise-fpmad", "target-cpu"}) {
     const llvm::Attribute first = defined.begin()->getFnAttribute(name);
     const auto agrees = [&](const llvm::Function& each) { return each.getFnAttribute(name) == first; };
     if (first.isValid() && llvm::all_of(defined, agrees)) shared.addAttribute(first);
@@ -60,8 +61,11 @@ void match_pointer_types(llvm::CallInst& call, llvm::Function& callee) {
     if (value->getType() == type) return value;
     return builder.CreateIntToPtr(builder.CreatePtrToInt(value, builder.getInt32Ty()), type);
   };
-  const auto converts = [](llvm::Type* a, llvm::Type* b) { return a == b || (a->isPointerTy() && b->isPointerTy()); };
-  if (!llvm::equal(call.getFunctionType()->subtypes(), callee.getFunctionType()->subtypes(), converts)) return;
+  const auto converts = [](llvm::Type* a, llvm::Type* b) {
+    return a == b || (a->isPointerTy() && b->isPointerTy());
+  };
+  if (!llvm::equal(call.getFunctionType()->subtypes(), callee.getFunctionType()->subtypes(), converts))
+    return;
   llvm::SmallVector<llvm::Value*> arguments;
   for (const llvm::Argument& parameter : callee.args())
     arguments.push_back(convert(call.getArgOperand(parameter.getArgNo()), parameter.getType()));
@@ -78,7 +82,8 @@ void match_calls(llvm::Module& module) {
   for (llvm::Function& callee : module) {
     for (llvm::User* user : llvm::make_early_inc_range(callee.users())) {
       auto* call = llvm::dyn_cast<llvm::CallInst>(user);
-      if (call != nullptr && call->getCalledOperand() == &callee && call->getFunctionType() != callee.getFunctionType())
+      if (call != nullptr && call->getCalledOperand() == &callee &&
+          call->getFunctionType() != callee.getFunctionType())
         match_pointer_types(*call, callee);
     }
   }

@@ -37,7 +37,8 @@ std::string named_text(const emu::SourceText& source) {
   std::string text = "#line 1 \"";
   for (const unsigned char c : source.name)
     text += c < ' ' || c == '"' || c == '\\' ? fmt::format("\\{:03o}", c) : std::string(1, c);
-  return text + "\"\n" + source.text.substr(source.text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  return text + "\"\n" +
+         source.text.substr(source.text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
 /// One run of clang, with the job's texts among its files.
@@ -46,10 +47,12 @@ class Clang {
   Clang(const clang::CompilerInvocation& invocation, const emu::CompileJob& job, std::string& messages)
       : stream_(messages), instance_(std::make_shared<clang::CompilerInvocation>(invocation)) {
     const auto texts = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    const auto files =
+        llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
     files->pushOverlay(texts);
     for (const emu::SourceText& source : job.sources) {
-      const std::string path = &source == job.sources.data() ? kMainFile : kSourceFolder + ("/" + source.name);
+      const std::string path =
+          &source == job.sources.data() ? kMainFile : kSourceFolder + ("/" + source.name);
       texts->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(named_text(source)));
     }
     instance_.setVirtualFileSystem(files);
@@ -71,7 +74,8 @@ class InputWatcher final : public clang::PPCallbacks {
 
   void InclusionDirective(clang::SourceLocation place, const clang::Token&, llvm::StringRef name, bool,
                           clang::CharSourceRange, clang::OptionalFileEntryRef file, llvm::StringRef,
-                          llvm::StringRef, const clang::Module*, bool, clang::SrcMgr::CharacteristicKind) override {
+                          llvm::StringRef, const clang::Module*, bool,
+                          clang::SrcMgr::CharacteristicKind) override {
     if (name != kBaseHeader && name != kFullHeader && sources_.getFilename(place) != kFullHeader) note(file);
   }
   void HasInclude(clang::SourceLocation, llvm::StringRef, bool, clang::OptionalFileEntryRef file,
@@ -97,7 +101,8 @@ class InputWatcher final : public clang::PPCallbacks {
   void note(clang::OptionalFileEntryRef file) {
     const auto content = file ? sources_.getMemoryBufferForFileOrNone(*file) : std::nullopt;
     const std::string name = file ? file->getName().str() : "";
-    inputs_.transcript += fmt::format("{} {}\n", name, content ? emu::digest_of(content->getBuffer()) : "none");
+    inputs_.transcript +=
+        fmt::format("{} {}\n", name, content ? emu::digest_of(content->getBuffer()) : "none");
     if (file && !name.starts_with(kSourceFolder) && !llvm::is_contained(inputs_.files, name))
       inputs_.files.push_back(name);
   }
@@ -114,7 +119,8 @@ class Watched : public Action {
 
  protected:
   bool BeginSourceFileAction(clang::CompilerInstance& instance) override {
-    instance.getPreprocessor().addPPCallbacks(std::make_unique<InputWatcher>(instance.getSourceManager(), inputs));
+    instance.getPreprocessor().addPPCallbacks(
+        std::make_unique<InputWatcher>(instance.getSourceManager(), inputs));
     return Action::BeginSourceFileAction(instance);
   }
 };
@@ -142,7 +148,8 @@ class Translation final : public Watched<clang::EmitLLVMOnlyAction> {
     std::unique_ptr<llvm::Module> module = takeModule();
     for (const std::string& name : inline_names_) {
       llvm::Function* function = module->getFunction(name);
-      if (function != nullptr && !function->isDeclaration()) function->setLinkage(llvm::Function::LinkOnceODRLinkage);
+      if (function != nullptr && !function->isDeclaration())
+        function->setLinkage(llvm::Function::LinkOnceODRLinkage);
     }
     return module;
   }
@@ -181,13 +188,31 @@ class Translation final : public Watched<clang::EmitLLVMOnlyAction> {
 
 std::vector<std::string> default_options(const emu::CompileJob& job) {
   const std::filesystem::path name = job.sources.empty() ? "" : job.sources[0].name;
-  return {"clang", "--no-default-config", "-resource-dir=" GCN_CLANG_RESOURCES, "--target=amdgcn-amd-amdhsa",
-          "-mcpu=" + job.target, "-nogpulib", "-Qunused-arguments",
+  return {"clang",
+          "--no-default-config",
+          "-resource-dir=" GCN_CLANG_RESOURCES,
+          "--target=amdgcn-amd-amdhsa",
+          "-mcpu=" + job.target,
+          "-nogpulib",
+          "-Qunused-arguments",
           job.target.ends_with("-generic") ? "-mcode-object-version=6" : "-mcode-object-version=5",
-          "-cl-std=CL1.2", "-O2", "-gline-tables-only", "-D__OPENCL_VERSION__=120", "-D__IMAGE_SUPPORT__=1",
-          "-cl-kernel-arg-info", "-Xclang", "-cl-ext=-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes",
-          "-iquote", name.parent_path() / ".", "-I", kSourceFolder, "-fdebug-compilation-dir=.",
-          "-ffile-prefix-map=" + (kMainFile + ("=" + name.native())), "-x", "cl", kMainFile};
+          "-cl-std=CL1.2",
+          "-O2",
+          "-gline-tables-only",
+          "-D__OPENCL_VERSION__=120",
+          "-D__IMAGE_SUPPORT__=1",
+          "-cl-kernel-arg-info",
+          "-Xclang",
+          "-cl-ext=-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes",
+          "-iquote",
+          name.parent_path() / ".",
+          "-I",
+          kSourceFolder,
+          "-fdebug-compilation-dir=.",
+          "-ffile-prefix-map=" + (kMainFile + ("=" + name.native())),
+          "-x",
+          "cl",
+          kMainFile};
 }
 
 CodeSettings settings_of(clang::CompilerInvocation& invocation) {
@@ -208,17 +233,19 @@ CodeSettings settings_of(clang::CompilerInvocation& invocation) {
 
 FrontEnd::FrontEnd(const emu::CompileJob& job, BuildLog& log) : job_(job), log_(log) {
   if (!std::filesystem::exists(kBaseHeader))
-    log_.fail(fmt::format("{} is missing; 'apt install {}' provides it", kBaseHeader, emu::kCompilerPackages));
+    log_.fail(
+        fmt::format("{} is missing; 'apt install {}' provides it", kBaseHeader, emu::kCompilerPackages));
   parse_options();
   settings_ = settings_of(*invocation_);
 
   // By its whole path, so that no file of the user's can take its place.
-  llvm::replace(invocation_->getPreprocessorOpts().Includes, std::string("opencl-c-base.h"), std::string(kBaseHeader));
+  llvm::replace(invocation_->getPreprocessorOpts().Includes, std::string("opencl-c-base.h"),
+                std::string(kBaseHeader));
   // The code then asks the device library's switch, and the version can still be chosen later.
   invocation_->getTargetOpts().CodeObjectVersion = llvm::COV_None;
   const clang::CodeGenOptions& code = invocation_->getCodeGenOpts();
-  is_repeatable_ = code.LinkBitcodeFiles.empty() && code.PassPlugins.empty() && code.SampleProfileFile.empty() &&
-                   code.ProfileInstrumentUsePath.empty() &&
+  is_repeatable_ = code.LinkBitcodeFiles.empty() && code.PassPlugins.empty() &&
+                   code.SampleProfileFile.empty() && code.ProfileInstrumentUsePath.empty() &&
                    invocation_->getPreprocessorOpts().ImplicitPCHInclude.empty();
 
   const clang::DiagnosticOptions& diagnostics = invocation_->getDiagnosticOpts();
@@ -242,7 +269,8 @@ void FrontEnd::parse_options() {
     if (word.starts_with("--config")) option_files_.push_back(word.substr(word.find('=') + 1));
   }
   llvm::BumpPtrAllocator storage;
-  if (llvm::Error error = llvm::cl::ExpansionContext(storage, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words))
+  if (llvm::Error error =
+          llvm::cl::ExpansionContext(storage, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words))
     refuse(llvm::toString(std::move(error)));
   // AMD's old compiler left parts out of its binaries for these. Ours never have those parts.
   llvm::erase_if(words, [](llvm::StringRef word) { return word.starts_with("-fno-bin-"); });
@@ -250,8 +278,8 @@ void FrontEnd::parse_options() {
 
   clang::DiagnosticOptions options;
   llvm::raw_string_ostream stream(log_.text);
-  const auto engine = clang::CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), options,
-                                                                 new clang::TextDiagnosticPrinter(stream, options));
+  const auto engine = clang::CompilerInstance::createDiagnostics(
+      *llvm::vfs::getRealFileSystem(), options, new clang::TextDiagnosticPrinter(stream, options));
   invocation_ = clang::createInvocation(words, {.Diags = engine, .CC1Args = &arguments_});
   if (log_.text.find("exactly one compiler job") != std::string::npos)
     refuse("the build options have a word that is no option; put double quotes around a value with spaces");
@@ -268,7 +296,8 @@ void FrontEnd::parse_options() {
 std::string FrontEnd::preprocess() {
   Preprocessing action;
   std::string messages;
-  if (job_.input == emu::CompileJob::Input::source) Clang(*invocation_, job_, messages)->ExecuteAction(action);
+  if (job_.input == emu::CompileJob::Input::source)
+    Clang(*invocation_, job_, messages)->ExecuteAction(action);
   inputs_ = action.inputs;
   is_repeatable_ &= !inputs_.is_fleeting;
   if (inputs_.transcript.empty() && option_files_.empty()) return "";
@@ -292,7 +321,8 @@ std::unique_ptr<llvm::Module> FrontEnd::translate(llvm::LLVMContext& context) {
   for (const emu::SourceText& header : std::span(job_.sources).subspan(1)) {
     const std::filesystem::path name = header.name;
     if (name.is_absolute() || !name.has_filename() || *name.lexically_normal().begin() == "..")
-      log_.fail(fmt::format("'{}' cannot name a header: it must be a relative path without '..'", header.name));
+      log_.fail(
+          fmt::format("'{}' cannot name a header: it must be a relative path without '..'", header.name));
   }
   const size_t start = log_.text.size();
   std::unique_ptr<llvm::Module> module = try_to_translate(context);
@@ -300,7 +330,8 @@ std::unique_ptr<llvm::Module> FrontEnd::translate(llvm::LLVMContext& context) {
   if (!module && log_.text.find(" 'amd_") != std::string::npos) {
     log_.text.resize(start);
     invocation_->getLangOpts().DeclareOpenCLBuiltins = false;
-    llvm::replace(invocation_->getPreprocessorOpts().Includes, std::string(kBaseHeader), std::string(kFullHeader));
+    llvm::replace(invocation_->getPreprocessorOpts().Includes, std::string(kBaseHeader),
+                  std::string(kFullHeader));
     module = try_to_translate(context);
   }
   if (module) return module;

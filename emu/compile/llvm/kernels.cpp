@@ -53,6 +53,10 @@ void merge_with_body(llvm::Function& kernel, llvm::CallInst& call) {
   }
   llvm::stripDebugInfo(kernel);
   promote_argument_copies(kernel);
+  for (llvm::BasicBlock& block : body) {
+    if (llvm::isa<llvm::ReturnInst>(block.getTerminator()))
+      call.getParent()->getTerminator()->setDebugLoc(block.getTerminator()->getDebugLoc());
+  }
   // The kernel's own arguments say the same.
   for (llvm::Argument& argument : body.args()) argument.removeAttr(llvm::Attribute::NoAlias);
   call.setAttributes({});
@@ -93,7 +97,8 @@ llvm::SetVector<llvm::GlobalValue*> reachable_from(llvm::ArrayRef<llvm::GlobalVa
 llvm::StringRef source_name(const llvm::Function& function) {
   llvm::StringRef name = function.getName();
   size_t length = 0;
-  return name.consume_front("_Z") && !name.consumeInteger(10, length) ? name.take_front(length) : function.getName();
+  return name.consume_front("_Z") && !name.consumeInteger(10, length) ? name.take_front(length)
+                                                                      : function.getName();
 }
 
 void merge_kernels_with_bodies(llvm::Module& module) {
@@ -139,11 +144,13 @@ void allow_recursion(llvm::Module& module, BuildLog& log) {
     if (!cycle.hasCycle()) continue;
     recurses = true;
     const llvm::CallGraphNode& caller = *cycle->front();
-    const auto call = llvm::find_if(caller, [&](const auto& each) { return llvm::is_contained(*cycle, each.second); });
-    log.warn(llvm::cast<llvm::Instruction>(*call->first),
-             fmt::format("this call of '{}' is recursive, which OpenCL C forbids; it runs here, on a stack of "
-                         "limited size",
-                         source_name(*call->second->getFunction()).str()));
+    const auto call =
+        llvm::find_if(caller, [&](const auto& each) { return llvm::is_contained(*cycle, each.second); });
+    log.warn(
+        llvm::cast<llvm::Instruction>(*call->first),
+        fmt::format("this call of '{}' is recursive, which OpenCL C forbids; it runs here, on a stack of "
+                    "limited size",
+                    source_name(*call->second->getFunction()).str()));
   }
   if (!recurses) return;
   for (llvm::Function& function : module) function.removeFnAttr(llvm::Attribute::NoRecurse);
@@ -153,7 +160,8 @@ void refuse_missing_services(const llvm::Module& module, BuildLog& log) {
   for (const llvm::Function& function : module) {
     const llvm::StringRef name = function.getName();
     if (!function.isDeclaration() || !name.starts_with("__")) continue;
-    if (name.starts_with("__enqueue_kernel")) log.error(first_use_of(function), "the device has no enqueue_kernel");
+    if (name.starts_with("__enqueue_kernel"))
+      log.error(first_use_of(function), "the device has no enqueue_kernel");
     if (name.contains("read_pipe") || name.contains("write_pipe"))
       log.error(first_use_of(function), "the device has no pipes");
   }
@@ -164,7 +172,8 @@ void refuse_undefined_functions(const llvm::Module& module, BuildLog& log) {
     if (!function.isDeclaration() || function.isIntrinsic() || function.use_empty()) continue;
     // Assembly at file scope may define it.
     if (llvm::StringRef(module.getModuleInlineAsm()).contains(function.getName())) continue;
-    log.error(first_use_of(function), fmt::format("undefined function '{}'", llvm::demangle(function.getName())));
+    log.error(first_use_of(function),
+              fmt::format("undefined function '{}'", llvm::demangle(function.getName())));
   }
   log.stop_at_errors();
 }

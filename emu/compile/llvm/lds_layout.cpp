@@ -37,7 +37,8 @@ void LdsProbes::insert(llvm::Module& module) {
       auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(global);
       if (variable == nullptr || variable->getAddressSpace() != kLocal) continue;
       kernels_.back().variables.push_back(describe_local(*variable));
-      probes_.push_back(new llvm::FreezeInst(variable, "", kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()));
+      probes_.push_back(
+          new llvm::FreezeInst(variable, "", kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()));
     }
   }
 }

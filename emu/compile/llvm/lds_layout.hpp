@@ -10,7 +10,8 @@
 namespace gcn::compiler {
 
 /// The pass amdgpu-lower-module-lds moves the variables into structures with nameless fields. So each
-/// kernel gets an instruction for each variable that it reaches, whose operand the pass rewrites with the rest.
+/// kernel gets an instruction for each variable that it reaches, whose operand the pass rewrites with the
+/// rest.
 class LdsProbes {
  public:
   /// Just before the pass.

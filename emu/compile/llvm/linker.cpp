@@ -23,8 +23,8 @@ std::vector<uint8_t> link_code_object(std::string_view object, BuildLog& log) {
   const std::string input_path = path_of(input);
   dup2(output, STDOUT_FILENO);
   const lld::Result result =
-      lld::lldMain({"ld.lld", "--no-undefined", "--threads=1", "-shared", input_path.c_str(), "-o", "-"}, stream,
-                   stream, {{lld::Gnu, &lld::elf::link}});
+      lld::lldMain({"ld.lld", "--no-undefined", "--threads=1", "-shared", input_path.c_str(), "-o", "-"},
+                   stream, stream, {{lld::Gnu, &lld::elf::link}});
   dup2(STDERR_FILENO, STDOUT_FILENO);
   log.text += messages;
   if (result.retCode != 0) throw BuildFailure{};

@@ -22,7 +22,8 @@
 namespace gcn::compiler {
 namespace {
 
-std::unique_ptr<llvm::Module> join_units(const emu::CompileJob& job, llvm::LLVMContext& context, BuildLog& log) {
+std::unique_ptr<llvm::Module> join_units(const emu::CompileJob& job, llvm::LLVMContext& context,
+                                         BuildLog& log) {
   std::unique_ptr<llvm::Module> joined;
   for (const std::vector<uint8_t>& bitcode : job.modules) {
     auto module = llvm::parseBitcodeFile({llvm::toStringRef(bitcode), "unit"}, context);
@@ -49,7 +50,8 @@ std::vector<std::string> tools_of(const emu::CompileJob& job) {
   llvm::append_range(tools, device_library_files(job.device_libraries));
   const auto add_library = [](dl_phdr_info* library, size_t, void* list) {
     const llvm::StringRef path = library->dlpi_name;
-    if (path.contains("LLVM") || path.contains("clang")) static_cast<decltype(tools)*>(list)->emplace_back(path);
+    if (path.contains("LLVM") || path.contains("clang"))
+      static_cast<decltype(tools)*>(list)->emplace_back(path);
     return 0;
   };
   dl_iterate_phdr(add_library, &tools);
@@ -96,7 +98,8 @@ std::vector<std::string> tools_of(const emu::CompileJob& job) {
 
 int main(int argc, char** argv) try {
   if (argc != 2 || std::string_view(argv[1]) != "--serve") {
-    std::fputs("gcnemu-compiler compiles OpenCL C for gcnemu and its libraries, which start it themselves\n", stderr);
+    std::fputs("gcnemu-compiler compiles OpenCL C for gcnemu and its libraries, which start it themselves\n",
+               stderr);
     return 2;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -73,7 +73,8 @@ void pin_saturating_sums(llvm::MachineFunction& function) {
 
 void unpin_saturating_sums(llvm::MachineFunction& function) {
   for_each_instruction(function, [&](llvm::MachineInstr& instruction) {
-    if (is_saturating_carry_operation(instruction)) instruction.removeOperand(instruction.getNumOperands() - 1);
+    if (is_saturating_carry_operation(instruction))
+      instruction.removeOperand(instruction.getNumOperands() - 1);
   });
 }
 
@@ -103,7 +104,8 @@ void pin_extractions(llvm::MachineFunction& function, std::vector<llvm::MachineI
     const llvm::Register result = instruction.getOperand(0).getReg();
     const auto is_at_risk = [&](const auto& user) { return would_be_extended_wrongly(instruction, user); };
     if (llvm::none_of(function.getRegInfo().use_nodbg_instructions(result), is_at_risk)) return;
-    pins.push_back(llvm::BuildMI(*instruction.getParent(), std::next(instruction.getIterator()), llvm::DebugLoc(),
+    pins.push_back(llvm::BuildMI(*instruction.getParent(), std::next(instruction.getIterator()),
+                                 llvm::DebugLoc(),
                                  function.getSubtarget().getInstrInfo()->get(llvm::TargetOpcode::KILL))
                        .addReg(result));
   });

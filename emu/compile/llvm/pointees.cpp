@@ -55,8 +55,10 @@ void find_pointees(const llvm::Module& module, emu::ProgramFacts& facts) {
     for (const auto& [name_node, base_node] : llvm::zip(names->operands(), bases->operands())) {
       const llvm::StringRef name = llvm::cast<llvm::MDString>(name_node)->getString();
       if (!name.ends_with('*') || facts.find_pointee(name) != nullptr) continue;
-      NamedPointee pointee = describe_pointee(module, name, llvm::cast<llvm::MDString>(base_node)->getString());
-      if (pointee.base != pointee.name || !pointee.layout.empty()) facts.pointees.push_back(std::move(pointee));
+      NamedPointee pointee =
+          describe_pointee(module, name, llvm::cast<llvm::MDString>(base_node)->getString());
+      if (pointee.base != pointee.name || !pointee.layout.empty())
+        facts.pointees.push_back(std::move(pointee));
     }
   }
 }

@@ -58,8 +58,12 @@ class PrintfCall {
     builder_.SetInsertPoint(instruction);
     builder_.SetCurrentDebugLocation(call_.getDebugLoc());
   }
-  llvm::Value* at(llvm::Value* base, uint32_t offset) { return builder_.CreatePtrAdd(base, builder_.getInt32(offset)); }
-  void store(llvm::Value* value, llvm::Value* to) { builder_.CreateAlignedStore(value, to, kRecordAlignment); }
+  llvm::Value* at(llvm::Value* base, uint32_t offset) {
+    return builder_.CreatePtrAdd(base, builder_.getInt32(offset));
+  }
+  void store(llvm::Value* value, llvm::Value* to) {
+    builder_.CreateAlignedStore(value, to, kRecordAlignment);
+  }
 
   llvm::Value* room_for(const StoredArgument& argument) {
     return builder_.CreateAnd(builder_.CreateAdd(argument.size, builder_.getInt32(4 + 3)), ~3U);
@@ -72,7 +76,8 @@ class PrintfCall {
     }
     if (conversion && conversion->letter == 's' && value->getType()->getPointerAddressSpace() != kConstant)
       return {PrintfArgument::text, value, length_of(value, conversion->precision.value_or(UINT32_MAX))};
-    return {PrintfArgument::address, builder_.CreatePtrToInt(value, builder_.getInt64Ty()), builder_.getInt32(8)};
+    return {PrintfArgument::address, builder_.CreatePtrToInt(value, builder_.getInt64Ty()),
+            builder_.getInt32(8)};
   }
 
   /// Adds a loop that is strnlen.
@@ -101,12 +106,14 @@ class PrintfCall {
     constexpr uint32_t kOffsetInV4 = 24, kOffsetFromV5 = 72;
     llvm::Module& module = *call_.getModule();
     llvm::Value* version_switch = module.getOrInsertGlobal("__oclc_ABI_version", builder_.getInt32Ty(), [&] {
-      return new llvm::GlobalVariable(module, builder_.getInt32Ty(), true, llvm::GlobalValue::ExternalLinkage, nullptr,
-                                      "__oclc_ABI_version", nullptr, llvm::GlobalValue::NotThreadLocal, kConstant);
+      return new llvm::GlobalVariable(module, builder_.getInt32Ty(), true, llvm::GlobalValue::ExternalLinkage,
+                                      nullptr, "__oclc_ABI_version", nullptr,
+                                      llvm::GlobalValue::NotThreadLocal, kConstant);
     });
-    llvm::Value* is_v4 =
-        builder_.CreateICmpULT(builder_.CreateLoad(builder_.getInt32Ty(), version_switch), builder_.getInt32(500));
-    llvm::Value* offset = builder_.CreateSelect(is_v4, builder_.getInt32(kOffsetInV4), builder_.getInt32(kOffsetFromV5));
+    llvm::Value* is_v4 = builder_.CreateICmpULT(builder_.CreateLoad(builder_.getInt32Ty(), version_switch),
+                                                builder_.getInt32(500));
+    llvm::Value* offset =
+        builder_.CreateSelect(is_v4, builder_.getInt32(kOffsetInV4), builder_.getInt32(kOffsetFromV5));
     llvm::Value* hidden = builder_.CreateIntrinsic(llvm::Intrinsic::amdgcn_implicitarg_ptr, {});
     return builder_.CreateLoad(builder_.getPtrTy(kGlobal), builder_.CreatePtrAdd(hidden, offset));
   }
@@ -121,7 +128,8 @@ class PrintfCall {
     }
     llvm::Value* next = at(record, sizeof(emu::PrintfRecord));
     for (const StoredArgument& argument : arguments) {
-      store(builder_.CreateOr(argument.size, static_cast<uint32_t>(argument.kind) << emu::kPrintfKindShift), next);
+      store(builder_.CreateOr(argument.size, static_cast<uint32_t>(argument.kind) << emu::kPrintfKindShift),
+            next);
       if (argument.kind == PrintfArgument::text) {
         builder_.CreateMemCpy(at(next, 4), llvm::Align(1), argument.value, llvm::Align(1), argument.size);
       } else {

@@ -15,7 +15,8 @@ void narrow_uses(llvm::Instruction& generic, llvm::Value& narrow) {
   for (llvm::Use& use : llvm::make_early_inc_range(generic.uses())) {
     auto* user = llvm::cast<llvm::Instruction>(use.getUser());
     if (llvm::isa<llvm::LoadInst>(user) ||
-        (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex())) {
+        (llvm::isa<llvm::StoreInst>(user) &&
+         use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex())) {
       use.set(&narrow);
     } else if (llvm::isa<llvm::AddrSpaceCastInst>(user) && user->getType() == narrow.getType()) {
       user->replaceAllUsesWith(&narrow);
@@ -60,7 +61,8 @@ void call_unaligned_half3(llvm::CallInst& call) {
   llvm::IRBuilder<> builder(&call);
   base.set(builder.CreateGEP(llvm::ArrayType::get(builder.getHalfTy(), 4), base, {index}));
   index.set(builder.getInt64(0));
-  call.setCalledFunction(call.getModule()->getOrInsertFunction(name, call.getFunctionType(), aligned.getAttributes()));
+  call.setCalledFunction(
+      call.getModule()->getOrInsertFunction(name, call.getFunctionType(), aligned.getAttributes()));
 }
 
 }  // namespace
@@ -78,7 +80,8 @@ void narrow_private_pointers(llvm::Module& module) {
 
 void replace_faulty_library_functions(llvm::Module& module) {
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration() || !(is_wide_signed_abs_diff(function) || is_aligned_half3(function))) continue;
+    if (!function.isDeclaration() || !(is_wide_signed_abs_diff(function) || is_aligned_half3(function)))
+      continue;
     for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
       auto& call = llvm::cast<llvm::CallInst>(*user);
       if (is_aligned_half3(function)) {

@@ -20,7 +20,11 @@ std::string opencl_type_name(const llvm::Type* type) {
   if (type->isPointerTy()) return "pointer";
   const uint64_t bits = type->getPrimitiveSizeInBits();
   if (type->isFloatingPointTy()) return bits == 16 ? "half" : bits == 32 ? "float" : "double";
-  return !type->isIntegerTy() ? "structure" : bits <= 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long";
+  return !type->isIntegerTy() ? "structure"
+         : bits <= 8          ? "char"
+         : bits == 16         ? "short"
+         : bits == 32         ? "int"
+                              : "long";
 }
 
 class AccessReader {
@@ -87,7 +91,8 @@ class AccessReader {
     if (call.isLifetimeStartOrEnd() || llvm::none_of(call.args(), is_pointer)) return;
     for (const bool is_store : {false, true}) promises_[{at, is_store}].reset();
     const auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&call);
-    if (copy != nullptr && (copy->getDestAddressSpace() == kGlobal || copy->getDestAddressSpace() == kGeneric))
+    if (copy != nullptr &&
+        (copy->getDestAddressSpace() == kGlobal || copy->getDestAddressSpace() == kGeneric))
       copies_.insert(at);
     const llvm::Function* callee = call.getCalledFunction();
     const llvm::StringRef name = callee != nullptr ? source_name(*callee) : "";

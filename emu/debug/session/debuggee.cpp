@@ -7,9 +7,7 @@
 
 namespace gcn::debug {
 
-std::string Debuggee::printed() const {
-  return launch_.printed().text;
-}
+std::string Debuggee::printed() const { return launch_.printed().text; }
 
 std::optional<WaveId> Debuggee::next_wave() const {
   const emu::Workgroup* group = timeline_.execution().next_to_run();

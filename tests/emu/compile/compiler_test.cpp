@@ -28,7 +28,8 @@ TEST_CASE_METHOD(FreshCache, "a failed build says where and why") {
   CHECK_THAT(typo.log, Contains("k.cl:2:19: error"));
   CHECK_THAT(build("int absent(void); kernel void k(global int* p) { *p = absent(); }").log,
              Contains("undefined") && Contains("absent"));
-  for (const Words& options : {Words{"-no-such-option"}, {"-cl-std=CL9.9"}, {"-E"}, {"stray"}, {"-mllvm", "-nope"}}) {
+  for (const Words& options :
+       {Words{"-no-such-option"}, {"-cl-std=CL9.9"}, {"-E"}, {"stray"}, {"-mllvm", "-nope"}}) {
     const CompileResult refused = build(kStoreOne, options);
     INFO(refused.log);
     CHECK(refused.status == CompileResult::Status::bad_options);
@@ -39,12 +40,14 @@ TEST_CASE_METHOD(FreshCache, "a failed build says where and why") {
 
 TEST_CASE_METHOD(FreshCache, "a missing device library is named") {
   const test::ScopedSetting libraries("GCNEMU_DEVICE_LIBS", "/no/such/folder");
-  CHECK_THROWS_WITH(build(kStoreOne), Contains("/no/such/folder") && Contains("apt install rocm-device-libs"));
+  CHECK_THROWS_WITH(build(kStoreOne),
+                    Contains("/no/such/folder") && Contains("apt install rocm-device-libs"));
 }
 
 TEST_CASE_METHOD(FreshCache, "recursion draws a warning at the call") {
-  const std::string source = "int f(int n) {\n  return n < 2 ? 1 : n * f(n - 1); }\n"
-                             "kernel void k(global int* p) { *p = f(*p); }";
+  const std::string source =
+      "int f(int n) {\n  return n < 2 ? 1 : n * f(n - 1); }\n"
+      "kernel void k(global int* p) { *p = f(*p); }";
   CHECK_THAT(build(source).log, Contains("k.cl:2:26: warning: this call of 'f' is recursive"));
   CHECK(build(source, {"-w"}).log.empty());
   CHECK_FALSE(build(source, {"-Werror"}).ok());

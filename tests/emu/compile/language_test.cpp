@@ -13,7 +13,8 @@ uint64_t result_of(const std::string& target, const std::string& body, const std
   const KernelRun run = run_opencl(
       "kernel void k(global const ulong* in, global ulong* out) {\n"
       "  const ulong x = in[get_global_id(0)], y = in[get_global_id(0) + 1];\n"
-      "  *out = " + body + ";\n}",
+      "  *out = " +
+          body + ";\n}",
       {.target = target, .local = {1}, .arguments = {"buf:u64:2:" + x_and_y, "buf:u64:1"}});
   return run.value<uint64_t>("out");
 }
@@ -22,10 +23,13 @@ TEST_CASE("expressions that LLVM miscompiles have their right values") {
   CHECK(result_of("gfx803", "add_sat(~(uint)x, 0x67f11u)", "1,0") == UINT32_MAX);
   CHECK(result_of("gfx803", "sub_sat((uint)x, 0x67f11u)", "1,0") == 0);
   CHECK(result_of("gfx803", "sub_sat(0x67f11u, (uint)x)", "0x70000,0") == 0);
-  CHECK(result_of("gfx900", "clz((long)mad24((uint)x & 0xffffff, (uint)y & 0xff, 10u))", "0xff000003,3") == 59);
-  CHECK(result_of("gfx900", "(long)((int)x << 8 >> 8) * ((int)y << 8 >> 8) + y", "0x7ffffffe,3") == uint64_t{0} - 3);
+  CHECK(result_of("gfx900", "clz((long)mad24((uint)x & 0xffffff, (uint)y & 0xff, 10u))", "0xff000003,3") ==
+        59);
+  CHECK(result_of("gfx900", "(long)((int)x << 8 >> 8) * ((int)y << 8 >> 8) + y", "0x7ffffffe,3") ==
+        uint64_t{0} - 3);
   CHECK(result_of("gfx701", "bitselect(x | ~(y & 4096), x, popcount(y & 4096))", "0,0") == UINT64_MAX);
-  CHECK(result_of("gfx701", "(ulong)(uint)(char)x / (ulong)(((uint)y & 63) + 1)", "200,2") == 0xffffffc8U / 3);
+  CHECK(result_of("gfx701", "(ulong)(uint)(char)x / (ulong)(((uint)y & 63) + 1)", "200,2") ==
+        0xffffffc8U / 3);
   CHECK(result_of("gfx701", "abs_diff((int)x, (int)y)", "0x7fffffff,0x80000000") == UINT32_MAX);
 }
 
@@ -64,7 +68,8 @@ kernel void outer(global float* data, global half* halves) {
                           .optimisation = GENERATE(0U, 2U),
                           .cl_options = std::string("-Werror -cl-std=") + GENERATE("CL1.2", "CL2.0")};
   CAPTURE(setup.target, setup.optimisation, setup.cl_options);
-  CHECK(run_opencl(source, setup).values<float>("data") == std::vector<float>{0, 1, 2, 3, 6.5, 4.5, 2.5, 0.5});
+  CHECK(run_opencl(source, setup).values<float>("data") ==
+        std::vector<float>{0, 1, 2, 3, 6.5, 4.5, 2.5, 0.5});
 }
 
 TEST_CASE("a function takes generic pointers to every space, also on chips with no aperture registers") {

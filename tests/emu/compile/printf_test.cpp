@@ -14,9 +14,15 @@ const std::string kCountingKernel = R"(kernel void k() {
   printf("%d %v16hlx\n", (int)(get_global_id(1) * get_global_size(0) + get_global_id(0)), (int16)(0));
 })";
 
-std::string printed_by(const std::string& body, unsigned optimisation = 2, const std::string& target = "gfx701") {
-  return run_opencl("void say(constant char* s) { printf(\"%s|\", s); }\nkernel void k(global int* zero) {" + body + "}",
-                    {.target = target, .local = {1}, .arguments = {"buf:i32:1"}, .optimisation = optimisation, .cl_options = "-w"})
+std::string printed_by(const std::string& body, unsigned optimisation = 2,
+                       const std::string& target = "gfx701") {
+  return run_opencl("void say(constant char* s) { printf(\"%s|\", s); }\nkernel void k(global int* zero) {" +
+                        body + "}",
+                    {.target = target,
+                     .local = {1},
+                     .arguments = {"buf:i32:1"},
+                     .optimisation = optimisation,
+                     .cl_options = "-w"})
       .result()
       .printed;
 }
@@ -57,9 +63,11 @@ TEST_CASE("printf ignores the host's locale") {
 TEST_CASE("printf loses nothing of much output, and its order does not depend on the threads") {
   constexpr unsigned kItems = 64 * 1024;
   std::string expected;
-  for (unsigned item = 0; item < kItems; ++item) expected += fmt::format("{} 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0\n", item);
-  const KernelRun run = run_opencl(
-      kCountingKernel, {.global = {kItems / 4, 4}, .local = {64, 1}, .device = {.threads = GENERATE(1U, 3U)}});
+  for (unsigned item = 0; item < kItems; ++item)
+    expected += fmt::format("{} 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0\n", item);
+  const KernelRun run =
+      run_opencl(kCountingKernel,
+                 {.global = {kItems / 4, 4}, .local = {64, 1}, .device = {.threads = GENERATE(1U, 3U)}});
   CHECK((run.result().printed == expected));
 }
 
@@ -70,10 +78,13 @@ TEST_CASE("the same holds for LLVM's own lowering of printf") {
   const uint start = __atomic_fetch_add(header, bytes, __ATOMIC_RELAXED) + 8;
   return start + bytes <= header[1] ? (global char*)header + start : 0;
 })");
-  workspace.write("main.cl", R"(kernel void k() { printf("%d%v16hlx\n", __builtin_amdgcn_workgroup_id_x(), (int16)(0)); })");
-  const ProcessResult built = run_process({"clang-19", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O2",
-                                           "-Wno-int-conversion", "k.cl", "main.cl", "-o", "k.hsaco"},
-                                          {.directory = workspace / ""});
+  workspace.write(
+      "main.cl",
+      R"(kernel void k() { printf("%d%v16hlx\n", __builtin_amdgcn_workgroup_id_x(), (int16)(0)); })");
+  const ProcessResult built =
+      run_process({"clang-19", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O2",
+                   "-Wno-int-conversion", "k.cl", "main.cl", "-o", "k.hsaco"},
+                  {.directory = workspace / ""});
   INFO(built.err);
   REQUIRE(built.status == 0);
   const auto printed_with = [&](const char* threads) {
