@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emu/compile/compiler.hpp"
+#include "emu/compile/string_source.hpp"
 #include "emu/host/outputs.hpp"
 #include "emu/host/threads.hpp"
 #include "emu/opencl/platform.hpp"
@@ -32,14 +33,13 @@ struct BuildStep {
 };
 
 // Findings name it, so different programs need different names.
-std::string name_from_content(std::string_view content, std::string_view extension) {
-  return fmt::format("program-{:08x}.{}", static_cast<uint32_t>(std::hash<std::string_view>{}(content)),
-                     extension);
+std::string name_for_binary(const std::vector<uint8_t>& binary) {
+  const std::string_view content(reinterpret_cast<const char*>(binary.data()), binary.size());
+  return fmt::format("program-{:08x}.hsaco", static_cast<uint32_t>(std::hash<std::string_view>{}(content)));
 }
 
 std::shared_ptr<emu::Module> load_module(const std::vector<uint8_t>& binary) {
-  const std::string name =
-      name_from_content({reinterpret_cast<const char*>(binary.data()), binary.size()}, "hsaco");
+  const std::string name = name_for_binary(binary);
   return host::Runtime::get().load(std::make_shared<emu::Program>(binary, name));
 }
 
@@ -53,7 +53,7 @@ std::string_view first_error_in(const std::string& log) {
 Words option_words(const char* options) { return emu::split_options(options != nullptr ? options : ""); }
 
 emu::CompileRequest request_for(const Program& program, const char* options) {
-  emu::CompileRequest request{.source = {name_from_content(*program.source, "cl"), *program.source},
+  emu::CompileRequest request{.source = {emu::name_for_string(*program.source), *program.source},
                               .options = option_words(options),
                               .groups = Platform::get().group_freedom()};
   for (const std::string& word : Platform::get().build_options()) request.options.push_back(word);

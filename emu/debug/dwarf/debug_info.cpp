@@ -56,7 +56,9 @@ std::optional<std::pair<Space, unsigned>> register_of_dwarf_number(uint64_t numb
 }
 
 Space space_of_dwarf_number(uint64_t number) {
-  return number == 1 ? Space::scratch : number == 2 ? Space::lds : Space::global;
+  return number == 1 || number == 5   ? Space::scratch
+         : number == 2 || number == 3 ? Space::lds
+                                      : Space::global;
 }
 
 }  // namespace gcn::debug

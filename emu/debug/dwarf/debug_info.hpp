@@ -89,7 +89,8 @@ class DebugInfo {
 
 /// The register that a DWARF number stands for: its file, and its number there.
 std::optional<std::pair<Space, unsigned>> register_of_dwarf_number(uint64_t number);
-/// The space that LLVM means by a DWARF address class or address space.
+/// The space that LLVM means by a DWARF address class or address space. Private and local memory are 1 and 2
+/// for LLVM 19, and 5 and 3 for LLVM 22.
 Space space_of_dwarf_number(uint64_t number);
 
 }  // namespace gcn::debug

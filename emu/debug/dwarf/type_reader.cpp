@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
+#include <cstring>
 #include <ranges>
 
 #include "emu/debug/dwarf/debug_info.hpp"
@@ -24,6 +26,17 @@ Type base_type_of(Dwarf_Die entry) {
     default: type.kind = Type::Kind::unsigned_integer;
   }
   return type;
+}
+
+/// The class 1 means a private pointer in older clangs' output, and a generic one in clang 22's.
+bool is_generic_class(uint64_t address_class, Dwarf_Die entry) {
+  constexpr std::string_view kBeforeVersion = "clang version ";
+  Dwarf_Die unit{};
+  Dwarf_Attribute attribute{};
+  const char* producer =
+      dwarf_formstring(dwarf_attr(dwarf_diecu(&entry, &unit, nullptr, nullptr), DW_AT_producer, &attribute));
+  const char* version = producer != nullptr ? std::strstr(producer, kBeforeVersion.data()) : nullptr;
+  return address_class == 1 && version != nullptr && std::atoi(version + kBeforeVersion.size()) >= 22;
 }
 
 std::string tagged_name(std::string_view keyword, Dwarf_Die entry) {
@@ -67,7 +80,9 @@ const Type& TypeReader::read(Dwarf_Die entry, unsigned depth) {
 }
 
 const Type& TypeReader::read_pointer(Dwarf_Die entry) {
-  const Space space = space_of_dwarf_number(number_in(entry, DW_AT_address_class).value_or(0));
+  const uint64_t address_class = number_in(entry, DW_AT_address_class).value_or(0);
+  const Space space =
+      is_generic_class(address_class, entry) ? Space::global : space_of_dwarf_number(address_class);
   Type& pointer = table_.add(table_.pointer_to(builtin_type("void"), space));
   open_pointers_.emplace_back(&pointer, entry);
   return pointer;
