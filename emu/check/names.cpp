@@ -40,7 +40,8 @@ std::string describe_address(const emu::Launch& launch, emu::Space space, uint64
   switch (space) {
     case emu::Space::lds: return describe_lds(launch, address);
     case emu::Space::gds: return fmt::format("GDS address {}", address);
-    case emu::Space::scratch: return fmt::format("private address {}", private_offset(address));
+    case emu::Space::scratch:
+      return fmt::format("private address {}", emu::Scratch::private_address_of(address));
     default: return describe_global(launch, address);
   }
 }

@@ -5,7 +5,8 @@ endif()
 
 find_package(asmjit REQUIRED)
 gcn_layer(gcn_jit HOT
-  SOURCES block_compiler.cpp chunk_body.cpp chunk_loop.cpp chunk_passes.cpp chunk_program.cpp
+  SOURCES address_emitter.cpp
+          block_compiler.cpp chunk_body.cpp chunk_loop.cpp chunk_passes.cpp chunk_program.cpp
           chunk_registers.cpp chunk_schedule.cpp fresh_vgprs.cpp fused_load.cpp liveness.cpp
           load_emitter.cpp private_rows.cpp recipes.cpp row_access.cpp row_emitter.cpp row_misses.cpp
           row_shapes.cpp row_version.cpp scalar_cache.cpp scalar_emitter.cpp transfer.cpp turn_emitter.cpp

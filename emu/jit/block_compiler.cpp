@@ -15,8 +15,6 @@ namespace {
 
 using isa::Op;
 
-constexpr uint32_t kLongestBlock = 256;
-
 class BlockCompiler {
  public:
   BlockCompiler(x86::Assembler& assembler, BlockContext& context, EntryPoint& point, Sample& sample)
@@ -106,8 +104,7 @@ class BlockCompiler {
     const std::optional<Transfer> planned = plan_transfer(instruction, context_.settings);
     if (!planned) return false;
     if (is_private_row(*planned)) return private_row(*planned, instruction);
-    const bool has_room =
-        planned->space != Transfer::Space::global || context_.recent_buffers < Frame::kRecentBuffers;
+    const bool has_room = planned->space != Space::global || context_.recent_buffers < Frame::kRecentBuffers;
     if (has_room && FusedLoad::can_fuse(*planned, instruction) &&
         !context_.lessons.scattered_loads.contains(pc_))
       return fuse(*planned, instruction);
@@ -115,10 +112,8 @@ class BlockCompiler {
     if (planned->attempt == nullptr) {
       vectors_.make_way_for_scalar(pc_);
       declined_.push_back({declined, pc_, count_, vectors_});
-      const bool remembers = planned->scalar_offset.kind == ScalarSource::Kind::constant &&
-                             context_.scalar_loads < Frame::kScalarLoads;
       emit_scalar_load(a_, constants_, scalars_, *planned,
-                       remembers ? std::optional(context_.scalar_loads++) : std::nullopt, declined);
+                       has_room ? std::optional(context_.recent_buffers++) : std::nullopt, declined);
       return true;
     }
     const Transfer& kept = context_.transfers.emplace_back(*planned);
@@ -155,7 +150,7 @@ class BlockCompiler {
     vectors_.add(context_.fused_loads.emplace_back(transfer, instruction, context_.settings, *fused_, pc_,
                                                    count_, context_.recent_buffers),
                  pc_);
-    if (transfer.space == Transfer::Space::global) ++context_.recent_buffers;
+    if (transfer.space == Space::global) ++context_.recent_buffers;
     return true;
   }
 

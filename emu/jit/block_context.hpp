@@ -11,6 +11,9 @@
 
 namespace gcn::emu::jit {
 
+/// In guest instructions.
+inline constexpr uint32_t kLongestBlock = 256;
+
 /// What the blocks of one Jit share.
 struct BlockContext {
   const StepSettings& settings;
@@ -26,7 +29,6 @@ struct BlockContext {
   Lessons lessons;
   /// How many of the frame's are taken.
   size_t recent_buffers = 0;
-  size_t scalar_loads = 0;
   /// In nodes. The first blocks to be compiled are the hottest, and more code would miss the host's cache.
   size_t unrolling_left = 1000;
 };

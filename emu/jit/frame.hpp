@@ -14,6 +14,7 @@
 #include "emu/jit/link.hpp"
 #include "emu/jit/recent_buffer.hpp"
 #include "emu/semantics/step.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu::jit {
 
@@ -76,9 +77,7 @@ struct alignas(64) KnownRows {
 struct Frame {
   using Slot = std::array<uint32_t, 16>;
   static constexpr size_t kSlots = 1024;
-  static constexpr size_t kRecentBuffers = 512;
-  static constexpr size_t kRowBuffers = 1024;
-  static constexpr size_t kScalarLoads = 256;
+  static constexpr size_t kRecentBuffers = 2048;
 
   const Surroundings* surroundings = nullptr;
   HostFloatMode float_mode = HostFloatMode::keep_denormals;
@@ -86,7 +85,6 @@ struct Frame {
   /// Copied from the surroundings for each turn.
   std::byte* lds = nullptr;
   uint64_t lds_size = 0;
-  const Region* const* region_hints = nullptr;
   /// Set before each loop that needs it.
   uint64_t lds_size_under_m0 = 0;
   /// From the VGPRs to the private memory that a loop uses.
@@ -106,8 +104,6 @@ struct Frame {
   std::array<Slot, kSlots> slots;
   /// These can be read as further slots.
   std::array<RecentBuffer, kRecentBuffers> recent_buffers;
-  std::array<RowBuffer, kRowBuffers> row_buffers;
-  std::array<RecentScalarLoad, kScalarLoads> scalar_loads;
   std::array<uint64_t, 256> lane_bytes = kLaneBytes;
   std::array<KnownRows, kMostWavesInGroup> known_rows;
 };
@@ -115,6 +111,10 @@ struct Frame {
 /// The offset in the frame of the size that bounds an access of LDS.
 inline size_t lds_size_field(bool limited_by_m0) {
   return limited_by_m0 ? offsetof(Frame, lds_size_under_m0) : offsetof(Frame, lds_size);
+}
+
+inline size_t recent_buffer_field(size_t number, size_t field) {
+  return offsetof(Frame, recent_buffers) + number * sizeof(RecentBuffer) + field;
 }
 
 /// The offset in a wave's KnownRows of the leads of a VGPR.

@@ -8,7 +8,7 @@ namespace gcn::emu::jit {
 
 bool FusedLoad::can_fuse(const Transfer& transfer, const isa::Instruction& instruction) {
   return isa::operation(instruction.op).memory.action == isa::Action::load &&
-         transfer.space != Transfer::Space::scratch && instruction.dst.is_vgpr();
+         transfer.space != Space::scratch && instruction.dst.is_vgpr();
 }
 
 FusedLoad::FusedLoad(const Transfer& transfer, const isa::Instruction& instruction,
@@ -17,7 +17,6 @@ FusedLoad::FusedLoad(const Transfer& transfer, const isa::Instruction& instructi
     : transfer_(transfer),
       memory_(isa::operation(instruction.op).memory),
       dword_count_(instruction.dst.dwords),
-      address_dwords_(instruction.address.dwords),
       host_(HostVectors::of(settings)),
       step_(prepare_memory(instruction, settings)),
       block_(block),
@@ -65,12 +64,13 @@ void FusedLoad::interpret_chunk(uint32_t number, Wave& wave, Frame& frame, unsig
   const unsigned lanes = host_.lanes();
   const LaneMask exec = wave.exec();
   const LaneMask chunk = exec & first_lanes(lanes) << first_lane;
-  Lanes* const address = &wave.vgpr[transfer_.address];
+  Lanes* const address = &wave.vgpr[transfer_.addressing.vgpr];
   Lanes* const destination = &wave.vgpr[transfer_.destination];
   std::array<Lanes, 6> saved;
-  std::copy_n(destination, dword_count_, std::copy_n(address, address_dwords_, saved.begin()));
+  std::copy_n(destination, dword_count_,
+              std::copy_n(address, transfer_.addressing.vgpr_count, saved.begin()));
 
-  for (unsigned k = 0; k < address_dwords_; ++k) {
+  for (unsigned k = 0; k < transfer_.addressing.vgpr_count; ++k) {
     std::copy_n(frame.exchange[k].begin(), lanes, &addresses_[k][first_lane]);
     address[k] = addresses_[k];
   }
@@ -83,18 +83,18 @@ void FusedLoad::interpret_chunk(uint32_t number, Wave& wave, Frame& frame, unsig
   std::copy_n(&destination[number][first_lane], lanes, frame.exchange[0].begin());
 
   wave.set_sgpr_pair(isa::kExec, exec);
-  std::copy_n(saved.begin(), address_dwords_, address);
-  std::copy_n(saved.begin() + address_dwords_, dword_count_, destination);
+  std::copy_n(saved.begin(), transfer_.addressing.vgpr_count, address);
+  std::copy_n(saved.begin() + transfer_.addressing.vgpr_count, dword_count_, destination);
   if (number != 0) return;
   count_miss(!fits_window(chunk));
-  if (transfer_.space == Transfer::Space::global) remember_buffer(wave, frame, std::countr_zero(chunk));
+  if (transfer_.space == Space::global) remember_buffer(wave, frame, std::countr_zero(chunk));
 }
 
 void FusedLoad::remember_buffer(const Wave& wave, Frame& frame, unsigned lane) const {
   const uint32_t high = has_wide_address() ? addresses_[1][lane] : 0;
-  const uint64_t address = (uint64_t{high} << 32) + addresses_[0][lane] + transfer_.offset +
-                           transfer_.scalar_offset_of(wave) +
-                           (transfer_.has_base ? wave.sgpr_pair(transfer_.base) : 0);
+  // The wave's VGPRs may not hold the address, so only the scalar part is taken from there.
+  const uint64_t address = addresses_of(wave, transfer_.addressing, transfer_.offset).origin +
+                           (uint64_t{high} << 32) + addresses_[0][lane];
   if (const Region* region = frame.surroundings->memory->region_at(address))
     frame.recent_buffers[recent_buffer_] = RecentBuffer::of(*region, high, host_.bytes());
 }
@@ -121,7 +121,7 @@ std::optional<uint64_t> FusedLoad::set_up_fault(Wave& wave) {
   if (lanes == 0 || wave.status != WaveStatus::faulted) return std::nullopt;
   wave.status = WaveStatus::running;
   wave.set_sgpr_pair(isa::kExec, lanes);
-  std::copy_n(addresses_.begin(), address_dwords_, &wave.vgpr[transfer_.address]);
+  std::copy_n(addresses_.begin(), transfer_.addressing.vgpr_count, &wave.vgpr[transfer_.addressing.vgpr]);
   wave.executed += instructions_before_;
   wave.turn_left -= instructions_before_;
   return pc_;

@@ -60,7 +60,7 @@ class FusedLoad {
   unsigned dwords() const { return dword_count_; }
   /// For a load from global memory: the number of its own RecentBuffer.
   size_t recent_buffer() const { return recent_buffer_; }
-  bool has_wide_address() const { return address_dwords_ == 2; }
+  bool has_wide_address() const { return transfer_.addressing.vgpr_count == 2; }
 
   /// Adds the nodes, and gives that of each destination register.
   std::array<Chunk, 4> lower(ChunkProgram& program, Chunk low_address, Chunk high_address);
@@ -82,7 +82,6 @@ class FusedLoad {
   Transfer transfer_;
   isa::Memory memory_;
   unsigned dword_count_;
-  unsigned address_dwords_;
   HostVectors host_;
   std::unique_ptr<Step> step_;
   FusedBlock& block_;

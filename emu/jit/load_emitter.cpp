@@ -2,55 +2,16 @@
 
 #include <algorithm>
 
+#include "emu/jit/address_emitter.hpp"
 #include "emu/jit/chunk_body.hpp"
 
 namespace gcn::emu::jit {
 namespace {
 
-constexpr x86::Gpq kRegion = x86::r13;
 /// Far enough that memory answers in time, and mostly still in the same row of an image.
 constexpr int32_t kPrefetchBytes = 1024;
 
 x86::Mem qword_of_frame(size_t offset) { return frame_field(offset, sizeof(uint64_t)); }
-x86::Mem qword_of_region(size_t offset) { return x86::qword_ptr(kRegion, static_cast<int32_t>(offset)); }
-
-/// Adds what is the same for all lanes to the address in rax.
-void add_scalar_parts(x86::Assembler& a, const Transfer& transfer, uint32_t displacement) {
-  const ScalarSource& offset = transfer.scalar_offset;
-  if (offset.kind != ScalarSource::Kind::constant) {
-    a.mov(kRegion.r32(), scalar_register(offset.index, 1));
-    a.add(x86::rax, kRegion);
-  } else if (offset.constant != 0) {
-    a.mov(kRegion.r32(), static_cast<uint32_t>(offset.constant));
-    a.add(x86::rax, kRegion);
-  }
-  if (transfer.has_base) a.add(x86::rax, scalar_register(transfer.base, 2));
-  const int64_t constant = int64_t{transfer.offset} + displacement;
-  if (constant != 0) a.add(x86::rax, constant);
-}
-
-/// From an address in rax to its region, and in rax where `bytes` bytes from there end within the region.
-void find_region(x86::Assembler& a, uint32_t bytes, const asmjit::Label& none) {
-  a.mov(kRegion, x86::rax);
-  a.shr(kRegion, AddressSpace::kHintShift);
-  a.and_(kRegion, AddressSpace::kHints - 1);
-  a.shl(kRegion, 3);
-  a.add(kRegion, qword_of_frame(offsetof(Frame, region_hints)));
-  a.mov(kRegion, x86::qword_ptr(kRegion));
-  a.sub(x86::rax, qword_of_region(offsetof(Region, address)));
-  a.cmp(x86::rax, qword_of_region(offsetof(Region, size)));
-  a.jae(none);
-  a.add(x86::rax, bytes);
-}
-
-void require_plain_descriptor(x86::Assembler& a, unsigned base, const asmjit::Label& otherwise) {
-  a.test(scalar_register(base + 1, 1), 0xffff0000U);
-  a.jnz(otherwise);
-  a.test(scalar_register(base + 3, 1), Transfer::kAddTidBit);
-  a.jnz(otherwise);
-  a.test(scalar_register(base + 3, 1), Transfer::kDataFormatBits);
-  a.jz(otherwise);
-}
 
 /// The window ends at rax, and does not fit in `size` bytes. It is moved back, if it then still holds the
 /// active lanes.
@@ -88,14 +49,9 @@ void load_lds_window(x86::Assembler& a, ConstantPool& constants, const FusedLoad
   const Transfer& transfer = dword.load->transfer();
   const uint32_t displacement = transfer.displacements[dword.number];
   const auto bytes = static_cast<int32_t>(operands.result.size());
-  const x86::Mem size = qword_of_frame(lds_size_field(transfer.limited_by_m0));
+  const x86::Mem size = qword_of_frame(lds_size_field(transfer.addressing.limited_by_m0));
   const x86::Mem start = qword_of_frame(offsetof(Frame, lds));
-  if (transfer.address_wraps && transfer.offset != 0) {
-    a.add(x86::eax, transfer.offset);
-    a.add(x86::rax, displacement + bytes);
-  } else {
-    a.add(x86::rax, transfer.offset + displacement + bytes);
-  }
+  emit_lane_address(a, transfer.addressing, transfer.offset, int64_t{displacement} + bytes);
   const asmjit::Label past_the_end = a.newLabel();
   const asmjit::Label loaded = a.newLabel();
   a.cmp(x86::rax, size);
@@ -116,25 +72,24 @@ void load_global_window(x86::Assembler& a, ConstantPool& constants, const FusedL
   const Transfer& transfer = dword.load->transfer();
   const auto bytes = static_cast<int32_t>(operands.result.size());
   const auto recent = [&dword](size_t field) {
-    return qword_of_frame(offsetof(Frame, recent_buffers) +
-                          dword.load->recent_buffer() * sizeof(RecentBuffer) + field);
+    return qword_of_frame(recent_buffer_field(dword.load->recent_buffer(), field));
   };
   const x86::Mem size = recent(offsetof(RecentBuffer, size));
   const x86::Mem start = recent(offsetof(RecentBuffer, bytes));
   // Distances from the lead must not wrap around.
   a.cmp(x86::eax, -bytes);
   a.ja(general_body);
-  if (transfer.has_descriptor) require_plain_descriptor(a, transfer.base, general_body);
-  add_scalar_parts(a, transfer, transfer.displacements[dword.number]);
+  emit_test_of_descriptor(a, transfer.addressing, general_body);
+  emit_lane_address(a, transfer.addressing, transfer.offset, transfer.displacements[dword.number]);
   if (transfer.alignment != 0) {
     a.test(x86::al, transfer.alignment);
     a.jnz(general_body);
   }
-  a.add(x86::rax, recent(offsetof(RecentBuffer, to_offset)));
+  a.sub(x86::rax, recent(offsetof(RecentBuffer, origin)));
   // Unlike in LDS, the offset may be negative. So the start of the window is tested, not its end.
   const asmjit::Label outside = a.newLabel();
   const asmjit::Label loaded = a.newLabel();
-  a.cmp(x86::rax, recent(offsetof(RecentBuffer, window_starts)));
+  a.cmp(x86::rax, recent(offsetof(RecentBuffer, starts)));
   a.jae(outside);
   a.add(x86::rax, start);
   a.vpermd(operands.result, operands.index, x86::ptr(x86::rax));
@@ -148,37 +103,46 @@ void load_global_window(x86::Assembler& a, ConstantPool& constants, const FusedL
   });
 }
 
-/// Gives in rax where the bytes of a scalar load end.
-void locate_scalar_load(x86::Assembler& a, const Transfer& transfer, const asmjit::Label& declined) {
-  a.xor_(x86::eax, x86::eax);
-  add_scalar_parts(a, transfer, 0);
-  a.test(x86::al, 3);
-  a.jnz(declined);
-  find_region(a, transfer.extent, declined);
-  a.cmp(x86::rax, qword_of_region(offsetof(Region, size)));
-  a.ja(declined);
-  a.add(x86::rax, qword_of_region(offsetof(Region, bytes)));
+/// Null unless the bytes are in one buffer, which `recent` then remembers if there is one.
+const std::byte* look_up_scalar_load(const Surroundings& surroundings, uint64_t address, uint32_t bytes,
+                                     RecentBuffer* recent) {
+  const Region* region = surroundings.memory->find(address, bytes);
+  if (region == nullptr) return nullptr;
+  if (recent != nullptr) *recent = RecentBuffer::of(*region, 0, bytes);
+  return region->host(address);
 }
 
-void recall_scalar_load(x86::Assembler& a, ConstantPool& constants, const Transfer& transfer, size_t recent,
-                        const asmjit::Label& declined) {
-  const size_t place = offsetof(Frame, scalar_loads) + recent * sizeof(RecentScalarLoad);
-  const x86::Mem base = qword_of_frame(place + offsetof(RecentScalarLoad, base));
-  const x86::Mem end = qword_of_frame(place + offsetof(RecentScalarLoad, end));
-  const asmjit::Label is_new = a.newLabel();
-  const asmjit::Label located = a.newLabel();
-  a.mov(x86::rcx, scalar_register(transfer.base, 2));
-  a.cmp(x86::rcx, base);
-  a.jne(is_new);
-  a.mov(x86::rax, end);
+/// From a guest address in rax to the host's. It keeps the registers of the ScalarCache.
+void call_look_up(x86::Assembler& a, uint32_t bytes, std::optional<size_t> recent,
+                  const asmjit::Label& declined) {
+  static_assert(ScalarCache::kRegisters.size() % 2 == 0, "the stack must stay aligned");
+  for (const x86::Gpq& saved : ScalarCache::kRegisters) a.push(saved);
+  a.vzeroupper();
+  a.mov(x86::rdi, qword_of_frame(offsetof(Frame, surroundings)));
+  a.mov(x86::rsi, x86::rax);
+  a.mov(x86::edx, bytes);
+  recent ? a.lea(x86::rcx, qword_of_frame(recent_buffer_field(*recent, 0))) : a.xor_(x86::ecx, x86::ecx);
+  a.call(&look_up_scalar_load);
+  std::for_each(ScalarCache::kRegisters.rbegin(), ScalarCache::kRegisters.rend(),
+                [&](const x86::Gpq& saved) { a.pop(saved); });
   a.test(x86::rax, x86::rax);
-  a.jz(is_new);
+  a.jz(declined);
+}
+
+void recall_or_look_up(x86::Assembler& a, ConstantPool& constants, uint32_t bytes, size_t recent,
+                       const asmjit::Label& declined) {
+  const x86::Mem origin = qword_of_frame(recent_buffer_field(recent, offsetof(RecentBuffer, origin)));
+  const asmjit::Label elsewhere = a.newLabel();
+  const asmjit::Label located = a.newLabel();
+  a.sub(x86::rax, origin);
+  a.cmp(x86::rax, qword_of_frame(recent_buffer_field(recent, offsetof(RecentBuffer, starts))));
+  a.jae(elsewhere);
+  a.add(x86::rax, qword_of_frame(recent_buffer_field(recent, offsetof(RecentBuffer, bytes))));
   a.bind(located);
   constants.emit_later([=, &a] {
-    a.bind(is_new);
-    locate_scalar_load(a, transfer, declined);
-    a.mov(base, x86::rcx);
-    a.mov(end, x86::rax);
+    a.bind(elsewhere);
+    a.add(x86::rax, origin);
+    call_look_up(a, bytes, recent, declined);
     a.jmp(located);
   });
 }
@@ -187,15 +151,19 @@ void recall_scalar_load(x86::Assembler& a, ConstantPool& constants, const Transf
 
 void emit_scalar_load(x86::Assembler& a, ConstantPool& constants, ScalarCache& cache,
                       const Transfer& transfer, std::optional<size_t> recent, const asmjit::Label& declined) {
+  a.xor_(x86::eax, x86::eax);
+  emit_lane_address(a, transfer.addressing, transfer.offset, 0);
+  a.test(x86::al, transfer.alignment);
+  a.jnz(declined);
   if (recent) {
-    recall_scalar_load(a, constants, transfer, *recent, declined);
+    recall_or_look_up(a, constants, transfer.extent, *recent, declined);
   } else {
-    locate_scalar_load(a, transfer, declined);
+    call_look_up(a, transfer.extent, recent, declined);
   }
   // In pieces no wider than those that are read back, so that the CPU can forward them.
   const x86::Gp piece = transfer.extent == 4 ? x86::Gp(x86::ecx) : x86::Gp(x86::rcx);
   for (uint32_t at = 0; at < transfer.extent; at += piece.size()) {
-    a.mov(piece, x86::ptr(x86::rax, static_cast<int32_t>(at - transfer.extent)));
+    a.mov(piece, x86::ptr(x86::rax, static_cast<int32_t>(at)));
     cache.write(transfer.destination + at / 4, piece);
   }
 }
@@ -212,7 +180,7 @@ void emit_attempt(x86::Assembler& a, const Transfer& transfer, const asmjit::Lab
 void emit_lds_limit(x86::Assembler& a) {
   const x86::Mem size = qword_of_frame(offsetof(Frame, lds_size));
   a.mov(x86::eax, scalar_register(isa::kM0, 1));
-  a.and_(x86::eax, Transfer::kM0LimitBits);
+  a.and_(x86::eax, kM0LdsLimitBits);
   a.cmp(x86::rax, size);
   a.cmova(x86::rax, size);
   a.mov(qword_of_frame(offsetof(Frame, lds_size_under_m0)), x86::rax);
@@ -221,7 +189,7 @@ void emit_lds_limit(x86::Assembler& a) {
 void emit_window_load(x86::Assembler& a, ConstantPool& constants, const FusedLoad::Dword& dword,
                       const WindowOperands& operands, const asmjit::Label& general_body) {
   a.vmovd(x86::eax, operands.lead.xmm());
-  const bool is_lds = dword.load->transfer().space == Transfer::Space::lds;
+  const bool is_lds = dword.load->transfer().space == Space::lds;
   (is_lds ? load_lds_window : load_global_window)(a, constants, dword, operands, general_body);
 }
 
@@ -235,14 +203,14 @@ void emit_call_of_interpreter(x86::Assembler& a, HostVectors host) {
   };
   for (const x86::Gpq& general : kSaved) a.push(general);
   for (uint32_t id = 0; id < vectors; ++id) a.vmovaps(saved(id), host.vector(id));
-  if (host.avx512) a.kmovw(kRegion.r32(), kInactiveLanes);
+  if (host.avx512) a.kmovw(kSumScratch.r32(), kInactiveLanes);
   a.vzeroupper();
   a.mov(x86::rdi, x86::rax);
   a.mov(x86::rsi, kWaveRegister);
   a.mov(x86::rdx, kFrameRegister);
   static_assert(kFirstLane.id() == x86::Gp::kIdCx, "the fourth argument");
   a.call(&FusedLoad::interpret);
-  if (host.avx512) a.kmovw(kInactiveLanes, kRegion.r32());
+  if (host.avx512) a.kmovw(kInactiveLanes, kSumScratch.r32());
   for (uint32_t id = 0; id < vectors; ++id) a.vmovaps(host.vector(id), saved(id));
   std::for_each(kSaved.rbegin(), kSaved.rend(), [&](const x86::Gpq& general) { a.pop(general); });
   a.ret();

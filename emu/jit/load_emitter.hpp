@@ -8,7 +8,7 @@
 namespace gcn::emu::jit {
 
 /// Goes to `declined`, with nothing changed, unless the load is aligned and inside one buffer.
-/// One with a constant offset may have a RecentScalarLoad of its own, whose number is `recent`.
+/// `recent` is the number of its RecentBuffer. Without one, it looks its buffer up each time.
 void emit_scalar_load(x86::Assembler& assembler, ConstantPool& constants, ScalarCache& cache,
                       const Transfer& transfer, std::optional<size_t> recent, const asmjit::Label& declined);
 

@@ -1,36 +1,50 @@
 #include "emu/jit/private_rows.hpp"
 
+#include "emu/jit/address_emitter.hpp"
 #include "emu/jit/transfer_spaces.hpp"
 
 namespace gcn::emu::jit {
 namespace {
 
-// All comes in registers: in a long kernel, a Transfer would have left the host's cache.
-bool open_scratch(Wave& wave, Frame& frame, const uint32_t* descriptor, uint32_t scalar_offset, uint32_t rows,
-                  std::array<uint32_t, 2> usual) {
-  const auto bytes = reinterpret_cast<uintptr_t>(
-      InScratch::share_up_to(uint64_t{rows} * sizeof(Lanes), descriptor, usual, scalar_offset, wave));
+bool open_private_frame(const PrivateFrame& opened, uint32_t dwords, Wave& wave, Frame& frame) {
+  const auto bytes =
+      reinterpret_cast<uintptr_t>(InScratch::reach(opened, uint64_t{dwords} * sizeof(Lanes), wave));
   if (bytes == 0 || bytes % alignof(Lanes) != 0) return false;
   frame.to_scratch = static_cast<ptrdiff_t>(bytes - reinterpret_cast<uintptr_t>(wave.vgpr.data()));
   return true;
 }
 
+// These two get all in registers: in a long kernel, a LaneAddressing would have left the host's cache.
+
+bool open_by_descriptor(Wave& wave, Frame& frame, uint32_t dwords, uint32_t scalar_offset,
+                        unsigned descriptor, ScratchDescriptorBits expected) {
+  return open_private_frame(PrivateFrame::of_descriptor(wave, descriptor, scalar_offset, expected), dwords,
+                            wave, frame);
+}
+
+bool open_by_flat_scratch(Wave& wave, Frame& frame, uint32_t dwords, uint32_t private_address) {
+  return open_private_frame(PrivateFrame::of_flat_scratch(wave, private_address), dwords, wave, frame);
+}
+
 }  // namespace
 
-void emit_opening_of_scratch(x86::Assembler& a, const Transfer& transfer, uint32_t rows,
+void emit_opening_of_scratch(x86::Assembler& a, const LaneAddressing& addressing, uint32_t dwords,
                              const asmjit::Label& declined) {
-  const ScalarSource& offset = transfer.scalar_offset;
+  const SumMachine machine;
+  a.xor_(x86::eax, x86::eax);
+  emit_sum(a, addressing.has_descriptor() ? SumMachine::scalar(addressing.scalar_offset)
+                                          : scalar_part(machine, addressing));
   a.mov(x86::rdi, kWaveRegister);
   a.mov(x86::rsi, kFrameRegister);
-  a.lea(x86::rdx, scalar_register(transfer.base, 0));
-  if (offset.kind == ScalarSource::Kind::constant) {
-    a.mov(x86::ecx, static_cast<uint32_t>(offset.constant));
+  a.mov(x86::edx, dwords);
+  a.mov(x86::ecx, x86::eax);
+  if (addressing.has_descriptor()) {
+    a.mov(x86::r8d, addressing.base);
+    a.mov(x86::r9, std::bit_cast<uint64_t>(addressing.scratch_descriptor));
+    a.call(&open_by_descriptor);
   } else {
-    a.mov(x86::ecx, scalar_register(offset.index, 1));
+    a.call(&open_by_flat_scratch);
   }
-  a.mov(x86::r8d, rows);
-  a.mov(x86::r9, std::bit_cast<uint64_t>(transfer.scratch_descriptor));
-  a.call(&open_scratch);
   a.test(x86::al, x86::al);
   a.jz(declined);
 }

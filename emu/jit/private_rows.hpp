@@ -8,21 +8,21 @@
 
 namespace gcn::emu::jit {
 
-/// A descriptor and a scalar offset.
-using PrivateFrame = std::tuple<uint16_t, ScalarSource::Kind, uint16_t, uint64_t>;
+/// The operands that locate a PrivateFrame. Accesses with the same ones have the same frame.
+using FrameOperands = std::tuple<uint8_t, uint16_t, ScalarSource::Kind, uint16_t, uint64_t>;
 
-inline PrivateFrame private_frame_of(const Transfer& transfer) {
-  const ScalarSource& offset = transfer.scalar_offset;
-  return {transfer.base, offset.kind, offset.index, offset.constant};
+inline FrameOperands frame_operands_of(const LaneAddressing& addressing) {
+  const ScalarSource& offset = addressing.scalar_offset;
+  return {addressing.base_bits, addressing.base, offset.kind, offset.index, offset.constant};
 }
 
 inline bool is_private_row(const Transfer& transfer) {
-  return transfer.space == Transfer::Space::scratch && !transfer.has_address && transfer.alignment == 3 &&
-         transfer.offset % 4 == 0;
+  return transfer.space == Space::scratch && transfer.addressing.vgpr_count == 0 && transfer.alignment == 3 &&
+         transfer.offset >= 0 && transfer.offset % 4 == 0;
 }
 
-/// Sets Frame::to_scratch, or goes to `declined` unless the wave has that many rows in the transfer's frame.
-void emit_opening_of_scratch(x86::Assembler& assembler, const Transfer& transfer, uint32_t rows,
+/// Sets Frame::to_scratch, or goes to `declined` unless the access's private frame has that many dwords.
+void emit_opening_of_scratch(x86::Assembler& assembler, const LaneAddressing& addressing, uint32_t dwords,
                              const asmjit::Label& declined);
 
 }  // namespace gcn::emu::jit

@@ -84,13 +84,13 @@ bool span_a_register(const RowPlaces& places) {
          std::ranges::all_of(places, [&](int32_t place) { return (place - places[0]) % 4 == 0; });
 }
 
-RowStore::RowStore(Transfer::Space space, unsigned bytes, const RowPlaces& lane_places)
+RowStore::RowStore(Space space, unsigned bytes, const RowPlaces& lane_places)
     : run(store_each_lane_of(bytes)), places(lane_places), lowest(std::ranges::min(places)) {
   RowPlaces sorted = places;
   std::ranges::sort(sorted);
   if (bytes != 4 || !are_in_order(sorted, 4)) return;
   for (unsigned lane = 0; lane < kRowLanes; ++lane) order[(places[lane] - lowest) / 4] = lane;
-  if (space == Transfer::Space::lds) {
+  if (space == Space::lds) {
     run = sorted == places ? store_whole_rows<true, true> : store_whole_rows<false, true>;
   } else {
     run = sorted == places ? store_whole_rows<true, false> : store_whole_rows<false, false>;

@@ -37,12 +37,15 @@ struct RowValue {
   RowSteps steps{};
 };
 
+/// By wave of a workgroup: the offset of its first row, last time. Only prefetching goes by this.
+using PrefetchHistory = std::array<uint32_t, kMostWavesInGroup>;
+
 struct RowStore {
   /// The lowest lane of each row goes to `first` plus the row's offset.
   using Run = void (*)(std::byte* first, const uint32_t* offsets, const Lanes* data, LaneMask exec,
                        const RowStore& store);
 
-  RowStore(Transfer::Space space, unsigned bytes, const RowPlaces& lane_places);
+  RowStore(Space space, unsigned bytes, const RowPlaces& lane_places);
 
   Run run;
   RowPlaces places;

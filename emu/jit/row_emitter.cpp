@@ -107,14 +107,14 @@ void emit_reading_of_leads(x86::Assembler& a, ConstantPool& constants, const Rou
 }
 
 // The host's prefetchers follow neither tiles nor columns.
-void emit_prefetching_of_rows(x86::Assembler& a, const RowStarts& starts, size_t last_offsets_field,
+void emit_prefetching_of_rows(x86::Assembler& a, const RowStarts& starts, PrefetchHistory& history,
                               uint32_t row_bytes, bool stores) {
   constexpr uint32_t kLineBytes = 64;
   const auto offset_of = [&](unsigned row) {
     return frame_slot(starts.slot, sizeof(uint32_t)).cloneAdjusted(row * sizeof(uint32_t));
   };
-  x86::Mem last_offset = frame_field(last_offsets_field, sizeof(uint32_t));
-  last_offset.setIndex(x86::rcx, 2);
+  const x86::Mem last_offset = x86::dword_ptr(x86::rsi, x86::rcx, 2);
+  a.mov(x86::rsi, history.data());
   a.mov(x86::ecx, wave_field(offsetof(Wave, index), sizeof(uint32_t)));
   a.mov(x86::edx, last_offset);
   a.mov(x86::eax, offset_of(0));

@@ -19,7 +19,7 @@ void emit_reading_of_leads(x86::Assembler& assembler, ConstantPool& constants, c
                            unsigned vgpr, const RowSteps& steps, uint16_t number_of_steps);
 
 /// Fetches where the rows of a global address will be, if they move on as they just have.
-void emit_prefetching_of_rows(x86::Assembler& assembler, const RowStarts& starts, size_t last_offsets_field,
+void emit_prefetching_of_rows(x86::Assembler& assembler, const RowStarts& starts, PrefetchHistory& history,
                               uint32_t row_bytes, bool stores);
 
 /// Must go with all code that writes VGPRs.

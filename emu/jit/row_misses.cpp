@@ -14,15 +14,11 @@ void RowMisses::count(RowMisses& misses, const Wave& wave, Frame& frame) {
   for (const Address& address : misses.addresses) {
     if (stray_input != nullptr || wave.exec() == 0) break;
     const uint32_t high = frame.slots[address.high_slot][first_row];
-    RowBuffer& buffer = frame.row_buffers[address.buffer];
-    const uint32_t low = frame.slots[address.offset_slot][first_row] + buffer.low;
+    RecentBuffer& buffer = frame.recent_buffers[address.buffer];
+    const auto low = static_cast<uint32_t>(frame.slots[address.offset_slot][first_row] + buffer.origin);
     const Region* region = frame.surroundings->memory->find(uint64_t{high} << 32 | low, address.bytes_needed);
-    if (region == nullptr || (address.stores && region->writable_begin != 0)) continue;
-    const uint64_t begin = std::max(region->address, uint64_t{high} << 32);
-    const auto begin_low = static_cast<uint32_t>(begin);
-    const uint64_t starts = region->end() - begin - address.bytes_needed + 1;
-    buffer = {begin_low, high, static_cast<uint32_t>(std::min<uint64_t>(starts, UINT32_MAX - begin_low)),
-              region->host(begin)};
+    if (region != nullptr && (!address.stores || region->writable_begin == 0))
+      buffer = RecentBuffer::of_part(*region, high, address.bytes_needed);
   }
   // A miss wastes about as much as a hit saves.
   FusedBlock& block = misses.block;

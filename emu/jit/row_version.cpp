@@ -12,23 +12,6 @@ namespace {
 
 using Form = ChunkNode::Form;
 
-/// Not 0 unless the descriptor leaves an addr64 address as it is.
-Chunk descriptor_is_unusual(ChunkProgram& p, Chunk second, Chunk fourth) {
-  const Chunk has_no_format = p.equal(p.bit_and(fourth, p.dwords(Transfer::kDataFormatBits)), p.dwords(0));
-  return p.bit_or(
-      p.bit_or(p.bit_and(second, p.dwords(0xffff0000)), p.bit_and(fourth, p.dwords(Transfer::kAddTidBit))),
-      has_no_format);
-}
-
-void add_wide(ChunkProgram& p, Chunk& low, Chunk& high, Chunk other_low, Chunk other_high) {
-  low = p.add(low, other_low);
-  high = p.subtract(p.add(high, other_high), p.less(low, other_low, false));
-}
-
-size_t field_of_buffer(size_t buffer, size_t field) {
-  return offsetof(Frame, row_buffers) + buffer * sizeof(RowBuffer) + field;
-}
-
 }  // namespace
 
 bool RowVersion::add(ChunkProgram& p, const Access& access, const ScalarDword& scalar_dword) {
@@ -42,20 +25,24 @@ bool RowVersion::add(ChunkProgram& p, const Access& access, const ScalarDword& s
   if (!std::ranges::all_of(shape->steps, is_aligned) || !is_aligned(transfer.offset)) return false;
   shape->conditions.merge(high_shape->conditions);
 
-  std::array<Chunk, 5> parts = {access.low, high, zero, zero, scalar_dword(transfer.scalar_offset, 0)};
+  const LaneAddressing& addressing = transfer.addressing;
+  AddressNodes operands{{access.low, high}, {zero, zero}, scalar_dword(addressing.scalar_offset, 0)};
   const auto base = [&](unsigned dword) {
-    return scalar_dword({.kind = ScalarSource::Kind::dword, .index = transfer.base}, dword);
+    return scalar_dword({.kind = ScalarSource::Kind::dword, .index = addressing.base}, dword);
   };
-  if (transfer.has_base) std::tie(parts[2], parts[3]) = std::pair(base(0), base(1));
-  if (transfer.has_descriptor) shape->conditions.insert({descriptor_is_unusual(p, base(1), base(3)), 0});
+  if (addressing.base_bits != 0) operands.base = {base(0), base(1)};
+  if (addressing.has_descriptor()) {
+    for (const DescriptorTest& test : kLinearDescriptor) {
+      const Chunk bits = p.bit_and(base(test.dword), p.dwords(test.bits));
+      shape->conditions.insert({test.any_set ? p.equal(bits, zero) : bits, 0});
+    }
+  }
 
   const auto is_same = [&](const Address& other) {
-    return other.parts == parts && other.space == transfer.space;
+    return other.operands == operands && other.addressing.form == addressing.form;
   };
   const size_t index = std::ranges::find_if(addresses_, is_same) - addresses_.begin();
-  if (index == addresses_.size()) {
-    addresses_.push_back({parts, transfer.space, *shape, transfer.address_wraps, transfer.limited_by_m0});
-  }
+  if (index == addresses_.size()) addresses_.push_back({operands, addressing, *shape});
   Address& address = addresses_[index];
   address.shape.conditions.merge(shape->conditions);
   address.stores |= access.values.empty();
@@ -88,9 +75,8 @@ class RowVersion::Emitter {
     emit_noting_of_rows(a_, made);
     for (size_t index = 0; index < starts_.size(); ++index) {
       const Address& address = version_.addresses_[index];
-      if (address.space == Transfer::Space::lds) continue;
-      const size_t buffer_field = starts_[index].base_field - offsetof(RowBuffer, bytes);
-      emit_prefetching_of_rows(a_, starts_[index], buffer_field + offsetof(RowBuffer, last_offsets),
+      if (address.addressing.form == AddressForm::data_share) continue;
+      emit_prefetching_of_rows(a_, starts_[index], out_.storage.prefetches.emplace_back(),
                                address.bytes_needed(), address.stores);
     }
     if (!lane_results.roots().empty()) {
@@ -149,35 +135,39 @@ class RowVersion::Emitter {
   /// Works on the source program. Its nodes are taken over as leads afterwards.
   void test_bounds(Address address) {
     ChunkProgram& p = source_;
-    auto [low, high, base_low, base_high, scalar_offset] = address.parts;
+    const LaneAddressing& addressing = address.addressing;
+    const AddressNodes& operands = address.operands;
     const Chunk zero = p.dwords(0);
     const int32_t to_first = address.shape.lowest() + address.begin;
+    // If the lanes' dwords are the addresses as they stand, the bounds below rule out a wrap.
     const bool adds_nothing =
-        base_low == zero && scalar_offset == zero && to_first == 0 && address.begin == 0;
-    if (!adds_nothing && !address.wraps) require_no_wrap(p, address.shape, low);
+        operands.base.low == zero && operands.scalar_offset == zero && to_first == 0 && address.begin == 0;
+    if (!adds_nothing && !addressing.wraps_as_dword()) require_no_wrap(p, address.shape, operands.lanes.low);
     conditions_.merge(address.shape.conditions);
     const auto require_zero = [&](Chunk value) { conditions_.insert({value, 0}); };
-    require_zero(p.bit_and(p.bit_or(p.bit_or(low, base_low), scalar_offset), p.dwords(address.alignment)));
-    add_wide(p, low, high, base_low, base_high);
-    add_wide(p, low, high, scalar_offset, zero);
-    add_wide(p, low, high, p.dwords(to_first), p.dwords(to_first < 0 ? UINT32_MAX : 0));
+    const NodeMachine machine{p, operands};
+    require_zero(p.bit_and(lane_address(machine, addressing, 0).low, p.dwords(address.alignment)));
+    const DwordPair lowest = lane_address(machine, addressing, to_first);
+    Chunk low = lowest.low;
 
     size_t base_field = offsetof(Frame, lds);
     Chunk starts = 0;
-    if (address.space == Transfer::Space::lds) {
-      if (!address.wraps) require_zero(high);
-      const Chunk size = p.leaf(Form::frame_dword, lds_size_field(address.limited_by_m0));
+    if (addressing.form == AddressForm::data_share) {
+      require_zero(lowest.high);
+      const Chunk size = p.leaf(Form::frame_dword, lds_size_field(addressing.limited_by_m0));
       starts = p.apply(Inst::kIdVpmaxsd, {p.subtract(size, p.dwords(address.bytes_needed() - 1)), zero});
     } else {
-      const size_t buffer = out_.storage.buffers++;
-      low = p.subtract(low, p.leaf(Form::frame_dword, field_of_buffer(buffer, offsetof(RowBuffer, low))));
-      misses_.addresses.push_back({buffer, keep_lead(high),
+      const size_t buffer = out_.recent_buffers++;
+      const auto remembered = [&](size_t field) {
+        return p.leaf(Form::frame_dword, recent_buffer_field(buffer, field));
+      };
+      low = p.subtract(low, remembered(offsetof(RecentBuffer, origin)));
+      misses_.addresses.push_back({buffer, keep_lead(lowest.high),
                                    keep_lead(p.bit_and(low, p.bit_not(idle_rows(p)))), address.bytes_needed(),
                                    address.stores});
-      require_zero(
-          p.bit_xor(high, p.leaf(Form::frame_dword, field_of_buffer(buffer, offsetof(RowBuffer, high)))));
-      starts = p.leaf(Form::frame_dword, field_of_buffer(buffer, offsetof(RowBuffer, starts)));
-      base_field = field_of_buffer(buffer, offsetof(RowBuffer, bytes));
+      require_zero(p.bit_xor(lowest.high, remembered(offsetof(RecentBuffer, high_dwords))));
+      starts = remembered(offsetof(RecentBuffer, starts));
+      base_field = recent_buffer_field(buffer, offsetof(RecentBuffer, bytes));
     }
     require_zero(p.bit_not(p.less(low, starts, false)));
     starts_.push_back({keep_lead(p.bit_and(low, p.bit_not(idle_rows(p)))), base_field});

@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "emu/jit/address_nodes.hpp"
 #include "emu/jit/row_access.hpp"
 #include "emu/jit/row_misses.hpp"
 
@@ -21,8 +22,7 @@ struct RowStorage {
   std::deque<RowMisses> misses;
   /// All that inputs were guessed to have, with their numbers.
   std::map<RowSteps, uint16_t> steps;
-  /// How many of the frame's are taken.
-  size_t buffers = 0;
+  std::deque<PrefetchHistory> prefetches;
 };
 
 class RowVersion {
@@ -46,6 +46,7 @@ class RowVersion {
     const Routines& routines;
     RowStorage& storage;
     FusedBlock& block;
+    size_t& recent_buffers;
     size_t& unrolling_left;
     size_t first_free_slot;
     asmjit::Label general_version;
@@ -53,7 +54,6 @@ class RowVersion {
 
   RowShapes& shapes() { return shapes_; }
   bool empty() const { return accesses_.empty(); }
-  size_t address_count() const { return addresses_.size(); }
 
   /// False if the address has no shape. Stores come last, with their data in VGPRs.
   bool add(ChunkProgram& program, const Access& access, const ScalarDword& scalar_dword);
@@ -63,12 +63,9 @@ class RowVersion {
  private:
   /// What accesses share that differ only in their offsets.
   struct Address {
-    /// The VGPRs, the scalar base and the scalar offset.
-    std::array<Chunk, 5> parts{};
-    Transfer::Space space;
+    AddressNodes operands;
+    LaneAddressing addressing;
     RowShape shape;
-    bool wraps = false;
-    bool limited_by_m0 = false;
     bool stores = false;
     uint32_t alignment = 0;
     /// The bytes that they touch, from a lane's address.

@@ -1,10 +1,8 @@
 #include "emu/jit/transfer.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "emu/jit/transfer_attempts.hpp"
-#include "emu/semantics/memory/descriptors.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -13,38 +11,38 @@ using isa::Action;
 using isa::Encoding;
 using Attempt = Transfer::Attempt;
 
-template <class Space>
+template <class Where>
 Attempt narrow_attempt(const isa::Memory& memory) {
   if (memory.action == Action::store) {
-    return memory.bytes == 1 ? attempt_store<Space, uint8_t, 1> : attempt_store<Space, uint16_t, 1>;
+    return memory.bytes == 1 ? attempt_store<Where, uint8_t, 1> : attempt_store<Where, uint16_t, 1>;
   }
   if (memory.bytes == 1) {
-    return memory.is_signed ? attempt_load<Space, int8_t, 1, true> : attempt_load<Space, uint8_t, 1, true>;
+    return memory.is_signed ? attempt_load<Where, int8_t, 1, true> : attempt_load<Where, uint8_t, 1, true>;
   }
-  return memory.is_signed ? attempt_load<Space, int16_t, 1, true> : attempt_load<Space, uint16_t, 1, true>;
+  return memory.is_signed ? attempt_load<Where, int16_t, 1, true> : attempt_load<Where, uint16_t, 1, true>;
 }
 
 AttemptPair on_any_host(Attempt attempt) { return {attempt, attempt}; }
 
-template <class Space, unsigned kDwords, bool kAdjacent = true>
-constexpr AttemptPair kLoad = {attempt_load<Space, uint32_t, kDwords, kAdjacent>,
-                               attempt_wide_load<Space, kDwords, kAdjacent>};
-template <class Space, unsigned kDwords>
-constexpr AttemptPair kStore = {attempt_store<Space, uint32_t, kDwords>, attempt_wide_store<Space, kDwords>};
+template <class Where, unsigned kDwords, bool kAdjacent = true>
+constexpr AttemptPair kLoad = {attempt_load<Where, uint32_t, kDwords, kAdjacent>,
+                               attempt_wide_load<Where, kDwords, kAdjacent>};
+template <class Where, unsigned kDwords>
+constexpr AttemptPair kStore = {attempt_store<Where, uint32_t, kDwords>, attempt_wide_store<Where, kDwords>};
 template <bool kStores, Attempt kScattered>
 constexpr AttemptPair kScratch = {attempt_scratch<kStores, kScattered>,
                                   attempt_wide_scratch<kStores, kScattered>};
 
 /// For an access whose bytes are adjacent in memory.
-template <class Space>
+template <class Where>
 AttemptPair plain_attempt(const isa::Memory& memory) {
   const bool stores = memory.action == Action::store;
   switch (memory.bytes) {
-    case 4: return stores ? kStore<Space, 1> : kLoad<Space, 1>;
-    case 8: return stores ? kStore<Space, 2> : kLoad<Space, 2>;
-    case 12: return stores ? on_any_host(attempt_store<Space, uint32_t, 3>) : kLoad<Space, 3>;
-    case 16: return stores ? kStore<Space, 4> : kLoad<Space, 4>;
-    default: return on_any_host(narrow_attempt<Space>(memory));
+    case 4: return stores ? kStore<Where, 1> : kLoad<Where, 1>;
+    case 8: return stores ? kStore<Where, 2> : kLoad<Where, 2>;
+    case 12: return stores ? on_any_host(attempt_store<Where, uint32_t, 3>) : kLoad<Where, 3>;
+    case 16: return stores ? kStore<Where, 4> : kLoad<Where, 4>;
+    default: return on_any_host(narrow_attempt<Where>(memory));
   }
 }
 
@@ -57,13 +55,9 @@ Attempt lds_atomic_attempt(isa::Atomic atomic) {
 
 AttemptPair plan_two_addresses(Transfer& transfer, const isa::Instruction& instruction,
                                const isa::Memory& memory) {
-  if (instruction.offset0 == instruction.offset1) return {};
-  const uint32_t unit = memory.bytes * (memory.stride64 ? 64 : 1);
-  const uint32_t lower = std::min(instruction.offset0, instruction.offset1);
-  const uint32_t first = (instruction.offset0 - lower) * unit;
-  const uint32_t second = (instruction.offset1 - lower) * unit;
+  const auto first = static_cast<uint32_t>(transfer.addressing.offsets[0] - transfer.offset);
+  const auto second = static_cast<uint32_t>(transfer.addressing.offsets[1] - transfer.offset);
   const bool wide = memory.bytes == 8;
-  transfer.offset = static_cast<int32_t>(lower * unit);
   transfer.extent += first + second;
   transfer.displacements = {first, second};
   if (memory.action == Action::store) {
@@ -76,19 +70,12 @@ AttemptPair plan_two_addresses(Transfer& transfer, const isa::Instruction& instr
   return second == 8 ? kLoad<InLds, 4> : kLoad<InLds, 4, false>;
 }
 
-AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
-                     const isa::Target& target) {
+AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory) {
   using enum isa::Atomic;
-  if (instruction.gds || memory.src2 || memory.addtid) return {};
-  transfer.space = Transfer::Space::lds;
-  transfer.limited_by_m0 = target.lds_limited_by_m0;
-  transfer.address_wraps = target.lds_address_wraps;
-  if (target.lds_aligns_addresses || memory.action == Action::atomic) {
-    transfer.alignment = std::bit_ceil(memory.bytes) - 1U;
-  }
+  transfer.space = Space::lds;
   if ((transfer.offset & transfer.alignment) != 0) return {};
   if (memory.action == Action::atomic) {
-    if (memory.bytes != 4 || memory.two_address) return {};
+    if (memory.bytes != 4) return {};
     return on_any_host(
         lds_atomic_attempt<add, sub, inc, smin, smax, umin, umax, bit_and, bit_or, bit_xor>(memory.atomic));
   }
@@ -99,44 +86,32 @@ AttemptPair plan_lds(Transfer& transfer, const isa::Instruction& instruction, co
                             : plain_attempt<InLds>(memory);
 }
 
-AttemptPair plan_scratch(Transfer& transfer, const isa::Memory& memory, const isa::Target& target) {
-  const std::array<uint32_t, 4> words = BufferDescriptor::for_scratch(0, 0).encode(target);
-  transfer.space = Transfer::Space::scratch;
-  transfer.scratch_descriptor = {words[1] >> 16, words[3]};
+AttemptPair plan_scratch(Transfer& transfer, const isa::Memory& memory) {
+  transfer.space = Space::scratch;
+  // A lane's bytes are adjacent only within a dword.
   transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
   if (memory.bytes < 4) return on_any_host(narrow_attempt<InScratch>(memory));
-  // The dwords of a lane are a row apart.
   constexpr std::array<AttemptPair, 4> kLoads = {
       kScratch<false, attempt_load<InScratch, uint32_t, 1, true>>,
       kScratch<false, attempt_load<InScratch, uint32_t, 2, false>>,
       kScratch<false, attempt_load<InScratch, uint32_t, 3, false>>,
       kScratch<false, attempt_load<InScratch, uint32_t, 4, false>>};
-  for (uint32_t& displacement : transfer.displacements) displacement *= kWaveSize;
+  for (uint32_t& displacement : transfer.displacements)
+    displacement = Scratch::position_of<uint32_t>(displacement, 0);
   transfer.repeats = memory.bytes / 4;
   transfer.extent = transfer.displacements[transfer.repeats - 1] + 4;
   return memory.action == Action::store ? kScratch<true, attempt_store<InScratch, uint32_t, 1>>
                                         : kLoads[transfer.repeats - 1];
 }
 
-AttemptPair plan_buffer(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory,
-                        const isa::Target& target) {
-  if (instruction.idxen || (instruction.addr64 && instruction.offen)) return {};
-  transfer.has_descriptor = true;
-  if (!instruction.addr64) return plan_scratch(transfer, memory, target);
-  if (target.buffer_aligns_addresses) transfer.alignment = std::min<uint32_t>(memory.bytes, 4) - 1;
-  return plain_attempt<InGlobalMemory<true, true>>(memory);
-}
-
-AttemptPair plan_by_encoding(Transfer& transfer, const isa::Instruction& instruction,
-                             const isa::Memory& memory, const isa::Target& target) {
-  switch (instruction.encoding) {
-    case Encoding::ds: return plan_lds(transfer, instruction, memory, target);
-    case Encoding::mubuf: return plan_buffer(transfer, instruction, memory, target);
-    case Encoding::flat:
-    case Encoding::global:
-      return instruction.base ? plain_attempt<InGlobalMemory<false, false>>(memory)
-                              : plain_attempt<InGlobalMemory<true, false>>(memory);
-    default: return {};
+AttemptPair plan_by_form(Transfer& transfer, const isa::Instruction& instruction, const isa::Memory& memory) {
+  switch (transfer.addressing.form) {
+    case AddressForm::data_share: return plan_lds(transfer, instruction, memory);
+    case AddressForm::pointer:
+      return transfer.addressing.vgpr_count == 2 ? plain_attempt<InGlobalMemory<true>>(memory)
+                                                 : plain_attempt<InGlobalMemory<false>>(memory);
+    // Private memory is what compilers reach through descriptors. Another buffer makes the attempt fail.
+    default: return plan_scratch(transfer, memory);
   }
 }
 
@@ -144,29 +119,20 @@ AttemptPair plan_by_encoding(Transfer& transfer, const isa::Instruction& instruc
 
 std::optional<Transfer> plan_transfer(const isa::Instruction& instruction, const StepSettings& settings) {
   const isa::Memory& memory = isa::operation(instruction.op).memory;
-  const bool is_plain = memory.action == Action::load || memory.action == Action::store ||
-                        (memory.action == Action::atomic && instruction.encoding == Encoding::ds);
-  if (!is_plain || memory.bytes == 0 || memory.half != isa::Half::none) return std::nullopt;
-  if (instruction.glc || instruction.tfe || (!instruction.dst && !instruction.data[0])) return std::nullopt;
+  const LaneAddressing addressing = addressing_of(instruction, settings);
+  const int64_t offset = std::min(addressing.offsets[0], addressing.offsets[addressing.parts - 1]);
+  if (!addressing.is_plain || offset > INT32_MAX || addressing.scalar_offset.kind > ScalarSource::Kind::dword)
+    return std::nullopt;
 
-  Transfer transfer{.address = instruction.address.index,
+  Transfer transfer{.returns = memory.returns,
                     .destination = instruction.dst.index,
                     .data = instruction.data[0].index,
-                    .base = instruction.base.index,
-                    .scalar_offset = ScalarSource::of(instruction.soffset, settings),
-                    .offset = static_cast<int32_t>(instruction.offset),
+                    .offset = static_cast<int32_t>(offset),
                     .extent = memory.bytes,
-                    .has_address = instruction.address.is_vgpr(),
-                    .has_base = static_cast<bool>(instruction.base),
-                    .returns = memory.returns};
-  if (transfer.offset != instruction.offset || transfer.scalar_offset.kind > ScalarSource::Kind::dword)
-    return std::nullopt;
-  if (instruction.encoding == Encoding::smem) {
-    const bool is_simple = memory.action == Action::load && !memory.descriptor && !memory.scratch;
-    return is_simple ? std::optional(transfer) : std::nullopt;
-  }
-  transfer.attempt =
-      plan_by_encoding(transfer, instruction, memory, settings.target)[settings.simd >= HostSimd::avx512];
+                    .alignment = addressing.alignment - 1U,
+                    .addressing = addressing};
+  if (instruction.encoding == Encoding::smem) return transfer;
+  transfer.attempt = plan_by_form(transfer, instruction, memory)[settings.simd >= HostSimd::avx512];
   return transfer.attempt != nullptr ? std::optional(transfer) : std::nullopt;
 }
 

@@ -14,36 +14,36 @@ inline uint32_t first_active(const Lanes& values, const Wave& wave) {
   return values[chunks::first_of(wave.exec())];
 }
 
-template <class Space>
+template <class Where>
 GCN_LANE_MOVE const Lanes* locate(const Transfer& transfer, Wave& wave, const Surroundings& surroundings,
                                   bool stores, Bounds& bounds, Lanes& spare) {
-  const Lanes* high = &wave.vgpr[transfer.address] + 1;
-  if (Space::kWideAddress && !lanes_count_from<0>(*high, first_active(*high, wave), wave.exec()))
+  const Lanes* high = &wave.vgpr[transfer.addressing.vgpr] + 1;
+  if (Where::kWideAddress && !lanes_count_from<0>(*high, first_active(*high, wave), wave.exec()))
     return nullptr;
-  return Space::locate(transfer, wave, surroundings, stores, bounds, spare);
+  return Where::locate(transfer, wave, surroundings, stores, bounds, spare);
 }
 
-template <class Space>
+template <class Where>
 GCN_WIDE_MOVE const Lanes* locate_widely(const Transfer& transfer, Wave& wave,
                                          const Surroundings& surroundings, bool stores, Bounds& bounds,
                                          Lanes& spare) {
-  const Lanes* high = &wave.vgpr[transfer.address] + 1;
-  if (Space::kWideAddress && !wide::lanes_count_from<0>(*high, first_active(*high, wave), wave.exec()))
+  const Lanes* high = &wave.vgpr[transfer.addressing.vgpr] + 1;
+  if (Where::kWideAddress && !wide::lanes_count_from<0>(*high, first_active(*high, wave), wave.exec()))
     return nullptr;
-  return Space::locate(transfer, wave, surroundings, stores, bounds, spare);
+  return Where::locate(transfer, wave, surroundings, stores, bounds, spare);
 }
 
-template <class Space>
+template <class Where>
 uint32_t* last_lead_of(const Transfer& transfer, const Wave& wave) {
-  return Space::kWorthPrefetching ? &transfer.last_leads[wave.index % transfer.last_leads.size()] : nullptr;
+  return Where::kWorthPrefetching ? &transfer.last_leads[wave.index % transfer.last_leads.size()] : nullptr;
 }
 
-template <class Space, class Element, unsigned kCount, bool kAdjacent>
+template <class Where, class Element, unsigned kCount, bool kAdjacent>
 GCN_SHARED_MOVE bool attempt_load(const Transfer& transfer, Wave& wave, const Surroundings& surroundings) {
   if (wave.exec() == 0) return true;
   Bounds bounds;
   Lanes spare;
-  const Lanes* addresses = locate<Space>(transfer, wave, surroundings, false, bounds, spare);
+  const Lanes* addresses = locate<Where>(transfer, wave, surroundings, false, bounds, spare);
   return addresses != nullptr &&
          LaneLoader<Element, kCount, kAdjacent>::run(*addresses, wave.exec(), bounds, transfer.displacements,
                                                      &wave.vgpr[transfer.destination]);
@@ -66,52 +66,52 @@ GCN_FOR_AVX2 inline bool attempt_lds_gather(const Transfer& transfer, Wave& wave
   return true;
 }
 
-template <class Space, unsigned kCount, bool kAdjacent>
+template <class Where, unsigned kCount, bool kAdjacent>
 GCN_FOR_AVX512 bool attempt_wide_load(const Transfer& transfer, Wave& wave,
                                       const Surroundings& surroundings) {
   const LaneMask exec = wave.exec();
   if (exec == 0) return true;
   Bounds bounds;
   Lanes spare;
-  const Lanes* addresses = locate_widely<Space>(transfer, wave, surroundings, false, bounds, spare);
+  const Lanes* addresses = locate_widely<Where>(transfer, wave, surroundings, false, bounds, spare);
   if (addresses == nullptr) return false;
   Lanes* to = &wave.vgpr[transfer.destination];
   if constexpr (kAdjacent && (kCount == 2 || kCount == 4)) {
-    if (wide::load_vectors<kCount>(*addresses, exec, bounds, to, last_lead_of<Space>(transfer, wave)))
+    if (wide::load_vectors<kCount>(*addresses, exec, bounds, to, last_lead_of<Where>(transfer, wave)))
       return true;
   }
   const Displacements displacements = transfer.displacements;
   return wide::load_lanes<kCount>(*addresses, exec, bounds, displacements, to,
-                                  last_lead_of<Space>(transfer, wave)) ||
+                                  last_lead_of<Where>(transfer, wave)) ||
          LaneLoader<uint32_t, kCount, kAdjacent>::run(*addresses, exec, Bounds(bounds),
                                                       transfer.displacements, to);
 }
 
-template <class Space, class Element, unsigned kCount>
+template <class Where, class Element, unsigned kCount>
 GCN_SHARED_MOVE bool attempt_store(const Transfer& transfer, Wave& wave, const Surroundings& surroundings) {
   if (wave.exec() == 0) return true;
   Bounds bounds;
   Lanes spare;
-  const Lanes* addresses = locate<Space>(transfer, wave, surroundings, true, bounds, spare);
+  const Lanes* addresses = locate<Where>(transfer, wave, surroundings, true, bounds, spare);
   if (addresses == nullptr) return false;
-  if (uint32_t* last_lead = last_lead_of<Space>(transfer, wave))
+  if (uint32_t* last_lead = last_lead_of<Where>(transfer, wave))
     prefetch_rows(*addresses, bounds, *last_lead);
   return LaneStorer<Element, kCount>::run(*addresses, wave.exec(), bounds, transfer.repeats,
                                           transfer.displacements, &wave.vgpr[transfer.data],
                                           transfer.data_step);
 }
 
-template <class Space, unsigned kCount>
+template <class Where, unsigned kCount>
 GCN_FOR_AVX512 bool attempt_wide_store(const Transfer& transfer, Wave& wave,
                                        const Surroundings& surroundings) {
   const LaneMask exec = wave.exec();
   if (exec == 0) return true;
   Bounds bounds;
   Lanes spare;
-  const Lanes* addresses = locate_widely<Space>(transfer, wave, surroundings, true, bounds, spare);
+  const Lanes* addresses = locate_widely<Where>(transfer, wave, surroundings, true, bounds, spare);
   if (addresses == nullptr) return false;
   const Lanes* data = &wave.vgpr[transfer.data];
-  uint32_t* last_lead = last_lead_of<Space>(transfer, wave);
+  uint32_t* last_lead = last_lead_of<Where>(transfer, wave);
   const bool is_done =
       (transfer.repeats == 1 && wide::store_vectors<kCount>(*addresses, exec, bounds, data, last_lead)) ||
       (kCount == 1 && wide::store_lanes(*addresses, exec, bounds, transfer.repeats, transfer.displacements,
@@ -125,10 +125,11 @@ GCN_FOR_AVX512 bool attempt_wide_store(const Transfer& transfer, Wave& wave,
 template <bool kStores, Transfer::Attempt kScattered>
 GCN_FOR_AVX2 bool attempt_scratch(const Transfer& transfer, Wave& wave, const Surroundings& surroundings) {
   if (wave.exec() == 0) return true;
-  const Lanes& addresses = wave.vgpr[transfer.address];
-  const uint32_t own = transfer.has_address ? first_active(addresses, wave) : 0;
-  const bool is_uniform = !transfer.has_address || lanes_count_from<0>(addresses, own, wave.exec());
-  Lanes* rows = is_uniform ? InScratch::rows_at(own, transfer, wave) : nullptr;
+  const WaveAddresses addresses = addresses_in_frame(wave, transfer.addressing, transfer.offset);
+  const unsigned first = chunks::first_of(wave.exec());
+  const bool is_uniform = transfer.addressing.vgpr_count == 0 ||
+                          lanes_count_from<0>(*addresses.low, (*addresses.low)[first], wave.exec());
+  Lanes* rows = is_uniform ? InScratch::dwords_at(addresses[first], transfer, wave) : nullptr;
   if (rows == nullptr) return kScattered(transfer, wave, surroundings);
   Lanes* vgprs = &wave.vgpr[kStores ? transfer.data : transfer.destination];
   for (unsigned k = 0; k < transfer.repeats; ++k) {
@@ -141,10 +142,11 @@ template <bool kStores, Transfer::Attempt kScattered>
 GCN_FOR_AVX512 bool attempt_wide_scratch(const Transfer& transfer, Wave& wave,
                                          const Surroundings& surroundings) {
   if (wave.exec() == 0) return true;
-  const Lanes& addresses = wave.vgpr[transfer.address];
-  const uint32_t own = transfer.has_address ? first_active(addresses, wave) : 0;
-  const bool is_uniform = !transfer.has_address || wide::lanes_count_from<0>(addresses, own, wave.exec());
-  Lanes* rows = is_uniform ? InScratch::rows_at(own, transfer, wave) : nullptr;
+  const WaveAddresses addresses = addresses_in_frame(wave, transfer.addressing, transfer.offset);
+  const unsigned first = chunks::first_of(wave.exec());
+  const bool is_uniform = transfer.addressing.vgpr_count == 0 ||
+                          wide::lanes_count_from<0>(*addresses.low, (*addresses.low)[first], wave.exec());
+  Lanes* rows = is_uniform ? InScratch::dwords_at(addresses[first], transfer, wave) : nullptr;
   if (rows == nullptr) return kScattered(transfer, wave, surroundings);
   Lanes* vgprs = &wave.vgpr[kStores ? transfer.data : transfer.destination];
   for (unsigned k = 0; k < transfer.repeats; ++k) {

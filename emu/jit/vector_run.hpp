@@ -76,7 +76,7 @@ class VectorRun {
     /// Loads read these only when the loop runs.
     ScalarSet read_by_loads;
     /// What the rows of private memory count from, and how many are known to be there.
-    std::optional<PrivateFrame> private_frame;
+    std::optional<FrameOperands> private_frame;
     uint32_t private_rows = 0;
     bool has_lds_limit = false;
     bool may_fault = false;

@@ -10,26 +10,28 @@ namespace {
 constexpr size_t kMostStores = 8;
 /// So that 16 bits can number those of one more run.
 constexpr size_t kMostSteps = 60'000;
+/// Addresses take their RecentBuffer only when the loop is emitted. No block can take more before that.
+constexpr size_t kSpareRecentBuffers = size_t{2} * kLongestBlock;
 
 }  // namespace
 
 ScalarSet VectorRun::scalars_read_by(const Transfer& transfer, uint64_t pc) const {
-  return liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.limited_by_m0);
+  return liveness_.effects_at(pc).scalar_reads | ScalarSet().set(isa::kM0, transfer.addressing.limited_by_m0);
 }
 
 void VectorRun::add(FusedLoad& load, uint64_t pc) {
   const Transfer& transfer = load.transfer();
   const ScalarSet reads = scalars_read_by(transfer, pc);
   // A flat load can read private memory, and so make it grow and move.
-  const bool meets_private = transfer.space == Transfer::Space::global && pending_.private_frame;
+  const bool meets_private = transfer.space == Space::global && pending_.private_frame;
   if (is_long(pc) || !pending_.stores.empty() || meets_private || (reads & masks_held_back()).any())
     finish(pc);
   pending_.read_by_loads |= reads;
   set_lds_limit_for(transfer);
 
-  const Chunk low = vgpr(transfer.address);
+  const Chunk low = vgpr(transfer.addressing.vgpr);
   const std::optional<Chunk> high =
-      load.has_wide_address() ? std::optional(vgpr(transfer.address + 1)) : std::nullopt;
+      load.has_wide_address() ? std::optional(vgpr(transfer.addressing.vgpr + 1)) : std::nullopt;
   const std::array<Chunk, 4> values = load.lower(pending_.program, low, high.value_or(low));
   const bool goes_by_rows =
       add_to_rows({transfer, load.memory(), pc, low, high, {values.begin(), values.begin() + load.dwords()}});
@@ -37,21 +39,20 @@ void VectorRun::add(FusedLoad& load, uint64_t pc) {
     pending_.results.vgprs[transfer.destination + k] = values[k];
     pending_.program.count_towards_length(values[k], goes_by_rows);
     // Whether one dword of a load is in range can depend on the others.
-    if (transfer.space == Transfer::Space::global || load.dwords() > 1)
-      pending_.results.loads.push_back(values[k]);
+    if (transfer.space == Space::global || load.dwords() > 1) pending_.results.loads.push_back(values[k]);
   }
-  pending_.may_fault |= transfer.space == Transfer::Space::global;
+  pending_.may_fault |= transfer.space == Space::global;
 }
 
 bool VectorRun::add_store(const Transfer& transfer, const isa::Instruction& instruction, uint64_t pc,
                           const asmjit::Label& declined) {
   const isa::Memory& memory = isa::operation(instruction.op).memory;
-  if (memory.action != isa::Action::store || transfer.space == Transfer::Space::scratch) return false;
+  if (memory.action != isa::Action::store || transfer.space == Space::scratch) return false;
   const ScalarSet reads = scalars_read_by(transfer, pc);
   if (pending_.stores.size() == kMostStores || (reads & masks_held_back()).any()) finish(pc);
   const std::optional<Chunk> high =
-      instruction.address.dwords == 2 ? std::optional(vgpr(transfer.address + 1)) : std::nullopt;
-  if (!add_to_rows({transfer, memory, pc, vgpr(transfer.address), high})) return false;
+      transfer.addressing.vgpr_count == 2 ? std::optional(vgpr(transfer.addressing.vgpr + 1)) : std::nullopt;
+  if (!add_to_rows({transfer, memory, pc, vgpr(transfer.addressing.vgpr), high})) return false;
   set_lds_limit_for(transfer);
   Store& store = pending_.stores.emplace_back(Store{&transfer, pc, declined});
   for (const isa::Operand& data : instruction.data) {
@@ -62,7 +63,8 @@ bool VectorRun::add_store(const Transfer& transfer, const isa::Instruction& inst
 
 void VectorRun::make_way_for_private(const Transfer& transfer, uint64_t pc) {
   const ScalarSet reads = liveness_.effects_at(pc).scalar_reads;
-  const bool is_elsewhere = pending_.private_frame && *pending_.private_frame != private_frame_of(transfer);
+  const bool is_elsewhere =
+      pending_.private_frame && *pending_.private_frame != frame_operands_of(transfer.addressing);
   if (is_long(pc) || !pending_.stores.empty() || is_elsewhere || pending_.may_fault ||
       (reads & masks_held_back()).any()) {
     finish(pc);
@@ -74,10 +76,10 @@ void VectorRun::add_private(const Transfer& transfer, bool stores, uint64_t pc,
   const uint32_t first_row = transfer.offset / sizeof(uint32_t);
   if (first_row + transfer.repeats > pending_.private_rows) {
     pending_.private_rows = first_row + transfer.repeats;
-    emit_opening_of_scratch(a_, transfer, pending_.private_rows, declined);
+    emit_opening_of_scratch(a_, transfer.addressing, pending_.private_rows, declined);
     scalars_.forget();
   }
-  pending_.private_frame = private_frame_of(transfer);
+  pending_.private_frame = frame_operands_of(transfer.addressing);
   pending_.read_by_loads |= liveness_.effects_at(pc).scalar_reads;
   for (unsigned k = 0; k < transfer.repeats; ++k) {
     const unsigned row = kFirstPrivateRow + first_row + k;
@@ -91,14 +93,14 @@ bool VectorRun::add_to_rows(const RowVersion::Access& access) {
   if (failures != context_.lessons.row_failures.end() && failures->second >= Lessons::kMostRowFailures)
     return false;
   if (context_.rows.steps.size() >= kMostSteps) return false;
-  if (context_.rows.buffers + pending_.rows.address_count() >= Frame::kRowBuffers) return false;
+  if (context_.recent_buffers + kSpareRecentBuffers >= Frame::kRecentBuffers) return false;
   return pending_.rows.add(pending_.program, access, [this](const ScalarSource& source, unsigned dword) {
     return scalar_dword(source, dword);
   });
 }
 
 void VectorRun::set_lds_limit_for(const Transfer& transfer) {
-  if (transfer.limited_by_m0 && !std::exchange(pending_.has_lds_limit, true)) emit_lds_limit(a_);
+  if (transfer.addressing.limited_by_m0 && !std::exchange(pending_.has_lds_limit, true)) emit_lds_limit(a_);
 }
 
 }  // namespace gcn::emu::jit

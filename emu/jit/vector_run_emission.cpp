@@ -84,7 +84,7 @@ void VectorRun::emit_both_versions(uint64_t pc) {
   const asmjit::Label done = a_.newLabel();
   pending_.rows.emit(pending_.program, results,
                      {a_, constants_, context_.routines, context_.rows, context_.fused_blocks.back(),
-                      context_.unrolling_left, pending_.slots, general});
+                      context_.recent_buffers, context_.unrolling_left, pending_.slots, general});
   a_.bind(done);
   pending_.rows = {};
   constants_.emit_later([run = *this, pc, general, done]() mutable {

@@ -105,7 +105,7 @@ class X86Jit final : public Jit {
     frame_.lds = surroundings.lds.data();
     frame_.lds_size = surroundings.lds.size();
     if (memory_version_ != surroundings.memory->version()) [[unlikely]] {
-      take_in(*surroundings.memory);
+      forget_buffers(*surroundings.memory);
     }
     const Link* link = enter_(point.link, &first, first.vgpr.data(), &frame_);
     Wave& wave = *frame_.turns.current;
@@ -114,12 +114,9 @@ class X86Jit final : public Jit {
     return *stopped_at;
   }
 
-  [[gnu::noinline]] void take_in(const AddressSpace& memory) {
+  [[gnu::noinline]] void forget_buffers(const AddressSpace& memory) {
     memory_version_ = memory.version();
-    frame_.region_hints = memory.hints();
     std::fill_n(frame_.recent_buffers.begin(), context_.recent_buffers, RecentBuffer());
-    std::fill_n(frame_.scalar_loads.begin(), context_.scalar_loads, RecentScalarLoad());
-    std::fill_n(frame_.row_buffers.begin(), context_.rows.buffers, RowBuffer());
   }
 
   /// Gives the first fused load in which lanes have faulted.
@@ -162,7 +159,7 @@ class X86Jit final : public Jit {
   BlockContext context_;
   bool works_ = true;
   Enter enter_ = nullptr;
-  uint64_t memory_version_ = UINT64_MAX;
+  uint64_t memory_version_ = 0;
   Frame frame_;
 };
 

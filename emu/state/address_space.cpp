@@ -51,6 +51,16 @@ AddressSpace::ArenaState& AddressSpace::arena_of(uint64_t address) {
   return arenas_[static_cast<size_t>(Arena::host_visible)];
 }
 
+const Region* AddressSpace::search(uint64_t address) const {
+  constexpr uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
+  std::atomic<const Region*>& recent = recently_found_[(address >> 14) * kGoldenRatio >> 56];
+  const Region* region = recent.load(std::memory_order_relaxed);
+  if (region != nullptr && address - region->address < region->size) return region;
+  region = first_overlap(address, 1);
+  recent.store(region, std::memory_order_relaxed);
+  return region;
+}
+
 uint64_t AddressSpace::find_room(uint64_t size, Arena arena) {
   if (size > kMaxRegionBytes)
     throw InputError(
@@ -93,6 +103,7 @@ void AddressSpace::unmap(uint64_t address) {
        at += uint64_t{1} << kHintShift) {
     if (hints_[hint_of(at)] == &region) hints_[hint_of(at)] = &no_region();
   }
+  for (std::atomic<const Region*>& recent : recently_found_) recent.store(nullptr, std::memory_order_relaxed);
   if (region.permission == Permission::code) code_bytes_ -= region.size;
   region.bytes = nullptr;
   ++version_;

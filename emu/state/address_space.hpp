@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -51,7 +52,7 @@ class AddressSpace {
   /// Null if the address is in none. The pointer is good until that region is unmapped.
   const Region* region_at(uint64_t address) const {
     const Region* likely = hints_[hint_of(address)];
-    return address - likely->address < likely->size ? likely : first_overlap(address, 1);
+    return address - likely->address < likely->size ? likely : search(address);
   }
   /// The region that holds all of [address, address + count), or null.
   const Region* find(uint64_t address, uint64_t count) const {
@@ -76,11 +77,10 @@ class AddressSpace {
   /// Says where an access lies, such as "at offset 8 of argument 0 'out' (256 bytes)".
   std::string describe(uint64_t address, uint64_t count) const;
 
+ private:
   static constexpr unsigned kHintShift = 33;
   static constexpr size_t kHints = 4096;
-  const Region* const* hints() const { return hints_.data(); }
 
- private:
   struct ArenaState {
     ArenaCursor cursor;
     /// The addresses and ids of its freed regions, oldest first, and the sum of their sizes.
@@ -94,6 +94,7 @@ class AddressSpace {
   };
 
   static size_t hint_of(uint64_t address) { return (address >> kHintShift) % kHints; }
+  const Region* search(uint64_t address) const;
   /// An address in no arena is the host's own, and counts as host-visible.
   ArenaState& arena_of(uint64_t address);
   void forget_oldest_freed(ArenaState& arena);
@@ -102,6 +103,8 @@ class AddressSpace {
   RegionMap freed_;
   /// By a part of the address: the region mapped there last. It spares most look-ups the search of `live_`.
   std::array<const Region*, kHints> hints_{};
+  /// The same for regions that lie close together, by what host threads have lately looked up.
+  mutable std::array<std::atomic<const Region*>, 256> recently_found_{};
   std::array<ArenaState, 3> arenas_{
       {{ArenaCursor(Arena::buffers)}, {ArenaCursor(Arena::runtime)}, {ArenaCursor(Arena::host_visible)}}};
   RegionId last_id_ = 0;

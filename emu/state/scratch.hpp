@@ -2,16 +2,26 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "emu/state/lanes.hpp"
 
 namespace gcn::emu {
 
-/// One wave's share of scratch. Private byte a of lane L is at (a / 4) * 256 + 4 * L + a % 4.
+/// One wave's share of scratch. The lanes' private memories are interleaved in it, dword by dword.
 /// Host memory is taken only as far as the wave reaches, since a stack is mostly unused.
 class Scratch {
  public:
+  /// Where in the share a byte of a lane's private memory lies.
+  template <class Number = uint64_t>
+  static constexpr Number position_of(std::type_identity_t<Number> private_address, unsigned lane) {
+    return private_address / 4 * (4 * kWaveSize) + 4 * lane + private_address % 4;
+  }
+  static constexpr uint64_t private_address_of(uint64_t position) {
+    return position / sizeof(Lanes) * 4 + position % 4;
+  }
+
   void reset(uint64_t address, uint32_t size, uint64_t garbage_key) {
     address_ = address;
     size_ = size;

@@ -43,7 +43,8 @@ void MemoryRangeCheck::check_dropped(const Moment& moment, const emu::Access& ac
 bool MemoryRangeCheck::strays(const emu::Access& access, uint64_t address) {
   switch (access.space) {
     case Space::lds: return address + access.bytes > lds_bytes_;
-    case Space::scratch: return private_offset(address + access.bytes - 1) >= private_bytes_;
+    case Space::scratch:
+      return emu::Scratch::private_address_of(address + access.bytes - 1) >= private_bytes_;
     case Space::gds: return false;
     default: break;
   }

@@ -21,7 +21,7 @@ class MemoryRangeCheck {
   emu::LaneMask check_performed(const Moment& moment, const emu::Access& access, const Footprint& footprint) {
     const bool may_stray = access.space == emu::Space::lds ? footprint.end > lds_bytes_
                            : access.space == emu::Space::scratch
-                               ? private_offset(footprint.end - 1) >= private_bytes_
+                               ? emu::Scratch::private_address_of(footprint.end - 1) >= private_bytes_
                                : buffers_.has_parts();
     return may_stray ? find_strays(moment, access) : 0;
   }

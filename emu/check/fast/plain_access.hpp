@@ -1,15 +1,14 @@
-// The common memory instructions, whose addresses the checker works out for itself. Where it finds that
+// The plain memory instructions, whose addresses the checker asks for before they run. Where it finds that
 // the hardware would neither round nor drop a lane, the instruction can run unobserved and make no record.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
 #include "emu/check/footprint.hpp"
 #include "emu/check/site_facts.hpp"
-#include "emu/check/undefined/undefined_use.hpp"
-#include "emu/semantics/memory/operands.hpp"
+#include "emu/semantics/memory/addressing.hpp"
 
 namespace gcn::check {
 
@@ -24,9 +23,9 @@ class PlainAccess {
     return {first.lanes, part == 0 ? first.first : first.first + step, first.values, first.width};
   }
 
-  int64_t offset() const { return offset_; }
+  int64_t offset() const { return addressing_.offsets[0]; }
   uint32_t lds_limit(const emu::Wave& wave, uint32_t lds_bytes) const {
-    return std::min(lds_bytes, limited_by_m0 ? wave.m0() & kM0LdsField : UINT32_MAX);
+    return std::min(lds_bytes, addressing_.lds_limit(wave));
   }
 
   /// Whether the lanes of the two have the same Arrangement, if their first ones are whole dwords apart.
@@ -41,7 +40,8 @@ class PlainAccess {
   bool is_sound(const LaneAddresses& addresses, const LaneSpan& span) const {
     if (((addresses.first | span.bits) & misalignment_) != 0) return false;
     const int64_t base = addresses.base();
-    return wraps_ || (base + span.lowest >= 0 && base + span.highest <= UINT32_MAX);
+    return (space == emu::Space::lds && addressing_.wraps_as_dword()) ||
+           (base + span.lowest >= 0 && base + span.highest <= UINT32_MAX);
   }
 
   /// The record that the instruction would have made.
@@ -54,20 +54,13 @@ class PlainAccess {
   unsigned parts = 1;
   /// From the first part to the second.
   int32_t step = 0;
-  bool limited_by_m0 = false;
 
  private:
-  PlainAccess(const isa::Instruction& instruction, const emu::StepSettings& settings);
-  bool plan_lds(const isa::Instruction& instruction, const isa::Target& target);
-  bool plan_buffer(const isa::Instruction& instruction, const isa::Target& target);
-  std::optional<uint64_t> scalar_part(const emu::Wave& wave) const;
+  PlainAccess(const emu::AccessShape& access_shape, const emu::LaneAddressing& addressing);
 
-  emu::ScalarSource scalar_offset_;
-  int64_t offset_;
-  uint32_t misalignment_ = 0;
-  bool wraps_ = false;
-  /// The upper half of the second dword, and the fourth, of the runtime's descriptor for scratch.
-  std::array<uint32_t, 2> scratch_descriptor_{};
+  emu::LaneAddressing addressing_;
+  /// Bits that must be clear in an address.
+  uint32_t misalignment_;
 };
 
 }  // namespace gcn::check

@@ -6,11 +6,12 @@
 
 #include "emu/check/reporter.hpp"
 #include "emu/check/undefined/shadow.hpp"
+#include "emu/semantics/memory/addressing.hpp"
 
 namespace gcn::check {
 
 /// The bits of M0 that hold an LDS limit, or an address and a type.
-inline constexpr uint32_t kM0LdsField = 0x1ffff;
+inline constexpr uint32_t kM0LdsField = emu::kM0LdsLimitBits;
 
 /// `use` begins the message, as in "this branch depends on".
 void report_undefined_use(Reporter& reporter, const Moment& moment, emu::LaneMask lanes, const Origin& origin,

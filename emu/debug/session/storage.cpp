@@ -75,8 +75,7 @@ class StorageMap {
     const uint64_t size = wave_.scratch.size() / emu::kWaveSize;
     if (!lies_within(address, count, size))
       throw Error("private byte {} is outside the work-item's {} bytes", address, size);
-    const uint64_t dword = address / kDwordBytes * emu::kWaveSize + lane_;
-    return wave_.scratch.reach(dword * kDwordBytes + address % kDwordBytes, count);
+    return wave_.scratch.reach(emu::Scratch::position_of(address, lane_), count);
   }
 
   emu::Device& device_;

@@ -4,6 +4,7 @@
 #include "emu/debug/session/named_memory.hpp"
 #include "emu/debug/terminal/commands.hpp"
 #include "emu/debug/terminal/views.hpp"
+#include "emu/semantics/memory/addressing.hpp"
 
 namespace gcn::debug {
 namespace {
@@ -44,9 +45,9 @@ void show_pool(Context& context, const WaveView& view) {
 }
 
 void show_m0_limit(Context& context, const WaveView& view) {
-  constexpr uint32_t kLimitBits = 0x1ffff;
-  if (!context.debuggee().dispatch().target.lds_limited_by_m0) return context.say("M0 sets no limit on gfx9");
-  const uint32_t limit = view.wave.m0() & kLimitBits;
+  if (!context.debuggee().dispatch().target.lds_limited_by_m0)
+    return context.say("M0 sets no limit on {}", context.debuggee().dispatch().target.name);
+  const uint32_t limit = view.wave.m0() & emu::kM0LdsLimitBits;
   context.say("M0 is {:#x}: a limit of {} bytes, which {}", view.wave.m0(), limit,
               limit >= view.lds.size() ? "leaves the whole window open" : "cuts off the rest of the window");
 }

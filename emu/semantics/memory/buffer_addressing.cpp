@@ -9,38 +9,34 @@ BufferOperands::BufferOperands(const isa::Instruction& instruction, const StepSe
     : target(settings.target),
       has_format(isa::operation(instruction.op).memory.components != 0),
       typed(isa::operation(instruction.op).family == isa::Encoding::mtbuf),
-      offen(instruction.offen && !instruction.addr64),
       idxen(instruction.idxen && !instruction.addr64),
-      addr64(instruction.addr64),
-      first_vgpr(vgprs_read_by(instruction.address, settings)),
-      descriptor(sgprs_read_by(instruction.base, settings)),
-      offset(static_cast<uint32_t>(instruction.offset)),
-      soffset(ScalarSource::of(instruction.soffset, settings)) {}
+      index_vgpr(vgprs_read_by(instruction.address, settings)),
+      addressing(addressing_of(instruction, settings)) {}
 
 BufferAddressing::BufferAddressing(const BufferOperands& operands, const Wave& wave)
     : operands_(operands),
-      buffer_(BufferDescriptor::decode(operands.target, descriptor_words<4>(wave, operands.descriptor))),
-      soffset_(static_cast<uint32_t>(operands.soffset.read(wave))),
+      buffer_(BufferDescriptor::decode(operands.target, descriptor_words<4>(wave, operands.addressing.base))),
+      soffset_(static_cast<uint32_t>(operands.addressing.scalar_offset.read(wave))),
+      start_(buffer_.base + soffset_),
       full_stride_(buffer_.stride),
-      unbound_(buffer_.format.data == DataFormat::invalid && !operands.typed) {
+      unbound_(buffer_.format.data == DataFormat::invalid && !operands.typed),
+      has_pointers_(operands.addressing.form == AddressForm::pointer),
+      sums_(addresses_of(wave, operands.addressing, operands.addressing.offsets[0])) {
   if (operands.target.add_tid_widens_stride && buffer_.add_tid && !operands.has_format) {
     full_stride_ |= static_cast<uint32_t>(buffer_.format.data) << 14;
     unbound_ = false;
   }
-  const Lanes* vgpr = &wave.vgpr[operands.first_vgpr];
-  if (operands.addr64) address64_ = vgpr;
-  index_ = operands.idxen ? *vgpr++ : Lanes{};
-  offset_ = operands.offen ? *vgpr : Lanes{};
+  if (has_pointers_) return;
+  index_ = operands.idxen ? wave.vgpr[operands.index_vgpr] : Lanes{};
   const uint32_t lane_weight = buffer_.add_tid ? 1 : 0;
   for (unsigned lane = 0; lane < kWaveSize; ++lane) {
     index_[lane] += lane * lane_weight;
-    offset_[lane] += operands.offset;
+    offset_[lane] = static_cast<uint32_t>(sums_[lane]);
   }
 }
 
 uint64_t BufferAddressing::position(unsigned lane, uint32_t byte) const {
   const uint32_t offset = offset_[lane] + byte;
-  if (address64_ != nullptr) return vgpr_pair(address64_, lane) + offset;
   if (!buffer_.swizzle) return uint64_t{index_[lane]} * full_stride_ + offset;
   // Both sizes are powers of two.
   const uint32_t index_in_block = index_[lane] & (buffer_.index_stride - 1);
@@ -53,7 +49,7 @@ uint64_t BufferAddressing::position(unsigned lane, uint32_t byte) const {
 LaneMask BufferAddressing::out_of_range(LaneMask lanes, uint32_t byte, uint32_t size) const {
   using enum isa::BufferRangeRule;
   if (unbound_) return lanes;
-  if (address64_ != nullptr) return 0;
+  if (has_pointers_) return 0;
   const uint32_t records = buffer_.num_records;
   const isa::BufferRangeRule rule = operands_.target.buffer_range_rule;
   const bool strided = buffer_.stride != 0;
@@ -77,13 +73,12 @@ LaneMask BufferAddressing::out_of_range(LaneMask lanes, uint32_t byte, uint32_t 
 }
 
 unsigned BufferAddressing::alignment_of(const Access& whole) const {
-  if (whole.kind == AccessKind::atomic) return whole.bytes;
-  return operands_.target.buffer_aligns_addresses ? std::min<unsigned>(whole.bytes, 4) : 1;
+  return std::min(whole.bytes, operands_.addressing.alignment);
 }
 
 unsigned BufferAddressing::largest_piece(const Access& whole) const {
   if (whole.kind == AccessKind::atomic) return whole.bytes;
-  if (buffer_.swizzle && address64_ == nullptr) {
+  if (buffer_.swizzle && !has_pointers_) {
     uint32_t offset_bits = 0;
     for_each_lane(whole.lanes, [&](unsigned lane) { offset_bits |= offset_[lane]; });
     offset_bits &= ~(alignment_of(whole) - 1);
@@ -96,15 +91,14 @@ unsigned BufferAddressing::largest_piece(const Access& whole) const {
 
 void BufferAddressing::access(MemoryPort& port, const Access& whole) const {
   const unsigned piece = largest_piece(whole);
-  const uint64_t base = buffer_.base + soffset_;
   for (unsigned done = 0; done < whole.bytes; done += piece) {
     Access access(piece_of(whole, done, piece), whole.lanes);
     access.values = whole.values;
     access.second_values = whole.second_values;
-    // With addr64, compilers put a negative offset in the descriptor's 48 bits of base.
-    constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
-    for (unsigned lane = 0; lane < kWaveSize; ++lane)
-      access.address[lane] = (base + position(lane, done)) & kAddressMask;
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) {
+      const uint64_t address = has_pointers_ ? sums_[lane] + done : start_ + position(lane, done);
+      access.address[lane] = address & mask_of_bits(kDescriptorAddressBits);
+    }
     // Formats and atomics are checked as a whole, and the rest dword by dword.
     access.dropped.past_descriptor =
         whole.converted || whole.kind == AccessKind::atomic

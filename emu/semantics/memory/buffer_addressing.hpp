@@ -16,13 +16,10 @@ struct BufferOperands {
   bool has_format;
   /// The format is the instruction's, so that the descriptor needs none.
   bool typed;
-  bool offen;
   bool idxen;
-  bool addr64;
-  uint16_t first_vgpr;
-  uint16_t descriptor;
-  uint32_t offset;
-  ScalarSource soffset;
+  /// It is there with `idxen`.
+  uint16_t index_vgpr;
+  LaneAddressing addressing;
 };
 
 /// The addresses of one execution.
@@ -45,10 +42,13 @@ class BufferAddressing {
   const BufferOperands& operands_;
   BufferDescriptor buffer_;
   uint32_t soffset_;
+  uint64_t start_;
   /// With the extra bits that add_tid takes from the data format.
   uint32_t full_stride_;
   bool unbound_;
-  const Lanes* address64_ = nullptr;
+  /// With addr64 the lanes have addresses of their own, and else an index and an offset.
+  bool has_pointers_;
+  WaveAddresses sums_;
   Lanes index_;
   Lanes offset_;
 };

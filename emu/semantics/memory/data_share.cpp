@@ -12,12 +12,12 @@ class DataShareStep : public Step {
  public:
   DataShareStep(const isa::Instruction& instruction, const StepSettings& settings)
       : shape_(shape_of(instruction, settings)),
+        addressing_(addressing_of(instruction, settings)),
         offset_(static_cast<uint32_t>(instruction.offset)),
-        address_vgpr_(vgprs_read_by(instruction.address, settings)),
         gds_(instruction.gds || isa::operation(instruction.op).traits.gds_only),
         target_(settings.target),
         delivery_(instruction, settings) {
-    if (target_.lds_limited_by_m0) shape_.m0 = M0Use::limit;
+    if (addressing_.limited_by_m0) shape_.m0 = M0Use::limit;
   }
 
   void run(Wave& wave, Surroundings& surroundings) const final {
@@ -34,21 +34,14 @@ class DataShareStep : public Step {
  protected:
   virtual void make_accesses(MemoryPort& port, LaneMask lanes) const = 0;
 
-  /// The usual address: a VGPR plus an offset. It wraps at 32 bits from gfx7 on, so that a base may be
-  /// negative.
-  void address_from_vgpr(Access& access, const Wave& wave, uint32_t offset) const {
-    const Lanes& base = wave.vgpr[address_vgpr_];
-    const uint64_t kept = target_.lds_address_wraps ? UINT32_MAX : UINT64_MAX;
-    for (unsigned lane = 0; lane < kWaveSize; ++lane)
-      access.address[lane] = (uint64_t{base[lane]} + offset) & kept;
+  void set_addresses(Access& access, const Wave& wave, unsigned part) const {
+    addresses_of(wave, addressing_, addressing_.offsets[part]).copy_to(access.address);
   }
 
   void perform(MemoryPort& port, Access& access) const {
-    if (target_.lds_aligns_addresses || access.kind == AccessKind::atomic) {
-      round_down(access, std::bit_ceil(access.bytes));
-    }
+    round_down(access, addressing_.alignment);
     if (gds_) return port.to_gds(access, port.wave().m0() & 0xffff);
-    port.to_lds(access, access.m0 == M0Use::limit ? port.wave().m0() & 0x1ffff : kNoM0Limit);
+    port.to_lds(access, access.m0 == M0Use::limit ? addressing_.lds_limit(port.wave()) : kNoM0Limit);
     note_lds_violation(port.wave(), access, target_);
   }
 
@@ -56,8 +49,9 @@ class DataShareStep : public Step {
   uint32_t m0_address(const Wave& wave) const { return gds_ ? 0 : wave.m0() & 0xffff; }
 
   AccessShape shape_;
+  LaneAddressing addressing_;
+  /// For the forms that give it a meaning of their own.
   uint32_t offset_;
-  uint16_t address_vgpr_;
 
  private:
   bool gds_;
@@ -73,7 +67,7 @@ class OneAddress final : public DataShareStep {
   void make_accesses(MemoryPort& port, LaneMask lanes) const override {
     Access access(shape_, lanes);
     attach_sources(access, port.wave());
-    address_from_vgpr(access, port.wave(), offset_);
+    set_addresses(access, port.wave(), 0);
     perform(port, access);
   }
 };
@@ -83,18 +77,15 @@ class TwoAddresses final : public DataShareStep {
  public:
   TwoAddresses(const isa::Instruction& instruction, const StepSettings& settings)
       : DataShareStep(instruction, settings) {
-    const uint8_t bytes = shape_.bytes;
-    const uint32_t scale = bytes * (isa::operation(instruction.op).memory.stride64 ? 64 : 1);
-    offsets_ = {instruction.offset0 * scale, instruction.offset1 * scale};
     sources_ = {shape_.source, shape_.second_source};
     shape_.second_source = {};
-    if (shape_.destination) shape_.destination.count = bytes;
+    if (shape_.destination) shape_.destination.count = shape_.bytes;
   }
 
  private:
   void make_accesses(MemoryPort& port, LaneMask lanes) const override {
     // With equal offsets, only the first value is stored.
-    const bool stores_once = shape_.writes() && offsets_[0] == offsets_[1];
+    const bool stores_once = shape_.writes() && addressing_.offsets[0] == addressing_.offsets[1];
     access_element(port, lanes, 0);
     if (!stores_once) return access_element(port, lanes, 1);
     if (shape_.kind != AccessKind::atomic) return;
@@ -107,12 +98,11 @@ class TwoAddresses final : public DataShareStep {
     access.source = sources_[element];
     if (access.destination) access.destination.offset = static_cast<uint8_t>(element * access.bytes);
     attach_sources(access, port.wave());
-    address_from_vgpr(access, port.wave(), offsets_[element]);
+    set_addresses(access, port.wave(), element);
     MemoryPort element_port = port.with_results_from_row(element * access.bytes / 4);
     perform(element_port, access);
   }
 
-  std::array<uint32_t, 2> offsets_{};
   std::array<RegisterBytes, 2> sources_;
 };
 
@@ -129,7 +119,7 @@ class OperandInMemory final : public DataShareStep {
     Access target(shape_, lanes);
     const bool distance_in_vgpr = (offset_ & 0x8000) != 0;
     for_each_lane(lanes, [&](unsigned lane) {
-      const uint32_t vgpr = port.wave().vgpr[address_vgpr_][lane];
+      const uint32_t vgpr = port.wave().vgpr[addressing_.vgpr][lane];
       const uint32_t address = distance_in_vgpr ? vgpr & 0x1ffff : vgpr;
       const int32_t dwords = static_cast<int32_t>(distance_in_vgpr ? vgpr : offset_ << 17) >> 17;
       target.address[lane] = address;
@@ -172,7 +162,7 @@ class WaveCounter final : public DataShareStep {
     constexpr uint32_t kSwapBit = 0x1000;
     if ((offset_ & kSwapBit) != 0) shape_.atomic = isa::Atomic::swap;
     offset_ &= kCounterBits;
-    shape_.source = {.first = address_vgpr_, .count = 4};
+    shape_.source = {.first = addressing_.vgpr, .count = 4};
     shape_.address_registers[0].count = 0;
     ordered_ = true;
   }
@@ -182,7 +172,7 @@ class WaveCounter final : public DataShareStep {
     Wave& wave = port.wave();
     const unsigned first = std::countr_zero(lanes);
     Lanes amount;
-    amount[first] = ordered_ ? wave.vgpr[address_vgpr_][first] : std::popcount(lanes);
+    amount[first] = ordered_ ? wave.vgpr[addressing_.vgpr][first] : std::popcount(lanes);
     Access access(shape_, lane_bit(first));
     access.values = &amount;
     access.address[first] = offset_;

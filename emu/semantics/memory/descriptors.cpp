@@ -47,6 +47,13 @@ namespace buffer_field {
 constexpr DescriptorField kBaseLow{0, 32}, kBaseHigh{32, 16}, kStride{48, 14}, kSwizzle{63, 1};
 constexpr DescriptorField kNumRecords{64, 32}, kElementSize{115, 2}, kIndexStride{117, 2}, kAddTid{119, 1};
 constexpr FormatFields kFormat{{111, 4}, {108, 3}};
+
+constexpr bool tests(const DescriptorTest& test, DescriptorField field) {
+  const uint32_t bits = field.mask() << field.first % 32;
+  return test.dword == field.first / 32 && (test.bits & bits) == bits;
+}
+static_assert(tests(kLinearDescriptor[0], kStride) && tests(kLinearDescriptor[0], kSwizzle) &&
+              tests(kLinearDescriptor[1], kAddTid) && tests(kLinearDescriptor[2], kFormat.data));
 }  // namespace buffer_field
 
 namespace image_field {
@@ -70,6 +77,11 @@ constexpr DescriptorField address_mode(unsigned axis) { return {3 * axis, 3}; }
 
 BufferDescriptor BufferDescriptor::for_scratch(uint64_t address, uint32_t bytes) {
   return {.base = address, .num_records = bytes, .swizzle = true, .add_tid = true, .index_stride = 64};
+}
+
+ScratchDescriptorBits ScratchDescriptorBits::of(const isa::Target& target) {
+  const std::array<uint32_t, 4> words = BufferDescriptor::for_scratch(0, 0).encode(target);
+  return {words[1] >> 16, words[3]};
 }
 
 BufferDescriptor BufferDescriptor::decode(const isa::Target& target, std::span<const uint32_t, 4> words) {

@@ -57,6 +57,8 @@ struct Format {
   bool operator==(const Format&) const = default;
 };
 
+inline constexpr uint8_t kDescriptorAddressBits = 48;
+
 struct BufferDescriptor {
   uint64_t base = 0;
   uint32_t stride = 0;
@@ -74,6 +76,34 @@ struct BufferDescriptor {
   std::array<uint32_t, 4> encode(const isa::Target& target) const;
 
   bool operator==(const BufferDescriptor&) const = default;
+};
+
+/// A test of a buffer descriptor that needs no decoding, and that compiled code can make too.
+struct DescriptorTest {
+  unsigned dword;
+  uint32_t bits;
+  /// Whether some of the bits must be set. Otherwise none may be.
+  bool any_set;
+};
+
+/// It has no stride, no swizzle and no add_tid, and is bound: it has a data format.
+inline constexpr std::array<DescriptorTest, 3> kLinearDescriptor{
+    {{1, 0xffffU << 16, false}, {3, 1U << 23, false}, {3, 0xfU << 15, true}}};
+
+inline bool is_linear_descriptor(const uint32_t* words) {
+  bool passes = true;
+  for (const DescriptorTest& test : kLinearDescriptor)
+    passes &= ((words[test.dword] & test.bits) != 0) == test.any_set;
+  return passes;
+}
+
+/// BufferDescriptor::for_scratch, without its base and its size.
+struct ScratchDescriptorBits {
+  uint32_t above_base = 0;
+  uint32_t last_dword = 0;
+
+  static ScratchDescriptorBits of(const isa::Target& target);
+  bool match(const uint32_t* words) const { return words[1] >> 16 == above_base && words[3] == last_dword; }
 };
 
 enum class ImageType : uint8_t {

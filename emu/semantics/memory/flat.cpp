@@ -15,11 +15,11 @@ class FlatStep final : public Step {
  public:
   FlatStep(const isa::Instruction& instruction, const StepSettings& settings)
       : shape_(shape_of(instruction, settings)),
-        segment_(isa::operation(instruction.op).family),
+        addressing_(addressing_of(instruction, settings)),
+        has_apertures_(isa::operation(instruction.op).family == isa::Encoding::flat),
         target_(settings.target),
         dynamic_stack_(settings.dynamic_stack),
         into_lds_(instruction.lds),
-        offset_(instruction.offset),
         delivery_(instruction, settings),
         transfer_(instruction, settings) {}
 
@@ -30,10 +30,10 @@ class FlatStep final : public Step {
     MemoryPort port(wave, surroundings, delivery_.rows_in(results), dynamic_stack_);
     Access access(shape_, lanes);
     attach_sources(access, wave);
-    add_up_addresses(wave, access.address);
-    if (segment_ == isa::Encoding::scratch) {
+    addresses_of(wave, addressing_, addressing_.offsets[0]).copy_to(access.address);
+    if (addressing_.form == AddressForm::private_segment) {
       to_private(port, access.address, lanes);
-    } else if (segment_ == isa::Encoding::flat && may_reach_aperture(access)) {
+    } else if (has_apertures_ && may_reach_aperture(access)) {
       to_each_space(port, access);
     } else {
       to_global(port, access);
@@ -44,21 +44,6 @@ class FlatStep final : public Step {
   }
 
  private:
-  void add_up_addresses(const Wave& wave, FlatAddresses& addresses) const {
-    const isa::RegisterRange& vgprs = shape_.address_registers[0];
-    const isa::RegisterRange& sgprs = shape_.address_registers[1];
-    uint64_t base = offset_;
-    if (sgprs.count != 0) base += sgprs.count == 2 ? wave.sgpr_pair(sgprs.first) : wave.sgpr[sgprs.first];
-    const Lanes* vector = &wave.vgpr[vgprs.first];
-    if (vgprs.count == 2) {
-      for (unsigned lane = 0; lane < kWaveSize; ++lane) addresses[lane] = base + vgpr_pair(vector, lane);
-    } else if (vgprs.count == 1) {
-      for (unsigned lane = 0; lane < kWaveSize; ++lane) addresses[lane] = base + (*vector)[lane];
-    } else {
-      addresses.fill(base);
-    }
-  }
-
   /// Both apertures lie above every buffer. Inactive lanes can only make the answer cautious.
   bool may_reach_aperture(const Access& access) const {
     uint64_t bits = 0;
@@ -79,8 +64,8 @@ class FlatStep final : public Step {
     to_global(port, access);
   }
 
-  static void to_global(MemoryPort& port, Access& access) {
-    if (access.kind == AccessKind::atomic) round_down(access, access.bytes);
+  void to_global(MemoryPort& port, Access& access) const {
+    round_down(access, addressing_.alignment);
     port.to_memory(access);
   }
 
@@ -89,9 +74,8 @@ class FlatStep final : public Step {
     attach_sources(access, port.wave());
     for (unsigned lane = 0; lane < kWaveSize; ++lane)
       access.address[lane] = addresses[lane] % Apertures::kBytes;
-    if (access.kind == AccessKind::atomic) {
-      round_down(access, access.bytes);
-    } else if (target_.lds_aligns_addresses) {
+    round_down(access, addressing_.alignment);
+    if (access.kind != AccessKind::atomic && target_.lds_aligns_addresses) {
       // Compilers ask only for dword alignment of a flat access, whatever its width.
       round_down(access, std::min<unsigned>(access.bytes, 4));
     }
@@ -117,7 +101,7 @@ class FlatStep final : public Step {
       attach_sources(access, port.wave());
       for (unsigned lane = 0; lane < kWaveSize; ++lane) {
         const uint32_t byte = static_cast<uint32_t>(addresses[lane]) + done;
-        access.address[lane] = base + uint64_t{byte / 4} * sizeof(Lanes) + 4 * lane + byte % 4;
+        access.address[lane] = base + Scratch::position_of(byte, lane);
       }
       if (is_atomic) round_down(access, 4);
       port.to_private(access, base);
@@ -125,11 +109,11 @@ class FlatStep final : public Step {
   }
 
   AccessShape shape_;
-  isa::Encoding segment_;
+  LaneAddressing addressing_;
+  bool has_apertures_;
   isa::Target target_;
   bool dynamic_stack_;
   bool into_lds_;
-  int64_t offset_;
   Delivery delivery_;
   LdsTransfer transfer_;
 };

@@ -83,7 +83,7 @@ AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& se
       .atomic = memory.atomic,
       .bytes = memory.bytes,
       .scalar = operation.unit == isa::Unit::scalar_memory,
-      .coherent = instruction.glc && memory.action != isa::Action::atomic,
+      .coherent = is_coherent(instruction),
       .converted = memory.bytes == 0 && memory.action != isa::Action::atomic,
       .address_registers = {address_range_of(instruction.address, settings),
                             address_range_of(instruction.base, settings),

@@ -25,10 +25,6 @@ inline uint16_t vgprs_read_by(const isa::Operand& operand, const StepSettings& s
   return vgprs_read_at(operand.index, operand.dwords, settings);
 }
 
-inline uint64_t vgpr_pair(const Lanes* low, unsigned lane) {
-  return low[0][lane] | uint64_t{low[1][lane]} << 32;
-}
-
 /// Writes the lanes of `lanes`, and in them only the bits of `field`.
 void write_lanes(Lanes& destination, const Lanes& value, LaneMask lanes, uint32_t field = UINT32_MAX);
 

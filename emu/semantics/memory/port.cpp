@@ -90,6 +90,7 @@ Access part_of(const Access& access, LaneMask lanes) {
 }  // namespace
 
 void round_down(Access& access, unsigned alignment) {
+  if (alignment == 1) return;
   const uint64_t low_bits = alignment - 1;
   uint64_t seen = 0;
   for_each_lane_densely(access.lanes, [&](unsigned lane) { seen |= access.address[lane]; });

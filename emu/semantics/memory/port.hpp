@@ -6,11 +6,10 @@
 #include <string>
 
 #include "emu/semantics/memory/access.hpp"
+#include "emu/semantics/memory/addressing.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu {
-
-inline constexpr uint32_t kNoM0Limit = UINT32_MAX;
 
 /// The lanes of `lanes` that `test` accepts.
 template <class Test>

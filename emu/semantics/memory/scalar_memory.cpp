@@ -29,9 +29,7 @@ class ScalarMemoryStep final : public Step {
         memory_(isa::operation(instruction.op).memory),
         target_(settings.target),
         dynamic_stack_(settings.dynamic_stack),
-        base_(sgprs_read_by(instruction.base, settings)),
-        register_offset_(ScalarSource::of(instruction.soffset, settings)),
-        offset_(instruction.offset) {}
+        addressing_(addressing_of(instruction, settings)) {}
 
   void run(Wave& wave, Surroundings& surroundings) const override {
     const Location location = locate(wave);
@@ -48,9 +46,13 @@ class ScalarMemoryStep final : public Step {
   };
 
   Location locate(const Wave& wave) const {
-    const uint64_t offset = offset_ + register_offset_.read(wave) * (memory_.scratch ? kWaveSize : 1);
-    if (!memory_.descriptor) return {wave.sgpr_pair(base_) + offset, shape_.bytes};
-    const auto buffer = BufferDescriptor::decode(target_, descriptor_words<4>(wave, base_));
+    if (!memory_.descriptor && !memory_.scratch)
+      return {addresses_of(wave, addressing_, addressing_.offsets[0])[0], shape_.bytes};
+    // s_scratch_* count their register offset in private bytes, of which each lane has one.
+    const uint64_t offset =
+        addressing_.offsets[0] + addressing_.scalar_offset.read(wave) * (memory_.scratch ? kWaveSize : 1);
+    if (memory_.scratch) return {wave.sgpr_pair(addressing_.base) + offset, shape_.bytes};
+    const auto buffer = BufferDescriptor::decode(target_, descriptor_words<4>(wave, addressing_.base));
     const uint64_t size = uint64_t{buffer.num_records} * std::max(buffer.stride, 1U);
     const uint64_t start = offset & ~uint64_t{3};
     const uint64_t dwords = start < size ? (size - start + 3) / 4 : 0;
@@ -62,7 +64,7 @@ class ScalarMemoryStep final : public Step {
   /// Nearly every scalar access is a plain load that nobody watches.
   bool load_directly(Wave& wave, const Surroundings& surroundings, const Location& location) const {
     if (shape_.writes() || shape_.coherent || surroundings.listener != nullptr) return false;
-    const uint64_t address = location.address & ~uint64_t{3};
+    const uint64_t address = location.address & -uint64_t{addressing_.alignment};
     const Region* region = surroundings.memory->find(address, shape_.bytes);
     if (region == nullptr || location.bytes_in_range != shape_.bytes) return false;
     std::memcpy(&wave.sgpr[shape_.destination.first], region->host(address), shape_.bytes);
@@ -86,7 +88,7 @@ class ScalarMemoryStep final : public Step {
     Access access(piece_of(shape_, offset, bytes), lane_bit(0));
     access.address[0] = address + offset;
     access.dropped.past_descriptor = in_range ? 0 : access.lanes;
-    round_down(access, access.kind == AccessKind::atomic ? access.bytes : 4);
+    round_down(access, addressing_.alignment);
     // Compilers widen scalar loads, so one that starts in a region may run past its end.
     if (const Region* region = memory.find(access.address[0], 1); region != nullptr && !access.writes()) {
       access.bytes =
@@ -96,7 +98,8 @@ class ScalarMemoryStep final : public Step {
     ValueRows compared;
     access.values = as_lane_zero(port.wave(), shape_.source, values);
     access.second_values = as_lane_zero(port.wave(), shape_.second_source, compared);
-    memory_.scratch ? port.to_private(access, port.wave().sgpr_pair(base_)) : port.to_memory(access);
+    memory_.scratch ? port.to_private(access, port.wave().sgpr_pair(addressing_.base))
+                    : port.to_memory(access);
   }
 
   static const Lanes* as_lane_zero(const Wave& wave, const RegisterBytes& registers, ValueRows& rows) {
@@ -108,9 +111,7 @@ class ScalarMemoryStep final : public Step {
   isa::Memory memory_;
   isa::Target target_;
   bool dynamic_stack_;
-  uint16_t base_;
-  ScalarSource register_offset_;
-  int64_t offset_;
+  LaneAddressing addressing_;
 };
 
 }  // namespace

@@ -91,9 +91,15 @@ const Rules kFlatAccesses = {"flat_load_dword #, v[6:7]",         "flat_load_ush
                              "flat_load_dwordx4 v[8:11], v[6:7]", "flat_store_dword v[6:7], #",
                              "flat_store_short v[6:7], #",        "flat_store_dwordx3 v[6:7], v[8:10]"};
 const Rules kGlobalAccesses = {
-    "global_load_dword #, @, s[4:5] offset:-%",          "global_load_dword #, v[6:7], off offset:-%",
-    "global_load_dwordx4 v[8:11], @, s[4:5] offset:%",   "global_store_dword @, #, s[4:5] offset:-%",
-    "global_store_dwordx2 v[6:7], v[8:9], off offset:%", "ds_read_b128 v[8:11], @"};
+    "global_load_dword #, @, s[4:5] offset:-%",
+    "global_load_dword #, v[6:7], off offset:-%",
+    "global_load_dwordx4 v[8:11], @, s[4:5] offset:%",
+    "global_store_dword @, #, s[4:5] offset:-%",
+    "global_store_dwordx2 v[6:7], v[8:9], off offset:%",
+    "ds_read_b128 v[8:11], @",
+    "scratch_load_dword #, off, s3 offset:%",
+    "scratch_store_dwordx2 off, v[9:10], s3 offset:%",
+    "scratch_store_dword off, #, s3 offset:-4; s_add_u32 flat_scratch_lo, flat_scratch_lo, 256"};
 const Rules kPrivateAccesses = {"buffer_load_dword #, off, s[12:15], 0 offset:%",
                                 "buffer_store_dword #, off, s[12:15], 0 offset:%",
                                 "buffer_load_dwordx2 v[8:9], off, s[12:15], s2 offset:%",
@@ -205,6 +211,7 @@ class RowComparison {
     const emu::BufferDescriptor descriptor{.base = bench.buffer_address() + random() % 3 * 16 - 16};
     std::ranges::copy(descriptor.encode(settings.target), &wave.sgpr[4]);
     if (random() % 16 == 0) wave.sgpr[7] = 0;
+    wave.set_sgpr_pair(isa::kFlatScratch, wave.scratch.address());
     bench.describe_scratch(12, settings.target, random() % 8 == 0 ? 2048 : UINT32_MAX);
   }
 

@@ -125,7 +125,12 @@ class TransferComparison {
     std::ranges::copy(emu::BufferDescriptor{.base = bench_.buffer_address()}.encode(settings_.target),
                       &wave.sgpr[4]);
     if (is_private) bench_.describe_scratch(4, settings_.target, random_() % 8 == 0 ? 2048 : UINT32_MAX);
-    wave.vgpr[8] = draw_addresses(random_, is_private ? kPrivateBytes : kSpaceBytes);
+    const bool is_scratch = instruction.encoding == isa::Encoding::scratch;
+    if (is_scratch) {
+      wave.set_sgpr_pair(isa::kFlatScratch, wave.scratch.address() + random_() % 8 / 7 * 128);
+      wave.sgpr[4] = random_() % 8 * 4 + random_() % 16 / 15;
+    }
+    wave.vgpr[8] = draw_addresses(random_, is_private || is_scratch ? kPrivateBytes : kSpaceBytes);
     wave.vgpr[9].fill(instruction.base ? 0 : static_cast<uint32_t>(bench_.buffer_address() >> 32));
     if (random_() % 16 == 0) ++wave.vgpr[9][random_() % emu::kWaveSize];
   }

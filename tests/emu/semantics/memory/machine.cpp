@@ -35,7 +35,8 @@ Machine::Machine(std::string_view target)
 }
 
 isa::Instruction Machine::assemble(const std::string& line) const {
-  const as::Assembly assembly = as::assemble(line, "test.s", {&settings.target, as::OutputFormat::raw});
+  const as::Assembly assembly =
+      as::assemble(line, "test.s", {.target = &settings.target, .format = as::OutputFormat::raw});
   if (!assembly.succeeded()) throw std::runtime_error(line + ": " + assembly.diagnostics[0].text);
   std::vector<uint32_t> words(assembly.bytes.size() / 4);
   std::memcpy(words.data(), assembly.bytes.data(), assembly.bytes.size());
