@@ -22,12 +22,12 @@ set_source_files_properties(${generated} PROPERTIES SKIP_UNITY_BUILD_INCLUSION O
 gcn_layer(gcn_asm
   SOURCES ${generated}
           assembler.cpp directives/conditions.cpp directives/control.cpp directives/data.cpp
-          directives/debug.cpp directives/directive.cpp directives/kernels.cpp directives/macros.cpp
+          directives/debug.cpp directives/declarations.cpp directives/directive.cpp directives/kernels.cpp directives/macros.cpp
           directives/sections.cpp directives/symbols.cpp directives/targets.cpp directives/version2.cpp
           emit/call_frames.cpp
           emit/descriptor_settings.cpp emit/elf_writer.cpp emit/encoding_log.cpp emit/fixups.cpp
-          emit/kernels.cpp emit/layout.cpp emit/line_program.cpp emit/loadable.cpp
-          emit/metadata_packer.cpp emit/raw.cpp emit/register_tally.cpp emit/relocatable.cpp
+          emit/kernel_metadata.cpp emit/kernels.cpp emit/layout.cpp emit/line_program.cpp emit/loadable.cpp
+          emit/metadata_packer.cpp emit/name_scopes.cpp emit/raw.cpp emit/register_tally.cpp emit/relocatable.cpp
           emit/sections.cpp macro/macro.cpp older_spellings.cpp pass.cpp preprocessor.cpp source/file_lines.cpp
           source/foreign_lines.cpp
           source/reporter.cpp source/source_stack.cpp statements.cpp syntax/expression.cpp

@@ -41,6 +41,7 @@ Foresight hindsight(Pass& pass) {
 
 void write_debug_sections(Pass& pass) {
   pass.frames.write();
+  pass.name_scopes.write(pass.sections, pass.fixups);
   if (!pass.stated_lines.files().empty()) {
     pass.stated_lines.write();
   } else if (pass.source_lines.has_rows()) {
@@ -146,6 +147,7 @@ void finish(Pass& pass, Assembly& assembly) {
   name_section_starts(pass);
   join_subsections(pass);
   pass.kernels.finish(pass.registers, pass.target);
+  pass.metadata.finish(pass.kernels, pass.target, pass.version());
   settle_symbols(pass);
   std::vector<Relocation> relocations = pass.fixups.resolve(options.format == OutputFormat::obj);
   if (options.show_encoding) {

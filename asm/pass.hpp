@@ -9,8 +9,10 @@
 #include "asm/assembler.hpp"
 #include "asm/emit/call_frames.hpp"
 #include "asm/emit/encoding_log.hpp"
+#include "asm/emit/kernel_metadata.hpp"
 #include "asm/emit/kernels.hpp"
 #include "asm/emit/line_program.hpp"
+#include "asm/emit/name_scopes.hpp"
 #include "asm/macro/conditions.hpp"
 #include "asm/macro/macro.hpp"
 #include "asm/sema/matcher.hpp"
@@ -70,6 +72,8 @@ struct Pass {
   LineProgram stated_lines{sections, fixups};  // From `.file` and `.loc`.
   LineProgram source_lines{sections, fixups};  // Of the assembly source itself.
   CallFrames frames{sections, symbols, fixups};
+  MetadataNotes metadata{sections, sources, reporter};
+  NameScopes name_scopes;
   EncodingLog encodings;
 
   isa::TargetId target;

@@ -92,6 +92,7 @@ void emit_instruction(Pass& pass, std::string_view mnemonic) {
   pass.registers.count(operands);
 
   const uint8_t size = 4 * encoded.word_count;
+  pass.name_scopes.add_instruction(start, size);
   std::memcpy(pass.sections.grow(size), encoded.words.data(), size);
   const bool is_branch = encoded.fixup == OperandFixup::branch;
   std::string_view symbolic_text;

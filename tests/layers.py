@@ -37,7 +37,7 @@ LAYERS = {
     "emu/check/": ["emu/runtime/"],
     "emu/profile/": ["emu/runtime/"],
     "emu/debug/": ["emu/runtime/"],
-    "emu/debug/terminal/": ["emu/debug/", "isa/command/"],
+    "emu/debug/terminal/": ["emu/debug/", "isa/command/", "isa/reference/"],
     "emu/debug/dap/": ["emu/debug/terminal/", "emu/check/"],
     "emu/host/": ["emu/launchfile/", "emu/check/", "emu/profile/", "emu/debug/terminal/"],
     "emu/api/": ["emu/host/"],

@@ -12,8 +12,8 @@ const std::unordered_map<std::string_view, const Directive*>& directives_by_name
     std::unordered_map<std::string_view, const Directive*> all;
     for (const auto family :
          {condition_directives(), control_directives(), data_directives(), debug_directives(),
-          kernel_directives(), macro_directives(), section_directives(), symbol_directives(),
-          target_directives(), version2_directives()}) {
+          declaration_directives(), kernel_directives(), macro_directives(), section_directives(),
+          symbol_directives(), target_directives(), version2_directives()}) {
       for (const Directive& directive : family) all.emplace(directive.name, &directive);
     }
     return all;

@@ -18,6 +18,7 @@ std::span<const Directive> condition_directives();
 std::span<const Directive> control_directives();
 std::span<const Directive> data_directives();
 std::span<const Directive> debug_directives();
+std::span<const Directive> declaration_directives();
 std::span<const Directive> kernel_directives();
 std::span<const Directive> macro_directives();
 std::span<const Directive> section_directives();

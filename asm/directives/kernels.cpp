@@ -2,8 +2,6 @@
 #include <utility>
 
 #include "asm/directives/directive.hpp"
-#include "asm/emit/metadata_packer.hpp"
-#include "asm/emit/notes.hpp"
 #include "asm/source/comments.hpp"
 #include "isa/object/code_object.hpp"
 #include "isa/support/text.hpp"
@@ -58,10 +56,24 @@ void open_kernel(Pass& pass) {
     fail({}, "code object version 2 has '.amd_kernel_code_t' in place of this");
 }
 
+// A kernel with `.arg` lines gets a pointer to them and their size, unless it says otherwise.
+void pass_arguments(OpenKernel& kernel, uint32_t size) {
+  if (size == 0) return;
+  for (const auto& [name, value] :
+       {std::pair{".amdhsa_kernarg_size", size}, {".amdhsa_user_sgpr_kernarg_segment_ptr", 1}}) {
+    const DescriptorSetting& setting = setting_named(name);
+    if (!kernel.seen[&setting - descriptor_settings().data()])
+      kernel.draft.descriptor.set(setting.field, value);
+  }
+}
+
 void close_kernel(Pass& pass) {
   if (!pass.open_kernel) fail({}, "there is no '.amdhsa_kernel' for this to end");
   OpenKernel kernel = *std::exchange(pass.open_kernel, std::nullopt);
-  for (size_t index = 0; index < descriptor_settings().size(); ++index) {
+  if (kernel.draft.code == nullptr) return;
+  const uint32_t argument_bytes = pass.metadata.claim_arguments(*kernel.draft.code);
+  // llvm-mc demands the register counts. A kernel with `.arg` lines is not meant for it, and gets 'auto'.
+  for (size_t index = 0; index < descriptor_settings().size() && argument_bytes == 0; ++index) {
     const DescriptorSetting& setting = descriptor_settings()[index];
     const bool is_required = setting.role == DescriptorSetting::Role::vgprs ||
                              setting.role == DescriptorSetting::Role::sgprs ||
@@ -71,7 +83,8 @@ void close_kernel(Pass& pass) {
                           fmt::format("the kernel needs '{}', with a count or 'auto'", setting.name));
     }
   }
-  if (kernel.draft.code != nullptr) pass.kernels.add(std::move(kernel.draft));
+  pass_arguments(kernel, argument_bytes);
+  pass.kernels.add(std::move(kernel.draft));
 }
 
 // YAML knows neither the assembler's comments nor tabs, and wants its markers in the first column.
@@ -89,9 +102,8 @@ void append_as_yaml(std::string_view line, std::string& yaml) {
 
 void read_metadata(Pass& pass) {
   constexpr std::string_view kClosers[] = {".end_amdgpu_metadata"};
-  read_yaml_block(pass, kClosers, [&](const Block& block) {
-    append_note(pass.sections, "AMDGPU", isa::kMetadataNoteType, pack_metadata(block.text));
-  });
+  read_yaml_block(pass, kClosers,
+                  [&](const Block& block) { pass.metadata.add_block(block.text, block.origin); });
 }
 
 constexpr Directive kKernelDirectives[] = {
@@ -110,8 +122,7 @@ void read_yaml_block(Pass& pass, std::span<const std::string_view> closers,
   try {
     if (block) use(*block);
   } catch (const isa::YamlError& error) {
-    const SourceLine line{block->origin.file, static_cast<uint32_t>(block->origin.line + error.line)};
-    pass.reporter.error(pass.sources.locate(line, error.column + 1), error.text);
+    pass.metadata.report(error, block->origin);
   }
 }
 

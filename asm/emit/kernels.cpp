@@ -216,6 +216,7 @@ void Kernels::finish(KernelDraft& draft, NextFree own, const NextFree& shared, c
     reporter_.attempt(pending.location,
                       [&] { draft.set(*pending.setting, symbols_.number(pending.value), id); });
   }
+  draft.named = own;
   settle_lds(draft);
   settle_user_sgprs(draft);
   settle_registers(draft, own, shared, id);

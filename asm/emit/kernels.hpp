@@ -31,6 +31,7 @@ struct KernelDraft {
   std::optional<Location> user_sgprs_stated;
   std::optional<Location> lds_stated;
   uint32_t lds_variables_size = 0;
+  NextFree named;  // By its own code.
   std::vector<Pending> pending;
 
   // Throws SourceError if the value is out of range.
@@ -45,6 +46,7 @@ class Kernels {
       : sections_(sections), symbols_(symbols), fixups_(fixups), reporter_(reporter) {}
 
   bool empty() const { return drafts_.empty(); }
+  const std::deque<KernelDraft>& drafts() const { return drafts_; }
 
   // Returns the offset. The variable belongs to the next descriptor that ends, or to the bare snippet.
   uint32_t add_lds_variable(std::string_view name, uint32_t size, uint32_t alignment,

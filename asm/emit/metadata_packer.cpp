@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "asm/emit/metadata_schema.hpp"
+#include "isa/object/code_object.hpp"
 #include "isa/object/yaml_events.hpp"
 #include "isa/support/text.hpp"
 
@@ -80,13 +81,15 @@ void pack_string(std::string_view text, PackedBytes& out) {
 // would take more time and memory than all the instructions.
 class MetadataPacker : private isa::YamlEvents {
  public:
-  using YamlEvents::YamlEvents;
+  MetadataPacker(std::string_view yaml, const MetadataDefaults* defaults)
+      : YamlEvents(yaml), defaults_(defaults) {}
 
-  std::string pack_document() {
+  PackedMetadata pack_document(const Key& root) {
     open_document();
-    pack_node(schema::kDocument, 0);
+    pack_node(root, 0);
     close_document();
-    return std::move(out_.bytes);
+    result_.bytes = std::move(out_.bytes);
+    return std::move(result_);
   }
 
  private:
@@ -157,18 +160,35 @@ class MetadataPacker : private isa::YamlEvents {
   void pack_map(const Key& key, size_t depth) {
     const yaml_mark_t start = event().start_mark;
     const size_t begin = out_.bytes.size();
+    const bool is_kernel = key.members == schema::kKernel;
+    if (is_kernel) result_.kernels.emplace_back();
     std::vector<Entry> entries;
+    uint64_t argument_end = 0;
     while (advance() != YAML_MAPPING_END_EVENT) {
       if (event().type != YAML_SCALAR_EVENT) reject("a key must be a plain word");
       Entry entry{std::string(scalar()), out_.bytes.size() - begin, 0};
+      const Key member = schema::member_of(key, entry.key);
+      const bool is_number =
+          advance() == YAML_SCALAR_EVENT && member.type == schema::Type::integer && member.is_required;
+      if (is_number && is_kernel && scalar() == "auto") continue;
+      if (is_kernel) note_in_kernel(member, is_number);
+      if (is_number && key.members == schema::kArgument) argument_end += yaml_unsigned(scalar()).value_or(0);
       pack_string(entry.key, out_);
-      advance();
-      pack_node(schema::member_of(key, entry.key), depth + 1);
+      pack_node(member, depth + 1);
       entry.end = out_.bytes.size() - begin;
       entries.push_back(std::move(entry));
     }
+    // An argument's two required numbers are its offset and its size.
+    if (key.members == schema::kArgument && !result_.kernels.empty()) {
+      std::optional<uint64_t>& end = result_.kernels.back().arguments_end;
+      end = std::max(end.value_or(0), argument_end);
+    }
+    const bool takes_defaults = is_kernel || key.members == schema::kRoot;
+    if (takes_defaults && defaults_ != nullptr)
+      add_defaults(key, is_kernel ? defaults_->of_kernel(result_.kernels.back()) : defaults_->of_document,
+                   begin, entries);
     std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.key < b.key; });
-    check_keys(key, entries, start);
+    check_keys(key, entries, start, takes_defaults && defaults_ == nullptr);
 
     const std::string unsorted = out_.bytes.substr(begin);
     out_.bytes.resize(begin);
@@ -176,7 +196,31 @@ class MetadataPacker : private isa::YamlEvents {
     for (const Entry& entry : entries) out_.bytes.append(unsorted, entry.begin, entry.end - entry.begin);
   }
 
-  static void check_keys(const Key& map, const std::vector<Entry>& entries, const yaml_mark_t& start) {
+  // At the first event of the value.
+  void note_in_kernel(const Key& member, bool is_number) {
+    StatedKernel& kernel = result_.kernels.back();
+    const yaml_mark_t& place = event().start_mark;
+    if (const auto value = is_number ? yaml_unsigned(scalar()) : std::nullopt)
+      kernel.numbers.push_back({member.name, *value, place.line, place.column});
+    if (member.name == ".args") kernel.arguments_end = 0;
+    if (event().type != YAML_SCALAR_EVENT) return;
+    if (member.name == ".symbol") kernel.symbol = scalar();
+    if (member.name == ".name" && kernel.symbol.empty())
+      kernel.symbol = std::string(scalar()).append(isa::kDescriptorSuffix);
+  }
+
+  void add_defaults(const Key& map, const MetadataValues& values, size_t begin, std::vector<Entry>& entries) {
+    for (const auto& [name, yaml] : values) {
+      if (std::ranges::count(entries, name, &Entry::key) != 0) continue;
+      const size_t start = out_.bytes.size() - begin;
+      pack_string(name, out_);
+      out_.bytes += MetadataPacker(yaml, nullptr).pack_document(schema::member_of(map, name)).bytes;
+      entries.push_back({std::string(name), start, out_.bytes.size() - begin});
+    }
+  }
+
+  void check_keys(const Key& map, const std::vector<Entry>& entries, const yaml_mark_t& start,
+                  bool may_lack_keys) {
     const auto twice = std::adjacent_find(entries.begin(), entries.end(),
                                           [](const Entry& a, const Entry& b) { return a.key == b.key; });
     if (twice != entries.end()) reject(start, fmt::format("the key {} is given twice", twice->key));
@@ -185,16 +229,24 @@ class MetadataPacker : private isa::YamlEvents {
       const auto gives_key = [&](const Entry& entry) { return entry.key == key->name; };
       if (std::none_of(entries.begin(), entries.end(), gives_key)) missing.push_back(key->name);
     }
-    if (!missing.empty())
-      reject(start, fmt::format("this part of {} lacks {}", map.name, fmt::join(missing, ", ")));
+    if (missing.empty()) return;
+    result_.needs_defaults = true;
+    if (may_lack_keys) return;
+    const bool is_kernel = map.members == schema::kKernel;
+    reject(start, fmt::format("this part of {} lacks {}{}", map.name, fmt::join(missing, ", "),
+                              is_kernel ? ", and names no '.amdhsa_kernel' to take that from" : ""));
   }
 
+  const MetadataDefaults* defaults_;
+  PackedMetadata result_;
   PackedBytes out_;
 };
 
 }  // namespace
 
-std::string pack_metadata(std::string_view yaml) { return MetadataPacker(yaml).pack_document(); }
+PackedMetadata pack_metadata(std::string_view yaml, const MetadataDefaults* defaults) {
+  return MetadataPacker(yaml, defaults).pack_document(schema::kDocument);
+}
 
 bool reads_as_string(std::string_view scalar) {
   return !yaml_unsigned(scalar) && !yaml_boolean(scalar).has_value() && !yaml_real(scalar);

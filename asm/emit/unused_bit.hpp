@@ -19,7 +19,8 @@ inline constexpr uint32_t kUnusedBit = 1U << 14;
 inline bool is_packed_encoding(uint32_t first_word) { return first_word >> 23 == 0x1a7; }
 
 inline bool has_unused_bit(const isa::Instruction& instruction) {
-  return instruction.encoding == isa::Encoding::vop3p && instruction.src[1] && !instruction.src[2];
+  return instruction.encoding == isa::Encoding::vop3p && instruction.src[1] && !instruction.src[2] &&
+         instruction.op != isa::Op::v_mfma_ld_scale_b32;
 }
 
 }  // namespace gcn::as

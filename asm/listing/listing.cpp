@@ -53,7 +53,9 @@ std::string omitted_sections(Outline& outline, const isa::ElfFile& elf) {
   std::string names;
   for (size_t index = 1; index < elf.sections.size(); ++index) {
     const isa::ElfSection& section = elf.sections[index];
-    if (section.type == SHT_PROGBITS && !outline.part_of_section(index)) names += ' ' + spelled(section.name);
+    if (section.type == SHT_PROGBITS && section.name != isa::kRegisterNamesSection &&
+        !outline.part_of_section(index))
+      names += ' ' + spelled(section.name);
   }
   return names;
 }
@@ -144,7 +146,7 @@ void disassemble_object(std::vector<uint8_t> file, const Options& options, const
     yaml.push_back(is_metadata ? metadata_as_yaml(note.content) : std::nullopt);
   }
 
-  Output out{sink, LineCache(file_size)};
+  Output out{.sink = sink, .lines = LineCache(file_size), .register_names = isa::RegisterNames(elf)};
   if (const std::string names = omitted_sections(outline, elf); !names.empty()) {
     out.text += "; Left out:" + names + '\n';
   }

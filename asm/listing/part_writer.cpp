@@ -214,7 +214,7 @@ class PartWriter {
     write_instruction(*instruction, {});
     // What v_mfma_ld_scale_b32 means depends on the words after it.
     const bool stands_alone = instruction->size <= 8 && instruction->op != isa::Op::v_mfma_ld_scale_b32;
-    if (!show_encoding_ && stands_alone)
+    if (!show_encoding_ && stands_alone && out_.register_names.empty())
       out_.lines.add(words.first(instruction->size / 4), std::string_view(text_).substr(start));
   }
 
@@ -248,10 +248,26 @@ class PartWriter {
     return exists ? outline_.label_name(part_, offset) : std::string();
   }
 
+  void update_register_names() {
+    const uint64_t address = part_.section.address + offset_;
+    const isa::NamesInForce before = std::exchange(out_.names_in_force, out_.register_names.at(address));
+    for (const isa::RegisterName* name : before) {
+      if (out_.names_in_force.find(name->name) == nullptr) text_ += fmt::format("\t.unreg {}\n", name->name);
+    }
+    for (const isa::RegisterName* name : out_.names_in_force) {
+      if (before.find(name->name) != name)
+        text_ += fmt::format("\t.reg {}, {}\n", name->name, name->registers());
+    }
+    next_change_of_names_ = out_.register_names.next_change(address);
+  }
+
   void write_instruction(const Instruction& instruction, const isa::Symbolic& symbolic) {
+    if (part_.section.address + offset_ >= next_change_of_names_) update_register_names();
     const size_t start = text_.size();
     text_ += '\t';
     print(target_, instruction, text_, symbolic);
+    if (!out_.names_in_force.empty())
+      text_.replace(start, text_.npos, out_.names_in_force.apply_to(text_.substr(start)));
     end_line(start, instruction.size / 4);
   }
 
@@ -283,6 +299,7 @@ class PartWriter {
   Output& out_;
   std::string& text_;
   uint64_t offset_ = 0;
+  uint64_t next_change_of_names_ = 0;
   std::vector<Mark>::const_iterator mark_;
   std::map<uint64_t, Field>::const_iterator field_;
 };

@@ -6,6 +6,7 @@
 #include "asm/listing/line_cache.hpp"
 #include "asm/listing/listing.hpp"
 #include "asm/listing/outline.hpp"
+#include "isa/object/register_names.hpp"
 
 namespace gcn::listing {
 
@@ -14,6 +15,8 @@ struct Output {
   const Sink& sink;
   LineCache lines;
   std::string text;
+  isa::RegisterNames register_names;
+  isa::NamesInForce names_in_force;
   bool clears_unused_bit = false;  // See as::kUnusedBitSymbol.
 
   // Call these between lines.

@@ -40,7 +40,7 @@ static void gcn_error(const TextSpan* span, Parser&, SymbolTable&, OperandStack&
 %token START_EXPRESSION START_OPERANDS
 %token <int64_t> INTEGER LOCAL_LABEL
 %token <double> REAL
-%token <gcn::as::Register> REGISTER REGISTER_FILE
+%token <gcn::as::Register> REGISTER REGISTER_FILE NAMED_RANGE
 %token <gcn::as::Variant> VARIANT
 %token FUNCTION  // `max`, before '('
 %token NAME STRING
@@ -119,6 +119,8 @@ register
   : REGISTER                                         { operands.push($1, @$); }
   | REGISTER_FILE '[' expression ']'                 { operands.push_range($1.file, $3, $3, @$); }
   | REGISTER_FILE '[' expression ':' expression ']'  { operands.push_range($1.file, $3, $5, @$); }
+  | NAMED_RANGE '[' expression ']'                   { operands.push_part($1, $3, $3, @$); }
+  | NAMED_RANGE '[' expression ':' expression ']'    { operands.push_part($1, $3, $5, @$); }
   | '[' mark items ']'                               { operands.close_list($2, @$); }
   ;
 

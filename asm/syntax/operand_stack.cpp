@@ -80,6 +80,14 @@ void OperandStack::push_range(RegisterFile file, const Term& first, const Term& 
   push(Register{file, {}, static_cast<uint16_t>(low), static_cast<uint16_t>(high - low + 1)}, text);
 }
 
+void OperandStack::push_part(Register whole, const Term& first, const Term& last, std::string_view text) {
+  push_range(whole.file, first, last, text);
+  Register& part = top().reg;
+  if (part.first + part.count > whole.count)
+    fail(text, "the last register of this name is number {}", whole.count - 1);
+  part.first += whole.first;
+}
+
 void OperandStack::negate(std::string_view text) {
   top().negated = true;
   top().text = text;

@@ -23,6 +23,8 @@ class OperandStack {
   void push(double real, std::string_view text) { add(Operand::Kind::real, text).real = real; }
   void push(const Term& term, std::string_view text);
   void push_range(RegisterFile file, const Term& first, const Term& last, std::string_view text);
+  // The numbers count from the first register of `whole`.
+  void push_part(Register whole, const Term& first, const Term& last, std::string_view text);
   void negate(std::string_view text);
   void make_absolute(std::string_view text);
 

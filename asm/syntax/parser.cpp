@@ -54,6 +54,17 @@ bool Parser::means_register(const Token& token, std::string_view text) {
   return true;
 }
 
+bool Parser::resolve_register_name(Token& token, std::string_view text) {
+  const auto found = register_names_.find(text);
+  if (found == register_names_.end() || !in_instruction_ || at(':') || at('(') || previous_token_ == ':')
+    return false;
+  if (in_register_range_ || continues_expression(previous_token_))
+    fail(text, "'{0}' names a register, not a number; write {0} alone, or {0}[1] for part of a range", text);
+  token.reg = found->second;
+  token.kind = (in_register_range_ = at('[')) ? TOKEN_NAMED_RANGE : TOKEN_REGISTER;
+  return true;
+}
+
 void Parser::classify_name(Token& token, std::string_view text) const {
   const char following = *skip_blanks(cursor_);
   const bool may_be_operand = in_instruction_ && !in_register_range_;
@@ -74,7 +85,9 @@ Token Parser::next_token(TextSpan& span) {
   Token token = scan_token(cursor_);
   span = {token.begin, cursor_};
   if (is_word_token(token.kind)) {
-    if (token.kind == TOKEN_NAME || !means_register(token, span)) classify_name(token, span);
+    const bool is_register = (token.kind != TOKEN_NAME && means_register(token, span)) ||
+                             (!register_names_.empty() && resolve_register_name(token, span));
+    if (!is_register) classify_name(token, span);
   } else if (!in_instruction_) {
     token.kind = kind_in_expression(token.kind);
   } else if (token.kind == ']') {
@@ -132,6 +145,8 @@ Term Parser::parse(int start_token) {
 }
 
 void Parser::push_word(std::string_view text) {
+  if (const auto named = register_names_.find(text); named != register_names_.end())
+    return operands_.push(named->second, text);
   const char* end = text.data();
   const Token token = scan_token(end);
   token.kind == TOKEN_REGISTER ? operands_.push(token.reg, text)
@@ -287,6 +302,15 @@ std::string_view Parser::name() {
   last_ = token.begin;
   cursor_ = end;
   return token.kind == TOKEN_STRING ? last().substr(1, last().size() - 2) : last();
+}
+
+std::string_view Parser::plain_name() {
+  const char* end = cursor_;
+  const int kind = scan_token(end).kind;
+  const std::string_view text = name();
+  if (kind == TOKEN_STRING) fail(text, "this name cannot be in quotes");
+  if (kind == TOKEN_REGISTER) fail(text, "'{}' is a register; choose another name", text);
+  return text;
 }
 
 std::string Parser::string() {

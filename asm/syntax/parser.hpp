@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -57,6 +58,8 @@ class Parser {
   Real real();
   // A symbol's name, which may be in quotes.
   std::string_view name();
+  // One without quotes, that is no register's.
+  std::string_view plain_name();
   std::string string();
   // Up to a comma or a blank, whatever the characters: a section's name.
   std::string_view word();
@@ -77,6 +80,10 @@ class Parser {
   // Words in capitals that were taken for registers, since no symbol had the name at the time.
   const NameSet& capital_registers() const { return capital_registers_; }
 
+  // Those of `.reg`.
+  using RegisterNames = std::map<std::string, Register, std::less<>>;
+  RegisterNames& register_names() { return register_names_; }
+
   // For the grammar.
   Token next_token(TextSpan& span);
   void unread(TextSpan token) { cursor_ = token.begin; }
@@ -90,6 +97,7 @@ class Parser {
   Term parse(int start_token);
   void push_word(std::string_view text);
   void push_plain(const PlainOperand& plain);
+  bool resolve_register_name(Token& token, std::string_view text);
   bool means_register(const Token& token, std::string_view text);
   void classify_name(Token& token, std::string_view text) const;
   [[noreturn]] void expected(std::string_view what) const;
@@ -98,6 +106,7 @@ class Parser {
   std::function<Position()> here_;
   const NameSet& user_names_;
   NameSet capital_registers_;
+  RegisterNames register_names_;
   OperandStack operands_;
   std::vector<Term> arguments_;
   FunctionFacts function_facts_;

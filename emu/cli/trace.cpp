@@ -106,6 +106,9 @@ void Trace::on_access(const emu::Running& /*now*/, const emu::Site& /*site*/, co
 void Trace::after(const emu::Running& now, const emu::Site& site) {
   add_vector_changes(now.wave, site);
   add_scalar_changes(now.wave);
+  const isa::NamesInForce names =
+      launch_->program().object().register_names().at(launch_->module().to_object(site.pc));
+  for (std::string& change : changes_) change = names.apply_to(change);
   print_line();
 }
 

@@ -181,6 +181,9 @@ LaunchResult Launch::finish(Execution& execution) {
 void Launch::record(LaunchResult& result, Finding finding) const {
   finding.program = program().name();
   finding.kernel = kernel_.name;
+  if (!finding.places.empty())
+    finding.message =
+        program().object().register_names().at(finding.places.front().pc).apply_to(finding.message);
   result.findings.push_back(std::move(finding));
 }
 

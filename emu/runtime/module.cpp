@@ -99,7 +99,7 @@ std::string Module::disassemble(uint64_t guest_address) const {
   std::string text;
   isa::print(device_.target(), *instruction, text,
              {.branch_target = label_at(program_->object(), isa::branch_target(*instruction, offset))});
-  return text;
+  return program_->object().register_names().at(offset).apply_to(text);
 }
 
 }  // namespace gcn::emu

@@ -31,7 +31,7 @@ struct Generic {
 
 constexpr Generic kGenerics[] = {
     {"gfx9-generic", 0x51, {"gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"}, Feature::none},
-    {"gfx9-4-generic", 0x5f, {"gfx942", "gfx950"}, Feature::none},
+    {"gfx9-4-generic", 0x5f, {"gfx942", "gfx950"}, Feature::fp8},
 };
 
 const Generic* generic_of(const Target& target) {

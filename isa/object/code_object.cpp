@@ -60,6 +60,7 @@ CodeObject::CodeObject(std::vector<uint8_t> bytes, std::string_view name) : name
     read_symbols();
     read_kernel_descriptors();
     complete_kernels();
+    register_names_ = RegisterNames(elf_);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name, error.what()));
   }
@@ -212,6 +213,12 @@ std::vector<uint8_t> CodeObject::debug_file() const {
 
 const Symbol* CodeObject::find_symbol(std::string_view name) const { return find_named(symbols_, name); }
 const Kernel* CodeObject::find_kernel(std::string_view name) const { return find_named(kernels_, name); }
+
+std::optional<int64_t> CodeObject::find_constant(std::string_view name) const {
+  const ElfSymbol* symbol = find_named(elf_.symbols, name);
+  if (symbol == nullptr || symbol->section != SHN_ABS || symbol->type == STT_FILE) return std::nullopt;
+  return static_cast<int64_t>(symbol->address);
+}
 
 const Symbol* CodeObject::function_at(uint64_t address) const {
   auto symbol = std::partition_point(symbols_.begin(), symbols_.end(),

@@ -13,6 +13,7 @@
 #include "isa/object/elf_file.hpp"
 #include "isa/object/identity.hpp"
 #include "isa/object/metadata.hpp"
+#include "isa/object/register_names.hpp"
 
 // All addresses here are the object's own, as llvm-objdump shows them: offsets into the loaded image.
 namespace gcn::isa {
@@ -64,6 +65,9 @@ class CodeObject {
   const std::vector<Symbol>& symbols() const { return symbols_; }
   const Symbol* find_symbol(std::string_view name) const;
   const Symbol* function_at(uint64_t address) const;
+  // The last value that `.set` gave to the name.
+  std::optional<int64_t> find_constant(std::string_view name) const;
+  const RegisterNames& register_names() const { return register_names_; }
 
   const std::vector<Kernel>& kernels() const { return kernels_; }
   const Kernel* find_kernel(std::string_view name) const;
@@ -93,6 +97,7 @@ class CodeObject {
   std::vector<AddressRange> executable_ranges_;
   std::vector<AddressRange> writable_ranges_;
   std::vector<Symbol> symbols_;
+  RegisterNames register_names_;
   std::vector<Kernel> kernels_;
   std::vector<std::string> printf_formats_;
 };

@@ -7,6 +7,7 @@
 
 #include "isa/codec/instruction_set.hpp"
 #include "isa/codec/synopsis.hpp"
+#include "isa/reference/meanings.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 
@@ -18,6 +19,8 @@ constexpr std::string_view kIntroduction = R"(# Instruction reference
 Made from the tables in `isa/spec` by `cmake --build build --target update_instruction_reference`.
 [syntax.md](syntax.md) explains operands and modifiers.
 
+- **Meaning** calls the destination D, the sources in written order A, B and C, and the value in memory M. The debugger's
+  `help MNEMONIC` shows it too. [semantics.md](semantics.md) has rounding, NaNs and modifiers.
 - **Operands** are in written order, each with its type, for the shortest encoding on the newest chip that has
   the instruction. Modifiers widen or drop some memory operands. `mask` has one bit per lane.
 - **gfx6** to **gfx950** give the opcode in hexadecimal, with the encoding or the mnemonic where it differs.
@@ -139,7 +142,10 @@ Words cells_of(const Operation& op) {
   const InstructionSet& set = InstructionSet::of(*targets_with(op).back());
   const Variant& shortest = set.variants(op.op).front();
   const Variant* long_form = set.find(op.op, Encoding::vop3);
-  Words cells = {fmt::format("`{}`", op.name), operands_cell(*targets_with(op).back(), shortest)};
+  const std::string meaning = meaning_of(op);
+  if (meaning.empty())
+    throw InputError(fmt::format("isa/spec/meanings.txt does not say what {} does", op.name));
+  Words cells = {fmt::format("`{}`", op.name), meaning, operands_cell(*targets_with(op).back(), shortest)};
   for (const Form& form : op.forms) cells.push_back(opcode_cell(op, form));
   cells.insert(cells.end(), {longer_encodings_cell(op), modifier_synopsis(long_form ? *long_form : shortest),
                              notes_cell(op)});
@@ -162,8 +168,8 @@ std::string table_of(std::vector<Words> rows) {
 std::string reference_page() {
   std::string page(kIntroduction);
   for (const Section& section : kSections) {
-    std::vector<Words> rows = {{"Instruction", "Operands", "gfx6", "gfx7", "gfx8", "gfx9", "gfx908", "gfx90a",
-                                "gfx942", "gfx950", "Also", "Modifiers", "Notes"}};
+    std::vector<Words> rows = {{"Instruction", "Meaning", "Operands", "gfx6", "gfx7", "gfx8", "gfx9",
+                                "gfx908", "gfx90a", "gfx942", "gfx950", "Also", "Modifiers", "Notes"}};
     for (const Operation& op : all_operations()) {
       if (op.family == section.family) rows.push_back(cells_of(op));
     }

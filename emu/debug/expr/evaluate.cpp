@@ -48,7 +48,8 @@ class Evaluator {
       case Expression::Kind::unary: return unary(node.op, node.operands[0]);
       case Expression::Kind::binary: return binary(node.op, node.operands[0], node.operands[1]);
       case Expression::Kind::conditional: return value_of(node.operands[holds(node.operands[0]) ? 1 : 2]);
-      case Expression::Kind::index: return indexed(node.operands[0], node.operands[1]);
+      case Expression::Kind::index:
+        return node.operands.size() == 2 ? indexed(node.operands[0], node.operands[1]) : register_range(node);
       case Expression::Kind::member: return member(value_of(node.operands[0]), node.name);
       case Expression::Kind::call: return call(node.name, node.operands[0]);
       default: return cast(node);
@@ -113,6 +114,14 @@ class Evaluator {
     if (!first.location) throw Error("only what is in memory or in registers can be repeated with '@'");
     if (count < 1) throw Error("the count after '@' must be at least 1, not {}", count);
     return Value::at(environment_.types().array_of(*first.type, count), *first.location);
+  }
+
+  /// `s[base:base+1]`, as sources write it that name registers with `.set`.
+  Value register_range(const Expression& node) {
+    const Expression& file = node.operands[0];
+    if (file.kind != Expression::Kind::name || (file.name != "s" && file.name != "v" && file.name != "a"))
+      throw Error("only s, v and a take a range; for memory, write ELEMENT@COUNT");
+    return named(fmt::format("{}[{}:{}]", file.name, integer(node.operands[1]), integer(node.operands[2])));
   }
 
   Value indexed(const Expression& base_node, const Expression& index_node) {

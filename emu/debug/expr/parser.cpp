@@ -189,6 +189,7 @@ class ExpressionParser {
     for (;;) {
       if (accept("[")) {
         base = with_operands({.kind = Kind::index}, std::move(base), conditional(depth + 1));
+        if (accept(":")) adopt_operand(base, conditional(depth + 1));
         expect("]");
       } else if (accept(".") || accept("->")) {
         base = with_operands({.kind = Kind::member, .name = name("a member's name")}, std::move(base));

@@ -64,6 +64,7 @@ class WaveEnvironment : public Environment {
   std::optional<Value> find_in_source(std::string_view name);
   std::optional<Value> find_in_launch(std::string_view name);
   std::optional<Value> find_in_machine(std::string_view name);
+  isa::NamesInForce register_names() const;
   std::optional<Value> find_symbol(std::string_view name);
 
   Value value_of(const Variable& variable, const Frame& owner);

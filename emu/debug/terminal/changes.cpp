@@ -75,10 +75,11 @@ void Changes::show(const Stop& stop) const {
 
 void Changes::show_registers(const emu::Wave& wave) const {
   const std::optional<unsigned> chosen = context_.session.focus().lane;
+  const emu::Module& module = context_.debuggee().launch().module();
+  const isa::NamesInForce names = module.program().object().register_names().at(module.to_object(wave_.pc));
   std::optional<size_t> float_result;
   if (wave.executed == wave_.executed + 1) {
-    const std::optional<isa::Instruction> only =
-        context_.debuggee().launch().module().instruction_at(wave_.pc);
+    const std::optional<isa::Instruction> only = module.instruction_at(wave_.pc);
     if (only && only->dst.is_vgpr() && only->dst.type == isa::Type::f32) float_result = only->dst.index;
   }
   for (size_t index = 0; index < wave.vgpr.size(); ++index) {
@@ -91,7 +92,8 @@ void Changes::show_registers(const emu::Wave& wave) const {
     if (std::popcount(lanes) * 2 > std::popcount(wave_.exec())) lanes |= wave_.exec() & wave.exec();
     const std::string name =
         fmt::format(fmt::runtime(index == float_result ? "as_float($v{})" : "$v{}"), index);
-    context_.say("  v{} = {}{}", index, brief_text(context_.session.read(name), lanes),
+    context_.say("  {} = {}{}", names.apply_to(fmt::format("v{}", index)),
+                 brief_text(context_.session.read(name), lanes),
                  chosen ? "" : lanes_suffix(lanes, emu::kAllLanes));
   }
   for (uint16_t index = 0; index < wave.sgpr.size(); ++index) {
@@ -99,7 +101,7 @@ void Changes::show_registers(const emu::Wave& wave) const {
     const uint64_t bits = is_mask ? wave.sgpr_pair(index) : wave.sgpr[index];
     if (bits != (is_mask ? wave_.sgpr_pair(index) : wave_.sgpr[index])) {
       const isa::RegisterRange range{isa::RegisterFile::scalar, index, static_cast<uint8_t>(is_mask ? 2 : 1)};
-      context_.say("  {} = {}", to_string(range),
+      context_.say("  {} = {}", names.apply_to(to_string(range)),
                    brief_text(Value::of_bits(is_mask ? mask_type() : builtin_type("b32"), bits)));
     }
     if (is_mask) ++index;

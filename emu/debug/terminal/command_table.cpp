@@ -94,7 +94,7 @@ constexpr TerminalCommand kLooking[] = {
 };
 
 constexpr TerminalCommand kSupporting[] = {
-    {"help h", "[COMMAND]", Takes::command, help, "List the commands, or explain one"},
+    {"help h", "[COMMAND|MNEMONIC]", Takes::command, help, "List the commands, or explain a command or an instruction"},
     {"source", "FILE", Takes::text, source, "Run the commands in a file"},
     {"echo", "TEXT", Takes::text, echo, "Print a line of text"},
     {"detach", "", Takes::nothing, detach, "Let this launch and all later ones run without the debugger"},

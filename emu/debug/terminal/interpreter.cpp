@@ -7,6 +7,7 @@
 #include "emu/debug/error.hpp"
 #include "emu/debug/session/registers.hpp"
 #include "emu/debug/terminal/commands.hpp"
+#include "emu/debug/terminal/instruction_help.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
 
@@ -182,13 +183,16 @@ void info(Context& context, const Request& request) {
 }
 
 void help(Context& context, const Request& request) {
+  if (explain_instruction(context, request.text)) return;
   if (request.text.empty()) {
     for (const CommandGroup& group : command_groups()) {
       context.say("{}:", group.title);
       list_commands(context, group.commands);
     }
     list_commands(context, info_topics(), "info ");
-    return context.say("'help COMMAND' says more. Tab completes, and an empty line repeats a step.");
+    return context.say(
+        "'help COMMAND' says more, and 'help MNEMONIC' explains an instruction. Tab completes, and an empty "
+        "line repeats a step.");
   }
   std::string_view rest = request.text;
   const TerminalCommand* command = &find_command(all_commands(), cut_command_word(rest), "command");

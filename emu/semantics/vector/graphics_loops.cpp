@@ -33,7 +33,8 @@ constexpr auto kCubePart = [](const Arithmetic& m, float x, float y, float z) {
 
 /// The exponent of Direct3D's specular term: a logarithm times a power, where the surface is lit.
 constexpr auto kMultiplyForLighting = [](const Arithmetic& m, float a, float b, float lit) {
-  return m.less(0.0F, lit) ? kLegacyMultiply(m, a, b) : std::numeric_limits<float>::lowest();
+  constexpr float kLowest = std::numeric_limits<float>::lowest();
+  return m.less(0.0F, lit) && m.less(kLowest, b) ? kLegacyMultiply(m, a, b) : kLowest;
 };
 
 /// The mean of each pair of bytes. The low bit of `rounding`'s byte rounds it up.

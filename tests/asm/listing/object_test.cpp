@@ -107,6 +107,18 @@ void check_runs_after_editing(const std::string& listing, const std::string& tar
   CHECK(run.values("arg0") == std::vector<uint32_t>{1004, 1020, 1017, 1045, 1018, 1050});
 }
 
+TEST_CASE("names for registers give the same code, and come back in the listing") {
+  const std::string named =
+      "\t.reg rows, v[4:7]\n\t.reg Scale, s3\n\tv_mad_f32 rows[0], -|rows[3]|, Scale, v8\n"
+      "\t.reg pair, v[4:5]\n\tds_read_b64 pair, rows[2] offset:8\n"
+      "\t.unreg rows\n\t.reg Scale, s9\n\tv_mul_f32_e32 v7, Scale, pair[1]\n";
+  const std::string plain =
+      "v_mad_f32 v4, -|v7|, s3, v8\nds_read_b64 v[4:5], v6 offset:8\nv_mul_f32 v7, s9, v5\n";
+  CHECK(assembled(named, as::OutputFormat::raw) == assembled(plain, as::OutputFormat::raw));
+  for (const as::OutputFormat format : {as::OutputFormat::obj, as::OutputFormat::hsaco})
+    CHECK_THAT(check_comes_back(assembled(named, format)), Catch::Contains(named));
+}
+
 TEST_CASE("compiled objects come back, and run after an edit") {
   const std::pair<std::string, std::vector<std::string>> builds[] = {
       {"gfx600", {"-O2"}},

@@ -122,6 +122,15 @@ TEST_CASE_METHOD(RunFixture, "NumPy reads what --save writes, in the shape that 
   CHECK(python("a = n.load('out.npy'); print(a.shape, a)") == "() 8.0\n");
 }
 
+TEST_CASE_METHOD(RunFixture, "the trace and findings call registers by their names") {
+  write("t.s",
+        ".reg total, v4\nv_mov_b32 total, 7\n.reg loaded, v5\nds_read_b32 loaded, total\nv_mov_b32 total, "
+        "loaded\n");
+  const ProcessResult result = gcnemu({"t.s", "--mcpu", "gfx900", "--lds", "16", "--trace", "--check"});
+  CHECK_THAT(result.out, Contains("v_mov_b32_e32 total, 7") && Contains("total = 0x7"));
+  CHECK_THAT(result.err, Contains("v_mov_b32_e32 total, loaded") && !Contains("v5"));
+}
+
 TEST_CASE_METHOD(RunFixture, "the trace shows what each instruction changed") {
   write("t.s", "s_mov_b32 m0, 8\nv_lshlrev_b32 v1, 2, v0\nds_write_b32 v1, v0\n");
   CHECK_THAT(gcnemu({"t.s", "--local", "4", "--lds", "16", "--trace"}).out,

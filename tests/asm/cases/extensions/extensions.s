@@ -161,3 +161,49 @@ ds_read_b32 v0, v1 offset:8
 .endif
 ; is the same as
 .byte 9, 1
+;; arguments and sizes are filled in
+.arg count, u16
+.arg out, buf:f32
+.arg tile, local:u32
+.arg pair, bytes:12
+.lds fixed, 100
+.p2align 8
+k: s_load_dwordx2 s[4:5], s[0:1], out
+v_mov_b32 v6, pair
+.rodata
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr auto
+.amdhsa_next_free_sgpr auto
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.kernels: [{.name: k, .vgpr_count: auto, .max_flat_workgroup_size: 64}]
+.end_amdgpu_metadata
+; is the same as
+count = 0
+out = 8
+tile = 16
+pair = 20
+fixed = 0
+.p2align 8
+k: s_load_dwordx2 s[4:5], s[0:1], 8
+v_mov_b32 v6, 20
+.rodata
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr 7
+.amdhsa_next_free_sgpr 6
+.amdhsa_kernarg_size 32
+.amdhsa_group_segment_fixed_size 100
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - {.name: k, .symbol: k.kd, .kernarg_segment_size: 32, .kernarg_segment_align: 8, .wavefront_size: 64,
+     .group_segment_fixed_size: 100, .private_segment_fixed_size: 0, .sgpr_count: 12, .vgpr_count: 7,
+     .max_flat_workgroup_size: 64, .args: [
+       {.name: count, .offset: 0, .size: 2, .value_kind: by_value, .type_name: ushort},
+       {.name: out, .offset: 8, .size: 8, .value_kind: global_buffer, .type_name: "float*", .address_space: global},
+       {.name: tile, .offset: 16, .size: 4, .value_kind: dynamic_shared_pointer, .type_name: "uint*",
+        .address_space: local, .pointee_align: 4},
+       {.name: pair, .offset: 20, .size: 12, .value_kind: by_value}]}
+.end_amdgpu_metadata

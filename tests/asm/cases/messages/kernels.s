@@ -70,7 +70,7 @@ amdhsa.version: [1, two] ; error: must be an integer
 .amdgpu_metadata
 amdhsa.version: [1, 2]
 amdhsa.kernels:
-  - .name: k ; error: lacks .symbol
+  - .name: k ; error: names no '.amdhsa_kernel'
 .end_amdgpu_metadata
 .amdgpu_metadata
 a: b: c ; error: not YAML
@@ -78,3 +78,45 @@ a: b: c ; error: not YAML
 .amdgpu_metadata ; error: has no '.end_amdgpu_metadata'
 ;; a mistyped modifier is not an outside symbol
 v_mov_b32 v0, vv1 ; error: 'vv1' is not defined
+;; metadata that contradicts the descriptor
+.lds tile, 1024
+k: v_mov_b32 v20, 0
+.rodata
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr auto
+.amdhsa_next_free_sgpr auto
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.kernels:
+  - .symbol: k.kd
+    .group_segment_fixed_size: 0 ; warning: the descriptor has 1024
+    .vgpr_count: 1 ; warning: the kernel names v20
+    .sgpr_count: 90 ; warning: allocates at most 16
+.end_amdgpu_metadata
+;; arguments
+.arg a, float ; error: expected a type
+.arg n, u32
+.arg n, u32 ; error: there is an argument 'n' already
+.arg m, bytes:4, 3 ; error: power of two
+.arg b, buf ; error: has '.args' for this kernel too
+k: s_endpgm
+.rodata
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr auto
+.amdhsa_next_free_sgpr auto
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.kernels: [{.name: k, .args: []}]
+.end_amdgpu_metadata
+.arg late, u8 ; error: belongs to no kernel
+;; names for registers
+taken = 1
+.reg taken, v0 ; error: already a symbol
+.reg v1, v0 ; error: is a register
+.reg glc, v0 ; error: as a modifier
+.reg mask, vcc ; error: expected numbered registers
+.reg rows, v[4:7]
+v_mov_b32 rows[4], 0 ; error: is number 3
+v_mov_b32 v[rows], 0 ; error: names a register, not a number
+.unreg rows
+.unreg rows ; error: no '.reg'
