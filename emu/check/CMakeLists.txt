@@ -11,26 +11,40 @@ gcn_layer(gcn_check HOT
             bounds/alignment.cpp
             bounds/memory_range.cpp
             bounds/register_range.cpp
+            bounds/variable_bounds.cpp
+            fast/block_guard.cpp
             fast/load_batch.cpp
             fast/plain_access.cpp
-            fast/stretch_check.cpp
-            fast/waivers.cpp
             host/command_races.cpp
             host/pending_transfers.cpp
             host/touched_memory.cpp
+            paths/kernel_code.cpp
+            paths/kernel_paths.cpp
+            paths/lint.cpp
+            paths/load_uses.cpp
+            paths/polling.cpp
             races/access_history.cpp
             races/access_log.cpp
+            races/current_access.cpp
             races/ordering.cpp
             races/races.cpp
+            races/record_store.cpp
             source/source_facts.cpp
             sync/barriers.cpp
+            sync/hazard_check.cpp
+            sync/hazard_rules.cpp
             sync/hazards.cpp
+            sync/pending_stores.cpp
+            sync/wait_rules.cpp
             sync/waits.cpp
             undefined/comparison.cpp
             undefined/memory_flow.cpp
             undefined/padding.cpp
             undefined/shadow.cpp
             undefined/trial.cpp
+            undefined/undefined_check.cpp
             undefined/undefined_use.cpp
             undefined/value_flow.cpp
           PUBLIC gcn_analysis gcn_runtime)
+# The hooks of all checks must inline into the fast path.
+set_target_properties(gcn_check PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

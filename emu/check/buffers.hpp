@@ -50,7 +50,9 @@ class Buffers {
 
   /// The address must lie in a region.
   const BufferFacts& at(uint64_t address) {
-    const emu::Region& region = *memory_.region_at(address);
+    return of(*memory_.region_at(address));
+  }
+  const BufferFacts& of(const emu::Region& region) {
     return facts_.of(region, [&](BufferFacts& facts) { learn(region, facts); });
   }
   bool has_parts() const { return has_parts_; }

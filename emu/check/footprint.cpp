@@ -25,6 +25,14 @@ bool overlaps(const Piece& piece, uint64_t address, unsigned width) {
   return false;
 }
 
+emu::LaneMask lanes_touching(const emu::Access& access, const Piece& piece, emu::LaneMask among) {
+  emu::LaneMask lanes = 0;
+  emu::for_each_lane(access.performed() & among, [&](unsigned lane) {
+    if (overlaps(piece, access.address[lane], access.bytes)) lanes |= emu::lane_bit(lane);
+  });
+  return lanes;
+}
+
 inline void Footprints::add_range(uint64_t begin, uint64_t end, emu::LaneMask lanes) {
   while (begin < end) {
     const uint64_t line = begin / kLineBytes;
@@ -51,7 +59,7 @@ void Footprints::add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf add
   emu::LaneMask wide = 0;
   size_t count = 0;
   for (; lanes != 0; lanes &= lanes - 1) {
-    const uint64_t address = address_of(first_lane(lanes));
+    const uint64_t address = addresses_[first_lane(lanes)] = address_of(first_lane(lanes));
     const emu::LaneMask lane = lanes & -lanes;
     highest = std::max(highest, address);
     address_bits |= address;
@@ -78,6 +86,7 @@ void Footprints::add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf add
   });
   footprint_.end = highest + width;
   footprint_.address_bits = address_bits;
+  footprint_.addresses = addresses_.data();
 }
 
 inline void Footprints::add_shifted(uint16_t id, uint64_t first_address) {
@@ -99,6 +108,7 @@ inline void Footprints::add_shifted(uint16_t id, uint64_t first_address) {
   }
   count_ = count;
   footprint_.spread = {first_address, id, shape.width};
+  footprint_.addresses = nullptr;
   footprint_.end = first_address + shape.span.highest + shape.width;
   footprint_.address_bits = first_address | shape.span.bits;
 }
@@ -222,6 +232,7 @@ const Footprint& Footprints::of(const emu::Access& access, KnownShapes& known) {
   const uint64_t first = access.address[first_lane(lanes)];
   count_ = 0;
   footprint_.address_bits = first;
+  footprint_.addresses = nullptr;
   if (access.pattern == emu::AddressPattern::uniform) {
     footprint_.spread = {lanes, Spread::kUniform, access.bytes};
     footprint_.end = first + access.bytes;
@@ -239,6 +250,20 @@ const Footprint& Footprints::of(const emu::Access& access, KnownShapes& known) {
   }
   footprint_.pieces = {pieces_.data(), count_};
   return footprint_;
+}
+
+bool Footprints::lanes_meet(uint16_t shape, int32_t shift) {
+  Shape& known = shapes_[shape];
+  for (const auto& [asked, answer] : known.meetings) {
+    if (asked == shift) return answer;
+  }
+  bool meet = false;
+  emu::for_each_lane(known.lanes, [&](unsigned lane) {
+    emu::for_each_lane(known.lanes & ~emu::lane_bit(lane), [&](unsigned other) {
+      meet |= std::abs(int64_t{known.distance(other)} + shift - known.distance(lane)) < known.width;
+    });
+  });
+  return known.meetings.emplace_back(shift, meet).second;
 }
 
 emu::LaneMask Footprints::lanes_in(const Spread& spread, const Piece& piece) const {

@@ -26,6 +26,7 @@ struct Piece {
   uint8_t bytes;
 
   Piece with(uint64_t other_dwords) const { return {line, other_dwords, lanes, bytes}; }
+  uint64_t first_byte() const { return line * kLineBytes + 4 * std::countr_zero(dwords) + std::countr_zero(bytes); }
   bool holds(uint64_t address) const {
     return address / kLineBytes == line &&
            ((dwords >> (address / 4 % 64)) & (bytes >> (address % 4)) & 1) != 0;
@@ -53,6 +54,15 @@ struct Footprint {
   uint64_t end = 0;
   /// Its lowest set bit is the lowest of any address.
   uint64_t address_bits = 0;
+  /// By lane, if it is irregular and was made lane by lane. Else null.
+  const uint64_t* addresses = nullptr;
+
+  /// The lowest byte.
+  uint64_t begin() const {
+    uint64_t lowest = end;
+    for (const Piece& piece : pieces) lowest = std::min(lowest, piece.first_byte());
+    return lowest;
+  }
 };
 
 /// Each lane is as far from the first as its 32-bit value is from that of the first.
@@ -63,6 +73,7 @@ struct LaneAddresses {
   uint8_t width = 0;
 
   uint32_t base() const { return (*values)[first_lane(lanes)]; }
+  uint64_t of_lane(unsigned lane) const { return first + static_cast<int32_t>((*values)[lane] - base()); }
 };
 
 /// How the lanes of an access lie around the first.
@@ -96,11 +107,12 @@ class Footprints {
     explicit Interlude(Footprints& footprints)
         : footprints_(footprints),
           kept_(footprints.footprint_),
-          pieces_(kept_.pieces.begin(), kept_.pieces.end()) {}
+          pieces_(kept_.pieces.begin(), kept_.pieces.end()), addresses_(footprints.addresses_) {}
     Interlude(const Interlude&) = delete;
     Interlude& operator=(const Interlude&) = delete;
     ~Interlude() {
       std::copy(pieces_.begin(), pieces_.end(), footprints_.pieces_.begin());
+      footprints_.addresses_ = addresses_;
       footprints_.footprint_ = kept_;
     }
 
@@ -108,6 +120,7 @@ class Footprints {
     Footprints& footprints_;
     Footprint kept_;
     std::vector<Piece> pieces_;
+    std::array<uint64_t, emu::kWaveSize> addresses_;
   };
 
   explicit Footprints(const LaneScans& scans) : scans_(scans) {}
@@ -123,6 +136,9 @@ class Footprints {
   /// The same, and quicker where irregular lanes lie close together.
   const Footprint& of(const LaneAddresses& addresses, const Arrangement& arrangement);
 
+  /// Whether a lane of a learnt shape shares a byte with another lane, if that is moved by `shift` bytes.
+  bool lanes_meet(uint16_t shape, int32_t shift);
+
   /// The lanes of an earlier access that touched `piece`.
   emu::LaneMask lanes_in(const Spread& spread, const Piece& piece) const;
 
@@ -136,6 +152,8 @@ class Footprints {
     std::vector<Piece> pieces;
     /// From the first lane.
     emu::Lanes distances;
+    /// The answers of lanes_meet so far.
+    std::vector<std::pair<int32_t, bool>> meetings;
 
     int32_t distance(unsigned lane) const { return static_cast<int32_t>(distances[lane]); }
   };
@@ -156,6 +174,7 @@ class Footprints {
   const LaneScans& scans_;
   std::vector<Shape> shapes_;
   std::array<Piece, kMaxPieces> pieces_{};
+  std::array<uint64_t, emu::kWaveSize> addresses_{};
   size_t count_ = 0;
   /// By the low bits of a line: a piece that may be of that line.
   std::array<uint8_t, 128> recent_pieces_{};
@@ -164,6 +183,9 @@ class Footprints {
 
 /// Whether [address, address + width) has a byte in the piece.
 bool overlaps(const Piece& piece, uint64_t address, unsigned width);
+
+/// Those of `among`.
+emu::LaneMask lanes_touching(const emu::Access& access, const Piece& piece, emu::LaneMask among = emu::kAllLanes);
 
 /// Visits the piece's bytes as runs: visit(address, count).
 template <class Visit>

@@ -17,6 +17,9 @@ class CheckOptions {
   bool is_on(emu::FindingKind kind) const { return !off_[static_cast<size_t>(kind)]; }
   bool suppresses(const emu::Finding& finding) const { return suppressions_.covers(finding); }
 
+  /// Findings are the same without it, which is what its test needs to show.
+  bool uses_fast_path = true;
+
  private:
   emu::FindingKinds off_;
   emu::Suppressions suppressions_;

@@ -79,6 +79,7 @@ class RegisterSet {
     for (size_t i = 0; i < words_.size(); ++i) words_[i] &= ~other.words_[i];
     return *this;
   }
+  bool operator==(const RegisterSet&) const = default;
   friend RegisterSet operator|(RegisterSet a, const RegisterSet& b) { return a |= b; }
   friend RegisterSet operator&(RegisterSet a, const RegisterSet& b) {
     for (size_t i = 0; i < a.words_.size(); ++i) a.words_[i] &= b.words_[i];

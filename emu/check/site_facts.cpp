@@ -47,6 +47,15 @@ bool moves_between_lanes(Op op) {
   return op == Op::ds_swizzle_b32 || op == Op::ds_permute_b32 || op == Op::ds_bpermute_b32;
 }
 
+bool may_keep_part_of_result(const SiteFacts& facts, const isa::Target& target) {
+  const isa::Instruction& instruction = facts.instruction;
+  const bool half = is_16_bit(instruction.dst.type) || facts.operation.traits.mix;
+  return (half && target.alu.writes_half_registers) || instruction.encoding == isa::Encoding::dpp ||
+         (instruction.encoding == isa::Encoding::sdwa &&
+          instruction.sdwa.dst_unused == isa::Unused::preserve) ||
+         instruction.op == Op::v_writelane_b32 || facts.operation.writes.m0;
+}
+
 isa::Instruction resolve_indexing(isa::Instruction instruction, const emu::Wave& wave) {
   if (moves_relative(instruction.op)) {
     resolve_relative_move(instruction, wave.m0());

@@ -15,6 +15,15 @@ namespace gcn::check {
 /// Site::number.
 using SiteId = uint32_t;
 
+/// What the source says of a memory instruction, or of a call that makes one.
+struct AccessMarks {
+  bool is_volatile = false;
+  /// It may be a plain load or store in machine code.
+  bool is_atomic = false;
+  /// An atomic that orders other accesses only with the help of a fence or a barrier.
+  bool is_relaxed = false;
+};
+
 struct SiteFacts {
   /// `resolved` is the site's instruction with the registers that it really uses: see resolve_indexing.
   SiteFacts(const isa::Target& target, const emu::Site& place, const isa::Instruction& resolved,
@@ -31,6 +40,7 @@ struct SiteFacts {
   const isa::Operation& operation;
   /// Null for code that belongs to no source line.
   const isa::LineRow* line;
+  AccessMarks marks;
 
   bool is_vector() const { return operation.unit >= isa::Unit::vector_alu; }
   bool is_memory() const {
@@ -47,6 +57,9 @@ struct SiteFacts {
 bool moves_relative(isa::Op op);
 /// ds_swizzle_b32 and the permutes, which touch no memory.
 bool moves_between_lanes(isa::Op op);
+
+/// Whether an ALU instruction may leave some bits of its destination, in an active lane, as they were.
+bool may_keep_part_of_result(const SiteFacts& facts, const isa::Target& target);
 
 /// The instruction with M0's index added to the registers that movrel or MODE.GPR_IDX_EN applies it to.
 isa::Instruction resolve_indexing(isa::Instruction instruction, const emu::Wave& wave);

@@ -7,6 +7,7 @@ gcn_layer(gcn_cli
           host_process.cpp
           launch_options.cpp
           launch_runner.cpp
+          lint.cpp
           occupancy.cpp
           profile.cpp
           run.cpp

@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
                    "gcnemu run --help"},
       .verbs = {
           run_verb(),
+          lint_verb(),
           debug_verb(),
           profile_verb(),
           occupancy_verb(),

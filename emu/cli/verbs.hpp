@@ -6,6 +6,7 @@
 namespace gcn::cli {
 
 Command run_verb();
+Command lint_verb();
 Command debug_verb();
 Command dap_verb();
 Command profile_verb();

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "emu/exec/compute_unit.hpp"
+#include "emu/exec/deadlock.hpp"
 #include "emu/exec/parallel_run.hpp"
 #include "emu/exec/worker.hpp"
 
@@ -99,6 +100,7 @@ class Execution::Engine {
     for (ComputeUnit* unit = unit_to_run(); unit != nullptr && !launch.fault; unit = unit_to_run()) {
       if (!worker.run_group_turn(*unit, stop_at)) break;
       select_next_unit();
+      look_for_deadlock();
       if (is_enough()) break;
     }
   }
@@ -113,8 +115,27 @@ class Execution::Engine {
     });
     if (launch.fault || launch.stop || unit_to_run() == nullptr) return;
     const auto busy_units = static_cast<size_t>(std::min<uint64_t>(units.size(), groups));
-    run_in_parallel(launch, std::span(units).first(busy_units), workers,
-                    std::min(instruction_count, launch.dispatch.max_steps) - statistics().wave_instructions);
+    do {
+      run_in_parallel(launch, std::span(units).first(busy_units), workers,
+                      std::min(instruction_count, launch.dispatch.max_steps) - statistics().wave_instructions);
+    } while (look_for_deadlock() && !launch.fault && !launch.stop);
+  }
+
+  /// Gives whether a worker had asked for that.
+  bool look_for_deadlock() {
+    // A loop that waits for nothing is how people hold a wave, to see with Ctrl-C where it has got. They get some seconds.
+    constexpr uint64_t kTurnsForIdleLoops = 1 << 15;
+    if (launch.suspicious_turns.load(std::memory_order_relaxed) == 0) return false;
+    const uint64_t turns = launch.suspicious_turns.exchange(0);
+    if (is_stepped || launch.fault) return true;
+    launch.fault = find_deadlock(launch, units, groups_finished(), turns >= kTurnsForIdleLoops);
+    return true;
+  }
+
+  uint64_t groups_finished() const {
+    uint64_t finished = 0;
+    for (const std::unique_ptr<Worker>& worker : workers) finished += worker->groups_finished();
+    return finished;
   }
 
   std::optional<Residency> find_resident(uint64_t number) const {
@@ -129,6 +150,8 @@ class Execution::Engine {
   std::vector<std::unique_ptr<Worker>> workers;
   size_t current_unit = 0;
   MemoryTally snapshot_tally;
+  /// Who steps a launch may change its memory, and so free waves that are stuck.
+  bool is_stepped = true;
 
  private:
   void select_next_unit() { current_unit = current_unit + 1 == units.size() ? 0 : current_unit + 1; }
@@ -144,6 +167,7 @@ Outcome Execution::run(uint64_t time_slice) {
   const uint64_t begin = statistics().wave_instructions;
   uint64_t end = begin + std::min(time_slice, UINT64_MAX - begin);
   engine_->launch.registers_are_unseen = engine_->launch.observers.empty();
+  engine_->is_stepped = false;
   if (engine_->workers.size() > 1) {
     const DefaultFloatEnvironment float_environment;
     engine_->run_on_all_threads(end);
@@ -160,6 +184,7 @@ Outcome Execution::run_until(uint64_t instruction_count) {
   engine_->run_in_order(instruction_count, [] { return false; });
   launch.stop = false;
   launch.registers_are_unseen = false;
+  engine_->is_stepped = true;
   if (launch.fault) return Outcome::faulted;
   if (engine_->unit_to_run() == nullptr) return Outcome::finished;
   if (statistics().wave_instructions < launch.dispatch.max_steps) return Outcome::paused;
@@ -176,11 +201,7 @@ Statistics Execution::statistics() const { return engine_->statistics(); }
 const std::optional<EndedWave>& Execution::first_wave() const { return engine_->launch.first_wave; }
 LdsPool& Execution::lds_pool(uint32_t compute_unit) { return engine_->units.at(compute_unit).pool(); }
 
-uint64_t Execution::groups_finished() const {
-  uint64_t finished = 0;
-  for (const std::unique_ptr<Worker>& worker : engine_->workers) finished += worker->groups_finished();
-  return finished;
-}
+uint64_t Execution::groups_finished() const { return engine_->groups_finished(); }
 
 std::vector<Residency> Execution::residents() const {
   std::vector<Residency> all;

@@ -48,6 +48,7 @@ class Execution {
   /// sooner.
   Outcome run(uint64_t time_slice = UINT64_MAX);
   /// The same on one thread, pausing as soon as statistics().wave_instructions is `instruction_count`.
+  /// It looks for no deadlock.
   Outcome run_until(uint64_t instruction_count);
 
   /// From an observer, this takes effect exactly: at once in `before`, else when the instruction is done.

@@ -1,6 +1,7 @@
 #include "emu/exec/worker.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <exception>
 #include <utility>
 
@@ -16,6 +17,9 @@ constexpr uint64_t kGroupsBeforeAnalysis = 256;
 uint64_t longest_turn_in(const AddressSpace& memory) {
   return kWaveTurn + memory.code_bytes() / sizeof(uint32_t);
 }
+
+/// A search for a deadlock costs about as much as ten turns.
+bool is_time_to_suspect(uint64_t turns) { return turns % 4096 == 0 || (turns >= 64 && std::has_single_bit(turns)); }
 
 }  // namespace
 
@@ -90,6 +94,7 @@ bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
       continue;
     } else {
       group.turn_left = kGroupTurn;
+      if (is_time_to_suspect(++turns_since_end_)) launch_.suspicious_turns = turns_since_end_;
     }
     unit.select_next();
     return true;
@@ -152,6 +157,7 @@ bool Worker::pass_turn(Workgroup& group) const {
 void Worker::retire(ComputeUnit& unit, const Workgroup& group) {
   for (Observer* observer : launch_.observers) observer->group_ends(group);
   spare_ = unit.retire_current();
+  turns_since_end_ = 0;
   groups_finished_.store(groups_finished() + 1, std::memory_order_relaxed);
 }
 

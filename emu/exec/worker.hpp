@@ -36,6 +36,8 @@ struct SharedLaunch {
   std::optional<Fault> fault;
   /// Makes every thread stop soon: for a pause, or after a fault.
   std::atomic<bool> stop = false;
+  /// Not 0 when a worker has given this many turns without seeing a workgroup end. Threads then stop for a look.
+  std::atomic<uint64_t> suspicious_turns = 0;
 };
 
 /// One host thread's part of the dispatcher: it begins workgroups, and passes the turn among their waves.
@@ -71,6 +73,7 @@ class alignas(64) Worker {
   std::unique_ptr<Workgroup> spare_;
   uint64_t workgroups_ = 0;
   uint64_t waves_ = 0;
+  uint64_t turns_since_end_ = 0;
   std::atomic<uint64_t> groups_finished_ = 0;
 };
 

@@ -100,19 +100,6 @@ bool is_repeat(const Finding& earlier, const Finding& later) {
                     is_same_line);
 }
 
-std::string describe_lanes(LaneMask lanes) {
-  if (lanes == 0) return "no lanes";
-  const std::string_view noun = std::has_single_bit(lanes) ? "lane" : "lanes";
-  std::vector<std::string> runs;
-  while (lanes != 0) {
-    const int first = std::countr_zero(lanes);
-    const int last = first + std::countr_one(lanes >> first) - 1;
-    runs.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
-    lanes &= ~first_lanes(last + 1);
-  }
-  return fmt::format("{} {}", noun, fmt::join(runs, ", "));
-}
-
 std::string describe_wave(const SourcePlace& place) {
   std::string text = fmt::format("workgroup ({}), wave {}, {}", fmt::join(place.workgroup, ","), place.wave,
                                  describe_lanes(place.lanes));

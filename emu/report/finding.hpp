@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emu/exec/lane_names.hpp"
 #include "emu/state/fault.hpp"
 #include "isa/support/diagnostic.hpp"
 
@@ -97,8 +98,6 @@ bool is_same_line(const SourcePlace& a, const SourcePlace& b);
 /// Whether the two are one bug: the same kind, in the same kernel, on the same source lines.
 bool is_repeat(const Finding& earlier, const Finding& later);
 
-/// Such as "lanes 0-3, 8".
-std::string describe_lanes(LaneMask lanes);
 /// Such as "workgroup (1,0,0), wave 2, lanes 0-3, first work-item (192,0,0)".
 std::string describe_wave(const SourcePlace& place);
 

@@ -206,22 +206,30 @@ std::array<uint64_t, 3> Launch::global_id(const Dim3& workgroup, uint32_t wave, 
   return id;
 }
 
-SourcePlace Launch::locate(const Place& place, std::string role) const {
-  SourcePlace located{.file = program().name(),
-                      .pc = module_.holds(place.pc) ? module_.to_object(place.pc) : place.pc,
-                      .instruction = module_.disassemble(place.pc),
-                      .workgroup = place.workgroup,
-                      .wave = place.wave,
-                      .lanes = place.lanes,
-                      .role = std::move(role)};
-  if (place.lanes != 0)
-    located.work_item = global_id(place.workgroup, place.wave, std::countr_zero(place.lanes));
-  if (const isa::LineRow* row = module_.line_at(place.pc)) {
-    located.file = program().openable_path(row->file);
+SourcePlace locate_instruction(const Module& module, uint64_t pc) {
+  const Program& program = module.program();
+  SourcePlace located{.file = program.name(),
+                      .pc = module.holds(pc) ? module.to_object(pc) : pc,
+                      .instruction = module.disassemble(pc),
+                      .is_in_wave = false};
+  if (const isa::LineRow* row = module.line_at(pc)) {
+    located.file = program.openable_path(row->file);
     located.line = row->line;
     located.column = row->column;
-    located.source_text = program().source_line(*row);
+    located.source_text = program.source_line(*row);
   }
+  return located;
+}
+
+SourcePlace Launch::locate(const Place& place, std::string role) const {
+  SourcePlace located = locate_instruction(module_, place.pc);
+  located.is_in_wave = true;
+  located.workgroup = place.workgroup;
+  located.wave = place.wave;
+  located.lanes = place.lanes;
+  located.role = std::move(role);
+  if (place.lanes != 0)
+    located.work_item = global_id(place.workgroup, place.wave, std::countr_zero(place.lanes));
   return located;
 }
 

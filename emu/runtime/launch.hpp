@@ -36,6 +36,9 @@ struct LaunchShape {
   }
 };
 
+/// The source line and the text of the instruction at a guest address, in no wave.
+SourcePlace locate_instruction(const Module& module, uint64_t pc);
+
 /// One kernel with its arguments, set up as the AMDHSA runtime would. Until it is admitted, it takes nothing
 /// from the device.
 class Launch {
@@ -51,6 +54,9 @@ class Launch {
   /// Promises that nothing will read the registers of `first_wave` in the result, which makes the kernel
   /// faster.
   void forgo_registers() { dispatch_.registers_are_shown = false; }
+
+  /// See Dispatch. Before the launch starts.
+  void expect_changes_from_outside(std::function<bool(uint64_t address)> may_change) { dispatch_.may_change_from_outside = std::move(may_change); }
 
   /// Call it once.
   LaunchResult run(std::span<Tool* const> tools = {});

@@ -4,7 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "emu/check/fast/load_batch.hpp"
+#include "emu/check/fast/planned_access.hpp"
 #include "emu/check/names.hpp"
+#include "emu/check/state.hpp"
 
 namespace gcn::check {
 namespace {
@@ -46,7 +49,13 @@ emu::LaneMask lanes_like(const emu::Access& access, unsigned model, uint64_t ali
   return lanes;
 }
 
-}  // namespace
+bool permutes_lanes(const SiteFacts& facts) {
+  return facts.instruction.op == isa::Op::ds_permute_b32 || facts.instruction.op == isa::Op::ds_bpermute_b32;
+}
+
+bool may_break_promise(const SitePlan& plan, emu::Space space, unsigned bytes, uint64_t address_bits) {
+  return plan.promise != nullptr && space != emu::Space::scratch && PromiseCheck::may_break(bytes, address_bits, *plan.promise);
+}
 
 void report_rounding(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise* promise,
                      Reporter& reporter) {
@@ -59,6 +68,8 @@ void report_rounding(const Moment& moment, const emu::Access& access, const emu:
                        promise != nullptr ? "; " + advice_for(*promise) : "");
   });
 }
+
+}  // namespace
 
 void PromiseCheck::check(const Moment& moment, const emu::Access& access, const Footprint& footprint,
                          const emu::AlignmentPromise& promise, Reporter& reporter) {
@@ -113,6 +124,52 @@ void PromiseCheck::judge(const emu::Wave& wave, const Pieces& pieces, Reporter& 
 void PromiseCheck::finish(const emu::Wave& wave, Reporter& reporter) {
   for (const Pieces& pieces : open_) judge(wave, pieces, reporter);
   open_.clear();
+}
+
+void AlignmentCheck::plan_site(SitePlan& plan) const {
+  const isa::Action action = plan.facts.operation.memory.action;
+  if (action == isa::Action::load || action == isa::Action::store) plan.promise = common_.source.promise_at(plan.facts.line, action == isa::Action::store);
+}
+
+// A permute makes no access, but has an address all the same.
+void AlignmentCheck::before(const Context& at) {
+  if (!permutes_lanes(at.facts)) return;
+  const isa::Instruction& instruction = at.facts.instruction;
+  const auto address_of = [&](unsigned lane) { return at.wave().vgpr[instruction.address.index][lane] + static_cast<uint32_t>(instruction.offset); };
+  emu::LaneMask lanes = 0;
+  emu::for_each_lane(at.wave().exec() & ~at.state.registers.undefined(register_of(instruction.address)), [&](unsigned lane) {
+    if (address_of(lane) % 4 != 0) lanes |= emu::lane_bit(lane);
+  });
+  if (lanes == 0) return;
+  common_.reporter.report({emu::FindingKind::misaligned, at.place(lanes)}, [&] {
+    const uint32_t address = address_of(first_lane(lanes));
+    return fmt::format("the address {} is rounded down to that of lane {}; it counts bytes, so multiply a lane number by 4", address, address / 4 % emu::kWaveSize);
+  });
+}
+
+void AlignmentCheck::on_request(const Context& at, AccessEvent& event) {
+  if (event.access.rounded_down != 0 && event.m0_is_set) report_rounding(at, event.access, at.plan.promise, common_.reporter);
+}
+
+void AlignmentCheck::on_access(const Context& at, const AccessEvent& event) {
+  if (!may_break_promise(at.plan, event.access.space, event.access.bytes, event.footprint->address_bits)) return;
+  at.state.promises.check(at, event.access, *event.footprint, *at.plan.promise, common_.reporter);
+}
+
+void AlignmentCheck::wave_ends(const emu::Running& now, GroupState& state) { state.waves[now.wave.index].promises.finish(now.wave, common_.reporter); }
+
+bool AlignmentCheck::vouches_for_site(const SitePlan& plan) { return !permutes_lanes(plan.facts); }
+
+bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& batch) {
+  return std::ranges::none_of(batch.bases(), [](const LoadBatch::Base& base) {
+    return ((base.addresses.first | base.arrangement.span.bits) & base.promised_bits) != 0;
+  });
+}
+
+void AlignmentCheck::pass_access(const PlannedAccess& access) {
+  const Context& at = access.at;
+  if (!may_break_promise(at.plan, access.space(), access.addresses.width, access.addresses.first | access.arrangement.span.bits)) return;
+  at.state.promises.check(at, access.record(), access.footprint(), *at.plan.promise, common_.reporter);
 }
 
 }  // namespace gcn::check

@@ -5,15 +5,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "emu/check/footprint.hpp"
-#include "emu/check/reporter.hpp"
-#include "emu/check/site_facts.hpp"
+#include "emu/check/check.hpp"
 #include "emu/compile/facts.hpp"
 
 namespace gcn::check {
-
-void report_rounding(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise* promise,
-                     Reporter& reporter);
 
 /// For one wave.
 ///
@@ -55,6 +50,26 @@ class PromiseCheck {
   static void judge(const emu::Wave& wave, const Pieces& pieces, Reporter& reporter);
 
   std::vector<Pieces> open_;
+};
+
+class AlignmentCheck : public Check {
+ public:
+  explicit AlignmentCheck(Common& common) : common_(common) {}
+
+  void plan_site(SitePlan& plan) const;
+  void before(const Context& at);
+  void on_request(const Context& at, AccessEvent& event);
+  void on_access(const Context& at, const AccessEvent& event);
+  void wave_ends(const emu::Running& now, GroupState& state);
+
+  static bool vouches_for_site(const SitePlan& plan);
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
+  static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
+  void pass_access(const PlannedAccess& access);
+
+ private:
+  Common& common_;
 };
 
 }  // namespace gcn::check

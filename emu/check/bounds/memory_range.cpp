@@ -4,6 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "emu/check/fast/load_batch.hpp"
+#include "emu/check/fast/planned_access.hpp"
+#include "emu/check/names.hpp"
+#include "emu/check/state.hpp"
+
 namespace gcn::check {
 namespace {
 
@@ -21,13 +26,102 @@ std::string_view consequence(const emu::Access& access, bool dropped) {
   return access.space == Space::global ? "" : "; it works only because the allocation is rounded up";
 }
 
+/// Compilers widen scalar loads, so only their first byte is known to be meant.
+unsigned meant_bytes(const emu::AccessShape& access) { return access.scalar && !access.writes() ? 1 : access.bytes; }
+
+bool meets(const emu::ForbiddenRange& range, uint64_t begin, uint64_t end) { return begin < range.address + range.size && range.address < end; }
+
 }  // namespace
 
-MemoryRangeCheck::MemoryRangeCheck(Reporter& reporter, Buffers& buffers)
-    : reporter_(reporter),
-      buffers_(buffers),
-      lds_bytes_(reporter.launch().dispatch().lds_bytes),
-      private_bytes_(reporter.launch().dispatch().private_bytes_per_item) {}
+MemoryRangeCheck::MemoryRangeCheck(Common& common)
+    : reporter_(common.reporter),
+      buffers_(common.buffers),
+      lds_bytes_(common.launch.dispatch().lds_bytes),
+      private_bytes_(common.launch.dispatch().private_bytes_per_item) {
+  if (!common.source.has_marks()) {
+    lds_variables_ = VariableBounds::of_lds(common.launch);
+    module_variables_ = VariableBounds::of_module(common.launch.module());
+  }
+  for (const emu::ForbiddenRange& range : common.launch.forbidden_ranges()) {
+    if (range.forbids_loads) forbidden_[static_cast<size_t>(emu::AccessKind::load)].push_back(&range);
+    if (range.forbids_stores) forbidden_[static_cast<size_t>(emu::AccessKind::store)].push_back(&range);
+    if (range.forbids_loads || range.forbids_stores) forbidden_[static_cast<size_t>(emu::AccessKind::atomic)].push_back(&range);
+  }
+}
+
+inline bool MemoryRangeCheck::may_stray(Space space, uint64_t end) const {
+  if (space == Space::global) return buffers_.has_parts();
+  return space != Space::gds && end > (space == Space::lds ? lds_bytes_ : private_bytes_);
+}
+
+inline const VariableBounds* MemoryRangeCheck::variables_in(Space space) const {
+  return space == Space::lds ? &lds_variables_ : space == Space::global ? &module_variables_ : nullptr;
+}
+
+void MemoryRangeCheck::on_request(const Context& at, AccessEvent& event) {
+  const emu::Access& access = event.access;
+  if (access.dropped.all() != 0) check_dropped(at, access, event.m0_is_set);
+  if (event.footprint == nullptr) return;
+  const uint64_t end = event.footprint->end;
+  if (may_stray(access.space, access.space == Space::scratch ? emu::Scratch::private_address_of(end - 1) + 1 : end)) event.strays = check_strays(at, access);
+  const VariableBounds* variables = variables_in(access.space);
+  if (variables != nullptr && variables->has_border_in(event.footprint->begin(), end)) event.strays |= check_variables(at, access, *variables);
+  if (access.space == Space::lds && access.kind == emu::AccessKind::atomic) check_counter_address(at);
+  if (access.space != Space::global) return;
+  for (const emu::ForbiddenRange* range : forbidden_[static_cast<size_t>(access.kind)]) check_forbidden(at, access, *range);
+}
+
+bool MemoryRangeCheck::vouches_for_access(const PlannedAccess& access) const {
+  const VariableBounds* variables = variables_in(access.space());
+  if (may_stray(access.space(), access.end()) || (variables != nullptr && variables->has_border_in(access.begin(), access.end()))) return false;
+  const auto is_met = [&access](const emu::ForbiddenRange* range) { return meets(*range, access.begin(), access.end()); };
+  return access.space() != Space::global || std::ranges::none_of(forbidden_[static_cast<size_t>(access.kind())], is_met);
+}
+
+bool MemoryRangeCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& batch) const {
+  bool has_border = false;
+  for (const LoadBatch::Base& base : batch.bases()) {
+    if (may_stray(Space::lds, base.end())) return false;
+    has_border |= lds_variables_.has_border_in(base.begin(), base.end());
+  }
+  return !has_border || std::ranges::none_of(batch.loads(), [&](const LoadBatch::Load& load) {
+    const LoadBatch::Base& base = batch.bases()[load.base];
+    return lds_variables_.has_border_in(base.begin(load.distance), base.end(load.distance));
+  });
+}
+
+emu::LaneMask MemoryRangeCheck::check_variables(const Moment& moment, const emu::Access& access, const VariableBounds& variables) {
+  const std::optional<VariableBounds::Overrun> overrun = variables.find_overrun(access);
+  if (!overrun) return 0;
+  reporter_.report({range_kind_of(access.space), moment.place(overrun->lanes)}, [&] {
+    const VariableBounds::Variable& variable = *overrun->variable;
+    const uint64_t address = access.address[overrun->lane];
+    return fmt::format("{} runs {} of '{}' ({} bytes): lane {} reaches {}", describe(access), address < variable.begin ? "out at the start" : "past the end",
+                       variable.name, variable.end - variable.begin, overrun->lane, describe_address(reporter_.launch(), access.space, address));
+  });
+  return overrun->lanes;
+}
+
+void MemoryRangeCheck::check_forbidden(const Moment& moment, const emu::Access& access, const emu::ForbiddenRange& range) {
+  emu::LaneMask lanes = 0;
+  emu::for_each_lane(access.performed(), [&](unsigned lane) {
+    if (meets(range, access.address[lane], access.address[lane] + meant_bytes(access))) lanes |= emu::lane_bit(lane);
+  });
+  if (lanes == 0) return;
+  reporter_.report({range.kind, moment.place(lanes)}, [&] {
+    return fmt::format("{} at {}, which {}", describe(access), describe_address(reporter_.launch(), access.space, access.address[first_lane(lanes)]), range.reason);
+  });
+}
+
+// clang puts the counter's address into M0, which the hardware uses only for GDS.
+void MemoryRangeCheck::check_counter_address(const Context& at) {
+  const isa::Op op = at.facts.instruction.op;
+  const uint32_t m0 = at.wave().m0();
+  if ((op != isa::Op::ds_append && op != isa::Op::ds_consume) || m0 == 0 || m0 >= lds_bytes_ || at.state.registers.undefined(isa::kM0) != 0) return;
+  reporter_.report({.kind = emu::FindingKind::m0_unset, .place = at.place(at.wave().exec()), .severity = Severity::note}, [&] {
+    return fmt::format("M0 holds what looks like LDS address {}, but in LDS this instruction takes its address from its offset alone", m0);
+  });
+}
 
 void MemoryRangeCheck::check_dropped(const Moment& moment, const emu::Access& access, bool m0_is_set) {
   const emu::DroppedLanes& dropped = access.dropped;
@@ -49,15 +143,14 @@ bool MemoryRangeCheck::strays(const emu::Access& access, uint64_t address) {
     default: break;
   }
   const std::vector<const emu::PlacedArgument*>& parts = buffers_.at(address).parts;
-  // Compilers widen scalar loads.
-  const uint64_t end = address + (access.scalar && !access.writes() ? 1 : access.bytes);
+  const uint64_t end = address + meant_bytes(access);
   return !parts.empty() && std::none_of(parts.begin(), parts.end(), [&](const emu::PlacedArgument* part) {
     const emu::Buffer& buffer = *part->argument.buffer;
     return address >= buffer.address() && end <= buffer.address() + buffer.size();
   });
 }
 
-emu::LaneMask MemoryRangeCheck::find_strays(const Moment& moment, const emu::Access& access) {
+emu::LaneMask MemoryRangeCheck::check_strays(const Moment& moment, const emu::Access& access) {
   emu::LaneMask lanes = 0;
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
     if (strays(access, access.address[lane])) lanes |= emu::lane_bit(lane);
@@ -92,9 +185,15 @@ std::string MemoryRangeCheck::bound_passed(const Moment& moment, const emu::Acce
 
 void MemoryRangeCheck::report(const Moment& moment, const emu::Access& access, emu::LaneMask lanes,
                               bool dropped) {
-  reporter_.report({range_kind_of(access.space), moment.place(lanes)}, [&] {
+  const bool is_image = moment.facts.instruction.encoding == isa::Encoding::mimg;
+  // Assembly pads its data, and masks lanes off, through a descriptor's range.
+  const bool is_clipped = dropped && !is_image && access.space == Space::global;
+  const Sighting sighting{.kind = is_clipped ? emu::FindingKind::descriptor_clipped : range_kind_of(access.space),
+                          .place = moment.place(lanes),
+                          .severity = is_clipped ? Severity::note : Severity::error};
+  reporter_.report(sighting, [&] {
     const unsigned lane = first_lane(lanes);
-    if (dropped && moment.facts.instruction.encoding == isa::Encoding::mimg) {
+    if (dropped && is_image) {
       return fmt::format("{} outside its image{}", noun_for(access.kind), consequence(access, dropped));
     }
     return fmt::format("{} at {} {}{}", describe(access),

@@ -2,33 +2,36 @@
 // or without the checker.
 #pragma once
 
-#include "emu/check/buffers.hpp"
-#include "emu/check/footprint.hpp"
-#include "emu/check/names.hpp"
-#include "emu/check/reporter.hpp"
-#include "emu/check/site_facts.hpp"
+#include <vector>
+
+#include "emu/check/bounds/variable_bounds.hpp"
+#include "emu/check/check.hpp"
 
 namespace gcn::check {
 
-class MemoryRangeCheck {
+class MemoryRangeCheck : public Check {
  public:
-  MemoryRangeCheck(Reporter& reporter, Buffers& buffers);
+  explicit MemoryRangeCheck(Common& common);
 
-  /// For the lanes that the hardware drops. An M0 that was never set has a finding of its own.
-  void check_dropped(const Moment& moment, const emu::Access& access, bool m0_is_set);
+  void on_request(const Context& at, AccessEvent& event);
 
-  /// For the others, which may lie in what an allocation was rounded up by. Gives those that do.
-  emu::LaneMask check_performed(const Moment& moment, const emu::Access& access, const Footprint& footprint) {
-    const bool may_stray = access.space == emu::Space::lds ? footprint.end > lds_bytes_
-                           : access.space == emu::Space::scratch
-                               ? emu::Scratch::private_address_of(footprint.end - 1) >= private_bytes_
-                               : buffers_.has_parts();
-    return may_stray ? find_strays(moment, access) : 0;
-  }
+  static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  bool vouches_for_access(const PlannedAccess& access) const;
+  bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const;
 
  private:
-  emu::LaneMask find_strays(const Moment& moment, const emu::Access& access);
+  /// Whether an access that ends at `end` could be past the declared size, or outside the given sub-buffers.
+  /// In scratch that is a private address.
+  bool may_stray(emu::Space space, uint64_t end) const;
   bool strays(const emu::Access& access, uint64_t address);
+  const VariableBounds* variables_in(emu::Space space) const;
+
+  void check_dropped(const Moment& moment, const emu::Access& access, bool m0_is_set);
+  emu::LaneMask check_strays(const Moment& moment, const emu::Access& access);
+  emu::LaneMask check_variables(const Moment& moment, const emu::Access& access, const VariableBounds& variables);
+  void check_forbidden(const Moment& moment, const emu::Access& access, const emu::ForbiddenRange& range);
+  void check_counter_address(const Context& at);
   void report(const Moment& moment, const emu::Access& access, emu::LaneMask lanes, bool dropped);
   std::string bound_passed(const Moment& moment, const emu::Access& access, unsigned lane);
 
@@ -36,6 +39,11 @@ class MemoryRangeCheck {
   Buffers& buffers_;
   uint64_t lds_bytes_;
   uint64_t private_bytes_;
+  /// Both are empty where marks tell which array is meant.
+  VariableBounds lds_variables_;
+  VariableBounds module_variables_;
+  /// By AccessKind.
+  std::array<std::vector<const emu::ForbiddenRange*>, 3> forbidden_;
 };
 
 }  // namespace gcn::check

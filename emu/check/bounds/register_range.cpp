@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "emu/check/state.hpp"
+
 namespace gcn::check {
 namespace {
 
@@ -13,16 +15,15 @@ bool uses(const SiteFacts& facts, const isa::RegisterRange& range) {
 
 }  // namespace
 
-RegisterRangeCheck::RegisterRangeCheck(const emu::StepSettings& settings, Reporter& reporter)
-    : settings_(settings), reporter_(reporter) {
+RegisterRangeCheck::RegisterRangeCheck(Common& common) : settings_(common.settings), reporter_(common.reporter) {
   const auto add = [this](uint16_t special, unsigned from_top) {
     const auto first = static_cast<uint16_t>(settings_.sgprs - from_top);
     if (from_top == 0 || first >= settings_.target.numbered_sgprs) return;
     aliases_.push_back({{isa::RegisterFile::scalar, special, 2}, {isa::RegisterFile::scalar, first, 2}});
   };
   add(isa::kVcc, 2);
-  add(isa::kXnackMask, settings.target.xnack_mask_from_top);
-  add(isa::kFlatScratch, settings.target.flat_scratch_from_top);
+  add(isa::kXnackMask, settings_.target.xnack_mask_from_top);
+  add(isa::kFlatScratch, settings_.target.flat_scratch_from_top);
 }
 
 // An alias matters from the moment that the second of its two names turns up. Every flat instruction may
@@ -52,12 +53,22 @@ std::optional<isa::RegisterRange> RegisterRangeCheck::missing_register(const Sit
   return std::nullopt;
 }
 
-bool RegisterRangeCheck::check(const Moment& moment) {
-  if (const std::optional<isa::RegisterRange> range = missing_register(moment.facts)) {
-    report_missing(moment, *range);
+void RegisterRangeCheck::plan_site(SitePlan& plan) {
+  const isa::Instruction& named = plan.facts.site.instruction;
+  const bool is_as_named = named.dst == plan.facts.instruction.dst && named.src == plan.facts.instruction.src;
+  // Until M0 is known, the registers that a relative move names say nothing.
+  plan.has_doubtful_registers = (moves_relative(named.op) && is_as_named) || concerns(plan.facts);
+}
+
+bool RegisterRangeCheck::vouches_for_site(const SitePlan& plan) { return !plan.has_doubtful_registers; }
+
+bool RegisterRangeCheck::has_its_registers(const Context& at) {
+  if (!at.plan.has_doubtful_registers) return true;
+  if (const std::optional<isa::RegisterRange> range = missing_register(at.facts)) {
+    report_missing(at, *range);
     return false;
   }
-  for (const Alias& alias : aliases_) check_alias(moment, alias);
+  for (const Alias& alias : aliases_) check_alias(at, alias);
   return true;
 }
 

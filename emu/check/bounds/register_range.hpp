@@ -2,21 +2,21 @@
 
 #include <optional>
 
-#include "emu/check/reporter.hpp"
-#include "emu/check/site_facts.hpp"
-#include "emu/semantics/step.hpp"
+#include "emu/check/check.hpp"
 
 namespace gcn::check {
 
 /// Registers past the allocation, and numbered SGPRs that lie where the hardware keeps VCC and its like.
-class RegisterRangeCheck {
+class RegisterRangeCheck : public CheckOfInstructions {
  public:
-  RegisterRangeCheck(const emu::StepSettings& settings, Reporter& reporter);
+  explicit RegisterRangeCheck(Common& common);
 
-  /// Whether `check` must see each run of the instruction.
-  bool concerns(const SiteFacts& facts);
-  /// False if the instruction names a register that the wave does not have.
-  bool check(const Moment& moment);
+  void plan_site(SitePlan& plan);
+  /// Before all other checks. False if the instruction names a register that the wave does not have.
+  bool has_its_registers(const Context& at);
+
+  static bool vouches_for_site(const SitePlan& plan);
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
 
  private:
   /// A special register pair, and the SGPRs that hold it. A kernel may use one or the other.
@@ -27,6 +27,8 @@ class RegisterRangeCheck {
     const SiteFacts* numbered_user = nullptr;
   };
 
+  /// Whether each run of the instruction must be looked at.
+  bool concerns(const SiteFacts& facts);
   std::optional<isa::RegisterRange> missing_register(const SiteFacts& facts) const;
   void report_missing(const Moment& moment, const isa::RegisterRange& range);
   void check_alias(const Moment& moment, const Alias& alias);

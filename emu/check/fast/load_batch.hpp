@@ -1,68 +1,60 @@
-// Tiled kernels read LDS many times in a row from a few address registers. One test for each register then
-// stands for those of all its loads, which need only be listed.
+// Tiled kernels read LDS many times in a row from a few address registers. One test for each such base then
+// stands for those of all its loads.
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "emu/check/check.hpp"
 #include "emu/check/fast/plain_access.hpp"
-#include "emu/check/races/races.hpp"
-#include "emu/check/undefined/shadow.hpp"
-#include "emu/compile/facts.hpp"
 
 namespace gcn::check {
 
-/// The accesses of one stretch.
+/// The accesses of one block.
 class LoadBatch {
  public:
-  struct Load {
-    const PlainAccess& plain;
-    SiteId site;
-    KnownShapes& shapes;
-    const emu::AlignmentPromise* promise;
-  };
-  struct Setting {
-    const emu::Wave& wave;
-    const LaneScans& scans;
-    Footprints& footprints;
-    ShadowMemory& lds;
-    uint32_t lds_bytes;
-    GroupRaces& races;
-  };
-
-  void add(const Load& load);
-  /// Whether all are loads of LDS, and more than their registers.
-  bool is_worthwhile() const { return is_possible_ && parts_.size() > registers_.size(); }
-
-  /// False, with nothing changed, unless all are in range, aligned, defined and free of races so far.
-  /// The wave must have an active lane.
-  bool take(const Setting& setting);
-
- private:
-  /// The loads whose lanes lie as those of the first do.
-  struct Register {
-    const PlainAccess* first;
-    KnownShapes* shapes;
-    /// From the first load to the lowest, and to the highest.
+  /// The loads that take their lanes' addresses from one register.
+  struct Base {
+    /// The first of them, from which distances count.
+    SitePlan* plan;
     int32_t lowest = 0;
     int32_t highest = 0;
-    /// Those that a promise of the source wants clear.
+    /// The address bits that the source's types want clear.
     uint32_t promised_bits = 0;
 
-    /// While they are taken.
+    /// Set by `locate`.
     LaneAddresses addresses;
     Arrangement arrangement;
+
+    /// Of all lanes of the load at `distance`.
+    uint64_t begin(int32_t distance) const { return addresses.first + arrangement.span.lowest + distance; }
+    uint64_t end(int32_t distance) const { return addresses.first + arrangement.span.highest + distance + addresses.width; }
+    /// Of all lanes of all its loads.
+    uint64_t begin() const { return begin(lowest); }
+    uint64_t end() const { return end(highest); }
   };
-  struct Part {
-    uint32_t of_register;
+  /// A read2 counts as two.
+  struct Load {
+    uint32_t base;
     int32_t distance;
     SiteId site;
   };
 
-  static bool is_ordinary(Register& loads, const Setting& setting);
+  void add(SitePlan& plan);
+  /// Whether all are loads from LDS that suit a batch, and there are more of them than bases.
+  bool is_worthwhile() const { return is_possible_ && loads_.size() > bases_.size(); }
 
+  /// False unless all have regular lanes, none of which the hardware will round or drop. The wave must have an
+  /// active lane.
+  bool locate(const emu::Wave& wave, Common& common);
+
+  std::span<const Base> bases() const { return bases_; }
+  std::span<const Load> loads() const { return loads_; }
+
+ private:
   bool is_possible_ = true;
-  std::vector<Register> registers_;
-  std::vector<Part> parts_;
+  std::vector<Base> bases_;
+  std::vector<Load> loads_;
 };
 
 }  // namespace gcn::check

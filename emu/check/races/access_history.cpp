@@ -59,37 +59,9 @@ uint64_t disputed_dwords(const Record& earlier, const Piece& overlap, Visitor& v
 
 }  // namespace
 
-inline uint32_t AccessHistory::allocate(const Record& record) {
-  if (free_ == 0) records_.add();
-  const uint32_t index = free_ != 0 ? std::exchange(free_, at(free_).next) : records_.size();
-  at(index) = record;
-  return index;
-}
-
-// `visit` may take dwords from a record. One that is left with none is freed.
-template <class Visit>
-void AccessHistory::for_each_overlap(LineHistory& line, uint64_t dwords, Visit visit) {
-  for (uint32_t* link = &line.newest; *link != 0;) {
-    const uint32_t index = *link;
-    Record& record = at(index);
-    if ((record.dwords & dwords) != 0) visit(record, record.dwords & dwords);
-    if (record.dwords != 0) {
-      link = &record.next;
-    } else {
-      *link = record.next;
-      record.next = std::exchange(free_, index);
-    }
-  }
-}
-
 LineHistory AccessHistory::copy_of(const LineHistory& line) {
   LineHistory copy = line;
-  uint32_t last = 0;
-  for (uint32_t index = line.newest; index != 0; index = at(index).next) {
-    const uint32_t added = allocate(at(index));
-    (last == 0 ? copy.newest : at(last).next) = added;
-    last = added;
-  }
+  copy.records = records_.copy_of(line.records);
   return copy;
 }
 
@@ -116,25 +88,39 @@ inline void AccessHistory::keep(LineHistory& line, uint64_t dwords, const Piece&
   }
   if (visitor.party == line.party) line.party_dwords |= dwords;
 
-  const Record& current = visitor.record;
-  const bool irregular = current.shape == Spread::kIrregular;
-  // Only where the wave has been before is it worth fetching the newest record, to add to it.
-  if (irregular && line.newest != 0 && (line.repeatable[kLoads] | line.repeatable[kAtomics]) != 0) {
-    Record& newest = at(line.newest);
-    if (newest.shape == current.shape && newest.time == current.time && newest.site == current.site &&
-        newest.kind == current.kind && newest.replaced == replaced &&
-        newest.reads_own_store == current.reads_own_store) {
-      newest.dwords |= dwords;
-      newest.spread_key |= piece.lanes;
+  Record record = visitor.record;
+  record.dwords = dwords;
+  record.replaced = replaced;
+  // The first record of a line is listed, since a table is not worth making for one.
+  const bool has_records = (line.records.newest | line.records.first_table) != 0;
+  if (visitor.is_scattered && has_records) record.dwords = keep_shared(line, record, piece, visitor);
+  if (record.dwords == 0) return;
+  if (record.shape == Spread::kIrregular) {
+    record.spread_key = piece.lanes;
+    // Only where the wave has been before is it worth fetching the newest record, to add to it.
+    Record* newest = (line.repeatable[kLoads] | line.repeatable[kAtomics]) != 0 ? records_.newest_of(line.records) : nullptr;
+    if (newest != nullptr && newest->is_like(record)) {
+      newest->dwords |= record.dwords;
+      newest->spread_key |= piece.lanes;
       return;
     }
   }
-  const uint32_t index = allocate(current);
-  Record& record = at(index);
-  record.dwords = dwords;
-  if (irregular) record.spread_key = piece.lanes;
-  if (replaced != Replaced::nothing) record.replaced = replaced;
-  record.next = std::exchange(line.newest, index);
+  records_.add(line.records, record);
+}
+
+/// Gives the dwords that are left for a listed record.
+uint64_t AccessHistory::keep_shared(LineHistory& line, const Record& record, const Piece& piece, const Visitor& visitor) {
+  constexpr int kMostDwords = sizeof(Record) / 4;
+  const bool irregular = record.shape == Spread::kIrregular;
+  if (std::popcount(record.dwords) > kMostDwords || (irregular && visitor.addresses == nullptr)) return record.dwords;
+  uint64_t left = 0;
+  emu::for_each_lane(record.dwords, [&](unsigned dword) {
+    emu::LaneMask lanes = irregular ? piece.lanes : 1;
+    const Piece single = piece.with(uint64_t{1} << dword);
+    while (!std::has_single_bit(lanes) && !overlaps(single, visitor.addresses[first_lane(lanes)], record.width)) lanes &= lanes - 1;
+    if (!records_.add_shared(line.records, record, dword, first_lane(lanes))) left |= single.dwords;
+  });
+  return left;
 }
 
 void AccessHistory::add(LineHistory& line, const Piece& piece, bool opposed, Visitor& visitor) {
@@ -160,10 +146,10 @@ void AccessHistory::add(LineHistory& line, const Piece& piece, bool opposed, Vis
 void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& visitor) {
   Replacements replacements;
   EqualStores equal_stores;
-  for_each_overlap(line, piece.dwords, [&](Record& earlier, uint64_t overlap) {
+  records_.for_each_overlap(line.records, piece.dwords, [&](Record& earlier, uint64_t overlap) {
     const bool ordered = visitor.precedes(earlier);
     if (earlier.kind != AccessKind::store) {
-      if (ordered) return;
+      if (ordered || earlier.reads_flag) return;
       const uint64_t racy = earlier.reads_own_store ? visitor.changed_dwords(piece.with(overlap)) : overlap;
       if (racy != 0) visitor.races_with(earlier, piece.with(racy));
     } else if (ordered) {
@@ -183,14 +169,12 @@ void AccessHistory::add_store(LineHistory& line, const Piece& piece, Visitor& vi
   line.repeatable[kStores] |= since_barrier;
 }
 
-uint64_t AccessHistory::stored_by(const LineHistory& line, WaveId who, Time since) const {
-  uint64_t dwords = 0;
-  for (uint32_t index = line.newest; index != 0; index = at(index).next) {
-    const Record& record = at(index);
-    if (record.kind == AccessKind::store && record.who == who && record.time >= since)
-      dwords |= record.dwords;
-  }
-  return dwords;
+uint64_t AccessHistory::stored_by(LineHistory& line, uint64_t dwords, WaveId who, Time since) {
+  uint64_t stored = 0;
+  records_.for_each_overlap(line.records, dwords, [&](const Record& record, uint64_t overlap) {
+    if (record.kind == AccessKind::store && record.who == who && record.time >= since) stored |= overlap;
+  });
+  return stored;
 }
 
 void AccessHistory::add_load_or_atomic(LineHistory& line, const Piece& piece, Visitor& visitor) {
@@ -199,20 +183,21 @@ void AccessHistory::add_load_or_atomic(LineHistory& line, const Piece& piece, Vi
   uint64_t dwords = piece.dwords;
   uint64_t own_values = 0;
   if (kind == kLoads && (dwords & line.touched[kStores]) != 0) {
-    own_values = stored_by(line, current.who, visitor.since_barrier);
+    own_values = stored_by(line, dwords, current.who, visitor.since_barrier);
     // Once an atomic has published the store, it no longer stands for this load against later stores.
-    if (own_values != 0) dwords &= ~stored_by(line, current.who, current.time);
+    if (own_values != 0) dwords &= ~stored_by(line, dwords, current.who, current.time);
   }
   const uint64_t fresh = dwords & ~line.witnessed[kind];
 
   uint64_t by_other_party = 0;
   uint64_t by_one_peer = 0;
   uint64_t by_two_peers = 0;
-  for_each_overlap(line, dwords, [&](Record& earlier, uint64_t overlap) {
+  records_.for_each_overlap(line.records, dwords, [&](Record& earlier, uint64_t overlap) {
     const bool ordered = visitor.precedes(earlier);
     if (earlier.kind != current.kind) {
-      const bool tolerated = earlier.kind != AccessKind::store && (earlier.tolerant || current.tolerant);
+      const bool tolerated = earlier.kind == AccessKind::store ? current.reads_flag : earlier.tolerant || current.tolerant;
       const uint64_t racy = overlap & ~(earlier.kind == AccessKind::store ? own_values : 0);
+      if (!ordered && tolerated && earlier.kind == AccessKind::store) visitor.reads_flag_of(earlier, piece.with(overlap));
       if (!ordered && !tolerated && racy != 0) visitor.races_with(earlier, piece.with(racy));
     } else if (ordered) {
       earlier.dwords &= ~fresh;

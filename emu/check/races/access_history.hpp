@@ -5,36 +5,9 @@
 #include <cstdint>
 #include <deque>
 
-#include "emu/check/containers.hpp"
-#include "emu/check/footprint.hpp"
-#include "emu/check/races/ordering.hpp"
-#include "emu/check/site_facts.hpp"
+#include "emu/check/races/record_store.hpp"
 
 namespace gcn::check {
-
-/// Whether a store took the place of another value. If so, a store of its value still races with the other.
-enum class Replaced : uint8_t { nothing, before_barrier, since_barrier };
-
-/// One access to some dwords of a line.
-struct Record {
-  uint64_t dwords;
-  Time time;
-  uint64_t spread_key;
-  WaveId who;
-  SiteId site;
-  /// The next older record of the line. 0 for none.
-  uint32_t next;
-  uint16_t shape;
-  uint8_t width;
-  emu::AccessKind kind : 2;
-  Replaced replaced : 2;
-  /// A load that is meant to watch atomics, or a compare-and-swap, which a plain load may prepare.
-  bool tolerant : 1;
-  /// A load of what its wave had stored, to which a store of the same value makes no difference.
-  bool reads_own_store : 1;
-
-  Spread spread() const { return {spread_key, shape, width}; }
-};
 
 /// The masks sum up the line's records, so that most accesses need not look at them. Arrays go by AccessKind.
 struct LineHistory {
@@ -49,7 +22,7 @@ struct LineHistory {
   /// The youngest party with a record here, and its dwords.
   Time party = 0;
   uint64_t party_dwords = 0;
-  uint32_t newest = 0;
+  LineRecords records;
   /// Once part of a dword was touched, this stands for byte 0 of each. One more than the index of the rest.
   uint32_t other_bytes = 0;
 };
@@ -61,6 +34,8 @@ class Visitor {
   /// For a store: the dwords in which it changes a byte of `piece`.
   virtual uint64_t changed_dwords(const Piece& piece) = 0;
   virtual void races_with(const Record& earlier, const Piece& piece) = 0;
+  /// In place of a race with a store, for an access that reads a flag.
+  virtual void reads_flag_of(const Record& /*store*/, const Piece& /*piece*/) {}
 
   /// Its record, but for the dwords.
   Record record{};
@@ -72,8 +47,28 @@ class Visitor {
   Time party = 0;
   bool parties_are_waves = false;
   bool left_record = false;
+  /// It touches many lines of global memory.
+  bool is_scattered = false;
+  /// See Footprint.
+  const uint64_t* addresses = nullptr;
 
  protected:
+  /// `access` has the time, the wave, the site and the kind.
+  void describe(const Footprint& footprint, const Record& access, emu::Space space, Time group_began, Time wave_since_barrier) {
+    constexpr size_t kManyPieces = 8;
+    record = access;
+    record.spread_key = footprint.spread.key;
+    record.shape = footprint.spread.shape;
+    record.width = footprint.spread.width;
+    // Every atomic moves the wave's clock on, but stays as repeatable as it was.
+    owner = access.kind == emu::AccessKind::atomic ? wave_since_barrier : access.time;
+    since_barrier = wave_since_barrier;
+    parties_are_waves = space == emu::Space::lds;
+    party = parties_are_waves ? wave_since_barrier : group_began;
+    is_scattered = space == emu::Space::global && footprint.pieces.size() >= kManyPieces;
+    addresses = footprint.addresses;
+  }
+
   ~Visitor() = default;
 };
 
@@ -83,7 +78,6 @@ class AccessHistory {
   /// The lines must be cleared too.
   void clear() {
     records_.clear();
-    free_ = 0;
     other_bytes_.clear();
   }
 
@@ -118,17 +112,11 @@ class AccessHistory {
   void add(LineHistory& line, const Piece& piece, bool opposed, Visitor& visitor);
   void add_store(LineHistory& line, const Piece& piece, Visitor& visitor);
   void add_load_or_atomic(LineHistory& line, const Piece& piece, Visitor& visitor);
-  uint64_t stored_by(const LineHistory& line, WaveId who, Time since) const;
+  uint64_t stored_by(LineHistory& line, uint64_t dwords, WaveId who, Time since);
   void keep(LineHistory& line, uint64_t dwords, const Piece& piece, Replaced replaced, Visitor& visitor);
-  uint32_t allocate(const Record& record);
-  template <class Visit>
-  void for_each_overlap(LineHistory& line, uint64_t dwords, Visit visit);
+  uint64_t keep_shared(LineHistory& line, const Record& record, const Piece& piece, const Visitor& visitor);
 
-  /// Number 0 stands for none.
-  Record& at(uint32_t number) const { return records_[number - 1]; }
-
-  Pile<Record> records_;
-  uint32_t free_ = 0;
+  RecordStore records_;
   std::deque<std::array<LineHistory, 3>> other_bytes_;
 };
 

@@ -16,7 +16,9 @@ void AccessLog::keep_lanes(const LaneAddresses& addresses) {
   IrregularLanes& kept = irregular_.add();
   kept.values = *addresses.values;
   kept.lanes = addresses.lanes;
-  bytes_left_ -= sizeof kept;
+  // They count for more, since a history of as many scattered accesses may soon be made beside the log.
+  constexpr size_t kWeight = 4;
+  bytes_left_ -= kWeight * sizeof kept;
 }
 
 inline void AccessLog::mark(Time time, emu::AccessKind kind, const Footprint& footprint) {

@@ -1,11 +1,12 @@
 #include "emu/check/races/races.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <utility>
 
-#include <fmt/format.h>
-
-#include "emu/check/names.hpp"
+#include "emu/check/fast/load_batch.hpp"
+#include "emu/check/fast/planned_access.hpp"
+#include "emu/check/races/current_access.hpp"
+#include "emu/check/state.hpp"
 
 namespace gcn::check {
 namespace {
@@ -13,154 +14,40 @@ namespace {
 using emu::AccessKind;
 using emu::Space;
 
-/// A history takes about as much memory as the data, so a log may take a few times that.
 constexpr size_t kMostLdsLogBytes = 1 << 20;
-constexpr size_t log_bytes_for(uint64_t buffer_bytes) {
-  return std::clamp<size_t>(2 * buffer_bytes, 1 << 18, 1 << 26);
-}
-
-std::string_view role_of_earlier(AccessKind kind) {
-  if (kind == AccessKind::atomic) return "the atomic that it races with";
-  return kind == AccessKind::load ? "the load that it races with" : "the store that it races with";
-}
-
-}  // namespace
-
-/// The current access, as the history sees it.
-class RaceCheck::Arrival final : public Visitor {
- public:
-  Arrival(RaceCheck& check, const Moment& moment, const emu::Access& access, const GroupClock& group)
-      : check_(check),
-        moment_(moment),
-        access_(access),
-        group_(group),
-        wave_(group.waves[moment.wave().index]) {}
-
-  void introduce(AccessKind kind, bool tolerant, const Spread& spread) {
-    record = Record{.time = wave_.now,
-                    .spread_key = spread.key,
-                    .who = wave_.id,
-                    .site = moment_.blamed.site.number,
-                    .shape = spread.shape,
-                    .width = spread.width,
-                    .kind = kind,
-                    .tolerant = tolerant};
-    // Every atomic moves the wave's clock on, but stays as repeatable as it was.
-    owner = kind == AccessKind::atomic ? wave_.since_barrier : wave_.now;
-    since_barrier = wave_.since_barrier;
-    parties_are_waves = access_.space == Space::lds;
-    party = parties_are_waves ? wave_.since_barrier : group_.began;
-  }
-
-  bool precedes(const Record& earlier) const override {
-    return check_.ordering_.precedes(earlier.who, earlier.time, group_, wave_);
-  }
-
-  uint64_t changed_dwords(const Piece& piece) override {
-    if (!changes_) find_changes();
-    if (changes_->every_dword && piece.bytes == kWholeDword) return piece.dwords;
-    const bool irregular = record.shape == Spread::kIrregular;
-    uint64_t dwords = 0;
-    emu::for_each_lane(changes_->lanes & (irregular ? piece.lanes : emu::kAllLanes), [&](unsigned lane) {
-      const uint64_t first = access_.address[lane];
-      if (first / kLineBytes > piece.line || (first + access_.bytes) / kLineBytes < piece.line) return;
-      emu::for_each_lane(changes_->bytes[lane], [&](unsigned byte) {
-        if (piece.holds(first + byte)) dwords |= uint64_t{1} << ((first + byte) / 4 % 64);
-      });
-    });
-    return dwords;
-  }
-
-  void races_with(const Record& earlier, const Piece& piece) override {
-    emu::LaneMask lanes = 0;
-    emu::for_each_lane(access_.performed(), [&](unsigned lane) {
-      if (overlaps(piece, access_.address[lane], access_.bytes)) lanes |= emu::lane_bit(lane);
-    });
-    const emu::Place other{check_.reporter_.pc_of(earlier.site),
-                           launch().dispatch().group_id(earlier.who.group), earlier.who.wave,
-                           check_.footprints_.lanes_in(earlier.spread(), piece)};
-    const auto kind =
-        access_.space == Space::lds ? emu::FindingKind::lds_race : emu::FindingKind::global_race;
-    check_.reporter_.report({kind, moment_.place(lanes), other, role_of_earlier(earlier.kind)},
-                            [&] { return message(earlier, other, piece); });
-  }
-
- private:
-  const emu::Launch& launch() const { return check_.reporter_.launch(); }
-
-  const std::byte* memory_at(uint64_t address) const {
-    if (access_.space == Space::lds) return &moment_.now.lds[address];
-    return launch().device().memory().region_at(address)->host(address);
-  }
-
-  /// Which bytes of a store differ from those in memory.
-  struct Changes {
-    emu::LaneMask lanes;
-    bool every_dword;
-    std::array<uint16_t, emu::kWaveSize> bytes;
-  };
-
-  void find_changes() {
-    Changes& changes = changes_.emplace();
-    changes.every_dword = access_.bytes % 4 == 0;
-    emu::for_each_lane(access_.performed(), [&](unsigned lane) {
-      const std::byte* old = memory_at(access_.address[lane]);
-      unsigned bytes = 0;
-      for (unsigned byte = 0; byte < access_.bytes; ++byte) {
-        bytes |= unsigned{old[byte] != std::byte{access_.stored_byte(lane, byte)}} << byte;
-        if (byte % 4 == 3)
-          changes.every_dword &= (bytes >> (byte - 3)) != 0 && access_.address[lane] % 4 == 0;
-      }
-      changes.bytes[lane] = static_cast<uint16_t>(bytes);
-      if (bytes != 0) changes.lanes |= emu::lane_bit(lane);
-    });
-  }
-
-  std::string message(const Record& earlier, const emu::Place& other, const Piece& piece) const {
-    const uint64_t address =
-        piece.line * kLineBytes + 4 * std::countr_zero(piece.dwords) + std::countr_zero(piece.bytes);
-    const std::string race =
-        fmt::format("{} at {} races with {} {}", noun_for(record.kind),
-                    describe_address(launch(), access_.space, address),
-                    earlier.kind == AccessKind::atomic ? "an" : "a", noun_for(earlier.kind));
-    if (earlier.who.group == wave_.id.group) {
-      return fmt::format("{} by wave {} of the same workgroup; put a barrier between them", race, other.wave);
-    }
-    return fmt::format("{} by workgroup ({}); only atomics or another launch can order workgroups", race,
-                       fmt::join(other.workgroup, ","));
-  }
-
-  RaceCheck& check_;
-  const Moment& moment_;
-  const emu::Access& access_;
-  const GroupClock& group_;
-  const WaveClock& wave_;
-  std::optional<Changes> changes_;
-};
+/// A history takes about as much memory as the data, so a log may take a little more than that.
+constexpr size_t log_bytes_for(uint64_t buffer_bytes) { return std::clamp<size_t>(2 * buffer_bytes, 1 << 18, 1 << 26); }
 
 /// An access from a log. It races with nothing, and overwrites no store.
-class RaceCheck::LateArrival final : public Visitor {
+class ReplayedAccess final : public Visitor {
  public:
-  LateArrival(const LoggedAccess& access, const Spread& spread, Space space) {
-    record = Record{.time = access.time,
-                    .spread_key = spread.key,
-                    .who = access.who,
-                    .site = access.site,
-                    .shape = spread.shape,
-                    .width = spread.width,
-                    .kind = access.kind};
-    owner = since_barrier = access.time;
-    parties_are_waves = space == Space::lds;
-    party = parties_are_waves ? access.time : access.group_began;
+  ReplayedAccess(const LoggedAccess& access, const Footprint& footprint, Space space) {
+    describe(footprint, {.time = access.time, .who = access.who, .site = access.site, .kind = access.kind}, space, access.group_began, access.time);
   }
 
   bool precedes(const Record& earlier) const override {
-    return is_ordered_by_barriers(earlier.who, earlier.time, record.who,
-                                  barrier_before(record.who, record.time));
+    return is_ordered_by_barriers(earlier.who, earlier.time, record.who, barrier_before(record.who, record.time));
   }
   uint64_t changed_dwords(const Piece& piece) override { return piece.dwords; }
   void races_with(const Record& /*earlier*/, const Piece& /*piece*/) override {}
 };
+
+/// See LoggedAccess.
+bool may_log(const WaveClock& wave, Space space) {
+  return wave.knowledge.channels == 0 && wave.epochs[space].now == wave.epochs[space].since_barrier;
+}
+
+bool is_atomic_in_source(const Moment& moment) { return moment.facts.marks.is_atomic || moment.blamed.marks.is_atomic; }
+
+/// Compilers widen scalar loads of constants and of arguments, which nothing can store to anyway.
+bool is_constant_load(bool is_scalar, const emu::Region* region) { return is_scalar && region != nullptr && region->writable_begin >= region->size; }
+
+}  // namespace
+
+RaceCheck::RaceCheck(Common& common)
+    : common_(common),
+      memory_(common.launch.device().memory()),
+      is_on_(common.options.is_on(emu::FindingKind::lds_race) || common.options.is_on(emu::FindingKind::global_race)) {}
 
 void RaceCheck::forget_lds(GroupRaces& races) {
   races.lds_log.open(0, kMostLdsLogBytes);
@@ -170,72 +57,185 @@ void RaceCheck::forget_lds(GroupRaces& races) {
   races.lds_history.clear();
 }
 
-void RaceCheck::group_begins(GroupRaces& races, const emu::Workgroup& group) {
+void RaceCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
+  GroupRaces& races = state.races;
   forget_lds(races);
-  races.lds_lines.resize(group.residency.lds.size / kLineBytes);
+  races.lds_lines.resize((group.residency.lds.size + kLineBytes - 1) / kLineBytes);
+  races.next_barrier.reset();
+  races.unfenced = {};
   ordering_.begin(races.clock, group);
 }
 
-void RaceCheck::barrier_releases(GroupRaces& races) {
-  forget_lds(races);
-  ordering_.pass_barrier(races.clock);
+void RaceCheck::barrier_releases(const emu::Workgroup& /*group*/, GroupState& state) {
+  const Fences fences = std::exchange(state.races.next_barrier, std::nullopt).value_or(kAllFences);
+  if (fences.lds) forget_lds(state.races);
+  state.races.unfenced = {!fences.lds, !fences.global};
+  ordering_.pass_barrier(state.races.clock, fences);
+}
+
+void RaceCheck::group_ends(GroupState& state) { ordering_.end(state.races.clock); }
+
+void RaceCheck::before(const Context& at) {
+  if (!at.state.held_loads.empty()) follow_held_loads(at);
+  if (at.facts.operation.traits.gds_only) synchronise_device(at);
+}
+
+void RaceCheck::after(const Context& at) {
+  if (at.facts.operation.traits.gds_only) synchronise_device(at);
+}
+
+// The global wave sync unit counts as one more line of GDS.
+void RaceCheck::synchronise_device(const Context& at) {
+  static constexpr std::array<Piece, 1> kWaveSync{{{emu::kGdsBytes / kLineBytes, 1, 0, kWholeDword}}};
+  GroupClock& group = at.group.races.clock;
+  WaveClock& wave = group.waves[at.wave().index];
+  ordering_.acquire(group, wave, Space::gds, kWaveSync);
+  ordering_.release(group, wave, Space::gds, kWaveSync, false);
+}
+
+// Holding back is slow, and of no use for a buffer that the first workgroup has shown to be an input.
+bool RaceCheck::holds_back(const Context& at, const emu::Region* region) {
+  return at.plan.paths != nullptr && at.plan.paths->may_be_discarded() && !is_atomic_in_source(at) &&
+         (region == nullptr || at.now.group.residency.number == 0 || history_of(*region).has_stores);
+}
+
+void RaceCheck::on_access(const Context& at, const AccessEvent& event) {
+  const emu::Access& access = event.access;
+  if (!is_on_ || access.space == Space::scratch) return;
+  const emu::Region* region = access.space == Space::global ? memory_.region_at(access.address[first_lane(access.performed())]) : nullptr;
+  if (is_constant_load(access.scalar, region)) return;
+  if (region != nullptr && access.writes()) history_of(*region).has_stores = true;
+  if (holds_back(at, region)) {
+    const bool is_second = at.facts.operation.memory.two_address && access.destination.offset != 0;
+    if (const std::optional<std::vector<Select>>& selects = at.plan.paths->only_selects[is_second ? 1 : 0]) {
+      if (!selects->empty()) at.state.held_loads.push_back({access, &at.plan, *selects});
+      return;
+    }
+  }
+  check(at, access, *event.footprint);
+}
+
+void RaceCheck::follow_held_loads(const Context& at) {
+  for (HeldLoad& load : at.state.held_loads) {
+    if (at.facts.site.pc != load.plan->facts.site.pc + load.selects.front().distance) continue;
+    const isa::Operand& selector = at.facts.instruction.src[2];
+    const emu::LaneMask mask = selector.is_scalar() ? at.wave().sgpr_pair(selector.index) : 0;
+    load.users |= !selector.is_scalar() ? emu::kAllLanes : load.selects.front().where_set ? mask : ~mask;
+    load.selects = load.selects.subspan(1);
+    if (!load.selects.empty()) continue;
+    load.access.lanes &= load.users;
+    if (load.access.performed() == 0) continue;
+    check(context_of(at.now, *load.plan, at.state, at.group), load.access, common_.footprints.of(load.access, load.plan->shapes));
+  }
+  std::erase_if(at.state.held_loads, [](const HeldLoad& load) { return load.selects.empty(); });
+}
+
+void RaceCheck::check(const Context& at, const emu::Access& access, const Footprint& footprint) {
+  GroupRaces& races = at.group.races;
+  const bool is_load = access.kind == AccessKind::load;
+  const bool is_atomic = access.kind == AccessKind::atomic || is_atomic_in_source(at);
+  const bool reads_flag = access.reads() && at.plan.paths != nullptr && at.plan.paths->reads_flag;
+  const bool is_atomic_load = is_load && (is_atomic || access.coherent || reads_flag);
+
+  const bool may_set_flag = !is_load && !is_atomic && common_.paths->reads_flags_in(access.space);
+  WaveClock& wave = races.clock.waves[at.wave().index];
+  if (may_set_flag) ordering_.separate_store(races.clock, wave);
+
+  CurrentAccess current(common_, at, access, ordering_, races.clock);
+  current.introduce(is_atomic && !is_load ? AccessKind::atomic : access.kind, footprint);
+  current.record.tolerant = is_atomic_load || access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
+  current.record.reads_flag = reads_flag;
+  if (access.space == Space::global) {
+    visit_global(footprint, current);
+  } else if (access.space == Space::gds) {
+    for (const Piece& piece : footprint.pieces) device_history_.visit(gds_lines_[piece.line], piece, current);
+  } else if (races.clock.waves.size() > 1) {
+    if (races.lds_log.is_open()) close_lds_log(races);
+    visit_lds(races, footprint, current);
+  }
+  races.clock.left_records |= current.left_record && access.space != Space::lds;
+  current.report_races(races.unfenced[access.space]);
+
+  // What it learns cannot order the access itself, which would be made whatever it found.
+  if (!common_.paths->may_acquire()) return;
+  for (const auto& [store, flag] : current.flags()) ordering_.acquire_from_store(wave, store, flag);
+  if (is_atomic_load || (is_atomic && at.facts.instruction.dst)) ordering_.acquire(races.clock, wave, access.space, footprint.pieces);
+  if (is_atomic && !is_load) ordering_.release(races.clock, wave, access.space, footprint.pieces, at.facts.marks.is_relaxed);
+  if (may_set_flag) ordering_.separate_store(races.clock, wave);
+}
+
+bool RaceCheck::vouches_for_site(const SitePlan& plan) const {
+  if (!is_on_ || !plan.plain) return true;
+  const AccessKind kind = plan.plain->shape.kind;
+  return !plan.paths->reads_flag && !plan.plain->shape.coherent && (!plan.facts.marks.is_atomic || kind == AccessKind::atomic) &&
+         (kind != AccessKind::store || !common_.paths->reads_flags_in(plan.plain->space) || plan.plain->space == Space::scratch);
+}
+
+bool RaceCheck::vouches_for_block(const BlockEntry& entry) { return entry.state.held_loads.empty(); }
+
+bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
+  if (!is_on_ || access.space() == Space::scratch || is_constant_load(access.plain.shape.scalar, access.region)) return true;
+  // Where the two halves of a write2 overlap, the second replaces a value that is not yet in memory.
+  const uint16_t shape = access.arrangement.shape;
+  if (access.part != 0 && access.kind() == AccessKind::store && (shape == Spread::kIrregular || access.plain.step == 0 || common_.footprints.lanes_meet(shape, access.plain.step))) return false;
+  return (!is_atomic_in_source(access.at) || access.kind() == AccessKind::atomic) && !holds_back(access.at, access.region);
+}
+
+void RaceCheck::pass_access(const PlannedAccess& access) {
+  const Space space = access.space();
+  if (!is_on_ || space == Space::scratch || is_constant_load(access.plain.shape.scalar, access.region)) return;
+  GroupRaces& races = access.at.group.races;
+  const WaveClock& wave = races.clock.waves[access.at.wave().index];
+  BufferHistory* buffer = access.region != nullptr ? &history_of(*access.region) : nullptr;
+  if (buffer != nullptr) buffer->has_stores |= access.kind() != AccessKind::load;
+  if (access.kind() != AccessKind::atomic && may_log(wave, space)) {
+    if (buffer == nullptr && races.clock.waves.size() == 1) return;
+    AccessLog& log = buffer != nullptr ? buffer->log : races.lds_log;
+    const SiteId site = &access.at.blamed == &access.at.facts ? access.at.plan.number : access.at.blamed.site.number;
+    const LoggedAccess entry{wave.epochs[space].now, races.clock.began, 0, wave.id, site, access.arrangement.shape, access.addresses.width, access.kind()};
+    races.clock.left_records |= buffer != nullptr && log.is_open();
+    if (log.is_open() && log.add(entry, access.addresses, access.arrangement, common_.footprints)) return;
+  }
+  check(access.at, access.record(), access.footprint());
+}
+
+bool RaceCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& /*batch*/) {
+  const GroupRaces& races = entry.group.races;
+  return may_log(races.clock.waves[entry.now.wave.index], Space::lds) && races.lds_log.takes_any_load();
+}
+
+void RaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) const {
+  GroupRaces& races = entry.group.races;
+  if (!is_on_ || races.clock.waves.size() == 1) return;
+  const WaveClock& wave = races.clock.waves[entry.now.wave.index];
+  for (const LoadBatch::Load& load : batch.loads()) {
+    const LoadBatch::Base& base = batch.bases()[load.base];
+    races.lds_log.append({wave.epochs.lds.now, races.clock.began, 0, wave.id, load.site, base.arrangement.shape, base.addresses.width, AccessKind::load},
+                         base.addresses.first + load.distance);
+  }
 }
 
 void RaceCheck::close_lds_log(GroupRaces& races) {
-  const Footprints::Interlude interlude(footprints_);
-  races.lds_log.close(footprints_, [&races](const LoggedAccess& access, const Footprint& footprint) {
-    LateArrival arrival(access, footprint.spread, Space::lds);
-    visit_lds(races, footprint, arrival);
+  const Footprints::Interlude interlude(common_.footprints);
+  races.lds_log.close(common_.footprints, [&races](const LoggedAccess& access, const Footprint& footprint) {
+    ReplayedAccess replayed(access, footprint, Space::lds);
+    visit_lds(races, footprint, replayed);
   });
 }
 
 void RaceCheck::close_log(BufferHistory& buffer) {
-  const Footprints::Interlude interlude(footprints_);
-  buffer.log.close(footprints_, [this](const LoggedAccess& access, const Footprint& footprint) {
-    LateArrival arrival(access, footprint.spread, Space::global);
-    for (const Piece& piece : footprint.pieces)
-      global_history_.visit(global_line(piece.line), piece, arrival);
+  const Footprints::Interlude interlude(common_.footprints);
+  buffer.log.close(common_.footprints, [this](const LoggedAccess& access, const Footprint& footprint) {
+    ReplayedAccess replayed(access, footprint, Space::global);
+    for (const Piece& piece : footprint.pieces) device_history_.visit(global_line(piece.line), piece, replayed);
   });
   buffer.log = {};
-}
-
-void RaceCheck::check(const Moment& moment, GroupRaces& races, const emu::Access& access,
-                      const Footprint& footprint, SyncRole role) {
-  const bool load = access.kind == AccessKind::load;
-  const bool releases = access.kind == AccessKind::atomic || (role.atomic_in_source && !load);
-  const bool watches = load && (access.coherent || role.atomic_in_source);
-  const bool acquires = watches || (releases && role.returns);
-  const Channels channels = acquires || releases ? channels_of(footprint) : 0;
-  const bool device_wide = access.space != Space::lds;
-  WaveClock& wave = races.clock.waves[moment.wave().index];
-
-  Arrival arrival(*this, moment, access, races.clock);
-  const bool compares = access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
-  arrival.introduce(releases ? AccessKind::atomic : access.kind, watches || compares, footprint.spread);
-  if (access.space == Space::lds && races.clock.waves.size() > 1) {
-    if (races.lds_log.is_open()) close_lds_log(races);
-    visit_lds(races, footprint, arrival);
-  } else if (access.space == Space::global) {
-    visit_global(footprint, arrival);
-    races.clock.left_traces |= arrival.left_record;
-  }
-
-  // What it learns cannot order the access itself, which would be made whatever it found.
-  if (acquires) ordering_.acquire(races.clock, wave, channels, device_wide);
-  if (releases) ordering_.release(races.clock, wave, channels, device_wide);
-}
-
-void RaceCheck::synchronise_device(const Moment& moment, GroupRaces& races) {
-  WaveClock& wave = races.clock.waves[moment.wave().index];
-  ordering_.acquire(races.clock, wave, 1, true);
-  ordering_.release(races.clock, wave, 1, true);
 }
 
 void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, Visitor& visitor) {
   for (const Piece& piece : footprint.pieces) {
     LineHistory& line = races.lds_lines[piece.line];
-    if (line.owner == 0 && line.other_bytes == 0)
-      races.used_lines.push_back(static_cast<uint32_t>(piece.line));
+    if (line.owner == 0 && line.other_bytes == 0) races.used_lines.push_back(static_cast<uint32_t>(piece.line));
     races.lds_history.visit(line, piece, visitor);
   }
 }
@@ -249,14 +249,15 @@ void RaceCheck::visit_global(const Footprint& footprint, Visitor& visitor) {
     __builtin_prefetch(&line.owner);
     __builtin_prefetch(&line.other_bytes);
   }
-  for (const Piece& piece : footprint.pieces) global_history_.visit(global_line(piece.line), piece, visitor);
+  for (const Piece& piece : footprint.pieces) device_history_.visit(global_line(piece.line), piece, visitor);
 }
 
-void RaceCheck::begin_history(const emu::Region& region, BufferHistory& buffer) {
-  buffer.first_line = region.address / kLineBytes;
-  // A log has offsets of 32 bits, and must own its first line.
-  if (region.address % kLineBytes == 0 && region.size <= UINT32_MAX)
-    buffer.log.open(region.address, log_bytes_for(region.size));
+inline RaceCheck::BufferHistory& RaceCheck::history_of(const emu::Region& region) {
+  return buffers_.of(region, [&region](BufferHistory& buffer) {
+    buffer.first_line = region.address / kLineBytes;
+    // A log has offsets of 32 bits, and must own its first line.
+    if (region.address % kLineBytes == 0 && region.size <= UINT32_MAX) buffer.log.open(region.address, log_bytes_for(region.size));
+  });
 }
 
 RaceCheck::BufferHistory& RaceCheck::buffer_of_line(uint64_t line) {

@@ -27,8 +27,9 @@ const emu::AlignmentPromise* SourceFacts::promise_at(const isa::LineRow* row, bo
   return found == promises_.end() ? nullptr : found->second;
 }
 
-bool SourceFacts::is_atomic(const isa::LineRow* row) const {
-  return row != nullptr && atomics_.contains(key_of(*row));
+AccessMarks SourceFacts::access_at(uint64_t pc) const {
+  const isa::LineRow* row = atomics_.empty() ? nullptr : program_.lines().row_at(pc);
+  return {.is_atomic = row != nullptr && atomics_.contains(key_of(*row))};
 }
 
 bool SourceFacts::copies_structure(const isa::LineRow* row) const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "emu/check/site_facts.hpp"
 #include "emu/runtime/program.hpp"
 
 namespace gcn::check {
@@ -14,9 +15,12 @@ class SourceFacts {
  public:
   explicit SourceFacts(const emu::Program& program);
 
+  /// Whether the code has marks that tell its source's accesses, arrays and fences.
+  static bool has_marks() { return false; }
   /// Null if the source promises nothing there.
   const emu::AlignmentPromise* promise_at(const isa::LineRow* row, bool is_store) const;
-  bool is_atomic(const isa::LineRow* row) const;
+  /// By the code object's own address.
+  AccessMarks access_at(uint64_t pc) const;
   bool copies_structure(const isa::LineRow* row) const;
 
  private:

@@ -1,77 +1,80 @@
 #include "emu/check/sync/barriers.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "emu/check/state.hpp"
+
 namespace gcn::check {
+namespace {
 
-using emu::FindingKind;
-
-void BarrierCheck::reset(const emu::Workgroup& group, bool for_every_item) {
-  for_every_item_ = for_every_item;
-  out_of_step_ = false;
-  waves_.clear();
-  for (const emu::Wave& wave : group.waves)
-    waves_.push_back({.place = wave.place(wave.pc, 0), .items = wave.exec()});
+/// Hand-written kernels name a language in their metadata too, but no compiler has signed them.
+bool was_compiled(const emu::Launch& launch) {
+  const isa::ElfFile& elf = launch.program().object().elf();
+  const auto names_clang = [&elf](const isa::ElfSection& section) {
+    return section.name == ".comment" && !std::ranges::search(elf.content(section), std::string_view("clang")).empty();
+  };
+  return launch.kernel().metadata && !launch.kernel().metadata->language.empty() && std::ranges::any_of(elf.sections, names_clang);
 }
 
-void BarrierCheck::arrive(const Moment& moment, const Blame& calls, Reporter& reporter) {
-  Attendance& wave = waves_[moment.wave().index];
-  wave.barrier = &moment.facts;
-  wave.calls = &calls;
-  wave.place = moment.place(moment.wave().exec());
-  if (for_every_item_ && wave.place.lanes != 0) check_lanes(moment, wave, reporter);
+}  // namespace
+
+BarrierCheck::BarrierCheck(Common& common) : reporter_(common.reporter), is_compiled_(was_compiled(common.launch)) {}
+
+void BarrierCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
+  state.barriers.are_out_of_step = false;
+  state.barriers.waves.clear();
+  for (const emu::Wave& wave : group.waves) state.barriers.waves.push_back({.place = wave.place(wave.pc, 0), .items = wave.exec()});
+}
+
+void BarrierCheck::reaches_barrier(const Context& at) {
+  GroupBarriers::Arrival& wave = at.group.barriers.waves[at.wave().index];
+  wave.barrier = &at.facts;
+  wave.place = at.place(at.wave().exec());
+  if (is_compiled_ && wave.place.lanes != 0) check_lanes(at, wave);
 }
 
 // Lanes that miss a barrier may merely have returned. Once they turn up at a later one, they had not.
-void BarrierCheck::check_lanes(const Moment& moment, Attendance& wave, Reporter& reporter) {
+void BarrierCheck::check_lanes(const Moment& moment, GroupBarriers::Arrival& wave) {
   if (const emu::LaneMask back = wave.missed.lanes & wave.place.lanes; back != 0) {
     wave.missed.lanes = back;
-    reporter.report(
-        {FindingKind::barrier_divergence, wave.missed, moment.place(back), "the barrier that they reach"},
-        [] {
-          return "some work-items skip this barrier and reach a later one; all of a workgroup must reach the "
-                 "same barriers";
-        });
+    reporter_.report({emu::FindingKind::barrier_divergence, wave.missed, moment.place(back), "the barrier that they reach"}, [] {
+      return "some work-items skip this barrier and reach a later one; all of a workgroup must reach the same barriers";
+    });
   }
   wave.missed = moment.place(wave.items & ~wave.place.lanes);
   if (wave.missed.lanes == 0) return;
-  reporter.report({.kind = FindingKind::barrier_divergence, .place = wave.missed, .severity = Severity::note},
-                  [] {
-                    return "some work-items of the workgroup do not reach this barrier; GCN lets the others "
-                           "go on, but OpenCL "
-                           "leaves it undefined";
-                  });
+  reporter_.report({.kind = emu::FindingKind::barrier_divergence, .place = wave.missed, .severity = Severity::note}, [] {
+    return "some work-items of the workgroup do not reach this barrier; GCN lets the others go on, but OpenCL leaves it undefined";
+  });
 }
 
-void BarrierCheck::end(const emu::Wave& wave, const SiteFacts& last) {
-  waves_[wave.index].place = wave.place(last.site.pc, waves_[wave.index].items);
+void BarrierCheck::wave_ends(const emu::Running& now, GroupState& state) {
+  GroupBarriers::Arrival& wave = state.barriers.waves[now.wave.index];
+  const SitePlan* last = state.waves[now.wave.index].latest;
+  if (last != nullptr) wave.place = now.wave.place(last->facts.site.pc, wave.items);
 }
 
-void BarrierCheck::release(const emu::Workgroup& group, Reporter& reporter) {
+void BarrierCheck::barrier_releases(const emu::Workgroup& group, GroupState& state) {
+  GroupBarriers& barriers = state.barriers;
   const auto waits = [](const emu::Wave& wave) { return wave.status == emu::WaveStatus::at_barrier; };
-  const Attendance& first = waves_[std::find_if(group.waves.begin(), group.waves.end(), waits)->index];
+  const uint32_t leader = std::ranges::find_if(group.waves, waits)->index;
+  const GroupBarriers::Arrival& first = barriers.waves[leader];
+  const auto is_in_same_call = [&](uint32_t wave) {
+    return std::ranges::equal(state.waves[wave].calls.calls(), state.waves[leader].calls.calls(), {}, &emu::Call::pc, &emu::Call::pc);
+  };
   for (const emu::Wave& wave : group.waves) {
-    const Attendance& other = waves_[wave.index];
+    const GroupBarriers::Arrival& other = barriers.waves[wave.index];
     if (!waits(wave)) {
-      if (out_of_step_) continue;
-      const Sighting sighting{FindingKind::barrier_divergence, first.place, other.place,
-                              "where the other wave ended", Severity::note};
-      reporter.report(sighting, [&] {
-        return fmt::format(
-            "wave {} ended without reaching this barrier; GCN lets the others go on, but OpenCL "
-            "leaves it undefined",
-            wave.index);
+      if (barriers.are_out_of_step) continue;
+      reporter_.report({emu::FindingKind::barrier_divergence, first.place, other.place, "where the other wave ended", Severity::note}, [&] {
+        return fmt::format("wave {} ended without reaching this barrier; GCN lets the others go on, but OpenCL leaves it undefined", wave.index);
       });
-    } else if (other.barrier != first.barrier ||
-               !std::ranges::equal(other.calls->calls(), first.calls->calls(), {}, &emu::Call::pc,
-                                   &emu::Call::pc)) {
-      out_of_step_ = true;
-      reporter.report({FindingKind::barrier_divergence, first.place, other.place, "the other barrier"}, [&] {
-        return fmt::format(
-            "waves {} and {} of one workgroup wait at different barriers, and release each other",
-            first.place.wave, wave.index);
+    } else if (is_compiled_ && (other.barrier != first.barrier || !is_in_same_call(wave.index))) {
+      barriers.are_out_of_step = true;
+      reporter_.report({emu::FindingKind::barrier_divergence, first.place, other.place, "the other barrier"}, [&] {
+        return fmt::format("waves {} and {} of one workgroup wait at different barriers, and release each other", leader, wave.index);
       });
     }
   }

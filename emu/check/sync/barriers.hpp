@@ -3,40 +3,46 @@
 
 #include <vector>
 
-#include "emu/check/blame.hpp"
-#include "emu/check/reporter.hpp"
-#include "emu/check/site_facts.hpp"
+#include "emu/check/check.hpp"
 
 namespace gcn::check {
 
-/// Of one workgroup.
-class BarrierCheck {
- public:
-  /// In OpenCL C a barrier is for every work-item. In assembly it is for waves, whatever EXEC holds.
-  void reset(const emu::Workgroup& group, bool for_every_item);
-
-  /// `calls` must stay as it is while the wave waits.
-  void arrive(const Moment& moment, const Blame& calls, Reporter& reporter);
-  void end(const emu::Wave& wave, const SiteFacts& last);
-  void release(const emu::Workgroup& group, Reporter& reporter);
-
- private:
-  struct Attendance {
+struct GroupBarriers {
+  struct Arrival {
     const SiteFacts* barrier = nullptr;
-    const Blame* calls = nullptr;
-    /// At its latest barrier, or at its end.
+    /// At the wave's latest barrier, or at its end.
     emu::Place place;
     emu::LaneMask items = 0;
     /// The latest barrier that some lanes missed, with those lanes.
     emu::Place missed;
   };
 
-  static void check_lanes(const Moment& moment, Attendance& wave, Reporter& reporter);
-
-  std::vector<Attendance> waves_;
-  bool for_every_item_ = false;
+  /// By wave.
+  std::vector<Arrival> waves;
   /// Once waves have met at different barriers, it is no news that some end early.
-  bool out_of_step_ = false;
+  bool are_out_of_step = false;
+};
+
+class BarrierCheck : public CheckOfInstructions {
+ public:
+  explicit BarrierCheck(Common& common);
+
+  static void group_begins(const emu::Workgroup& group, GroupState& state);
+  void reaches_barrier(const Context& at);
+  void barrier_releases(const emu::Workgroup& group, GroupState& state);
+  static void wave_ends(const emu::Running& now, GroupState& state);
+
+  // Its hooks are called on the fast path too.
+  static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+
+ private:
+  void check_lanes(const Moment& moment, GroupBarriers::Arrival& wave);
+
+  Reporter& reporter_;
+  /// In a language, all work-items must reach the same barrier. In assembly s_barrier counts waves, wherever they
+  /// stand and whatever EXEC holds.
+  bool is_compiled_;
 };
 
 }  // namespace gcn::check

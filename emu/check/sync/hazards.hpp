@@ -1,83 +1,87 @@
-// Pairs of instructions that need wait states between them, which the hardware does not insert.
+// Finds hazards with an automaton that is built as it is needed. A state is the list of recent instructions
+// that could still be the first of a pair, so a step that was taken before costs one comparison.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <string_view>
+#include <compare>
+#include <set>
+#include <span>
+#include <string>
 #include <vector>
 
-#include "emu/check/reporter.hpp"
-#include "emu/check/site_facts.hpp"
-#include "emu/semantics/step.hpp"
+#include "emu/check/sync/hazard_rules.hpp"
 
 namespace gcn::check {
 
-/// What the first instruction of a pair did, as bits. The classes are narrow, so that most second
-/// instructions can rule out a hazard without comparing registers.
-using Causes = uint8_t;
-
 /// An instruction's part in hazards, as the first of a pair and as the second.
 struct HazardPlan {
-  HazardPlan(const SiteFacts& site, const emu::StepSettings& settings);
-
   struct Need {
-    Causes causes;
+    const HazardRule* rule;
     RegisterSet registers;
-    unsigned wait_states;
-    /// Completes "... needs N wait states after".
-    std::string_view after;
   };
 
-  /// Byte n holds the causes that are too close when n wait states have passed.
-  uint64_t too_close = 0;
-  Causes causes = 0;
-  /// That it gives to the instructions around it.
-  uint8_t wait_states = 1;
-
-  const SiteFacts& facts;
-  /// The registers through which it can be a cause.
-  RegisterSet exposed;
+  const SiteFacts* facts = nullptr;
+  /// That it puts between its neighbours.
+  unsigned wait_states = 1;
+  /// After this many wait states it can cause no hazard.
+  unsigned reach = 0;
   std::vector<Need> needs;
 };
 
-/// The last few wait states of one wave.
-class HazardWindow {
+struct Hazard {
+  const SiteFacts* first;
+  const HazardRule* rule;
+  Register through;
+  unsigned needed;
+  unsigned passed;
+
+  unsigned missing() const { return needed - passed; }
+};
+
+inline constexpr std::string_view kRoleOfFirstInHazard = "the instruction that it follows too closely";
+std::string describe(const Hazard& hazard, const isa::Target& target);
+
+class HazardAutomaton {
  public:
-  static constexpr unsigned kLength = 7;
-  static constexpr unsigned kLongestNeed = 5;
+  struct Recent {
+    const HazardPlan* plan;
+    /// The wait states since it.
+    unsigned passed;
 
-  void reset() { recent_ = 0; }
+    auto operator<=>(const Recent&) const = default;
+  };
+  /// The latest first.
+  using State = std::vector<Recent>;
 
-  void step(const Moment& moment, const HazardPlan& plan, Reporter& reporter) {
-    if (has_any_of(plan.too_close)) [[unlikely]] {
-      examine(moment, plan, reporter);
+  struct Transition {
+    const State* from;
+    const State* to;
+    std::vector<Hazard> hazards;
+  };
+  /// The transitions that one instruction, or one run of them, has made so far.
+  using Cache = std::vector<Transition>;
+
+  explicit HazardAutomaton(const emu::StepSettings& settings);
+
+  /// `facts` and the plan must stay in place while the automaton lives.
+  HazardPlan plan(const SiteFacts& facts) const;
+  const State* start() const { return start_; }
+
+  /// Over a run of instructions that owns `cache`. Valid until the next call with it.
+  const Transition& follow(const State* from, std::span<const HazardPlan* const> run, Cache& cache) {
+    for (const Transition& known : cache) {
+      if (known.from == from) return known;
     }
-    pass(plan);
-  }
-
-  bool has_any_of(uint64_t too_close) const { return (recent_ & too_close) != 0; }
-  bool is_too_close_to(const HazardPlan& plan) const;
-  void pass(const HazardPlan& plan) {
-    recent_ = recent_ << (8 * plan.wait_states) | plan.causes;
-    clock_ += plan.wait_states;
-    plans_[clock_ % plans_.size()] = &plan;
-  }
-  /// Passes all that `later` has passed since it was made: fewer than kLength wait states.
-  void pass(const HazardWindow& later, unsigned wait_states) {
-    recent_ = recent_ << (8 * wait_states) | later.recent_;
-    for (unsigned tick = 1; tick <= wait_states; ++tick)
-      plans_[++clock_ % plans_.size()] = later.plans_[tick];
+    return cache.emplace_back(work_out(from, run));
   }
 
  private:
-  template <class Visit>
-  void for_each_hazard(const HazardPlan& plan, Visit visit) const;
-  void examine(const Moment& moment, const HazardPlan& plan, Reporter& reporter) const;
+  Transition work_out(const State* from, std::span<const HazardPlan* const> run);
+  void find_hazards(const State& state, const HazardPlan& second, std::vector<Hazard>& hazards) const;
 
-  /// Byte n holds the causes of the instruction since which n wait states have passed.
-  uint64_t recent_ = 0;
-  unsigned clock_ = 0;
-  std::array<const HazardPlan*, kLength + 1> plans_{};
+  emu::StepSettings settings_;
+  std::vector<HazardRule> rules_;
+  std::set<State> states_;
+  const State* start_;
 };
 
 }  // namespace gcn::check

@@ -4,39 +4,15 @@
 
 #include <array>
 #include <cstdint>
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "emu/check/reporter.hpp"
-#include "emu/check/site_facts.hpp"
-#include "emu/semantics/memory/access.hpp"
-#include "isa/codec/immediates.hpp"
+#include "emu/check/check.hpp"
+#include "emu/check/sync/wait_rules.hpp"
 
 namespace gcn::check {
 
-/// Operations of one queue complete in order, but for `unordered`: scalar memory, and flat accesses to LDS.
-enum class Queue : uint8_t { vector_memory, lds, gds, unordered, exports, none };
-
-struct WaitPlan {
-  WaitPlan(const SiteFacts& site, const isa::Target& target);
-
-  bool changes_scoreboard() const { return waits || queue != Queue::none; }
-
-  Queue queue = Queue::none;
-  /// For s_waitcnt. A counter that it leaves alone has UINT32_MAX.
-  bool waits = false;
-  isa::WaitCounts counts;
-  /// Whether it sends VGPRs that must stay as they are until expcnt says that they were read.
-  bool holds_data = false;
-  bool is_vector;
-  bool fills_registers;
-  /// Those that it fills or holds.
-  RegisterSet busy;
-  const SiteFacts& facts;
-  RegisterSet data;
-};
-
-/// The operations of one wave that no s_waitcnt has covered yet.
+/// The accesses of one wave that fill or hold registers, and that no s_waitcnt has covered yet.
 class Scoreboard {
  public:
   void reset();
@@ -44,47 +20,33 @@ class Scoreboard {
 
   /// Before any instruction.
   void check_registers(const Moment& moment, const WaitPlan& plan, Reporter& reporter) {
-    if (may_concern(plan.facts.touches)) examine(moment, plan, reporter);
+    if (may_concern(plan.facts.touches)) report_conflicts(moment, plan, reporter);
   }
-  bool may_concern(const RegisterSet& registers) const {
-    return !in_flight_.empty() && busy_.intersects(registers);
-  }
+  bool may_concern(const RegisterSet& registers) const { return !in_flight_.empty() && busy_.intersects(registers); }
   void wait(const isa::WaitCounts& counts) {
     if (!in_flight_.empty()) retire(counts);
   }
 
-  /// For each LDS access of a vector memory instruction, and then once when any instruction of a queue is
-  /// done.
-  void note_lds_access(const SiteFacts& facts, const emu::Access& access);
+  /// For the lanes of a flat instruction that go to LDS, before it is issued.
+  void note_flat_lds_lanes(emu::LaneMask lanes) { flat_lds_lanes_ |= lanes; }
   void issue(const WaitPlan& plan, emu::LaneMask exec);
 
-  /// Checks an LDS access by any wave of the workgroup against the loads into LDS of this one, `owner`.
-  void check_lds(const Moment& moment, const emu::Access& access, const emu::Wave& owner,
-                 Reporter& reporter) const;
-
  private:
-  struct LdsRange {
-    uint32_t begin = UINT32_MAX;
-    uint32_t end = 0;
-  };
   struct InFlight {
     const WaitPlan* plan;
     emu::LaneMask lanes;
     Queue queue;
-    /// Its place in its queue, and among the operations that hold data.
+    bool holds_data;
+    /// Its number in its queue, and among the operations that hold data.
     uint32_t number;
     uint32_t export_number;
-    bool holds_data;
-    LdsRange fills;
   };
 
+  PendingAccess progress_of(const InFlight& access) const {
+    return {access.plan, access.queue, issued_[static_cast<size_t>(access.queue)] - access.number, exports_ - access.export_number, access.holds_data};
+  }
   void add(const WaitPlan& plan, Queue queue, emu::LaneMask lanes);
-  uint32_t issued_after(const InFlight& operation) const;
-  uint32_t exports_after(const InFlight& operation) const { return exports_ - operation.export_number; }
-  std::string wait_for(const InFlight& operation, const isa::Target& target) const;
-  void examine(const Moment& moment, const WaitPlan& plan, Reporter& reporter);
-  bool report_conflict(const Moment& moment, const WaitPlan& plan, const InFlight& operation,
-                       Reporter& reporter) const;
+  void report_conflicts(const Moment& moment, const WaitPlan& plan, Reporter& reporter);
   void retire(const isa::WaitCounts& counts);
   void update_busy();
 
@@ -92,9 +54,45 @@ class Scoreboard {
   RegisterSet busy_;
   std::array<uint32_t, static_cast<size_t>(Queue::none)> issued_{};
   uint32_t exports_ = 0;
-  /// Of the instruction that is running.
   emu::LaneMask flat_lds_lanes_ = 0;
-  LdsRange filling_;
+};
+
+struct WaitBlock {
+  /// A run of the block's sites, of which only the last changes what is in flight.
+  struct Segment {
+    RegisterSet touched;
+    const WaitPlan* change = nullptr;
+    /// A copy of those of `change`, if it is a wait, which saves a cache miss.
+    std::optional<isa::WaitCounts> counts;
+    uint32_t begin = 0;
+    uint32_t end = 0;
+  };
+
+  std::vector<Segment> segments;
+  /// It has been seen to wait, in time, for all that it issues.
+  bool is_self_contained = false;
+};
+
+/// It needs no values, so it can report from the start of a block too.
+class WaitCheck : public CheckOfInstructions {
+ public:
+  explicit WaitCheck(Common& common) : reporter_(common.reporter) {}
+
+  void before(const Context& at);
+  static void on_request(const Context& at, AccessEvent& event);
+  static void after(const Context& at);
+  static void wave_ends(const emu::Running& now, GroupState& state);
+
+  static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static void plan_block(BlockPlan& block);
+  void pass_block(const BlockEntry& entry);
+
+ private:
+  /// Gives whether any instruction touched a register in flight.
+  bool pass_segments(const BlockEntry& entry);
+
+  Reporter& reporter_;
 };
 
 }  // namespace gcn::check

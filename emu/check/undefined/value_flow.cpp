@@ -64,15 +64,6 @@ Rule rule_for(const SiteFacts& facts) {
   return facts.writes.empty() ? Rule::wholly : Rule::by_trial;
 }
 
-bool may_keep_part_of_result(const SiteFacts& facts, const isa::Target& target) {
-  const isa::Instruction& instruction = facts.instruction;
-  const bool half = is_16_bit(instruction.dst.type) || facts.operation.traits.mix;
-  return (half && target.alu.writes_half_registers) || instruction.encoding == isa::Encoding::dpp ||
-         (instruction.encoding == isa::Encoding::sdwa &&
-          instruction.sdwa.dst_unused == isa::Unused::preserve) ||
-         instruction.op == Op::v_writelane_b32 || facts.operation.writes.m0;
-}
-
 bool is_arithmetic(const isa::Operation& operation) {
   return (is_float(operation.type(isa::Slot::dst)) && !has_in_name(operation, {"_pack"})) ||
          has_in_name(operation, {"_add", "_sub", "_mul", "_mad", "_min", "_max", "_med", "_cmp", "_xor",

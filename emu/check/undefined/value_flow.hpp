@@ -30,6 +30,8 @@ struct FlowPlan {
     control,
   };
 
+  /// It has a result, which depends on registers alone, and it does not steer the wave.
+  bool only_computes() const { return rule == Rule::by_trial || rule == Rule::compare || needs_no_values(); }
   bool needs_no_values() const { return rule == Rule::copy || rule == Rule::arithmetic; }
 
   /// Whether none of its registers is undefined in `lanes`: the usual case, in which there is nothing to do.

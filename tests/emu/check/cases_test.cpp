@@ -5,6 +5,7 @@
 #include "emu/launchfile/launch_set.hpp"
 #include "isa/codec/target_names.hpp"
 #include "tests/emu/check/case_file.hpp"
+#include "tests/emu/check/finding_summary.hpp"
 
 namespace gcn::test {
 namespace {
@@ -47,6 +48,10 @@ emu::LaunchResult run_checked(const SharedProgram& program, const emu::LaunchSpe
   const CaseOutcome checked = run_case(program, launch, {&checker});
   const bool results_agree = checked.buffers == run_case(program, launch, {}).buffers;
   CHECK(results_agree);
+  check::CheckOptions slowly;
+  slowly.uses_fast_path = false;
+  check::Checker watcher(slowly);
+  CHECK(summarise_findings(run_case(program, launch, {&watcher}).result) == summarise_findings(checked.result));
   return checked.result;
 }
 

@@ -71,7 +71,7 @@ TEST_CASE_METHOD(FaultyKernel, "written suppressions hide the known findings, an
   CHECK_THAT(read("known.txt"), Contains("k.s:5 & k.s:5\n") && Contains("k.s:6\n"));
   CHECK(run_with({"--suppress", "known.txt"}).status == 0);
   CHECK_THAT(run_with({"--suppress", "known.txt", "--write-suppressions", "known.txt"}).err,
-             Contains("cannot be an output too"));
+             Contains("would replace"));
 
   write("k.s", read("k.s") + "ds_write_b32 v1, v1\n");
   const ProcessResult changed = run_with({"--suppress", "known.txt"});

@@ -86,7 +86,8 @@ std::string source_of(const std::vector<RandomStep>& steps, bool in_lds) {
     } else {
       text += in_lds ? "ds_add_u32 v2, v6" : "global_atomic_add v2, v6, s[8:9]";
     }
-    text += "\ns_waitcnt 0\n";
+    // A load whose value nothing uses would not count.
+    text += step.deed == Deed::load ? "\ns_waitcnt 0\nv_readfirstlane_b32 s14, v4\n" : "\ns_waitcnt 0\n";
   }
   return text;
 }

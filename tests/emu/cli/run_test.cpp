@@ -159,7 +159,7 @@ TEST_CASE_METHOD(RunFixture, "a code object runs as its source does") {
 
 TEST_CASE_METHOD(RunFixture,
                  "on a terminal a long run shows progress, and Ctrl-C says where the waves were") {
-  write("spin.s", "s_nop 0\nspin: s_branch spin\n");
+  write("spin.s", "s_nop 0\nspin: s_add_u32 s5, s5, 1\ns_cbranch_scc0 spin\ns_branch spin\n");
   write("r.json", "old");
   const ProcessResult result =
       run_process({"/usr/bin/python3", source_path("tests/emu/cli/interrupt.py"), "0 of 2 workgroups (",

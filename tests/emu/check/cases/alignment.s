@@ -32,3 +32,7 @@
 + s_mov_b32 m0, 0x20004
   s_nop 0
   v_mov_b32 v1, lds_direct <<
+=== A lane number as the address of a permute | on=gfx803,gfx900 | misaligned | 63 is rounded down to that of lane 15
+- v_mov_b32 v1, 63
++ v_mov_b32 v1, 63 * 4
+  ds_bpermute_b32 v2, v1, v0 <<

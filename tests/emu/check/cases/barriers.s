@@ -5,13 +5,13 @@
   s_barrier <<
  done:
   s_endpgm <<
-=== Waves wait at different barriers | local=128 | barrier-divergence | different barriers
+=== In assembly, waves may meet at different barriers | local=128
   v_cmp_gt_u32 vcc, 64, v0
   s_cbranch_vccz second
-- s_barrier <<
-- s_endpgm
+  s_barrier
+  s_endpgm
  second:
-  s_barrier <<
+  s_barrier
 === In assembly, a barrier ignores EXEC | local=128
   s_mov_b64 exec, 1
   s_barrier

@@ -117,3 +117,8 @@
 - s_nop 3
 + s_nop 4
   v_mov_b32_dpp v2, v0 row_shr:1 <<
+=== Only the first source of DPP crosses lanes | on=gfx803,gfx900
+  v_mov_b32 v3, 2.0
+  v_mov_b32 v2, 1.0
+  v_mac_f32 v2, v0, v3 quad_perm:[1,0,3,2]
+  v_add_f32 v4, v0, v2 row_mirror

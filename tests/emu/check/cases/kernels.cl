@@ -186,3 +186,23 @@ typedef struct { char tag; float8 numbers; } Large;
 -  if (LOCAL_ID < 64) out[ID] *= 3;
    SYNC; <<
  }
+=== Only the work-item that made a total reads it | local=256 args=buf:u32:256:iota args=u32:4
+ kernel void test(global uint* data, uint bias) {
+   local uint sums[256];
+   const uint item = LOCAL_ID;
+   sums[item] = data[item];
+   for (uint step = 128; step > 0; step /= 2) {
+     SYNC;
+     if (item < step) sums[item] += sums[item + step];
+   }
+   if (item == 0) bias += sums[0];
+   data[item] = bias;
+ }
+=== An unrelated atomic hides no race | local=256 args=buf:u32:512 | lds-race
+ kernel void test(global uint* out) {
+   local uint row[64];
+   if (LOCAL_ID < 64) row[LOCAL_ID] = ID; <<
+   const uint ticket = atomic_inc(&out[256 + ID]);
++  SYNC;
+   out[ID] = row[LOCAL_ID % 64] + ticket; <<
+ }

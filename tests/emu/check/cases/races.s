@@ -154,3 +154,90 @@
   v_cmp_eq_u32 vcc, 0, v5
   s_cbranch_vccnz consumer
   buffer_load_dword v4, v1, s[8:11], 0 offen
+=== Workgroups in GDS | args=buf:u32:1024 global=128 | lds-race | GDS address 0
+  prepare
+  s_mov_b32 m0, 256
+  v_mov_b32 v3, s2
+- ds_write_b32 v1, v3 gds <<
++ ds_max_u32 v1, v3 gds
+=== A load that a select discards in the other waves | args=buf:u32:1024 local=192 lds=4 | lds-race | lane 1,
+  prepare
+  v_cmp_eq_u32 vcc, 64, v0
+  s_and_saveexec_b64 s[12:13], vcc
+  ds_write_b32 v2, v0 <<
+  s_mov_b64 exec, s[12:13]
+  ds_read_b32 v3, v2 <<
+- v_cmp_eq_u32 vcc, 129, v0
+  s_waitcnt lgkmcnt(0)
+  v_or_b32 v3, 1, v3
+  v_cndmask_b32 v4, 0, v3, vcc
+  buffer_store_dword v4, v1, s[8:11], 0 offen
+=== A load whose value is overwritten on every path | args=buf:u32:1024 local=128 lds=512 | lds-race
+  prepare
+  ds_write_b32 v1, v0 <<
+  v_xor_b32 v3, 0x100, v1
+  ds_read_b32 v4, v3 <<
+  s_waitcnt lgkmcnt(0)
+- s_cmp_eq_u32 s2, 0
+- s_cbranch_scc1 keep
+  v_mov_b32 v4, 0
+ keep:
+  buffer_store_dword v4, v1, s[8:11], 0 offen
+=== A flag that a plain store sets and a load with glc reads | args=buf:u32:1024 global=128 | global-race
+  prepare
+  s_cmp_eq_u32 s2, 0
+  s_cbranch_scc1 consumer
+  v_mov_b32 v6, 1
+- buffer_store_dword v6, off, s[8:11], 0 offset:2048
+  buffer_store_dword v0, v1, s[8:11], 0 offen <<
+  s_waitcnt 0
++ buffer_store_dword v6, off, s[8:11], 0 offset:2048
+  s_endpgm
+ consumer:
+  buffer_load_dword v5, off, s[8:11], 0 offset:2048 glc
+  s_waitcnt vmcnt(0)
+  v_cmp_eq_u32 vcc, 0, v5
+  s_cbranch_vccnz consumer
+  buffer_load_dword v4, v1, s[8:11], 0 offen <<
+=== A lock that a plain store opens | args=buf:u32:1024 global=192
+  prepare
+  s_mov_b64 exec, 1
+ try:
+  v_mov_b32 v5, 1
+  buffer_atomic_swap v5, off, s[8:11], 0 offset:2048 glc
+  s_waitcnt vmcnt(0)
+  v_cmp_ne_u32 vcc, 0, v5
+  s_cbranch_vccnz try
+  v_mov_b32 v3, s2
+  buffer_store_dword v3, off, s[8:11], 0
+  s_waitcnt vmcnt(0)
+  buffer_store_dword v2, off, s[8:11], 0 offset:2048
+=== Polling a flag in LDS | args=buf:u32:1024 local=128 lds=8 | lds-race
+  prepare
+  ds_write_b32 v2, v2
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  v_cmp_gt_u32 vcc, 64, v0
+  s_cbranch_vccnz poll
+  v_mov_b32 v6, 1
+- ds_write_b32 v2, v6
+  ds_write_b32 v2, v6 offset:4 <<
++ ds_write_b32 v2, v6
+  s_endpgm
+ poll:
+  ds_read_b32 v5, v2
+  s_waitcnt lgkmcnt(0)
+  v_cmp_eq_u32 vcc, 0, v5
+  s_cbranch_vccnz poll
+  ds_read_b32 v4, v2 offset:4 <<
+=== Atomics on addresses of a wave's own order nothing | args=buf:u32:1024 local=128 lds=512 | lds-race
+  prepare
+  ds_write_b32 v1, v0 <<
+  v_mov_b32 v5, 1
+  buffer_atomic_add v5, v1, s[8:11], 0 offen glc
+  s_waitcnt 0
+  buffer_atomic_add v5, v1, s[8:11], 0 offen glc
+  s_waitcnt 0
++ s_barrier
+  v_and_b32 v3, 255, v1
+  ds_read_b32 v4, v3 <<

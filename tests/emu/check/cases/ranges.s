@@ -54,7 +54,7 @@
   descriptor -1
 + v_min_u32 v0, 62, v0
   buffer_store_byte v0, v0, s[8:11], 0 offen <<
-=== Past the range of a descriptor | args=buf:u8:64 | global-out-of-range | its descriptor
+=== Past the range of a descriptor | args=buf:u8:64 | descriptor-clipped:note | its descriptor
 - descriptor 63
 + descriptor 64
   buffer_store_byte v0, v0, s[8:11], 0 offen <<
@@ -133,3 +133,32 @@
 - s_cmp_le_u32 s12, 1020
 + s_cmp_lt_u32 s12, 1020
   s_cbranch_scc1 1b
+=== Lanes that run on from one variable into the next | | lds-out-of-range | past the end of 'tile' (256 bytes): lane 63
+  .lds tile, 256
+  .lds sums, 256
+  s_mov_b32 m0, -1
+  v_lshlrev_b32 v1, 2, v0
+- ds_write_b32 v1, v0 offset:tile + 4 <<
++ ds_write_b32 v1, v0 offset:tile
+=== Or out at its start | | lds-out-of-range | at the start of 'sums' (256 bytes): lane 1
+  .lds tile, 256
+  .lds sums, 256
+  s_mov_b32 m0, -1
+  v_lshlrev_b32 v1, 2, v0
+- ds_write_b32 v1, v0 offset:sums - 8 <<
++ ds_write_b32 v1, v0 offset:sums
+=== Lanes may choose between variables
+  .lds tile, 256
+  .lds sums, 256
+  s_mov_b32 m0, -1
+  v_and_b32 v1, 31, v0
+  v_and_b32 v2, 32, v0
+  v_lshlrev_b32 v2, 1, v2
+  v_or_b32 v1, v1, v2
+  v_lshlrev_b32 v1, 2, v1
+  ds_write_b32 v1, v0
+=== A counter's address in M0 | lds=64 on=gfx900 | m0-unset:note | from its offset alone
+- s_mov_b32 m0, 16
++ s_mov_b32 m0, 0
+  s_nop 0
+  ds_append v1 <<

@@ -125,3 +125,48 @@
   s_add_u32 s12, s12, 1
   s_cmp_lt_u32 s12, 300
   s_cbranch_scc1 1b
+=== A store with seven more behind it has read its data | args=buf:u32:256 on=gfx600 | missing-waitcnt | expcnt(6)
+  prepare
+  v_mov_b32 v2, 1
+  buffer_store_dword v2, v1, s[8:11], 0 offen <<
+  .rept 6
+  buffer_store_dword v0, v1, s[8:11], 0 offen
+  .endr
++ buffer_store_dword v0, v1, s[8:11], 0 offen
+  v_mov_b32 v2, 0 <<
+=== A store in flight at a barrier | args=buf:u32:256 local=128 | missing-waitcnt | put `s_waitcnt vmcnt(0)` before the barrier
+  prepare
+  v_xor_b32 v2, 256, v1
+  buffer_store_dword v0, v1, s[8:11], 0 offen <<
++ s_waitcnt vmcnt(0)
+  s_barrier
+  buffer_load_dword v3, v2, s[8:11], 0 offen <<
+=== The same in LDS, where a wait after the barrier is no help | args=buf:u32:256 local=128 lds=1024 | missing-waitcnt | lgkmcnt(1)
+  prepare
+  v_xor_b32 v2, 256, v1
+  ds_write_b32 v1, v0 <<
+  ds_write_b32 v1, v0 offset:512
++ s_waitcnt lgkmcnt(1)
+  s_barrier
+  s_waitcnt lgkmcnt(0)
+  ds_read_b32 v3, v2 <<
+=== A store that no other wave depends on may stay in flight | args=buf:u32:256 local=128
+  prepare
+  buffer_store_dword v0, v1, s[8:11], 0 offen
+  s_barrier
+  buffer_load_dword v3, v1, s[8:11], 0 offen
+=== A load into LDS that its wave waits for after the barrier | args=buf:u32:256 lds=256 local=128 | missing-waitcnt | before the barrier
+  prepare
+  v_cmp_gt_u32 vcc, 64, v0
+  s_cbranch_vccz wait
+  s_mov_b32 m0, 0
+  s_nop 0
+  buffer_load_dword v1, s[8:11], 0 offen lds <<
++ s_waitcnt vmcnt(0)
+ wait:
+  s_barrier
+  s_waitcnt vmcnt(0)
+  s_cbranch_vccnz done
+  v_and_b32 v1, 255, v1
+  ds_read_b32 v2, v1 <<
+ done:

@@ -26,3 +26,12 @@ kernel void hoist(global int* a, local int* copy) {
   barrier(CLK_LOCAL_MEM_FENCE);
   a[get_global_id(0)] = copy[63 - me] + twice[me];
 }
+
+kernel void apart(global int* out) {
+  if (get_local_id(0) < 64) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+  } else {
+    out[0] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}

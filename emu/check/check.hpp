@@ -1,0 +1,113 @@
+// What a check is: a class that LaunchChecker lists, and whose hooks it calls.
+#pragma once
+
+#include "emu/check/buffers.hpp"
+#include "emu/check/footprint.hpp"
+#include "emu/check/paths/kernel_paths.hpp"
+#include "emu/check/reporter.hpp"
+#include "emu/check/site_facts.hpp"
+#include "emu/check/source/source_facts.hpp"
+#include "emu/exec/predecoder.hpp"
+
+namespace gcn::check {
+
+struct BlockPlan;
+struct GroupState;
+class LoadBatch;
+struct PlannedAccess;
+struct SitePlan;
+struct WaveState;
+
+/// What the checks of one launch share.
+struct Common {
+  Common(const emu::Launch& checked, const CheckOptions& chosen)
+      : launch(checked),
+        options(chosen),
+        settings(emu::step_settings_of(checked.dispatch())),
+        scans(LaneScans::for_host(settings.simd)),
+        reporter(checked, chosen),
+        source(checked.program()),
+        paths(paths_of(checked, source)),
+        buffers(checked),
+        footprints(scans) {}
+
+  const emu::Launch& launch;
+  const CheckOptions& options;
+  emu::StepSettings settings;
+  const LaneScans& scans;
+  Reporter reporter;
+  SourceFacts source;
+  std::shared_ptr<KernelPaths> paths;
+  Buffers buffers;
+  Footprints footprints;
+};
+
+/// A wave at an instruction, with what the checks keep for both.
+struct Context : Moment {
+  SitePlan& plan;
+  WaveState& state;
+  GroupState& group;
+};
+
+/// A wave at the start of a block.
+struct BlockEntry {
+  const emu::Running& now;
+  BlockPlan& block;
+  WaveState& state;
+  GroupState& group;
+};
+
+/// One access of a watched instruction, with what checks have found that later ones need.
+struct AccessEvent {
+  const emu::Access& access;
+  /// Null if no lane touches memory, or the access faults.
+  const Footprint* footprint = nullptr;
+  /// False if all the instruction's registers are known to be defined.
+  bool may_be_undefined = false;
+  bool m0_is_set = true;
+  /// The lanes that touch memory, but not the memory that they should.
+  emu::LaneMask strays = 0;
+};
+
+/// A check hides those of these functions that it needs. They are not virtual, since they run for every block.
+struct Check {
+  /// Once for each instruction, before it first runs.
+  static void plan_site(SitePlan& /*plan*/) {}
+
+  static void group_begins(const emu::Workgroup& /*group*/, GroupState& /*state*/) {}
+  static void reaches_barrier(const Context& /*at*/) {}
+  static void barrier_releases(const emu::Workgroup& /*group*/, GroupState& /*state*/) {}
+  static void wave_ends(const emu::Running& /*now*/, GroupState& /*state*/) {}
+  static void group_ends(GroupState& /*state*/) {}
+
+  // A watched instruction. Memory and registers have their old values until `after`, which comes only for
+  // memory instructions and those that raise a counter.
+
+  static void before(const Context& /*at*/) {}
+  /// For every access; `on_access` then follows for one that has a footprint.
+  static void on_request(const Context& /*at*/, AccessEvent& /*event*/) {}
+  static void on_access(const Context& /*at*/, const AccessEvent& /*event*/) {}
+  static void after(const Context& /*at*/) {}
+
+  // The fast path. A block runs unwatched only if every check vouches for each of its instructions, for the
+  // wave's state at its start, and for each of its accesses or their batch. To vouch is to promise that the
+  // `pass` hooks leave the same state and findings as watching would. It must change nothing.
+
+  static bool vouches_for_site(const SitePlan& /*plan*/) { return false; }
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return false; }
+  static bool vouches_for_access(const PlannedAccess& /*access*/) { return false; }
+  static bool vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) { return false; }
+
+  static void plan_block(BlockPlan& /*block*/) {}
+  static void pass_access(const PlannedAccess& /*access*/) {}
+  static void pass_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) {}
+  static void pass_block(const BlockEntry& /*entry*/) {}
+};
+
+/// For a check to which it makes no difference where an access goes.
+struct CheckOfInstructions : Check {
+  static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
+  static bool vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) { return true; }
+};
+
+}  // namespace gcn::check

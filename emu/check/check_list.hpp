@@ -1,0 +1,43 @@
+#pragma once
+
+#include <tuple>
+
+#include "emu/check/bounds/memory_range.hpp"
+#include "emu/check/bounds/register_range.hpp"
+#include "emu/check/state.hpp"
+
+namespace gcn::check {
+
+/// The only way to the checks, so that none can be called for watched code and forgotten by the fast path.
+template <class... Checks>
+class CheckList {
+ public:
+  explicit CheckList(Common& common) : checks_(once_for<Checks>(common)...) {}
+
+  template <class Call>
+  [[gnu::always_inline]] void each(Call call) {
+    (call(std::get<Checks>(checks_)), ...);
+  }
+  template <class Ask>
+  [[gnu::always_inline]] bool all(Ask ask) {
+    return (ask(std::get<Checks>(checks_)) && ...);
+  }
+  template <class One>
+  One& get() {
+    return std::get<One>(checks_);
+  }
+
+ private:
+  template <class>
+  static Common& once_for(Common& common) {
+    return common;
+  }
+
+  std::tuple<Checks...> checks_;
+};
+
+/// In the order in which they are called: see AccessEvent.
+using AllChecks = CheckList<RegisterRangeCheck, HazardCheck, WaitCheck, UndefinedCheck, MemoryRangeCheck, AlignmentCheck,
+                            PendingStoreCheck, RaceCheck, BarrierCheck>;
+
+}  // namespace gcn::check

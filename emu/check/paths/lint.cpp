@@ -1,0 +1,113 @@
+#include "emu/check/paths/lint.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "emu/check/paths/kernel_code.hpp"
+#include "emu/check/sync/hazards.hpp"
+#include "emu/exec/predecoder.hpp"
+#include "emu/runtime/launch.hpp"
+
+namespace gcn::check {
+namespace {
+
+class Linter {
+ public:
+  Linter(const emu::Module& module, const isa::Kernel& kernel) : module_(module), kernel_(kernel), code_(module, kernel.entry) {}
+
+  std::vector<emu::Finding> run() {
+    for (const auto& [pc, node] : code_.graph().nodes()) check_waits_after(node);
+    check_hazards();
+    std::vector<emu::Finding> findings;
+    for (auto& [key, finding] : findings_) findings.push_back(std::move(finding));
+    return findings;
+  }
+
+ private:
+  void report(emu::FindingKind kind, Severity severity, uint64_t pc, uint64_t other, std::string_view role, std::string message) {
+    const auto locate = [this](uint64_t address, std::string_view its_role) {
+      emu::SourcePlace place = emu::locate_instruction(module_, module_.to_guest(address));
+      place.role = its_role;
+      return place;
+    };
+    findings_.try_emplace({pc, other, kind}, emu::Finding{.kind = kind, .severity = severity, .message = std::move(message), .places = {locate(pc, {}), locate(other, role)},
+                                                          .program = module_.program().name(), .kernel = kernel_.name});
+  }
+
+  /// Which lanes and addresses are used is not known here. A flat access is taken to go to global memory.
+  void check_waits_after(const emu::FlowNode& issuer) {
+    const WaitPlan& plan = code_.at(issuer).waits;
+    const isa::Action action = plan.facts.operation.memory.action;
+    // Compilers that do not wait before a barrier leave stores in flight on purpose.
+    const bool must_land = (action == isa::Action::store || action == isa::Action::atomic || issuer.instruction.lds) && compilers_wait_before_barrier(code_.target());
+    if (plan.queue == Queue::none || (plan.busy.empty() && !must_land)) return;
+
+    // By instruction: the path on which the access has got least far, since its wait does for all.
+    std::map<const emu::FlowNode*, PendingAccess> faults;
+    code_.follow_while_pending(issuer, plan.queue, [&](const emu::FlowNode& node, const PendingAccess& progress) {
+      const bool conflicts = progress.conflict_with(code_.at(node).waits) != PendingAccess::Conflict::none;
+      const bool crosses_barrier = must_land && node.instruction.op == isa::Op::s_barrier;
+      if (!conflicts && !crosses_barrier) return true;
+      PendingAccess& slowest = faults.try_emplace(&node, progress).first->second;
+      if (progress.is_behind(slowest)) slowest = progress;
+      return !conflicts && !plan.busy.empty();
+    });
+    for (const auto& [node, progress] : faults) {
+      const WaitPlan& later = code_.at(*node).waits;
+      const bool is_barrier = node->instruction.op == isa::Op::s_barrier;
+      const std::string message =
+          is_barrier ? fmt::format("{} may still be in flight at this barrier; if another wave uses what it writes, put `{}` before it",
+                                   plan.facts.operation.form(code_.target()).mnemonic, progress.sufficient_wait(code_.target()))
+                     : progress.describe(progress.conflict_with(later), later, code_.target());
+      report(emu::FindingKind::missing_waitcnt, is_barrier ? Severity::note : Severity::error, node->pc, issuer.pc, kRoleOfPendingAccess, message);
+    }
+  }
+
+  void check_hazards() {
+    emu::Dispatch dispatch = module_.device().blank_dispatch();
+    dispatch.sgprs = kernel_.descriptor.sgpr_count();
+    HazardAutomaton automaton(emu::step_settings_of(dispatch));
+    std::map<const emu::FlowNode*, HazardPlan> plans;
+    for (const auto& [pc, node] : code_.graph().nodes()) plans.emplace(&node, automaton.plan(code_.at(node).facts));
+
+    // By the addresses of the second instruction and the first.
+    std::map<std::pair<uint64_t, uint64_t>, Hazard> hazards;
+    std::set<std::pair<const emu::FlowNode*, const HazardAutomaton::State*>> seen;
+    std::vector paths{std::pair{code_.graph().find(kernel_.entry), automaton.start()}};
+    while (!paths.empty()) {
+      const auto [node, state] = paths.back();
+      paths.pop_back();
+      if (node == nullptr || !seen.emplace(node, state).second) continue;
+      const HazardPlan* const plan = &plans.at(node);
+      HazardAutomaton::Cache cache;
+      const HazardAutomaton::Transition& transition = automaton.follow(state, {&plan, 1}, cache);
+      for (const Hazard& hazard : transition.hazards) {
+        Hazard& worst = hazards.try_emplace({node->pc, hazard.first->site.pc}, hazard).first->second;
+        if (hazard.missing() > worst.missing()) worst = hazard;
+      }
+      paths.emplace_back(node->target, transition.to);
+      paths.emplace_back(node->next, emu::is_call(node->instruction.op) ? automaton.start() : transition.to);
+    }
+    for (const auto& [pair, hazard] : hazards) {
+      report(emu::FindingKind::hazard, Severity::error, pair.first, pair.second, kRoleOfFirstInHazard, describe(hazard, code_.target()));
+    }
+  }
+
+  const emu::Module& module_;
+  const isa::Kernel& kernel_;
+  KernelCode code_;
+  std::map<std::tuple<uint64_t, uint64_t, emu::FindingKind>, emu::Finding> findings_;
+};
+
+}  // namespace
+
+std::vector<emu::Finding> lint(const emu::Module& module, const isa::Kernel& kernel, const CheckOptions& options) {
+  std::vector<emu::Finding> findings = Linter(module, kernel).run();
+  std::erase_if(findings, [&](const emu::Finding& finding) { return !options.is_on(finding.kind) || options.suppresses(finding); });
+  return findings;
+}
+
+}  // namespace gcn::check

@@ -1,0 +1,37 @@
+#include "emu/check/sync/hazard_check.hpp"
+
+#include "emu/check/state.hpp"
+
+namespace gcn::check {
+
+void HazardCheck::plan_site(SitePlan& plan) const { plan.hazards = automaton_.plan(plan.facts); }
+
+void HazardCheck::group_begins(const emu::Workgroup& /*group*/, GroupState& state) const {
+  for (WaveState& wave : state.waves) wave.hazards = automaton_.start();
+}
+
+void HazardCheck::before(const Context& at) {
+  const HazardPlan* const plan = &at.plan.hazards;
+  const HazardAutomaton::Transition& transition = automaton_.follow(at.state.hazards, {&plan, 1}, at.plan.hazard_cache);
+  at.state.hazards = transition.to;
+  for (const Hazard& hazard : transition.hazards) {
+    const emu::LaneMask lanes = at.wave().exec();
+    common_.reporter.report({emu::FindingKind::hazard, at.place(lanes), at.place_of(*hazard.first, lanes), kRoleOfFirstInHazard},
+                            [&] { return describe(hazard, common_.settings.target); });
+  }
+}
+
+void HazardCheck::plan_block(BlockPlan& block) {
+  for (const SitePlan* site : block.sites) block.hazards.plans.push_back(&site->hazards);
+}
+
+bool HazardCheck::vouches_for_block(const BlockEntry& entry) {
+  HazardBlock& block = entry.block.hazards;
+  const HazardAutomaton::Transition& transition = automaton_.follow(entry.state.hazards, block.plans, block.cache);
+  after_block_ = transition.to;
+  return transition.hazards.empty();
+}
+
+void HazardCheck::pass_block(const BlockEntry& entry) const { entry.state.hazards = after_block_; }
+
+}  // namespace gcn::check

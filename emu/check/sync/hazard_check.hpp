@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "emu/check/check.hpp"
+#include "emu/check/sync/hazards.hpp"
+
+namespace gcn::check {
+
+struct HazardBlock {
+  HazardAutomaton::Cache cache;
+  std::vector<const HazardPlan*> plans;
+};
+
+class HazardCheck : public CheckOfInstructions {
+ public:
+  explicit HazardCheck(Common& common) : common_(common), automaton_(common.settings) {}
+
+  void plan_site(SitePlan& plan) const;
+  void group_begins(const emu::Workgroup& group, GroupState& state) const;
+  void before(const Context& at);
+
+  static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
+  static void plan_block(BlockPlan& block);
+  bool vouches_for_block(const BlockEntry& entry);
+  void pass_block(const BlockEntry& entry) const;
+
+ private:
+  Common& common_;
+  HazardAutomaton automaton_;
+  /// Where the block that was last vouched for leads.
+  const HazardAutomaton::State* after_block_ = nullptr;
+};
+
+}  // namespace gcn::check

@@ -1,0 +1,163 @@
+#include "emu/check/undefined/undefined_check.hpp"
+
+#include <algorithm>
+
+#include "emu/check/fast/load_batch.hpp"
+#include "emu/check/fast/planned_access.hpp"
+#include "emu/check/state.hpp"
+#include "emu/check/undefined/undefined_use.hpp"
+
+namespace gcn::check {
+namespace {
+
+/// A flat access that goes to a buffer does not use FLAT_SCRATCH.
+bool is_unused_source(const SiteFacts& facts, Register id) {
+  return facts.instruction.encoding == isa::Encoding::flat && id / 2 == isa::kFlatScratch / 2;
+}
+
+bool can_follow_without_values(const BlockPlan& block, const ShadowRegisters& registers, emu::LaneMask exec) {
+  RegisterSet suspects = registers.undefined_among(block.values.inputs, exec);
+  for (const SitePlan* site : block.sites) {
+    const SiteFacts& facts = site->facts;
+    const bool is_suspect = facts.touches.intersects(suspects) && std::ranges::any_of(site->flow.sources, [&](Register id) {
+      return suspects.has(id) && !is_unused_source(facts, id);
+    });
+    if (is_suspect && !site->flow.needs_no_values()) return false;
+    is_suspect ? suspects |= facts.writes : suspects -= facts.writes;
+  }
+  return true;
+}
+
+/// Calls visit(line, lanes). One private dword of all lanes is one line of the wave's scratch.
+template <class Visit>
+void for_each_private_line(const PlannedAccess& access, Visit visit) {
+  const LaneAddresses& addresses = access.addresses;
+  const auto visit_lanes = [&](uint64_t address, emu::LaneMask lanes) {
+    for (uint64_t line = address / 4; line < (address + addresses.width) / 4; ++line) visit(access.at.state.scratch.line(line), lanes);
+  };
+  if (access.arrangement.span.lowest == access.arrangement.span.highest) {
+    visit_lanes(addresses.first, addresses.lanes);
+  } else if (!access.at.state.scratch.is_defined(access.begin() * emu::kWaveSize, access.end() * emu::kWaveSize)) {
+    emu::for_each_lane(addresses.lanes, [&](unsigned lane) { visit_lanes(addresses.of_lane(lane), emu::lane_bit(lane)); });
+  }
+}
+
+}  // namespace
+
+void UndefinedCheck::plan_site(SitePlan& plan) const {
+  const isa::Action action = plan.facts.operation.memory.action;
+  if (action != isa::Action::load && action != isa::Action::store) return;
+  if (common_.source.promise_at(plan.facts.line, action == isa::Action::store) != nullptr) plan.stored = Stored::numbers;
+  if (common_.source.copies_structure(plan.facts.line)) plan.stored = Stored::structure;
+}
+
+void UndefinedCheck::group_begins(const emu::Workgroup& group, GroupState& state) const {
+  state.lds.reset();
+  for (const emu::Wave& wave : group.waves) {
+    state.waves[wave.index].scratch.reset();
+    state.waves[wave.index].registers.reset(common_.launch.dispatch(), wave);
+  }
+}
+
+void UndefinedCheck::before(const Context& at) {
+  const FlowPlan& flow = at.plan.flow;
+  if (flow.rule != FlowPlan::Rule::memory && !flow.is_clean(at.state.registers, at.facts.lanes_used(at.wave()))) {
+    values_.follow(at, flow, at.state.registers);
+  }
+}
+
+void UndefinedCheck::on_request(const Context& at, AccessEvent& event) {
+  const emu::Access& access = event.access;
+  // These use registers that their instruction does not list.
+  const isa::Encoding encoding = at.facts.instruction.encoding;
+  event.may_be_undefined = encoding == isa::Encoding::mimg || encoding == isa::Encoding::flat || !at.plan.flow.is_clean(at.state.registers, access.lanes);
+  if (!event.may_be_undefined) return;
+  memory_.check_address(at, access, at.state.registers);
+  event.m0_is_set = access.m0 == emu::M0Use::none || check_m0(common_.reporter, at, at.state.registers, kM0LdsField, access.m0 == emu::M0Use::limit);
+}
+
+void UndefinedCheck::on_access(const Context& at, const AccessEvent& event) {
+  const emu::Access& access = event.access;
+  // What is read out of range has its finding already.
+  if (event.strays != 0 && !access.writes()) return;
+  ShadowMemory* memory = access.space == emu::Space::scratch ? &at.state.scratch : access.space == emu::Space::lds ? &at.group.lds : nullptr;
+  memory_.follow({at, access, *event.footprint, at.state.registers, memory, event.may_be_undefined, at.plan.stored});
+  if (at.facts.is_memory()) return;
+  if (const MemoryFlow::InTransit loaded = memory_.take_in_transit(); loaded.lanes != 0) {
+    values_.spoil(at, at.state.latest->flow, at.state.registers, loaded.lanes, loaded.origin);
+  }
+}
+
+void UndefinedCheck::after(const Context& at) {
+  if (at.plan.flow.rule == FlowPlan::Rule::memory) memory_.deliver(at, at.state.registers);
+}
+
+void UndefinedCheck::plan_block(BlockPlan& block) {
+  RegisterSet written;
+  for (const SitePlan* site : block.sites) {
+    for (const Register id : site->flow.sources) {
+      if (!written.has(id) && !is_unused_source(site->facts, id)) block.values.inputs.add(id);
+    }
+    for (const Register id : site->flow.results) block.values.results.add(id);
+    written |= site->facts.writes;
+  }
+}
+
+bool UndefinedCheck::vouches_for_block(const BlockEntry& entry) {
+  const emu::LaneMask exec = entry.now.wave.exec();
+  reads_only_defined_ = entry.state.registers.are_defined(entry.block.values.inputs, exec);
+  return reads_only_defined_ || can_follow_without_values(entry.block, entry.state.registers, exec);
+}
+
+bool UndefinedCheck::vouches_for_access(const PlannedAccess& access) {
+  const bool is_store = access.kind() == emu::AccessKind::store;
+  if (access.space() == emu::Space::global) {
+    return is_store || common_.buffers.of(*access.region).is_defined() || !memory_.may_be_undefined(access.footprint(), nullptr);
+  }
+  if (access.space() == emu::Space::lds) {
+    ShadowMemory& lds = access.at.group.lds;
+    lds.reach(access.end());
+    return is_store || lds.is_defined(access.begin(), access.end()) || !lds.may_be_undefined(access.footprint());
+  }
+  access.at.state.scratch.reach(access.end() * emu::kWaveSize);
+  emu::LaneMask undefined = 0;
+  if (!is_store) for_each_private_line(access, [&](const ShadowRow& line, emu::LaneMask lanes) { undefined |= line.undefined() & lanes; });
+  return undefined == 0;
+}
+
+bool UndefinedCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) {
+  return std::ranges::all_of(batch.bases(), [&](const LoadBatch::Base& base) {
+    entry.group.lds.reach(base.end());
+    return entry.group.lds.is_defined(base.begin(), base.end());
+  });
+}
+
+void UndefinedCheck::pass_access(const PlannedAccess& access) {
+  if (access.kind() != emu::AccessKind::store) return;
+  if (access.space() == emu::Space::scratch) {
+    for_each_private_line(access, [](ShadowRow& line, emu::LaneMask lanes) { line.define(lanes); });
+  } else if (access.space() == emu::Space::lds) {
+    memory_.define(access.footprint(), &access.at.group.lds);
+  } else if (!common_.buffers.of(*access.region).is_defined()) {
+    memory_.define(access.footprint(), nullptr);
+  }
+}
+
+void UndefinedCheck::pass_block(const BlockEntry& entry) {
+  if (!reads_only_defined_) return follow_without_values(entry);
+  entry.state.registers.define(entry.block.values.results, entry.now.wave.exec());
+}
+
+void UndefinedCheck::follow_without_values(const BlockEntry& entry) {
+  const emu::LaneMask exec = entry.now.wave.exec();
+  ShadowRegisters& registers = entry.state.registers;
+  for (SitePlan* site : entry.block.sites) {
+    if (!site->flow.needs_no_values()) {
+      for (const Register id : site->flow.results) registers.define(id, exec);
+    } else if (!site->flow.is_clean(registers, exec)) {
+      values_.follow(context_of(entry.now, *site, entry.state, entry.group), site->flow, registers);
+    }
+  }
+}
+
+}  // namespace gcn::check

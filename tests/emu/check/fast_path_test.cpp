@@ -1,0 +1,144 @@
+// Random programs that are full of faults, checked with the fast path and without it.
+#include <fmt/core.h>
+
+#include <catch2/catch.hpp>
+#include <map>
+#include <random>
+
+#include "emu/check/checker.hpp"
+#include "tests/emu/check/finding_summary.hpp"
+#include "tests/support/kernel_run.hpp"
+
+namespace gcn::test {
+namespace {
+
+/// v1 is the lane, v2 and v3 are addresses, v4 to v11 data, s10 the wave's number in the grid, and s12 the round.
+class RandomProgram {
+ public:
+  explicit RandomProgram(unsigned seed) : random_(seed) {
+    text_ =
+        ".lds first, 1024\n.lds second, 1024\n"
+        "s_load_dwordx2 s[8:9], s[0:1], 0\nv_readfirstlane_b32 s10, v0\ns_lshr_b32 s10, s10, 6\ns_mul_i32 s11, s2, 3\n"
+        "s_add_u32 s10, s10, s11\nv_and_b32 v1, 63, v0\ns_mov_b32 s12, 0\n";
+    for (unsigned data = 4; data < 12; ++data) {
+      if (!one_in(12)) text_ += fmt::format("v_mov_b32 v{}, {}\n", data, pick({"1", "1", "2", "v0"}));
+    }
+    if (!one_in(4)) fill_lds();
+    set_address(2);
+    set_address(3);
+    text_ += "s_waitcnt 0\nround:\n";
+    for (unsigned count = 4 + below(12); count > 0; --count) add_step();
+    text_ += "s_add_u32 s12, s12, 1\ns_cmp_lt_u32 s12, 3\ns_cbranch_scc1 round\n";
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  // Each draw is a statement of its own, since compilers evaluate arguments in different orders.
+  unsigned below(unsigned limit) { return static_cast<unsigned>(random_() % limit); }
+  bool one_in(unsigned count) { return below(count) == 0; }
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[below(static_cast<unsigned>(choices.size()))];
+  }
+
+  void fill_lds() {
+    text_ += "v_lshlrev_b32 v2, 2, v1\n";
+    for (unsigned offset = 0; offset < 2048; offset += 256) text_ += fmt::format("ds_write_b32 v2, v1 offset:{}\n", offset);
+    text_ += "s_waitcnt 0\ns_barrier\n";
+  }
+
+  void set_address(unsigned vgpr) {
+    text_ += fmt::format("v_mul_u32_u24 v{}, {}, v1\n", vgpr, pick({0, 1, 4, 4, 4, 8, 16, 148, 260}));
+    text_ += fmt::format("s_mul_i32 s11, s10, {}\n", pick({0, 4, 256, 256, 512}));
+    text_ += fmt::format("s_mul_i32 s13, s12, {}\ns_add_u32 s11, s11, s13\n", pick({0, 0, 4, 256}));
+    text_ += fmt::format("v_add_u32 v{0}, s11, v{0}\nv_and_b32 v{0}, {1}, v{0}\n", vgpr, pick({255, 1023, 1023, 2047, 8191}));
+  }
+
+  void add_access() {
+    static const std::vector<std::string_view> kForms = {
+        "ds_read_b32 v{0}, v{2} offset:{3}",
+        "ds_read_b32 v{0}, v{2} offset:{3}\nds_read_b32 v{1}, v{2} offset:256",
+        "ds_read_u8 v{0}, v{2} offset:{3}",
+        "ds_read_b64 v[{0}:{1}], v{2} offset:{3}",
+        "ds_read2_b32 v[{0}:{1}], v{2} offset1:3",
+        "ds_write_b32 v{2}, v{0} offset:{3}",
+        "ds_write_b16 v{2}, v{0} offset:{3}",
+        "ds_write_b64 v{2}, v[{0}:{1}] offset:{3}",
+        "ds_write2_b32 v{2}, v{0}, v{1} offset1:1",
+        "ds_add_u32 v{2}, v{0} offset:{3}",
+        "ds_add_rtn_u32 v{1}, v{2}, v{0} offset:{3}",
+        "global_load_dword v{0}, v{2}, s[8:9] offset:{3}",
+        "global_load_ushort v{0}, v{2}, s[8:9] offset:{3}",
+        "global_load_dwordx2 v[{0}:{1}], v{2}, s[8:9] offset:{3}",
+        "global_store_dword v{2}, v{0}, s[8:9] offset:{3}",
+        "global_store_byte v{2}, v{0}, s[8:9] offset:{3}",
+        "global_store_dwordx2 v{2}, v[{0}:{1}], s[8:9] offset:{3}",
+        "global_atomic_add v{2}, v{0}, s[8:9] offset:{3}",
+        "s_load_dword s14, s[8:9], {3}",
+    };
+    const std::string_view form = kForms[below(static_cast<unsigned>(kForms.size()))];
+    const unsigned data = 4 + below(7);
+    const unsigned address = 2 + below(2);
+    text_ += fmt::format(fmt::runtime(form), data, data + 1, address, pick({0, 0, 4, 8, 256, 1024})) + "\n";
+    if (!one_in(5)) text_ += pick({"s_waitcnt 0\n", "s_waitcnt 0\n", "s_waitcnt vmcnt(1)\n", "s_waitcnt lgkmcnt(1)\n"});
+  }
+
+  void add_arithmetic() {
+    const std::string_view form = pick({"v_add_f32 v{0}, v{1}, v{0}", "v_mov_b32 v{0}, v{1}", "v_and_b32 v{0}, 1, v{1}", "v_mov_b32 v{0}, s12",
+                                        "v_cmp_gt_u32 vcc, 9, v1\nv_cndmask_b32 v{0}, 1, v{1}, vcc", "v_mov_b32 v{0}, v{1} row_shr:1",
+                                        "v_cmp_gt_u32 vcc, 9, v1\nv_div_fmas_f32 v{0}, v1, v1, v1"});
+    const unsigned result = 4 + below(8);
+    text_ += fmt::format(fmt::runtime(form), result, 4 + below(8)) + "\n";
+  }
+
+  void add_step() {
+    switch (below(10)) {
+      case 0: text_ += one_in(4) ? "s_barrier\n" : "s_waitcnt 0\ns_barrier\n"; break;
+      case 1: text_ += fmt::format("s_bitcmp1_b32 {}, s10\ns_cselect_b64 exec, -1, 0\n", pick({1, 2, 9, 0x3f, 0x3f})); break;
+      case 2: text_ += fmt::format("s_mov_b32 exec_lo, {}\n", pick({-1, 1, 0xff00, 0x55555555})); break;
+      case 3: set_address(2 + below(2)); break;
+      case 4:
+      case 5: add_arithmetic(); break;
+      default: add_access();
+    }
+  }
+
+  std::mt19937 random_;
+  std::string text_;
+};
+
+std::set<std::string> findings_of(const std::string& source, bool uses_fast_path, const std::string& buffer) {
+  check::CheckOptions options;
+  options.uses_fast_path = uses_fast_path;
+  check::Checker checker(options);
+  return summarise_findings(run_assembly(source, {.target = "gfx900", .global = {384}, .local = {192}, .arguments = {buffer}, .tools = {&checker}}).result());
+}
+
+}  // namespace
+
+TEST_CASE("findings are the same with the fast path and without") {
+  constexpr unsigned kPrograms = 300;
+  std::map<std::string, unsigned> programs_by_kind;
+  for (unsigned seed = 0; seed < kPrograms; ++seed) {
+    const RandomProgram program(seed);
+    const std::string buffer = seed % 4 == 0 ? "buf:u8:9300:undefined" : "buf:u8:9300";
+    const std::set<std::string> watched = findings_of(program.text(), false, buffer);
+    const std::set<std::string> fast = findings_of(program.text(), true, buffer);
+    std::string differences;
+    for (const std::string& finding : watched) differences += fast.contains(finding) ? "" : "watched: " + finding + "\n";
+    for (const std::string& finding : fast) differences += watched.contains(finding) ? "" : "fast:    " + finding + "\n";
+    INFO("seed " << seed << "\n" << program.text());
+    CHECK(differences == "");  // NOLINT(readability-container-size-empty): a failure then shows them.
+
+    std::set<std::string> kinds;
+    for (const std::string& finding : watched) kinds.insert(finding.substr(0, finding.find(' ')));
+    for (const std::string& kind : kinds) ++programs_by_kind[kind];
+  }
+  for (const char* kind : {"lds-race", "global-race", "lds-out-of-range", "lds-uninitialized", "global-uninitialized", "register-uninitialized", "missing-waitcnt", "hazard", "misaligned"}) {
+    INFO(kind);
+    CHECK(programs_by_kind[kind] > 0);
+  }
+}
+
+}  // namespace gcn::test
