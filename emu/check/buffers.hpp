@@ -15,7 +15,7 @@ struct Pointee {
   enum class Kind : uint8_t {
     /// No metadata, or none with types: no compiler made this.
     untyped,
-    /// They may stand for anything.
+    /// char, uchar or void, which may stand for any type.
     bytes,
     numbers,
     /// Vectors of three numbers, which take the room of four.
@@ -28,7 +28,7 @@ struct Pointee {
   uint32_t number_bytes = 0;
   /// See emu::NamedPointee. Empty if it is not known.
   std::string_view layout;
-  /// The address of the first one.
+  /// The address that the argument holds.
   uint64_t begin = 0;
 };
 
@@ -40,7 +40,7 @@ struct BufferFacts {
   uint64_t address = 0;
   bool writable = false;
   Pointee pointee;
-  /// If the kernel was given only sub-buffers of it, those.
+  /// The sub-buffers of it that the kernel was given. Empty if it was given the whole.
   std::vector<const emu::PlacedArgument*> parts;
 };
 
@@ -49,9 +49,7 @@ class Buffers {
   explicit Buffers(const emu::Launch& launch);
 
   /// The address must lie in a region.
-  const BufferFacts& at(uint64_t address) {
-    return of(*memory_.region_at(address));
-  }
+  const BufferFacts& at(uint64_t address) { return of(*memory_.region_at(address)); }
   const BufferFacts& of(const emu::Region& region) {
     return facts_.of(region, [&](BufferFacts& facts) { learn(region, facts); });
   }

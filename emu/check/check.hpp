@@ -43,7 +43,7 @@ struct Common {
 };
 
 /// A wave at an instruction, with what the checks keep for both.
-struct Context : Moment {
+struct Context : ProgramPoint {
   SitePlan& plan;
   WaveState& state;
   GroupState& group;
@@ -69,7 +69,8 @@ struct AccessEvent {
   emu::LaneMask strays = 0;
 };
 
-/// A check hides those of these functions that it needs. They are not virtual, since they run for every block.
+/// A check hides those of these functions that it needs. They are not virtual, since they run for every
+/// block.
 struct Check {
   /// Once for each instruction, before it first runs.
   static void plan_site(SitePlan& /*plan*/) {}

@@ -37,7 +37,7 @@ class CheckList {
 };
 
 /// In the order in which they are called: see AccessEvent.
-using AllChecks = CheckList<RegisterRangeCheck, HazardCheck, WaitCheck, UndefinedCheck, MemoryRangeCheck, AlignmentCheck,
-                            PendingStoreCheck, RaceCheck, BarrierCheck>;
+using AllChecks = CheckList<RegisterRangeCheck, HazardCheck, WaitCheck, UndefinedCheck, MemoryRangeCheck,
+                            AlignmentCheck, PendingStoreCheck, RaceCheck, BarrierCheck>;
 
 }  // namespace gcn::check

@@ -10,32 +10,30 @@ namespace gcn::check {
 
 /// Grows at its end, and keeps its memory when it is cleared.
 template <class T>
-class Pile {
+class PagedVector {
  public:
   uint32_t size() const { return size_; }
   void clear() { size_ = 0; }
-  T& operator[](uint32_t index) const { return (*chunks_[index / kChunk])[index % kChunk]; }
+  T& operator[](uint32_t index) const { return (*pages_[index / kPage])[index % kPage]; }
 
   /// The new element has no value yet.
   T& add() {
-    if (size_ / kChunk == chunks_.size()) [[unlikely]] {
+    if (size_ / kPage == pages_.size()) [[unlikely]] {
       grow();
     }
     return (*this)[size_++];
   }
 
  private:
-  static constexpr uint32_t kChunk = 256;
+  static constexpr uint32_t kPage = 256;
 
-  [[gnu::noinline]] void grow() {
-    chunks_.push_back(std::make_unique_for_overwrite<std::array<T, kChunk>>());
-  }
+  [[gnu::noinline]] void grow() { pages_.push_back(std::make_unique_for_overwrite<std::array<T, kPage>>()); }
 
-  std::vector<std::unique_ptr<std::array<T, kChunk>>> chunks_;
+  std::vector<std::unique_ptr<std::array<T, kPage>>> pages_;
   uint32_t size_ = 0;
 };
 
-/// Its elements come into being a page at a time.
+/// An array that allocates a page of elements when one of them is first used.
 template <class T, size_t kPage>
 class SparseTable {
  public:

@@ -7,8 +7,8 @@
 namespace gcn::check {
 namespace {
 
-constexpr size_t kMaxShapesPerSite = 32;
-constexpr size_t kMaxShapes = 8192;
+constexpr size_t kMaxPatternsPerSite = 32;
+constexpr size_t kMaxPatterns = 8192;
 
 bool is_one_run(emu::LaneMask lanes) {
   const emu::LaneMask run = lanes >> first_lane(lanes);
@@ -53,7 +53,7 @@ inline void Footprints::add_range(uint64_t begin, uint64_t end, emu::LaneMask la
 // Lanes that meet in a line mostly share one piece.
 template <class AddressOf>
 void Footprints::add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf address_of) {
-  footprint_.spread = {0, Spread::kIrregular, width};
+  footprint_.lane_map = {0, LaneMap::kIrregular, width};
   uint64_t highest = 0;
   uint64_t address_bits = 0;
   emu::LaneMask wide = 0;
@@ -90,12 +90,12 @@ void Footprints::add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf add
 }
 
 inline void Footprints::add_shifted(uint16_t id, uint64_t first_address) {
-  const Shape& shape = shapes_[id];
-  const uint64_t lowest = first_address + shape.span.lowest;
+  const Pattern& pattern = patterns_[id];
+  const uint64_t lowest = first_address + pattern.span.lowest;
   const uint64_t first_line = lowest / kLineBytes;
   const unsigned shift = lowest / 4 % 64;
   size_t count = 0;
-  for (const Piece& piece : shape.pieces) {
+  for (const Piece& piece : pattern.pieces) {
     const uint64_t line = first_line + piece.line;
     const uint64_t low = piece.dwords << shift;
     const uint64_t high = piece.dwords >> 1 >> (63 - shift);
@@ -107,60 +107,61 @@ inline void Footprints::add_shifted(uint16_t id, uint64_t first_address) {
     if (high != 0) pieces_[count++] = {line + 1, high, 0, piece.bytes};
   }
   count_ = count;
-  footprint_.spread = {first_address, id, shape.width};
+  footprint_.lane_map = {first_address, id, pattern.width};
   footprint_.addresses = nullptr;
-  footprint_.end = first_address + shape.span.highest + shape.width;
-  footprint_.address_bits = first_address | shape.span.bits;
+  footprint_.end = first_address + pattern.span.highest + pattern.width;
+  footprint_.address_bits = first_address | pattern.span.bits;
 }
 
-inline bool Footprints::fits(const Shape& shape, const LaneAddresses& addresses) const {
-  if (shape.width != addresses.width || shape.byte_in_dword != addresses.first % 4) return false;
+inline bool Footprints::fits(const Pattern& pattern, const LaneAddresses& addresses) const {
+  if (pattern.width != addresses.width || pattern.byte_in_dword != addresses.first % 4) return false;
   const uint32_t base = addresses.base();
-  const unsigned last = last_lane(shape.lanes);
-  return shape.lanes == 1 || ((*addresses.values)[last] - base == shape.distances[last] &&
-                              scans_.match(*addresses.values, base, shape.lanes, shape.distances));
+  const unsigned last = last_lane(pattern.lanes);
+  return pattern.lanes == 1 || ((*addresses.values)[last] - base == pattern.distances[last] &&
+                                scans_.match(*addresses.values, base, pattern.lanes, pattern.distances));
 }
 
-void Footprints::learn_shape(const LaneAddresses& addresses) {
+void Footprints::learn_pattern(const LaneAddresses& addresses) {
   const uint32_t base = addresses.base();
-  Shape& shape =
-      shapes_.emplace_back(Shape{addresses.lanes, addresses.width, static_cast<uint8_t>(addresses.first % 4),
-                                 scans_.span(*addresses.values, base, addresses.lanes)});
-  const uint64_t origin = (addresses.first + shape.span.lowest) / 4 * 4;
+  Pattern& pattern = patterns_.emplace_back(Pattern{addresses.lanes, addresses.width,
+                                                    static_cast<uint8_t>(addresses.first % 4),
+                                                    scans_.span(*addresses.values, base, addresses.lanes)});
+  const uint64_t origin = (addresses.first + pattern.span.lowest) / 4 * 4;
   std::map<uint64_t, uint8_t> bytes_by_dword;
-  emu::for_each_lane(shape.lanes, [&](unsigned lane) {
-    shape.distances[lane] = (*addresses.values)[lane] - base;
-    const uint64_t begin = addresses.first + shape.distance(lane) - origin;
-    for (uint64_t byte = begin; byte < begin + shape.width; ++byte)
+  emu::for_each_lane(pattern.lanes, [&](unsigned lane) {
+    pattern.distances[lane] = (*addresses.values)[lane] - base;
+    const uint64_t begin = addresses.first + pattern.distance(lane) - origin;
+    for (uint64_t byte = begin; byte < begin + pattern.width; ++byte)
       bytes_by_dword[byte / 4] |= 1U << (byte % 4);
   });
   std::map<std::pair<uint64_t, uint8_t>, uint64_t> dwords_by_piece;
   for (const auto& [dword, bytes] : bytes_by_dword)
     dwords_by_piece[{dword / 64, bytes}] |= uint64_t{1} << (dword % 64);
   for (const auto& [key, dwords] : dwords_by_piece)
-    shape.pieces.push_back({key.first, dwords, 0, key.second});
+    pattern.pieces.push_back({key.first, dwords, 0, key.second});
 }
 
-inline uint16_t Footprints::find_shape(const LaneAddresses& addresses, KnownShapes& known) {
+inline uint16_t Footprints::find_pattern(const LaneAddresses& addresses, KnownPatterns& known) {
   // A site whose addresses look random is tried again only now and then.
-  constexpr uint32_t kPatience = 4;
-  constexpr uint32_t kRest = 32;
-  if (known.misses++ > kPatience && known.misses % kRest != 0) return Spread::kIrregular;
-  std::vector<KnownShapes::Id>& ids = known.ids;
+  constexpr uint32_t kMissesBeforeBackoff = 4;
+  constexpr uint32_t kRetryInterval = 32;
+  if (known.misses++ > kMissesBeforeBackoff && known.misses % kRetryInterval != 0) return LaneMap::kIrregular;
+  std::vector<KnownPatterns::Id>& ids = known.ids;
   auto found = ids.begin();
-  while (found != ids.end() && (found->lanes != addresses.lanes || !fits(shapes_[found->number], addresses)))
+  while (found != ids.end() &&
+         (found->lanes != addresses.lanes || !fits(patterns_[found->number], addresses)))
     ++found;
   if (found == ids.end()) {
-    if (ids.size() == kMaxShapesPerSite || shapes_.size() == kMaxShapes) return Spread::kIrregular;
-    found = ids.insert(ids.end(), {addresses.lanes, static_cast<uint16_t>(shapes_.size())});
-    learn_shape(addresses);
+    if (ids.size() == kMaxPatternsPerSite || patterns_.size() == kMaxPatterns) return LaneMap::kIrregular;
+    found = ids.insert(ids.end(), {addresses.lanes, static_cast<uint16_t>(patterns_.size())});
+    learn_pattern(addresses);
   }
   std::iter_swap(ids.begin(), found);
-  known.misses = std::min(known.misses, kPatience) / 2;
+  known.misses = std::min(known.misses, kMissesBeforeBackoff) / 2;
   return ids.front().number;
 }
 
-uint16_t Footprints::find_shape(const emu::Access& access, KnownShapes& known) {
+uint16_t Footprints::find_pattern(const emu::Access& access, KnownPatterns& known) {
   const emu::LaneMask lanes = access.performed();
   const uint64_t first = access.address[first_lane(lanes)];
   emu::Lanes distances{};
@@ -169,21 +170,21 @@ uint16_t Footprints::find_shape(const emu::Access& access, KnownShapes& known) {
     distances[lane] = static_cast<uint32_t>(access.address[lane] - first);
     are_near &= first + static_cast<int32_t>(distances[lane]) == access.address[lane];
   });
-  return are_near ? find_shape({lanes, first, &distances, access.bytes}, known) : Spread::kIrregular;
+  return are_near ? find_pattern({lanes, first, &distances, access.bytes}, known) : LaneMap::kIrregular;
 }
 
-void Footprints::arrange(const LaneAddresses& addresses, KnownShapes& known, Arrangement& arrangement) {
-  arrangement.shape = find_shape(addresses, known);
-  if (arrangement.shape != Spread::kIrregular) {
-    arrangement.span = shapes_[arrangement.shape].span;
+void Footprints::arrange(const LaneAddresses& addresses, KnownPatterns& known, Arrangement& arrangement) {
+  arrangement.pattern = find_pattern(addresses, known);
+  if (arrangement.pattern != LaneMap::kIrregular) {
+    arrangement.span = patterns_[arrangement.pattern].span;
   } else {
     arrangement.span = scans_.span(*addresses.values, addresses.base(), addresses.lanes);
   }
 }
 
-const Footprint& Footprints::of(const LaneAddresses& addresses, uint16_t shape) {
-  if (shape != Spread::kIrregular) {
-    add_shifted(shape, addresses.first);
+const Footprint& Footprints::of(const LaneAddresses& addresses, uint16_t pattern) {
+  if (pattern != LaneMap::kIrregular) {
+    add_shifted(pattern, addresses.first);
   } else {
     add_each_lane(addresses.lanes, addresses.width,
                   [first = addresses.first, base = addresses.base(), values = addresses.values](
@@ -199,9 +200,9 @@ const Footprint& Footprints::of(const LaneAddresses& addresses, const Arrangemen
   const uint64_t first_line = (addresses.first + span.lowest) / kLineBytes;
   const uint64_t last_line = (addresses.first + span.highest) / kLineBytes;
   const uint64_t address_bits = addresses.first | span.bits;
-  if (arrangement.shape != Spread::kIrregular || addresses.width != 4 || address_bits % 4 != 0 ||
+  if (arrangement.pattern != LaneMap::kIrregular || addresses.width != 4 || address_bits % 4 != 0 ||
       last_line - first_line >= kFewLines) {
-    return of(addresses, arrangement.shape);
+    return of(addresses, arrangement.pattern);
   }
 
   const uint32_t base = addresses.base() + static_cast<uint32_t>(first_line * kLineBytes - addresses.first);
@@ -222,29 +223,31 @@ const Footprint& Footprints::of(const LaneAddresses& addresses, const Arrangemen
       count_ += dwords[index] != 0;
     }
   }
-  footprint_ = {
-      {pieces_.data(), count_}, {0, Spread::kIrregular, 4}, addresses.first + span.highest + 4, address_bits};
+  footprint_ = {{pieces_.data(), count_},
+                {0, LaneMap::kIrregular, 4},
+                addresses.first + span.highest + 4,
+                address_bits};
   return footprint_;
 }
 
-const Footprint& Footprints::of(const emu::Access& access, KnownShapes& known) {
+const Footprint& Footprints::of(const emu::Access& access, KnownPatterns& known) {
   const emu::LaneMask lanes = access.performed();
   const uint64_t first = access.address[first_lane(lanes)];
   count_ = 0;
   footprint_.address_bits = first;
   footprint_.addresses = nullptr;
   if (access.pattern == emu::AddressPattern::uniform) {
-    footprint_.spread = {lanes, Spread::kUniform, access.bytes};
+    footprint_.lane_map = {lanes, LaneMap::kUniform, access.bytes};
     footprint_.end = first + access.bytes;
     add_range(first, footprint_.end);
   } else if (access.pattern == emu::AddressPattern::consecutive && is_one_run(lanes)) {
-    footprint_.spread = {first - uint64_t{first_lane(lanes)} * access.bytes, Spread::kConsecutive,
-                         access.bytes};
+    footprint_.lane_map = {first - uint64_t{first_lane(lanes)} * access.bytes, LaneMap::kConsecutive,
+                           access.bytes};
     footprint_.end = access.address[last_lane(lanes)] + access.bytes;
     footprint_.address_bits |= access.bytes;
     add_range(first, footprint_.end);
-  } else if (const uint16_t shape = find_shape(access, known); shape != Spread::kIrregular) {
-    add_shifted(shape, first);
+  } else if (const uint16_t pattern = find_pattern(access, known); pattern != LaneMap::kIrregular) {
+    add_shifted(pattern, first);
   } else {
     add_each_lane(lanes, access.bytes, [&access](unsigned lane) { return access.address[lane]; });
   }
@@ -252,8 +255,8 @@ const Footprint& Footprints::of(const emu::Access& access, KnownShapes& known) {
   return footprint_;
 }
 
-bool Footprints::lanes_meet(uint16_t shape, int32_t shift) {
-  Shape& known = shapes_[shape];
+bool Footprints::lanes_meet(uint16_t pattern, int32_t shift) {
+  Pattern& known = patterns_[pattern];
   for (const auto& [asked, answer] : known.meetings) {
     if (asked == shift) return answer;
   }
@@ -266,13 +269,13 @@ bool Footprints::lanes_meet(uint16_t shape, int32_t shift) {
   return known.meetings.emplace_back(shift, meet).second;
 }
 
-emu::LaneMask Footprints::lanes_in(const Spread& spread, const Piece& piece) const {
-  if (spread.shape == Spread::kIrregular || spread.shape == Spread::kUniform) return spread.key;
-  const Shape* shape = spread.shape == Spread::kConsecutive ? nullptr : &shapes_[spread.shape];
+emu::LaneMask Footprints::lanes_in(const LaneMap& lane_map, const Piece& piece) const {
+  if (lane_map.pattern == LaneMap::kIrregular || lane_map.pattern == LaneMap::kUniform) return lane_map.key;
+  const Pattern* pattern = lane_map.pattern == LaneMap::kConsecutive ? nullptr : &patterns_[lane_map.pattern];
   emu::LaneMask lanes = 0;
-  emu::for_each_lane(shape != nullptr ? shape->lanes : emu::kAllLanes, [&](unsigned lane) {
-    const int64_t offset = shape != nullptr ? shape->distance(lane) : int64_t{lane} * spread.width;
-    if (overlaps(piece, spread.key + offset, spread.width)) lanes |= emu::lane_bit(lane);
+  emu::for_each_lane(pattern != nullptr ? pattern->lanes : emu::kAllLanes, [&](unsigned lane) {
+    const int64_t offset = pattern != nullptr ? pattern->distance(lane) : int64_t{lane} * lane_map.width;
+    if (overlaps(piece, lane_map.key + offset, lane_map.width)) lanes |= emu::lane_bit(lane);
   });
   return lanes;
 }

@@ -26,7 +26,9 @@ struct Piece {
   uint8_t bytes;
 
   Piece with(uint64_t other_dwords) const { return {line, other_dwords, lanes, bytes}; }
-  uint64_t first_byte() const { return line * kLineBytes + 4 * std::countr_zero(dwords) + std::countr_zero(bytes); }
+  uint64_t first_byte() const {
+    return line * kLineBytes + 4 * std::countr_zero(dwords) + std::countr_zero(bytes);
+  }
   bool holds(uint64_t address) const {
     return address / kLineBytes == line &&
            ((dwords >> (address / 4 % 64)) & (bytes >> (address % 4)) & 1) != 0;
@@ -34,25 +36,25 @@ struct Piece {
 };
 
 /// Enough to tell later which lanes touched a byte.
-struct Spread {
-  /// `key` is a lane mask for these two.
+struct LaneMap {
+  /// The values of `pattern` that are no index of a learnt one. With these two, `key` is a lane mask.
   static constexpr uint16_t kIrregular = 0xffff;
   static constexpr uint16_t kUniform = 0xfffe;
-  /// `key` is the address that lane 0 has or would have.
+  /// With this one, `key` is the address that lane 0 has or would have.
   static constexpr uint16_t kConsecutive = 0xfffd;
 
-  /// For a learnt shape, the address of the first lane.
+  /// For a learnt pattern, the address of the first lane.
   uint64_t key = 0;
-  uint16_t shape = kIrregular;
+  uint16_t pattern = kIrregular;
   uint8_t width = 0;
 };
 
 struct Footprint {
   std::span<const Piece> pieces;
-  Spread spread;
+  LaneMap lane_map;
   /// One past the highest byte.
   uint64_t end = 0;
-  /// Its lowest set bit is the lowest of any address.
+  /// Its trailing zeros give the alignment that all lanes have.
   uint64_t address_bits = 0;
   /// By lane, if it is irregular and was made lane by lane. Else null.
   const uint64_t* addresses = nullptr;
@@ -65,7 +67,7 @@ struct Footprint {
   }
 };
 
-/// Each lane is as far from the first as its 32-bit value is from that of the first.
+/// The addresses of an access, as the first active lane's and a register of 32-bit offsets: see `of_lane`.
 struct LaneAddresses {
   emu::LaneMask lanes = 0;
   uint64_t first = 0;
@@ -79,38 +81,39 @@ struct LaneAddresses {
 /// How the lanes of an access lie around the first.
 struct alignas(16) Arrangement {
   LaneSpan span;
-  /// As in Spread.
-  uint16_t shape = Spread::kIrregular;
+  /// The index of a learnt pattern, or LaneMap::kIrregular.
+  uint16_t pattern = LaneMap::kIrregular;
 };
 
-/// The shapes that one site has shown.
-struct KnownShapes {
+/// The patterns that one site has shown.
+struct KnownPatterns {
   struct Id {
-    /// Here, since it rules out most without a look at the shape.
+    /// A copy of the pattern's, which rules out most candidates without a cache miss.
     emu::LaneMask lanes;
     uint16_t number;
   };
 
   /// The latest first.
   std::vector<Id> ids;
-  /// Counts the accesses that have fitted none of late.
+  /// How many recent accesses have fitted none of them.
   uint32_t misses = 0;
 };
 
-/// Most sites repeat one arrangement of addresses from a moving start. This learns such shapes once, and
+/// Most sites repeat one arrangement of addresses from a moving start. This learns such patterns once, and
 /// afterwards only shifts their masks.
 class Footprints {
  public:
   /// Lets other footprints be made while one is in use, and puts that one back.
-  class Interlude {
+  class Restorer {
    public:
-    explicit Interlude(Footprints& footprints)
+    explicit Restorer(Footprints& footprints)
         : footprints_(footprints),
           kept_(footprints.footprint_),
-          pieces_(kept_.pieces.begin(), kept_.pieces.end()), addresses_(footprints.addresses_) {}
-    Interlude(const Interlude&) = delete;
-    Interlude& operator=(const Interlude&) = delete;
-    ~Interlude() {
+          pieces_(kept_.pieces.begin(), kept_.pieces.end()),
+          addresses_(footprints.addresses_) {}
+    Restorer(const Restorer&) = delete;
+    Restorer& operator=(const Restorer&) = delete;
+    ~Restorer() {
       std::copy(pieces_.begin(), pieces_.end(), footprints_.pieces_.begin());
       footprints_.addresses_ = addresses_;
       footprints_.footprint_ = kept_;
@@ -126,31 +129,31 @@ class Footprints {
   explicit Footprints(const LaneScans& scans) : scans_(scans) {}
 
   /// Of the lanes that touch memory, which must be some. It is valid until the next call.
-  const Footprint& of(const emu::Access& access, KnownShapes& known);
+  const Footprint& of(const emu::Access& access, KnownPatterns& known);
 
-  /// Not returned, since the way of its odd size through registers stalls the host.
-  void arrange(const LaneAddresses& addresses, KnownShapes& known, Arrangement& arrangement);
-  /// For a learnt shape, only `first` and `width` need be set.
-  const Footprint& of(const LaneAddresses& addresses, uint16_t shape);
+  /// The result is an out parameter, since returning it in registers stalls the host's store forwarding.
+  void arrange(const LaneAddresses& addresses, KnownPatterns& known, Arrangement& arrangement);
+  /// For a learnt pattern, only `first` and `width` need be set.
+  const Footprint& of(const LaneAddresses& addresses, uint16_t pattern);
 
   /// The same, and quicker where irregular lanes lie close together.
   const Footprint& of(const LaneAddresses& addresses, const Arrangement& arrangement);
 
-  /// Whether a lane of a learnt shape shares a byte with another lane, if that is moved by `shift` bytes.
-  bool lanes_meet(uint16_t shape, int32_t shift);
+  /// Whether a lane of a learnt pattern shares a byte with another lane, if that is moved by `shift` bytes.
+  bool lanes_meet(uint16_t pattern, int32_t shift);
 
   /// The lanes of an earlier access that touched `piece`.
-  emu::LaneMask lanes_in(const Spread& spread, const Piece& piece) const;
+  emu::LaneMask lanes_in(const LaneMap& lane_map, const Piece& piece) const;
 
  private:
-  struct Shape {
+  struct Pattern {
     emu::LaneMask lanes;
     uint8_t width;
     uint8_t byte_in_dword;
     LaneSpan span;
     /// Counted from the dword that holds the lowest address.
     std::vector<Piece> pieces;
-    /// From the first lane.
+    /// Of each lane's address from the first lane's.
     emu::Lanes distances;
     /// The answers of lanes_meet so far.
     std::vector<std::pair<int32_t, bool>> meetings;
@@ -165,14 +168,14 @@ class Footprints {
   template <class AddressOf>
   void add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf address_of);
   void add_shifted(uint16_t id, uint64_t first_address);
-  bool fits(const Shape& shape, const LaneAddresses& addresses) const;
-  /// Spread::kIrregular if there is none.
-  uint16_t find_shape(const LaneAddresses& addresses, KnownShapes& known);
-  uint16_t find_shape(const emu::Access& access, KnownShapes& known);
-  void learn_shape(const LaneAddresses& addresses);
+  bool fits(const Pattern& pattern, const LaneAddresses& addresses) const;
+  /// LaneMap::kIrregular if there is none.
+  uint16_t find_pattern(const LaneAddresses& addresses, KnownPatterns& known);
+  uint16_t find_pattern(const emu::Access& access, KnownPatterns& known);
+  void learn_pattern(const LaneAddresses& addresses);
 
   const LaneScans& scans_;
-  std::vector<Shape> shapes_;
+  std::vector<Pattern> patterns_;
   std::array<Piece, kMaxPieces> pieces_{};
   std::array<uint64_t, emu::kWaveSize> addresses_{};
   size_t count_ = 0;
@@ -184,8 +187,9 @@ class Footprints {
 /// Whether [address, address + width) has a byte in the piece.
 bool overlaps(const Piece& piece, uint64_t address, unsigned width);
 
-/// Those of `among`.
-emu::LaneMask lanes_touching(const emu::Access& access, const Piece& piece, emu::LaneMask among = emu::kAllLanes);
+/// The lanes, of `among`, in which the access has a byte in the piece.
+emu::LaneMask lanes_touching(const emu::Access& access, const Piece& piece,
+                             emu::LaneMask among = emu::kAllLanes);
 
 /// Visits the piece's bytes as runs: visit(address, count).
 template <class Visit>

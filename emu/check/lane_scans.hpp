@@ -13,7 +13,7 @@ namespace gcn::check {
 inline unsigned first_lane(emu::LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
 inline unsigned last_lane(emu::LaneMask lanes) { return static_cast<unsigned>(std::bit_width(lanes)) - 1; }
 
-/// Of signed distances.
+/// The least and the greatest of the lanes' signed distances, and the OR of them all.
 struct LaneSpan {
   int32_t lowest = 0;
   int32_t highest = 0;
@@ -26,7 +26,7 @@ struct LaneScans {
 
   bool (*match)(const emu::Lanes& values, uint32_t base, emu::LaneMask lanes, const emu::Lanes& distances);
   LaneSpan (*span)(const emu::Lanes& values, uint32_t base, emu::LaneMask lanes);
-  /// Adds them to `first`.
+  /// Gives each lane's address: `first` plus its distance.
   void (*widen)(const emu::Lanes& values, uint32_t base, uint64_t first,
                 std::array<uint64_t, emu::kWaveSize>& addresses);
   /// For distances below 256: a bit for each dword that they fall in.

@@ -13,12 +13,15 @@ constexpr uint32_t kM0IndexField = 0xf0ff;
 
 }  // namespace
 
-std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site, const isa::Instruction& instruction) {
+std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site,
+                                                   const isa::Instruction& instruction) {
   const emu::Module& module = common_.launch.module();
   const isa::Target& target = common_.settings.target;
-  auto plan = std::make_unique<SitePlan>(SiteFacts(target, site, instruction, module.line_at(site.pc)), target);
+  auto plan =
+      std::make_unique<SitePlan>(SiteFacts(target, site, instruction, module.line_at(site.pc)), target);
   const bool is_memory = plan->facts.is_memory();
-  if (is_memory || emu::is_call(instruction.op)) plan->facts.marks = common_.source.access_at(module.to_object(site.pc));
+  if (is_memory || emu::is_call(instruction.op))
+    plan->facts.marks = common_.source.access_at(module.to_object(site.pc));
   if (is_memory) plan->paths = &common_.paths->of_access(module.to_object(site.pc));
   plan->plain = PlainAccess::of(plan->facts, common_.settings);
   checks_.each([&](auto& check) { check.plan_site(*plan); });
@@ -32,7 +35,8 @@ emu::Interest LaunchChecker::subscribe(const emu::Site& site) {
   if (emu::is_call(site.instruction.op)) calls_[site.pc] = &plan.facts;
   return {.before = true,
           .accesses = plan.facts.is_memory() || plan.facts.alu_reads_lds(),
-          .after = plan.facts.is_memory() || plan.waits.queue != Queue::none || emu::may_call_or_return(site.instruction.op),
+          .after = plan.facts.is_memory() || plan.waits.queue != Queue::none ||
+                   emu::may_call_or_return(site.instruction.op),
           .role = role_in_block(plan)};
 }
 
@@ -40,7 +44,8 @@ inline void LaunchChecker::check_instruction(const Context& at) {
   at.state.latest = &at.plan;
   at.state.skipped = false;
   checks_.each([&](auto& check) { check.before(at); });
-  if (at.facts.instruction.op == isa::Op::s_barrier) checks_.each([&](auto& check) { check.reaches_barrier(at); });
+  if (at.facts.instruction.op == isa::Op::s_barrier)
+    checks_.each([&](auto& check) { check.reaches_barrier(at); });
 }
 
 void LaunchChecker::before(const emu::Running& now, const emu::Site& site) {
@@ -66,9 +71,10 @@ void LaunchChecker::check_doubtful_instruction(const emu::Running& now, SitePlan
                                     named.facts.operation.unit == isa::Unit::vector_alu);
   const Context at = context_at(now, indexed ? plan_with_indexing(now, named) : named);
   const bool runs = !now.wave.mode.has(emu::Mode::kSkipVector) || !at.facts.is_vector();
-  const bool is_sound =
-      runs && (!indexed || check_m0(common_.reporter, at, at.state.registers, relative ? ~0U : kM0IndexField, false)) &&
-      checks_.get<RegisterRangeCheck>().has_its_registers(at);
+  const bool is_sound = runs &&
+                        (!indexed || check_m0(common_.reporter, at, at.state.registers,
+                                              relative ? ~0U : kM0IndexField, false)) &&
+                        checks_.get<RegisterRangeCheck>().has_its_registers(at);
   if (is_sound) return check_instruction(at);
 
   // Any other finding about it would only follow from that one. It still takes its time.
@@ -76,14 +82,17 @@ void LaunchChecker::check_doubtful_instruction(const emu::Running& now, SitePlan
   at.state.skipped = true;
   checks_.get<HazardCheck>().before(at);
   if (!runs) return;
-  (at.facts.writes | named.facts.writes).for_each([&](Register id) { at.state.registers.define(id, now.wave.exec()); });
+  (at.facts.writes | named.facts.writes).for_each([&](Register id) {
+    at.state.registers.define(id, now.wave.exec());
+  });
 }
 
 void LaunchChecker::on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) {
   const Context at = context_at(now, *plans_[site.number]);
   if (at.state.skipped) return;
   AccessEvent event{access};
-  if (access.performed() != 0 && access.dropped.no_buffer == 0) event.footprint = &common_.footprints.of(access, at.plan.shapes);
+  if (access.performed() != 0 && access.dropped.no_buffer == 0)
+    event.footprint = &common_.footprints.of(access, at.plan.patterns);
   checks_.each([&](auto& check) { check.on_request(at, event); });
   if (event.footprint != nullptr) checks_.each([&](auto& check) { check.on_access(at, event); });
 }
@@ -91,7 +100,8 @@ void LaunchChecker::on_access(const emu::Running& now, const emu::Site& site, co
 void LaunchChecker::after(const emu::Running& now, const emu::Site& site) {
   const Context at = context_at(now, *plans_[site.number]);
   if (emu::may_call_or_return(site.instruction.op)) {
-    return at.state.calls.follow(at.facts, now.wave, [this](uint64_t pc) -> const SiteFacts& { return *calls_.at(pc); });
+    return at.state.calls.follow(at.facts, now.wave,
+                                 [this](uint64_t pc) -> const SiteFacts& { return *calls_.at(pc); });
   }
   if (at.state.skipped && now.wave.mode.has(emu::Mode::kSkipVector)) return;
   checks_.each([&](auto& check) { check.after(at); });

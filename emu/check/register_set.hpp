@@ -14,7 +14,7 @@ namespace gcn::check {
 using Register = uint16_t;
 
 inline constexpr Register kScc = isa::kScalarFileSize;
-/// Fills up lists. It is always defined.
+/// Pads lists of fixed length, and always counts as defined.
 inline constexpr Register kNoRegister = kScc + 1;
 inline constexpr Register kFirstVgpr = kNoRegister + 1;
 inline constexpr Register kRegisterCount = kFirstVgpr + isa::kVectorFileSize;
@@ -28,7 +28,7 @@ constexpr Register register_in(isa::RegisterFile file, unsigned number) {
   return number < isa::kScalarFileSize ? static_cast<Register>(number) : kNoRegister;
 }
 
-/// Its first register.
+/// The operand's first register, or kNoRegister.
 constexpr Register register_of(const isa::Operand& operand) {
   const isa::RegisterRange range = range_of(operand);
   return range.count != 0 ? register_in(range.file, range.first) : kNoRegister;

@@ -9,14 +9,14 @@ namespace {
 using emu::FindingKind;
 
 /// A fault of data counts for each lane, and one of the instruction itself for the wave.
-uint64_t count_of(const Sighting& sighting) {
-  switch (sighting.kind) {
+uint64_t count_of(const Occurrence& occurrence) {
+  switch (occurrence.kind) {
     case FindingKind::m0_unset:
     case FindingKind::register_out_of_range:
     case FindingKind::missing_waitcnt:
     case FindingKind::hazard:
     case FindingKind::barrier_divergence: return 1;
-    default: return std::max(std::popcount(sighting.place.lanes), 1);
+    default: return std::max(std::popcount(occurrence.place.lanes), 1);
   }
 }
 
@@ -65,28 +65,28 @@ std::vector<emu::Finding> Reporter::findings() const {
 }
 
 // A race is the same whichever side came first.
-Reporter::Key Reporter::key_of(const Sighting& sighting) {
-  const uint64_t other = sighting.other ? sighting.other->pc : 0;
-  return {sighting.kind, sighting.severity, std::min(sighting.place.pc, other),
-          std::max(sighting.place.pc, other)};
+Reporter::Key Reporter::key_of(const Occurrence& occurrence) {
+  const uint64_t other = occurrence.other ? occurrence.other->pc : 0;
+  return {occurrence.kind, occurrence.severity, std::min(occurrence.place.pc, other),
+          std::max(occurrence.place.pc, other)};
 }
 
-bool Reporter::count_repeat(const Sighting& sighting) {
-  const auto known = numbers_.find(key_of(sighting));
+bool Reporter::count_repeat(const Occurrence& occurrence) {
+  const auto known = numbers_.find(key_of(occurrence));
   if (known == numbers_.end()) return false;
-  if (known->second != kSuppressed) findings_[known->second].count += count_of(sighting);
+  if (known->second != kSuppressed) findings_[known->second].count += count_of(occurrence);
   return true;
 }
 
-void Reporter::add(const Sighting& sighting, std::string message) {
-  emu::Finding finding{.kind = sighting.kind,
-                       .severity = sighting.severity,
+void Reporter::add(const Occurrence& occurrence, std::string message) {
+  emu::Finding finding{.kind = occurrence.kind,
+                       .severity = occurrence.severity,
                        .message = std::move(message),
-                       .count = count_of(sighting),
-                       .places = {locate(sighting.place, {})},
+                       .count = count_of(occurrence),
+                       .places = {locate(occurrence.place, {})},
                        .kernel = launch_.kernel().name};
-  if (sighting.other) finding.places.push_back(locate(*sighting.other, sighting.other_role));
-  size_t& number = numbers_[key_of(sighting)] = kSuppressed;
+  if (occurrence.other) finding.places.push_back(locate(*occurrence.other, occurrence.other_role));
+  size_t& number = numbers_[key_of(occurrence)] = kSuppressed;
   if (options_.suppresses(finding)) return suppressed_.push_back(std::move(finding));
   // Unrolling and inlining make many instructions of one line.
   const auto earlier =

@@ -16,7 +16,7 @@
 namespace gcn::check {
 
 /// One occurrence of a finding. Those of one kind and severity at the same instructions are repeats.
-struct Sighting {
+struct Occurrence {
   emu::FindingKind kind;
   emu::Place place;
   /// The second party, such as the earlier store or the pending load.
@@ -32,8 +32,8 @@ class Reporter {
 
   /// `message` is called only for a new finding.
   template <class Message>
-  void report(const Sighting& sighting, Message message) {
-    if (options_.is_on(sighting.kind) && !count_repeat(sighting)) add(sighting, message());
+  void report(const Occurrence& occurrence, Message message) {
+    if (options_.is_on(occurrence.kind) && !count_repeat(occurrence)) add(occurrence, message());
   }
 
   /// Records of earlier accesses name their instruction by its number.
@@ -51,9 +51,9 @@ class Reporter {
   using Key = std::tuple<emu::FindingKind, Severity, uint64_t, uint64_t>;
   static constexpr size_t kSuppressed = SIZE_MAX;
 
-  static Key key_of(const Sighting& sighting);
-  bool count_repeat(const Sighting& sighting);
-  void add(const Sighting& sighting, std::string message);
+  static Key key_of(const Occurrence& occurrence);
+  bool count_repeat(const Occurrence& occurrence);
+  void add(const Occurrence& occurrence, std::string message);
   emu::SourcePlace locate(const emu::Place& place, std::string_view role) const;
 
   const emu::Launch& launch_;

@@ -12,7 +12,7 @@
 
 namespace gcn::check {
 
-/// Site::number.
+/// A site's number, as in emu::Site.
 using SiteId = uint32_t;
 
 /// What the source says of a memory instruction, or of a call that makes one.
@@ -65,7 +65,7 @@ bool may_keep_part_of_result(const SiteFacts& facts, const isa::Target& target);
 isa::Instruction resolve_indexing(isa::Instruction instruction, const emu::Wave& wave);
 
 /// A wave at an instruction: what a check is called with.
-struct Moment {
+struct ProgramPoint {
   const emu::Running& now;
   const SiteFacts& facts;
   /// Where the user should look: the site itself, or within library code the call that led there.

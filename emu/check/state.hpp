@@ -35,7 +35,7 @@ struct SitePlan {
   const emu::AlignmentPromise* promise = nullptr;
   /// Null unless it is a memory instruction.
   const AccessPaths* paths = nullptr;
-  KnownShapes shapes;
+  KnownPatterns patterns;
   std::optional<PlainAccess> plain;
 };
 
@@ -65,7 +65,7 @@ struct GroupState {
   ShadowMemory lds;
   GroupRaces races;
   GroupBarriers barriers;
-  /// Those that were in flight at the latest barrier.
+  /// The stores that were in flight at the latest barrier.
   std::vector<PendingStore> unsettled_stores;
 };
 

@@ -38,7 +38,7 @@ Command dap_verb() {
           "  stopOnEntry   true to stop before the first instruction",
       .examples = {"gcnemu dap"},
       .run = [] {
-        debug::dap::Launcher launcher{.run = launch_for_editor};
+        debug::dap::LaunchHandler launcher{.run = launch_for_editor};
         LaunchOptions options;
         for (const Option& option : options.options()) launcher.option_names.push_back(option.names);
         debug::dap::serve(launcher);

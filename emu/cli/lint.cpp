@@ -41,7 +41,8 @@ int run_lint(const LaunchOptions& choices) {
     for (const isa::Kernel* kernel : kernels_to_lint(module.program(), file.launches[index].kernel)) {
       if (!done.insert(kernel).second) continue;
       emu::LaunchResult result{.findings = check::lint(module, *kernel, options)};
-      if (std::ranges::count(result.findings, Severity::error, &emu::Finding::severity) != 0) result.status = emu::Status::findings;
+      if (std::ranges::count(result.findings, Severity::error, &emu::Finding::severity) != 0)
+        result.status = emu::Status::findings;
       report.add(result);
     }
   }
@@ -51,8 +52,9 @@ int run_lint(const LaunchOptions& choices) {
 }
 
 bool bears_on_lint(const Option& option) {
-  constexpr auto kNames = std::to_array<std::string_view>({"FILE", "--kernel", "--mcpu", "-D", "-I", "-O", "--cl-options", "--check-off",
-                                                           "--suppress", "--report", "--sarif", "--write-suppressions"});
+  constexpr auto kNames = std::to_array<std::string_view>({"FILE", "--kernel", "--mcpu", "-D", "-I", "-O",
+                                                           "--cl-options", "--check-off", "--suppress",
+                                                           "--report", "--sarif", "--write-suppressions"});
   return std::ranges::find(kNames, option.names) != kNames.end();
 }
 
@@ -60,14 +62,16 @@ bool bears_on_lint(const Option& option) {
 
 Command lint_verb() {
   const auto choices = std::make_shared<LaunchOptions>();
-  Command verb{.name = "lint",
-               .summary = "Find missing waits and wait states on every path, without running",
-               .details =
-                   "It applies the rules of --check to all that each kernel can reach, and needs no arguments.\n"
-                   "It prints nothing, and the status is 0, if it finds nothing.",
-               .examples = {"gcnemu lint gemm.s --mcpu gfx906", "gcnemu lint kernels.hsaco --kernel conv --sarif lint.sarif"},
-               .options = choices->options(),
-               .run = [choices] { return run_lint(*choices); }};
+  Command verb{
+      .name = "lint",
+      .summary = "Find missing waits and wait states on every path, without running",
+      .details =
+          "It applies the rules of --check to all that each kernel can reach, and needs no arguments.\n"
+          "It prints nothing, and the status is 0, if it finds nothing.",
+      .examples = {"gcnemu lint gemm.s --mcpu gfx906",
+                   "gcnemu lint kernels.hsaco --kernel conv --sarif lint.sarif"},
+      .options = choices->options(),
+      .run = [choices] { return run_lint(*choices); }};
   std::erase_if(verb.options, [](const Option& option) { return !bears_on_lint(option); });
   for (Option& option : verb.options) {
     if (option.names == "FILE") option.help = "Assembly, a code object, OpenCL C or a launch file";

@@ -33,7 +33,8 @@ void add_stuck(std::vector<StuckWaves>& all, const StuckWaves& wave) {
 }
 
 /// While memory stays as it is, each wave's future is its own: barriers can only hold it back.
-bool is_stuck(Forecaster& forecaster, const Dispatch& dispatch, const Workgroup& group, std::span<const std::byte> lds, std::vector<StuckWaves>& stuck) {
+bool is_stuck(Forecaster& forecaster, const Dispatch& dispatch, const Workgroup& group,
+              std::span<const std::byte> lds, std::vector<StuckWaves>& stuck) {
   const Dim3 size = dispatch.size_of_group(group.id);
   // The most barriers that the workgroup can still pass, and the fewest that a wave needs to do something.
   uint64_t passable = UINT64_MAX;
@@ -52,10 +53,12 @@ bool is_stuck(Forecaster& forecaster, const Dispatch& dispatch, const Workgroup&
   if (!spins || (needed != UINT64_MAX && needed <= passable)) return false;
 
   for (const auto& [wave, forecast] : forecasts) {
-    const LaneMask items = first_lanes(std::min(size[0] * size[1] * size[2] - wave->index * kWaveSize, kWaveSize));
+    const LaneMask items =
+        first_lanes(std::min(size[0] * size[1] * size[2] - wave->index * kWaveSize, kWaveSize));
     if (wave->status == WaveStatus::at_barrier && passable == 0) {
       add_stuck(stuck, {wave->place(wave->pc - sizeof(uint32_t), wave->exec()), true, "", 0});
-    } else if (forecast.fate == Forecast::Fate::spins && (forecast.has_barrier || forecast.barriers <= passable)) {
+    } else if (forecast.fate == Forecast::Fate::spins &&
+               (forecast.has_barrier || forecast.barriers <= passable)) {
       add_stuck(stuck, {forecast.place, false, forecast.awaited, items & ~forecast.place.lanes});
     }
   }
@@ -66,13 +69,15 @@ std::string describe_wait(const StuckWaves& waves) {
   const bool is_one = waves.count == 1;
   const std::string subject = is_one ? "this wave" : fmt::format("{} waves", waves.count);
   const std::string_view ending = is_one ? "s" : "";
-  if (waves.is_at_barrier) return fmt::format("{} wait{} at this barrier for the rest of the workgroup", subject, ending);
+  if (waves.is_at_barrier)
+    return fmt::format("{} wait{} at this barrier for the rest of the workgroup", subject, ending);
   if (waves.awaited.empty()) return fmt::format("{} repeat{} a loop that can never end", subject, ending);
   return fmt::format("{} wait{} for a change of {}", subject, ending, waves.awaited);
 }
 
 Fault fault_of(std::vector<StuckWaves> stuck, uint64_t groups_not_begun) {
-  // The likeliest cause comes first: lanes that are cut off from their wave, and then any that wait for memory.
+  // The likeliest cause comes first: lanes that are cut off from their wave, and then any that wait for
+  // memory.
   std::ranges::stable_sort(stuck, {}, [](const StuckWaves& waves) {
     return waves.is_at_barrier ? 3 : waves.awaited.empty() ? 2 : waves.idle_lanes == 0 ? 1 : 0;
   });
@@ -80,12 +85,16 @@ Fault fault_of(std::vector<StuckWaves> stuck, uint64_t groups_not_begun) {
   const StuckWaves& first = stuck.front();
   Fault fault{FaultKind::deadlock, "no wave can go on: " + describe_wait(first), {}};
   if (groups_not_begun != 0) {
-    fault.message += fmt::format("; {} more workgroup{} cannot begin until one ends, since the device is full", groups_not_begun, groups_not_begun == 1 ? "" : "s");
+    fault.message +=
+        fmt::format("; {} more workgroup{} cannot begin until one ends, since the device is full",
+                    groups_not_begun, groups_not_begun == 1 ? "" : "s");
   }
   if (first.idle_lanes != 0) {
     const bool is_one = std::has_single_bit(first.idle_lanes);
-    fault.message += fmt::format("; {} {} left the loop, or skipped it, and wait{} for the others, since the lanes of a wave run in lockstep",
-                                 describe_lanes(first.idle_lanes), is_one ? "has" : "have", is_one ? "s" : "");
+    fault.message += fmt::format(
+        "; {} {} left the loop, or skipped it, and wait{} for the others, since the lanes of a wave run in "
+        "lockstep",
+        describe_lanes(first.idle_lanes), is_one ? "has" : "have", is_one ? "s" : "");
   }
   for (const StuckWaves& waves : stuck) {
     fault.places.push_back(waves.place);
@@ -96,7 +105,8 @@ Fault fault_of(std::vector<StuckWaves> stuck, uint64_t groups_not_begun) {
 
 }  // namespace
 
-std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<ComputeUnit> units, uint64_t groups_finished, bool counts_idle_loops) {
+std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<ComputeUnit> units,
+                                   uint64_t groups_finished, bool counts_idle_loops) {
   std::vector<Residency> residents;
   for (const ComputeUnit& unit : units) {
     for (const Residency& residency : unit.residents()) {
@@ -108,9 +118,12 @@ std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<Compute
   std::vector<StuckWaves> stuck;
   for (const Residency& residency : residents) {
     ComputeUnit& unit = units[residency.compute_unit];
-    if (!is_stuck(forecaster, launch.dispatch, *unit.peek(residency.slot), unit.window_of(residency.slot), stuck)) return std::nullopt;
+    if (!is_stuck(forecaster, launch.dispatch, *unit.peek(residency.slot), unit.window_of(residency.slot),
+                  stuck))
+      return std::nullopt;
   }
-  const bool waits = std::ranges::any_of(stuck, [](const StuckWaves& waves) { return !waves.awaited.empty(); });
+  const bool waits =
+      std::ranges::any_of(stuck, [](const StuckWaves& waves) { return !waves.awaited.empty(); });
   if (stuck.empty() || (!waits && !counts_idle_loops)) return std::nullopt;
   return fault_of(std::move(stuck), launch.dispatch.total_groups() - groups_finished - residents.size());
 }

@@ -8,8 +8,9 @@
 
 namespace gcn::emu {
 
-/// Gives a fault if it can prove that no workgroup will ever end or change memory. No thread may be running the
-/// launch. Unless `counts_idle_loops`, some wave must also be waiting for something.
-std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<ComputeUnit> units, uint64_t groups_finished, bool counts_idle_loops);
+/// Gives a fault if it can prove that no workgroup will ever end or change memory. No thread may be running
+/// the launch. Unless `counts_idle_loops`, some wave must also be waiting for something.
+std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<ComputeUnit> units,
+                                   uint64_t groups_finished, bool counts_idle_loops);
 
 }  // namespace gcn::emu

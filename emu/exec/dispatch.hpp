@@ -68,8 +68,8 @@ struct Dispatch {
   uint32_t compile_after = 40;
   /// Whether anything but the kernel looks at the registers of a wave, even after its end.
   bool registers_are_shown = true;
-  /// Whether the host, or another launch, may store to a global address while this one runs. Waves that wait for such
-  /// an address are in no deadlock. May be empty.
+  /// Whether the host, or another launch, may store to a global address while this one runs. Waves that wait
+  /// for such an address are in no deadlock. May be empty.
   std::function<bool(uint64_t address)> may_change_from_outside;
   /// May be null.
   std::shared_ptr<CodeCache> code_cache;

@@ -116,14 +116,16 @@ class Execution::Engine {
     if (launch.fault || launch.stop || unit_to_run() == nullptr) return;
     const auto busy_units = static_cast<size_t>(std::min<uint64_t>(units.size(), groups));
     do {
-      run_in_parallel(launch, std::span(units).first(busy_units), workers,
-                      std::min(instruction_count, launch.dispatch.max_steps) - statistics().wave_instructions);
+      run_in_parallel(
+          launch, std::span(units).first(busy_units), workers,
+          std::min(instruction_count, launch.dispatch.max_steps) - statistics().wave_instructions);
     } while (look_for_deadlock() && !launch.fault && !launch.stop);
   }
 
   /// Gives whether a worker had asked for that.
   bool look_for_deadlock() {
-    // A loop that waits for nothing is how people hold a wave, to see with Ctrl-C where it has got. They get some seconds.
+    // A loop that waits for nothing is how people hold a wave, to see with Ctrl-C where it has got. They get
+    // some seconds.
     constexpr uint64_t kTurnsForIdleLoops = 1 << 15;
     if (launch.suspicious_turns.load(std::memory_order_relaxed) == 0) return false;
     const uint64_t turns = launch.suspicious_turns.exchange(0);

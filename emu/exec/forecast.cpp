@@ -24,18 +24,21 @@ template <class Word>
 bool atomic_changes(const Access& access, unsigned lane, const std::byte* memory, Mode mode) {
   const auto operand = [&](const Lanes* values) {
     uint64_t value = 0;
-    for (unsigned dword = 0; values != nullptr && dword < sizeof(Word) / 4; ++dword) value |= uint64_t{values[dword][lane]} << 32 * dword;
+    for (unsigned dword = 0; values != nullptr && dword < sizeof(Word) / 4; ++dword)
+      value |= uint64_t{values[dword][lane]} << 32 * dword;
     return static_cast<Word>(value);
   };
   Word old = 0;
   std::memcpy(&old, memory, sizeof old);
-  return atomic_result<Word>(access.atomic, old, operand(access.values), operand(access.second_values), mode) != old;
+  return atomic_result<Word>(access.atomic, old, operand(access.values), operand(access.second_values),
+                             mode) != old;
 }
 
 bool lane_changes(const Access& access, unsigned lane, const std::byte* memory, Mode mode) {
   if (!access.source || access.values == nullptr) return true;
   if (access.kind == AccessKind::atomic) {
-    return access.bytes == 8 ? atomic_changes<uint64_t>(access, lane, memory, mode) : atomic_changes<uint32_t>(access, lane, memory, mode);
+    return access.bytes == 8 ? atomic_changes<uint64_t>(access, lane, memory, mode)
+                             : atomic_changes<uint32_t>(access, lane, memory, mode);
   }
   for (unsigned byte = 0; byte < access.bytes; ++byte) {
     if (memory[byte] != std::byte{access.stored_byte(lane, byte)}) return true;
@@ -44,7 +47,8 @@ bool lane_changes(const Access& access, unsigned lane, const std::byte* memory, 
 }
 
 bool have_same_scratch(Scratch& a, Scratch& b) {
-  const auto bytes = static_cast<uint32_t>(std::min<size_t>(a.size(), std::max(a.host_bytes(), b.host_bytes())));
+  const auto bytes =
+      static_cast<uint32_t>(std::min<size_t>(a.size(), std::max(a.host_bytes(), b.host_bytes())));
   return bytes == 0 || std::memcmp(a.reach(0, bytes), b.reach(0, bytes), bytes) == 0;
 }
 
@@ -57,19 +61,22 @@ size_t first_bit_of(const isa::RegisterRange& range) {
 bool can_steer(const isa::Instruction& instruction) {
   const isa::Operation& operation = isa::operation(instruction.op);
   const bool computes = operation.unit == isa::Unit::scalar_alu || operation.unit == isa::Unit::vector_alu;
-  return !computes || operation.immediate == isa::Immediate::branch || instruction.op == isa::Op::s_swappc_b64 ||
+  return !computes || operation.immediate == isa::Immediate::branch ||
+         instruction.op == isa::Op::s_swappc_b64 ||
          (!instruction.dst && !instruction.sdst && !operation.writes.scc);
 }
 
 bool replaces_whole_vgprs(const isa::Instruction& instruction) {
   const isa::Operation& operation = isa::operation(instruction.op);
-  return instruction.encoding != isa::Encoding::sdwa && instruction.encoding != isa::Encoding::dpp && instruction.op != isa::Op::v_writelane_b32 &&
-         !is_16_bit(instruction.dst.type) && !operation.traits.mix && operation.memory.half == isa::Half::none;
+  return instruction.encoding != isa::Encoding::sdwa && instruction.encoding != isa::Encoding::dpp &&
+         instruction.op != isa::Op::v_writelane_b32 && !is_16_bit(instruction.dst.type) &&
+         !operation.traits.mix && operation.memory.half == isa::Half::none;
 }
 
 bool uses_unlisted_registers(const isa::Instruction& instruction) {
   const std::string_view name = isa::operation(instruction.op).name;
-  return instruction.encoding == isa::Encoding::mimg || name.find("movrel") != std::string_view::npos || name.find("gpr_idx") != std::string_view::npos;
+  return instruction.encoding == isa::Encoding::mimg || name.find("movrel") != std::string_view::npos ||
+         name.find("gpr_idx") != std::string_view::npos;
 }
 
 }  // namespace
@@ -102,7 +109,8 @@ void Forecaster::run(Wave& wave) {
   uint64_t barriers_before = 0;
   unsigned rounds = 0;
   for (size_t steps = 0, next_kept = kFirstComparedStep; steps < kMostForecastSteps; ++steps) {
-    if (earlier && wave.pc == earlier->pc && rounds++ < kMostRoundsCompared && repeats_for_ever(*earlier, wave)) {
+    if (earlier && wave.pc == earlier->pc && rounds++ < kMostRoundsCompared &&
+        repeats_for_ever(*earlier, wave)) {
       result_.fate = Forecast::Fate::spins;
       result_.place = place_in_loop(wave);
       result_.has_barrier = result_.barriers != barriers_before;
@@ -131,7 +139,8 @@ bool Forecaster::step(Wave& wave) {
     const bool syncs = entry.is_instruction && isa::operation(instruction.op).traits.gds_only;
     const std::optional gws = syncs ? std::optional(gds_->contents.gws) : std::nullopt;
     entry.step->run(wave, surroundings_);
-    if (gws && (!wave.gws_ticket || !std::ranges::equal(*gws, gds_->contents.gws, {}, &GwsResource::counter, &GwsResource::counter))) {
+    if (gws && (!wave.gws_ticket || !std::ranges::equal(*gws, gds_->contents.gws, {}, &GwsResource::counter,
+                                                        &GwsResource::counter))) {
       gds_->contents.gws = *gws;
       return false;
     }
@@ -152,18 +161,24 @@ void Forecaster::on_access(const Wave& wave, const Access& access) {
   const bool is_global = access.space == Space::global;
   for_each_lane(access.performed(), [&](unsigned lane) {
     const uint64_t address = access.address[lane];
-    if (is_global && dispatch_.may_change_from_outside && dispatch_.may_change_from_outside(address)) throw WouldProgress();
-    const std::byte* bytes = is_global ? memory.region_at(address)->host(address) : access.space == Space::lds ? &lds_[address] : &gds_->contents.bytes[address];
+    if (is_global && dispatch_.may_change_from_outside && dispatch_.may_change_from_outside(address))
+      throw WouldProgress();
+    const std::byte* bytes = is_global                    ? memory.region_at(address)->host(address)
+                             : access.space == Space::lds ? &lds_[address]
+                                                          : &gds_->contents.bytes[address];
     if (access.writes() && lane_changes(access, lane, bytes, wave.mode)) throw WouldProgress();
   });
   // An atomic or a coherent load is the likeliest to be the one that waits.
   const uint64_t address = access.address[std::countr_zero(access.performed())];
   const bool is_constant = is_global && !memory.region_at(address)->allows_store_at(address);
-  if (!access.reads() || is_constant || (!result_.awaited.empty() && access.kind != AccessKind::atomic && !access.coherent)) return;
+  if (!access.reads() || is_constant ||
+      (!result_.awaited.empty() && access.kind != AccessKind::atomic && !access.coherent))
+    return;
   waiting_ = trace_.size() - 1;
   const Region* region = is_global ? memory.region_at(address) : nullptr;
-  result_.awaited = is_global ? fmt::format("byte {} of {}", address - region->address, region->name)
-                              : fmt::format("{} address {}", access.space == Space::lds ? "LDS" : "GDS", address);
+  result_.awaited = is_global
+                        ? fmt::format("byte {} of {}", address - region->address, region->name)
+                        : fmt::format("{} address {}", access.space == Space::lds ? "LDS" : "GDS", address);
 }
 
 /// The instruction that waits; or, if that is in a function that the loop calls, the call.
@@ -176,10 +191,10 @@ Place Forecaster::place_in_loop(const Wave& wave) const {
     if (earlier.instruction->op == isa::Op::s_setpc_b64) ++returns;
     if (!is_call(earlier.instruction->op)) continue;
     if (returns == 0) {
- outermost = &earlier;
- } else {
- --returns;
- }
+      outermost = &earlier;
+    } else {
+      --returns;
+    }
   }
   return wave.place(outermost->pc, outermost->exec);
 }
@@ -188,9 +203,11 @@ Place Forecaster::place_in_loop(const Wave& wave) const {
 bool Forecaster::repeats_for_ever(Wave& earlier, Wave& now) const {
   if (earlier.mode.bits != now.mode.bits || earlier.gws_ticket != now.gws_ticket) return false;
   Registers varying;
-  for (size_t number = 0; number < isa::kScalarFileSize; ++number) varying[number] = earlier.sgpr[number] != now.sgpr[number];
+  for (size_t number = 0; number < isa::kScalarFileSize; ++number)
+    varying[number] = earlier.sgpr[number] != now.sgpr[number];
   varying[isa::kScalarFileSize] = earlier.scc != now.scc;
-  for (size_t number = 0; number < now.vgpr.size(); ++number) varying[isa::kScalarFileSize + 1 + number] = earlier.vgpr[number] != now.vgpr[number];
+  for (size_t number = 0; number < now.vgpr.size(); ++number)
+    varying[isa::kScalarFileSize + 1 + number] = earlier.vgpr[number] != now.vgpr[number];
   if (varying.any() && now.mode.has(Mode::kGprIndexing)) return false;
   for (;;) {
     const std::optional<Registers> after = spread(varying);
@@ -200,7 +217,8 @@ bool Forecaster::repeats_for_ever(Wave& earlier, Wave& now) const {
   }
 }
 
-/// Follows the registers that differ from round to round through one round. Gives nothing if they steer the wave.
+/// Follows the registers that differ from round to round through one round. Gives nothing if they steer the
+/// wave.
 std::optional<Forecaster::Registers> Forecaster::spread(Registers varying) const {
   LaneMask lanes_of_loop = 0;
   for (const Executed& executed : trace_) lanes_of_loop |= executed.exec;
@@ -208,13 +226,18 @@ std::optional<Forecaster::Registers> Forecaster::spread(Registers varying) const
     const isa::RegisterUse use = register_use(settings_.target, *instruction);
     bool depends = false;
     for (const isa::RegisterRange& range : use.reads) {
-      for (size_t bit = first_bit_of(range); bit < std::min(first_bit_of(range) + range.count, varying.size()); ++bit) depends |= varying[bit];
+      for (size_t bit = first_bit_of(range);
+           bit < std::min(first_bit_of(range) + range.count, varying.size()); ++bit)
+        depends |= varying[bit];
     }
-    if ((depends && can_steer(*instruction)) || (varying.any() && uses_unlisted_registers(*instruction))) return std::nullopt;
+    if ((depends && can_steer(*instruction)) || (varying.any() && uses_unlisted_registers(*instruction)))
+      return std::nullopt;
     depends |= instruction->op == isa::Op::s_memtime || instruction->op == isa::Op::s_memrealtime;
     for (const isa::RegisterRange& range : use.writes) {
-      const bool is_replaced = range.file != isa::RegisterFile::vector || (exec == lanes_of_loop && replaces_whole_vgprs(*instruction));
-      for (size_t bit = first_bit_of(range); bit < std::min(first_bit_of(range) + range.count, varying.size()); ++bit) {
+      const bool is_replaced = range.file != isa::RegisterFile::vector ||
+                               (exec == lanes_of_loop && replaces_whole_vgprs(*instruction));
+      for (size_t bit = first_bit_of(range);
+           bit < std::min(first_bit_of(range) + range.count, varying.size()); ++bit) {
         varying[bit] = depends || (varying[bit] && !is_replaced);
       }
     }

@@ -44,7 +44,8 @@ class ParallelRun {
   };
 
   bool must_stop() const {
-    return launch_.stop.load(std::memory_order_relaxed) || out_of_leases_.load(std::memory_order_relaxed) || launch_.suspicious_turns.load(std::memory_order_relaxed) != 0;
+    return launch_.stop.load(std::memory_order_relaxed) || out_of_leases_.load(std::memory_order_relaxed) ||
+           launch_.suspicious_turns.load(std::memory_order_relaxed) != 0;
   }
 
   void work_alone(Worker& worker, size_t first, size_t end, uint64_t& stop_at) {

@@ -10,7 +10,8 @@
 namespace gcn::emu {
 
 /// Runs the units with one host thread per worker, the first on the caller's. It returns when all units
-/// are idle, when the launch must stop or is suspected of a deadlock, or shortly before `max_instructions` more have been executed.
+/// are idle, when the launch must stop or is suspected of a deadlock, or shortly before `max_instructions`
+/// more have been executed.
 void run_in_parallel(SharedLaunch& launch, std::span<ComputeUnit> units,
                      std::span<const std::unique_ptr<Worker>> workers, uint64_t max_instructions);
 

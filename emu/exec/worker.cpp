@@ -19,7 +19,9 @@ uint64_t longest_turn_in(const AddressSpace& memory) {
 }
 
 /// A search for a deadlock costs about as much as ten turns.
-bool is_time_to_suspect(uint64_t turns) { return turns % 4096 == 0 || (turns >= 64 && std::has_single_bit(turns)); }
+bool is_time_to_suspect(uint64_t turns) {
+  return turns % 4096 == 0 || (turns >= 64 && std::has_single_bit(turns));
+}
 
 }  // namespace
 

@@ -36,7 +36,8 @@ struct SharedLaunch {
   std::optional<Fault> fault;
   /// Makes every thread stop soon: for a pause, or after a fault.
   std::atomic<bool> stop = false;
-  /// Not 0 when a worker has given this many turns without seeing a workgroup end. Threads then stop for a look.
+  /// Not 0 when a worker has given this many turns without seeing a workgroup end. Threads then stop for a
+  /// look.
   std::atomic<uint64_t> suspicious_turns = 0;
 };
 

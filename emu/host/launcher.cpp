@@ -26,7 +26,9 @@ class Launcher::Running {
         launch_(*request.module, *request.kernel, request.shape, request.arguments),
         is_debugged_(launcher.debugger_ && launcher.is_chosen(*request.kernel)),
         toolset_(is_debugged_ ? std::nullopt : launcher.publisher_.checks()) {
-    launch_.expect_changes_from_outside([this](uint64_t address) { return !is_alone_ || (request_.host_can_store_at && request_.host_can_store_at(address)); });
+    launch_.expect_changes_from_outside([this](uint64_t address) {
+      return !is_alone_ || (request_.host_can_store_at && request_.host_can_store_at(address));
+    });
   }
 
   /// Gives nothing while there is more to do.

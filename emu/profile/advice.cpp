@@ -22,7 +22,7 @@ const emu::LocalVariable* variable_at(const KernelProfile& profile, uint32_t add
   return nullptr;
 }
 
-/// The distance in bytes that is most common between neighbouring lanes; 0 if none is the rule.
+/// The distance in bytes that is most common between neighbouring lanes; 0 if no distance prevails.
 uint32_t usual_stride(const std::vector<LdsRequest>& requests) {
   std::map<uint32_t, size_t> counts;
   size_t distances = 0;
@@ -139,7 +139,7 @@ void advise_on_buffers(const KernelProfile& profile, std::vector<Advice>& advice
   const uint64_t free_lds = profile.occupancy().free_lds();
   uint64_t each_free = 0;
   for (const auto& [name, buffer] : profile.buffers) {
-    // One line is as well off in the cache, or in SGPRs.
+    // Data of one cache line gains nothing from LDS: the cache or SGPRs hold it as well.
     if (buffer.reads_per_byte() < 2 || buffer.group_bytes <= kCacheLineBytes) continue;
     advice.push_back(
         {"staging",

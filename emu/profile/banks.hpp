@@ -22,7 +22,7 @@ struct BankConflicts {
   uint32_t ways = 0;
   /// What `ways` would be if the same dwords were spread evenly, as those of a wide access can at best be.
   uint32_t least_ways = 0;
-  /// These two add up both halves.
+  /// The passes of both half-waves together: as they are, and at best.
   uint32_t passes = 0;
   uint32_t least_passes = 0;
 

@@ -32,14 +32,14 @@ struct Counts {
 
   uint64_t lds_accesses = 0;
   uint64_t lds_passes = 0;
-  /// Those that another layout of the same dwords would save.
+  /// The passes that another layout of the same dwords would save.
   uint64_t extra_lds_passes = 0;
-  /// The worst seen.
+  /// The most distinct dwords that one execution asked of one bank.
   uint32_t conflict_ways = 1;
 
   uint64_t global_accesses = 0;
   uint64_t lines_touched = 0;
-  /// Beyond the fewest that could hold the same bytes.
+  /// The cache lines beyond the fewest that could hold the same bytes.
   uint64_t extra_lines = 0;
 
   uint64_t scratch_accesses = 0;
@@ -74,7 +74,7 @@ struct InstructionProfile {
 struct BufferProfile {
   uint64_t size = 0;
   uint64_t workgroups = 0;
-  /// By all lanes. An atomic does both.
+  /// Summed over lanes. An atomic both reads and writes.
   uint64_t bytes_read = 0;
   uint64_t bytes_written = 0;
   uint64_t distinct_bytes_read = 0;
@@ -117,7 +117,7 @@ struct LaunchProfile {
 struct KernelProfile {
   std::shared_ptr<const emu::Program> program;
   const isa::Kernel* kernel = nullptr;
-  /// The one that executed most instructions.
+  /// The launch that executed most instructions.
   LaunchProfile largest_launch;
   uint64_t launches = 0;
   emu::Statistics statistics;

@@ -16,7 +16,7 @@ namespace {
 
 using emu::Resource;
 
-/// Null for the slots, which follow from the size of the workgroup.
+/// Null for wave slots and barriers, which follow from the size of the workgroup.
 uint32_t* amount_in(emu::GroupDemand& demand, Resource resource) {
   switch (resource) {
     case Resource::vgprs: return &demand.vgprs;

@@ -28,12 +28,12 @@ class OccupancyAnalysis {
   const std::optional<std::string>& refusal() const { return refusal_; }
   std::vector<emu::Resource> binding() const;
   uint32_t wave_slots() const { return occupancy_.limit(emu::Resource::waves).capacity; }
-  /// In the last wave of each workgroup.
+  /// The lanes without a work-item in the last wave of each workgroup.
   uint32_t idle_lanes() const;
   /// The LDS that a workgroup can add without costing the unit a workgroup.
   uint32_t free_lds() const;
 
-  /// The smallest change that gains a step, as a sentence. Empty if nothing does.
+  /// The smallest change that fits another workgroup, as a sentence. Empty if nothing does.
   std::string next_step() const;
 
   OccupancyAnalysis with(const emu::GroupDemand& demand) const { return {target_, demand, max_group_lds_}; }

@@ -56,7 +56,9 @@ class Launch {
   void forgo_registers() { dispatch_.registers_are_shown = false; }
 
   /// See Dispatch. Before the launch starts.
-  void expect_changes_from_outside(std::function<bool(uint64_t address)> may_change) { dispatch_.may_change_from_outside = std::move(may_change); }
+  void expect_changes_from_outside(std::function<bool(uint64_t address)> may_change) {
+    dispatch_.may_change_from_outside = std::move(may_change);
+  }
 
   /// Call it once.
   LaunchResult run(std::span<Tool* const> tools = {});

@@ -54,12 +54,13 @@ bool permutes_lanes(const SiteFacts& facts) {
 }
 
 bool may_break_promise(const SitePlan& plan, emu::Space space, unsigned bytes, uint64_t address_bits) {
-  return plan.promise != nullptr && space != emu::Space::scratch && PromiseCheck::may_break(bytes, address_bits, *plan.promise);
+  return plan.promise != nullptr && space != emu::Space::scratch &&
+         PromiseCheck::may_break(bytes, address_bits, *plan.promise);
 }
 
-void report_rounding(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise* promise,
-                     Reporter& reporter) {
-  reporter.report({emu::FindingKind::misaligned, moment.place(access.rounded_down)}, [&] {
+void report_rounding(const ProgramPoint& point, const emu::Access& access,
+                     const emu::AlignmentPromise* promise, Reporter& reporter) {
+  reporter.report({emu::FindingKind::misaligned, point.place(access.rounded_down)}, [&] {
     const unsigned lane = first_lane(access.rounded_down);
     const unsigned lost = access.misalignment[lane];
     return fmt::format("{} at {} is misaligned; {} rounds the address down by {} byte{}{}", describe(access),
@@ -71,92 +72,102 @@ void report_rounding(const Moment& moment, const emu::Access& access, const emu:
 
 }  // namespace
 
-void PromiseCheck::check(const Moment& moment, const emu::Access& access, const Footprint& footprint,
+void PromiseCheck::check(const ProgramPoint& point, const emu::Access& access, const Footprint& footprint,
                          const emu::AlignmentPromise& promise, Reporter& reporter) {
-  if (access.bytes < promise.size) gather(moment, access, promise, reporter);
+  if (access.bytes < promise.size) gather(point, access, promise, reporter);
   if (access.bytes < std::min(promise.size, kWidestVectorAccess)) return;
   if ((footprint.address_bits & (std::bit_ceil(access.bytes) - 1U)) == 0) return;
   const emu::LaneMask lanes = lanes_crossing(access, promise.alignment);
   if (lanes == 0) return;
-  // The piece that crosses is mostly the last of its vector.
+  // The fragment that crosses is mostly the last of its vector.
   const uint64_t address = access.address[first_lane(lanes)];
   const uint64_t begin = address - (promise.size - access.bytes);
   const bool whole = access.bytes == promise.size;
-  report_broken_promise(moment.place(lanes), access.space,
+  report_broken_promise(point.place(lanes), access.space,
                         whole ? address : std::max(begin, address - address % promise.alignment), promise,
                         reporter);
-  std::erase_if(open_, [&](const Pieces& pieces) { return pieces.promise == &promise; });
+  std::erase_if(open_, [&](const Fragments& fragments) { return fragments.promise == &promise; });
 }
 
-void PromiseCheck::gather(const Moment& moment, const emu::Access& access,
+void PromiseCheck::gather(const ProgramPoint& point, const emu::Access& access,
                           const emu::AlignmentPromise& promise, Reporter& reporter) {
-  auto pieces =
-      std::find_if(open_.begin(), open_.end(), [&](const Pieces& open) { return open.promise == &promise; });
-  if (pieces == open_.end()) pieces = open_.insert(open_.end(), Pieces{});
-  const bool runs_again = pieces->first == &moment.facts && pieces->executed != moment.wave().executed;
-  if (runs_again || pieces->lanes != access.lanes) {
-    if (pieces->promise != nullptr) judge(moment.wave(), *pieces, reporter);
-    *pieces = {&promise, &moment.facts, moment.wave().executed, access.space, access.lanes};
+  auto fragments = std::find_if(open_.begin(), open_.end(),
+                                [&](const Fragments& open) { return open.promise == &promise; });
+  if (fragments == open_.end()) fragments = open_.insert(open_.end(), Fragments{});
+  const bool runs_again = fragments->first == &point.facts && fragments->executed != point.wave().executed;
+  if (runs_again || fragments->lanes != access.lanes) {
+    if (fragments->promise != nullptr) judge(point.wave(), *fragments, reporter);
+    *fragments = {&promise, &point.facts, point.wave().executed, access.space, access.lanes};
     const emu::LaneMask alike = lanes_like(access, first_lane(access.lanes), promise.alignment);
     const emu::LaneMask others = access.lanes & ~alike;
-    pieces->spans = {Span{alike},
-                     Span{others != 0 ? lanes_like(access, first_lane(others), promise.alignment) : alike}};
+    fragments->spans = {
+        Span{alike}, Span{others != 0 ? lanes_like(access, first_lane(others), promise.alignment) : alike}};
   }
-  for (Span& span : pieces->spans) {
+  for (Span& span : fragments->spans) {
     const uint64_t address = access.address[first_lane(span.lanes)];
     span = {span.lanes, std::min(span.begin, address), std::max(span.end, address + access.bytes),
             span.bytes + access.bytes};
   }
 }
 
-// Pieces that span whole vectors begin where a vector does.
-void PromiseCheck::judge(const emu::Wave& wave, const Pieces& pieces, Reporter& reporter) {
-  const emu::AlignmentPromise& promise = *pieces.promise;
-  for (const Span& span : pieces.spans) {
+// Fragments that span whole vectors begin where a vector does.
+void PromiseCheck::judge(const emu::Wave& wave, const Fragments& fragments, Reporter& reporter) {
+  const emu::AlignmentPromise& promise = *fragments.promise;
+  for (const Span& span : fragments.spans) {
     const uint64_t length = span.end - span.begin;
     const bool whole_vectors = length == promise.size || (length == span.bytes && length % promise.size == 0);
     if (!whole_vectors || span.begin % promise.alignment == 0) continue;
-    return report_broken_promise(wave.place(pieces.first->site.pc, span.lanes), pieces.space, span.begin,
-                                 promise, reporter);
+    return report_broken_promise(wave.place(fragments.first->site.pc, span.lanes), fragments.space,
+                                 span.begin, promise, reporter);
   }
 }
 
 void PromiseCheck::finish(const emu::Wave& wave, Reporter& reporter) {
-  for (const Pieces& pieces : open_) judge(wave, pieces, reporter);
+  for (const Fragments& fragments : open_) judge(wave, fragments, reporter);
   open_.clear();
 }
 
 void AlignmentCheck::plan_site(SitePlan& plan) const {
   const isa::Action action = plan.facts.operation.memory.action;
-  if (action == isa::Action::load || action == isa::Action::store) plan.promise = common_.source.promise_at(plan.facts.line, action == isa::Action::store);
+  if (action == isa::Action::load || action == isa::Action::store)
+    plan.promise = common_.source.promise_at(plan.facts.line, action == isa::Action::store);
 }
 
 // A permute makes no access, but has an address all the same.
 void AlignmentCheck::before(const Context& at) {
   if (!permutes_lanes(at.facts)) return;
   const isa::Instruction& instruction = at.facts.instruction;
-  const auto address_of = [&](unsigned lane) { return at.wave().vgpr[instruction.address.index][lane] + static_cast<uint32_t>(instruction.offset); };
+  const auto address_of = [&](unsigned lane) {
+    return at.wave().vgpr[instruction.address.index][lane] + static_cast<uint32_t>(instruction.offset);
+  };
   emu::LaneMask lanes = 0;
-  emu::for_each_lane(at.wave().exec() & ~at.state.registers.undefined(register_of(instruction.address)), [&](unsigned lane) {
-    if (address_of(lane) % 4 != 0) lanes |= emu::lane_bit(lane);
-  });
+  emu::for_each_lane(at.wave().exec() & ~at.state.registers.undefined(register_of(instruction.address)),
+                     [&](unsigned lane) {
+                       if (address_of(lane) % 4 != 0) lanes |= emu::lane_bit(lane);
+                     });
   if (lanes == 0) return;
   common_.reporter.report({emu::FindingKind::misaligned, at.place(lanes)}, [&] {
     const uint32_t address = address_of(first_lane(lanes));
-    return fmt::format("the address {} is rounded down to that of lane {}; it counts bytes, so multiply a lane number by 4", address, address / 4 % emu::kWaveSize);
+    return fmt::format(
+        "the address {} is rounded down to that of lane {}; it counts bytes, so multiply a lane number by 4",
+        address, address / 4 % emu::kWaveSize);
   });
 }
 
 void AlignmentCheck::on_request(const Context& at, AccessEvent& event) {
-  if (event.access.rounded_down != 0 && event.m0_is_set) report_rounding(at, event.access, at.plan.promise, common_.reporter);
+  if (event.access.rounded_down != 0 && event.m0_is_set)
+    report_rounding(at, event.access, at.plan.promise, common_.reporter);
 }
 
 void AlignmentCheck::on_access(const Context& at, const AccessEvent& event) {
-  if (!may_break_promise(at.plan, event.access.space, event.access.bytes, event.footprint->address_bits)) return;
+  if (!may_break_promise(at.plan, event.access.space, event.access.bytes, event.footprint->address_bits))
+    return;
   at.state.promises.check(at, event.access, *event.footprint, *at.plan.promise, common_.reporter);
 }
 
-void AlignmentCheck::wave_ends(const emu::Running& now, GroupState& state) { state.waves[now.wave.index].promises.finish(now.wave, common_.reporter); }
+void AlignmentCheck::wave_ends(const emu::Running& now, GroupState& state) {
+  state.waves[now.wave.index].promises.finish(now.wave, common_.reporter);
+}
 
 bool AlignmentCheck::vouches_for_site(const SitePlan& plan) { return !permutes_lanes(plan.facts); }
 
@@ -168,7 +179,9 @@ bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBa
 
 void AlignmentCheck::pass_access(const PlannedAccess& access) {
   const Context& at = access.at;
-  if (!may_break_promise(at.plan, access.space(), access.addresses.width, access.addresses.first | access.arrangement.span.bits)) return;
+  if (!may_break_promise(at.plan, access.space(), access.addresses.width,
+                         access.addresses.first | access.arrangement.span.bits))
+    return;
   at.state.promises.check(at, access.record(), access.footprint(), *at.plan.promise, common_.reporter);
 }
 

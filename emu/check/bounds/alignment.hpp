@@ -10,11 +10,11 @@
 
 namespace gcn::check {
 
-/// For one wave.
+/// Checks the accesses of one wave against the alignment that their types in the source promise.
 ///
-/// The compiler splits a wide access into pieces, drops those that are not used, and may interleave several.
-/// A piece of full width that crosses a boundary proves a fault at once. Narrower pieces prove one only
-/// together, so they are gathered until the first of them runs again.
+/// The compiler splits a wide access into fragments, drops those that are not used, and may interleave
+/// several. A fragment of full width that crosses a boundary proves a fault at once. Narrower fragments prove
+/// one only together, so they are gathered until the first of them runs again.
 class PromiseCheck {
  public:
   /// An access that is wider than the promise was merged from several, and may begin with any of them.
@@ -23,20 +23,21 @@ class PromiseCheck {
     return bytes < promise.size || (address_bits & (promise.alignment - 1)) != 0;
   }
 
-  void check(const Moment& moment, const emu::Access& access, const Footprint& footprint,
+  void check(const ProgramPoint& point, const emu::Access& access, const Footprint& footprint,
              const emu::AlignmentPromise& promise, Reporter& reporter);
   /// When the wave ends.
   void finish(const emu::Wave& wave, Reporter& reporter);
 
  private:
-  /// Of the first of some lanes that are aligned alike. If there are two such sets, one is misaligned.
+  /// Some lanes that have the same alignment, and the bytes that the first of them has touched. If there are
+  /// two such sets, one of them is misaligned.
   struct Span {
     emu::LaneMask lanes = 0;
     uint64_t begin = UINT64_MAX;
     uint64_t end = 0;
     uint64_t bytes = 0;
   };
-  struct Pieces {
+  struct Fragments {
     const emu::AlignmentPromise* promise = nullptr;
     const SiteFacts* first = nullptr;
     uint64_t executed = 0;
@@ -45,11 +46,11 @@ class PromiseCheck {
     std::array<Span, 2> spans;
   };
 
-  void gather(const Moment& moment, const emu::Access& access, const emu::AlignmentPromise& promise,
+  void gather(const ProgramPoint& point, const emu::Access& access, const emu::AlignmentPromise& promise,
               Reporter& reporter);
-  static void judge(const emu::Wave& wave, const Pieces& pieces, Reporter& reporter);
+  static void judge(const emu::Wave& wave, const Fragments& fragments, Reporter& reporter);
 
-  std::vector<Pieces> open_;
+  std::vector<Fragments> open_;
 };
 
 class AlignmentCheck : public Check {

@@ -27,9 +27,13 @@ std::string_view consequence(const emu::Access& access, bool dropped) {
 }
 
 /// Compilers widen scalar loads, so only their first byte is known to be meant.
-unsigned meant_bytes(const emu::AccessShape& access) { return access.scalar && !access.writes() ? 1 : access.bytes; }
+unsigned meant_bytes(const emu::AccessShape& access) {
+  return access.scalar && !access.writes() ? 1 : access.bytes;
+}
 
-bool meets(const emu::ForbiddenRange& range, uint64_t begin, uint64_t end) { return begin < range.address + range.size && range.address < end; }
+bool meets(const emu::ForbiddenRange& range, uint64_t begin, uint64_t end) {
+  return begin < range.address + range.size && range.address < end;
+}
 
 }  // namespace
 
@@ -45,7 +49,8 @@ MemoryRangeCheck::MemoryRangeCheck(Common& common)
   for (const emu::ForbiddenRange& range : common.launch.forbidden_ranges()) {
     if (range.forbids_loads) forbidden_[static_cast<size_t>(emu::AccessKind::load)].push_back(&range);
     if (range.forbids_stores) forbidden_[static_cast<size_t>(emu::AccessKind::store)].push_back(&range);
-    if (range.forbids_loads || range.forbids_stores) forbidden_[static_cast<size_t>(emu::AccessKind::atomic)].push_back(&range);
+    if (range.forbids_loads || range.forbids_stores)
+      forbidden_[static_cast<size_t>(emu::AccessKind::atomic)].push_back(&range);
   }
 }
 
@@ -63,19 +68,28 @@ void MemoryRangeCheck::on_request(const Context& at, AccessEvent& event) {
   if (access.dropped.all() != 0) check_dropped(at, access, event.m0_is_set);
   if (event.footprint == nullptr) return;
   const uint64_t end = event.footprint->end;
-  if (may_stray(access.space, access.space == Space::scratch ? emu::Scratch::private_address_of(end - 1) + 1 : end)) event.strays = check_strays(at, access);
+  if (may_stray(access.space,
+                access.space == Space::scratch ? emu::Scratch::private_address_of(end - 1) + 1 : end))
+    event.strays = check_strays(at, access);
   const VariableBounds* variables = variables_in(access.space);
-  if (variables != nullptr && variables->has_border_in(event.footprint->begin(), end)) event.strays |= check_variables(at, access, *variables);
+  if (variables != nullptr && variables->has_border_in(event.footprint->begin(), end))
+    event.strays |= check_variables(at, access, *variables);
   if (access.space == Space::lds && access.kind == emu::AccessKind::atomic) check_counter_address(at);
   if (access.space != Space::global) return;
-  for (const emu::ForbiddenRange* range : forbidden_[static_cast<size_t>(access.kind)]) check_forbidden(at, access, *range);
+  for (const emu::ForbiddenRange* range : forbidden_[static_cast<size_t>(access.kind)])
+    check_forbidden(at, access, *range);
 }
 
 bool MemoryRangeCheck::vouches_for_access(const PlannedAccess& access) const {
   const VariableBounds* variables = variables_in(access.space());
-  if (may_stray(access.space(), access.end()) || (variables != nullptr && variables->has_border_in(access.begin(), access.end()))) return false;
-  const auto is_met = [&access](const emu::ForbiddenRange* range) { return meets(*range, access.begin(), access.end()); };
-  return access.space() != Space::global || std::ranges::none_of(forbidden_[static_cast<size_t>(access.kind())], is_met);
+  if (may_stray(access.space(), access.end()) ||
+      (variables != nullptr && variables->has_border_in(access.begin(), access.end())))
+    return false;
+  const auto is_met = [&access](const emu::ForbiddenRange* range) {
+    return meets(*range, access.begin(), access.end());
+  };
+  return access.space() != Space::global ||
+         std::ranges::none_of(forbidden_[static_cast<size_t>(access.kind())], is_met);
 }
 
 bool MemoryRangeCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& batch) const {
@@ -90,26 +104,33 @@ bool MemoryRangeCheck::vouches_for_batch(const BlockEntry& /*entry*/, const Load
   });
 }
 
-emu::LaneMask MemoryRangeCheck::check_variables(const Moment& moment, const emu::Access& access, const VariableBounds& variables) {
+emu::LaneMask MemoryRangeCheck::check_variables(const ProgramPoint& point, const emu::Access& access,
+                                                const VariableBounds& variables) {
   const std::optional<VariableBounds::Overrun> overrun = variables.find_overrun(access);
   if (!overrun) return 0;
-  reporter_.report({range_kind_of(access.space), moment.place(overrun->lanes)}, [&] {
+  reporter_.report({range_kind_of(access.space), point.place(overrun->lanes)}, [&] {
     const VariableBounds::Variable& variable = *overrun->variable;
     const uint64_t address = access.address[overrun->lane];
-    return fmt::format("{} runs {} of '{}' ({} bytes): lane {} reaches {}", describe(access), address < variable.begin ? "out at the start" : "past the end",
-                       variable.name, variable.end - variable.begin, overrun->lane, describe_address(reporter_.launch(), access.space, address));
+    return fmt::format("{} runs {} of '{}' ({} bytes): lane {} reaches {}", describe(access),
+                       address < variable.begin ? "out at the start" : "past the end", variable.name,
+                       variable.end - variable.begin, overrun->lane,
+                       describe_address(reporter_.launch(), access.space, address));
   });
   return overrun->lanes;
 }
 
-void MemoryRangeCheck::check_forbidden(const Moment& moment, const emu::Access& access, const emu::ForbiddenRange& range) {
+void MemoryRangeCheck::check_forbidden(const ProgramPoint& point, const emu::Access& access,
+                                       const emu::ForbiddenRange& range) {
   emu::LaneMask lanes = 0;
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
-    if (meets(range, access.address[lane], access.address[lane] + meant_bytes(access))) lanes |= emu::lane_bit(lane);
+    if (meets(range, access.address[lane], access.address[lane] + meant_bytes(access)))
+      lanes |= emu::lane_bit(lane);
   });
   if (lanes == 0) return;
-  reporter_.report({range.kind, moment.place(lanes)}, [&] {
-    return fmt::format("{} at {}, which {}", describe(access), describe_address(reporter_.launch(), access.space, access.address[first_lane(lanes)]), range.reason);
+  reporter_.report({range.kind, point.place(lanes)}, [&] {
+    return fmt::format("{} at {}, which {}", describe(access),
+                       describe_address(reporter_.launch(), access.space, access.address[first_lane(lanes)]),
+                       range.reason);
   });
 }
 
@@ -117,21 +138,28 @@ void MemoryRangeCheck::check_forbidden(const Moment& moment, const emu::Access& 
 void MemoryRangeCheck::check_counter_address(const Context& at) {
   const isa::Op op = at.facts.instruction.op;
   const uint32_t m0 = at.wave().m0();
-  if ((op != isa::Op::ds_append && op != isa::Op::ds_consume) || m0 == 0 || m0 >= lds_bytes_ || at.state.registers.undefined(isa::kM0) != 0) return;
-  reporter_.report({.kind = emu::FindingKind::m0_unset, .place = at.place(at.wave().exec()), .severity = Severity::note}, [&] {
-    return fmt::format("M0 holds what looks like LDS address {}, but in LDS this instruction takes its address from its offset alone", m0);
-  });
+  if ((op != isa::Op::ds_append && op != isa::Op::ds_consume) || m0 == 0 || m0 >= lds_bytes_ ||
+      at.state.registers.undefined(isa::kM0) != 0)
+    return;
+  reporter_.report(
+      {.kind = emu::FindingKind::m0_unset, .place = at.place(at.wave().exec()), .severity = Severity::note},
+      [&] {
+        return fmt::format(
+            "M0 holds what looks like LDS address {}, but in LDS this instruction takes its address from its "
+            "offset alone",
+            m0);
+      });
 }
 
-void MemoryRangeCheck::check_dropped(const Moment& moment, const emu::Access& access, bool m0_is_set) {
+void MemoryRangeCheck::check_dropped(const ProgramPoint& point, const emu::Access& access, bool m0_is_set) {
   const emu::DroppedLanes& dropped = access.dropped;
   // Outside an image lies its border, which is there to be read.
-  const bool reads_border = moment.facts.instruction.encoding == isa::Encoding::mimg && !access.writes();
+  const bool reads_border = point.facts.instruction.encoding == isa::Encoding::mimg && !access.writes();
   const bool faults = access.space == Space::scratch && reporter_.launch().dispatch().dynamic_stack;
   const emu::LaneMask lanes =
       dropped.past_window | dropped.past_descriptor | (m0_is_set ? dropped.past_m0 : 0);
   if (lanes == 0 || reads_border || faults || (!m0_is_set && access.m0 == emu::M0Use::address)) return;
-  report(moment, access, lanes, true);
+  report(point, access, lanes, true);
 }
 
 bool MemoryRangeCheck::strays(const emu::Access& access, uint64_t address) {
@@ -150,17 +178,18 @@ bool MemoryRangeCheck::strays(const emu::Access& access, uint64_t address) {
   });
 }
 
-emu::LaneMask MemoryRangeCheck::check_strays(const Moment& moment, const emu::Access& access) {
+emu::LaneMask MemoryRangeCheck::check_strays(const ProgramPoint& point, const emu::Access& access) {
   emu::LaneMask lanes = 0;
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
     if (strays(access, access.address[lane])) lanes |= emu::lane_bit(lane);
   });
-  if (lanes != 0) report(moment, access, lanes, false);
+  if (lanes != 0) report(point, access, lanes, false);
   return lanes;
 }
 
-std::string MemoryRangeCheck::bound_passed(const Moment& moment, const emu::Access& access, unsigned lane) {
-  const uint32_t m0 = moment.wave().m0();
+std::string MemoryRangeCheck::bound_passed(const ProgramPoint& point, const emu::Access& access,
+                                           unsigned lane) {
+  const uint32_t m0 = point.wave().m0();
   if (emu::has_lane(access.dropped.past_m0, lane)) {
     return fmt::format("is cut off by M0, which is {:#x} where -1 would allow all", m0);
   }
@@ -183,22 +212,23 @@ std::string MemoryRangeCheck::bound_passed(const Moment& moment, const emu::Acce
                      part.argument.buffer->size(), part.argument.buffer->offset_in_whole());
 }
 
-void MemoryRangeCheck::report(const Moment& moment, const emu::Access& access, emu::LaneMask lanes,
+void MemoryRangeCheck::report(const ProgramPoint& point, const emu::Access& access, emu::LaneMask lanes,
                               bool dropped) {
-  const bool is_image = moment.facts.instruction.encoding == isa::Encoding::mimg;
+  const bool is_image = point.facts.instruction.encoding == isa::Encoding::mimg;
   // Assembly pads its data, and masks lanes off, through a descriptor's range.
   const bool is_clipped = dropped && !is_image && access.space == Space::global;
-  const Sighting sighting{.kind = is_clipped ? emu::FindingKind::descriptor_clipped : range_kind_of(access.space),
-                          .place = moment.place(lanes),
-                          .severity = is_clipped ? Severity::note : Severity::error};
-  reporter_.report(sighting, [&] {
+  const Occurrence occurrence{
+      .kind = is_clipped ? emu::FindingKind::descriptor_clipped : range_kind_of(access.space),
+      .place = point.place(lanes),
+      .severity = is_clipped ? Severity::note : Severity::error};
+  reporter_.report(occurrence, [&] {
     const unsigned lane = first_lane(lanes);
     if (dropped && is_image) {
       return fmt::format("{} outside its image{}", noun_for(access.kind), consequence(access, dropped));
     }
     return fmt::format("{} at {} {}{}", describe(access),
                        describe_address(reporter_.launch(), access.space, access.address[lane]),
-                       bound_passed(moment, access, lane), consequence(access, dropped));
+                       bound_passed(point, access, lane), consequence(access, dropped));
   });
 }
 

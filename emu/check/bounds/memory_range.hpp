@@ -27,13 +27,15 @@ class MemoryRangeCheck : public Check {
   bool strays(const emu::Access& access, uint64_t address);
   const VariableBounds* variables_in(emu::Space space) const;
 
-  void check_dropped(const Moment& moment, const emu::Access& access, bool m0_is_set);
-  emu::LaneMask check_strays(const Moment& moment, const emu::Access& access);
-  emu::LaneMask check_variables(const Moment& moment, const emu::Access& access, const VariableBounds& variables);
-  void check_forbidden(const Moment& moment, const emu::Access& access, const emu::ForbiddenRange& range);
+  void check_dropped(const ProgramPoint& point, const emu::Access& access, bool m0_is_set);
+  emu::LaneMask check_strays(const ProgramPoint& point, const emu::Access& access);
+  emu::LaneMask check_variables(const ProgramPoint& point, const emu::Access& access,
+                                const VariableBounds& variables);
+  void check_forbidden(const ProgramPoint& point, const emu::Access& access,
+                       const emu::ForbiddenRange& range);
   void check_counter_address(const Context& at);
-  void report(const Moment& moment, const emu::Access& access, emu::LaneMask lanes, bool dropped);
-  std::string bound_passed(const Moment& moment, const emu::Access& access, unsigned lane);
+  void report(const ProgramPoint& point, const emu::Access& access, emu::LaneMask lanes, bool dropped);
+  std::string bound_passed(const ProgramPoint& point, const emu::Access& access, unsigned lane);
 
   Reporter& reporter_;
   Buffers& buffers_;

@@ -15,7 +15,8 @@ bool uses(const SiteFacts& facts, const isa::RegisterRange& range) {
 
 }  // namespace
 
-RegisterRangeCheck::RegisterRangeCheck(Common& common) : settings_(common.settings), reporter_(common.reporter) {
+RegisterRangeCheck::RegisterRangeCheck(Common& common)
+    : settings_(common.settings), reporter_(common.reporter) {
   const auto add = [this](uint16_t special, unsigned from_top) {
     const auto first = static_cast<uint16_t>(settings_.sgprs - from_top);
     if (from_top == 0 || first >= settings_.target.numbered_sgprs) return;
@@ -26,7 +27,7 @@ RegisterRangeCheck::RegisterRangeCheck(Common& common) : settings_(common.settin
   add(isa::kFlatScratch, settings_.target.flat_scratch_from_top);
 }
 
-// An alias matters from the moment that the second of its two names turns up. Every flat instruction may
+// An alias matters from the point that the second of its two names turns up. Every flat instruction may
 // read FLAT_SCRATCH, so only a write shows that a kernel uses a special register.
 bool RegisterRangeCheck::concerns(const SiteFacts& facts) {
   bool clashes = false;
@@ -72,33 +73,32 @@ bool RegisterRangeCheck::has_its_registers(const Context& at) {
   return true;
 }
 
-void RegisterRangeCheck::report_missing(const Moment& moment, const isa::RegisterRange& range) {
-  reporter_.report({emu::FindingKind::register_out_of_range, moment.place(moment.wave().exec())}, [&] {
+void RegisterRangeCheck::report_missing(const ProgramPoint& point, const isa::RegisterRange& range) {
+  reporter_.report({emu::FindingKind::register_out_of_range, point.place(point.wave().exec())}, [&] {
     const bool vector = range.file == isa::RegisterFile::vector;
-    const isa::Instruction& named = moment.facts.site.instruction;
-    const bool indexed =
-        named.dst != moment.facts.instruction.dst || named.src != moment.facts.instruction.src;
+    const isa::Instruction& named = point.facts.site.instruction;
+    const bool indexed = named.dst != point.facts.instruction.dst || named.src != point.facts.instruction.src;
     const std::string allocation =
         fmt::format("the {} {} that the wave has", vector ? settings_.vgprs : settings_.sgprs,
                     vector ? "VGPRs" : "SGPRs");
     const std::string effect =
         fmt::format("the hardware reads {}0 instead, and drops a write", vector ? 'v' : 's');
     if (indexed) {
-      return fmt::format("the index in M0 ({:#x}) leads past {}; {}", moment.wave().m0(), allocation, effect);
+      return fmt::format("the index in M0 ({:#x}) leads past {}; {}", point.wave().m0(), allocation, effect);
     }
     return fmt::format("{} is past {}; {}; raise .amdhsa_next_free_{}gpr to {}", to_string(range), allocation,
                        effect, vector ? 'v' : 's', range.first + range.count);
   });
 }
 
-void RegisterRangeCheck::check_alias(const Moment& moment, const Alias& alias) {
+void RegisterRangeCheck::check_alias(const ProgramPoint& point, const Alias& alias) {
   if (alias.special_user == nullptr || alias.numbered_user == nullptr) return;
-  if (&moment.facts != alias.special_user && &moment.facts != alias.numbered_user) return;
-  const emu::LaneMask lanes = moment.wave().exec();
-  const Sighting sighting{emu::FindingKind::register_out_of_range,
-                          moment.place_of(*alias.numbered_user, lanes),
-                          moment.place_of(*alias.special_user, lanes), "the write that would change it"};
-  reporter_.report(sighting, [&] {
+  if (&point.facts != alias.special_user && &point.facts != alias.numbered_user) return;
+  const emu::LaneMask lanes = point.wave().exec();
+  const Occurrence occurrence{emu::FindingKind::register_out_of_range,
+                              point.place_of(*alias.numbered_user, lanes),
+                              point.place_of(*alias.special_user, lanes), "the write that would change it"};
+  reporter_.report(occurrence, [&] {
     return fmt::format(
         "{} is where the hardware keeps {} in an allocation of {} SGPRs, and the kernel uses both; "
         "raise .amdhsa_next_free_sgpr",

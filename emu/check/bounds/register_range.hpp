@@ -30,8 +30,8 @@ class RegisterRangeCheck : public CheckOfInstructions {
   /// Whether each run of the instruction must be looked at.
   bool concerns(const SiteFacts& facts);
   std::optional<isa::RegisterRange> missing_register(const SiteFacts& facts) const;
-  void report_missing(const Moment& moment, const isa::RegisterRange& range);
-  void check_alias(const Moment& moment, const Alias& alias);
+  void report_missing(const ProgramPoint& point, const isa::RegisterRange& range);
+  void check_alias(const ProgramPoint& point, const Alias& alias);
 
   emu::StepSettings settings_;
   Reporter& reporter_;

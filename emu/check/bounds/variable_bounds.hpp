@@ -1,5 +1,5 @@
-// Machine code does not say which variable an access means. But where evenly spaced lanes lie in one and run on
-// out of it, an index has strayed.
+// Machine code does not say which variable an access means. But where evenly spaced lanes lie in one and run
+// on out of it, an index has strayed.
 #pragma once
 
 #include <algorithm>

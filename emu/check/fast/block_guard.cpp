@@ -1,5 +1,5 @@
-// The fast path: it lets a straight run of instructions go unwatched, as compiled code, if every check vouches
-// for it. It has no rule of any check.
+// The fast path: it lets a straight run of instructions go unwatched, as compiled code, if every check
+// vouches for it. It has no rule of any check.
 #include "emu/check/fast/load_batch.hpp"
 #include "emu/check/fast/planned_access.hpp"
 #include "emu/check/launch_checker.hpp"
@@ -24,7 +24,8 @@ bool is_plain_load(const SitePlan& plan) { return plan.plain->shape.kind == emu:
 
 class LaunchChecker::Guard final : public emu::Waiver {
  public:
-  Guard(LaunchChecker& checker, std::span<const emu::Site* const> sites) : checker_(checker), last_(*checker.plans_[sites.back()->number]) {
+  Guard(LaunchChecker& checker, std::span<const emu::Site* const> sites)
+      : checker_(checker), last_(*checker.plans_[sites.back()->number]) {
     for (const emu::Site* site : sites) {
       SitePlan& plan = *checker.plans_[site->number];
       block_.sites.push_back(&plan);
@@ -81,9 +82,10 @@ class LaunchChecker::Guard final : public emu::Waiver {
   }
 
   bool pass_batch(const BlockEntry& entry) {
-    const bool is_vouched = has_batch_ && entry.now.wave.exec() != 0 && !entry.state.calls.may_blame_caller() &&
-                            batch_.locate(entry.now.wave, checker_.common_) &&
-                            checker_.checks_.all([&](auto& check) { return check.vouches_for_batch(entry, batch_); });
+    const bool is_vouched =
+        has_batch_ && entry.now.wave.exec() != 0 && !entry.state.calls.may_blame_caller() &&
+        batch_.locate(entry.now.wave, checker_.common_) &&
+        checker_.checks_.all([&](auto& check) { return check.vouches_for_batch(entry, batch_); });
     if (is_vouched) checker_.checks_.each([&](auto& check) { check.pass_batch(entry, batch_); });
     return is_vouched;
   }
@@ -100,11 +102,12 @@ class LaunchChecker::Guard final : public emu::Waiver {
     located.arrangement = &located.own_arrangement;
     if (plain.space == emu::Space::scratch) {
       const bool has_vgpr = plain.shape.address_registers[0].count != 0;
-      located.own_arrangement.span = has_vgpr ? common.scans.span(*addresses.values, addresses.base(), addresses.lanes) : LaneSpan();
+      located.own_arrangement.span =
+          has_vgpr ? common.scans.span(*addresses.values, addresses.base(), addresses.lanes) : LaneSpan();
     } else if (like != nullptr && (like->addresses.first - addresses.first) % 4 == 0) {
       located.arrangement = like->arrangement;
     } else {
-      common.footprints.arrange(addresses, access.plan->shapes, located.own_arrangement);
+      common.footprints.arrange(addresses, access.plan->patterns, located.own_arrangement);
     }
     const LaneSpan& span = located.arrangement->span;
     if (!plain.is_sound(addresses, span)) return false;
@@ -115,25 +118,31 @@ class LaunchChecker::Guard final : public emu::Waiver {
       located.region = common.launch.device().memory().find(begin, end - begin);
       return located.region != nullptr && (!plain.shape.writes() || located.region->allows_store_at(begin));
     }
-    const uint64_t limit = plain.space == emu::Space::lds ? plain.lds_limit(wave, wave.placement.lds.size) : wave.scratch.size() / emu::kWaveSize;
+    const uint64_t limit = plain.space == emu::Space::lds ? plain.lds_limit(wave, wave.placement.lds.size)
+                                                          : wave.scratch.size() / emu::kWaveSize;
     return begin < limit && end <= limit;
   }
 
   /// Calls visit(PlannedAccess) for each part of an instruction, while it gives true.
   template <class Visit>
-  [[gnu::always_inline]] bool all_parts(const BlockEntry& entry, const MemoryInstruction& access, Visit visit) {
+  [[gnu::always_inline]] bool all_parts(const BlockEntry& entry, const MemoryInstruction& access,
+                                        Visit visit) {
     const Context at = context_of(entry.now, *access.plan, entry.state, entry.group);
     const PlainAccess& plain = *access.plan->plain;
     const Located& located = access.located;
     for (unsigned part = 0; part < plain.parts; ++part) {
-      if (!visit(PlannedAccess{at, checker_.common_, plain, part, plain.part_of(located.addresses, part), *located.arrangement, located.region})) return false;
+      if (!visit(PlannedAccess{at, checker_.common_, plain, part, plain.part_of(located.addresses, part),
+                               *located.arrangement, located.region}))
+        return false;
     }
     return true;
   }
 
   bool pass_accesses(const BlockEntry& entry) {
     const bool has_lanes = entry.now.wave.exec() != 0;
-    const auto is_made = [&](const MemoryInstruction& access) { return has_lanes || access.plan->plain->shape.scalar; };
+    const auto is_made = [&](const MemoryInstruction& access) {
+      return has_lanes || access.plan->plain->shape.scalar;
+    };
     const auto is_vouched = [this](const PlannedAccess& planned) {
       return checker_.checks_.all([&](auto& check) { return check.vouches_for_access(planned); });
     };
@@ -142,7 +151,8 @@ class LaunchChecker::Guard final : public emu::Waiver {
       return true;
     };
     for (MemoryInstruction& access : accesses_) {
-      if (is_made(access) && !(locate(entry.now.wave, access) && all_parts(entry, access, is_vouched))) return false;
+      if (is_made(access) && !(locate(entry.now.wave, access) && all_parts(entry, access, is_vouched)))
+        return false;
     }
     for (const MemoryInstruction& access : accesses_) {
       if (is_made(access)) all_parts(entry, access, pass);
@@ -160,7 +170,9 @@ class LaunchChecker::Guard final : public emu::Waiver {
 
 emu::StretchRole LaunchChecker::role_in_block(const SitePlan& plan) {
   using enum emu::StretchRole;
-  if (!common_.options.uses_fast_path || !checks_.all([&](auto& check) { return check.vouches_for_site(plan); })) return none;
+  if (!common_.options.uses_fast_path ||
+      !checks_.all([&](auto& check) { return check.vouches_for_site(plan); }))
+    return none;
   if (plan.plain) return access;
   const SiteFacts& facts = plan.facts;
   const isa::Operation& operation = facts.operation;

@@ -8,7 +8,8 @@ namespace gcn::check {
 
 void LoadBatch::add(SitePlan& plan) {
   const PlainAccess& plain = *plan.plain;
-  is_possible_ &= plain.space == emu::Space::lds && plain.shape.kind == emu::AccessKind::load && !plan.paths->may_be_discarded();
+  is_possible_ &= plain.space == emu::Space::lds && plain.shape.kind == emu::AccessKind::load &&
+                  !plan.paths->may_be_discarded();
   if (!is_possible_) return;
   const auto is_alike = [&](const Base& other) { return other.plan->plain->lies_like(plain); };
   const auto index = static_cast<uint32_t>(std::ranges::find_if(bases_, is_alike) - bases_.begin());
@@ -16,10 +17,12 @@ void LoadBatch::add(SitePlan& plan) {
   Base& base = bases_[index];
   if (plan.promise != nullptr) {
     is_possible_ &= !PromiseCheck::may_break(plain.shape.bytes, 0, *plan.promise);
-    if (PromiseCheck::may_break(plain.shape.bytes, UINT64_MAX, *plan.promise)) base.promised_bits |= plan.promise->alignment - 1;
+    if (PromiseCheck::may_break(plain.shape.bytes, UINT64_MAX, *plan.promise))
+      base.promised_bits |= plan.promise->alignment - 1;
   }
   for (unsigned part = 0; part < plain.parts; ++part) {
-    const auto distance = static_cast<int32_t>(plain.offset() - base.plan->plain->offset() + int64_t{part} * plain.step);
+    const auto distance =
+        static_cast<int32_t>(plain.offset() - base.plan->plain->offset() + int64_t{part} * plain.step);
     // Then each is aligned, and begins within its dword, as the first does.
     is_possible_ &= distance % std::max<int32_t>(4, std::bit_ceil(plain.shape.bytes)) == 0;
     base.lowest = std::min(base.lowest, distance);
@@ -32,8 +35,10 @@ bool LoadBatch::locate(const emu::Wave& wave, Common& common) {
   return std::ranges::all_of(bases_, [&](Base& base) {
     const PlainAccess& plain = *base.plan->plain;
     if (!plain.locate(wave, common.scans, base.addresses)) return false;
-    common.footprints.arrange(base.addresses, base.plan->shapes, base.arrangement);
-    if (base.arrangement.shape == Spread::kIrregular || !plain.is_sound(base.addresses, base.arrangement.span)) return false;
+    common.footprints.arrange(base.addresses, base.plan->patterns, base.arrangement);
+    if (base.arrangement.pattern == LaneMap::kIrregular ||
+        !plain.is_sound(base.addresses, base.arrangement.span))
+      return false;
     const uint32_t limit = plain.lds_limit(wave, wave.placement.lds.size);
     return base.begin() < limit && base.end() <= limit;
   });

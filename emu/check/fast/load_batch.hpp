@@ -28,7 +28,9 @@ class LoadBatch {
 
     /// Of all lanes of the load at `distance`.
     uint64_t begin(int32_t distance) const { return addresses.first + arrangement.span.lowest + distance; }
-    uint64_t end(int32_t distance) const { return addresses.first + arrangement.span.highest + distance + addresses.width; }
+    uint64_t end(int32_t distance) const {
+      return addresses.first + arrangement.span.highest + distance + addresses.width;
+    }
     /// Of all lanes of all its loads.
     uint64_t begin() const { return begin(lowest); }
     uint64_t end() const { return end(highest); }
@@ -44,8 +46,8 @@ class LoadBatch {
   /// Whether all are loads from LDS that suit a batch, and there are more of them than bases.
   bool is_worthwhile() const { return is_possible_ && loads_.size() > bases_.size(); }
 
-  /// False unless all have regular lanes, none of which the hardware will round or drop. The wave must have an
-  /// active lane.
+  /// False unless all have regular lanes, none of which the hardware will round or drop. The wave must have
+  /// an active lane.
   bool locate(const emu::Wave& wave, Common& common);
 
   std::span<const Base> bases() const { return bases_; }

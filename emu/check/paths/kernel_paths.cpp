@@ -9,7 +9,9 @@ namespace {
 
 bool is_returning_atomic(const isa::Instruction& instruction) {
   const isa::Op op = instruction.op;
-  return instruction.dst && (isa::operation(op).memory.action == isa::Action::atomic || op == isa::Op::ds_append || op == isa::Op::ds_consume || op == isa::Op::ds_ordered_count);
+  return instruction.dst &&
+         (isa::operation(op).memory.action == isa::Action::atomic || op == isa::Op::ds_append ||
+          op == isa::Op::ds_consume || op == isa::Op::ds_ordered_count);
 }
 
 }  // namespace
@@ -18,16 +20,21 @@ KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
     : code_(launch.module(), launch.kernel().entry),
       is_snippet_(launch.program().is_snippet()),
       has_marks_(source.has_marks()),
-      flag_readers_(find_polling_accesses(code_, [&source](uint64_t pc) { return source.access_at(pc).is_volatile; })),
+      flag_readers_(
+          find_polling_accesses(code_, [&source](uint64_t pc) { return source.access_at(pc).is_volatile; })),
       has_barrier_(code_.graph().has_indirect_calls()),
       may_acquire_(code_.graph().has_indirect_calls()) {
-  if (has_marks_) std::erase_if(flag_readers_, [&source](uint64_t pc) { return !source.access_at(pc).is_volatile && !source.access_at(pc).is_atomic; });
+  if (has_marks_)
+    std::erase_if(flag_readers_, [&source](uint64_t pc) {
+      return !source.access_at(pc).is_volatile && !source.access_at(pc).is_atomic;
+    });
   const emu::StepSettings settings = emu::step_settings_of(launch.dispatch());
   for (const auto& [pc, node] : code_.graph().nodes()) {
     const isa::Instruction& instruction = node.instruction;
     const isa::Operation& operation = isa::operation(instruction.op);
     const bool loads = operation.memory.action == isa::Action::load;
-    // Without the source, a load that bypasses the cache may have been an atomic one, and its store a plain one.
+    // Without the source, a load that bypasses the cache may have been an atomic one, and its store a plain
+    // one.
     const bool is_coherent = loads && emu::shape_of(instruction, settings).coherent;
     if (is_coherent && !has_marks_) flag_readers_.insert(pc);
     const bool reads_flag = flag_readers_.contains(pc);
@@ -35,7 +42,8 @@ KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
     reads_lds_flags_ |= reads_flag && (is_lds || instruction.encoding == isa::Encoding::flat);
     reads_global_flags_ |= reads_flag && !is_lds;
     has_barrier_ |= instruction.op == isa::Op::s_barrier;
-    may_acquire_ = may_acquire_ || reads_flag || is_coherent || is_returning_atomic(instruction) || operation.traits.gds_only ||
+    may_acquire_ = may_acquire_ || reads_flag || is_coherent || is_returning_atomic(instruction) ||
+                   operation.traits.gds_only ||
                    ((loads || emu::is_call(instruction.op)) && source.access_at(pc).is_atomic);
   }
 }
@@ -48,8 +56,10 @@ const AccessPaths& KernelPaths::of_access(uint64_t pc) {
 
   const isa::Memory& memory = isa::operation(node->instruction.op).memory;
   paths.reads_flag = flag_readers_.contains(pc);
-  paths.may_cross_barrier = (memory.action == isa::Action::store || memory.action == isa::Action::atomic) && may_cross_barrier(*node);
-  if (memory.action != isa::Action::load || !node->instruction.dst || paths.reads_flag || has_marks_) return paths;
+  paths.may_cross_barrier = (memory.action == isa::Action::store || memory.action == isa::Action::atomic) &&
+                            may_cross_barrier(*node);
+  if (memory.action != isa::Action::load || !node->instruction.dst || paths.reads_flag || has_marks_)
+    return paths;
   isa::RegisterRange loaded = range_of(node->instruction.dst);
   if (memory.two_address) loaded.count /= 2;
   paths.only_selects[0] = find_only_selects(code_, *node, loaded, is_snippet_);
@@ -61,10 +71,12 @@ const AccessPaths& KernelPaths::of_access(uint64_t pc) {
 bool KernelPaths::may_cross_barrier(const emu::FlowNode& store) {
   bool crosses = false;
   const auto follow = [&](Queue queue) {
-    code_.follow_while_pending(store, queue, [&crosses](const emu::FlowNode& node, const PendingAccess& /*progress*/) {
-      crosses |= node.instruction.op == isa::Op::s_barrier || (node.escapes && !emu::is_call(node.instruction.op));
-      return !crosses;
-    });
+    code_.follow_while_pending(store, queue,
+                               [&crosses](const emu::FlowNode& node, const PendingAccess& /*progress*/) {
+                                 crosses |= node.instruction.op == isa::Op::s_barrier ||
+                                            (node.escapes && !emu::is_call(node.instruction.op));
+                                 return !crosses;
+                               });
   };
   const Queue queue = code_.at(store).waits.queue;
   if (!has_barrier_ || queue == Queue::none) return false;
@@ -83,10 +95,12 @@ std::shared_ptr<KernelPaths> paths_of(const emu::Launch& launch, const SourceFac
   thread_local std::vector<Known> known;
   std::erase_if(known, [](const Known& kernel) { return kernel.program.expired(); });
   for (const Known& kernel : known) {
-    if (kernel.entry == launch.kernel().entry && kernel.program.lock().get() == &launch.program()) return kernel.paths;
+    if (kernel.entry == launch.kernel().entry && kernel.program.lock().get() == &launch.program())
+      return kernel.paths;
   }
   if (known.size() == kMostKernels) known.erase(known.begin());
-  known.push_back({launch.module().shared_program(), launch.kernel().entry, std::make_shared<KernelPaths>(launch, source)});
+  known.push_back({launch.module().shared_program(), launch.kernel().entry,
+                   std::make_shared<KernelPaths>(launch, source)});
   return known.back().paths;
 }
 

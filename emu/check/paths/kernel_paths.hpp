@@ -34,7 +34,9 @@ class KernelPaths {
 
   /// Whether anything in the kernel can learn through memory what another wave has done.
   bool may_acquire() const { return may_acquire_; }
-  bool reads_flags_in(emu::Space space) const { return space == emu::Space::lds ? reads_lds_flags_ : reads_global_flags_; }
+  bool reads_flags_in(emu::Space space) const {
+    return space == emu::Space::lds ? reads_lds_flags_ : reads_global_flags_;
+  }
 
  private:
   bool may_cross_barrier(const emu::FlowNode& store);

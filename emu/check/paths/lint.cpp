@@ -16,7 +16,8 @@ namespace {
 
 class Linter {
  public:
-  Linter(const emu::Module& module, const isa::Kernel& kernel) : module_(module), kernel_(kernel), code_(module, kernel.entry) {}
+  Linter(const emu::Module& module, const isa::Kernel& kernel)
+      : module_(module), kernel_(kernel), code_(module, kernel.entry) {}
 
   std::vector<emu::Finding> run() {
     for (const auto& [pc, node] : code_.graph().nodes()) check_waits_after(node);
@@ -27,14 +28,19 @@ class Linter {
   }
 
  private:
-  void report(emu::FindingKind kind, Severity severity, uint64_t pc, uint64_t other, std::string_view role, std::string message) {
+  void report(emu::FindingKind kind, Severity severity, uint64_t pc, uint64_t other, std::string_view role,
+              std::string message) {
     const auto locate = [this](uint64_t address, std::string_view its_role) {
       emu::SourcePlace place = emu::locate_instruction(module_, module_.to_guest(address));
       place.role = its_role;
       return place;
     };
-    findings_.try_emplace({pc, other, kind}, emu::Finding{.kind = kind, .severity = severity, .message = std::move(message), .places = {locate(pc, {}), locate(other, role)},
-                                                          .program = module_.program().name(), .kernel = kernel_.name});
+    findings_.try_emplace({pc, other, kind}, emu::Finding{.kind = kind,
+                                                          .severity = severity,
+                                                          .message = std::move(message),
+                                                          .places = {locate(pc, {}), locate(other, role)},
+                                                          .program = module_.program().name(),
+                                                          .kernel = kernel_.name});
   }
 
   /// Which lanes and addresses are used is not known here. A flat access is taken to go to global memory.
@@ -42,27 +48,35 @@ class Linter {
     const WaitPlan& plan = code_.at(issuer).waits;
     const isa::Action action = plan.facts.operation.memory.action;
     // Compilers that do not wait before a barrier leave stores in flight on purpose.
-    const bool must_land = (action == isa::Action::store || action == isa::Action::atomic || issuer.instruction.lds) && compilers_wait_before_barrier(code_.target());
+    const bool must_land =
+        (action == isa::Action::store || action == isa::Action::atomic || issuer.instruction.lds) &&
+        compilers_wait_before_barrier(code_.target());
     if (plan.queue == Queue::none || (plan.busy.empty() && !must_land)) return;
 
     // By instruction: the path on which the access has got least far, since its wait does for all.
     std::map<const emu::FlowNode*, PendingAccess> faults;
-    code_.follow_while_pending(issuer, plan.queue, [&](const emu::FlowNode& node, const PendingAccess& progress) {
-      const bool conflicts = progress.conflict_with(code_.at(node).waits) != PendingAccess::Conflict::none;
-      const bool crosses_barrier = must_land && node.instruction.op == isa::Op::s_barrier;
-      if (!conflicts && !crosses_barrier) return true;
-      PendingAccess& slowest = faults.try_emplace(&node, progress).first->second;
-      if (progress.is_behind(slowest)) slowest = progress;
-      return !conflicts && !plan.busy.empty();
-    });
+    code_.follow_while_pending(
+        issuer, plan.queue, [&](const emu::FlowNode& node, const PendingAccess& progress) {
+          const bool conflicts =
+              progress.conflict_with(code_.at(node).waits) != PendingAccess::Conflict::none;
+          const bool crosses_barrier = must_land && node.instruction.op == isa::Op::s_barrier;
+          if (!conflicts && !crosses_barrier) return true;
+          PendingAccess& slowest = faults.try_emplace(&node, progress).first->second;
+          if (progress.is_behind(slowest)) slowest = progress;
+          return !conflicts && !plan.busy.empty();
+        });
     for (const auto& [node, progress] : faults) {
       const WaitPlan& later = code_.at(*node).waits;
       const bool is_barrier = node->instruction.op == isa::Op::s_barrier;
       const std::string message =
-          is_barrier ? fmt::format("{} may still be in flight at this barrier; if another wave uses what it writes, put `{}` before it",
-                                   plan.facts.operation.form(code_.target()).mnemonic, progress.sufficient_wait(code_.target()))
+          is_barrier ? fmt::format(
+                           "{} may still be in flight at this barrier; if another wave uses what it writes, "
+                           "put `{}` before it",
+                           plan.facts.operation.form(code_.target()).mnemonic,
+                           progress.sufficient_wait(code_.target()))
                      : progress.describe(progress.conflict_with(later), later, code_.target());
-      report(emu::FindingKind::missing_waitcnt, is_barrier ? Severity::note : Severity::error, node->pc, issuer.pc, kRoleOfPendingAccess, message);
+      report(emu::FindingKind::missing_waitcnt, is_barrier ? Severity::note : Severity::error, node->pc,
+             issuer.pc, kRoleOfPendingAccess, message);
     }
   }
 
@@ -71,7 +85,8 @@ class Linter {
     dispatch.sgprs = kernel_.descriptor.sgpr_count();
     HazardAutomaton automaton(emu::step_settings_of(dispatch));
     std::map<const emu::FlowNode*, HazardPlan> plans;
-    for (const auto& [pc, node] : code_.graph().nodes()) plans.emplace(&node, automaton.plan(code_.at(node).facts));
+    for (const auto& [pc, node] : code_.graph().nodes())
+      plans.emplace(&node, automaton.plan(code_.at(node).facts));
 
     // By the addresses of the second instruction and the first.
     std::map<std::pair<uint64_t, uint64_t>, Hazard> hazards;
@@ -92,7 +107,8 @@ class Linter {
       paths.emplace_back(node->next, emu::is_call(node->instruction.op) ? automaton.start() : transition.to);
     }
     for (const auto& [pair, hazard] : hazards) {
-      report(emu::FindingKind::hazard, Severity::error, pair.first, pair.second, kRoleOfFirstInHazard, describe(hazard, code_.target()));
+      report(emu::FindingKind::hazard, Severity::error, pair.first, pair.second, kRoleOfFirstInHazard,
+             describe(hazard, code_.target()));
     }
   }
 
@@ -104,9 +120,12 @@ class Linter {
 
 }  // namespace
 
-std::vector<emu::Finding> lint(const emu::Module& module, const isa::Kernel& kernel, const CheckOptions& options) {
+std::vector<emu::Finding> lint(const emu::Module& module, const isa::Kernel& kernel,
+                               const CheckOptions& options) {
   std::vector<emu::Finding> findings = Linter(module, kernel).run();
-  std::erase_if(findings, [&](const emu::Finding& finding) { return !options.is_on(finding.kind) || options.suppresses(finding); });
+  std::erase_if(findings, [&](const emu::Finding& finding) {
+    return !options.is_on(finding.kind) || options.suppresses(finding);
+  });
   return findings;
 }
 

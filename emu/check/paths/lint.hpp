@@ -9,6 +9,7 @@
 namespace gcn::check {
 
 /// In the order of the code. It covers the functions whose address the kernel takes from a constant.
-std::vector<emu::Finding> lint(const emu::Module& module, const isa::Kernel& kernel, const CheckOptions& options);
+std::vector<emu::Finding> lint(const emu::Module& module, const isa::Kernel& kernel,
+                               const CheckOptions& options);
 
 }  // namespace gcn::check

@@ -21,7 +21,8 @@ struct UsePath {
 
 class UseSearch {
  public:
-  UseSearch(KernelCode& code, const emu::FlowNode& load, bool is_snippet) : code_(code), load_(load), is_snippet_(is_snippet) {}
+  UseSearch(KernelCode& code, const emu::FlowNode& load, bool is_snippet)
+      : code_(code), load_(load), is_snippet_(is_snippet) {}
 
   std::optional<std::vector<Select>> run(const RegisterSet& loaded) {
     std::vector<UsePath> paths{{load_.next, loaded, {}}};
@@ -52,7 +53,8 @@ class UseSearch {
   bool was_seen(const UsePath& path) {
     if (path.is_straight) return false;
     const bool is_known = std::ranges::any_of(seen_, [&](const UsePath& other) {
-      return other.node == path.node && other.holders == path.holders && other.hidden == path.hidden && other.has_exec_of_load == path.has_exec_of_load;
+      return other.node == path.node && other.holders == path.holders && other.hidden == path.hidden &&
+             other.has_exec_of_load == path.has_exec_of_load;
     });
     if (!is_known) seen_.push_back(path);
     return is_known;
@@ -63,12 +65,15 @@ class UseSearch {
     const SiteFacts& facts = code_.at(*path.node).facts;
     const isa::Instruction& instruction = facts.instruction;
     // These use registers that they do not list.
-    if (moves_relative(instruction.op) || facts.operation.writes.m0 || instruction.encoding == isa::Encoding::mimg) return false;
+    if (moves_relative(instruction.op) || facts.operation.writes.m0 ||
+        instruction.encoding == isa::Encoding::mimg)
+      return false;
     RegisterSet visible = path.holders;
     if (facts.lanewise) visible -= path.hidden;
     const bool sets_exec = facts.writes.has(isa::kExec) || facts.writes.has(isa::kExec + 1);
     if (!facts.reads.intersects(visible) || take_select(path, instruction, visible)) {
-      if (!may_keep_part_of_result(facts, code_.target()) && facts.operation.memory.half == isa::Half::none) overwrite(path, facts.writes);
+      if (!may_keep_part_of_result(facts, code_.target()) && facts.operation.memory.half == isa::Half::none)
+        overwrite(path, facts.writes);
     } else if (facts.lanewise && !facts.is_memory() && !sets_exec && ++computations_ <= kMostComputations) {
       path.holders |= facts.writes;
       path.hidden -= facts.writes;
@@ -79,7 +84,8 @@ class UseSearch {
       path.has_exec_of_load = false;
       path.hidden = {};
     }
-    path.is_straight &= !sets_exec && instruction.op != isa::Op::s_barrier && facts.operation.memory.action != isa::Action::atomic;
+    path.is_straight &= !sets_exec && instruction.op != isa::Op::s_barrier &&
+                        facts.operation.memory.action != isa::Action::atomic;
     return true;
   }
 
@@ -95,8 +101,11 @@ class UseSearch {
   }
 
   bool take_select(const UsePath& path, const isa::Instruction& instruction, const RegisterSet& visible) {
-    const auto holds = [&](unsigned source) { return visible.intersects(RegisterSet().add(instruction.src[source])); };
-    const bool is_select = instruction.op == isa::Op::v_cndmask_b32 && instruction.encoding != isa::Encoding::dpp;
+    const auto holds = [&](unsigned source) {
+      return visible.intersects(RegisterSet().add(instruction.src[source]));
+    };
+    const bool is_select =
+        instruction.op == isa::Op::v_cndmask_b32 && instruction.encoding != isa::Encoding::dpp;
     const bool is_scalar_load = isa::operation(load_.instruction.op).unit == isa::Unit::scalar_memory;
     if (!is_select || !path.is_straight || is_scalar_load || holds(2) || (holds(0) && holds(1))) return false;
     selects_.push_back({static_cast<uint32_t>(path.node->pc - load_.pc), holds(1)});
@@ -113,7 +122,8 @@ class UseSearch {
 
 }  // namespace
 
-std::optional<std::vector<Select>> find_only_selects(KernelCode& code, const emu::FlowNode& load, const isa::RegisterRange& registers, bool is_snippet) {
+std::optional<std::vector<Select>> find_only_selects(KernelCode& code, const emu::FlowNode& load,
+                                                     const isa::RegisterRange& registers, bool is_snippet) {
   return UseSearch(code, load, is_snippet).run(RegisterSet().add(registers));
 }
 

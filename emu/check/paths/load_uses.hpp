@@ -17,8 +17,9 @@ struct Select {
   bool where_set;
 };
 
-/// The selects, in order, if the value that `load` puts in `registers` gets no further but through them. With none, it
-/// is never used. The registers of a snippet count as its result.
-std::optional<std::vector<Select>> find_only_selects(KernelCode& code, const emu::FlowNode& load, const isa::RegisterRange& registers, bool is_snippet);
+/// The selects, in order, if the value that `load` puts in `registers` gets no further but through them. With
+/// none, it is never used. The registers of a snippet count as its result.
+std::optional<std::vector<Select>> find_only_selects(KernelCode& code, const emu::FlowNode& load,
+                                                     const isa::RegisterRange& registers, bool is_snippet);
 
 }  // namespace gcn::check

@@ -15,21 +15,25 @@ constexpr size_t kFarthestTest = 24;
 bool reads_shared_memory(const isa::Instruction& instruction) {
   const isa::Operation& operation = isa::operation(instruction.op);
   const isa::Action action = operation.memory.action;
-  return instruction.dst && (action == isa::Action::load || action == isa::Action::atomic) && instruction.encoding != isa::Encoding::scratch &&
+  return instruction.dst && (action == isa::Action::load || action == isa::Action::atomic) &&
+         instruction.encoding != isa::Encoding::scratch &&
          (operation.unit != isa::Unit::scalar_memory || instruction.glc || action == isa::Action::atomic);
 }
 
 bool may_be_spill(const isa::Instruction& instruction) {
-  return instruction.encoding == isa::Encoding::scratch || (instruction.encoding == isa::Encoding::mubuf && !instruction.addr64);
+  return instruction.encoding == isa::Encoding::scratch ||
+         (instruction.encoding == isa::Encoding::mubuf && !instruction.addr64);
 }
 
 /// The shortest way from `access` back to it that stores nothing and meets no barrier. It ends with `access`.
 NodePath shortest_idle_cycle(const emu::FlowNode& access, bool may_spill) {
   std::map<const emu::FlowNode*, const emu::FlowNode*> came_from;
   NodePath reached{&access};
-  for (size_t index = 0; index < std::min(reached.size(), kMostNodesSearched) && !came_from.contains(&access); ++index) {
+  for (size_t index = 0; index < std::min(reached.size(), kMostNodesSearched) && !came_from.contains(&access);
+       ++index) {
     const emu::FlowNode& node = *reached[index];
-    const bool stores = isa::operation(node.instruction.op).memory.action == isa::Action::store && !(may_spill && may_be_spill(node.instruction));
+    const bool stores = isa::operation(node.instruction.op).memory.action == isa::Action::store &&
+                        !(may_spill && may_be_spill(node.instruction));
     if (stores || node.instruction.op == isa::Op::s_barrier) continue;
     for (const emu::FlowNode* next : node.successors()) {
       if (next != nullptr && came_from.try_emplace(next, &node).second) reached.push_back(next);
@@ -37,7 +41,8 @@ NodePath shortest_idle_cycle(const emu::FlowNode& access, bool may_spill) {
   }
   if (!came_from.contains(&access)) return {};
   NodePath cycle{&access};
-  for (const emu::FlowNode* node = came_from[&access]; node != &access; node = came_from[node]) cycle.push_back(node);
+  for (const emu::FlowNode* node = came_from[&access]; node != &access; node = came_from[node])
+    cycle.push_back(node);
   std::ranges::reverse(cycle);
   return cycle;
 }
@@ -79,7 +84,8 @@ bool has_invariant_operands(KernelCode& code, const NodePath& cycle) {
 
 }  // namespace
 
-std::set<uint64_t> find_polling_accesses(KernelCode& code, const std::function<bool(uint64_t pc)>& is_volatile) {
+std::set<uint64_t> find_polling_accesses(KernelCode& code,
+                                         const std::function<bool(uint64_t pc)>& is_volatile) {
   const std::map<uint64_t, emu::FlowNode>& nodes = code.graph().nodes();
   const auto readers_between = [&](uint64_t first, uint64_t last, auto visit) {
     for (auto each = nodes.lower_bound(first); each != nodes.end() && each->first <= last; ++each) {
@@ -97,9 +103,12 @@ std::set<uint64_t> find_polling_accesses(KernelCode& code, const std::function<b
     if (cycle.empty() || !has_invariant_operands(code, cycle)) continue;
     // With it goes the copy that compilers peel off before the loop.
     constexpr uint64_t kFarthestCopyBytes = 128;
-    readers_between(access->pc - std::min(access->pc, kFarthestCopyBytes), access->pc, [&](const emu::FlowNode& copy) {
-      if (copy.instruction.op == access->instruction.op && copy.instruction.offset == access->instruction.offset) polling.insert(copy.pc);
-    });
+    readers_between(access->pc - std::min(access->pc, kFarthestCopyBytes), access->pc,
+                    [&](const emu::FlowNode& copy) {
+                      if (copy.instruction.op == access->instruction.op &&
+                          copy.instruction.offset == access->instruction.offset)
+                        polling.insert(copy.pc);
+                    });
   }
   return polling;
 }

@@ -25,7 +25,7 @@ inline void AccessLog::mark(Time time, emu::AccessKind kind, const Footprint& fo
   for (const Piece& piece : footprint.pieces) {
     Claim& line = claim_on(piece);
     (kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
-    line.visitor = line.visitor == 0 || line.visitor == time ? time : kMany;
+    line.wave_time = line.wave_time == 0 || line.wave_time == time ? time : kMany;
   }
 }
 
@@ -42,7 +42,7 @@ bool AccessLog::claim(Time time, emu::AccessKind kind, const LaneAddresses& addr
   const bool stores = kind == emu::AccessKind::store;
   for (const Piece& piece : footprint.pieces) {
     const Claim& line = claim_on(piece);
-    const uint64_t opposed = line.visitor == time ? 0 : stores ? line.loaded : line.stored;
+    const uint64_t opposed = line.wave_time == time ? 0 : stores ? line.loaded : line.stored;
     if (((opposed | (stores ? line.stored : 0)) & piece.dwords) != 0) return false;
   }
   mark(time, kind, footprint);

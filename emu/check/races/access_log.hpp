@@ -16,11 +16,11 @@ namespace gcn::check {
 struct LoggedAccess {
   Time time;
   Time group_began;
-  /// Of the first lane, from the start of the memory.
+  /// The first lane's offset in the buffer, or in LDS.
   uint32_t first;
   WaveId who;
   SiteId site;
-  uint16_t shape;
+  uint16_t pattern;
   uint8_t width;
   emu::AccessKind kind;
 };
@@ -40,7 +40,7 @@ class AccessLog {
       return false;
     if (bytes_left_ < 0) return false;
     append(access, addresses.first);
-    if (access.shape == Spread::kIrregular) keep_lanes(addresses);
+    if (access.pattern == LaneMap::kIrregular) keep_lanes(addresses);
     return true;
   }
 
@@ -54,7 +54,7 @@ class AccessLog {
     entry.first = static_cast<uint32_t>(first - begin_);
     entry.who = access.who;
     entry.site = access.site;
-    entry.shape = access.shape;
+    entry.pattern = access.pattern;
     entry.width = access.width;
     entry.kind = access.kind;
     bytes_left_ -= sizeof access;
@@ -72,8 +72,8 @@ class AccessLog {
   struct Claim {
     uint64_t loaded = 0;
     uint64_t stored = 0;
-    /// The time of the only wave that came; 0 for none, and kMany.
-    Time visitor = 0;
+    /// The time of the only wave that has touched it: 0 if none has, and kMany if several have.
+    Time wave_time = 0;
   };
   struct IrregularLanes {
     emu::Lanes values;
@@ -87,11 +87,11 @@ class AccessLog {
     for (uint32_t index = 0; index < accesses_.size(); ++index) {
       const LoggedAccess& access = accesses_[index];
       LaneAddresses addresses{.first = begin_ + access.first, .width = access.width};
-      if (access.shape == Spread::kIrregular) {
+      if (access.pattern == LaneMap::kIrregular) {
         addresses.lanes = irregular_[irregular].lanes;
         addresses.values = &irregular_[irregular++].values;
       }
-      visit(access, footprints.of(addresses, access.shape));
+      visit(access, footprints.of(addresses, access.pattern));
     }
   }
 
@@ -102,12 +102,12 @@ class AccessLog {
   Claim& claim_on(const Piece& piece) { return claims_[piece.line - begin_ / kLineBytes]; }
 
   bool is_open_ = false;
-  /// Until there is one, loads need no claims.
+  /// Until the first store, loads cannot race, and claim nothing.
   bool has_stores_ = false;
   int64_t bytes_left_ = 0;
   uint64_t begin_ = 0;
-  Pile<LoggedAccess> accesses_;
-  Pile<IrregularLanes> irregular_;
+  PagedVector<LoggedAccess> accesses_;
+  PagedVector<IrregularLanes> irregular_;
   SparseTable<Claim, 32> claims_;
 };
 

@@ -9,12 +9,18 @@
 
 namespace gcn::check {
 
-/// The access that a wave is making, as the history sees it. It gathers its races, so that they do not depend on how
-/// the history has cut up the earlier accesses.
-class CurrentAccess final : public Visitor {
+/// The access that a wave is making, as the history sees it. It gathers its races, so that they do not depend
+/// on how the history has cut up the earlier accesses.
+class CurrentAccess final : public NewAccess {
  public:
-  CurrentAccess(Common& common, const Moment& moment, const emu::Access& access, const Ordering& ordering, const GroupClock& group)
-      : common_(common), moment_(moment), access_(access), ordering_(ordering), group_(group), wave_(group.waves[moment.wave().index]) {}
+  CurrentAccess(Common& common, const ProgramPoint& point, const emu::Access& access,
+                const Ordering& ordering, const GroupClock& group)
+      : common_(common),
+        point_(point),
+        access_(access),
+        ordering_(ordering),
+        group_(group),
+        wave_(group.waves[point.wave().index]) {}
 
   /// Makes its record. `kind` may be atomic for what the machine code makes a load or a store.
   void introduce(emu::AccessKind kind, const Footprint& footprint);
@@ -24,7 +30,9 @@ class CurrentAccess final : public Visitor {
   }
   uint64_t changed_dwords(const Piece& piece) override;
   void races_with(const Record& earlier, const Piece& piece) override;
-  void reads_flag_of(const Record& store, const Piece& piece) override { flags_.emplace_back(event_of(store), piece); }
+  void reads_flag_of(const Record& store, const Piece& piece) override {
+    flags_.emplace_back(event_of(store), piece);
+  }
 
   const std::vector<std::pair<Event, Piece>>& flags() const { return flags_; }
   /// `lacks_fence`: the workgroup has since passed a barrier that does not cover this space.
@@ -44,12 +52,14 @@ class CurrentAccess final : public Visitor {
     Piece piece;
   };
 
-  Event event_of(const Record& earlier) const { return {earlier.who, earlier.time, access_.space, earlier.kind == emu::AccessKind::atomic}; }
+  Event event_of(const Record& earlier) const {
+    return {earlier.who, earlier.time, access_.space, earlier.kind == emu::AccessKind::atomic};
+  }
   void find_changes();
   std::string message(const Race& race, const emu::Place& other, bool lacks_fence) const;
 
   Common& common_;
-  const Moment& moment_;
+  const ProgramPoint& point_;
   const emu::Access& access_;
   const Ordering& ordering_;
   const GroupClock& group_;
@@ -60,11 +70,13 @@ class CurrentAccess final : public Visitor {
 };
 
 /// What memory holds at an address of an access, in LDS, GDS or global memory.
-const std::byte* memory_at(const emu::Launch& launch, const emu::Running& now, emu::Space space, uint64_t address);
+const std::byte* memory_at(const emu::Launch& launch, const emu::Running& now, emu::Space space,
+                           uint64_t address);
 
 std::string_view role_in_race(emu::AccessKind earlier);
 /// Such as "load at LDS address 8 races with a store".
-std::string describe_race(const emu::Launch& launch, emu::Space space, uint64_t address, emu::AccessKind later, emu::AccessKind earlier);
+std::string describe_race(const emu::Launch& launch, emu::Space space, uint64_t address,
+                          emu::AccessKind later, emu::AccessKind earlier);
 
 inline emu::FindingKind race_kind_of(emu::Space space) {
   return space == emu::Space::global ? emu::FindingKind::global_race : emu::FindingKind::lds_race;

@@ -6,7 +6,9 @@ namespace gcn::check {
 namespace {
 
 /// The dwords of one line all have different channels.
-Channels channels_of(uint64_t line, uint64_t dwords) { return std::rotl(dwords, static_cast<int>(line * 0x9e3779b97f4a7c15U >> 58)); }
+Channels channels_of(uint64_t line, uint64_t dwords) {
+  return std::rotl(dwords, static_cast<int>(line * 0x9e3779b97f4a7c15U >> 58));
+}
 
 }  // namespace
 
@@ -70,10 +72,14 @@ void Ordering::acquire(GroupClock& group, WaveClock& wave, emu::Space space, std
   wave.knowledge.join(table_of(group, space).acquire(pieces, wave.id));
 }
 
-void Ordering::release(GroupClock& group, WaveClock& wave, emu::Space space, std::span<const Piece> pieces, bool is_relaxed) {
+void Ordering::release(GroupClock& group, WaveClock& wave, emu::Space space, std::span<const Piece> pieces,
+                       bool is_relaxed) {
   const Time now = ++clock_;
   const Knowledge& known = wave.knowledge;
-  table_of(group, space).release(pieces, wave.id, space == emu::Space::lds ? Knowledge{now, known.of_device, known.channels} : Knowledge{0, now, known.channels});
+  table_of(group, space)
+      .release(pieces, wave.id,
+               space == emu::Space::lds ? Knowledge{now, known.of_device, known.channels}
+                                        : Knowledge{0, now, known.channels});
   if (!is_relaxed) pass_fence(wave, kAllFences);
   wave.epochs.lds.now = wave.epochs.global.now = ++clock_;
 
@@ -111,16 +117,19 @@ void Ordering::acquire_from_store(WaveClock& wave, const Event& store, const Pie
   const Knowledge& known = of_wave.knowledge;
   const bool is_in_group = store.space == emu::Space::lds;
   // What the storing wave has acquired since cannot have come with the flag.
-  wave.knowledge.join({is_in_group ? after : 0, is_in_group ? std::min(known.of_device, after) : after, known.channels | channels});
+  wave.knowledge.join({is_in_group ? after : 0, is_in_group ? std::min(known.of_device, after) : after,
+                       known.channels | channels});
 }
 
 bool Ordering::was_handed_over(const Event& earlier, const WaveClock& wave) const {
   const Knowledge& knowledge = wave.knowledge;
-  const Time known_until = std::max(knowledge.of_device, earlier.who.group == wave.id.group ? knowledge.of_group : 0);
+  const Time known_until =
+      std::max(knowledge.of_device, earlier.who.group == wave.id.group ? knowledge.of_group : 0);
   const auto found = releases_.find(earlier.who.group);
   if (earlier.time >= known_until || found == releases_.end()) return false;
   const auto hand_over = [&](const Releases& releases) {
-    const bool is_covered = earlier.time < releases.covers[earlier.space] || (earlier.is_atomic && earlier.time < releases.latest);
+    const bool is_covered = earlier.time < releases.covers[earlier.space] ||
+                            (earlier.is_atomic && earlier.time < releases.latest);
     return is_covered && releases.first <= known_until && (releases.channels & knowledge.channels) != 0;
   };
   return hand_over(found->second[earlier.who.wave]) || hand_over(found->second.back());

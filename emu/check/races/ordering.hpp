@@ -1,9 +1,9 @@
 // Which accesses happen before which: by program order, through barriers, and by release and acquire.
 //
-// Vector clocks would grow with the square of the number of waves. Instead there is one clock, and a wave that
-// acquires at an address where another has released learns "all that was released until time T on these
-// channels", where a channel is a class of addresses. That never denies a true order. It can assume one that does
-// not exist, but only for a wave that has acquired from some other.
+// Vector clocks would grow with the square of the number of waves. Instead there is one clock, and a wave
+// that acquires at an address where another has released learns "all that was released until time T on these
+// channels", where a channel is a class of addresses. That never denies a true order. It can assume one that
+// does not exist, but only for a wave that has acquired from some other.
 #pragma once
 
 #include <algorithm>
@@ -127,7 +127,8 @@ class Ordering {
 
   void acquire(GroupClock& group, WaveClock& wave, emu::Space space, std::span<const Piece> pieces);
   /// A relaxed one hands over only the wave's atomics, and what it did before a fence or a barrier.
-  void release(GroupClock& group, WaveClock& wave, emu::Space space, std::span<const Piece> pieces, bool is_relaxed);
+  void release(GroupClock& group, WaveClock& wave, emu::Space space, std::span<const Piece> pieces,
+               bool is_relaxed);
 
   // Any plain store may set a flag. It counts as a release only once a wave has read it as one.
 
@@ -137,7 +138,8 @@ class Ordering {
 
   /// Whether `earlier` happens before what `wave` does now.
   bool precedes(const Event& earlier, const GroupClock& group, const WaveClock& wave) const {
-    if (is_ordered_by_barriers(earlier.who, earlier.time, wave.id, group.last_barrier[earlier.space])) return true;
+    if (is_ordered_by_barriers(earlier.who, earlier.time, wave.id, group.last_barrier[earlier.space]))
+      return true;
     return wave.knowledge.channels != 0 && was_handed_over(earlier, wave);
   }
 
@@ -157,7 +159,9 @@ class Ordering {
   };
 
   ReleaseTable& table_of(GroupClock& group, emu::Space space) {
-    return space == emu::Space::lds ? group.lds_releases : space == emu::Space::gds ? gds_releases_ : global_releases_;
+    return space == emu::Space::lds   ? group.lds_releases
+           : space == emu::Space::gds ? gds_releases_
+                                      : global_releases_;
   }
   bool was_handed_over(const Event& earlier, const WaveClock& wave) const;
 

@@ -16,17 +16,21 @@ using emu::Space;
 
 constexpr size_t kMostLdsLogBytes = 1 << 20;
 /// A history takes about as much memory as the data, so a log may take a little more than that.
-constexpr size_t log_bytes_for(uint64_t buffer_bytes) { return std::clamp<size_t>(2 * buffer_bytes, 1 << 18, 1 << 26); }
+constexpr size_t log_bytes_for(uint64_t buffer_bytes) {
+  return std::clamp<size_t>(2 * buffer_bytes, 1 << 18, 1 << 26);
+}
 
 /// An access from a log. It races with nothing, and overwrites no store.
-class ReplayedAccess final : public Visitor {
+class ReplayedAccess final : public NewAccess {
  public:
   ReplayedAccess(const LoggedAccess& access, const Footprint& footprint, Space space) {
-    describe(footprint, {.time = access.time, .who = access.who, .site = access.site, .kind = access.kind}, space, access.group_began, access.time);
+    describe(footprint, {.time = access.time, .who = access.who, .site = access.site, .kind = access.kind},
+             space, access.group_began, access.time);
   }
 
   bool precedes(const Record& earlier) const override {
-    return is_ordered_by_barriers(earlier.who, earlier.time, record.who, barrier_before(record.who, record.time));
+    return is_ordered_by_barriers(earlier.who, earlier.time, record.who,
+                                  barrier_before(record.who, record.time));
   }
   uint64_t changed_dwords(const Piece& piece) override { return piece.dwords; }
   void races_with(const Record& /*earlier*/, const Piece& /*piece*/) override {}
@@ -37,17 +41,22 @@ bool may_log(const WaveClock& wave, Space space) {
   return wave.knowledge.channels == 0 && wave.epochs[space].now == wave.epochs[space].since_barrier;
 }
 
-bool is_atomic_in_source(const Moment& moment) { return moment.facts.marks.is_atomic || moment.blamed.marks.is_atomic; }
+bool is_atomic_in_source(const ProgramPoint& point) {
+  return point.facts.marks.is_atomic || point.blamed.marks.is_atomic;
+}
 
 /// Compilers widen scalar loads of constants and of arguments, which nothing can store to anyway.
-bool is_constant_load(bool is_scalar, const emu::Region* region) { return is_scalar && region != nullptr && region->writable_begin >= region->size; }
+bool is_constant_load(bool is_scalar, const emu::Region* region) {
+  return is_scalar && region != nullptr && region->writable_begin >= region->size;
+}
 
 }  // namespace
 
 RaceCheck::RaceCheck(Common& common)
     : common_(common),
       memory_(common.launch.device().memory()),
-      is_on_(common.options.is_on(emu::FindingKind::lds_race) || common.options.is_on(emu::FindingKind::global_race)) {}
+      is_on_(common.options.is_on(emu::FindingKind::lds_race) ||
+             common.options.is_on(emu::FindingKind::global_race)) {}
 
 void RaceCheck::forget_lds(GroupRaces& races) {
   races.lds_log.open(0, kMostLdsLogBytes);
@@ -102,7 +111,9 @@ bool RaceCheck::holds_back(const Context& at, const emu::Region* region) {
 void RaceCheck::on_access(const Context& at, const AccessEvent& event) {
   const emu::Access& access = event.access;
   if (!is_on_ || access.space == Space::scratch) return;
-  const emu::Region* region = access.space == Space::global ? memory_.region_at(access.address[first_lane(access.performed())]) : nullptr;
+  const emu::Region* region = access.space == Space::global
+                                  ? memory_.region_at(access.address[first_lane(access.performed())])
+                                  : nullptr;
   if (is_constant_load(access.scalar, region)) return;
   if (region != nullptr && access.writes()) history_of(*region).has_stores = true;
   if (holds_back(at, region)) {
@@ -125,7 +136,8 @@ void RaceCheck::follow_held_loads(const Context& at) {
     if (!load.selects.empty()) continue;
     load.access.lanes &= load.users;
     if (load.access.performed() == 0) continue;
-    check(context_of(at.now, *load.plan, at.state, at.group), load.access, common_.footprints.of(load.access, load.plan->shapes));
+    check(context_of(at.now, *load.plan, at.state, at.group), load.access,
+          common_.footprints.of(load.access, load.plan->patterns));
   }
   std::erase_if(at.state.held_loads, [](const HeldLoad& load) { return load.selects.empty(); });
 }
@@ -143,7 +155,8 @@ void RaceCheck::check(const Context& at, const emu::Access& access, const Footpr
 
   CurrentAccess current(common_, at, access, ordering_, races.clock);
   current.introduce(is_atomic && !is_load ? AccessKind::atomic : access.kind, footprint);
-  current.record.tolerant = is_atomic_load || access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
+  current.record.tolerant =
+      is_atomic_load || access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
   current.record.reads_flag = reads_flag;
   if (access.space == Space::global) {
     visit_global(footprint, current);
@@ -159,31 +172,40 @@ void RaceCheck::check(const Context& at, const emu::Access& access, const Footpr
   // What it learns cannot order the access itself, which would be made whatever it found.
   if (!common_.paths->may_acquire()) return;
   for (const auto& [store, flag] : current.flags()) ordering_.acquire_from_store(wave, store, flag);
-  if (is_atomic_load || (is_atomic && at.facts.instruction.dst)) ordering_.acquire(races.clock, wave, access.space, footprint.pieces);
-  if (is_atomic && !is_load) ordering_.release(races.clock, wave, access.space, footprint.pieces, at.facts.marks.is_relaxed);
+  if (is_atomic_load || (is_atomic && at.facts.instruction.dst))
+    ordering_.acquire(races.clock, wave, access.space, footprint.pieces);
+  if (is_atomic && !is_load)
+    ordering_.release(races.clock, wave, access.space, footprint.pieces, at.facts.marks.is_relaxed);
   if (may_set_flag) ordering_.separate_store(races.clock, wave);
 }
 
 bool RaceCheck::vouches_for_site(const SitePlan& plan) const {
   if (!is_on_ || !plan.plain) return true;
   const AccessKind kind = plan.plain->shape.kind;
-  return !plan.paths->reads_flag && !plan.plain->shape.coherent && (!plan.facts.marks.is_atomic || kind == AccessKind::atomic) &&
-         (kind != AccessKind::store || !common_.paths->reads_flags_in(plan.plain->space) || plan.plain->space == Space::scratch);
+  return !plan.paths->reads_flag && (!plan.facts.marks.is_atomic || kind == AccessKind::atomic) &&
+         (kind != AccessKind::store || !common_.paths->reads_flags_in(plan.plain->space) ||
+          plan.plain->space == Space::scratch);
 }
 
 bool RaceCheck::vouches_for_block(const BlockEntry& entry) { return entry.state.held_loads.empty(); }
 
 bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
-  if (!is_on_ || access.space() == Space::scratch || is_constant_load(access.plain.shape.scalar, access.region)) return true;
+  if (!is_on_ || access.space() == Space::scratch ||
+      is_constant_load(access.plain.shape.scalar, access.region))
+    return true;
   // Where the two halves of a write2 overlap, the second replaces a value that is not yet in memory.
-  const uint16_t shape = access.arrangement.shape;
-  if (access.part != 0 && access.kind() == AccessKind::store && (shape == Spread::kIrregular || access.plain.step == 0 || common_.footprints.lanes_meet(shape, access.plain.step))) return false;
-  return (!is_atomic_in_source(access.at) || access.kind() == AccessKind::atomic) && !holds_back(access.at, access.region);
+  const uint16_t pattern = access.arrangement.pattern;
+  if (access.part != 0 && access.kind() == AccessKind::store &&
+      (pattern == LaneMap::kIrregular || common_.footprints.lanes_meet(pattern, access.plain.step)))
+    return false;
+  return (!is_atomic_in_source(access.at) || access.kind() == AccessKind::atomic) &&
+         !holds_back(access.at, access.region);
 }
 
 void RaceCheck::pass_access(const PlannedAccess& access) {
   const Space space = access.space();
-  if (!is_on_ || space == Space::scratch || is_constant_load(access.plain.shape.scalar, access.region)) return;
+  if (!is_on_ || space == Space::scratch || is_constant_load(access.plain.shape.scalar, access.region))
+    return;
   GroupRaces& races = access.at.group.races;
   const WaveClock& wave = races.clock.waves[access.at.wave().index];
   BufferHistory* buffer = access.region != nullptr ? &history_of(*access.region) : nullptr;
@@ -191,8 +213,11 @@ void RaceCheck::pass_access(const PlannedAccess& access) {
   if (access.kind() != AccessKind::atomic && may_log(wave, space)) {
     if (buffer == nullptr && races.clock.waves.size() == 1) return;
     AccessLog& log = buffer != nullptr ? buffer->log : races.lds_log;
-    const SiteId site = &access.at.blamed == &access.at.facts ? access.at.plan.number : access.at.blamed.site.number;
-    const LoggedAccess entry{wave.epochs[space].now, races.clock.began, 0, wave.id, site, access.arrangement.shape, access.addresses.width, access.kind()};
+    const SiteId site =
+        &access.at.blamed == &access.at.facts ? access.at.plan.number : access.at.blamed.site.number;
+    const LoggedAccess entry{
+        wave.epochs[space].now, races.clock.began, 0, wave.id, site, access.arrangement.pattern,
+        access.addresses.width, access.kind()};
     races.clock.left_records |= buffer != nullptr && log.is_open();
     if (log.is_open() && log.add(entry, access.addresses, access.arrangement, common_.footprints)) return;
   }
@@ -210,13 +235,14 @@ void RaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) cons
   const WaveClock& wave = races.clock.waves[entry.now.wave.index];
   for (const LoadBatch::Load& load : batch.loads()) {
     const LoadBatch::Base& base = batch.bases()[load.base];
-    races.lds_log.append({wave.epochs.lds.now, races.clock.began, 0, wave.id, load.site, base.arrangement.shape, base.addresses.width, AccessKind::load},
+    races.lds_log.append({wave.epochs.lds.now, races.clock.began, 0, wave.id, load.site,
+                          base.arrangement.pattern, base.addresses.width, AccessKind::load},
                          base.addresses.first + load.distance);
   }
 }
 
 void RaceCheck::close_lds_log(GroupRaces& races) {
-  const Footprints::Interlude interlude(common_.footprints);
+  const Footprints::Restorer restorer(common_.footprints);
   races.lds_log.close(common_.footprints, [&races](const LoggedAccess& access, const Footprint& footprint) {
     ReplayedAccess replayed(access, footprint, Space::lds);
     visit_lds(races, footprint, replayed);
@@ -224,23 +250,25 @@ void RaceCheck::close_lds_log(GroupRaces& races) {
 }
 
 void RaceCheck::close_log(BufferHistory& buffer) {
-  const Footprints::Interlude interlude(common_.footprints);
+  const Footprints::Restorer restorer(common_.footprints);
   buffer.log.close(common_.footprints, [this](const LoggedAccess& access, const Footprint& footprint) {
     ReplayedAccess replayed(access, footprint, Space::global);
-    for (const Piece& piece : footprint.pieces) device_history_.visit(global_line(piece.line), piece, replayed);
+    for (const Piece& piece : footprint.pieces)
+      device_history_.visit(global_line(piece.line), piece, replayed);
   });
   buffer.log = {};
 }
 
-void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, Visitor& visitor) {
+void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, NewAccess& incoming) {
   for (const Piece& piece : footprint.pieces) {
     LineHistory& line = races.lds_lines[piece.line];
-    if (line.owner == 0 && line.other_bytes == 0) races.used_lines.push_back(static_cast<uint32_t>(piece.line));
-    races.lds_history.visit(line, piece, visitor);
+    if (line.owner == 0 && line.other_bytes == 0)
+      races.used_lines.push_back(static_cast<uint32_t>(piece.line));
+    races.lds_history.visit(line, piece, incoming);
   }
 }
 
-void RaceCheck::visit_global(const Footprint& footprint, Visitor& visitor) {
+void RaceCheck::visit_global(const Footprint& footprint, NewAccess& incoming) {
   for (const Piece& piece : footprint.pieces) {
     BufferHistory& buffer = buffer_of_line(piece.line);
     if (buffer.log.is_open()) close_log(buffer);
@@ -249,14 +277,15 @@ void RaceCheck::visit_global(const Footprint& footprint, Visitor& visitor) {
     __builtin_prefetch(&line.owner);
     __builtin_prefetch(&line.other_bytes);
   }
-  for (const Piece& piece : footprint.pieces) device_history_.visit(global_line(piece.line), piece, visitor);
+  for (const Piece& piece : footprint.pieces) device_history_.visit(global_line(piece.line), piece, incoming);
 }
 
 inline RaceCheck::BufferHistory& RaceCheck::history_of(const emu::Region& region) {
   return buffers_.of(region, [&region](BufferHistory& buffer) {
     buffer.first_line = region.address / kLineBytes;
     // A log has offsets of 32 bits, and must own its first line.
-    if (region.address % kLineBytes == 0 && region.size <= UINT32_MAX) buffer.log.open(region.address, log_bytes_for(region.size));
+    if (region.address % kLineBytes == 0 && region.size <= UINT32_MAX)
+      buffer.log.open(region.address, log_bytes_for(region.size));
   });
 }
 

@@ -70,8 +70,8 @@ class RaceCheck : public Check {
   void synchronise_device(const Context& at);
 
   static void forget_lds(GroupRaces& races);
-  static void visit_lds(GroupRaces& races, const Footprint& footprint, Visitor& visitor);
-  void visit_global(const Footprint& footprint, Visitor& visitor);
+  static void visit_lds(GroupRaces& races, const Footprint& footprint, NewAccess& incoming);
+  void visit_global(const Footprint& footprint, NewAccess& incoming);
   void close_lds_log(GroupRaces& races);
   void close_log(BufferHistory& buffer);
   /// Two buffers of the host's own memory can share a line. The lower one keeps its history.

@@ -1,5 +1,5 @@
-// Where the records of accesses are kept. A line has a list of them; but a scattered access would put one in each of
-// 64 lines for one dword each, so those share their record through tables of four bytes per dword.
+// Where the records of accesses are kept. A line has a list of them; but a scattered access would put one in
+// each of 64 lines for one dword each, so those share their record through tables of four bytes per dword.
 #pragma once
 
 #include <array>
@@ -20,27 +20,29 @@ enum class Replaced : uint8_t { nothing, before_barrier, since_barrier };
 struct Record {
   uint64_t dwords;
   Time time;
-  uint64_t spread_key;
+  uint64_t lane_key;
   WaveId who;
   SiteId site;
   /// The next older record of the line, or 0. A shared record counts its users here.
   uint32_t next;
-  uint16_t shape;
+  uint16_t pattern;
   uint8_t width;
   emu::AccessKind kind : 2;
   Replaced replaced : 2;
-  /// It does not race with atomics or loads: an atomic load, or a compare-and-swap, which a plain load may prepare.
+  /// It does not race with atomics or loads: an atomic load, or a compare-and-swap, which a plain load may
+  /// prepare.
   bool tolerant : 1;
   /// It does not race with stores: see AccessPaths.
   bool reads_flag : 1;
   /// A load of what its wave had stored, to which a store of the same value makes no difference.
   bool reads_own_store : 1;
 
-  Spread spread() const { return {spread_key, shape, width}; }
+  LaneMap lane_map() const { return {lane_key, pattern, width}; }
   /// Whether the two differ at most in their dwords and, if irregular, their lanes.
   bool is_like(const Record& other) const {
-    return time == other.time && site == other.site && shape == other.shape && width == other.width && kind == other.kind &&
-           replaced == other.replaced && reads_own_store == other.reads_own_store && (shape == Spread::kIrregular || spread_key == other.spread_key);
+    return time == other.time && site == other.site && pattern == other.pattern && width == other.width &&
+           kind == other.kind && replaced == other.replaced && reads_own_store == other.reads_own_store &&
+           (pattern == LaneMap::kIrregular || lane_key == other.lane_key);
   }
 };
 
@@ -55,7 +57,9 @@ class RecordStore {
   /// The lines must be cleared too.
   void clear();
 
-  Record* newest_of(const LineRecords& line) const { return line.newest != 0 ? &record(line.newest) : nullptr; }
+  Record* newest_of(const LineRecords& line) const {
+    return line.newest != 0 ? &record(line.newest) : nullptr;
+  }
   void add(LineRecords& line, const Record& added) {
     const uint32_t number = take_free(records_, free_record_);
     record(number) = added;
@@ -80,7 +84,7 @@ class RecordStore {
     std::array<Cell, 64> cells;
   };
 
-  static uint32_t take_free(Pile<Record>& pile, uint32_t& first_free) {
+  static uint32_t take_free(PagedVector<Record>& pile, uint32_t& first_free) {
     if (first_free != 0) return std::exchange(first_free, pile[first_free - 1].next);
     pile.add();
     return pile.size();
@@ -90,9 +94,9 @@ class RecordStore {
   Table& table(uint32_t number) const { return tables_[number - 1]; }
   void release_shared(uint32_t number);
 
-  Pile<Record> records_;
-  Pile<Record> shared_;
-  Pile<Table> tables_;
+  PagedVector<Record> records_;
+  PagedVector<Record> shared_;
+  PagedVector<Table> tables_;
   uint32_t free_record_ = 0;
   uint32_t free_shared_ = 0;
   uint32_t latest_shared_ = 0;
@@ -115,7 +119,7 @@ void RecordStore::for_each_overlap(LineRecords& line, uint64_t dwords, Visit vis
       const Cell cell = table(number).cells[dword];
       Record single = shared(cell.shared);
       single.dwords = uint64_t{1} << dword;
-      if (single.shape == Spread::kIrregular) single.spread_key = emu::lane_bit(cell.lane);
+      if (single.pattern == LaneMap::kIrregular) single.lane_key = emu::lane_bit(cell.lane);
       visit(single, single.dwords);
       if (single.dwords != 0) return;
       table(number).used &= ~(uint64_t{1} << dword);

@@ -13,19 +13,23 @@ namespace {
 bool was_compiled(const emu::Launch& launch) {
   const isa::ElfFile& elf = launch.program().object().elf();
   const auto names_clang = [&elf](const isa::ElfSection& section) {
-    return section.name == ".comment" && !std::ranges::search(elf.content(section), std::string_view("clang")).empty();
+    return section.name == ".comment" &&
+           !std::ranges::search(elf.content(section), std::string_view("clang")).empty();
   };
-  return launch.kernel().metadata && !launch.kernel().metadata->language.empty() && std::ranges::any_of(elf.sections, names_clang);
+  return launch.kernel().metadata && !launch.kernel().metadata->language.empty() &&
+         std::ranges::any_of(elf.sections, names_clang);
 }
 
 }  // namespace
 
-BarrierCheck::BarrierCheck(Common& common) : reporter_(common.reporter), is_compiled_(was_compiled(common.launch)) {}
+BarrierCheck::BarrierCheck(Common& common)
+    : reporter_(common.reporter), is_compiled_(was_compiled(common.launch)) {}
 
 void BarrierCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
   state.barriers.are_out_of_step = false;
   state.barriers.waves.clear();
-  for (const emu::Wave& wave : group.waves) state.barriers.waves.push_back({.place = wave.place(wave.pc, 0), .items = wave.exec()});
+  for (const emu::Wave& wave : group.waves)
+    state.barriers.waves.push_back({.place = wave.place(wave.pc, 0), .items = wave.exec()});
 }
 
 void BarrierCheck::reaches_barrier(const Context& at) {
@@ -36,18 +40,23 @@ void BarrierCheck::reaches_barrier(const Context& at) {
 }
 
 // Lanes that miss a barrier may merely have returned. Once they turn up at a later one, they had not.
-void BarrierCheck::check_lanes(const Moment& moment, GroupBarriers::Arrival& wave) {
+void BarrierCheck::check_lanes(const ProgramPoint& point, GroupBarriers::Arrival& wave) {
   if (const emu::LaneMask back = wave.missed.lanes & wave.place.lanes; back != 0) {
     wave.missed.lanes = back;
-    reporter_.report({emu::FindingKind::barrier_divergence, wave.missed, moment.place(back), "the barrier that they reach"}, [] {
-      return "some work-items skip this barrier and reach a later one; all of a workgroup must reach the same barriers";
-    });
+    reporter_.report(
+        {emu::FindingKind::barrier_divergence, wave.missed, point.place(back), "the barrier that they reach"},
+        [] {
+          return "some work-items skip this barrier and reach a later one; all of a workgroup must reach the "
+                 "same barriers";
+        });
   }
-  wave.missed = moment.place(wave.items & ~wave.place.lanes);
+  wave.missed = point.place(wave.items & ~wave.place.lanes);
   if (wave.missed.lanes == 0) return;
-  reporter_.report({.kind = emu::FindingKind::barrier_divergence, .place = wave.missed, .severity = Severity::note}, [] {
-    return "some work-items of the workgroup do not reach this barrier; GCN lets the others go on, but OpenCL leaves it undefined";
-  });
+  reporter_.report(
+      {.kind = emu::FindingKind::barrier_divergence, .place = wave.missed, .severity = Severity::note}, [] {
+        return "some work-items of the workgroup do not reach this barrier; GCN lets the others go on, but "
+               "OpenCL leaves it undefined";
+      });
 }
 
 void BarrierCheck::wave_ends(const emu::Running& now, GroupState& state) {
@@ -62,20 +71,29 @@ void BarrierCheck::barrier_releases(const emu::Workgroup& group, GroupState& sta
   const uint32_t leader = std::ranges::find_if(group.waves, waits)->index;
   const GroupBarriers::Arrival& first = barriers.waves[leader];
   const auto is_in_same_call = [&](uint32_t wave) {
-    return std::ranges::equal(state.waves[wave].calls.calls(), state.waves[leader].calls.calls(), {}, &emu::Call::pc, &emu::Call::pc);
+    return std::ranges::equal(state.waves[wave].calls.calls(), state.waves[leader].calls.calls(), {},
+                              &emu::Call::pc, &emu::Call::pc);
   };
   for (const emu::Wave& wave : group.waves) {
     const GroupBarriers::Arrival& other = barriers.waves[wave.index];
     if (!waits(wave)) {
       if (barriers.are_out_of_step) continue;
-      reporter_.report({emu::FindingKind::barrier_divergence, first.place, other.place, "where the other wave ended", Severity::note}, [&] {
-        return fmt::format("wave {} ended without reaching this barrier; GCN lets the others go on, but OpenCL leaves it undefined", wave.index);
-      });
+      reporter_.report({emu::FindingKind::barrier_divergence, first.place, other.place,
+                        "where the other wave ended", Severity::note},
+                       [&] {
+                         return fmt::format(
+                             "wave {} ended without reaching this barrier; GCN lets the others go on, but "
+                             "OpenCL leaves it undefined",
+                             wave.index);
+                       });
     } else if (is_compiled_ && (other.barrier != first.barrier || !is_in_same_call(wave.index))) {
       barriers.are_out_of_step = true;
-      reporter_.report({emu::FindingKind::barrier_divergence, first.place, other.place, "the other barrier"}, [&] {
-        return fmt::format("waves {} and {} of one workgroup wait at different barriers, and release each other", leader, wave.index);
-      });
+      reporter_.report(
+          {emu::FindingKind::barrier_divergence, first.place, other.place, "the other barrier"}, [&] {
+            return fmt::format(
+                "waves {} and {} of one workgroup wait at different barriers, and release each other", leader,
+                wave.index);
+          });
     }
   }
 }

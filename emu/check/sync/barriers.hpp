@@ -37,11 +37,11 @@ class BarrierCheck : public CheckOfInstructions {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
 
  private:
-  void check_lanes(const Moment& moment, GroupBarriers::Arrival& wave);
+  void check_lanes(const ProgramPoint& point, GroupBarriers::Arrival& wave);
 
   Reporter& reporter_;
-  /// In a language, all work-items must reach the same barrier. In assembly s_barrier counts waves, wherever they
-  /// stand and whatever EXEC holds.
+  /// In a language, all work-items must reach the same barrier. In assembly s_barrier counts waves, wherever
+  /// they stand and whatever EXEC holds.
   bool is_compiled_;
 };
 

@@ -12,12 +12,14 @@ void HazardCheck::group_begins(const emu::Workgroup& /*group*/, GroupState& stat
 
 void HazardCheck::before(const Context& at) {
   const HazardPlan* const plan = &at.plan.hazards;
-  const HazardAutomaton::Transition& transition = automaton_.follow(at.state.hazards, {&plan, 1}, at.plan.hazard_cache);
+  const HazardAutomaton::Transition& transition =
+      automaton_.follow(at.state.hazards, {&plan, 1}, at.plan.hazard_cache);
   at.state.hazards = transition.to;
   for (const Hazard& hazard : transition.hazards) {
     const emu::LaneMask lanes = at.wave().exec();
-    common_.reporter.report({emu::FindingKind::hazard, at.place(lanes), at.place_of(*hazard.first, lanes), kRoleOfFirstInHazard},
-                            [&] { return describe(hazard, common_.settings.target); });
+    common_.reporter.report(
+        {emu::FindingKind::hazard, at.place(lanes), at.place_of(*hazard.first, lanes), kRoleOfFirstInHazard},
+        [&] { return describe(hazard, common_.settings.target); });
   }
 }
 
@@ -27,7 +29,8 @@ void HazardCheck::plan_block(BlockPlan& block) {
 
 bool HazardCheck::vouches_for_block(const BlockEntry& entry) {
   HazardBlock& block = entry.block.hazards;
-  const HazardAutomaton::Transition& transition = automaton_.follow(entry.state.hazards, block.plans, block.cache);
+  const HazardAutomaton::Transition& transition =
+      automaton_.follow(entry.state.hazards, block.plans, block.cache);
   after_block_ = transition.to;
   return transition.hazards.empty();
 }

@@ -18,7 +18,9 @@ RegisterSet set_of(const Parts&... parts) {
   return set;
 }
 inline RegisterSet pair_at(unsigned first) { return RegisterSet::between(first, first + 2); }
-inline RegisterSet only_if(bool condition, const RegisterSet& registers) { return condition ? registers : RegisterSet(); }
+inline RegisterSet only_if(bool condition, const RegisterSet& registers) {
+  return condition ? registers : RegisterSet();
+}
 
 inline bool is_valu(const SiteFacts& facts) { return facts.operation.unit == isa::Unit::vector_alu; }
 inline bool is_any_of(const SiteFacts& facts, std::initializer_list<isa::Op> ops) {
@@ -30,7 +32,8 @@ inline RegisterSet valu_result(const SiteFacts& facts, const emu::StepSettings& 
 }
 
 inline RegisterSet readlane_source(const SiteFacts& facts, const emu::StepSettings& /*settings*/) {
-  return only_if(is_any_of(facts, {isa::Op::v_readlane_b32, isa::Op::v_readfirstlane_b32}), set_of(facts.instruction.src[0]));
+  return only_if(is_any_of(facts, {isa::Op::v_readlane_b32, isa::Op::v_readfirstlane_b32}),
+                 set_of(facts.instruction.src[0]));
 }
 
 /// Each row says whether the chip has its rule.

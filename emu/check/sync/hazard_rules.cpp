@@ -17,8 +17,12 @@ constexpr Register hardware_register(isa::HardwareRegister id) {
   return kRegisterCount + 2 + static_cast<unsigned>(id) % 32;
 }
 
-isa::HardwareField field_of(const SiteFacts& facts) { return isa::HardwareField::unpack(facts.instruction.immediate); }
-bool is_setreg(const SiteFacts& facts) { return is_any_of(facts, {Op::s_setreg_b32, Op::s_setreg_imm32_b32}); }
+isa::HardwareField field_of(const SiteFacts& facts) {
+  return isa::HardwareField::unpack(facts.instruction.immediate);
+}
+bool is_setreg(const SiteFacts& facts) {
+  return is_any_of(facts, {Op::s_setreg_b32, Op::s_setreg_imm32_b32});
+}
 
 /// VCC lives in the last two SGPRs of the allocation.
 RegisterSet vcc_by_number(Settings settings) {
@@ -41,8 +45,9 @@ RegisterSet hardware_state_set(const SiteFacts& facts, Settings /*settings*/) {
 
 RegisterSet wide_store_data(const SiteFacts& facts, Settings /*settings*/) {
   const isa::Instruction& instruction = facts.instruction;
-  const bool is_wide = facts.operation.unit == Unit::vector_memory && instruction.encoding != isa::Encoding::mimg &&
-                       instruction.data[0].dwords > 2 && !instruction.soffset.is_scalar();
+  const bool is_wide = facts.operation.unit == Unit::vector_memory &&
+                       instruction.encoding != isa::Encoding::mimg && instruction.data[0].dwords > 2 &&
+                       !instruction.soffset.is_scalar();
   return only_if(is_wide, set_of(instruction.data[0]));
 }
 
@@ -63,7 +68,8 @@ RegisterSet setreg_destination(const SiteFacts& facts, Settings /*settings*/) {
 }
 
 RegisterSet rfe_trapsts(const SiteFacts& facts, Settings /*settings*/) {
-  return only_if(is_any_of(facts, {Op::s_rfe_b64, Op::s_rfe_restore_b64}), set_of(hardware_register(isa::HardwareRegister::trapsts)));
+  return only_if(is_any_of(facts, {Op::s_rfe_b64, Op::s_rfe_restore_b64}),
+                 set_of(hardware_register(isa::HardwareRegister::trapsts)));
 }
 
 RegisterSet vector_vskip(const SiteFacts& facts, Settings /*settings*/) {
@@ -91,11 +97,13 @@ RegisterSet vcc_by_its_other_name(const SiteFacts& facts, Settings settings) {
 }
 
 RegisterSet branch_vcc_by_number(const SiteFacts& facts, Settings settings) {
-  return is_any_of(facts, {Op::s_cbranch_vccz, Op::s_cbranch_vccnz}) ? vcc_by_number(settings) : RegisterSet();
+  return is_any_of(facts, {Op::s_cbranch_vccz, Op::s_cbranch_vccnz}) ? vcc_by_number(settings)
+                                                                     : RegisterSet();
 }
 
 RegisterSet lane_number(const SiteFacts& facts, Settings /*settings*/) {
-  return only_if(is_any_of(facts, {Op::v_readlane_b32, Op::v_writelane_b32}), set_of(facts.instruction.src[1]));
+  return only_if(is_any_of(facts, {Op::v_readlane_b32, Op::v_writelane_b32}),
+                 set_of(facts.instruction.src[1]));
 }
 
 RegisterSet div_fmas_vcc(const SiteFacts& facts, Settings /*settings*/) {
@@ -114,7 +122,8 @@ RegisterSet dpp_exec(const SiteFacts& facts, Settings /*settings*/) {
 template <Unit kUnit>
 RegisterSet scalar_operands(const SiteFacts& facts, Settings /*settings*/) {
   const isa::Instruction& instruction = facts.instruction;
-  return facts.operation.unit == kUnit ? set_of(instruction.base, instruction.soffset, instruction.sampler) : RegisterSet();
+  return facts.operation.unit == kUnit ? set_of(instruction.base, instruction.soffset, instruction.sampler)
+                                       : RegisterSet();
 }
 
 RegisterSet scalar_load_descriptor(const SiteFacts& facts, Settings /*settings*/) {
@@ -122,11 +131,14 @@ RegisterSet scalar_load_descriptor(const SiteFacts& facts, Settings /*settings*/
 }
 
 RegisterSet gds_or_message_m0(const SiteFacts& facts, Settings /*settings*/) {
-  return only_if(facts.instruction.gds || is_any_of(facts, {Op::s_sendmsg, Op::s_sendmsghalt, Op::s_ttracedata}), set_of(Register{isa::kM0}));
+  return only_if(
+      facts.instruction.gds || is_any_of(facts, {Op::s_sendmsg, Op::s_sendmsghalt, Op::s_ttracedata}),
+      set_of(Register{isa::kM0}));
 }
 
 RegisterSet lds_or_movrel_m0(const SiteFacts& facts, Settings /*settings*/) {
-  const bool uses_m0 = facts.alu_reads_lds() || facts.instruction.lds || facts.operation.memory.addtid || moves_relative(facts.instruction.op);
+  const bool uses_m0 = facts.alu_reads_lds() || facts.instruction.lds || facts.operation.memory.addtid ||
+                       moves_relative(facts.instruction.op);
   return only_if(uses_m0, set_of(Register{isa::kM0}));
 }
 
@@ -141,12 +153,14 @@ std::vector<HazardRule> hazard_rules_of(const isa::Target& target) {
       {true, {hardware_state_set, setreg_destination, has.after_setreg, kAfterSetreg}},
       {has.trapsts_then_rfe, {hardware_state_set, rfe_trapsts, 1, "TRAPSTS is set"}},
       {true, {hardware_state_set, vector_vskip, 2, "MODE.VSKIP is set"}},
-      {has.wide_store_then_valu, {wide_store_data, valu_result, has.valu_forwarding ? 2U : 1U, "a store of more than 64 bits sends"}},
+      {has.wide_store_then_valu,
+       {wide_store_data, valu_result, has.valu_forwarding ? 2U : 1U, "a store of more than 64 bits sends"}},
       {true, {valu_result, mask_tested_for_zero, 5, kAfterValu}},
       {has.vcc_under_two_names, {valu_result, vcc_by_its_other_name, 1, kAfterValu}},
       {true, {valu_result, lane_number, 4, kAfterValu}},
       {true, {valu_result, div_fmas_vcc, 4, kAfterValu}},
-      {has.interpolation_then_readlane, {interpolation_result, readlane_source, 1, "an interpolation writes"}},
+      {has.interpolation_then_readlane,
+       {interpolation_result, readlane_source, 1, "an interpolation writes"}},
       {true, {valu_result, dpp_source, 2, kAfterValu}},
       {true, {valu_result, dpp_exec, 5, kAfterValu}},
       {has.sgpr_then_vector_memory, {valu_result, scalar_operands<Unit::vector_memory>, 5, kAfterValu}},

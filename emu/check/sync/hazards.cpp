@@ -12,10 +12,10 @@ std::string describe(const Hazard& hazard, const isa::Target& target) {
   for (unsigned missing = hazard.missing(); missing != 0; missing -= std::min(missing, longest)) {
     nops.push_back(fmt::format("`s_nop {}`", std::min(missing, longest) - 1));
   }
-  return fmt::format("on {} this instruction needs {} wait state{} after {}{}, and has {}; put {} before it", target.name,
-                     hazard.needed, hazard.needed == 1 ? "" : "s", hazard.rule->after,
-                     hazard.through < kRegisterCount ? " " + register_name(hazard.through) : "", hazard.passed,
-                     fmt::join(nops, " and "));
+  return fmt::format("on {} this instruction needs {} wait state{} after {}{}, and has {}; put {} before it",
+                     target.name, hazard.needed, hazard.needed == 1 ? "" : "s", hazard.rule->after,
+                     hazard.through < kRegisterCount ? " " + register_name(hazard.through) : "",
+                     hazard.passed, fmt::join(nops, " and "));
 }
 
 HazardAutomaton::HazardAutomaton(const emu::StepSettings& settings)
@@ -24,14 +24,16 @@ HazardAutomaton::HazardAutomaton(const emu::StepSettings& settings)
 HazardPlan HazardAutomaton::plan(const SiteFacts& facts) const {
   HazardPlan result{&facts, wait_states_of(facts.instruction, settings_.target)};
   for (const HazardRule& rule : rules_) {
-    if (rule.wait_states > result.reach && !rule.first(facts, settings_).empty()) result.reach = rule.wait_states;
+    if (rule.wait_states > result.reach && !rule.first(facts, settings_).empty())
+      result.reach = rule.wait_states;
     const RegisterSet registers = rule.second(facts, settings_);
     if (!registers.empty()) result.needs.push_back({&rule, registers});
   }
   return result;
 }
 
-void HazardAutomaton::find_hazards(const State& state, const HazardPlan& second, std::vector<Hazard>& hazards) const {
+void HazardAutomaton::find_hazards(const State& state, const HazardPlan& second,
+                                   std::vector<Hazard>& hazards) const {
   for (const HazardPlan::Need& need : second.needs) {
     const HazardRule& rule = *need.rule;
     // A register counts only for the latest instruction that has it.
@@ -41,7 +43,9 @@ void HazardAutomaton::find_hazards(const State& state, const HazardPlan& second,
       const RegisterSet shared = rule.first(*plan->facts, settings_) & open;
       if (shared.empty()) continue;
       open -= shared;
-      const unsigned needed = rule.count != nullptr ? rule.count(*plan->facts, *second.facts, settings_.target) : rule.wait_states;
+      const unsigned needed = rule.count != nullptr
+                                  ? rule.count(*plan->facts, *second.facts, settings_.target)
+                                  : rule.wait_states;
       if (passed >= needed) continue;
       hazards.push_back({plan->facts, &rule, shared.first(), needed, passed});
       break;
@@ -49,7 +53,8 @@ void HazardAutomaton::find_hazards(const State& state, const HazardPlan& second,
   }
 }
 
-HazardAutomaton::Transition HazardAutomaton::work_out(const State* from, std::span<const HazardPlan* const> run) {
+HazardAutomaton::Transition HazardAutomaton::work_out(const State* from,
+                                                      std::span<const HazardPlan* const> run) {
   Transition transition{from, nullptr, {}};
   State state = *from;
   for (const HazardPlan* next : run) {

@@ -20,7 +20,7 @@ struct HazardPlan {
   };
 
   const SiteFacts* facts = nullptr;
-  /// That it puts between its neighbours.
+  /// The wait states that it puts between the instructions before and after it.
   unsigned wait_states = 1;
   /// After this many wait states it can cause no hazard.
   unsigned reach = 0;
@@ -44,7 +44,7 @@ class HazardAutomaton {
  public:
   struct Recent {
     const HazardPlan* plan;
-    /// The wait states since it.
+    /// The wait states that have passed since.
     unsigned passed;
 
     auto operator<=>(const Recent&) const = default;

@@ -13,7 +13,7 @@
 namespace gcn::check {
 namespace {
 
-/// Only these are followed, and compilers make none for the chips on which it matters.
+/// Only such stores are followed, which keeps compiled code on the fast path.
 bool may_stay_pending(const SitePlan& plan) {
   return plan.facts.instruction.lds || (plan.paths != nullptr && plan.paths->may_cross_barrier);
 }
@@ -28,8 +28,11 @@ void follow_counters(std::vector<PendingStore>& stores, const WaitPlan& later) {
 
 /// Calls visit(store) for those that an access of `wave` to [begin, end) may depend on.
 template <class Visit>
-void for_each_pending(const GroupState& group, uint32_t wave, emu::Space space, uint64_t begin, uint64_t end, Visit visit) {
-  const auto is_near = [&](const PendingStore& store) { return store.space == space && begin < store.end && store.begin < end; };
+void for_each_pending(const GroupState& group, uint32_t wave, emu::Space space, uint64_t begin, uint64_t end,
+                      Visit visit) {
+  const auto is_near = [&](const PendingStore& store) {
+    return store.space == space && begin < store.end && store.begin < end;
+  };
   // A wave's own stores and loads stay in order.
   for (const PendingStore& store : group.waves[wave].pending_stores) {
     if (store.is_load_into_lds() && is_near(store)) visit(store);
@@ -47,7 +50,9 @@ bool is_near_pending(const GroupState& group, uint32_t wave, emu::Space space, u
 
 }  // namespace
 
-void PendingStoreCheck::group_begins(const emu::Workgroup& /*group*/, GroupState& state) { state.unsettled_stores.clear(); }
+void PendingStoreCheck::group_begins(const emu::Workgroup& /*group*/, GroupState& state) {
+  state.unsettled_stores.clear();
+}
 
 // A later wait by the storing wave is no help to the others, until there is another barrier.
 void PendingStoreCheck::barrier_releases(const emu::Workgroup& /*group*/, GroupState& state) {
@@ -57,7 +62,9 @@ void PendingStoreCheck::barrier_releases(const emu::Workgroup& /*group*/, GroupS
   }
 }
 
-void PendingStoreCheck::wave_ends(const emu::Running& now, GroupState& state) { state.waves[now.wave.index].pending_stores.clear(); }
+void PendingStoreCheck::wave_ends(const emu::Running& now, GroupState& state) {
+  state.waves[now.wave.index].pending_stores.clear();
+}
 
 void PendingStoreCheck::before(const Context& at) {
   if (at.plan.waits.waits) follow_counters(at.state.pending_stores, at.plan.waits);
@@ -68,42 +75,55 @@ void PendingStoreCheck::after(const Context& at) { follow_counters(at.state.pend
 void PendingStoreCheck::on_access(const Context& at, const AccessEvent& event) {
   const emu::Access& access = event.access;
   std::vector<PendingStore>& own = at.state.pending_stores;
-  const bool is_followed = access.writes() && access.space != emu::Space::scratch && may_stay_pending(at.plan);
+  const bool is_followed =
+      access.writes() && access.space != emu::Space::scratch && may_stay_pending(at.plan);
   if (!is_followed && own.empty() && at.group.unsettled_stores.empty()) return;
 
   const Footprint& footprint = *event.footprint;
   const uint64_t begin = footprint.begin();
   for_each_pending(at.group, at.wave().index, access.space, begin, footprint.end,
                    [&](const PendingStore& store) { check_against(at, access, store); });
-  const bool stays_in_order = access.space == emu::Space::global && !compilers_wait_before_barrier(common_.settings.target);
+  const bool stays_in_order =
+      access.space == emu::Space::global && !compilers_wait_before_barrier(common_.settings.target);
   if (!is_followed || stays_in_order) return;
   if (own.size() == kMostInFlight) own.erase(own.begin());
   const Queue queue = is_flat_access_to_lds(at.facts, access.space) ? Queue::unordered : at.plan.waits.queue;
-  own.push_back({PendingAccess::just_issued(at.plan.waits, queue), true, at.place(access.performed()), access.space, access.kind, begin,
-                 footprint.end, {footprint.pieces.begin(), footprint.pieces.end()}});
+  own.push_back({PendingAccess::just_issued(at.plan.waits, queue),
+                 true,
+                 at.place(access.performed()),
+                 access.space,
+                 access.kind,
+                 begin,
+                 footprint.end,
+                 {footprint.pieces.begin(), footprint.pieces.end()}});
 }
 
-void PendingStoreCheck::check_against(const Context& at, const emu::Access& access, const PendingStore& store) {
+void PendingStoreCheck::check_against(const Context& at, const emu::Access& access,
+                                      const PendingStore& store) {
   const bool is_own = store.place.wave == at.wave().index;
   if (is_own && at.facts.instruction.lds && access.writes()) return;
   if (access.kind == emu::AccessKind::atomic && store.kind == emu::AccessKind::atomic) return;
   emu::LaneMask lanes = 0;
   for (const Piece& piece : store.pieces) lanes |= lanes_touching(access, piece);
   if (lanes == 0) return;
-  common_.reporter.report({emu::FindingKind::missing_waitcnt, at.place(lanes), store.place, kRoleOfPendingAccess}, [&] {
-    const isa::Target& target = common_.settings.target;
-    return fmt::format("{} at {}, which {}{} may not have {} yet; put `{}` before {}", describe(access),
-                       describe_address(common_.launch, access.space, access.address[first_lane(lanes)]),
-                       store.progress.plan->facts.operation.form(target).mnemonic, is_own ? "" : fmt::format(" of wave {}", store.place.wave),
-                       store.is_load_into_lds() ? "filled" : "written", store.progress.sufficient_wait(target),
-                       is_own ? "this instruction" : "the barrier");
-  });
+  common_.reporter.report(
+      {emu::FindingKind::missing_waitcnt, at.place(lanes), store.place, kRoleOfPendingAccess}, [&] {
+        const isa::Target& target = common_.settings.target;
+        return fmt::format("{} at {}, which {}{} may not have {} yet; put `{}` before {}", describe(access),
+                           describe_address(common_.launch, access.space, access.address[first_lane(lanes)]),
+                           store.progress.plan->facts.operation.form(target).mnemonic,
+                           is_own ? "" : fmt::format(" of wave {}", store.place.wave),
+                           store.is_load_into_lds() ? "filled" : "written",
+                           store.progress.sufficient_wait(target),
+                           is_own ? "this instruction" : "the barrier");
+      });
 }
 
 bool PendingStoreCheck::vouches_for_site(const SitePlan& plan) { return !may_stay_pending(plan); }
 
 bool PendingStoreCheck::vouches_for_access(const PlannedAccess& access) {
-  return !is_near_pending(access.at.group, access.at.wave().index, access.space(), access.begin(), access.end());
+  return !is_near_pending(access.at.group, access.at.wave().index, access.space(), access.begin(),
+                          access.end());
 }
 
 bool PendingStoreCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) {

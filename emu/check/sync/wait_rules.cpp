@@ -54,19 +54,24 @@ PendingAccess::Conflict PendingAccess::conflict_with(const WaitPlan& later) cons
 std::string PendingAccess::sufficient_wait(const isa::Target& target) const {
   const isa::WaitCounts limits = isa::WaitCounts::limits(target);
   const bool vm = queue == Queue::vector_memory;
-  return fmt::format("s_waitcnt {}({})", vm ? "vmcnt" : "lgkmcnt", std::min(successors_in_order(), (vm ? limits.vm : limits.lgkm) - 1));
+  return fmt::format("s_waitcnt {}({})", vm ? "vmcnt" : "lgkmcnt",
+                     std::min(successors_in_order(), (vm ? limits.vm : limits.lgkm) - 1));
 }
 
-std::string PendingAccess::describe(Conflict conflict, const WaitPlan& later, const isa::Target& target) const {
+std::string PendingAccess::describe(Conflict conflict, const WaitPlan& later,
+                                    const isa::Target& target) const {
   const std::string_view mnemonic = plan->facts.operation.form(target).mnemonic;
   if (conflict == Conflict::overwrites_data) {
-    return fmt::format("{} is overwritten while {} may not have read it yet; put `s_waitcnt expcnt({})` before this instruction",
-                       register_name((later.facts.writes & plan->data).first()), mnemonic, exports_after);
+    return fmt::format(
+        "{} is overwritten while {} may not have read it yet; put `s_waitcnt expcnt({})` before this "
+        "instruction",
+        register_name((later.facts.writes & plan->data).first()), mnemonic, exports_after);
   }
   const bool reads = conflict == Conflict::reads_result;
-  return fmt::format("{} is {} while {} may not have filled it yet; put `{}` before this instruction",
-                     register_name(((reads ? later.facts.reads : later.facts.writes) & plan->facts.writes).first()),
-                     reads ? "read" : "overwritten", mnemonic, sufficient_wait(target));
+  return fmt::format(
+      "{} is {} while {} may not have filled it yet; put `{}` before this instruction",
+      register_name(((reads ? later.facts.reads : later.facts.writes) & plan->facts.writes).first()),
+      reads ? "read" : "overwritten", mnemonic, sufficient_wait(target));
 }
 
 }  // namespace gcn::check

@@ -27,19 +27,22 @@ struct WaitPlan {
   bool holds_data = false;
   bool is_vector;
   bool fills_registers;
-  /// Those that it fills or holds.
+  /// The registers that it fills, or whose data it holds.
   RegisterSet busy;
   const SiteFacts& facts;
   RegisterSet data;
 };
 
-/// Such an access is in the queue `unordered`, and not in that of its instruction.
+/// A flat access to LDS is in the queue `unordered`, and not in that of its instruction.
 inline bool is_flat_access_to_lds(const SiteFacts& facts, emu::Space space) {
-  return space == emu::Space::lds && facts.operation.unit == isa::Unit::vector_memory && !facts.instruction.lds;
+  return space == emu::Space::lds && facts.operation.unit == isa::Unit::vector_memory &&
+         !facts.instruction.lds;
 }
 
-/// Elsewhere they rely on the vector memory accesses of a compute unit staying in order.
-inline bool compilers_wait_before_barrier(const isa::Target& target) { return target.agprs != isa::AgprFile::unified; }
+/// For the other chips, they rely on the vector memory accesses of a compute unit staying in order.
+inline bool compilers_wait_before_barrier(const isa::Target& target) {
+  return target.agprs != isa::AgprFile::unified;
+}
 
 /// More than the counters can hold together. A wave stalls at full counters, so the oldest is then complete.
 inline constexpr size_t kMostInFlight = 96;
@@ -60,7 +63,9 @@ struct PendingAccess {
   uint32_t exports_after = 0;
   bool holds_data = false;
 
-  static PendingAccess just_issued(const WaitPlan& issuer, Queue in_queue) { return {&issuer, in_queue, 0, 0, issuer.holds_data}; }
+  static PendingAccess just_issued(const WaitPlan& issuer, Queue in_queue) {
+    return {&issuer, in_queue, 0, 0, issuer.holds_data};
+  }
 
   /// An access is complete once its counter is down to the number of those that cannot overtake it.
   /// Gives whether it is still in flight.
@@ -69,7 +74,7 @@ struct PendingAccess {
     if (queue == Queue::exports) return holds_data;
     return (queue == Queue::vector_memory ? counts.vm : counts.lgkm) > successors_in_order();
   }
-  /// The same over any instruction.
+  /// The same over any later instruction, which may add to the counts.
   bool outlasts(const WaitPlan& later) {
     if (later.waits) return outlasts(later.counts);
     issued_after += later.queue == queue ? 1 : 0;
@@ -79,7 +84,8 @@ struct PendingAccess {
 
   /// Whether it is further from its end than `other`, the same access on another path, in any respect.
   bool is_behind(const PendingAccess& other) const {
-    return successors_in_order() < other.successors_in_order() || (holds_data && (!other.holds_data || exports_after < other.exports_after));
+    return successors_in_order() < other.successors_in_order() ||
+           (holds_data && (!other.holds_data || exports_after < other.exports_after));
   }
 
   Conflict conflict_with(const WaitPlan& later) const;

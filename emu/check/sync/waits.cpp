@@ -48,14 +48,15 @@ void Scoreboard::update_busy() {
 }
 
 // What was reported counts as complete, so that one missing wait is one finding.
-void Scoreboard::report_conflicts(const Moment& moment, const WaitPlan& plan, Reporter& reporter) {
+void Scoreboard::report_conflicts(const ProgramPoint& point, const WaitPlan& plan, Reporter& reporter) {
   const auto conflicts = [&](const InFlight& access) {
     const PendingAccess progress = progress_of(access);
     const PendingAccess::Conflict conflict = progress.conflict_with(plan);
-    const emu::LaneMask shared_lanes = plan.facts.lanes_used(moment.wave()) & access.lanes;
+    const emu::LaneMask shared_lanes = plan.facts.lanes_used(point.wave()) & access.lanes;
     if (conflict == PendingAccess::Conflict::none || shared_lanes == 0) return false;
-    const emu::LaneMask lanes = shared_lanes & moment.wave().exec();
-    reporter.report({emu::FindingKind::missing_waitcnt, moment.place(lanes), moment.place_of(access.plan->facts, lanes), kRoleOfPendingAccess},
+    const emu::LaneMask lanes = shared_lanes & point.wave().exec();
+    reporter.report({emu::FindingKind::missing_waitcnt, point.place(lanes),
+                     point.place_of(access.plan->facts, lanes), kRoleOfPendingAccess},
                     [&] { return progress.describe(conflict, plan, reporter.launch().dispatch().target); });
     return true;
   };
@@ -68,7 +69,8 @@ void WaitCheck::before(const Context& at) {
 }
 
 void WaitCheck::on_request(const Context& at, AccessEvent& event) {
-  if (is_flat_access_to_lds(at.facts, event.access.space)) at.state.scoreboard.note_flat_lds_lanes(event.access.lanes);
+  if (is_flat_access_to_lds(at.facts, event.access.space))
+    at.state.scoreboard.note_flat_lds_lanes(event.access.lanes);
 }
 
 void WaitCheck::after(const Context& at) {
@@ -76,7 +78,9 @@ void WaitCheck::after(const Context& at) {
 }
 
 // s_endpgm waits for all that is in flight.
-void WaitCheck::wave_ends(const emu::Running& now, GroupState& state) { state.waves[now.wave.index].scoreboard.reset(); }
+void WaitCheck::wave_ends(const emu::Running& now, GroupState& state) {
+  state.waves[now.wave.index].scoreboard.reset();
+}
 
 void WaitCheck::plan_block(BlockPlan& block) {
   std::vector<WaitBlock::Segment>& segments = block.waits.segments;
@@ -108,11 +112,13 @@ bool WaitCheck::pass_segments(const BlockEntry& entry) {
       is_concerned = true;
       for (uint32_t index = segment.begin; index < segment.end; ++index) {
         SitePlan& plan = *entry.block.sites[index];
-        scoreboard.check_registers(context_of(entry.now, plan, entry.state, entry.group), plan.waits, reporter_);
+        scoreboard.check_registers(context_of(entry.now, plan, entry.state, entry.group), plan.waits,
+                                   reporter_);
       }
     }
     if (segment.change == nullptr) break;
-    segment.counts ? scoreboard.wait(*segment.counts) : scoreboard.issue(*segment.change, entry.now.wave.exec());
+    segment.counts ? scoreboard.wait(*segment.counts)
+                   : scoreboard.issue(*segment.change, entry.now.wave.exec());
   }
   return is_concerned;
 }

@@ -19,10 +19,12 @@ class Scoreboard {
   bool is_empty() const { return in_flight_.empty(); }
 
   /// Before any instruction.
-  void check_registers(const Moment& moment, const WaitPlan& plan, Reporter& reporter) {
-    if (may_concern(plan.facts.touches)) report_conflicts(moment, plan, reporter);
+  void check_registers(const ProgramPoint& point, const WaitPlan& plan, Reporter& reporter) {
+    if (may_concern(plan.facts.touches)) report_conflicts(point, plan, reporter);
   }
-  bool may_concern(const RegisterSet& registers) const { return !in_flight_.empty() && busy_.intersects(registers); }
+  bool may_concern(const RegisterSet& registers) const {
+    return !in_flight_.empty() && busy_.intersects(registers);
+  }
   void wait(const isa::WaitCounts& counts) {
     if (!in_flight_.empty()) retire(counts);
   }
@@ -43,10 +45,11 @@ class Scoreboard {
   };
 
   PendingAccess progress_of(const InFlight& access) const {
-    return {access.plan, access.queue, issued_[static_cast<size_t>(access.queue)] - access.number, exports_ - access.export_number, access.holds_data};
+    return {access.plan, access.queue, issued_[static_cast<size_t>(access.queue)] - access.number,
+            exports_ - access.export_number, access.holds_data};
   }
   void add(const WaitPlan& plan, Queue queue, emu::LaneMask lanes);
-  void report_conflicts(const Moment& moment, const WaitPlan& plan, Reporter& reporter);
+  void report_conflicts(const ProgramPoint& point, const WaitPlan& plan, Reporter& reporter);
   void retire(const isa::WaitCounts& counts);
   void update_busy();
 

@@ -4,7 +4,7 @@ namespace gcn::check {
 namespace {
 
 /// A number of which some bits are not known.
-struct Vague {
+struct PartlyKnown {
   uint64_t value = 0;
   uint64_t unknown = 0;
 
@@ -12,11 +12,11 @@ struct Vague {
   uint64_t most() const { return value | unknown; }
 };
 
-Vague whole_operand(const isa::Operand& operand, const emu::Wave& wave, const ShadowRegisters& registers,
-                    unsigned lane) {
+PartlyKnown whole_operand(const isa::Operand& operand, const emu::Wave& wave,
+                          const ShadowRegisters& registers, unsigned lane) {
   if (operand.is_constant()) return {constant_value(operand)};
   const isa::RegisterRange range = range_of(operand);
-  Vague number;
+  PartlyKnown number;
   for (unsigned i = 0; i < range.count; ++i) {
     const unsigned index = range.first + i;
     number.value |= uint64_t{operand.is_vgpr() ? wave.vgpr[index][lane] : wave.sgpr[index]} << (32 * i);
@@ -37,11 +37,11 @@ uint64_t selected(uint64_t bits, isa::Select select, bool extend_sign) {
 }
 
 /// Signed numbers get their top bit flipped, after which they sort as unsigned ones.
-Vague compared_source(const Moment& moment, const ShadowRegisters& registers, unsigned source,
-                      unsigned lane) {
-  const isa::Instruction& instruction = moment.facts.instruction;
+PartlyKnown compared_source(const ProgramPoint& point, const ShadowRegisters& registers, unsigned source,
+                            unsigned lane) {
+  const isa::Instruction& instruction = point.facts.instruction;
   const isa::Operand& operand = instruction.src[source];
-  Vague number = whole_operand(operand, moment.wave(), registers, lane);
+  PartlyKnown number = whole_operand(operand, point.wave(), registers, lane);
   if (instruction.encoding == isa::Encoding::sdwa) {
     const isa::Select select = instruction.sdwa.src_sel[source];
     number = {selected(number.value, select, operand.sext), selected(number.unknown, select, operand.sext)};
@@ -53,7 +53,7 @@ Vague compared_source(const Moment& moment, const ShadowRegisters& registers, un
   return {number.value & emu::first_lanes(width), number.unknown & emu::first_lanes(width)};
 }
 
-bool is_decided(const isa::Compare& compare, const Vague& a, const Vague& b) {
+bool is_decided(const isa::Compare& compare, const PartlyKnown& a, const PartlyKnown& b) {
   using isa::Condition;
   if ((a.unknown | b.unknown) == 0 || compare.condition == Condition::f ||
       compare.condition == Condition::tru)
@@ -70,12 +70,13 @@ bool is_decided(const isa::Compare& compare, const Vague& a, const Vague& b) {
 
 }  // namespace
 
-emu::LaneMask undecided_lanes(const Moment& moment, const ShadowRegisters& registers, emu::LaneMask lanes) {
+emu::LaneMask undecided_lanes(const ProgramPoint& point, const ShadowRegisters& registers,
+                              emu::LaneMask lanes) {
   emu::LaneMask undecided = 0;
   emu::for_each_lane(lanes, [&](unsigned lane) {
-    const Vague a = compared_source(moment, registers, 0, lane);
-    const Vague b = compared_source(moment, registers, 1, lane);
-    if (!is_decided(moment.facts.operation.compare, a, b)) undecided |= emu::lane_bit(lane);
+    const PartlyKnown a = compared_source(point, registers, 0, lane);
+    const PartlyKnown b = compared_source(point, registers, 1, lane);
+    if (!is_decided(point.facts.operation.compare, a, b)) undecided |= emu::lane_bit(lane);
   });
   return undecided;
 }

@@ -6,6 +6,7 @@
 namespace gcn::check {
 
 /// The lanes, of `lanes`, in which the undefined bits of the two sources could change the outcome.
-emu::LaneMask undecided_lanes(const Moment& moment, const ShadowRegisters& registers, emu::LaneMask lanes);
+emu::LaneMask undecided_lanes(const ProgramPoint& point, const ShadowRegisters& registers,
+                              emu::LaneMask lanes);
 
 }  // namespace gcn::check

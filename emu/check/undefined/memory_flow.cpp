@@ -19,8 +19,8 @@ Taint byte_of(const Taint& dword, unsigned byte) {
   return {(dword.bits >> (8 * byte)) & kByte, dword.origin};
 }
 
-void set_byte(ShadowRow& row, unsigned dword, unsigned byte, const Taint& taint) {
-  row.set(dword, {taint.bits << (8 * byte), taint.origin}, kByte << (8 * byte));
+void set_byte(ShadowLine& shadow, unsigned dword, unsigned byte, const Taint& taint) {
+  shadow.set(dword, {taint.bits << (8 * byte), taint.origin}, kByte << (8 * byte));
 }
 
 Origin::Kind origin_kind_of(emu::Space space) {
@@ -44,22 +44,23 @@ uint32_t loaded_field(const SiteFacts& facts) {
 }  // namespace
 
 MemoryFlow::MemoryFlow(Reporter& reporter, Buffers& buffers) : reporter_(reporter), buffers_(buffers) {
-  for (ShadowRow& row : received_) row.define(emu::kAllLanes);
+  for (ShadowLine& shadow : received_) shadow.define(emu::kAllLanes);
 }
 
-void MemoryFlow::check_address(const Moment& moment, const emu::Access& access, ShadowRegisters& registers) {
+void MemoryFlow::check_address(const ProgramPoint& point, const emu::Access& access,
+                               ShadowRegisters& registers) {
   for (isa::RegisterRange range : access.address_registers) {
     // An odd number of 16-bit coordinates leaves half of the last register unused.
-    if (moment.facts.instruction.a16 && range.file == isa::RegisterFile::vector && range.count != 0)
+    if (point.facts.instruction.a16 && range.file == isa::RegisterFile::vector && range.count != 0)
       --range.count;
     for (unsigned i = 0; i < range.count; ++i) {
-      require_defined(reporter_, moment, registers, register_in(range.file, range.first + i), access.lanes,
+      require_defined(reporter_, point, registers, register_in(range.file, range.first + i), access.lanes,
                       "the address depends on");
     }
   }
-  if (access.space != emu::Space::scratch || moment.facts.instruction.base.dwords > 2) return;
+  if (access.space != emu::Space::scratch || point.facts.instruction.base.dwords > 2) return;
   for (const Register id : {isa::kFlatScratch, isa::kFlatScratch + 1}) {
-    require_defined(reporter_, moment, registers, id, access.lanes, "the address depends on");
+    require_defined(reporter_, point, registers, id, access.lanes, "the address depends on");
   }
 }
 
@@ -100,7 +101,7 @@ Taint MemoryFlow::byte_in_memory(const Transfer& transfer, unsigned lane, unsign
   } else if (const BufferFacts& buffer = buffers_.at(address); buffer.initialised != nullptr) {
     taint.bits = buffer.initialised->contains(address - buffer.address) ? 0 : kByte;
   }
-  return taint.read_by(transfer.moment, lane, origin_kind_of(transfer.access.space), address);
+  return taint.read_by(transfer.point, lane, origin_kind_of(transfer.access.space), address);
 }
 
 void MemoryFlow::load(const Transfer& transfer) {
@@ -112,7 +113,7 @@ void MemoryFlow::load(const Transfer& transfer) {
     const Taint taint = transfer.memory->line(address / kLineBytes).get(address / 4 % 64);
     if (!taint) return;
     received_[access.destination.offset / 4].set(
-        lane, taint.read_by(transfer.moment, lane, origin_kind_of(access.space), address));
+        lane, taint.read_by(transfer.point, lane, origin_kind_of(access.space), address));
     received_any_ = true;
   });
 }
@@ -129,7 +130,7 @@ void MemoryFlow::load_lane(const Transfer& transfer, unsigned lane) {
     } else if (access.converted) {
       for (unsigned to = 0; to < destination.count; ++to) receive(transfer, lane, to, {kByte, taint.origin});
     } else {
-      const bool extends = byte + 1 == access.bytes && transfer.moment.facts.operation.memory.is_signed;
+      const bool extends = byte + 1 == access.bytes && transfer.point.facts.operation.memory.is_signed;
       for (unsigned to = byte + 1; extends && to < destination.count; ++to)
         receive(transfer, lane, to, {kByte, taint.origin});
       receive(transfer, lane, byte, taint);
@@ -141,7 +142,7 @@ void MemoryFlow::load_lane(const Transfer& transfer, unsigned lane) {
 void MemoryFlow::load_past_buffer(const Transfer& transfer) {
   const emu::Access& access = transfer.access;
   Taint taint =
-      Taint{kByte}.read_by(transfer.moment, 0, Origin::Kind::past_buffer, access.address[0] + access.bytes);
+      Taint{kByte}.read_by(transfer.point, 0, Origin::Kind::past_buffer, access.address[0] + access.bytes);
   taint.origin.computed = true;
   for (unsigned byte = access.bytes; byte < access.destination.count; ++byte)
     receive(transfer, 0, byte, taint);
@@ -153,16 +154,17 @@ void MemoryFlow::receive(const Transfer& transfer, unsigned lane, unsigned byte,
   received_any_ = true;
 }
 
-void MemoryFlow::deliver(const Moment& moment, ShadowRegisters& registers) {
+void MemoryFlow::deliver(const ProgramPoint& point, ShadowRegisters& registers) {
   in_transit_.lanes = 0;
-  const isa::RegisterRange range = range_of(moment.facts.instruction.dst);
-  const LaneMask lanes = moment.wave().exec();
-  const uint32_t field = loaded_field(moment.facts);
+  const isa::RegisterRange range = range_of(point.facts.instruction.dst);
+  const LaneMask lanes = point.wave().exec();
+  const uint32_t field = loaded_field(point.facts);
   for (unsigned i = 0; i < range.count; ++i) {
     const Register id = register_in(range.file, range.first + i);
     if (field != ~0U) {
-      emu::for_each_lane(lanes & (registers.undefined(id) | received_[i].undefined()),
-                         [&](unsigned lane) { registers.row(id).set(lane, received_[i].get(lane), field); });
+      emu::for_each_lane(lanes & (registers.undefined(id) | received_[i].undefined()), [&](unsigned lane) {
+        registers.line_of(id).set(lane, received_[i].get(lane), field);
+      });
       continue;
     }
     registers.define(id, lanes);
@@ -171,7 +173,7 @@ void MemoryFlow::deliver(const Moment& moment, ShadowRegisters& registers) {
                        [&](unsigned lane) { registers.write(id, lane, received_[i].get(lane)); });
   }
   if (!std::exchange(received_any_, false)) return;
-  for (ShadowRow& row : received_) row.define(emu::kAllLanes);
+  for (ShadowLine& shadow : received_) shadow.define(emu::kAllLanes);
 }
 
 LaneMask MemoryFlow::lanes_sending_undefined(const Transfer& transfer) const {
@@ -193,7 +195,7 @@ Taint MemoryFlow::byte_sent(const Transfer& transfer, unsigned lane, unsigned by
   if (!access.source) return {kByte, in_transit_.origin};
   const auto byte_in = [&](const emu::RegisterBytes& source, unsigned at) {
     const Register id = register_in(source.file, source.register_of(at));
-    return byte_of(transfer.registers.read(transfer.moment, id, lane), source.byte_in_register(at));
+    return byte_of(transfer.registers.read(transfer.point, id, lane), source.byte_in_register(at));
   };
   if (!access.converted) {
     const Taint taint = byte_in(access.source, byte);
@@ -222,7 +224,7 @@ void MemoryFlow::store_to_shadow(const Transfer& transfer, LaneMask lanes) {
     if (access.kind == emu::AccessKind::store && moves_a_dword(access, access.source, lane)) {
       const Register id = register_in(access.source.file, access.source.register_of(0));
       return transfer.memory->line(first / kLineBytes)
-          .set(first / 4 % 64, transfer.registers.read(transfer.moment, id, lane));
+          .set(first / 4 % 64, transfer.registers.read(transfer.point, id, lane));
     }
     for (uint64_t address = first; address < first + access.bytes; ++address) {
       const Taint taint = byte_sent(transfer, lane, static_cast<unsigned>(address - first));
@@ -254,7 +256,7 @@ void MemoryFlow::store_to_global(const Transfer& transfer, LaneMask lanes) {
     }
   });
   if (!first) return;
-  report_undefined_use(reporter_, transfer.moment, guilty, first->taint.origin, [&] {
+  report_undefined_use(reporter_, transfer.point, guilty, first->taint.origin, [&] {
     return describe_address(reporter_.launch(), access.space, first->address) + " is given";
   });
 }
@@ -281,7 +283,7 @@ void MemoryFlow::report_update(const Transfer& transfer) {
       if (taint) lanes |= emu::lane_bit(lane);
     }
   });
-  report_undefined_use(reporter_, transfer.moment, lanes, origin,
+  report_undefined_use(reporter_, transfer.point, lanes, origin,
                        [] { return "this atomic stores what it makes of"; });
 }
 

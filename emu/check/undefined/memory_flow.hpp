@@ -14,7 +14,7 @@ namespace gcn::check {
 
 /// One access, with the shadows that it involves.
 struct Transfer {
-  const Moment& moment;
+  const ProgramPoint& point;
   const emu::Access& access;
   const Footprint& footprint;
   ShadowRegisters& registers;
@@ -27,7 +27,8 @@ struct Transfer {
 
 class MemoryFlow {
  public:
-  /// Undefined data that went to no register: see RegisterBytes.
+  /// Undefined data that was loaded into no register: for the ALU by lds_direct, or on its way to or from
+  /// LDS.
   struct InTransit {
     emu::LaneMask lanes = 0;
     Origin origin;
@@ -35,10 +36,10 @@ class MemoryFlow {
 
   MemoryFlow(Reporter& reporter, Buffers& buffers);
 
-  void check_address(const Moment& moment, const emu::Access& access, ShadowRegisters& registers);
+  void check_address(const ProgramPoint& point, const emu::Access& access, ShadowRegisters& registers);
   void follow(const Transfer& transfer);
   /// Once the instruction is done, for its destination.
-  void deliver(const Moment& moment, ShadowRegisters& registers);
+  void deliver(const ProgramPoint& point, ShadowRegisters& registers);
 
   /// `memory` is as in Transfer.
   bool may_be_undefined(const Footprint& footprint, ShadowMemory* memory);
@@ -63,7 +64,7 @@ class MemoryFlow {
   Reporter& reporter_;
   Buffers& buffers_;
   /// What the running instruction has loaded, by its destination's registers. Sixteen dwords and a status.
-  std::array<ShadowRow, 17> received_;
+  std::array<ShadowLine, 17> received_;
   bool received_any_ = false;
   InTransit in_transit_;
 };

@@ -21,7 +21,7 @@ void RegisterList::add(Register id) {
 
 RegisterSet ShadowRegisters::undefined_among(const RegisterList& list, emu::LaneMask lanes) const {
   RegisterSet found;
-  for_each_doubtful(list, [&](unsigned number) {
+  for_each_maybe_undefined(list, [&](unsigned number) {
     if ((vgprs_[number].undefined() & lanes) != 0) found.add(vgpr(number));
   });
   for (unsigned word = 0; word < scalars_.size(); ++word) {
@@ -32,8 +32,8 @@ RegisterSet ShadowRegisters::undefined_among(const RegisterList& list, emu::Lane
 }
 
 void ShadowRegisters::reset(const emu::Dispatch& dispatch, const emu::Wave& wave) {
-  for (ShadowRow& scalars : scalars_) scalars.forget();
-  doubtful_.fill(~uint64_t{0});
+  for (ShadowLine& scalars : scalars_) scalars.forget();
+  maybe_undefined_.fill(~uint64_t{0});
   for (size_t number = 0; number < std::min(wave.vgpr.size(), vgprs_.size()); ++number)
     vgprs_[number].forget();
 
@@ -67,12 +67,12 @@ bool ShadowMemory::may_be_undefined(const Footprint& footprint) const {
 
 void ShadowMemory::define(const Footprint& footprint) {
   for (const Piece& piece : footprint.pieces) {
-    ShadowRow& row = lines_[piece.line];
+    ShadowLine& shadow = lines_[piece.line];
     if (piece.bytes == kWholeDword) {
-      row.define(piece.dwords);
+      shadow.define(piece.dwords);
     } else {
-      emu::for_each_lane(piece.dwords & row.undefined(),
-                         [&](unsigned dword) { row.set(dword, {}, bits_of_bytes(piece.bytes)); });
+      emu::for_each_lane(piece.dwords & shadow.undefined(),
+                         [&](unsigned dword) { shadow.set(dword, {}, bits_of_bytes(piece.bytes)); });
     }
   }
 }

@@ -17,7 +17,7 @@ namespace gcn::check {
 struct Origin {
   enum class Kind : uint8_t { unread, registers, scratch, lds, global, past_buffer };
 
-  /// Or the register.
+  /// For Kind::registers, the Register.
   uint64_t address = 0;
   SiteId site = 0;
   Kind kind = Kind::unread;
@@ -27,28 +27,28 @@ struct Origin {
   bool computed = false;
 };
 
-/// Of one dword.
+/// The undefined bits of one dword, and where they came from.
 struct Taint {
   uint32_t bits = 0;
   Origin origin;
 
   explicit operator bool() const { return bits != 0; }
   /// Storage that was never written has no origin, until a read gives it one.
-  Taint read_by(const Moment& moment, unsigned lane, Origin::Kind kind, uint64_t address) const {
+  Taint read_by(const ProgramPoint& point, unsigned lane, Origin::Kind kind, uint64_t address) const {
     if (origin.kind != Origin::Kind::unread) return *this;
     return {bits,
-            {address, moment.blamed.site.number, kind, static_cast<uint8_t>(moment.wave().index),
+            {address, point.blamed.site.number, kind, static_cast<uint8_t>(point.wave().index),
              static_cast<uint8_t>(lane)}};
   }
 };
 
 /// For 64 dwords: a VGPR, or a line of memory. They start out undefined.
-class ShadowRow {
+class ShadowLine {
  public:
   /// The dwords with any undefined bit.
   uint64_t undefined() const { return undefined_; }
-  /// Those that are wholly the result of arithmetic on undefined bits.
-  uint64_t spoilt() const { return undefined_ & detailed_ & spoilt_; }
+  /// The dwords that are wholly the result of arithmetic on undefined bits.
+  uint64_t poisoned() const { return undefined_ & detailed_ & poisoned_; }
   void define(uint64_t dwords) { undefined_ &= ~dwords; }
   void forget() {
     undefined_ = ~uint64_t{0};
@@ -65,8 +65,8 @@ class ShadowRow {
     (*details_)[dword] = taint;
     undefined_ |= emu::lane_bit(dword);
     detailed_ |= emu::lane_bit(dword);
-    spoilt_ &= ~emu::lane_bit(dword);
-    if (taint.bits == ~0U && taint.origin.computed) spoilt_ |= emu::lane_bit(dword);
+    poisoned_ &= ~emu::lane_bit(dword);
+    if (taint.bits == ~0U && taint.origin.computed) poisoned_ |= emu::lane_bit(dword);
   }
   /// Sets the bits of `field` alone.
   void set(unsigned dword, const Taint& taint, uint32_t field) {
@@ -78,22 +78,22 @@ class ShadowRow {
  private:
   uint64_t undefined_ = ~uint64_t{0};
   uint64_t detailed_ = 0;
-  uint64_t spoilt_ = 0;
+  uint64_t poisoned_ = 0;
   std::unique_ptr<std::array<Taint, 64>> details_;
 };
 
-/// One for each VGPR.
+/// One bit for each vector register.
 using VgprBits = std::array<uint64_t, isa::kVectorFileSize / 64>;
 
 /// A few registers, in the form that ShadowRegisters handles fastest.
 struct RegisterList {
-  static constexpr size_t kScalarRows = (kFirstVgpr + 63) / 64;
+  static constexpr size_t kScalarLines = (kFirstVgpr + 63) / 64;
 
   void add(Register id);
 
-  std::array<uint64_t, kScalarRows> scalars{};
+  std::array<uint64_t, kScalarLines> scalars{};
   VgprBits vgprs{};
-  /// The later ones are 0.
+  /// How many words of `vgprs` are in use.
   unsigned vgpr_words = 0;
 };
 
@@ -108,20 +108,20 @@ class ShadowRegisters {
   }
   bool are_defined(const RegisterList& list, emu::LaneMask lanes) const {
     uint64_t undefined = 0;
-    for_each_doubtful(list, [&](unsigned number) { undefined |= vgprs_[number].undefined(); });
+    for_each_maybe_undefined(list, [&](unsigned number) { undefined |= vgprs_[number].undefined(); });
     undefined &= lanes;
-    for (size_t row = 0; row < scalars_.size(); ++row)
-      undefined |= scalars_[row].undefined() & list.scalars[row];
+    for (size_t word = 0; word < scalars_.size(); ++word)
+      undefined |= scalars_[word].undefined() & list.scalars[word];
     return undefined == 0;
   }
   RegisterSet undefined_among(const RegisterList& list, emu::LaneMask lanes) const;
   Taint peek(Register id, unsigned lane) const {
     return is_vgpr(id) ? vgprs_[id - kFirstVgpr].get(lane) : scalars_[id / 64].get(id % 64);
   }
-  Taint read(const Moment& moment, Register id, unsigned lane) const {
-    return peek(id, lane).read_by(moment, lane, Origin::Kind::registers, id);
+  Taint read(const ProgramPoint& point, Register id, unsigned lane) const {
+    return peek(id, lane).read_by(point, lane, Origin::Kind::registers, id);
   }
-  /// Of a scalar register pair.
+  /// `first` begins a pair of scalar registers.
   uint64_t undefined_bits_of_pair(Register first) const {
     return peek(first, 0).bits | uint64_t{peek(first + 1, 0).bits} << 32;
   }
@@ -130,36 +130,36 @@ class ShadowRegisters {
     is_vgpr(id) ? vgprs_[id - kFirstVgpr].define(lanes) : scalars_[id / 64].define(emu::lane_bit(id % 64));
   }
   void define(const RegisterList& list, emu::LaneMask lanes) {
-    for_each_doubtful(list, [&](unsigned number) {
+    for_each_maybe_undefined(list, [&](unsigned number) {
       vgprs_[number].define(lanes);
-      doubtful_[number / 64] ^= uint64_t{vgprs_[number].undefined() == 0} << (number % 64);
+      maybe_undefined_[number / 64] ^= uint64_t{vgprs_[number].undefined() == 0} << (number % 64);
     });
     for (size_t index = 0; index < scalars_.size(); ++index) scalars_[index].define(list.scalars[index]);
   }
   void write(Register id, unsigned lane, const Taint& taint) {
-    is_vgpr(id) ? row(id).set(lane, taint) : scalars_[id / 64].set(id % 64, taint);
+    is_vgpr(id) ? line_of(id).set(lane, taint) : scalars_[id / 64].set(id % 64, taint);
   }
-  /// Of a VGPR.
-  ShadowRow& row(Register id) {
+  /// `id` must be a vector register.
+  ShadowLine& line_of(Register id) {
     const unsigned number = id - kFirstVgpr;
-    doubtful_[number / 64] |= emu::lane_bit(number % 64);
+    maybe_undefined_[number / 64] |= emu::lane_bit(number % 64);
     return vgprs_[number];
   }
 
  private:
   template <class Visit>
-  void for_each_doubtful(const RegisterList& list, Visit visit) const {
+  void for_each_maybe_undefined(const RegisterList& list, Visit visit) const {
     for (unsigned word = 0; word < list.vgpr_words; ++word) {
-      for (uint64_t bits = list.vgprs[word] & doubtful_[word]; bits != 0; bits &= bits - 1)
+      for (uint64_t bits = list.vgprs[word] & maybe_undefined_[word]; bits != 0; bits &= bits - 1)
         visit(64 * word + first_lane(bits));
     }
   }
 
-  /// The others are defined in all lanes.
-  VgprBits doubtful_{};
-  /// Each dword of these is a register.
-  std::array<ShadowRow, RegisterList::kScalarRows> scalars_;
-  std::array<ShadowRow, isa::kVectorFileSize> vgprs_;
+  /// A vector register whose bit is clear is defined in all lanes.
+  VgprBits maybe_undefined_{};
+  /// Each dword of these lines stands for one scalar register.
+  std::array<ShadowLine, RegisterList::kScalarLines> scalars_;
+  std::array<ShadowLine, isa::kVectorFileSize> vgprs_;
 };
 
 /// An LDS window, or a wave's scratch. It grows as far as it is touched.
@@ -170,8 +170,8 @@ class ShadowMemory {
     if (end > reached_) grow(end);
   }
 
-  ShadowRow& line(uint64_t number) { return lines_[number]; }
-  /// Of all the dwords that a range touches.
+  ShadowLine& line(uint64_t number) { return lines_[number]; }
+  /// Whether all dwords that the range touches are wholly defined.
   bool is_defined(uint64_t begin, uint64_t end) const {
     uint64_t wanted = ~uint64_t{0} << (begin / 4 % 64);
     const uint64_t last = (end - 1) / kLineBytes;
@@ -186,7 +186,7 @@ class ShadowMemory {
  private:
   void grow(uint64_t end);
 
-  std::vector<ShadowRow> lines_;
+  std::vector<ShadowLine> lines_;
   uint64_t reached_ = 0;
 };
 

@@ -5,8 +5,9 @@
 namespace gcn::check {
 namespace {
 
-/// Zeros and ones settle all that is monotonic, and carries. Opposite inputs catch exclusive or, and noise
-/// the rest. Each of those is followed by its complement. The last two are for minima and maxima.
+/// The undefined bits are set to: all zeros and all ones, which covers monotonic operations and carries;
+/// opposite values in neighbouring inputs, for exclusive or; noise and its complement; and the extremes of
+/// the type, for minima and maxima.
 constexpr unsigned kTrials = 8;
 
 uint32_t extreme_of(isa::Type type, bool lowest) {
@@ -93,12 +94,12 @@ void Trials::note_results(bool first) {
   }
 }
 
-std::vector<Trials::Result>& Trials::run(const Moment& moment, const ShadowRegisters& registers) {
-  const emu::Step& step = step_of(moment.facts.site);
-  gather_inputs(moment.facts, registers);
+std::vector<Trials::Result>& Trials::run(const ProgramPoint& point, const ShadowRegisters& registers) {
+  const emu::Step& step = step_of(point.facts.site);
+  gather_inputs(point.facts, registers);
   emu::Surroundings nothing;
   for (unsigned trial = 0; trial < kTrials; ++trial) {
-    set_inputs(moment.wave(), trial, moment.facts.instruction.src[0].type);
+    set_inputs(point.wave(), trial, point.facts.instruction.src[0].type);
     step.run(wave_, nothing);
     note_results(trial == 0);
   }

@@ -22,7 +22,7 @@ class Trials {
   explicit Trials(const emu::StepSettings& settings);
 
   /// One result for each register that the instruction writes, valid until the next call.
-  std::vector<Result>& run(const Moment& moment, const ShadowRegisters& registers);
+  std::vector<Result>& run(const ProgramPoint& point, const ShadowRegisters& registers);
 
  private:
   struct Input {

@@ -19,9 +19,10 @@ bool can_follow_without_values(const BlockPlan& block, const ShadowRegisters& re
   RegisterSet suspects = registers.undefined_among(block.values.inputs, exec);
   for (const SitePlan* site : block.sites) {
     const SiteFacts& facts = site->facts;
-    const bool is_suspect = facts.touches.intersects(suspects) && std::ranges::any_of(site->flow.sources, [&](Register id) {
-      return suspects.has(id) && !is_unused_source(facts, id);
-    });
+    const bool is_suspect =
+        facts.touches.intersects(suspects) && std::ranges::any_of(site->flow.sources, [&](Register id) {
+          return suspects.has(id) && !is_unused_source(facts, id);
+        });
     if (is_suspect && !site->flow.needs_no_values()) return false;
     is_suspect ? suspects |= facts.writes : suspects -= facts.writes;
   }
@@ -33,12 +34,15 @@ template <class Visit>
 void for_each_private_line(const PlannedAccess& access, Visit visit) {
   const LaneAddresses& addresses = access.addresses;
   const auto visit_lanes = [&](uint64_t address, emu::LaneMask lanes) {
-    for (uint64_t line = address / 4; line < (address + addresses.width) / 4; ++line) visit(access.at.state.scratch.line(line), lanes);
+    for (uint64_t line = address / 4; line < (address + addresses.width) / 4; ++line)
+      visit(access.at.state.scratch.line(line), lanes);
   };
   if (access.arrangement.span.lowest == access.arrangement.span.highest) {
     visit_lanes(addresses.first, addresses.lanes);
-  } else if (!access.at.state.scratch.is_defined(access.begin() * emu::kWaveSize, access.end() * emu::kWaveSize)) {
-    emu::for_each_lane(addresses.lanes, [&](unsigned lane) { visit_lanes(addresses.of_lane(lane), emu::lane_bit(lane)); });
+  } else if (!access.at.state.scratch.is_defined(access.begin() * emu::kWaveSize,
+                                                 access.end() * emu::kWaveSize)) {
+    emu::for_each_lane(addresses.lanes,
+                       [&](unsigned lane) { visit_lanes(addresses.of_lane(lane), emu::lane_bit(lane)); });
   }
 }
 
@@ -47,7 +51,8 @@ void for_each_private_line(const PlannedAccess& access, Visit visit) {
 void UndefinedCheck::plan_site(SitePlan& plan) const {
   const isa::Action action = plan.facts.operation.memory.action;
   if (action != isa::Action::load && action != isa::Action::store) return;
-  if (common_.source.promise_at(plan.facts.line, action == isa::Action::store) != nullptr) plan.stored = Stored::numbers;
+  if (common_.source.promise_at(plan.facts.line, action == isa::Action::store) != nullptr)
+    plan.stored = Stored::numbers;
   if (common_.source.copies_structure(plan.facts.line)) plan.stored = Stored::structure;
 }
 
@@ -61,7 +66,8 @@ void UndefinedCheck::group_begins(const emu::Workgroup& group, GroupState& state
 
 void UndefinedCheck::before(const Context& at) {
   const FlowPlan& flow = at.plan.flow;
-  if (flow.rule != FlowPlan::Rule::memory && !flow.is_clean(at.state.registers, at.facts.lanes_used(at.wave()))) {
+  if (flow.rule != FlowPlan::Rule::memory &&
+      !flow.is_clean(at.state.registers, at.facts.lanes_used(at.wave()))) {
     values_.follow(at, flow, at.state.registers);
   }
 }
@@ -70,21 +76,26 @@ void UndefinedCheck::on_request(const Context& at, AccessEvent& event) {
   const emu::Access& access = event.access;
   // These use registers that their instruction does not list.
   const isa::Encoding encoding = at.facts.instruction.encoding;
-  event.may_be_undefined = encoding == isa::Encoding::mimg || encoding == isa::Encoding::flat || !at.plan.flow.is_clean(at.state.registers, access.lanes);
+  event.may_be_undefined = encoding == isa::Encoding::mimg || encoding == isa::Encoding::flat ||
+                           !at.plan.flow.is_clean(at.state.registers, access.lanes);
   if (!event.may_be_undefined) return;
   memory_.check_address(at, access, at.state.registers);
-  event.m0_is_set = access.m0 == emu::M0Use::none || check_m0(common_.reporter, at, at.state.registers, kM0LdsField, access.m0 == emu::M0Use::limit);
+  event.m0_is_set = access.m0 == emu::M0Use::none || check_m0(common_.reporter, at, at.state.registers,
+                                                              kM0LdsField, access.m0 == emu::M0Use::limit);
 }
 
 void UndefinedCheck::on_access(const Context& at, const AccessEvent& event) {
   const emu::Access& access = event.access;
   // What is read out of range has its finding already.
   if (event.strays != 0 && !access.writes()) return;
-  ShadowMemory* memory = access.space == emu::Space::scratch ? &at.state.scratch : access.space == emu::Space::lds ? &at.group.lds : nullptr;
-  memory_.follow({at, access, *event.footprint, at.state.registers, memory, event.may_be_undefined, at.plan.stored});
+  ShadowMemory* memory = access.space == emu::Space::scratch ? &at.state.scratch
+                         : access.space == emu::Space::lds   ? &at.group.lds
+                                                             : nullptr;
+  memory_.follow(
+      {at, access, *event.footprint, at.state.registers, memory, event.may_be_undefined, at.plan.stored});
   if (at.facts.is_memory()) return;
   if (const MemoryFlow::InTransit loaded = memory_.take_in_transit(); loaded.lanes != 0) {
-    values_.spoil(at, at.state.latest->flow, at.state.registers, loaded.lanes, loaded.origin);
+    values_.poison(at, at.state.latest->flow, at.state.registers, loaded.lanes, loaded.origin);
   }
 }
 
@@ -112,16 +123,20 @@ bool UndefinedCheck::vouches_for_block(const BlockEntry& entry) {
 bool UndefinedCheck::vouches_for_access(const PlannedAccess& access) {
   const bool is_store = access.kind() == emu::AccessKind::store;
   if (access.space() == emu::Space::global) {
-    return is_store || common_.buffers.of(*access.region).is_defined() || !memory_.may_be_undefined(access.footprint(), nullptr);
+    return is_store || common_.buffers.of(*access.region).is_defined() ||
+           !memory_.may_be_undefined(access.footprint(), nullptr);
   }
   if (access.space() == emu::Space::lds) {
     ShadowMemory& lds = access.at.group.lds;
     lds.reach(access.end());
-    return is_store || lds.is_defined(access.begin(), access.end()) || !lds.may_be_undefined(access.footprint());
+    return is_store || lds.is_defined(access.begin(), access.end()) ||
+           !lds.may_be_undefined(access.footprint());
   }
   access.at.state.scratch.reach(access.end() * emu::kWaveSize);
   emu::LaneMask undefined = 0;
-  if (!is_store) for_each_private_line(access, [&](const ShadowRow& line, emu::LaneMask lanes) { undefined |= line.undefined() & lanes; });
+  if (!is_store)
+    for_each_private_line(
+        access, [&](const ShadowLine& line, emu::LaneMask lanes) { undefined |= line.undefined() & lanes; });
   return undefined == 0;
 }
 
@@ -135,7 +150,7 @@ bool UndefinedCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch&
 void UndefinedCheck::pass_access(const PlannedAccess& access) {
   if (access.kind() != emu::AccessKind::store) return;
   if (access.space() == emu::Space::scratch) {
-    for_each_private_line(access, [](ShadowRow& line, emu::LaneMask lanes) { line.define(lanes); });
+    for_each_private_line(access, [](ShadowLine& line, emu::LaneMask lanes) { line.define(lanes); });
   } else if (access.space() == emu::Space::lds) {
     memory_.define(access.footprint(), &access.at.group.lds);
   } else if (!common_.buffers.of(*access.region).is_defined()) {

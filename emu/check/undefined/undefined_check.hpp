@@ -16,7 +16,9 @@ struct ValueBlock {
 class UndefinedCheck : public Check {
  public:
   explicit UndefinedCheck(Common& common)
-      : common_(common), values_(common.settings, common.reporter), memory_(common.reporter, common.buffers) {}
+      : common_(common),
+        values_(common.settings, common.reporter),
+        memory_(common.reporter, common.buffers) {}
 
   void plan_site(SitePlan& plan) const;
   void group_begins(const emu::Workgroup& group, GroupState& state) const;
@@ -25,7 +27,8 @@ class UndefinedCheck : public Check {
   void on_access(const Context& at, const AccessEvent& event);
   void after(const Context& at);
 
-  // It vouches where all that is read is defined, or goes only through instructions whose rules need no values.
+  // It vouches where all that is read is defined, or goes only through instructions whose rules need no
+  // values.
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   bool vouches_for_block(const BlockEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);

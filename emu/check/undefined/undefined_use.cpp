@@ -35,37 +35,37 @@ std::string describe_origin(const emu::Launch& launch, const Origin& origin) {
 
 }  // namespace
 
-void report_undefined_use(Reporter& reporter, const Moment& moment, emu::LaneMask lanes, const Origin& origin,
-                          const std::function<std::string()>& use) {
-  Sighting sighting{finding_kind_of(origin), moment.place(lanes), {}, "the read that it came from"};
-  if (origin.site != moment.blamed.site.number) {
-    sighting.other = {reporter.pc_of(origin.site), moment.wave().workgroup, origin.wave,
-                      emu::lane_bit(origin.lane)};
+void report_undefined_use(Reporter& reporter, const ProgramPoint& point, emu::LaneMask lanes,
+                          const Origin& origin, const std::function<std::string()>& use) {
+  Occurrence occurrence{finding_kind_of(origin), point.place(lanes), {}, "the read that it came from"};
+  if (origin.site != point.blamed.site.number) {
+    occurrence.other = {reporter.pc_of(origin.site), point.wave().workgroup, origin.wave,
+                        emu::lane_bit(origin.lane)};
   }
-  reporter.report(sighting,
+  reporter.report(occurrence,
                   [&] { return fmt::format("{} {}", use(), describe_origin(reporter.launch(), origin)); });
 }
 
-void require_defined(Reporter& reporter, const Moment& moment, ShadowRegisters& registers, Register id,
+void require_defined(Reporter& reporter, const ProgramPoint& point, ShadowRegisters& registers, Register id,
                      emu::LaneMask lanes, const char* use) {
   const emu::LaneMask undefined = registers.undefined(id) & lanes;
   if (undefined == 0) return;
-  const Origin origin = registers.read(moment, id, first_lane(undefined)).origin;
-  report_undefined_use(reporter, moment, undefined & moment.wave().exec(), origin, [use] { return use; });
+  const Origin origin = registers.read(point, id, first_lane(undefined)).origin;
+  report_undefined_use(reporter, point, undefined & point.wave().exec(), origin, [use] { return use; });
   registers.define(id, undefined);
 }
 
-bool check_m0(Reporter& reporter, const Moment& moment, const ShadowRegisters& registers, uint32_t field,
+bool check_m0(Reporter& reporter, const ProgramPoint& point, const ShadowRegisters& registers, uint32_t field,
               bool as_limit) {
   const Taint m0 = registers.peek(isa::kM0, 0);
   if ((m0.bits & field) == 0) return true;
-  const emu::LaneMask lanes = moment.wave().exec();
+  const emu::LaneMask lanes = point.wave().exec();
   if (m0.origin.kind != Origin::Kind::unread) {
-    report_undefined_use(reporter, moment, lanes, m0.origin,
+    report_undefined_use(reporter, point, lanes, m0.origin,
                          [] { return "this instruction uses M0, which holds"; });
     return false;
   }
-  reporter.report({emu::FindingKind::m0_unset, moment.place(lanes)}, [&] {
+  reporter.report({emu::FindingKind::m0_unset, point.place(lanes)}, [&] {
     if (!as_limit)
       return std::string("this instruction takes its address or index from M0, which was never set");
     return fmt::format(

@@ -76,31 +76,31 @@ bool is_in_lane_mask(const SiteFacts& facts, Register id) {
 }
 
 /// The lanes of a vector instruction in which one of its scalar registers matters and is undefined.
-emu::LaneMask spoilt_by_scalar(const SiteFacts& facts, const ShadowRegisters& registers, Register id) {
+emu::LaneMask poisoned_by_scalar(const SiteFacts& facts, const ShadowRegisters& registers, Register id) {
   return is_in_lane_mask(facts, id) ? registers.undefined_bits_of_pair(facts.instruction.src[2].index)
                                     : emu::kAllLanes;
 }
 
-emu::LaneMask lanes_with_undefined_sources(const Moment& moment, const FlowPlan& plan,
+emu::LaneMask lanes_with_undefined_sources(const ProgramPoint& point, const FlowPlan& plan,
                                            const ShadowRegisters& registers) {
   emu::LaneMask lanes = 0;
   for (const Register id : plan.sources) {
     const emu::LaneMask undefined = registers.undefined(id);
-    lanes |= undefined != 0 && !is_vgpr(id) ? spoilt_by_scalar(moment.facts, registers, id) : undefined;
+    lanes |= undefined != 0 && !is_vgpr(id) ? poisoned_by_scalar(point.facts, registers, id) : undefined;
   }
-  return lanes & moment.facts.lanes_used(moment.wave());
+  return lanes & point.facts.lanes_used(point.wave());
 }
 
 /// The best explanation for an undefined result in `lane`. A value from another lane comes second.
-Origin origin_for(const Moment& moment, const FlowPlan& plan, const ShadowRegisters& registers,
+Origin origin_for(const ProgramPoint& point, const FlowPlan& plan, const ShadowRegisters& registers,
                   unsigned lane) {
   Origin best;
   for (const bool any_lane : {false, true}) {
     for (const Register id : plan.sources) {
       const emu::LaneMask lanes = registers.undefined(id) & (any_lane ? emu::kAllLanes : emu::lane_bit(lane));
       if (lanes == 0) continue;
-      Origin origin = registers.read(moment, id, first_lane(lanes)).origin;
-      origin.computed |= id == kScc || is_in_lane_mask(moment.facts, id);
+      Origin origin = registers.read(point, id, first_lane(lanes)).origin;
+      origin.computed |= id == kScc || is_in_lane_mask(point.facts, id);
       if (origin.kind > best.kind) best = origin;
     }
     if (best.kind != Origin::Kind::unread) break;
@@ -109,8 +109,8 @@ Origin origin_for(const Moment& moment, const FlowPlan& plan, const ShadowRegist
   return best;
 }
 
-void define_results(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers) {
-  for (const Register id : plan.results) registers.define(id, moment.wave().exec());
+void define_results(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers) {
+  for (const Register id : plan.results) registers.define(id, point.wave().exec());
 }
 
 /// Trials may miss a bit of a float by chance, and no bit of an unknown float is of use.
@@ -120,29 +120,29 @@ uint32_t widen_to_floats(uint32_t bits, isa::Type type) {
   return ((bits & 0xffff) != 0 ? 0xffff : 0) | ((bits >> 16) != 0 ? 0xffff0000 : 0);
 }
 
-unsigned chosen_lane(const Moment& moment, const emu::StepSettings& settings) {
-  const emu::Wave& wave = moment.wave();
-  const isa::Operand& selector = moment.facts.instruction.src[1];
+unsigned chosen_lane(const ProgramPoint& point, const emu::StepSettings& settings) {
+  const emu::Wave& wave = point.wave();
+  const isa::Operand& selector = point.facts.instruction.src[1];
   if (!selector) return wave.exec() == 0 ? 0 : first_lane(wave.exec());
   return emu::ScalarSource::of(selector, settings).read(wave) % emu::kWaveSize;
 }
 
 /// v_readlane_b32 and v_writelane_b32, with which compilers spill SGPRs.
-void move_one_lane(const Moment& moment, ShadowRegisters& registers, unsigned lane) {
-  const isa::Instruction& instruction = moment.facts.instruction;
-  const Taint selector = registers.read(moment, register_of(instruction.src[1]), 0);
+void move_one_lane(const ProgramPoint& point, ShadowRegisters& registers, unsigned lane) {
+  const isa::Instruction& instruction = point.facts.instruction;
+  const Taint selector = registers.read(point, register_of(instruction.src[1]), 0);
   const Taint value = selector.bits % emu::kWaveSize != 0
                           ? Taint{~0U, selector.origin}
-                          : registers.read(moment, register_of(instruction.src[0]), lane);
+                          : registers.read(point, register_of(instruction.src[0]), lane);
   registers.write(register_of(instruction.dst), lane, value);
 }
 
-void copy_lanes(const Moment& moment, ShadowRegisters& registers, emu::LaneMask undefined) {
-  const Register from = register_of(moment.facts.instruction.src[0]);
-  const Register to = register_of(moment.facts.instruction.dst);
-  registers.define(to, moment.wave().exec() & ~undefined);
+void copy_lanes(const ProgramPoint& point, ShadowRegisters& registers, emu::LaneMask undefined) {
+  const Register from = register_of(point.facts.instruction.src[0]);
+  const Register to = register_of(point.facts.instruction.dst);
+  registers.define(to, point.wave().exec() & ~undefined);
   emu::for_each_lane(undefined,
-                     [&](unsigned lane) { registers.write(to, lane, registers.read(moment, from, lane)); });
+                     [&](unsigned lane) { registers.write(to, lane, registers.read(point, from, lane)); });
 }
 
 }  // namespace
@@ -165,64 +165,64 @@ FlowPlan::FlowPlan(const SiteFacts& facts, const isa::Target& target)
   }
 }
 
-void ValueFlow::follow(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers) {
-  const emu::LaneMask lanes = lanes_with_undefined_sources(moment, plan, registers);
-  if (lanes == 0) return define_results(moment, plan, registers);
+void ValueFlow::follow(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers) {
+  const emu::LaneMask lanes = lanes_with_undefined_sources(point, plan, registers);
+  if (lanes == 0) return define_results(point, plan, registers);
   switch (plan.rule) {
-    case Rule::control: return steer(moment, plan, registers);
-    case Rule::by_trial: return by_trial(moment, plan, registers);
-    case Rule::copy: return copy_lanes(moment, registers, lanes);
-    case Rule::arithmetic: return spoil_each_lane(moment, plan, registers, lanes);
+    case Rule::control: return steer(point, plan, registers);
+    case Rule::by_trial: return by_trial(point, plan, registers);
+    case Rule::copy: return copy_lanes(point, registers, lanes);
+    case Rule::arithmetic: return poison_each_lane(point, plan, registers, lanes);
     case Rule::read_lane:
     case Rule::write_lane:
-      move_one_lane(moment, registers, chosen_lane(moment, settings_));
-      return check_exec(moment, registers);
+      move_one_lane(point, registers, chosen_lane(point, settings_));
+      return check_exec(point, registers);
     default: break;
   }
-  const emu::LaneMask candidates = moment.facts.is_vector() ? lanes : 1;
-  const emu::LaneMask spoilt =
-      plan.rule == Rule::compare ? undecided_lanes(moment, registers, candidates) : candidates;
-  const Origin origin = spoilt != 0 ? origin_for(moment, plan, registers, first_lane(spoilt)) : Origin{};
-  define_results(moment, plan, registers);
-  if (spoilt != 0) spoil(moment, plan, registers, spoilt, origin);
+  const emu::LaneMask candidates = point.facts.is_vector() ? lanes : 1;
+  const emu::LaneMask poisoned =
+      plan.rule == Rule::compare ? undecided_lanes(point, registers, candidates) : candidates;
+  const Origin origin = poisoned != 0 ? origin_for(point, plan, registers, first_lane(poisoned)) : Origin{};
+  define_results(point, plan, registers);
+  if (poisoned != 0) poison(point, plan, registers, poisoned, origin);
 }
 
-void ValueFlow::spoil(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers,
-                      emu::LaneMask lanes, Origin origin) {
+void ValueFlow::poison(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers,
+                       emu::LaneMask lanes, Origin origin) {
   origin.computed |= plan.computes;
-  const Register value = register_of(moment.facts.instruction.dst);
+  const Register value = register_of(point.facts.instruction.dst);
   for (const Register id : plan.results) {
     if (is_vgpr(id)) {
       emu::for_each_lane(lanes, [&](unsigned lane) { registers.write(id, lane, {~0U, origin}); });
     } else if (id == value || id == kScc) {
       registers.write(id, 0, {~0U, origin});
     } else {
-      const bool high_half = id % 2 != 0 && moment.facts.writes.has(id - 1);
+      const bool high_half = id % 2 != 0 && point.facts.writes.has(id - 1);
       registers.write(id, 0, {static_cast<uint32_t>(high_half ? lanes >> 32 : lanes), origin});
     }
   }
-  check_exec(moment, registers);
+  check_exec(point, registers);
 }
 
-void ValueFlow::spoil_each_lane(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers,
-                                emu::LaneMask lanes) {
+void ValueFlow::poison_each_lane(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers,
+                                 emu::LaneMask lanes) {
   // Compilers leave sums of undefined numbers in loops, where a vector has a component too many.
   emu::LaneMask kept = lanes;
   for (const Register id : plan.results) {
-    kept &= moment.facts.reads.has(id) ? registers.row(id).spoilt() : 0;
+    kept &= point.facts.reads.has(id) ? registers.line_of(id).poisoned() : 0;
   }
   emu::for_each_lane(lanes & ~kept,
-                     [&](unsigned lane) { origins_[lane] = origin_for(moment, plan, registers, lane); });
+                     [&](unsigned lane) { origins_[lane] = origin_for(point, plan, registers, lane); });
   for (const Register id : plan.results) {
-    registers.define(id, moment.wave().exec() & ~lanes);
+    registers.define(id, point.wave().exec() & ~lanes);
     emu::for_each_lane(lanes & ~kept,
                        [&](unsigned lane) { registers.write(id, lane, {~0U, origins_[lane]}); });
   }
 }
 
-void ValueFlow::by_trial(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers) {
-  const std::vector<Trials::Result>& results = trials_.run(moment, registers);
-  const emu::LaneMask active = moment.wave().exec();
+void ValueFlow::by_trial(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers) {
+  const std::vector<Trials::Result>& results = trials_.run(point, registers);
+  const emu::LaneMask active = point.wave().exec();
 
   // A result may take the place of a source, so all origins are found first.
   emu::LaneMask unsettled = 0;
@@ -233,39 +233,39 @@ void ValueFlow::by_trial(const Moment& moment, const FlowPlan& plan, ShadowRegis
     unsettled |= is_vgpr(result.id) ? lanes & active : lanes;
   }
   emu::for_each_lane(unsettled,
-                     [&](unsigned lane) { origins_[lane] = origin_for(moment, plan, registers, lane); });
+                     [&](unsigned lane) { origins_[lane] = origin_for(point, plan, registers, lane); });
 
-  define_results(moment, plan, registers);
+  define_results(point, plan, registers);
   for (const Trials::Result& result : results) {
-    const isa::Type type = is_vgpr(result.id) ? moment.facts.instruction.dst.type : isa::Type::none;
+    const isa::Type type = is_vgpr(result.id) ? point.facts.instruction.dst.type : isa::Type::none;
     emu::for_each_lane(unsettled & (is_vgpr(result.id) ? active : 1), [&](unsigned lane) {
       registers.write(result.id, lane, {widen_to_floats(result.unsettled[lane], type), origins_[lane]});
     });
   }
-  check_exec(moment, registers);
+  check_exec(point, registers);
 }
 
-void ValueFlow::steer(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers) {
-  const Op op = moment.facts.instruction.op;
-  const bool has_known_lane = (moment.wave().vcc() & ~registers.undefined_bits_of_pair(isa::kVcc)) != 0;
+void ValueFlow::steer(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers) {
+  const Op op = point.facts.instruction.op;
+  const bool has_known_lane = (point.wave().vcc() & ~registers.undefined_bits_of_pair(isa::kVcc)) != 0;
   if ((op == Op::s_cbranch_vccz || op == Op::s_cbranch_vccnz) && has_known_lane) return;
   const char* use = op == Op::s_setreg_b32 || op == Op::s_setvskip ? "the wave's mode depends on"
                                                                    : "this branch depends on";
   for (const Register id : plan.sources) {
     const bool tests_vcc = id == isa::kVcc || id == isa::kVcc + 1;
     const emu::LaneMask lanes = emu::LaneMask{registers.peek(id, 0).bits} << (id == isa::kVcc ? 0 : 32);
-    require_defined(reporter_, moment, registers, id, tests_vcc ? lanes : emu::kAllLanes, use);
+    require_defined(reporter_, point, registers, id, tests_vcc ? lanes : emu::kAllLanes, use);
     if (tests_vcc && lanes != 0) return registers.define(isa::kVcc + 1, emu::kAllLanes);
   }
-  define_results(moment, plan, registers);
+  define_results(point, plan, registers);
 }
 
 // To mask lanes off is how vector code branches.
-void ValueFlow::check_exec(const Moment& moment, ShadowRegisters& registers) {
+void ValueFlow::check_exec(const ProgramPoint& point, ShadowRegisters& registers) {
   const emu::LaneMask lanes = registers.undefined_bits_of_pair(isa::kExec);
   if (lanes == 0) return;
   const Origin origin = registers.peek(isa::kExec + first_lane(lanes) / 32, 0).origin;
-  report_undefined_use(reporter_, moment, lanes, origin, [] { return "this branch depends on"; });
+  report_undefined_use(reporter_, point, lanes, origin, [] { return "this branch depends on"; });
   registers.define(isa::kExec, emu::kAllLanes);
   registers.define(isa::kExec + 1, emu::kAllLanes);
 }

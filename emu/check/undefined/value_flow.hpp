@@ -14,17 +14,18 @@ struct FlowPlan {
   FlowPlan(const SiteFacts& facts, const isa::Target& target);
 
   enum class Rule : uint8_t {
-    /// MemoryFlow sees to it.
+    /// A memory instruction, which MemoryFlow follows.
     memory,
+    /// See Trials.
     by_trial,
     /// v_mov_b32.
     copy,
-    /// Any undefined bit spoils its lane's result: most float operations.
+    /// Any undefined bit poisons its lane's result: most float operations.
     arithmetic,
     compare,
     read_lane,
     write_lane,
-    /// An undefined source spoils the whole result: instructions that also read LDS.
+    /// An undefined source poisons the whole result: instructions that also read LDS.
     wholly,
     /// Its sources steer the wave.
     control,
@@ -42,9 +43,10 @@ struct FlowPlan {
     return (undefined & (lanes != 0 ? lanes : emu::kAllLanes)) == 0;
   }
 
+  /// The registers that `is_clean` tests. Most instructions need none of `further_registers`.
   std::array<Register, 5> first_registers;
   Rule rule;
-  /// Its result is no mere rearrangement of bits.
+  /// It does arithmetic, and does not merely move bits: its result cannot be copied padding.
   bool computes = false;
   std::vector<Register> further_registers;
   /// What the result depends on: with the destination, if it may keep a part of that.
@@ -58,18 +60,18 @@ class ValueFlow {
       : settings_(settings), reporter_(reporter), trials_(settings) {}
 
   /// Before the instruction, this gives the shadow registers the state that follows it.
-  void follow(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
+  void follow(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers);
 
   /// Makes all results undefined in `lanes`.
-  void spoil(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers, emu::LaneMask lanes,
-             Origin origin);
+  void poison(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers,
+              emu::LaneMask lanes, Origin origin);
 
  private:
-  void by_trial(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
-  void spoil_each_lane(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers,
-                       emu::LaneMask lanes);
-  void steer(const Moment& moment, const FlowPlan& plan, ShadowRegisters& registers);
-  void check_exec(const Moment& moment, ShadowRegisters& registers);
+  void by_trial(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers);
+  void poison_each_lane(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers,
+                        emu::LaneMask lanes);
+  void steer(const ProgramPoint& point, const FlowPlan& plan, ShadowRegisters& registers);
+  void check_exec(const ProgramPoint& point, ShadowRegisters& registers);
 
   const emu::StepSettings& settings_;
   Reporter& reporter_;

@@ -10,7 +10,7 @@
 
 namespace gcn::debug::dap {
 
-/// The client's breakpoints among the session's.
+/// The session's breakpoints that the client has set, as opposed to console commands.
 class ClientBreakpoints {
  public:
   enum class Kind : uint8_t { source, function, instruction, data };
@@ -21,7 +21,7 @@ class ClientBreakpoints {
   Json replace(Kind kind, const Json& arguments);
   /// Answers "dataBreakpointInfo".
   Json offer_to_watch(const Item& item);
-  /// Tells of those that a new launch or a console command has moved or removed.
+  /// Tells the client of breakpoints that a new launch or a console command has moved or removed.
   void announce_changes(Connection& connection);
 
   /// The protocol's reason for a stop at it.
@@ -34,7 +34,7 @@ class ClientBreakpoints {
     Kind kind = Kind::source;
     std::string file;
     Json wish;
-    /// As the client was last told.
+    /// What the client was last told of the breakpoint.
     Json state;
   };
 

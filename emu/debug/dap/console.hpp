@@ -10,7 +10,7 @@ namespace gcn::debug::dap {
 /// The editor's debug console, which takes the terminal's commands as well as expressions.
 class Console {
  public:
-  /// What printf wrote reaches the editor without it, as it does an application.
+  /// It does not show printf's output, which reaches the editor through the diverted standard output.
   explicit Console(Session& session) : context_{.session = session, .is_in_host = true} {}
 
   /// Text that has a value is an expression, so a variable may have a command's name.

@@ -32,7 +32,7 @@ std::string watch_report(const Debuggee& debuggee, WaveId wave, const Hit& hit) 
                      place_text(debuggee.symbols(), hit.pc));
 }
 
-/// What the reason alone does not say.
+/// The details of a stop for which the protocol's reason has no room.
 std::vector<std::string> remarks_on(const Session& session, const Stop& stop) {
   const Debuggee& debuggee = session.debuggee();
   std::vector<std::string> remarks;
@@ -157,7 +157,7 @@ void Controller::run(const Motion& motion, const std::function<Stop()>& first_mo
   announce_stop(stop);
 }
 
-/// Prints what the stop has to say. True if that is all that it was for.
+/// Prints the stop's findings and log messages. True if the run should go on, as after a log point.
 bool Controller::passes(Stop& stop) {
   for (const std::string& notice : stop.notices)
     connection_.print("console", notice.ends_with('\n') ? notice : notice + '\n');

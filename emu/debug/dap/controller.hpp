@@ -28,7 +28,7 @@ class Controller {
   void start();
   /// Goes on with a run that has passed the end of the launch before.
   void enter_next_launch();
-  /// False if the request is not one that moves. It has been answered otherwise.
+  /// Carries out and answers a request that moves the launch. False for any other request.
   bool carry_out(const ClientRequest& request);
   void pause() { is_pausing_ = true; }
   bool is_pausing() const { return is_pausing_; }
@@ -53,9 +53,10 @@ class Controller {
 
   bool is_running_ = false;
   bool is_pausing_ = false;
-  /// A motion is refused before it moves, so its request is answered once it has.
+  /// The request of the running motion. It is answered once the launch has moved, since it can be refused
+  /// until then.
   std::optional<ClientRequest> unanswered_;
-  /// By a console command. One that a stop singles out lasts only until the next run.
+  /// The lane that a console command chose. A lane that a stop singles out lasts only until the next run.
   std::optional<unsigned> chosen_lane_;
   std::optional<uint64_t> generation_at_fault_;
   std::vector<emu::Finding> findings_;

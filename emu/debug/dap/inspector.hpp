@@ -12,7 +12,7 @@ struct Inspector {
   Inspector(Session& inspected, unsigned line_base, unsigned column_base)
       : session(inspected), first_column(column_base), places(inspected, line_base) {}
 
-  /// These give the response's body, or nothing if the request is not one of theirs.
+  /// Each gives the response's body, or nothing for a request that it does not handle.
   std::optional<Json> answer_at_any_time(const ClientRequest& request);
   std::optional<Json> answer_while_stopped(const ClientRequest& request);
 

@@ -41,7 +41,7 @@ MemoryPlace place_named(const Session& session, const Places& places, const Json
           address};
 }
 
-/// As many of the bytes as there are, from the first on.
+/// The bytes asked for, up to the first that cannot be read.
 std::vector<std::byte> readable_bytes(const Debuggee& debuggee, const MemoryPlace& place, uint64_t count) {
   std::vector<std::byte> bytes(count);
   const WaveView view = debuggee.view(place.focus.wave);

@@ -8,7 +8,7 @@
 namespace gcn::debug::dap {
 namespace {
 
-/// From 1. What is not in the list yet is added.
+/// The entry's position in the list, counted from 1. A new entry is appended.
 template <class Entry>
 size_t number_in(std::vector<Entry>& list, const Entry& entry) {
   const size_t index = std::ranges::find(list, entry) - list.begin();

@@ -38,7 +38,7 @@ class Places {
 
   Session& session_;
   unsigned first_line_;
-  /// These two are by their number, less one.
+  /// The client's number for a frame, or for a source, is its index here plus one.
   std::vector<std::pair<WaveId, unsigned>> frames_;
   /// Sources that only a code object holds.
   std::vector<const std::vector<std::string>*> texts_;

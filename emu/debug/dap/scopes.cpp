@@ -30,7 +30,8 @@ std::vector<Item> register_items(const std::vector<std::vector<std::string>>& ba
   return items;
 }
 
-/// By its name where that leads to it. One that is hidden, or that the optimiser split, goes by address.
+/// The item's expression is the variable's name; or its address, if the name is hidden or the optimiser split
+/// it.
 Item lds_item(Session& session, const NamedMemory& variable, const Focus& focus) {
   Item item{variable.name, variable.name, focus};
   if (variable.is_argument) {

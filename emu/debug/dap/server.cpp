@@ -47,7 +47,7 @@ Json capabilities() {
   return all;
 }
 
-std::vector<std::string> command_line_of(const Json& configuration, const Launcher& launcher) {
+std::vector<std::string> command_line_of(const Json& configuration, const LaunchHandler& launcher) {
   for (const std::string& option : launcher.option_names) {
     if (option.starts_with("--") && configuration.contains(option.substr(2)))
       throw Error("'{}' is no attribute of a launch configuration; put {} into 'args'", option.substr(2),
@@ -65,7 +65,7 @@ std::vector<std::string> command_line_of(const Json& configuration, const Launch
 
 class Server {
  public:
-  explicit Server(const Launcher& launcher) : launcher_(launcher) {}
+  explicit Server(const LaunchHandler& launcher) : launcher_(launcher) {}
 
   void serve() {
     while (serve_one(true)) {
@@ -189,7 +189,7 @@ class Server {
     return messages;
   }
 
-  const Launcher& launcher_;
+  const LaunchHandler& launcher_;
   const DivertedStream input_{STDIN_FILENO};
   const DivertedStream output_{STDOUT_FILENO};
   const DivertedStream errors_{STDERR_FILENO};
@@ -201,13 +201,13 @@ class Server {
   bool has_launched_ = false;
   bool is_configured_ = false;
   bool has_started_ = false;
-  /// These two are there while a program runs.
+  /// The inspector and the controller exist only while a program runs.
   std::optional<Inspector> inspector_;
   std::optional<Controller> controller_;
 };
 
 }  // namespace
 
-void serve(const Launcher& launcher) { Server(launcher).serve(); }
+void serve(const LaunchHandler& launcher) { Server(launcher).serve(); }
 
 }  // namespace gcn::debug::dap

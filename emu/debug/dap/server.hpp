@@ -9,7 +9,7 @@
 namespace gcn::debug::dap {
 
 /// How a "launch" request is carried out.
-struct Launcher {
+struct LaunchHandler {
   /// Takes FILE and the launch options as a command line has them. It prints its messages and results,
   /// and gives the exit status.
   std::function<int(const std::vector<std::string>& words, const Debugger::FrontEnd& front_end)> run;
@@ -19,6 +19,6 @@ struct Launcher {
 
 /// Speaks the Debug Adapter Protocol on standard input and output, until the client leaves.
 /// Throws Error if it sends something else.
-void serve(const Launcher& launcher);
+void serve(const LaunchHandler& launcher);
 
 }  // namespace gcn::debug::dap

@@ -22,7 +22,7 @@ std::string as_operand(const std::string& expression) {
   return std::ranges::all_of(expression, binds_tightly) ? expression : "(" + expression + ")";
 }
 
-/// A pointer into an argument has those up to the argument's end; any other, the one that it points to.
+/// A pointer into an argument shows the elements up to that argument's end. Any other pointer shows one.
 uint64_t element_count(const Debuggee& debuggee, const Value& value) {
   const Type& type = *value.type;
   if (type.has_elements()) return type.count;

@@ -38,9 +38,9 @@ class Variables {
 
  private:
   struct Parent {
-    /// A scope has none.
+    /// Empty if the parent is a scope.
     std::optional<Item> item;
-    /// All of a scope's; of an item, those that the client has been shown.
+    /// A scope has all its children here, and an item those that the client has been shown.
     std::vector<Item> children;
   };
 

@@ -42,7 +42,7 @@ std::optional<Operator> operator_of_dwarf_code(uint8_t code) {
     case DW_OP_shr: return Operator::shift_right;
     case DW_OP_eq: return Operator::equal;
     case DW_OP_ne: return Operator::not_equal;
-    // The sign of the others' operands is lost in a 32-bit register, so their results could be wrong.
+    // Other operations depend on an operand's sign, which a 32-bit register has lost.
     default: return std::nullopt;
   }
 }
@@ -159,7 +159,7 @@ Value join_pieces(const Type& type, DwarfOperations operations, const FrameBasis
       std::ranges::copy(piece.bytes, whole.bytes.begin() + offset);
       std::fill_n(whole.missing.begin() + offset, size, false);
     } catch (const Unknowable&) {
-      // The piece stays missing.
+      // This piece of the variable cannot be read, and stays marked as missing.
     }
     offset += static_cast<ptrdiff_t>(size);
     begin = end + 1;

@@ -47,7 +47,7 @@ std::optional<bool> compare_numbers(Operator op, Number a, Number b) {
   }
 }
 
-/// Beside a float, raw bits are taken for a float's.
+/// Where the other operand is a float, a register's raw bits are read as a float too.
 Value as_float_operand(Value value) {
   if (value.type->is(Type::Kind::bits) && is_size_of_a_real(value.type->size)) {
     value.type = &real_type_of_size(value.type->size);

@@ -133,7 +133,7 @@ class ExpressionParser {
     return with_operands(std::move(cast), unary(depth + 1));
   }
 
-  /// A cast is told by its form, since the user's type names are known only at a stop.
+  /// A cast is recognised by its syntax alone, since the user's type names are known only at a stop.
   bool at_cast() const {
     if (peek().text != "(") return false;
     size_t ahead = 1;

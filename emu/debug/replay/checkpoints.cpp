@@ -9,8 +9,8 @@ void Checkpoints::add(Checkpoint checkpoint) {
   checkpoint.call_bytes = checkpoint.calls.bytes();
   stack_.push_back(std::move(checkpoint));
   while (stack_.size() > 2 && (stack_.size() > limits_.checkpoints || bytes() > limits_.bytes)) {
-    // The earliest one comes to hold every page that was stored to. It must leave room for recent ones, or a
-    // step back would replay most of the run.
+    // The earliest checkpoint comes to hold every page that was stored to. It must leave room for recent
+    // ones, or a step back would replay most of the run.
     if (stack_.size() > 4 && stack_.front().undo.bytes() <= limits_.bytes / 2) {
       drop_least_missed();
     } else {
@@ -19,7 +19,8 @@ void Checkpoints::add(Checkpoint checkpoint) {
   }
 }
 
-/// The one that leaves the smallest gap for its age, so that gaps grow in step with their distance.
+/// Drops the checkpoint that leaves the smallest gap for its age, so that gaps grow in step with their
+/// distance.
 void Checkpoints::drop_least_missed() {
   const uint64_t present = stack_.back().time;
   size_t chosen = 1;

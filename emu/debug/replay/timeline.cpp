@@ -35,13 +35,13 @@ void Timeline::repeat_due_interventions() {
   }
 }
 
-emu::Outcome Timeline::run_one_stretch(uint64_t until) {
+emu::Outcome Timeline::run_one_interval(uint64_t until) {
   const uint64_t next_checkpoint = checkpoints_->latest().time + limits_.interval;
   if (interventions_done_ < interventions_.size())
     until = std::min(until, interventions_[interventions_done_].time);
   const emu::Outcome outcome = execution_->run_until(std::min(until, next_checkpoint));
   if (outcome == emu::Outcome::paused) {
-    // The instruction may run much later, after other waves. It is to be announced again then.
+    // The instruction may run much later, after other waves. Observers must get `before` for it again then.
     execution_->next_to_run()->announced_waves = 0;
     if (time_ >= next_checkpoint || (has_stored_much() && time_ > checkpoints_->latest().time))
       add_checkpoint();
@@ -53,7 +53,7 @@ emu::Outcome Timeline::run_one_stretch(uint64_t until) {
 RunEnd Timeline::advance(uint64_t until, const Interruption& interruption) {
   is_stopping_ = false;
   while (time_ < until) {
-    const emu::Outcome outcome = run_one_stretch(until);
+    const emu::Outcome outcome = run_one_interval(until);
     if (outcome != emu::Outcome::paused) knows_its_end_ = true;
     if (outcome == emu::Outcome::faulted) return RunEnd::faulted;
     if (is_stopping_) return RunEnd::stopped;
@@ -70,11 +70,11 @@ void Timeline::go_to(uint64_t time) {
   replay(time);
 }
 
-RunEnd Timeline::run(Monitor& monitor, uint64_t until, const Interruption& interruption) {
+RunEnd Timeline::run(StopPolicy& policy, uint64_t until, const Interruption& interruption) {
   error_time_.reset();
-  monitor_ = &monitor;
+  policy_ = &policy;
   const RunEnd end = advance(until, interruption);
-  monitor_ = nullptr;
+  policy_ = nullptr;
   if (end == RunEnd::faulted) {
     fault_ = *execution_->fault();
     go_to(time_);
@@ -93,7 +93,8 @@ void Timeline::intervene(std::function<void()> change) {
   repeat_due_interventions();
 }
 
-/// The checker has seen a future that will not be.
+/// After the user has changed the past, what the checker saw from then on is void. It starts again from time
+/// 0.
 void Timeline::check_again() {
   if (checkpoints_->earliest_time() > 0) {
     gate_.give_up_at(time_);
@@ -113,11 +114,11 @@ void Timeline::stop_run() {
 
 void Timeline::on_finding(const emu::Finding& finding) {
   if (finding.severity != Severity::error) {
-    if (monitor_ != nullptr) notices_.push_back(emu::render(finding));
+    if (policy_ != nullptr) notices_.push_back(emu::render(finding));
     return;
   }
   const uint64_t time = gate_.record(finding);
-  if (monitor_ == nullptr) return;
+  if (policy_ == nullptr) return;
   error_time_ = time;
   // An instruction under way is to complete, so that the checker sees the whole of it once.
   if (time < time_) stop_run();
@@ -133,7 +134,7 @@ emu::Interest Timeline::subscribe(const emu::Site& site) {
 }
 
 void Timeline::before(const emu::Running& now, const emu::Site& site) {
-  if (monitor_ != nullptr && monitor_->stops_before(now, site)) {
+  if (policy_ != nullptr && policy_->stops_before(now, site)) {
     stop_run();
   } else {
     gate_.before(time_, now, site);
@@ -147,14 +148,14 @@ void Timeline::on_access(const emu::Running& now, const emu::Site& site, const e
                        [&](unsigned lane) { undo.preserve(access.address[lane], access.bytes); });
     if (has_stored_much()) execution_->pause();
   }
-  if (monitor_ != nullptr) monitor_->on_access(now, site, access);
+  if (policy_ != nullptr) policy_->on_access(now, site, access);
   gate_.on_access(now, site, access);
 }
 
 void Timeline::after(const emu::Running& now, const emu::Site& site) {
   if (changes_call_stack_[site.number] != 0) calls_.follow(now, site);
   gate_.after(now, site);
-  if (monitor_ != nullptr && (monitor_->stops_after(now, site) || error_time_)) stop_run();
+  if (policy_ != nullptr && (policy_->stops_after(now, site) || error_time_)) stop_run();
   ++time_;
 }
 

@@ -13,9 +13,9 @@
 namespace gcn::debug {
 
 /// Decides where a run stops.
-class Monitor {
+class StopPolicy {
  public:
-  virtual ~Monitor() = default;
+  virtual ~StopPolicy() = default;
 
   /// True stops with the instruction still to run.
   virtual bool stops_before(const emu::Running& now, const emu::Site& site) = 0;
@@ -46,11 +46,11 @@ class Timeline : public emu::Observer {
   const CheckerGate& checker() const { return gate_; }
 
   /// After `found_error` and `faulted`, the instruction to blame is still to run.
-  RunEnd run(Monitor& monitor, uint64_t until, const Interruption& interruption);
+  RunEnd run(StopPolicy& policy, uint64_t until, const Interruption& interruption);
   void go_to(uint64_t time);
   /// Goes to the latest checkpoint before `time`, which must be later than the earliest one.
   void go_to_checkpoint_before(uint64_t time) { rewind_to(time - 1); }
-  /// How the latest run that ended with `faulted` did.
+  /// The fault of the latest run that ended with `faulted`.
   const emu::Fault& fault() const { return fault_; }
 
   /// Changes the launch now, and again in every replay. The future that was known is given up.
@@ -64,7 +64,7 @@ class Timeline : public emu::Observer {
   bool knows_its_end() const { return knows_its_end_; }
 
   void on_finding(const emu::Finding& finding);
-  /// What the user should hear of, though it stopped nothing.
+  /// Messages for the user that did not stop the run, such as the checker's notes.
   std::vector<std::string> take_notices();
 
   emu::Interest subscribe(const emu::Site& site) override;
@@ -82,7 +82,7 @@ class Timeline : public emu::Observer {
   };
 
   RunEnd advance(uint64_t until, const Interruption& interruption);
-  emu::Outcome run_one_stretch(uint64_t until);
+  emu::Outcome run_one_interval(uint64_t until);
   void replay(uint64_t until);
   void rewind_to(uint64_t time);
   void add_checkpoint();
@@ -105,7 +105,7 @@ class Timeline : public emu::Observer {
   std::vector<Intervention> interventions_;
   size_t interventions_done_ = 0;
 
-  Monitor* monitor_ = nullptr;
+  StopPolicy* policy_ = nullptr;
   bool is_stopping_ = false;
   std::optional<uint64_t> error_time_;
   emu::Fault fault_;

@@ -17,7 +17,7 @@ using Id3 = std::array<uint64_t, 3>;
 /// "5", "5,2" or "(5,2,0)". Throws Error.
 Id3 parse_id(std::string_view text);
 
-/// Whom a breakpoint is for. What is left out matches all.
+/// The workgroup, wave, lane or work-item that a breakpoint is limited to. An empty member matches all.
 struct Audience {
   std::optional<Id3> workgroup;
   std::optional<uint32_t> wave;
@@ -45,7 +45,7 @@ struct Condition {
 struct Watched {
   const Type* type = nullptr;
   Location location;
-  /// LDS is this wave's workgroup's. Registers and private memory are its own, in these lanes.
+  /// The wave whose registers or private memory are watched, or whose workgroup's LDS is.
   WaveId owner;
   emu::LaneMask lanes = emu::kAllLanes;
   /// For a private variable, the calls that led to its frame: afterwards others use the same bytes.

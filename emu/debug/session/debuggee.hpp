@@ -88,7 +88,7 @@ class Debuggee {
 
   /// The instructions that begin in the range, which must start at one.
   std::vector<CodeLine> disassemble(isa::AddressRange range) const;
-  /// Of the one that holds a byte of the code.
+  /// The address of the instruction that holds this byte.
   uint64_t start_of_instruction(uint64_t address) const;
   /// Takes the object's address or the guest's. Throws Error unless an instruction begins there.
   uint64_t instruction_address(uint64_t address) const;

@@ -14,7 +14,7 @@ bool Debugger::drive(emu::Launch& launch, emu::Execution& execution) {
   front_end_(session_);
   if (session_.release() == Session::Release::none) session_.let_go(Session::Release::quit);
   session_.end_launch();
-  // A fault or an end that the user has seen is the launch's result, wherever they have gone since.
+  // A fault or an end that the user has seen is the launch's result, even if they have gone back since.
   if (!has_quit() || timeline_->knows_its_end()) timeline_->run_out();
   return true;
 }

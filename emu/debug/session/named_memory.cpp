@@ -50,7 +50,7 @@ void add_located_variables(Session& session, WaveId wave, std::vector<NamedMemor
       if (value && value->location && value->location->space == Space::lds)
         list.push_back({variable->name, *value});
     } catch (const Unknowable&) {
-      // It stays a part of what has no name.
+      // Its bytes are then shown as unnamed LDS.
     }
   }
 }

@@ -125,7 +125,7 @@ Stop Session::step(const Motion& motion) {
 
   const Visit start = Visit::of(*debuggee_, wave);
   const emu::LaneMask lanes = focus_.lane ? emu::lane_bit(*focus_.lane) : emu::kAllLanes;
-  const Step plan{focus_.wave, StepRule(debuggee_->symbols(), motion, start, lanes, depth)};
+  const StepPlan plan{focus_.wave, StepRule(debuggee_->symbols(), motion, start, lanes, depth)};
   if (!motion.backwards) {
     seen_[focus_.wave] = start.executed;
     return travel_forwards(travel(), plan, seen_);

@@ -13,7 +13,7 @@
 
 namespace gcn::debug {
 
-/// What expressions and steps are about.
+/// The wave, lane and frame that expressions and steps apply to.
 struct Focus {
   WaveId wave;
   /// Without one, all lanes.
@@ -42,8 +42,8 @@ class Session {
 
   void set_interruption(Interruption interruption) { interruption_ = std::move(interruption); }
   bool is_interrupted() const { return interruption_ && interruption_(); }
-  /// When a run passes the end of a launch that is not the last, the launch is released. So it is by a run
-  /// on from a fault.
+  /// When a run passes the end of a launch that is not the last, or goes on from a fault, the launch is
+  /// released.
   Stop move(const Motion& motion);
   /// Goes back to the start of history, and runs. A breakpoint on the first instruction counts.
   Stop run_from_start();
@@ -61,7 +61,7 @@ class Session {
   WaveView view() const { return debuggee_->view(focus_.wave); }
   std::vector<Frame> frames() const { return frames_of(*debuggee_, view()); }
   Frame frame() const { return frames()[focus_.frame]; }
-  /// The selected frame's, or the nearest that there is.
+  /// The selected frame's source line, or the nearest one if its code has none.
   SourceLine current_line() const;
 
   WaveEnvironment environment(const Focus& focus);

@@ -63,7 +63,7 @@ bool StepRule::has_gone_back_enough(const Visit& visit) {
     return count_step_to(visit);
   }
   if (position_of(visit) == from_) {
-    // An earlier statement of the line that was reached, or the start of the one that the step began in.
+    // This is an earlier statement of the line already found, or of the line in whose middle the step began.
     if (!found_ && !starts_inside_a_line_) return false;
     if (!found_) --steps_left_;
   } else {

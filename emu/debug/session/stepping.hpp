@@ -22,7 +22,8 @@ struct Visit {
   static Visit of(const Debuggee& debuggee, const WaveView& view);
 };
 
-/// Says at which of a wave's visits a step ends. It is shown them in the order of travel.
+/// Decides at which instruction a step ends. It is shown the wave's visits in order, or backwards for a
+/// reverse step.
 class StepRule {
  public:
   /// `lanes` are those whose work-items must take a source line for it to count. `frame` is the one

@@ -15,7 +15,7 @@ namespace gcn::debug {
 /// it again before it has moved.
 using SeenStops = std::map<WaveId, uint64_t>;
 
-struct Step {
+struct StepPlan {
   WaveId wave;
   StepRule rule;
 };
@@ -28,11 +28,11 @@ struct Travel {
 };
 
 /// During a step, the breakpoints of other waves do not stop it. Watchpoints, findings and faults do.
-Stop travel_forwards(const Travel& travel, std::optional<Step> step, const SeenStops& seen);
+Stop travel_forwards(const Travel& travel, std::optional<StepPlan> step, const SeenStops& seen);
 
 /// To just before the latest instruction that would have stopped a run forwards.
 Stop travel_backwards(const Travel& travel);
-Stop step_backwards(const Travel& travel, Step step, uint64_t executed);
+Stop step_backwards(const Travel& travel, StepPlan step, uint64_t executed);
 
 /// Adds the checker's errors about the instruction at `time`.
 void add_findings_at(const Timeline& timeline, uint64_t time, Stop& stop);

@@ -1,4 +1,4 @@
-// History is searched one stretch between checkpoints at a time, the latest first. Each is run forwards.
+// History is searched one interval between checkpoints at a time, the latest first. Each is run forwards.
 #include <algorithm>
 #include <iterator>
 #include <ranges>
@@ -10,7 +10,7 @@ namespace gcn::debug {
 namespace {
 
 /// Remembers the last reason to stop that it meets.
-class LatestTrigger : public Monitor {
+class LatestTrigger : public StopPolicy {
  public:
   explicit LatestTrigger(const Travel& travel)
       : timeline_(travel.debuggee.timeline()), triggers_(travel.debuggee, travel.breakpoints, travel.types) {}
@@ -48,7 +48,7 @@ class LatestTrigger : public Monitor {
   Triggers triggers_;
 };
 
-class VisitCollector : public Monitor {
+class VisitCollector : public StopPolicy {
  public:
   VisitCollector(const Debuggee& debuggee, WaveId wave, uint64_t executed_until)
       : debuggee_(debuggee), wave_(wave), executed_until_(executed_until) {}
@@ -104,19 +104,19 @@ Stop travel_backwards(const Travel& travel) {
   return stop;
 }
 
-Stop step_backwards(const Travel& travel, Step step, uint64_t executed) {
+Stop step_backwards(const Travel& travel, StepPlan step, uint64_t executed) {
   const Debuggee& debuggee = travel.debuggee;
   Timeline& timeline = debuggee.timeline();
   uint64_t earliest_visit = timeline.now();
   for (uint64_t end = timeline.now(); executed > 0 && end > timeline.checkpoints().earliest_time();) {
     timeline.go_to_checkpoint_before(end);
-    const uint64_t stretch_end = std::exchange(end, timeline.now());
-    // With many waves resident, this one did not run in most stretches.
+    const uint64_t interval_end = std::exchange(end, timeline.now());
+    // With many waves resident, this one did not run in most intervals.
     const emu::Workgroup* group = timeline.execution().workgroup(step.wave.group);
     if (group != nullptr && group->waves[step.wave.wave].executed == executed) continue;
 
     VisitCollector collector(debuggee, step.wave, executed);
-    timeline.run(collector, stretch_end, {});
+    timeline.run(collector, interval_end, {});
     for (const auto& visit : std::views::reverse(collector.visits)) {
       if (step.rule.has_gone_back_enough(visit))
         return stop_at_time(debuggee, step.rule.found()->time, Stop::Reason::step);

@@ -6,9 +6,9 @@
 namespace gcn::debug {
 namespace {
 
-class ForwardMonitor : public Monitor {
+class ForwardMonitor : public StopPolicy {
  public:
-  ForwardMonitor(const Travel& travel, std::optional<Step> step, const SeenStops& seen)
+  ForwardMonitor(const Travel& travel, std::optional<StepPlan> step, const SeenStops& seen)
       : travel_(travel),
         timeline_(travel.debuggee.timeline()),
         triggers_(travel.debuggee, travel.breakpoints, travel.types),
@@ -136,7 +136,7 @@ class ForwardMonitor : public Monitor {
   const Travel& travel_;
   Timeline& timeline_;
   Triggers triggers_;
-  std::optional<Step> step_;
+  std::optional<StepPlan> step_;
   /// The wave's next instruction has not been shown to the rule.
   bool step_is_pending_ = false;
   const SeenStops& seen_;
@@ -163,7 +163,7 @@ void add_findings_at(const Timeline& timeline, uint64_t time, Stop& stop) {
   if (first != last) stop.reason = Stop::Reason::finding;
 }
 
-Stop travel_forwards(const Travel& travel, std::optional<Step> step, const SeenStops& seen) {
+Stop travel_forwards(const Travel& travel, std::optional<StepPlan> step, const SeenStops& seen) {
   if (step) give_turn_towards(travel.debuggee, step->wave);
   return ForwardMonitor(travel, std::move(step), seen).run();
 }

@@ -88,7 +88,7 @@ void Changes::show_registers(const emu::Wave& wave) const {
       if (wave.vgpr[index][lane] != wave_.vgpr[index][lane]) lanes |= emu::lane_bit(lane);
     }
     if (lanes == 0 || (chosen && !emu::has_lane(lanes, *chosen))) continue;
-    // An active lane that got its old value again reads better as part of the row.
+    // If most lanes changed, all active ones are shown, which is easier to read than a list with holes.
     if (std::popcount(lanes) * 2 > std::popcount(wave_.exec())) lanes |= wave_.exec() & wave.exec();
     const std::string name =
         fmt::format(fmt::runtime(index == float_result ? "as_float($v{})" : "$v{}"), index);
@@ -141,7 +141,8 @@ void Changes::show_lds(const WaveView& view) const {
     if (variable.end() > old.size()) continue;
     show_elements(context_, view, variable, {0, variable.value.type->size},
                   [&](uint64_t offset, uint64_t size) {
-                    // Once told, a change is not told again as a part of the window.
+                    // A change that is shown under a variable's name is not shown again under its LDS
+                    // address.
                     const auto now = view.lds.subspan(variable.begin() + offset, size);
                     const auto before = std::span(old).subspan(variable.begin() + offset, size);
                     if (std::ranges::equal(now, before)) return false;

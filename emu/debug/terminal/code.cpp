@@ -18,7 +18,7 @@ SourceLine present_line(const Context& context) {
   return line;
 }
 
-/// Unlike a breakpoint's, it need have no code.
+/// Unlike a breakpoint's line, this one may be without code.
 SourceLine line_named(Context& context, std::string_view location) {
   const size_t colon = location.rfind(':');
   const std::string_view number = location.substr(colon + 1);

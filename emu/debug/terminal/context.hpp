@@ -38,7 +38,7 @@ struct Context {
   std::string output;
   /// Commands to run before any more are read, the next one last.
   std::vector<std::string> pending;
-  /// Since a line was last typed.
+  /// Counted since a line was last typed, to stop scripts that read each other.
   unsigned scripts_read = 0;
 
   std::vector<Display> displays;

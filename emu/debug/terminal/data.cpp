@@ -15,7 +15,7 @@ struct Assignment {
   std::string value;
 };
 
-/// "a = b", or such as "a += b". A comparison is none.
+/// "a = b", or such as "a += b". A comparison such as "a == b" is no assignment.
 std::optional<Assignment> find_assignment(std::string_view text) {
   for (size_t at = text.find('='); at != std::string_view::npos; at = text.find('=', at + 1)) {
     const std::string_view left = text.substr(0, at);
@@ -113,7 +113,7 @@ void set_value(Context& context, const Request& request) {
   const std::vector<std::string_view> words = words_of(text);
   if (words.size() > 1 && (words[0] == "var" || words[0] == "variable") && !words[1].starts_with('='))
     text.remove_prefix(words[0].size());
-  // Scripts for gdb begin with these, and they hold here already.
+  // Scripts for gdb often begin with these settings, which are always so here.
   if (words.size() == 2 && words[1] == "off" && (words[0] == "pagination" || words[0] == "confirm")) return;
   const std::optional<Assignment> assignment = find_assignment(text);
   if (!assignment) throw Error("usage: set [var] TARGET = EXPR");

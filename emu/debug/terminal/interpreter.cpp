@@ -118,7 +118,7 @@ std::vector<std::string> expression_names(Context& context, std::string_view bef
   return names;
 }
 
-/// All that may follow the text.
+/// The words that may follow the text, for completion.
 std::vector<std::string> words_after(Context& context, std::string_view before) {
   if (trim(before).empty()) return names_of(all_commands());
   const TerminalCommand* command = &find_command(all_commands(), cut_command_word(before), "command");

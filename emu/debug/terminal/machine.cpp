@@ -73,7 +73,7 @@ std::string status_text(const emu::Wave& wave) {
   return wave.gws_ticket ? "at GWS" : wave.executed == 0 ? "not begun" : "ready";
 }
 
-/// In the user's own code, where the wave is inside a function of the device library.
+/// Where the wave is. Inside a function of the device library, that is the call in the user's code.
 std::string whereabouts(const Debuggee& debuggee, const WaveView& view) {
   const std::vector<Frame> frames = frames_of(debuggee, view);
   const unsigned users = users_frame(frames);

@@ -8,14 +8,14 @@
 namespace gcn::debug {
 
 struct TerminalOptions {
-  /// They are run before any are read.
+  /// Run before any command is read from standard input.
   std::vector<std::string> commands;
-  /// Read none from standard input.
+  /// No commands are read from standard input.
   bool is_batch = false;
   /// In an application, through the OpenCL driver. At the end of input it then runs on alone.
   bool is_in_host = false;
 
-  /// They write into this object.
+  /// The options write into this object, which must outlive them.
   std::vector<Option> options() {
     return {{"--ex", "COMMAND", "Run a debugger command first; 'source FILE' runs a script",
              add_text(commands), true},

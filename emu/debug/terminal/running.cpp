@@ -1,4 +1,4 @@
-// The commands that move the launch, and how a stop is told.
+// The commands that move the launch, and how a stop is shown.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -13,11 +13,11 @@ namespace gcn::debug {
 namespace {
 
 /// What a stop is compared with, so that only what is new is said.
-struct Origin {
+struct PreviousStop {
   Focus focus;
   Frame frame;
 
-  static Origin of(const Session& session) { return {session.focus(), session.frame()}; }
+  static PreviousStop of(const Session& session) { return {session.focus(), session.frame()}; }
 };
 
 bool is_by_instruction(const Motion& motion) {
@@ -66,7 +66,7 @@ std::optional<std::string> show_reason(Context& context, const Stop& stop) {
   return heading;
 }
 
-void show_stop(Context& context, const Stop& stop, const Origin& origin, bool with_instruction) {
+void show_stop(Context& context, const Stop& stop, const PreviousStop& previous, bool with_instruction) {
   for (const std::string& notice : stop.notices)
     context.output += notice.ends_with('\n') ? notice : notice + '\n';
   std::optional<std::string> heading = show_reason(context, stop);
@@ -76,11 +76,11 @@ void show_stop(Context& context, const Stop& stop, const Origin& origin, bool wi
 
   const Session& session = context.session;
   const Focus& focus = session.focus();
-  if (focus.wave != origin.focus.wave || focus.lane != origin.focus.lane)
+  if (focus.wave != previous.focus.wave || focus.lane != previous.focus.lane)
     context.say("[Switching to {}]", focus_text(context));
   const Frame frame = session.frame();
-  if (frame.depth != origin.frame.depth ||
-      (!frame.scopes.empty() && frame.function != origin.frame.function)) {
+  if (frame.depth != previous.frame.depth ||
+      (!frame.scopes.empty() && frame.function != previous.frame.function)) {
     heading = heading.value_or("");
   }
   if (heading) context.say("{}{}", *heading, frame_text(context, focus.frame));
@@ -116,23 +116,23 @@ Stop run_past_hits(Session& session, const Motion& motion) {
 void move(Context& context, Motion motion, std::string_view count) {
   Session& session = context.session;
   if (!count.empty()) motion.count = parse_unsigned(count, 1);
-  const Origin origin = Origin::of(session);
+  const PreviousStop previous = PreviousStop::of(session);
   if (motion.kind == Motion::Kind::run)
-    return show_stop(context, run_past_hits(session, motion), origin, false);
+    return show_stop(context, run_past_hits(session, motion), previous, false);
 
   std::optional<Changes> changes;
   if (!context.debuggee().has_finished()) changes.emplace(context, !is_by_instruction(motion));
   const Stop stop = session.move(motion);
   if (changes) changes->show(stop);
-  show_stop(context, stop, origin, is_by_instruction(motion));
+  show_stop(context, stop, previous, is_by_instruction(motion));
   if (motion.kind == Motion::Kind::out_of_call && !motion.backwards && stop.reason == Stop::Reason::step) {
-    show_result(context, origin.frame);
+    show_result(context, previous.frame);
   }
 }
 
 void run_again(Context& context, const Request& /*request*/) {
-  const Origin origin = Origin::of(context.session);
-  show_stop(context, context.session.run_from_start(), origin, false);
+  const PreviousStop previous = PreviousStop::of(context.session);
+  show_stop(context, context.session.run_from_start(), previous, false);
 }
 
 void start_again(Context& context, const Request& /*request*/) {
@@ -146,26 +146,26 @@ void advance(Context& context, const Request& request) {
   Session& session = context.session;
   const WaveId wave = session.focus().wave;
   const emu::Dim3 group = context.debuggee().dispatch().group_id(wave.group);
-  const Origin origin = Origin::of(session);
+  const PreviousStop previous = PreviousStop::of(session);
   Stop stop =
       session.run_to({.subject = std::string(request.text),
                       .audience = {Id3{group[0], group[1], group[2]}, wave.wave, session.focus().lane}});
-  show_stop(context, stop, origin, false);
+  show_stop(context, stop, previous, false);
 }
 
 void until(Context& context, const Request& request) {
   if (!request.text.empty()) return advance(context, request);
   Session& session = context.session;
-  const Origin origin = Origin::of(session);
+  const PreviousStop previous = PreviousStop::of(session);
   const auto has_not_passed = [&](const Frame& frame) {
-    return frame.depth == origin.frame.depth &&
-           (frame.line ? frame.line.line <= origin.frame.line.line : frame.basis.pc <= origin.frame.basis.pc);
+    return frame.depth == previous.frame.depth && (frame.line ? frame.line.line <= previous.frame.line.line
+                                                              : frame.basis.pc <= previous.frame.basis.pc);
   };
   Stop stop;
   do {
     stop = session.move({Motion::Kind::line_over_calls});
   } while (stop.reason == Stop::Reason::step && has_not_passed(session.frame()) && !session.is_interrupted());
-  show_stop(context, stop, origin, false);
+  show_stop(context, stop, previous, false);
 }
 
 void show_launch(Context& context) {

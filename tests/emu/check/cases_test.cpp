@@ -51,7 +51,8 @@ emu::LaunchResult run_checked(const SharedProgram& program, const emu::LaunchSpe
   check::CheckOptions slowly;
   slowly.uses_fast_path = false;
   check::Checker watcher(slowly);
-  CHECK(summarise_findings(run_case(program, launch, {&watcher}).result) == summarise_findings(checked.result));
+  CHECK(summarise_findings(run_case(program, launch, {&watcher}).result) ==
+        summarise_findings(checked.result));
   return checked.result;
 }
 

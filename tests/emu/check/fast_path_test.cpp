@@ -12,13 +12,15 @@
 namespace gcn::test {
 namespace {
 
-/// v1 is the lane, v2 and v3 are addresses, v4 to v11 data, s10 the wave's number in the grid, and s12 the round.
+/// v1 is the lane, v2 and v3 are addresses, v4 to v11 data, s10 the wave's number in the grid, and s12 the
+/// round.
 class RandomProgram {
  public:
   explicit RandomProgram(unsigned seed) : random_(seed) {
     text_ =
         ".lds first, 1024\n.lds second, 1024\n"
-        "s_load_dwordx2 s[8:9], s[0:1], 0\nv_readfirstlane_b32 s10, v0\ns_lshr_b32 s10, s10, 6\ns_mul_i32 s11, s2, 3\n"
+        "s_load_dwordx2 s[8:9], s[0:1], 0\nv_readfirstlane_b32 s10, v0\ns_lshr_b32 s10, s10, 6\ns_mul_i32 "
+        "s11, s2, 3\n"
         "s_add_u32 s10, s10, s11\nv_and_b32 v1, 63, v0\ns_mov_b32 s12, 0\n";
     for (unsigned data = 4; data < 12; ++data) {
       if (!one_in(12)) text_ += fmt::format("v_mov_b32 v{}, {}\n", data, pick({"1", "1", "2", "v0"}));
@@ -44,7 +46,8 @@ class RandomProgram {
 
   void fill_lds() {
     text_ += "v_lshlrev_b32 v2, 2, v1\n";
-    for (unsigned offset = 0; offset < 2048; offset += 256) text_ += fmt::format("ds_write_b32 v2, v1 offset:{}\n", offset);
+    for (unsigned offset = 0; offset < 2048; offset += 256)
+      text_ += fmt::format("ds_write_b32 v2, v1 offset:{}\n", offset);
     text_ += "s_waitcnt 0\ns_barrier\n";
   }
 
@@ -52,7 +55,8 @@ class RandomProgram {
     text_ += fmt::format("v_mul_u32_u24 v{}, {}, v1\n", vgpr, pick({0, 1, 4, 4, 4, 8, 16, 148, 260}));
     text_ += fmt::format("s_mul_i32 s11, s10, {}\n", pick({0, 4, 256, 256, 512}));
     text_ += fmt::format("s_mul_i32 s13, s12, {}\ns_add_u32 s11, s11, s13\n", pick({0, 0, 4, 256}));
-    text_ += fmt::format("v_add_u32 v{0}, s11, v{0}\nv_and_b32 v{0}, {1}, v{0}\n", vgpr, pick({255, 1023, 1023, 2047, 8191}));
+    text_ += fmt::format("v_add_u32 v{0}, s11, v{0}\nv_and_b32 v{0}, {1}, v{0}\n", vgpr,
+                         pick({255, 1023, 1023, 2047, 8191}));
   }
 
   void add_access() {
@@ -81,13 +85,15 @@ class RandomProgram {
     const unsigned data = 4 + below(7);
     const unsigned address = 2 + below(2);
     text_ += fmt::format(fmt::runtime(form), data, data + 1, address, pick({0, 0, 4, 8, 256, 1024})) + "\n";
-    if (!one_in(5)) text_ += pick({"s_waitcnt 0\n", "s_waitcnt 0\n", "s_waitcnt vmcnt(1)\n", "s_waitcnt lgkmcnt(1)\n"});
+    if (!one_in(5))
+      text_ += pick({"s_waitcnt 0\n", "s_waitcnt 0\n", "s_waitcnt vmcnt(1)\n", "s_waitcnt lgkmcnt(1)\n"});
   }
 
   void add_arithmetic() {
-    const std::string_view form = pick({"v_add_f32 v{0}, v{1}, v{0}", "v_mov_b32 v{0}, v{1}", "v_and_b32 v{0}, 1, v{1}", "v_mov_b32 v{0}, s12",
-                                        "v_cmp_gt_u32 vcc, 9, v1\nv_cndmask_b32 v{0}, 1, v{1}, vcc", "v_mov_b32 v{0}, v{1} row_shr:1",
-                                        "v_cmp_gt_u32 vcc, 9, v1\nv_div_fmas_f32 v{0}, v1, v1, v1"});
+    const std::string_view form =
+        pick({"v_add_f32 v{0}, v{1}, v{0}", "v_mov_b32 v{0}, v{1}", "v_and_b32 v{0}, 1, v{1}",
+              "v_mov_b32 v{0}, s12", "v_cmp_gt_u32 vcc, 9, v1\nv_cndmask_b32 v{0}, 1, v{1}, vcc",
+              "v_mov_b32 v{0}, v{1} row_shr:1", "v_cmp_gt_u32 vcc, 9, v1\nv_div_fmas_f32 v{0}, v1, v1, v1"});
     const unsigned result = 4 + below(8);
     text_ += fmt::format(fmt::runtime(form), result, 4 + below(8)) + "\n";
   }
@@ -95,7 +101,10 @@ class RandomProgram {
   void add_step() {
     switch (below(10)) {
       case 0: text_ += one_in(4) ? "s_barrier\n" : "s_waitcnt 0\ns_barrier\n"; break;
-      case 1: text_ += fmt::format("s_bitcmp1_b32 {}, s10\ns_cselect_b64 exec, -1, 0\n", pick({1, 2, 9, 0x3f, 0x3f})); break;
+      case 1:
+        text_ +=
+            fmt::format("s_bitcmp1_b32 {}, s10\ns_cselect_b64 exec, -1, 0\n", pick({1, 2, 9, 0x3f, 0x3f}));
+        break;
       case 2: text_ += fmt::format("s_mov_b32 exec_lo, {}\n", pick({-1, 1, 0xff00, 0x55555555})); break;
       case 3: set_address(2 + below(2)); break;
       case 4:
@@ -112,7 +121,11 @@ std::set<std::string> findings_of(const std::string& source, bool uses_fast_path
   check::CheckOptions options;
   options.uses_fast_path = uses_fast_path;
   check::Checker checker(options);
-  return summarise_findings(run_assembly(source, {.target = "gfx900", .global = {384}, .local = {192}, .arguments = {buffer}, .tools = {&checker}}).result());
+  return summarise_findings(
+      run_assembly(
+          source,
+          {.target = "gfx900", .global = {384}, .local = {192}, .arguments = {buffer}, .tools = {&checker}})
+          .result());
 }
 
 }  // namespace
@@ -126,8 +139,10 @@ TEST_CASE("findings are the same with the fast path and without") {
     const std::set<std::string> watched = findings_of(program.text(), false, buffer);
     const std::set<std::string> fast = findings_of(program.text(), true, buffer);
     std::string differences;
-    for (const std::string& finding : watched) differences += fast.contains(finding) ? "" : "watched: " + finding + "\n";
-    for (const std::string& finding : fast) differences += watched.contains(finding) ? "" : "fast:    " + finding + "\n";
+    for (const std::string& finding : watched)
+      differences += fast.contains(finding) ? "" : "watched: " + finding + "\n";
+    for (const std::string& finding : fast)
+      differences += watched.contains(finding) ? "" : "fast:    " + finding + "\n";
     INFO("seed " << seed << "\n" << program.text());
     CHECK(differences == "");  // NOLINT(readability-container-size-empty): a failure then shows them.
 
@@ -135,7 +150,9 @@ TEST_CASE("findings are the same with the fast path and without") {
     for (const std::string& finding : watched) kinds.insert(finding.substr(0, finding.find(' ')));
     for (const std::string& kind : kinds) ++programs_by_kind[kind];
   }
-  for (const char* kind : {"lds-race", "global-race", "lds-out-of-range", "lds-uninitialized", "global-uninitialized", "register-uninitialized", "missing-waitcnt", "hazard", "misaligned"}) {
+  for (const char* kind :
+       {"lds-race", "global-race", "lds-out-of-range", "lds-uninitialized", "global-uninitialized",
+        "register-uninitialized", "missing-waitcnt", "hazard", "misaligned"}) {
     INFO(kind);
     CHECK(programs_by_kind[kind] > 0);
   }

@@ -13,7 +13,8 @@ namespace gcn::test {
 inline std::set<std::string> summarise_findings(const emu::LaunchResult& result) {
   std::set<std::string> summary;
   for (const emu::Finding& finding : result.findings) {
-    std::string text = fmt::format("{} x{}: {}; {}; lines", name_of(finding.kind), finding.count, finding.message, describe_wave(finding.places.at(0)));
+    std::string text = fmt::format("{} x{}: {}; {}; lines", name_of(finding.kind), finding.count,
+                                   finding.message, describe_wave(finding.places.at(0)));
     for (const emu::SourcePlace& place : finding.places) text += fmt::format(" {}", place.line);
     summary.insert(text);
   }

@@ -41,14 +41,16 @@ TEST_CASE("lint finds each fault on the lines that the checker names, and nothin
     for (const std::string& target : entry.targets) {
       INFO(entry.title << " on " << target);
       const auto lint = [&](const std::string& source) {
-        return lint_all(emu::build_source(file.prelude + source, "case.s", {.target = &isa::target_named(target)}));
+        return lint_all(
+            emu::build_source(file.prelude + source, "case.s", {.target = &isa::target_named(target)}));
       };
       CHECK_THAT(text_of(lint(entry.twin)), Catch::Equals(""));
       if (entry.kind.empty()) continue;
       const std::vector<emu::Finding> findings = lint(entry.faulty);
       std::set<unsigned> lines;
       for (const emu::Finding& finding : findings) {
-        CHECK(std::string(name_of(finding.kind)) + (finding.severity == Severity::note ? ":note" : "") == entry.kind);
+        CHECK(std::string(name_of(finding.kind)) + (finding.severity == Severity::note ? ":note" : "") ==
+              entry.kind);
         for (const emu::SourcePlace& place : finding.places) lines.insert(place.line - lines_before);
       }
       CHECK(lines == entry.marked_lines);
@@ -67,14 +69,18 @@ TEST_CASE("lint is silent on what clang makes") {
     source += fmt::format("#undef test\n#define test kernel{}\n{}", source.size(), entry.twin);
   }
   INFO(target << " at -O" << level);
-  CHECK_THAT(text_of(lint_all(emu::build_source(source, "case.cl", {.target = &isa::target_named(target), .optimisation = level}))), Catch::Equals(""));
+  CHECK_THAT(text_of(lint_all(emu::build_source(
+                 source, "case.cl", {.target = &isa::target_named(target), .optimisation = level}))),
+             Catch::Equals(""));
 }
 
 TEST_CASE_METHOD(Workspace, "gcnemu lint reports as run does, with no wave") {
   write("k.s", "s_load_dword s5, s[0:1], 0\nv_mov_b32 v1, s5\n");
-  const ProcessResult result = run({"gcnemu", "lint", "k.s", "--report", "r.json", "--write-suppressions", "known.txt"});
+  const ProcessResult result =
+      run({"gcnemu", "lint", "k.s", "--report", "r.json", "--write-suppressions", "known.txt"});
   CHECK(result.status == 1);
-  CHECK_THAT(result.err, Catch::StartsWith("k.s:2:") && Catch::Contains("[missing-waitcnt]") && !Catch::Contains("workgroup"));
+  CHECK_THAT(result.err, Catch::StartsWith("k.s:2:") && Catch::Contains("[missing-waitcnt]") &&
+                             !Catch::Contains("workgroup"));
   const nlohmann::json report = nlohmann::json::parse(read("r.json"));
   CHECK(report.at("status") == "findings");
   CHECK(report.at("findings").at(0).at("places").at(1).at("line") == 1);

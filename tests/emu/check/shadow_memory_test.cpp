@@ -37,7 +37,8 @@ class HeapGauge final : public emu::Tool {
 TEST_CASE("scattered accesses take at most four bytes of shadow memory for each byte touched") {
   constexpr unsigned kItems = 1 << 18;
   // Each work-item updates one dword of its own, twice: far from its neighbours', or a column of a matrix.
-  const std::string place = GENERATE("s_mov_b32 s5, 2654435761\nv_mul_lo_u32 v1, v0, s5", "v_lshlrev_b32 v1, 9, v0\nv_lshrrev_b32 v2, 9, v0\nv_or_b32 v1, v1, v2");
+  const std::string place = GENERATE("s_mov_b32 s5, 2654435761\nv_mul_lo_u32 v1, v0, s5",
+                                     "v_lshlrev_b32 v1, 9, v0\nv_lshrrev_b32 v2, 9, v0\nv_or_b32 v1, v1, v2");
   const std::string source = fmt::format(R"(
     s_load_dwordx2 s[8:9], s[0:1], 0
     v_lshl_or_b32 v0, s2, 8, v0
@@ -49,10 +50,14 @@ TEST_CASE("scattered accesses take at most four bytes of shadow memory for each 
     s_waitcnt vmcnt(0)
     v_add_u32 v2, 1, v2
     global_store_dword v1, v2, s[8:9]
-    global_store_dword v1, v0, s[8:9])", place, kItems - 1);
+    global_store_dword v1, v0, s[8:9])",
+                                         place, kItems - 1);
   HeapGauge gauge;
   check::Checker checker;
-  const KernelRun run = run_assembly(source, {.target = "gfx900", .global = {kItems}, .local = {256}, .arguments = {fmt::format("buf:u32:{}", kItems)},
+  const KernelRun run = run_assembly(source, {.target = "gfx900",
+                                              .global = {kItems},
+                                              .local = {256},
+                                              .arguments = {fmt::format("buf:u32:{}", kItems)},
                                               .tools = {&gauge, &checker}});
   INFO(run.messages());
   CHECK(run.kinds().empty());
