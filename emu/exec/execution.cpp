@@ -29,8 +29,8 @@ namespace {
 
 /// A launch runs this far on one thread. A small one thus starts no threads, and is always the same.
 constexpr uint64_t kInstructionsBeforeThreads = 100'000;
-/// One that looks far larger after these workgroups starts them sooner. A fault of theirs is still the one
-/// shown.
+/// A launch that looks far larger after this many workgroups starts its threads sooner. A fault in these
+/// first workgroups is still the one that is shown.
 constexpr uint64_t kGroupsBeforeThreads = 2;
 
 /// A program that embeds the emulator may round or flush in its own way.

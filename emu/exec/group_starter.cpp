@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "emu/state/address_space.hpp"
-#include "emu/state/garbage_rows.hpp"
+#include "emu/state/garbage_fill.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -116,7 +116,7 @@ inline void GroupStarter::place(Wave& wave, uint32_t index, const Residency& res
 inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const {
   const InitialRegisters& initial = dispatch_.registers;
   const size_t given = initial.user_sgprs.size();
-  garbage::fill_rows<EightDwords>(std::as_writable_bytes(std::span(wave.sgpr)), garbage_key);
+  garbage::fill_registers<EightDwords>(std::as_writable_bytes(std::span(wave.sgpr)), garbage_key);
   for (size_t index = 0; index < given; index += 8)
     eight_at(&wave.sgpr[index]) =
         (eight_at(&wave.sgpr[index]) & ~eight_at(&user_sgpr_mask_[index])) | eight_at(&user_sgprs_[index]);

@@ -39,12 +39,13 @@ class GroupStarter {
   uint32_t waves_per_group_;
   uint32_t groups_per_unit_;
   uint32_t scratch_bytes_;
-  /// From s0, with all bits of the mask set in those that are given.
+  /// The first SGPRs, and a mask that is all ones in those that the launch sets. The others keep their
+  /// garbage.
   alignas(32) std::array<uint32_t, kMostUserSgprs> user_sgprs_{};
   alignas(32) std::array<uint32_t, kMostUserSgprs> user_sgpr_mask_{};
   Dim3 group_counts_;
-  /// The ids of the first workgroup serve all that have its size. That is all of them, unless some are
-  /// partial.
+  /// The work-item ids of the first workgroup, which serve all workgroups of that size: every one, unless
+  /// some are partial.
   Dim3 usual_size_;
   bool has_partial_groups_;
   std::vector<ItemIds> usual_item_ids_;

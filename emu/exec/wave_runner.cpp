@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "emu/jit/fresh_vgprs.hpp"
+#include "emu/analysis/fresh_vgprs.hpp"
 #include "isa/codec/codec.hpp"
 
 namespace gcn::emu {
@@ -45,8 +45,8 @@ WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, c
 
 bool WaveRunner::suits(const Dispatch& dispatch) const { return key_ == key_of(dispatch); }
 
-// To compile a block costs as much as some hundred runs in the interpreter. Many waves are sure to earn that
-// back.
+// Compiling a block costs as much as some hundred runs in the interpreter. A launch of many waves is sure to
+// earn that back; a small one waits longer before it compiles.
 void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupancy) {
   constexpr uint64_t kManyWaves = 400;
   constexpr uint32_t kPatience = 6;
@@ -212,8 +212,8 @@ void WaveRunner::blame(const Predecoded& entry, Wave& wave) {
 
 uint32_t WaveRunner::vgprs_read_fresh(const Dispatch& dispatch) {
   if (!vgprs_read_fresh_) {
-    vgprs_read_fresh_ = jit::count_vgprs_read_fresh(settings_, predecoder_, dispatch.entry,
-                                                    dispatch.registers.item_id_dimensions);
+    vgprs_read_fresh_ =
+        count_vgprs_read_fresh(settings_, predecoder_, dispatch.entry, dispatch.registers.item_id_dimensions);
   }
   return *vgprs_read_fresh_;
 }

@@ -26,7 +26,7 @@ class WaveRunner final : AccessListener {
   /// Whether what it has decoded and compiled holds for this launch too.
   bool suits(const Dispatch& dispatch) const;
 
-  /// For each launch that it suits.
+  /// Call it before each launch.
   void begin_launch(const Dispatch& dispatch, const Occupancy& occupancy);
 
   /// Runs the group's current wave to the end of its turn, at full speed and unobserved. Then it hands the
@@ -51,7 +51,7 @@ class WaveRunner final : AccessListener {
   uint64_t instructions() const { return instructions_; }
   void set_instructions(uint64_t count) { instructions_ = count; }
 
-  /// See jit::count_vgprs_read_fresh.
+  /// See count_vgprs_read_fresh.
   uint32_t vgprs_read_fresh(const Dispatch& dispatch);
 
   /// Why the last wave became `faulted`.
@@ -66,7 +66,7 @@ class WaveRunner final : AccessListener {
             dispatch.compile_after, dispatch.registers_are_shown};
   }
 
-  /// Of a Wave; or of a Workgroup's current wave, and of those that compiled code passes the turn to.
+  /// Runs one turn. Given a Workgroup rather than a Wave, compiled code may pass the turn on by itself.
   template <class Runner>
   void run_turn(Runner& runner);
   /// Gives the wave's next instruction, or null when its turn is over.

@@ -1,18 +1,40 @@
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  gcn_layer(gcn_jit SOURCES fresh_vgprs.cpp liveness.cpp no_jit.cpp PUBLIC gcn_state PRIVATE gcn_semantics)
+  gcn_layer(gcn_jit SOURCES no_jit.cpp PUBLIC gcn_analysis PRIVATE gcn_semantics)
   return()
 endif()
 
 find_package(asmjit REQUIRED)
 gcn_layer(gcn_jit HOT
-  SOURCES address_emitter.cpp
-          block_compiler.cpp chunk_body.cpp chunk_loop.cpp chunk_passes.cpp chunk_program.cpp
-          chunk_registers.cpp chunk_schedule.cpp fresh_vgprs.cpp fused_load.cpp liveness.cpp
-          load_emitter.cpp private_rows.cpp recipes.cpp row_access.cpp row_emitter.cpp row_misses.cpp
-          row_shapes.cpp row_version.cpp scalar_cache.cpp scalar_emitter.cpp transfer.cpp turn_emitter.cpp
-          vector_lowering.cpp vector_run.cpp vector_run_accesses.cpp vector_run_emission.cpp x86_jit.cpp
-  PUBLIC gcn_state
-  PRIVATE gcn_semantics asmjit::asmjit)
-# Only the transfers run with the guest. The recipes are many templates that each run once per instruction.
-set_source_files_properties(transfer.cpp recipes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(recipes.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  SOURCES frontend/block_compiler.cpp
+          frontend/fused_load.cpp
+          frontend/loop_fuser.cpp
+          frontend/loop_fuser_accesses.cpp
+          frontend/loop_fuser_emission.cpp
+          frontend/recorded_operations.cpp
+          frontend/vector_lowering.cpp
+          helpers/access_plan.cpp
+          helpers/guard_failures.cpp
+          ir/lane_program.cpp
+          opt/passes.cpp
+          opt/schedule.cpp
+          opt/stride_analysis.cpp
+          opt/strided_access.cpp
+          opt/strided_version.cpp
+          x86/address_emitter.cpp
+          x86/body_emitter.cpp
+          x86/load_emitter.cpp
+          x86/loop_emitter.cpp
+          x86/octet_emitter.cpp
+          x86/private_dwords.cpp
+          x86/register_allocator.cpp
+          x86/scalar_cache.cpp
+          x86/scalar_emitter.cpp
+          x86/turn_emitter.cpp
+          x86/x86_jit.cpp
+  PUBLIC gcn_analysis
+  PRIVATE gcn_log gcn_semantics asmjit::asmjit)
+# Two files are many templates each, and so are built apart. The helpers run with the guest; a recorded
+# operation runs once per instruction, and is not worth optimising.
+set_source_files_properties(helpers/access_plan.cpp frontend/recorded_operations.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(frontend/recorded_operations.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "emu/analysis/instruction_source.hpp"
 #include "emu/semantics/step.hpp"
 #include "emu/state/workgroup.hpp"
 
@@ -19,18 +20,17 @@ struct EntryPoint {
   uint64_t pc = 0;
   /// Unless 0, a block that starts here is no longer than this, and does not loop by itself.
   uint32_t most_instructions = 0;
-  /// How often the interpreter came by since the compiler last looked.
+  /// How often the interpreter has come here since the last try at compiling.
   uint32_t heat = 0;
-  /// A block is compiled for one value of MODE.
+  /// A block is compiled for one value of MODE. These are the values tried so far.
   std::vector<Mode> modes_tried;
   /// Null until the compiler needs one.
   Link* link = nullptr;
 };
 
-class GuestCode {
+class GuestCode : public InstructionSource {
  public:
-  /// Both results stay in place. There is no instruction where the bytes are illegal, or the code ends.
-  virtual const isa::Instruction* instruction_at(uint64_t pc) = 0;
+  /// Made at the first call for an address. It stays where it is.
   virtual EntryPoint& entry_point(uint64_t pc) = 0;
 
  protected:
@@ -54,11 +54,11 @@ class Jit {
   /// others until the group's own turn is over. The point is that of the wave that is current then.
   virtual EntryPoint& run(EntryPoint& point, Workgroup& group) = 0;
 
-  /// Undoes that. It costs little when nothing has changed.
+  /// Puts the host's float mode back after `run`. It costs little when nothing has changed.
   virtual void restore_float_mode() = 0;
 };
 
-/// Null where the host, or the SIMD copy in `settings`, has no compiler.
+/// Null where there is no compiler for the host, or for `settings.simd`.
 std::unique_ptr<Jit> make_jit(const StepSettings& settings, GuestCode& code,
                               const Surroundings& surroundings);
 

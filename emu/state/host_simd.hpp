@@ -5,22 +5,22 @@
 
 namespace gcn::emu {
 
-/// The copies of the lane loops. Each one needs all that the one before it needs.
+/// The host instruction sets that the loops over lanes are compiled for. Each includes those before it.
 enum class HostSimd : uint8_t { portable, avx2, avx512 };
 
-/// The widest copy that this CPU can run.
+/// The widest that this CPU has.
 HostSimd widest_host_simd();
 
-/// The copy that the environment variable GCN_SIMD names, or else the widest.
-/// Throws InputError for an unknown name, or a copy that this CPU cannot run.
+/// The one that the environment variable GCN_SIMD names, or else the widest.
+/// Throws InputError for an unknown name, or one that this CPU lacks.
 HostSimd chosen_host_simd();
 
 std::string_view name_of(HostSimd simd);
 
 }  // namespace gcn::emu
 
-// Put on a function, these compile it and all that it calls for one copy. Nothing shared is emitted with
-// the wider instructions, so the linker cannot hand them to a CPU that lacks them.
+// These compile a function, with all that it calls inlined, for one instruction set. No shared inline
+// function is emitted with the wider instructions, so the linker cannot hand them to a CPU that lacks them.
 #if defined(__x86_64__)
 #define GCN_FOR_AVX2 __attribute__((target("avx2,fma,f16c,bmi,bmi2,lzcnt,popcnt"), flatten))
 #define GCN_FOR_AVX512                                                                                      \

@@ -32,13 +32,13 @@ class Scratch {
   /// The guest address of its first byte.
   uint64_t address() const { return address_; }
   uint32_t size() const { return size_; }
-  size_t host_bytes() const { return rows_.size() * sizeof(Lanes); }
+  size_t host_bytes() const { return dwords_.size() * sizeof(Lanes); }
 
   /// The bytes at [offset, offset + count), valid until the next call; null if any is outside the share.
   std::byte* reach(uint64_t offset, uint32_t count) {
     if (offset > size_ || count > size_ - offset) return nullptr;
     if (offset + count > reached_) grow(offset + count);
-    return reinterpret_cast<std::byte*>(rows_.data()) + offset;
+    return reinterpret_cast<std::byte*>(dwords_.data()) + offset;
   }
 
  private:
@@ -48,7 +48,7 @@ class Scratch {
   uint32_t size_ = 0;
   uint32_t reached_ = 0;
   uint64_t garbage_key_ = 0;
-  std::vector<Lanes> rows_;
+  std::vector<Lanes> dwords_;
 };
 
 }  // namespace gcn::emu

@@ -64,8 +64,9 @@ struct Wave {
   /// Instructions executed before the current one. s_memtime reads it.
   uint64_t executed = 0;
   WavePlacement placement;
-  /// Not state: see jit::KnownRows. Compiled code changes it often, and reaches it most quickly here.
-  uint64_t vgprs_with_known_rows = 0;
+  /// No part of the guest's state: see jit::KnownStrides. It is here because compiled code changes it often,
+  /// and has the wave's address at hand.
+  uint64_t vgprs_with_known_strides = 0;
 
   uint64_t sgpr_pair(unsigned first) const {
     uint64_t value = 0;

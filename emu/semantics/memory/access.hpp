@@ -78,8 +78,8 @@ struct AccessShape {
   bool converted = false;
   M0Use m0 = M0Use::none;
 
-  /// Where the data comes from. None where it is what the previous record loaded (src2, transfers),
-  /// or a count of lanes (append, consume).
+  /// The registers that the data comes from. There are none where it is what the previous record loaded
+  /// (src2, transfers to or from LDS), or a count of lanes (append, consume).
   RegisterBytes source;
   /// The other operand of an atomic that has two: the value compared, or data1 of mskor and wrap.
   RegisterBytes second_source;

@@ -21,8 +21,8 @@ class BufferStep : public Step {
 
   void run(Wave& wave, Surroundings& surroundings) const final {
     if (wave.exec() == 0) return;
-    ValueRows results;
-    MemoryPort port(wave, surroundings, delivery_.rows_in(results), dynamic_stack_);
+    DataRegisters results;
+    MemoryPort port(wave, surroundings, delivery_.registers_in(results), dynamic_stack_);
     Access whole(shape_, wave.exec());
     attach_sources(whole, wave);
     make_accesses(port, BufferAddressing(operands_, wave), whole);
@@ -76,7 +76,7 @@ class FormatBufferStep final : public BufferStep {
     if (!codec.is_supported()) return port.refuse(codec.why_unsupported());
     whole.bytes = codec.bytes();
     whole.value_offset = 0;
-    ValueRows elements;
+    DataRegisters elements;
     if (whole.writes()) {
       for_each_lane(whole.lanes, [&](unsigned lane) {
         set_lane(elements, lane, codec.encode(components_.read(whole.values, lane, format.number)));

@@ -45,7 +45,7 @@ Color ComponentLayout::read(const Lanes* registers, unsigned lane, NumberFormat 
   return color;
 }
 
-void ComponentLayout::write(const Color& color, NumberFormat format, ValueRows& registers,
+void ComponentLayout::write(const Color& color, NumberFormat format, DataRegisters& registers,
                             unsigned lane) const {
   // A lone half starts at 0 here, and is put in its place on delivery.
   ElementBits values{};

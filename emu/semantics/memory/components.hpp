@@ -8,12 +8,12 @@
 
 namespace gcn::emu {
 
-inline ElementBits lane_of(const Lanes* rows, unsigned lane) {
-  return {rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]};
+inline ElementBits lane_of(const Lanes* registers, unsigned lane) {
+  return {registers[0][lane], registers[1][lane], registers[2][lane], registers[3][lane]};
 }
 
-inline void set_lane(ValueRows& rows, unsigned lane, const ElementBits& element) {
-  for (unsigned row = 0; row < rows.size(); ++row) rows[row][lane] = element[row];
+inline void set_lane(DataRegisters& registers, unsigned lane, const ElementBits& element) {
+  for (unsigned dword = 0; dword < registers.size(); ++dword) registers[dword][lane] = element[dword];
 }
 
 /// The chosen components follow each other: a register each, or with packed d16 a half each.
@@ -23,7 +23,7 @@ class ComponentLayout {
 
   /// Components that are not chosen give 0.
   Color read(const Lanes* registers, unsigned lane, NumberFormat format) const;
-  void write(const Color& color, NumberFormat format, ValueRows& registers, unsigned lane) const;
+  void write(const Color& color, NumberFormat format, DataRegisters& registers, unsigned lane) const;
 
  private:
   /// One bit for each component.

@@ -25,8 +25,8 @@ class DataShareStep : public Step {
     if (lanes == 0) return;
     std::unique_lock<std::mutex> lock;
     if (gds_) lock = std::unique_lock(surroundings.gds->mutex);
-    ValueRows results;
-    MemoryPort port(wave, surroundings, delivery_.rows_in(results));
+    DataRegisters results;
+    MemoryPort port(wave, surroundings, delivery_.registers_in(results));
     make_accesses(port, lanes);
     delivery_.deliver(port, lanes);
   }
@@ -90,7 +90,7 @@ class TwoAddresses final : public DataShareStep {
     if (!stores_once) return access_element(port, lanes, 1);
     if (shape_.kind != AccessKind::atomic) return;
     const unsigned dwords = shape_.bytes / 4;
-    for (unsigned row = 0; row < dwords; ++row) port.results()[dwords + row] = port.results()[row];
+    for (unsigned dword = 0; dword < dwords; ++dword) port.results()[dwords + dword] = port.results()[dword];
   }
 
   void access_element(MemoryPort& port, LaneMask lanes, unsigned element) const {
@@ -99,7 +99,7 @@ class TwoAddresses final : public DataShareStep {
     if (access.destination) access.destination.offset = static_cast<uint8_t>(element * access.bytes);
     attach_sources(access, port.wave());
     set_addresses(access, port.wave(), element);
-    MemoryPort element_port = port.with_results_from_row(element * access.bytes / 4);
+    MemoryPort element_port = port.with_results_from_dword(element * access.bytes / 4);
     perform(element_port, access);
   }
 

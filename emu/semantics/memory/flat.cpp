@@ -26,8 +26,8 @@ class FlatStep final : public Step {
   void run(Wave& wave, Surroundings& surroundings) const override {
     const LaneMask lanes = wave.exec();
     if (lanes == 0) return;
-    ValueRows results;
-    MemoryPort port(wave, surroundings, delivery_.rows_in(results), dynamic_stack_);
+    DataRegisters results;
+    MemoryPort port(wave, surroundings, delivery_.registers_in(results), dynamic_stack_);
     Access access(shape_, lanes);
     attach_sources(access, wave);
     addresses_of(wave, addressing_, addressing_.offsets[0]).copy_to(access.address);
@@ -76,7 +76,8 @@ class FlatStep final : public Step {
       access.address[lane] = addresses[lane] % Apertures::kBytes;
     round_down(access, addressing_.alignment);
     if (access.kind != AccessKind::atomic && target_.lds_aligns_addresses) {
-      // Compilers ask only for dword alignment of a flat access, whatever its width.
+      // Compilers promise only dword alignment of a flat access, whatever its width, so only that much is
+      // rounded off.
       round_down(access, std::min<unsigned>(access.bytes, 4));
     }
     port.to_lds(access);

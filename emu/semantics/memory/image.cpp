@@ -69,11 +69,11 @@ class ImageStep : public Step {
   void run(Wave& wave, Surroundings& surroundings) const final {
     const LaneMask lanes = wave.exec();
     if (lanes == 0) return;
-    ValueRows loaded;
+    DataRegisters loaded;
     MemoryPort port(wave, surroundings, loaded);
     const BoundImage image(descriptor(wave));
     const ImageType type = image.descriptor.type;
-    ValueRows results{};
+    DataRegisters results{};
     if (type < ImageType::image_1d || image.descriptor.format.data == DataFormat::invalid) {
       // An unbound image reads as 0 and takes no stores.
     } else if (type >= ImageType::multisample_2d) {
@@ -89,7 +89,7 @@ class ImageStep : public Step {
  protected:
   /// Leaves in `results` what the destination should hold.
   virtual void execute(MemoryPort& port, const BoundImage& image, LaneMask lanes,
-                       ValueRows& results) const = 0;
+                       DataRegisters& results) const = 0;
 
   const isa::Instruction instruction_;
   const isa::Operation& operation_;
@@ -114,7 +114,8 @@ class ImageSizeQuery final : public ImageStep {
   using ImageStep::ImageStep;
 
  private:
-  void execute(MemoryPort& port, const BoundImage& image, LaneMask lanes, ValueRows& results) const override {
+  void execute(MemoryPort& port, const BoundImage& image, LaneMask lanes,
+               DataRegisters& results) const override {
     for_each_lane(lanes, [&](unsigned lane) {
       TexelIndex size = image.layout.extent(AddressReader(port.wave(), instruction_, lane).integer());
       if (image.descriptor.type == ImageType::array_1d) std::swap(size[1], size[2]);
@@ -130,7 +131,8 @@ class TexelAccess final : public ImageStep {
   using ImageStep::ImageStep;
 
  private:
-  void execute(MemoryPort& port, const BoundImage& image, LaneMask lanes, ValueRows& results) const override {
+  void execute(MemoryPort& port, const BoundImage& image, LaneMask lanes,
+               DataRegisters& results) const override {
     Access access(shape_, lanes);
     access.bytes = image.codec.bytes();
     attach_sources(access, port.wave());
@@ -164,7 +166,7 @@ class TexelAccess final : public ImageStep {
     return element;
   }
 
-  void load(MemoryPort& port, Access& access, const BoundImage& image, ValueRows& results) const {
+  void load(MemoryPort& port, Access& access, const BoundImage& image, DataRegisters& results) const {
     port.to_memory(access);
     for_each_lane(access.lanes, [&](unsigned lane) {
       const ElementBits element = lane_of(port.results(), lane);
@@ -176,7 +178,7 @@ class TexelAccess final : public ImageStep {
   }
 
   void store(MemoryPort& port, Access& access, const BoundImage& image) const {
-    ValueRows elements;
+    DataRegisters elements;
     for_each_lane(access.lanes, [&](unsigned lane) {
       const Color color = components_.read(access.values, lane, image.descriptor.format.number);
       set_lane(elements, lane, operation_.image.packed ? color : image.codec.encode(color));
@@ -185,7 +187,7 @@ class TexelAccess final : public ImageStep {
     port.to_memory(access);
   }
 
-  static void update(MemoryPort& port, Access& access, ValueRows& results) {
+  static void update(MemoryPort& port, Access& access, DataRegisters& results) {
     if (access.source.count != access.bytes || (access.bytes != 4 && access.bytes != 8)) {
       return port.refuse(
           fmt::format("dmask asks for a {}-byte atomic, and a texel has {} bytes; both must be 4 or both 8",
@@ -211,7 +213,8 @@ class ImageSample final : public ImageStep {
 
   bool gathers() const { return operation_.memory.action == isa::Action::gather; }
 
-  void execute(MemoryPort& port, const BoundImage& image, LaneMask lanes, ValueRows& results) const override {
+  void execute(MemoryPort& port, const BoundImage& image, LaneMask lanes,
+               DataRegisters& results) const override {
     auto sampler =
         SamplerDescriptor::decode(descriptor_words<4>(port.wave(), shape_.address_registers[2].first));
     sampler.unnormalized |= instruction_.unorm;

@@ -11,35 +11,38 @@ namespace gcn::emu {
 namespace {
 
 /// Where byte `offset` of a lane's value lies, in storage that is laid out like registers.
-template <class Rows>
-auto* value_byte(Rows* rows, unsigned lane, unsigned offset) {
-  using Byte = std::conditional_t<std::is_const_v<Rows>, const std::byte, std::byte>;
-  return reinterpret_cast<Byte*>(&rows[offset / 4][lane]) + offset % 4;
+template <class Registers>
+auto* value_byte(Registers* registers, unsigned lane, unsigned offset) {
+  using Byte = std::conditional_t<std::is_const_v<Registers>, const std::byte, std::byte>;
+  return reinterpret_cast<Byte*>(&registers[offset / 4][lane]) + offset % 4;
 }
 
 // A record of more than a dword starts at a dword of the value, and a smaller one stays within one.
-inline void copy_to_lane(const std::byte* from, unsigned bytes, Lanes* rows, unsigned lane, unsigned offset) {
+inline void copy_to_lane(const std::byte* from, unsigned bytes, Lanes* registers, unsigned lane,
+                         unsigned offset) {
   for (unsigned done = 0; done < bytes; done += 4) {
-    std::memcpy(value_byte(rows, lane, offset + done), from + done, std::min(4U, bytes - done));
+    std::memcpy(value_byte(registers, lane, offset + done), from + done, std::min(4U, bytes - done));
   }
 }
 
-inline void copy_from_lane(std::byte* to, unsigned bytes, const Lanes* rows, unsigned lane, unsigned offset) {
+inline void copy_from_lane(std::byte* to, unsigned bytes, const Lanes* registers, unsigned lane,
+                           unsigned offset) {
   for (unsigned done = 0; done < bytes; done += 4) {
-    std::memcpy(to + done, value_byte(rows, lane, offset + done), std::min(4U, bytes - done));
+    std::memcpy(to + done, value_byte(registers, lane, offset + done), std::min(4U, bytes - done));
   }
 }
 
 template <class Word>
-Word lane_word(const Lanes* rows, unsigned lane, unsigned offset) {
+Word lane_word(const Lanes* registers, unsigned lane, unsigned offset) {
   Word word = 0;
-  if (rows != nullptr) copy_from_lane(reinterpret_cast<std::byte*>(&word), sizeof word, rows, lane, offset);
+  if (registers != nullptr)
+    copy_from_lane(reinterpret_cast<std::byte*>(&word), sizeof word, registers, lane, offset);
   return word;
 }
 
 template <class Word>
-void set_lane_word(Lanes* rows, unsigned lane, unsigned offset, Word word) {
-  copy_to_lane(reinterpret_cast<const std::byte*>(&word), sizeof word, rows, lane, offset);
+void set_lane_word(Lanes* registers, unsigned lane, unsigned offset, Word word) {
+  copy_to_lane(reinterpret_cast<const std::byte*>(&word), sizeof word, registers, lane, offset);
 }
 
 template <class Word>

@@ -130,7 +130,7 @@ Delivery::Delivery(const isa::Instruction& instruction, const StepSettings& sett
   }
   const bool stores_registers = memory_.action == isa::Action::store && instruction.data[0];
   const unsigned loaded = memory_.bytes * (memory_.two_address ? 2 : 1);
-  result_rows_ = stores_registers ? 0 : loaded == 0 ? 4 : (loaded + 3) / 4;
+  result_dwords_ = stores_registers ? 0 : loaded == 0 ? 4 : (loaded + 3) / 4;
 }
 
 void Delivery::extend(Lanes& value) const {
@@ -152,7 +152,7 @@ void Delivery::deliver(Wave& wave, const Lanes* values, LaneMask lanes) const {
   // No page is ever missing, so the status of tfe is always 0.
   if (has_status_) write_lanes(destination[dwords_], Lanes{}, lanes);
   if (!keeps_other_half_) {
-    for (unsigned row = 0; row < dwords_; ++row) write_lanes(destination[row], values[row], lanes);
+    for (unsigned dword = 0; dword < dwords_; ++dword) write_lanes(destination[dword], values[dword], lanes);
     return;
   }
   const unsigned shift = 8 * byte_offset_of(memory_.half);

@@ -14,7 +14,7 @@
 namespace gcn::emu {
 
 /// The most that a vector memory instruction moves for each lane, laid out like registers.
-using ValueRows = std::array<Lanes, 4>;
+using DataRegisters = std::array<Lanes, 4>;
 
 /// The first of `count` VGPRs that an instruction reads from `first` on: v0 if any is out of range.
 inline uint16_t vgprs_read_at(unsigned first, unsigned count, const StepSettings& settings) {
@@ -54,8 +54,10 @@ class Delivery {
  public:
   Delivery(const isa::Instruction& instruction, const StepSettings& settings);
 
-  /// The rows that the instruction's records fill.
-  std::span<Lanes> rows_in(ValueRows& results) const { return std::span(results).first(result_rows_); }
+  /// The registers that the instruction's records fill.
+  std::span<Lanes> registers_in(DataRegisters& results) const {
+    return std::span(results).first(result_dwords_);
+  }
 
   /// Extends narrow values and writes the active lanes, unless the instruction has faulted.
   void deliver(const MemoryPort& port, LaneMask lanes) const;
@@ -70,7 +72,7 @@ class Delivery {
   uint8_t dwords_;
   bool keeps_other_half_;
   bool has_status_;
-  uint8_t result_rows_;
+  uint8_t result_dwords_;
 };
 
 /// Completes a load into LDS, or starts a store from it: each lane has a dword of its own after M0.

@@ -109,7 +109,7 @@ void note_lds_violation(Wave& wave, const Access& access, const isa::Target& tar
 
 MemoryPort::MemoryPort(Wave& wave, Surroundings& surroundings, std::span<Lanes> results, bool dynamic_stack)
     : wave_(wave), surroundings_(surroundings), results_(results.data()), dynamic_stack_(dynamic_stack) {
-  for (Lanes& row : results) row.fill(0);
+  for (Lanes& dword : results) dword.fill(0);
 }
 
 void MemoryPort::to_lds(Access& access, uint32_t m0_limit) {

@@ -44,9 +44,9 @@ class MemoryPort {
   void to_private(Access& access, uint64_t base);
 
   /// The same port, for records whose results come after those of others.
-  MemoryPort with_results_from_row(unsigned row) const {
+  MemoryPort with_results_from_dword(unsigned dword) const {
     MemoryPort port = *this;
-    port.results_ += row;
+    port.results_ += dword;
     return port;
   }
 

@@ -94,17 +94,17 @@ class ScalarMemoryStep final : public Step {
       access.bytes =
           static_cast<uint8_t>(std::min<uint64_t>(bytes, region->address + region->size - access.address[0]));
     }
-    ValueRows values;
-    ValueRows compared;
+    DataRegisters values;
+    DataRegisters compared;
     access.values = as_lane_zero(port.wave(), shape_.source, values);
     access.second_values = as_lane_zero(port.wave(), shape_.second_source, compared);
     memory_.scratch ? port.to_private(access, port.wave().sgpr_pair(addressing_.base))
                     : port.to_memory(access);
   }
 
-  static const Lanes* as_lane_zero(const Wave& wave, const RegisterBytes& registers, ValueRows& rows) {
-    for (unsigned i = 0; i < registers.count / 4U; ++i) rows[i][0] = wave.sgpr[registers.first + i];
-    return registers ? rows.data() : nullptr;
+  static const Lanes* as_lane_zero(const Wave& wave, const RegisterBytes& registers, DataRegisters& copy) {
+    for (unsigned i = 0; i < registers.count / 4U; ++i) copy[i][0] = wave.sgpr[registers.first + i];
+    return registers ? copy.data() : nullptr;
   }
 
   AccessShape shape_;

@@ -73,31 +73,34 @@ class AluComparison {
 
 TEST_CASE("each ALU operation gives the same bits compiled as interpreted") {
   const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
-  const emu::HostSimd simd = GENERATE(emu::HostSimd::avx2, emu::widest_host_simd());
+  const emu::HostSimd simd = emu::chosen_host_simd();
   CAPTURE(target, emu::name_of(simd));
   AluComparison comparison(target, simd);
-  size_t compiled = 0;
+  std::map<isa::Op, bool> has_run_compiled;
   for (const isa::Op op : comparison.ops()) {
-    uint64_t count = 0;
-    for (int round = 0; round < 6; ++round) count += comparison.compare({op});
-    compiled += count != 0 ? 1 : 0;
+    bool& is_compiled = has_run_compiled[op];
+    for (int round = 0; round < scaled(6); ++round) is_compiled |= comparison.compare({op}) != 0;
+    // Some forms and modes of any operation are left to the interpreter.
+    for (int round = 0; round < 60 && !is_compiled && !is_named_as_interpreted(op); ++round)
+      is_compiled = comparison.compare({op}) != 0;
   }
-  CHECK(compiled > comparison.ops().size() * 3 / 4);
+  check_interpreted(has_run_compiled);
 }
 
 TEST_CASE("fused instructions give the same bits as one at a time") {
   const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
-  const emu::HostSimd simd = GENERATE(emu::HostSimd::avx2, emu::widest_host_simd());
+  const emu::HostSimd simd = emu::chosen_host_simd();
   CAPTURE(target, emu::name_of(simd));
   AluComparison comparison(target, simd);
   uint64_t total = 0;
   uint64_t compiled = 0;
-  for (size_t round = 0; round < 600; ++round) {
+  for (int round = 0; round < scaled(600); ++round) {
     std::vector<isa::Op> ops(2 + round % 16);
     for (isa::Op& op : ops) op = comparison.draw_op();
     total += ops.size();
     compiled += comparison.compare(ops);
   }
+  // Which operations compile is held above. This only shows that the test is not idle.
   CHECK(compiled > total / 2);
 }
 

@@ -1,4 +1,4 @@
-#include "emu/jit/fresh_vgprs.hpp"
+#include "emu/analysis/fresh_vgprs.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -21,7 +21,7 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
   const emu::Wave other = draw_wave(random);
   const emu::Wave start = draw_wave(random);
   int spared = 0;
-  for (int round = 0; round < 3000; ++round) {
+  for (int round = 0; round < scaled(3000); ++round) {
     std::vector<isa::Instruction> instructions(2 + round % 4);
     for (isa::Instruction& instruction : instructions) {
       const auto& choices = std::next(forms.begin(), static_cast<ptrdiff_t>(random() % forms.size()))->second;
@@ -29,7 +29,7 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
       crowd_registers(instruction, random);
     }
     StraightCode code(settings, instructions);
-    const uint32_t count = emu::jit::count_vgprs_read_fresh(settings, code, 0, 1);
+    const uint32_t count = emu::count_vgprs_read_fresh(settings, code, 0, 1);
     emu::Wave filled = start;
     filled.set_sgpr_pair(isa::kExec, emu::kAllLanes);
     emu::Wave stale = filled;

@@ -67,7 +67,7 @@ emu::Lanes counting_from(uint32_t first) {
 }
 
 TEST_CASE("a compiled load follows its address from buffer to buffer") {
-  LoadBench bench(GENERATE(emu::HostSimd::avx2, emu::widest_host_simd()), {GENERATE(kFlatLoad, kGlobalLoad)});
+  LoadBench bench(emu::chosen_host_simd(), {GENERATE(kFlatLoad, kGlobalLoad)});
   const uint64_t first = bench.map(64, 100);
   const uint64_t second = bench.map(64, 200);
   CHECK(bench.run(first).vgpr[2] == counting_from(100));
@@ -94,7 +94,7 @@ TEST_CASE("a compiled load follows its address from buffer to buffer") {
 }
 
 TEST_CASE("vector instructions around a scalar load see the value of their own time") {
-  LoadBench bench(GENERATE(emu::HostSimd::avx2, emu::widest_host_simd()), {kAddS0, kScalarLoad, kAddS0});
+  LoadBench bench(emu::chosen_host_simd(), {kAddS0, kScalarLoad, kAddS0});
   // Compiled code leaves the misaligned address to the interpreter, which rounds it down.
   const emu::Wave wave = bench.run(bench.map(4, 100) + GENERATE(0, 1));
   emu::Lanes expected;

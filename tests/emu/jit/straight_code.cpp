@@ -1,10 +1,16 @@
 #include "tests/emu/jit/straight_code.hpp"
 
+#include <fnmatch.h>
+
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <catch2/catch.hpp>
 
 #include "emu/exec/predecoder.hpp"
 #include "isa/codec/codec.hpp"
@@ -40,7 +46,43 @@ uint32_t draw_dword(Random& random) {
   }
 }
 
+std::vector<std::string> read_interpreted_patterns() {
+  std::ifstream file(GCN_SOURCE_DIR "/tests/emu/jit/interpreted.txt");
+  std::vector<std::string> patterns;
+  for (std::string word; file >> word;) {
+    if (word.starts_with('#')) {
+      std::getline(file, word);
+    } else {
+      patterns.push_back(word);
+    }
+  }
+  return patterns;
+}
+
 }  // namespace
+
+int scaled(int rounds) {
+  const char* percent = std::getenv("GCN_TEST_PERCENT");
+  return percent != nullptr ? std::max(rounds * std::stoi(percent) / 100, 1) : rounds;
+}
+
+bool is_named_as_interpreted(isa::Op op) {
+  static const std::vector<std::string> kPatterns = read_interpreted_patterns();
+  const std::string name(isa::operation(op).name);
+  return std::ranges::any_of(
+      kPatterns, [&](const std::string& pattern) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; });
+}
+
+void check_interpreted(const std::map<isa::Op, bool>& has_run_compiled) {
+  std::string dropped_out;
+  std::string named_but_compiled;
+  for (const auto& [op, is_compiled] : has_run_compiled) {
+    if (is_compiled != is_named_as_interpreted(op)) continue;
+    (is_compiled ? named_but_compiled : dropped_out) += fmt::format("{} ", isa::operation(op).name);
+  }
+  CHECK(dropped_out == std::string());
+  CHECK(named_but_compiled == std::string());
+}
 
 std::map<isa::Op, std::vector<isa::Instruction>> draw_instructions(const isa::Target& target, Random& random,
                                                                    bool (*wanted)(const isa::Operation&)) {

@@ -15,6 +15,13 @@ using Random = std::mt19937_64;
 inline constexpr uint32_t kTestVgprs = 16;
 inline constexpr uint32_t kTestSgprs = 32;
 
+/// GCN_TEST_PERCENT makes the tests that much of their size, for a host that is itself emulated.
+int scaled(int rounds);
+
+bool is_named_as_interpreted(isa::Op op);
+/// Fails the test unless the operations that never ran compiled are just those that interpreted.txt names.
+void check_interpreted(const std::map<isa::Op, bool>& has_run_compiled);
+
 /// Several forms of each operation that `wanted` accepts, found by decoding random words.
 std::map<isa::Op, std::vector<isa::Instruction>> draw_instructions(const isa::Target& target, Random& random,
                                                                    bool (*wanted)(const isa::Operation&));
