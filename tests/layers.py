@@ -41,6 +41,7 @@ LAYERS = {
     "emu/debug/dap/": ["emu/debug/terminal/", "emu/check/"],
     "emu/host/": ["emu/launchfile/", "emu/check/", "emu/profile/", "emu/debug/terminal/"],
     "emu/api/": ["emu/host/"],
+    "emu/python/": ["emu/api/"],
     "emu/opencl/": ["emu/host/"],
     "emu/cli/": ["emu/host/", "emu/debug/dap/"],
 }

@@ -8,7 +8,7 @@
 #include "asm/assembler.hpp"
 #include "emu/host/toolset.hpp"
 #include "emu/launchfile/launch_set.hpp"
-#include "isa/codec/target_names.hpp"
+#include "isa/codec/target_id.hpp"
 #include "isa/support/error.hpp"
 
 // Each Impl declares its device first, so that the device is the last to go.
@@ -22,6 +22,7 @@ struct Buffer::Impl {
 struct Program::Impl {
   std::shared_ptr<emu::Device> device;
   std::unique_ptr<emu::Module> module;
+  std::string messages;
 };
 
 struct Run::Impl {
@@ -47,13 +48,6 @@ auto with_public_errors(Action action) {
 
 std::optional<uint32_t> unless_zero(uint32_t value) {
   return value != 0 ? std::optional(value) : std::nullopt;
-}
-
-std::shared_ptr<const emu::Program> built_program(std::string_view source, const std::string& name,
-                                                  const emu::BuildOptions& options) {
-  emu::BuildResult built = emu::build_source(source, name, options);
-  if (!built.program) throw Error(built.messages);
-  return std::move(built.program);
 }
 
 emu::LaunchShape checked_shape(const LaunchOptions& options, const isa::Kernel& kernel) {
@@ -95,7 +89,10 @@ Result public_result(const emu::LaunchResult& result) {
     findings.push_back(
         {std::string(name_of(finding.kind)), finding.severity == Severity::error, render(finding)});
   }
-  return {std::string(name_of(result.status)), findings, result.printed, result.statistics.wave_instructions};
+  emu::Report report;
+  report.add(result);
+  return {std::string(name_of(result.status)), findings, result.printed, result.statistics.wave_instructions,
+          to_json(report)};
 }
 
 }  // namespace
@@ -103,6 +100,7 @@ Result public_result(const emu::LaunchResult& result) {
 struct Gpu::Impl {
   std::shared_ptr<emu::Device> device;
   std::weak_ptr<Run::Impl> last_run;
+  isa::TargetFeatures features;
 
   /// The address space must not change under a launch.
   emu::Device& idle_device() const {
@@ -123,6 +121,16 @@ struct Gpu::Impl {
     return program;
   }
 
+  Program build(std::string_view source, const std::string& name, emu::BuildOptions options) const {
+    options.target = &device->target();
+    options.features = features;
+    emu::BuildResult built = emu::build_source(source, name, options);
+    if (!built.program) throw Error(built.messages);
+    Program program = load(std::move(built.program));
+    program.impl_->messages = std::move(built.messages);
+    return program;
+  }
+
   emu::Argument convert(const Argument& argument) const {
     if (argument.local_) return emu::Argument::of_local(argument.local_->bytes);
     if (!argument.buffer_) return emu::Argument::of_value(argument.bytes_, argument.alignment_);
@@ -133,12 +141,18 @@ struct Gpu::Impl {
 
 std::vector<uint8_t> encode(std::string_view assembly, std::string_view target) {
   return with_public_errors([&] {
-    as::Assembly result = as::assemble(
-        assembly, "<assembly>", {.target = &isa::target_named(target), .format = as::OutputFormat::raw});
+    const isa::TargetId id = isa::TargetId::parse(target);
+    as::Assembly result =
+        as::assemble(assembly, "<assembly>",
+                     {.target = id.target, .features = id.features, .format = as::OutputFormat::raw});
     if (!result.succeeded()) throw Error(render(result.diagnostics));
     return std::move(result.bytes);
   });
 }
+
+Argument::Argument(const void* value, size_t size, uint32_t alignment)
+    : bytes_(static_cast<const std::byte*>(value), static_cast<const std::byte*>(value) + size),
+      alignment_(std::max(alignment, 1U)) {}
 
 size_t Buffer::size() const { return impl_->buffer->size(); }
 uint64_t Buffer::address() const { return impl_->buffer->address(); }
@@ -162,6 +176,8 @@ const std::vector<uint8_t>& Program::code_object() const {
   return impl_->module->program().object().elf().bytes;
 }
 
+const std::string& Program::messages() const { return impl_->messages; }
+
 bool Run::step(uint64_t count) {
   if (impl_->result) return false;
   const uint64_t done = impl_->execution->statistics().wave_instructions;
@@ -171,11 +187,15 @@ bool Run::step(uint64_t count) {
   return false;
 }
 
+bool Run::advance(uint64_t count) {
+  if (impl_->result) return false;
+  if (impl_->execution->run(count) == emu::Outcome::paused) return true;
+  impl_->result = impl_->launch->finish(*impl_->execution);
+  return false;
+}
+
 Result Run::finish() {
-  if (!impl_->result) {
-    impl_->execution->run();
-    impl_->result = impl_->launch->finish(*impl_->execution);
-  }
+  while (advance(UINT64_MAX)) continue;
   return public_result(*impl_->result);
 }
 
@@ -197,8 +217,11 @@ WaveState Run::wave(uint64_t workgroup, uint32_t index) const {
 Gpu::Gpu(std::string_view target, const GpuOptions& options) : impl_(std::make_shared<Impl>()) {
   const emu::DeviceSettings settings{unless_zero(options.compute_units), unless_zero(options.max_group_lds),
                                      options.threads, options.seed, options.max_steps};
-  impl_->device =
-      with_public_errors([&] { return std::make_shared<emu::Device>(isa::target_named(target), settings); });
+  with_public_errors([&] {
+    const isa::TargetId id = isa::TargetId::parse(target);
+    impl_->features = id.features;
+    impl_->device = std::make_shared<emu::Device>(*id.target, settings);
+  });
 }
 
 Buffer Gpu::allocate(size_t bytes) {
@@ -210,17 +233,16 @@ Buffer Gpu::allocate(size_t bytes) {
   return buffer;
 }
 
-Program Gpu::assemble(std::string_view assembly) {
+Program Gpu::assemble(std::string_view assembly, const AssemblyOptions& options) {
   return with_public_errors([&] {
-    return impl_->load(built_program(assembly, "<assembly>", {.target = &impl_->device->target()}));
+    return impl_->build(
+        assembly, "<assembly>",
+        {.definitions = options.definitions, .include_directories = options.include_directories});
   });
 }
 
 Program Gpu::compile(std::string_view opencl_c, const std::string& options) {
-  return with_public_errors([&] {
-    return impl_->load(
-        built_program(opencl_c, "source.cl", {.target = &impl_->device->target(), .cl_options = options}));
-  });
+  return with_public_errors([&] { return impl_->build(opencl_c, "source.cl", {.cl_options = options}); });
 }
 
 Program Gpu::load(std::vector<uint8_t> code_object) {

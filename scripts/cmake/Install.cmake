@@ -45,5 +45,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Version 0.1.0 registered the driver for every program.
 file(CONFIGURE OUTPUT conffiles CONTENT "remove-on-upgrade /etc/OpenCL/vendors/gcnemu.icd\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/conffiles)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cpp, libclang-common-22-dev, rocm-device-libs, ocl-icd-libopencl1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cpp, libclang-common-22-dev, rocm-device-libs, ocl-icd-libopencl1, python3-numpy")
 include(CPack)

@@ -31,6 +31,12 @@ TEST_CASE("an installed copy works after it has been moved") {
   CHECK_THAT(output_of({prefix / "bin/gcnemu", "exec", "--mcpu", "fiji", "--", "clinfo", "-l"}, here),
              Contains("gfx803"));
 
+  output_of(
+      {"sh", "-c",
+       R"(PYTHONPATH=$(echo "$1"/lib/python3*/site-packages) /usr/bin/python3 -m pytest "$1"/share/gcn/samples/python)",
+       "sh", prefix},
+      here);
+
   for (const std::string program : {"gcnas", "gcndis", "gcnemu"}) {
     const std::string page = output_of(
         {"groff", "-man", "-ww", "-Tascii", "-P-cbu", prefix / "share/man/man1" / (program + ".1")}, here);
@@ -64,6 +70,9 @@ TEST_CASE("the Debian package names what it needs, and leaves the driver unregis
   CHECK_THAT(
       output_of({here / "root/usr/bin/gcnemu", "test", "root/usr/share/gcn/samples/windows.toml"}, here),
       Contains("1 passed"));
+  output_of({"env", "PYTHONPATH=root/usr/lib/python3/dist-packages", "/usr/bin/python3", "-c",
+             "import gcn; gcn.Gpu()"},
+            here);
   CHECK_FALSE(std::filesystem::exists(here / "root/etc"));
   const std::string driver = read_text(here / "root/usr/share/gcn/gcnemu.icd");
   CHECK_THAT(driver, Catch::StartsWith("/usr/lib"));

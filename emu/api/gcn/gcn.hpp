@@ -59,6 +59,8 @@ class Program {
   std::vector<std::string> kernels() const;
   /// The bytes of its ELF file.
   const std::vector<uint8_t>& code_object() const;
+  /// What its build printed: warnings, mostly.
+  const std::string& messages() const;
 
  private:
   friend class Gpu;
@@ -80,6 +82,8 @@ class Argument {
   Argument(const T& value) : bytes_(sizeof(T)), alignment_(alignof(T)) {
     std::memcpy(bytes_.data(), &value, sizeof(T));
   }
+  /// A value whose type is not known at compile time.
+  Argument(const void* value, size_t size, uint32_t alignment);
 
  private:
   friend class Gpu;
@@ -135,6 +139,8 @@ struct Result {
   /// The output of printf.
   std::string printed;
   uint64_t wave_instructions = 0;
+  /// The JSON of `--report`, which has each finding's places.
+  std::string report;
 
   bool ok() const { return status == "ok"; }
 };
@@ -144,6 +150,8 @@ class Run {
  public:
   /// Executes that many wave instructions, in a repeatable order. False once the launch is over.
   bool step(uint64_t count = 1);
+  /// Executes about that many, on all cores. False once the launch is over.
+  bool advance(uint64_t count);
   /// Runs to the end, on all cores.
   Result finish();
 
@@ -155,6 +163,12 @@ class Run {
   friend class Gpu;
   struct Impl;
   std::shared_ptr<Impl> impl_;
+};
+
+/// gcnas's -D and -I.
+struct AssemblyOptions {
+  std::vector<std::string> definitions;
+  std::vector<std::string> include_directories;
 };
 
 struct GpuOptions {
@@ -181,7 +195,7 @@ class Gpu {
   }
 
   /// Kernels, or a bare snippet.
-  Program assemble(std::string_view assembly);
+  Program assemble(std::string_view assembly, const AssemblyOptions& options = {});
   /// Runs clang.
   Program compile(std::string_view opencl_c, const std::string& options = {});
   Program load(std::vector<uint8_t> code_object);
