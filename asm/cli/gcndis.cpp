@@ -6,6 +6,7 @@
 #include "asm/listing/listing.hpp"
 #include "isa/command/command.hpp"
 #include "isa/object/elf_file.hpp"
+#include "isa/object/fat_binary.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/overwrite.hpp"
@@ -18,6 +19,7 @@ struct Request {
   listing::Options options;
   std::string input;
   std::string format;
+  std::string kernel;
 
   void set_target(const std::string& name) {
     const isa::TargetId id = isa::TargetId::parse(name);
@@ -42,25 +44,53 @@ std::vector<uint8_t> code_in_hex(const std::vector<uint8_t>& text, const Request
                   request.input));
 }
 
-int run(const Request& request) {
-  refuse_to_replace("-", std::array{request.input});
-  std::vector<uint8_t> bytes = read_file(request.input);
+void print_object(std::vector<uint8_t> bytes, const listing::Options& options, const std::string& name) {
   bool has_started = false;
-  const listing::Sink print = [&](std::string_view text) {
-    has_started = true;
-    write_file("-", text);
-  };
-  if (request.format == "raw" || request.format == "hex" || !isa::looks_like_elf(bytes)) {
-    listing::disassemble_raw(request.format == "raw" ? std::move(bytes) : code_in_hex(bytes, request),
-                             request.options, print);
-    return 0;
-  }
   try {
-    listing::disassemble_object(std::move(bytes), request.options, print);
+    listing::disassemble_object(std::move(bytes), options, [&](std::string_view text) {
+      has_started = true;
+      write_file("-", text);
+    });
   } catch (const InputError& error) {
     if (has_started) throw;  // The output is at fault, not the file.
-    throw InputError(fmt::format("{}: {}", request.input, error.what()));
+    throw InputError(fmt::format("{}: {}", name, error.what()));
   }
+}
+
+void print_units(const isa::FatBinary& binary, const Request& request) {
+  const isa::TargetId target = binary.choose_target(request.options.target, request.options.features);
+  const size_t first = request.kernel.empty() ? 0 : binary.choose_unit(target, request.kernel);
+  const size_t end = request.kernel.empty() ? binary.unit_count() : first + 1;
+  for (size_t unit = first; unit < end; ++unit) {
+    std::optional<std::vector<uint8_t>> bytes = binary.code_object(unit, target);
+    if (binary.unit_count() > 1) {
+      write_file("-", fmt::format("; Translation unit {} of {}{}\n", unit + 1, binary.unit_count(),
+                                  bytes ? "" : " has no code for " + target.name()));
+    }
+    if (bytes)
+      print_object(std::move(*bytes), {.show_encoding = request.options.show_encoding}, binary.name_of(unit));
+  }
+}
+
+int run(const Request& request) {
+  refuse_to_replace("-", std::array{request.input});
+  const bool is_bare = request.format == "raw" || request.format == "hex";
+  std::optional<isa::FatBinary> binary = is_bare ? std::nullopt : isa::FatBinary::open(request.input);
+  std::vector<uint8_t> bytes = binary ? std::vector<uint8_t>() : read_file(request.input);
+  if (!binary && !is_bare) binary = isa::FatBinary::in(bytes, request.input);
+  if (binary) {
+    print_units(*binary, request);
+    return 0;
+  }
+  if (!request.kernel.empty())
+    throw InputError(fmt::format(
+        "--kernel chooses a unit of a HIP program, library or bundle, and {} is none", request.input));
+  if (is_bare || !isa::looks_like_elf(bytes)) {
+    listing::disassemble_raw(request.format == "raw" ? std::move(bytes) : code_in_hex(bytes, request),
+                             request.options, [](std::string_view text) { write_file("-", text); });
+    return 0;
+  }
+  print_object(std::move(bytes), request.options, request.input);
   return 0;
 }
 
@@ -80,7 +110,7 @@ int main(int argc, char** argv) {
       .options =
           {{.names = "file",
             .value = "FILE",
-            .help = "A code object, or - for standard input",
+            .help = "A code object; a HIP program, library or bundle; or - for standard input",
             .take = set_text(request.input),
             .required = true},
            target_option([&](const std::string& name) { request.set_target(name); }),
@@ -96,6 +126,8 @@ int main(int argc, char** argv) {
                 "raw for bare machine code; hex (words as text), hsaco and obj are recognised without this",
             .take = [&](const std::string& name) { request.set_format(name); },
             .suggestions = {"hsaco", "obj", "raw", "hex"}},
+           {"--kernel", "NAME", "Of a HIP program's translation units, list only the one with this kernel",
+            set_text(request.kernel)},
            {"--show-encoding", "", "Add each instruction's address and words as a comment",
             set_flag(request.options.show_encoding)}},
       .run = [&] { return run(request); }};

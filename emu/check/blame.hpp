@@ -7,8 +7,8 @@
 
 namespace gcn::check {
 
-/// Decides which instruction a wave's findings name. Library code has no source lines, so within it they name
-/// the call that led there.
+/// Decides which instruction a wave's findings name. Within library code, which has no source lines or only
+/// those of a header, they name the call that led there.
 class Blame {
  public:
   void reset() {
@@ -21,21 +21,22 @@ class Blame {
   void follow(const SiteFacts& facts, const emu::Wave& wave, FactsAt facts_at) {
     stack_.follow(facts.instruction, facts.site.pc, wave);
     caller_ = nullptr;
-    for (size_t depth = calls().size(); depth-- > 0 && caller_ == nullptr;) {
+    for (size_t depth = calls().size(); depth-- > 0;) {
       const SiteFacts& call = facts_at(calls()[depth].pc);
-      if (call.line != nullptr) caller_ = &call;
+      if (call.authorship < (caller_ != nullptr ? caller_->authorship : isa::Authorship::unknown))
+        caller_ = &call;
     }
   }
 
   const SiteFacts& blame(const SiteFacts& facts) const {
-    return caller_ == nullptr || facts.line != nullptr ? facts : *caller_;
+    return caller_ == nullptr || facts.authorship <= caller_->authorship ? facts : *caller_;
   }
   bool may_blame_caller() const { return caller_ != nullptr; }
   std::span<const emu::Call> calls() const { return stack_.calls(); }
 
  private:
   emu::CallStack stack_;
-  /// The innermost call that has a source line.
+  /// The innermost of the calls whose lines are nearest to the user's.
   const SiteFacts* caller_ = nullptr;
 };
 

@@ -19,6 +19,7 @@ std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site,
   const isa::Target& target = common_.settings.target;
   auto plan =
       std::make_unique<SitePlan>(SiteFacts(target, site, instruction, module.line_at(site.pc)), target);
+  plan->facts.authorship = module.authorship_at(site.pc);
   const bool is_memory = plan->facts.is_memory();
   if (is_memory || emu::is_call(instruction.op))
     plan->facts.marks = common_.source.access_at(module.to_object(site.pc));

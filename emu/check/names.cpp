@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "isa/object/symbol_name.hpp"
+
 namespace gcn::check {
 namespace {
 
@@ -22,7 +24,7 @@ std::string describe_global(const emu::Launch& launch, uint64_t address) {
     for (const isa::Symbol& symbol : launch.program().object().symbols()) {
       const uint64_t offset = launch.module().to_object(address) - symbol.address;
       if (offset < symbol.size)
-        return fmt::format("byte {} of '{}' (address {:#x})", offset, symbol.name, address);
+        return fmt::format("byte {} of '{}' (address {:#x})", offset, isa::demangled(symbol.name), address);
     }
   }
   const emu::Region* region = launch.device().memory().region_at(address);

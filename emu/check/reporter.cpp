@@ -84,7 +84,7 @@ void Reporter::add(const Occurrence& occurrence, std::string message) {
                        .message = std::move(message),
                        .count = count_of(occurrence),
                        .places = {locate(occurrence.place, {})},
-                       .kernel = launch_.kernel().name};
+                       .kernel = launch_.kernel_name()};
   if (occurrence.other) finding.places.push_back(locate(*occurrence.other, occurrence.other_role));
   size_t& number = numbers_[key_of(occurrence)] = kSuppressed;
   if (options_.suppresses(finding)) return suppressed_.push_back(std::move(finding));

@@ -40,6 +40,7 @@ struct SiteFacts {
   const isa::Operation& operation;
   /// Null for code that belongs to no source line.
   const isa::LineRow* line;
+  isa::Authorship authorship = isa::Authorship::unknown;
   AccessMarks marks;
 
   bool is_vector() const { return operation.unit >= isa::Unit::vector_alu; }

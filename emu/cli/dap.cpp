@@ -32,13 +32,16 @@ Command dap_verb() {
       .summary = "Be an editor's debugger, through the Debug Adapter Protocol",
       .details =
           "The editor starts it, and talks to it on standard input and output. A launch configuration has:\n"
-          "  program       FILE, as for 'gcnemu debug'\n"
-          "  args          its launch options, as a list of words\n"
+          "  program       FILE, as for 'gcnemu debug'; or an application, as for 'gcnemu exec'\n"
+          "  args          FILE's launch options or the application's arguments, as a list of words\n"
+          "  options       more options for gcnemu, such as --check\n"
+          "  env           more environment variables for an application\n"
           "  cwd           the directory that paths start from\n"
           "  stopOnEntry   true to stop before the first instruction",
       .examples = {"gcnemu dap"},
       .run = [] {
-        debug::dap::LaunchHandler launcher{.run = launch_for_editor};
+        debug::dap::LaunchHandler launcher{.run = launch_for_editor,
+                                           .exec_command = {"/proc/self/exe", "exec"}};
         LaunchOptions options;
         for (const Option& option : options.options()) launcher.option_names.push_back(option.names);
         debug::dap::serve(launcher);

@@ -59,7 +59,8 @@ auto set_output_path(std::string& path) {
 }  // namespace
 
 const std::string_view kLaunchHelp =
-    "FILE is assembly (.s), OpenCL C (.cl), a code object, or a launch file (.toml).\n"
+    "FILE is assembly (.s), OpenCL C (.cl), a code object, a launch file (.toml),\n"
+    "or a HIP program, library or bundle.\n"
     "\n"
     "SPEC is one of these, where TYPE is i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 or f64:\n"
     "  TYPE:VALUE              u32:5, f32:1.5, or f32:1,2,3,4 for a vector\n"

@@ -63,7 +63,7 @@ class LaunchRunner {
     if (plan_.show_changes && spec.print.empty()) changes.emplace(launch_set_);
 
     const emu::LaunchResult result = launch.run(toolset_.tools());
-    if (plan_.print_printf) fmt::print("{}", result.printed);
+    if (plan_.print_printf) print_output_of(result);
     const size_t known_findings = report_.findings.size();
     report_.add(result);
     print_findings(known_findings, result.status);
@@ -78,8 +78,7 @@ class LaunchRunner {
   /// After the last launch. No tool watches the fini kernels.
   void unload() {
     const emu::LaunchResult result = launch_set_.unload();
-    fmt::print("{}", result.printed);
-    std::fflush(stdout);
+    print_output_of(result);
     for (const emu::Finding& finding : report_.add(result))
       fmt::print(stderr, "{}", render(finding, wants_colour(stderr)));
   }
@@ -93,6 +92,12 @@ class LaunchRunner {
   }
 
  private:
+  static void print_output_of(const emu::LaunchResult& result) {
+    fmt::print("{}", result.printed);
+    std::fflush(stdout);
+    fmt::print(stderr, "{}", result.printed_errors);
+  }
+
   void print_findings(size_t first, emu::Status status) const {
     // No tool sees a refusal.
     if (!plan_.print_findings && status != emu::Status::refused) return;

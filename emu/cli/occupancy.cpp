@@ -10,6 +10,7 @@
 #include "emu/profile/occupancy_analysis.hpp"
 #include "emu/profile/profile_json.hpp"
 #include "isa/codec/target_names.hpp"
+#include "isa/object/symbol_name.hpp"
 #include "isa/support/error.hpp"
 
 namespace gcn::cli {
@@ -57,7 +58,7 @@ Subject from_kernel(const emu::LaunchSpec& spec, const emu::Program& program, co
   const auto is_local = [](const isa::ArgumentMetadata& argument) {
     return argument.value_kind == "dynamic_shared_pointer";
   };
-  return {kernel.name.empty() ? program.name() : kernel.name, target,
+  return {kernel.name.empty() ? program.name() : isa::demangled(kernel.name), target,
           profile::demand_of(target, kernel, group_items(spec, kernel), lds),
           spec.lds == 0 && kernel.metadata && std::ranges::any_of(kernel.metadata->args, is_local)};
 }
@@ -75,7 +76,7 @@ std::vector<Subject> subjects_of(const emu::LaunchFile& file) {
     const emu::Launch& launch = launch_set.prepare(index);
     const emu::GroupDemand demand = profile::demand_of(launch.device().target(), launch.kernel(),
                                                        items_in(launch.shape()), launch.dispatch().lds_bytes);
-    subjects.push_back({launch.kernel().name.empty() ? launch.program().name() : launch.kernel().name,
+    subjects.push_back({launch.kernel().name.empty() ? launch.program().name() : launch.kernel_name(),
                         *built.target, demand});
   }
   return subjects;

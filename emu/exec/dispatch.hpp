@@ -15,6 +15,7 @@
 namespace gcn::emu {
 
 class CodeCache;
+class HostListener;
 
 /// The registers that the hardware sets before a wave starts.
 struct InitialRegisters {
@@ -73,6 +74,8 @@ struct Dispatch {
   std::function<bool(uint64_t address)> may_change_from_outside;
   /// May be null.
   std::shared_ptr<CodeCache> code_cache;
+  /// May be null. It must outlive the execution.
+  HostListener* host = nullptr;
 
   GroupDemand demand() const { return {group[0] * group[1] * group[2], vgprs, sgprs, lds_bytes}; }
   /// Rounded up to 1 KiB, as the runtime of the hardware does.

@@ -12,6 +12,7 @@
 #include "emu/exec/deadlock.hpp"
 #include "emu/exec/parallel_run.hpp"
 #include "emu/exec/worker.hpp"
+#include "emu/state/host_listener.hpp"
 
 namespace gcn::emu {
 
@@ -23,6 +24,7 @@ struct Snapshot {
   Gds::Contents gds;
   std::optional<EndedWave> first_wave;
   std::optional<Fault> fault;
+  std::any host;
 };
 
 namespace {
@@ -260,6 +262,7 @@ std::shared_ptr<const Snapshot> Execution::save() {
                                                       .gds = launch.gds.contents,
                                                       .first_wave = launch.first_wave,
                                                       .fault = launch.fault});
+  if (launch.dispatch.host != nullptr) snapshot->host = launch.dispatch.host->save();
   for (ComputeUnit& unit : engine_->units) snapshot->units.push_back(unit.save(engine_->snapshot_tally));
   return engine_->snapshot_tally.share(std::move(snapshot), sizeof(Snapshot));
 }
@@ -273,6 +276,7 @@ void Execution::restore(const Snapshot& snapshot) {
   engine_->launch.gds.contents = snapshot.gds;
   engine_->launch.first_wave = snapshot.first_wave;
   engine_->launch.fault = snapshot.fault;
+  if (dispatch().host != nullptr) dispatch().host->restore(snapshot.host);
 }
 
 size_t Execution::snapshot_bytes() const { return engine_->snapshot_tally.total(); }

@@ -54,6 +54,7 @@ void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupan
   compile_after_ = dispatch.compile_after;
   if (is_small && compile_after_ != UINT32_MAX) compile_after_ *= kPatience;
   instructions_ = 0;
+  surroundings_.host = dispatch.host;
 }
 
 inline Predecoded* WaveRunner::enter(Predecoded& entry, Wave& wave) {

@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "emu/compile/toolchain.hpp"
+#include "emu/debug/dap/editor.hpp"
 #include "emu/host/monitor.hpp"
+#include "isa/object/symbol_name.hpp"
 
 namespace gcn::host {
 namespace {
@@ -24,7 +27,7 @@ class Launcher::Running {
       : launcher_(launcher),
         request_(request),
         launch_(*request.module, *request.kernel, request.shape, request.arguments),
-        is_debugged_(launcher.debugger_ && launcher.is_chosen(*request.kernel)),
+        is_debugged_(launcher.settings_.debug && launcher.is_chosen(*request.kernel)),
         toolset_(is_debugged_ ? std::nullopt : launcher.publisher_.checks()) {
     launch_.expect_changes_from_outside([this](uint64_t address) {
       return !is_alone_ || (request_.host_can_store_at && request_.host_can_store_at(address));
@@ -54,7 +57,7 @@ class Launcher::Running {
 
   /// True if the debugger has run the launch, as far as its user wanted.
   bool start(const TimeSlice& slice) {
-    if (is_debugged_) toolset_.debug_with(launcher_.debugger_->tool());
+    if (is_debugged_) toolset_.debug_with(launcher_.debugger());
     if (launcher_.settings_.wants_profile() && launcher_.is_chosen(launch_.kernel())) {
       results_.profiler = std::make_unique<profile::Profiler>();
       toolset_.add(*results_.profiler);
@@ -63,7 +66,7 @@ class Launcher::Running {
     if (request_.before_start) request_.before_start(launch_);
     launch_.forgo_registers();
     execution_ = launch_.start(toolset_.tools());
-    if (is_debugged_ && launcher_.debugger_->tool().drive(launch_, *execution_)) return true;
+    if (is_debugged_ && launcher_.debugger().drive(launch_, *execution_)) return true;
     if (launcher_.publisher_.is_under_exec()) monitor_.emplace(launch_, *execution_, true);
     return false;
   }
@@ -98,11 +101,17 @@ Launcher::Launcher(const Settings& settings, Publisher& publisher, std::recursiv
       device_mutex_(device_mutex),
       saver_(settings),
       debuggers_tools_(publisher.checks()) {
-  if (settings.debug) debugger_.emplace(settings.terminal, debuggers_tools_.checker(), std::nullopt);
+  if (!settings.debug) return;
+  const std::string editor = emu::environment_variable(debug::dap::kEditorVariable);
+  if (editor.empty()) {
+    terminal_.emplace(settings.terminal, debuggers_tools_.checker(), std::nullopt);
+  } else {
+    editor_.emplace(debug::dap::editor_front_end(editor), debuggers_tools_.checker(), std::nullopt);
+  }
 }
 
 bool Launcher::is_chosen(const isa::Kernel& kernel) const {
-  return settings_.kernel.empty() || settings_.kernel == kernel.name;
+  return settings_.kernel.empty() || isa::names_symbol(settings_.kernel, kernel.name);
 }
 
 std::optional<emu::Finding> Launcher::refuse(const LaunchRequest& request) {
@@ -114,7 +123,8 @@ std::optional<emu::Finding> Launcher::refuse(const LaunchRequest& request) {
 
 Work Launcher::work_for(LaunchRequest request) {
   Work work{.is_launch = true};
-  if (publisher_.checks()) work.description = fmt::format("the launch of '{}'", request.kernel->name);
+  if (publisher_.checks())
+    work.description = fmt::format("the launch of '{}'", isa::demangled(request.kernel->name));
   work.run_slice = [this, request = std::move(request), running = std::shared_ptr<Running>()](
                        const TimeSlice& slice) mutable -> std::optional<Failure> {
     if (!running) running = std::make_shared<Running>(*this, request);
@@ -129,8 +139,8 @@ Work Launcher::work_for(LaunchRequest request) {
 }
 
 void Launcher::follow_debugger() {
-  if (debugger_ && debugger_->has_script_failed()) publisher_.add_lost_output("");
-  if (!debugger_ || !debugger_->has_quit()) return;
+  if (terminal_ && terminal_->has_script_failed()) publisher_.add_lost_output("");
+  if (!(terminal_ && terminal_->has_quit()) && !(editor_ && editor_->has_quit())) return;
   // The host's exit handlers could call the driver, which is in the middle of a call.
   publisher_.finish();
   std::fflush(nullptr);

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "emu/debug/session/debugger.hpp"
 #include "emu/debug/terminal/terminal.hpp"
 #include "emu/host/command.hpp"
 #include "emu/host/launch_request.hpp"
@@ -32,6 +33,7 @@ class Launcher {
   class Running;
 
   bool is_chosen(const isa::Kernel& kernel) const;
+  emu::Tool& debugger() { return editor_ ? *editor_ : terminal_->tool(); }
   void follow_debugger();
 
   const Settings& settings_;
@@ -40,7 +42,9 @@ class Launcher {
   LaunchSaver saver_;
   /// The debugger lasts from launch to launch, and so does the checker that it runs.
   Toolset debuggers_tools_;
-  std::optional<debug::Terminal> debugger_;
+  /// For one of these two, if any.
+  std::optional<debug::Terminal> terminal_;
+  std::optional<debug::Debugger> editor_;
 };
 
 }  // namespace gcn::host

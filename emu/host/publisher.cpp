@@ -31,6 +31,7 @@ void Publisher::add_launch(const emu::LaunchResult& result, Results more) {
     if (std::fflush(stdout) != 0 || written != result.printed.size())
       add_lost_output(fmt::format("cannot write what a kernel printed: {}", std::strerror(errno)));
   }
+  std::fwrite(result.printed_errors.data(), 1, result.printed_errors.size(), stderr);
   more.report.add(result);
   more.has_faulted = result.status == emu::Status::fault;
   publish(more);

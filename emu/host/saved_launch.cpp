@@ -7,6 +7,7 @@
 
 #include "emu/host/outputs.hpp"
 #include "emu/launchfile/npy.hpp"
+#include "isa/object/symbol_name.hpp"
 #include "isa/support/bytes.hpp"
 #include "isa/support/file.hpp"
 
@@ -58,14 +59,14 @@ std::unique_ptr<SavedLaunch> LaunchSaver::save(const LaunchRequest& request) {
   const uint64_t count = ++launch_counts_[kernel];
   if (count == settings_.saves_per_kernel + uint64_t{1}) {
     print_note(fmt::format("only the first {} launches of '{}' are saved; see --save-limit",
-                           settings_.saves_per_kernel, kernel));
+                           settings_.saves_per_kernel, isa::demangled(kernel)));
   }
   if (count > settings_.saves_per_kernel) return nullptr;
 
   const std::filesystem::path directory = settings_.save_directory;
   std::filesystem::create_directories(directory);
   const DirectoryLock lock(directory);
-  const std::string stem = file_stem_for(kernel);
+  const std::string stem = file_stem_for(isa::plain_name(kernel));
   while (true) {
     const std::filesystem::path path = directory / fmt::format("{}-{}.toml", stem, ++last_numbers_[stem]);
     if (!std::filesystem::exists(path)) return std::make_unique<SavedLaunch>(path, settings_, request);
@@ -90,13 +91,19 @@ SavedLaunch::SavedLaunch(const std::filesystem::path& path, const Settings& sett
   emu::LaunchSpec spec{.kernel = request.kernel->name,
                        .global = used(shape.global),
                        .local = used(shape.local),
-                       .lds = shape.dynamic_lds};
+                       .lds = shape.dynamic_lds,
+                       .is_cooperative = shape.is_cooperative};
   if (shape.offset != decltype(shape.offset){}) spec.offset = used(shape.offset);
   for (size_t index = 0; index < request.arguments.size(); ++index)
     spec.arguments.push_back(describe(request, index));
   for (const emu::Argument& argument : request.arguments) {
     save_buffers_pointed_at_by(argument.buffer ? argument.buffer->whole().bytes()
                                                : std::span<const std::byte>(argument.bytes));
+  }
+  const emu::Buffer* heap = device_.heap().find_root();
+  if (heap != nullptr && request.module->host_use_of(*request.kernel) == emu::HostUse::freely) {
+    save_buffer(*heap, "heap", ElementType::u8);
+    save_buffers_pointed_at_by(heap->bytes());
   }
   save_state(*request.module);
   file_.launches = {spec};

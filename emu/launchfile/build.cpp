@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "asm/assembler.hpp"
+#include "isa/object/fat_binary.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
@@ -76,6 +77,20 @@ BuildResult build_opencl(std::string_view source, const std::string& name, const
   return result;
 }
 
+void refuse_source_options(const std::string& name, const BuildOptions& options) {
+  refuse_opencl_options(name, options);
+  if (!options.definitions.empty())
+    throw InputError(fmt::format("-D is for source, and {} is a code object", name));
+}
+
+BuildResult take_from(const isa::FatBinary& binary, const BuildOptions& options) {
+  const isa::TargetId target = binary.choose_target(options.target, options.features);
+  const size_t unit = binary.choose_unit(target, options.kernel);
+  refuse_source_options(binary.name_of(unit), options);
+  return {.program = std::make_shared<Program>(*binary.code_object(unit, target), binary.name_of(unit)),
+          .is_one_of_several = binary.unit_count() > 1};
+}
+
 }  // namespace
 
 BuildResult build_source(std::string_view source, const std::string& name, const BuildOptions& options) {
@@ -84,12 +99,12 @@ BuildResult build_source(std::string_view source, const std::string& name, const
 }
 
 BuildResult build_file(const std::filesystem::path& path, const BuildOptions& options) {
+  if (const auto binary = isa::FatBinary::open(path)) return take_from(*binary, options);
   std::vector<uint8_t> bytes = read_file(path);
   const std::string name = path == "-" ? "<stdin>" : path.string();
+  if (const auto binary = isa::FatBinary::in(bytes, name)) return take_from(*binary, options);
   if (isa::looks_like_elf(bytes)) {
-    refuse_opencl_options(name, options);
-    if (!options.definitions.empty())
-      throw InputError(fmt::format("-D is for source, and {} is a code object", name));
+    refuse_source_options(name, options);
     auto program = std::make_shared<Program>(std::move(bytes), name);
     const isa::TargetId& built_for = program->object().target_id();
     if (built_for.features.contradicts(options.features)) {

@@ -27,6 +27,8 @@ struct BuildOptions {
   GroupFreedom groups;
   /// For the messages.
   bool colour = false;
+  /// Chooses the unit of a fat binary.
+  std::string kernel;
 };
 
 struct BuildResult {
@@ -36,9 +38,11 @@ struct BuildResult {
   std::string messages;
   /// Those that the source includes.
   std::vector<std::filesystem::path> files_read;
+  /// The file has other programs, which other kernels would choose.
+  bool is_one_of_several = false;
 };
 
-/// Assembly, OpenCL C (`.cl`) or a code object. Throws InputError if it cannot be read.
+/// Assembly, OpenCL C (`.cl`), a code object or a fat binary. Throws InputError if it cannot be read.
 BuildResult build_file(const std::filesystem::path& path, const BuildOptions& options = {});
 /// Source that is in no file. It is OpenCL C if `name` ends in `.cl`, and else assembly.
 BuildResult build_source(std::string_view source, const std::string& name, const BuildOptions& options = {});

@@ -48,6 +48,7 @@ struct LaunchSpec {
   std::vector<uint64_t> local;
   std::vector<uint64_t> offset;
   uint32_t lds = 0;
+  bool is_cooperative = false;
   /// What `--arg` takes; `null`; `@NAME` of a buffer, image or sampler; or `@NAME+OFFSET:BYTES` of a buffer.
   std::vector<std::string> arguments;
   std::vector<std::string> print;

@@ -20,6 +20,11 @@ void read_settings(TomlTable& table, std::span<const Setting<Owner>> settings, O
     const auto take = [&](const std::string& text) { setting.take(owner, text); };
     if (setting.form == Form::single) table.with(setting.key, take);
     if (setting.form == Form::list) table.for_each(setting.key, take);
+    if (setting.form == Form::flag) {
+      bool is_set = !setting.texts(owner).empty();
+      table.get(setting.key, is_set);
+      take(is_set ? "true" : "false");
+    }
     if (setting.form != Form::sizes) continue;
     std::string sizes;
     table.for_each(setting.key,

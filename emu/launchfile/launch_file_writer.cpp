@@ -75,6 +75,7 @@ std::string settings_text(std::span<const Setting<Owner>> settings, const Owner&
     if (texts.empty()) continue;
     if (setting.form == Form::single) text += assignment(key, toml_scalar(texts.front()));
     if (setting.form == Form::list) text += string_list_assignment(key, texts);
+    if (setting.form == Form::flag) text += assignment(key, "true");
     if (setting.form != Form::sizes) continue;
     const std::vector<std::string_view> sizes = split(texts.front(), ',');
     text += list_assignment(key, {sizes.begin(), sizes.end()}, toml_scalar);

@@ -85,15 +85,20 @@ BuiltPrograms build_programs(const LaunchFile& file, bool colour) {
   BuildOptions options = build_options_of(file, colour);
   BuiltPrograms built;
   std::map<std::filesystem::path, std::shared_ptr<const Program>> by_path;
+  // Of fat binaries, by name. The launches of one unit share its variables.
+  std::map<std::string, std::shared_ptr<const Program>> units;
   for (const LaunchSpec& launch : file.launches) {
     const std::filesystem::path path = file.resolve(launch.file.empty() ? file.file : launch.file);
-    std::shared_ptr<const Program>& program = by_path[path];
+    std::shared_ptr<const Program> program = by_path[path];
     if (!program) {
+      options.kernel = launch.kernel;
       BuildResult result = build_file(path, options);
       built.messages += result.messages;
       built.files_read.insert(built.files_read.end(), result.files_read.begin(), result.files_read.end());
       if (!result.program) return built;
       program = std::move(result.program);
+      if (result.is_one_of_several) program = units.try_emplace(program->name(), program).first->second;
+      if (!result.is_one_of_several) by_path[path] = program;
     }
     if (options.target == nullptr) options.target = &program->object().target();
     built.programs.push_back(program);
@@ -103,7 +108,7 @@ BuiltPrograms build_programs(const LaunchFile& file, bool colour) {
 }
 
 LaunchShape shape_of(const LaunchSpec& spec, const isa::Kernel& kernel) {
-  LaunchShape shape{.dynamic_lds = spec.lds};
+  LaunchShape shape{.dynamic_lds = spec.lds, .is_cooperative = spec.is_cooperative};
   copy_sizes(spec.global, shape.global, 1U);
   copy_sizes(spec.local, shape.local, 1U);
   copy_sizes(spec.offset, shape.offset, uint64_t{0});

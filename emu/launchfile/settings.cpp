@@ -100,7 +100,8 @@ constexpr auto kFileSettings = std::to_array<Setting<LaunchFile>>({
 
 using LaunchForm = Setting<LaunchSpec>::Form;
 constexpr auto kLaunchSettings = std::to_array<Setting<LaunchSpec>>({
-    {"kernel", "--kernel", "NAME", "Needed only when the file has several", LaunchForm::single,
+    {"kernel", "--kernel", "NAME",
+     "Needed only when the file has several; a C++ name may be plain or demangled", LaunchForm::single,
      [](LaunchSpec& launch, Text text) { launch.kernel = text; },
      [](const LaunchSpec& launch) { return texts_of(launch.kernel); }},
     {"global", "--global", "X[,Y[,Z]]", "Work-items in the grid; default: one workgroup", LaunchForm::sizes,
@@ -115,6 +116,10 @@ constexpr auto kLaunchSettings = std::to_array<Setting<LaunchSpec>>({
     {"lds", "--lds", "BYTES", "Dynamic LDS per workgroup, on top of the kernel's own", LaunchForm::single,
      [](LaunchSpec& launch, Text text) { launch.lds = parse_unsigned(text, 0, UINT32_MAX); },
      [](const LaunchSpec& launch) { return texts_unless(0, launch.lds); }},
+    {"cooperative", "--cooperative", "",
+     "Let the kernel wait for its whole grid, which must be resident at once", LaunchForm::flag,
+     [](LaunchSpec& launch, Text text) { launch.is_cooperative = text != "false"; },
+     [](const LaunchSpec& launch) { return texts_of(launch.is_cooperative ? "true" : ""); }},
     {"args", "--arg", "SPEC", "One per kernel argument, in order", LaunchForm::list,
      [](LaunchSpec& launch, Text text) { launch.arguments.push_back(text); },
      [](const LaunchSpec& launch) { return launch.arguments; }},

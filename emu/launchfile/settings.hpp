@@ -19,6 +19,8 @@ struct Setting {
     list,
     /// X[,Y[,Z]], and in a file a list of numbers.
     sizes,
+    /// An option with no value, and in a file true or false. `take` gets "false" or anything else.
+    flag,
   };
 
   std::string_view key;

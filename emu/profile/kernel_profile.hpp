@@ -12,6 +12,7 @@
 #include "emu/profile/banks.hpp"
 #include "emu/profile/occupancy_analysis.hpp"
 #include "emu/runtime/program.hpp"
+#include "isa/object/symbol_name.hpp"
 
 namespace gcn::profile {
 
@@ -129,7 +130,7 @@ struct KernelProfile {
   void add(const KernelProfile& other);
 
   /// A bare snippet goes by its file.
-  const std::string& name() const { return kernel->name.empty() ? program->name() : kernel->name; }
+  std::string name() const { return kernel->name.empty() ? program->name() : isa::demangled(kernel->name); }
   const OccupancyAnalysis& occupancy() const { return largest_launch.occupancy; }
   Counts total() const;
   /// Without the code that belongs to no line.

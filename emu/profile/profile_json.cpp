@@ -52,7 +52,7 @@ Json instruction_json(const KernelProfile& profile, uint64_t pc, const Instructi
   json["text"] = instruction.text;
   put_counts(json, instruction.counts);
   if (instruction.counts.lds_accesses != 0) json["least_ways"] = instruction.worst_conflicts.least_ways;
-  json["kernel"] = profile.kernel->name;
+  json["kernel"] = isa::demangled(profile.kernel->name);
   json["program"] = profile.program->name();
   return json;
 }

@@ -29,6 +29,8 @@ struct LaunchResult {
   std::vector<Finding> findings;
   /// The output of the kernel's printf.
   std::string printed;
+  /// What it wrote to stderr, as HIP's `assert` does.
+  std::string printed_errors;
   std::optional<EndedWave> first_wave;
 };
 

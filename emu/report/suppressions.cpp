@@ -7,6 +7,7 @@
 #include <set>
 
 #include "emu/report/report.hpp"
+#include "isa/object/symbol_name.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
@@ -60,7 +61,10 @@ bool names_place(const std::string& pattern, const SourcePlace& place) {
 }
 
 bool names_finding(const std::string& pattern, const Finding& finding) {
-  if (glob_matches(pattern, finding.kernel)) return true;
+  const std::string plain = isa::plain_name(finding.kernel);
+  if (glob_matches(pattern, finding.kernel) || glob_matches(pattern, plain) ||
+      glob_matches(pattern, plain.substr(0, plain.find('<'))))
+    return true;
   if (finding.places.empty()) return glob_matches(pattern, finding.message);
   return std::ranges::any_of(finding.places,
                              [&](const SourcePlace& place) { return names_place(pattern, place); });

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "emu/runtime/services/device_heap.hpp"
 #include "emu/state/garbage.hpp"
 #include "isa/support/error.hpp"
 
@@ -30,7 +31,8 @@ Device::Device(const isa::Target& target, const DeviceSettings& settings)
              .threads = settings.threads,
              .simd = chosen_host_simd(),
              .compile_after = chosen_compile_after()},
-      gds_(std::make_unique<Gds>()) {
+      gds_(std::make_unique<Gds>()),
+      heap_(std::make_unique<DeviceHeap>(*this)) {
   if (compute_units() == 0 || compute_units() > DeviceSettings::kMaxComputeUnits) {
     throw InputError(fmt::format("a device has from 1 to {} compute units, not {}",
                                  DeviceSettings::kMaxComputeUnits, compute_units()));
@@ -40,6 +42,8 @@ Device::Device(const isa::Target& target, const DeviceSettings& settings)
                                  hardware_max_group_lds(target), max_group_lds()));
   }
 }
+
+Device::~Device() = default;
 
 uint32_t Device::max_group_lds() const {
   return settings_.max_group_lds.value_or(default_max_group_lds(target()));

@@ -13,6 +13,7 @@
 namespace gcn::emu {
 
 class Buffer;
+class DeviceHeap;
 
 struct DeviceSettings {
   static constexpr uint32_t kMaxComputeUnits = 1024;
@@ -35,6 +36,7 @@ class Device {
   explicit Device(const isa::Target& target, const DeviceSettings& settings = {});
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
+  ~Device();
 
   const isa::Target& target() const { return blank_.target; }
   const DeviceSettings& settings() const { return settings_; }
@@ -44,6 +46,7 @@ class Device {
   AddressSpace& memory() { return memory_; }
   const AddressSpace& memory() const { return memory_; }
   Gds& gds() { return *gds_; }
+  DeviceHeap& heap() { return *heap_; }
 
   /// The buffer that holds a guest address; never a sub-buffer. Null for code and for no buffer.
   Buffer* buffer_at(uint64_t address) const;
@@ -66,6 +69,8 @@ class Device {
   /// By the address at which they begin.
   std::unordered_map<uint64_t, Buffer*> buffers_;
   uint64_t dispatch_count_ = 0;
+  /// Last, as it holds buffers.
+  std::unique_ptr<DeviceHeap> heap_;
 };
 
 }  // namespace gcn::emu

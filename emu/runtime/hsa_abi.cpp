@@ -32,9 +32,11 @@ struct HiddenArgument {
 
 uint32_t high_dword(uint64_t value) { return static_cast<uint32_t>(value >> 32); }
 
-/// Those that are not listed stay 0: there is no hostcall, heap or device-side queue.
+/// Those that are not listed stay 0: there is no device-side queue.
 std::vector<HiddenArgument> hidden_arguments(const Launch& launch, const AbiAddresses& addresses) {
-  const auto& [dimensions, global, local, offset, unused] = launch.shape();
+  const LaunchShape& shape = launch.shape();
+  const Dim3& global = shape.global;
+  const Dim3& local = shape.local;
   const Apertures apertures = apertures_of(launch.device().target());
   const uint32_t dynamic_lds =
       launch.dispatch().lds_bytes - launch.kernel().descriptor.get(kd::kGroupSegmentFixedSize);
@@ -48,11 +50,14 @@ std::vector<HiddenArgument> hidden_arguments(const Launch& launch, const AbiAddr
       {"hidden_remainder_x", 2, kNotInV4, 18, global[0] % local[0]},
       {"hidden_remainder_y", 2, kNotInV4, 20, global[1] % local[1]},
       {"hidden_remainder_z", 2, kNotInV4, 22, global[2] % local[2]},
-      {"hidden_global_offset_x", 8, 0, 40, offset[0]},
-      {"hidden_global_offset_y", 8, 8, 48, offset[1]},
-      {"hidden_global_offset_z", 8, 16, 56, offset[2]},
-      {"hidden_grid_dims", 2, kNotInV4, 64, dimensions},
+      {"hidden_global_offset_x", 8, 0, 40, shape.offset[0]},
+      {"hidden_global_offset_y", 8, 8, 48, shape.offset[1]},
+      {"hidden_global_offset_z", 8, 16, 56, shape.offset[2]},
+      {"hidden_grid_dims", 2, kNotInV4, 64, shape.dimensions},
       {"hidden_printf_buffer", 8, 24, 72, addresses.printf_buffer},
+      {kHiddenHostcallBuffer, 8, kNotInV4, 80, addresses.hostcall_buffer},
+      {"hidden_multigrid_sync_arg", 8, 48, 88, addresses.grid_sync},
+      {kHiddenHeap, 8, kNotInV4, 96, addresses.heap},
       {"hidden_dynamic_lds_size", 4, kNotInV4, 120, dynamic_lds},
       {"hidden_private_base", 4, kNotInV4, 192, high_dword(apertures.private_base)},
       {"hidden_shared_base", 4, kNotInV4, 196, high_dword(apertures.shared_base)},
@@ -122,6 +127,11 @@ std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addre
 
 }  // namespace
 
+bool asks_for_hidden(const isa::Kernel& kernel, std::string_view kind) {
+  return kernel.metadata &&
+         std::ranges::count(kernel.metadata->args, kind, &isa::ArgumentMetadata::value_kind) != 0;
+}
+
 size_t kernarg_segment_size(const isa::Kernel& kernel, uint32_t explicit_bytes) {
   const uint32_t declared = std::max(kernel.descriptor.get(kd::kKernargSize),
                                      kernel.metadata ? kernel.metadata->kernarg_segment_size : 0);
@@ -172,6 +182,12 @@ void write_queue(const isa::Target& target, std::span<std::byte> queue) {
   const Apertures apertures = apertures_of(target);
   store_bytes(&queue[kSharedApertureOffset], high_dword(apertures.shared_base));
   store_bytes(&queue[kPrivateApertureOffset], high_dword(apertures.private_base));
+}
+
+void prepare_grid_sync(const Dispatch& dispatch, std::span<std::byte> structure, Gds& gds) {
+  constexpr size_t kWorkgroupCountOffset = 40;
+  store_bytes(&structure[kWorkgroupCountOffset], static_cast<uint32_t>(dispatch.total_groups()));
+  gds.contents.gws[0].counter = static_cast<int64_t>(dispatch.total_groups()) - 1;
 }
 
 InitialRegisters initial_registers(const Launch& launch, const AbiAddresses& addresses) {

@@ -7,8 +7,10 @@
 #include <ranges>
 #include <utility>
 
+#include "emu/runtime/fault_source.hpp"
 #include "emu/runtime/hsa_abi.hpp"
 #include "emu/runtime/refusal.hpp"
+#include "isa/object/symbol_name.hpp"
 #include "isa/support/log.hpp"
 
 namespace gcn::emu {
@@ -73,7 +75,8 @@ LaunchResult unload(const Module& module) { return run_for_loader(module, module
 Launch::Launch(const Module& module, const isa::Kernel& kernel, const LaunchShape& shape,
                std::vector<Argument> arguments)
     : module_(module), kernel_(kernel), shape_(shape), dispatch_(device().blank_dispatch()) {
-  Placement placement = place_arguments(kernel, std::move(arguments), shape.dynamic_lds);
+  Placement placement =
+      place_arguments(kernel, program().parameter_names_of(kernel), std::move(arguments), shape.dynamic_lds);
   arguments_ = std::move(placement.arguments);
   describe_kernel(dispatch_, module, kernel);
   dispatch_.grid = shape.global;
@@ -82,6 +85,8 @@ Launch::Launch(const Module& module, const isa::Kernel& kernel, const LaunchShap
   refusal_ = why_refused(*this, placement.lds_bytes);
   explicit_kernarg_bytes_ = placement.kernarg_bytes;
 }
+
+std::string Launch::kernel_name() const { return isa::demangled(kernel_.name); }
 
 void Launch::write_segments(uint32_t explicit_bytes) {
   kernarg_ = host_written_buffer(device(), kernarg_segment_size(kernel_, explicit_bytes),
@@ -94,17 +99,47 @@ void Launch::write_segments(uint32_t explicit_bytes) {
     if (!printf_buffer_->names_workgroups()) dispatch_.threads = 1;
     addresses.printf_buffer = printf_buffer_->address();
   }
+  offer_services(addresses);
   write_kernarg_segment(*this, explicit_bytes, addresses, kernarg_->bytes());
   write_dispatch_packet(*this, addresses, packet_->bytes());
   write_queue(device().target(), queue_->bytes());
   dispatch_.registers = initial_registers(*this, addresses);
 }
 
+void Launch::offer_services(AbiAddresses& addresses) {
+  if (shape_.is_cooperative) {
+    grid_sync_ = host_written_buffer(device(), kGridSyncBytes, "the grid's barrier", Permission::read_write);
+    prepare_grid_sync(dispatch_, grid_sync_->bytes(), device().gds());
+    addresses.grid_sync = grid_sync_->address();
+  }
+  const HostUse use = module_.host_use_of(kernel_);
+  if (use == HostUse::never) return;
+  // Only one thread makes the calls in the same order in every run.
+  if (use == HostUse::freely) dispatch_.threads = 1;
+  hostcalls_ = std::make_unique<Hostcalls>(device(), dispatch_);
+  dispatch_.host = hostcalls_.get();
+  addresses.hostcall_buffer = hostcalls_->buffer().address();
+  if (asks_for_hidden(kernel_, kHiddenHeap)) addresses.heap = device().heap().root().address();
+}
+
+Printed Launch::printed() const {
+  Printed all = printf_buffer_ ? printf_buffer_->read() : Printed{};
+  if (!hostcalls_) return all;
+  all.text += hostcalls_->printed().text;
+  all.errors += hostcalls_->printed().errors;
+  return all;
+}
+
+const FailedAssertion* Launch::assertion_behind(const Fault& fault) const {
+  if (!hostcalls_ || fault.kind != FaultKind::trap) return nullptr;
+  return hostcalls_->assertion_of(fault.places.front().workgroup, fault.places.front().wave);
+}
+
 std::optional<LaunchResult> Launch::admit() {
   if (refusal_) {
     device().count_dispatch();
     LaunchResult result{.status = Status::refused};
-    const std::string what = kernel_.name.empty() ? "the launch" : "the launch of " + kernel_.name;
+    const std::string what = kernel_.name.empty() ? "the launch" : "the launch of " + kernel_name();
     record(result, {.kind = FindingKind::launch_refused,
                     .message = fmt::format("{} is refused: {}", what, *refusal_),
                     .is_fatal = true});
@@ -125,7 +160,7 @@ LaunchResult Launch::run(std::span<Tool* const> tools) {
 }
 
 std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
-  log_info("launch of '{}' from {}: {} work-items in workgroups of {}, with {} bytes of LDS", kernel_.name,
+  log_info("launch of '{}' from {}: {} work-items in workgroups of {}, with {} bytes of LDS", kernel_name(),
            program().name(), fmt::join(shape_.global, " x "), fmt::join(shape_.local, " x "),
            dispatch_.lds_bytes);
   dispatch_.seed = device().count_dispatch();
@@ -162,10 +197,21 @@ LaunchResult Launch::finish(Execution& execution) {
   }
   if (execution.fault()) {
     result.status = Status::fault;
-    record(result, to_finding(*execution.fault()));
+    const Fault& fault = *execution.fault();
+    Finding finding = to_finding(fault);
+    const Workgroup* group = fault.places.size() == 1
+                                 ? execution.workgroup(dispatch_.group_number(fault.places[0].workgroup))
+                                 : nullptr;
+    if (group != nullptr && assertion_behind(fault) == nullptr)
+      blame_caller(finding.places[0], group->waves[fault.places[0].wave], module_);
+    record(result, std::move(finding));
   }
   Printed output = printed();
   result.printed = std::move(output.text);
+  result.printed_errors = std::move(output.errors);
+  if (const FailedAssertion* assertion = execution.fault() ? assertion_behind(*execution.fault()) : nullptr)
+    result.printed_errors += assertion->text;
+  if (hostcalls_) device().heap().end_launch();
   if (output.overflowed) {
     result.status = Status::fault;
     record(result, {.kind = FindingKind::global_out_of_range,
@@ -173,14 +219,14 @@ LaunchResult Launch::finish(Execution& execution) {
                                            kPrintfBufferBytes >> 30)});
   }
   result.printed.insert(0, printed_before_);
-  log_info("'{}' ended as {} after {} wave instructions, in {:.6f} s", kernel_.name, name_of(result.status),
+  log_info("'{}' ended as {} after {} wave instructions, in {:.6f} s", kernel_name(), name_of(result.status),
            result.statistics.wave_instructions, result.seconds);
   return result;
 }
 
 void Launch::record(LaunchResult& result, Finding finding) const {
   finding.program = program().name();
-  finding.kernel = kernel_.name;
+  finding.kernel = kernel_name();
   if (!finding.places.empty())
     finding.message =
         program().object().register_names().at(finding.places.front().pc).apply_to(finding.message);
@@ -188,8 +234,7 @@ void Launch::record(LaunchResult& result, Finding finding) const {
 }
 
 std::vector<LocalVariable> Launch::lds_variables() const {
-  const std::span<const LocalVariable> own = program().facts().locals_of(kernel_.name);
-  std::vector<LocalVariable> variables(own.begin(), own.end());
+  std::vector<LocalVariable> variables = program().locals_of(kernel_);
   for (size_t index = 0; index < arguments_.size(); ++index) {
     const PlacedArgument& placed = arguments_[index];
     if (placed.argument.kind != Argument::Kind::local) continue;
@@ -237,11 +282,13 @@ Finding Launch::to_finding(const Fault& fault) const {
   Finding finding{.kind = finding_kind_of(fault.kind),
                   .message = fault.message,
                   .program = program().name(),
-                  .kernel = kernel_.name,
+                  .kernel = kernel_name(),
                   .is_fatal = true};
   for (size_t index = 0; index < fault.places.size(); ++index)
     finding.places.push_back(
         locate(fault.places[index], index < fault.roles.size() ? fault.roles[index] : ""));
+  if (const FailedAssertion* assertion = assertion_behind(fault))
+    blame_assertion(finding, *assertion, program());
   return finding;
 }
 

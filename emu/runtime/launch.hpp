@@ -17,9 +17,12 @@
 #include "emu/runtime/module.hpp"
 #include "emu/runtime/parameters.hpp"
 #include "emu/runtime/printf.hpp"
+#include "emu/runtime/services/hostcalls.hpp"
 #include "emu/runtime/tool.hpp"
 
 namespace gcn::emu {
+
+struct AbiAddresses;
 
 /// In work-items.
 struct LaunchShape {
@@ -29,6 +32,8 @@ struct LaunchShape {
   std::array<uint64_t, 3> offset{};
   /// On top of the kernel's own LDS, and before that of `local` arguments.
   uint32_t dynamic_lds = 0;
+  /// Its workgroups may wait for each other, with a grid sync. It is refused unless all are resident at once.
+  bool is_cooperative = false;
 
   /// Whether every workgroup is whole.
   bool is_uniform() const {
@@ -73,6 +78,8 @@ class Launch {
   const Module& module() const { return module_; }
   const Program& program() const { return module_.program(); }
   const isa::Kernel& kernel() const { return kernel_; }
+  /// Demangled, for messages.
+  std::string kernel_name() const;
   const LaunchShape& shape() const { return shape_; }
   const Dispatch& dispatch() const { return dispatch_; }
   const std::vector<PlacedArgument>& arguments() const { return arguments_; }
@@ -81,7 +88,9 @@ class Launch {
   /// These two are for a launch that has started.
   uint64_t kernarg_address() const { return kernarg_->address(); }
   /// So far.
-  Printed printed() const { return printf_buffer_ ? printf_buffer_->read() : Printed{}; }
+  Printed printed() const;
+  /// Null if the kernel cannot call the host.
+  Hostcalls* hostcalls() const { return hostcalls_.get(); }
 
   /// All that is known to be in the window, by offset: the kernel's variables and `local` arguments.
   std::vector<LocalVariable> lds_variables() const;
@@ -95,6 +104,9 @@ class Launch {
 
  private:
   void write_segments(uint32_t explicit_bytes);
+  void offer_services(AbiAddresses& addresses);
+  /// Null unless that is what the fault is.
+  const FailedAssertion* assertion_behind(const Fault& fault) const;
   void record(LaunchResult& result, Finding finding) const;
 
   const Module& module_;
@@ -111,6 +123,8 @@ class Launch {
   std::unique_ptr<Buffer> packet_;
   std::unique_ptr<Buffer> queue_;
   std::optional<PrintfBuffer> printf_buffer_;
+  std::unique_ptr<Hostcalls> hostcalls_;
+  std::unique_ptr<Buffer> grid_sync_;
   std::vector<Tool*> tools_;
   std::chrono::steady_clock::time_point started_;
 };

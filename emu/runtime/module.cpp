@@ -78,8 +78,19 @@ std::span<std::byte> Module::variables() const {
   return std::span(region.bytes, region.size).subspan(std::min(region.writable_begin, region.size));
 }
 
+HostUse Module::host_use_of(const isa::Kernel& kernel) const {
+  const auto [entry, is_new] = host_uses_.try_emplace(kernel.entry);
+  if (is_new) entry->second = find_host_use(*this, kernel);
+  return entry->second;
+}
+
 const isa::LineRow* Module::line_at(uint64_t guest_address) const {
-  return holds(guest_address) ? program_->lines().row_at(to_object(guest_address)) : nullptr;
+  return holds(guest_address) ? program_->lines().users_row_at(to_object(guest_address)) : nullptr;
+}
+
+isa::Authorship Module::authorship_at(uint64_t guest_address) const {
+  const isa::LineRow* row = line_at(guest_address);
+  return row != nullptr ? program_->lines().files()[row->file].authorship : isa::Authorship::unknown;
 }
 
 std::optional<isa::Instruction> Module::instruction_at(uint64_t guest_address) const {

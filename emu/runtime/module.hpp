@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,6 +11,7 @@
 #include "emu/exec/code_cache.hpp"
 #include "emu/runtime/device.hpp"
 #include "emu/runtime/program.hpp"
+#include "emu/runtime/services/host_use.hpp"
 #include "isa/codec/instruction.hpp"
 
 namespace gcn::emu {
@@ -43,7 +45,11 @@ class Module {
   /// The part of its memory that kernels can store to.
   std::span<std::byte> variables() const;
 
+  HostUse host_use_of(const isa::Kernel& kernel) const;
+
+  /// See LineTable::users_row_at.
   const isa::LineRow* line_at(uint64_t guest_address) const;
+  isa::Authorship authorship_at(uint64_t guest_address) const;
   std::optional<isa::Instruction> instruction_at(uint64_t guest_address) const;
   /// With the label that a branch goes to; as `.long` if it is no instruction; empty outside the module.
   std::string disassemble(uint64_t guest_address) const;
@@ -54,6 +60,8 @@ class Module {
   std::vector<uint8_t> image_;
   uint64_t base_ = 0;
   mutable bool is_initialised_ = false;
+  /// By the kernel's entry.
+  mutable std::map<uint64_t, HostUse> host_uses_;
   std::shared_ptr<CodeCache> code_cache_ = std::make_shared<CodeCache>();
 };
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "isa/object/symbol_name.hpp"
 #include "isa/support/bytes.hpp"
 #include "isa/support/error.hpp"
 
@@ -33,10 +34,14 @@ constexpr std::array<ParameterKind, 5> kParameterKinds = {{
     {"sampler", "a sampler (given in a launch file)"},
 }};
 
-std::vector<Parameter> explicit_parameters(const isa::Kernel& kernel) {
+std::vector<Parameter> explicit_parameters(const isa::Kernel& kernel, std::span<const std::string> names) {
   std::vector<Parameter> parameters;
   if (kernel.metadata) parameters = kernel.metadata->args;
   std::erase_if(parameters, [](const Parameter& parameter) { return parameter.is_hidden(); });
+  for (size_t index = 0; index < names.size() && names.size() == parameters.size(); ++index) {
+    if (parameters[index].name.empty() || parameters[index].name.ends_with(".coerce"))
+      parameters[index].name = names[index];
+  }
   return parameters;
 }
 
@@ -87,13 +92,14 @@ std::vector<std::byte> PlacedArgument::kernarg_bytes() const {
   }
 }
 
-Placement place_arguments(const isa::Kernel& kernel, std::vector<Argument> arguments, uint32_t dynamic_lds) {
-  const std::vector<Parameter> parameters = explicit_parameters(kernel);
+Placement place_arguments(const isa::Kernel& kernel, std::span<const std::string> names,
+                          std::vector<Argument> arguments, uint32_t dynamic_lds) {
+  const std::vector<Parameter> parameters = explicit_parameters(kernel, names);
   // Hand-written metadata often leaves the parameters out. A compiler's always names its language.
   const bool declared = !parameters.empty() || (kernel.metadata && !kernel.metadata->language.empty());
   if (declared && arguments.size() != parameters.size()) {
-    throw InputError(fmt::format("the kernel {}{} takes {} argument{}, but got {}", kernel.name,
-                                 signature_of(parameters), parameters.size(),
+    throw InputError(fmt::format("the kernel {}{} takes {} argument{}, but got {}",
+                                 isa::plain_name(kernel.name), signature_of(parameters), parameters.size(),
                                  parameters.size() == 1 ? "" : "s", arguments.size()));
   }
 

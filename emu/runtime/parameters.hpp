@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,8 @@ struct Placement {
 
 /// Follows the metadata; without it, arguments lie in order, naturally aligned.
 /// Throws InputError if their number, kind or size is not what the metadata asks for.
-Placement place_arguments(const isa::Kernel& kernel, std::vector<Argument> arguments, uint32_t dynamic_lds);
+/// `names` are for the parameters to which the metadata gives none.
+Placement place_arguments(const isa::Kernel& kernel, std::span<const std::string> names,
+                          std::vector<Argument> arguments, uint32_t dynamic_lds);
 
 }  // namespace gcn::emu

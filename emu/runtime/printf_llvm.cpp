@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emu/runtime/services/c_printf.hpp"
 #include "isa/support/bytes.hpp"
 
 namespace gcn::emu {
@@ -98,12 +99,21 @@ void reset_llvm_printf_buffer(std::span<std::byte> buffer) {
 }
 
 Printed read_llvm_printf_buffer(std::span<const std::byte> buffer, const Program& program) {
-  const std::map<uint32_t, PrintfFormat> by_number = parse_formats(program.object().printf_formats());
   std::span<const std::byte> records = buffer.subspan(sizeof(LlvmPrintfHeader));
   const size_t room =
       records.size() - std::min<size_t>(load_bytes<LlvmPrintfHeader>(buffer.data()).used, records.size());
   records = records.first(records.size() - room);
 
+  const std::vector<std::string>& entries = program.object().printf_formats();
+  if (are_hashed_formats(entries)) {
+    // Their sizes are not known beforehand. Only one with a very long string is larger than this.
+    constexpr size_t kLargeRecordBytes = 64 * 1024;
+    Printed hashed = read_hashed_printf_records(records, entries);
+    hashed.overflowed = room < kLargeRecordBytes;
+    return hashed;
+  }
+
+  const std::map<uint32_t, PrintfFormat> by_number = parse_formats(entries);
   Printed printed;
   printed.overflowed = std::any_of(by_number.begin(), by_number.end(),
                                    [&](const auto& entry) { return entry.second.record_size() > room; });

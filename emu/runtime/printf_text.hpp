@@ -13,6 +13,8 @@ namespace gcn::emu {
 /// What a launch has printed.
 struct Printed {
   std::string text;
+  /// For stderr, which only HIP kernels can write to.
+  std::string errors;
   /// Some calls found no room in the buffer.
   bool overflowed = false;
 };

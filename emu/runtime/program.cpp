@@ -10,6 +10,7 @@
 #include "emu/compile/string_source.hpp"
 #include "isa/codec/codec.hpp"
 #include "isa/codec/register_use.hpp"
+#include "isa/object/fat_binary.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
@@ -118,15 +119,42 @@ const isa::Kernel& Program::kernel(std::string_view name) const {
   if (const isa::Kernel* found = object_.find_kernel(name)) return *found;
   const std::vector<const isa::Kernel*> launchable = kernels();
   if (launchable.empty()) throw InputError(fmt::format("{} has only init and fini kernels", name_));
-  if (name.empty() && launchable.size() == 1) return *launchable.front();
+  std::vector<std::string> symbols;
+  symbols.reserve(launchable.size());
+  for (const isa::Kernel* each : launchable) symbols.push_back(each->name);
+  return *launchable[isa::choose_kernel(symbols, name, name_)];
+}
 
-  std::vector<std::string_view> names;
-  for (const isa::Kernel* each : launchable) names.push_back(each->name);
-  if (name.empty()) {
-    throw InputError(
-        fmt::format("{} has several kernels; choose one with --kernel: {}", name_, fmt::join(names, ", ")));
-  }
-  throw InputError(fmt::format("{} has no kernel '{}'; it has {}", name_, name, fmt::join(names, ", ")));
+bool is_hip_kernel(const isa::Kernel& kernel) {
+  if (!kernel.metadata || kernel.metadata->language.empty()) return kernel.name.starts_with("_Z");
+  return kernel.name.starts_with("_Z") ||
+         std::ranges::any_of(kernel.metadata->args, [](const isa::ArgumentMetadata& each) {
+           return !each.is_hidden() && each.type_name.empty();
+         });
+}
+
+const isa::KernelSource* Program::source_of(const isa::Kernel& kernel) const {
+  if (!kernel.metadata ||
+      std::ranges::any_of(kernel.metadata->args, [](const auto& each) { return !each.type_name.empty(); }))
+    return nullptr;
+  std::call_once(kernel_sources_read_, [this] { kernel_sources_ = isa::read_kernel_sources(object_); });
+  const auto found = kernel_sources_.find(kernel.name);
+  return found != kernel_sources_.end() ? &found->second : nullptr;
+}
+
+std::vector<LocalVariable> Program::locals_of(const isa::Kernel& kernel) const {
+  const std::span<const LocalVariable> recorded = facts_.locals_of(kernel.name);
+  std::vector<LocalVariable> locals(recorded.begin(), recorded.end());
+  const isa::KernelSource* source = locals.empty() ? source_of(kernel) : nullptr;
+  if (source == nullptr) return locals;
+  for (const isa::SharedVariable& each : source->shared)
+    locals.push_back({each.function, each.name, each.offset, each.size});
+  return locals;
+}
+
+std::span<const std::string> Program::parameter_names_of(const isa::Kernel& kernel) const {
+  const isa::KernelSource* source = source_of(kernel);
+  return source != nullptr ? source->parameters : std::span<const std::string>();
 }
 
 const isa::LineTable& Program::lines() const {

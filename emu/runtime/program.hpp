@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "emu/compile/facts.hpp"
 #include "isa/object/code_object.hpp"
+#include "isa/object/kernel_source.hpp"
 #include "isa/object/line_table.hpp"
 
 namespace gcn::emu {
@@ -31,6 +34,9 @@ struct AssemblyFacts {
   std::optional<SourceText> source;
 };
 
+/// Going by its metadata, which clang writes without the parameters' types for HIP alone.
+bool is_hip_kernel(const isa::Kernel& kernel);
+
 /// Built code with all that is known of its source, on no device. Addresses are the code object's own.
 class Program {
  public:
@@ -48,9 +54,14 @@ class Program {
   uint64_t snippet_end() const { return snippet_end_; }
   /// Those that a user can launch: all but the loader's init and fini kernels.
   std::vector<const isa::Kernel*> kernels() const;
-  /// With an empty name, the only one. A bare snippet has one, with a descriptor and no metadata.
+  /// See isa::choose_kernel. A bare snippet has one, with a descriptor and no metadata.
   /// Throws InputError, naming the kernels that there are.
   const isa::Kernel& kernel(std::string_view name = {}) const;
+
+  /// Its LDS variables whose places are known, by offset.
+  std::vector<LocalVariable> locals_of(const isa::Kernel& kernel) const;
+  /// Those that DWARF gives, for a kernel whose metadata has none. May be empty.
+  std::span<const std::string> parameter_names_of(const isa::Kernel& kernel) const;
 
   /// These read their files at the first call.
   const isa::LineTable& lines() const;
@@ -61,12 +72,17 @@ class Program {
   std::string_view source_line(const isa::LineRow& row) const;
 
  private:
+  /// Null unless it was written in HIP and built with -g.
+  const isa::KernelSource* source_of(const isa::Kernel& kernel) const;
+
   std::string name_;
   isa::CodeObject object_;
   ProgramFacts facts_;
   std::optional<isa::Kernel> snippet_kernel_;
   uint64_t snippet_end_ = 0;
   mutable std::optional<isa::LineTable> lines_;
+  mutable std::once_flag kernel_sources_read_;
+  mutable std::map<std::string, isa::KernelSource> kernel_sources_;
   mutable std::map<std::string, std::vector<std::string>> source_lines_;
   mutable std::map<size_t, std::string> openable_paths_;
 };

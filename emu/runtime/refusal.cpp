@@ -30,16 +30,20 @@ std::optional<std::string> why_shape_is_impossible(const LaunchShape& shape) {
 
 /// The compiler has counted on these.
 std::optional<std::string> why_shape_breaks_a_promise(const LaunchShape& shape,
-                                                      const isa::KernelMetadata& kernel) {
+                                                      const isa::KernelMetadata& kernel, bool is_hip) {
   if (kernel.reqd_workgroup_size && *kernel.reqd_workgroup_size != shape.local) {
     return fmt::format("the workgroup is {}, but the kernel requires {}", shape_text(shape.local),
                        shape_text(*kernel.reqd_workgroup_size));
   }
   if (kernel.max_flat_workgroup_size != 0 && volume_of(shape.local) > kernel.max_flat_workgroup_size) {
+    const std::string cure = is_hip
+                                 ? fmt::format("in HIP, use __launch_bounds__({})", volume_of(shape.local))
+                                 : fmt::format("in OpenCL C, use __attribute__((reqd_work_group_size({})))",
+                                               shape_text(shape.local));
     return fmt::format(
         "a workgroup asks for {} work-items; the limit that the kernel was built for is {} "
-        "(.max_flat_workgroup_size; in OpenCL C, use __attribute__((reqd_work_group_size({}))))",
-        volume_of(shape.local), kernel.max_flat_workgroup_size, shape_text(shape.local));
+        "(.max_flat_workgroup_size; {})",
+        volume_of(shape.local), kernel.max_flat_workgroup_size, cure);
   }
   if (kernel.uniform_work_group_size && !shape.is_uniform()) {
     return fmt::format(
@@ -62,6 +66,16 @@ std::string lds_breakdown(const Launch& launch) {
   return parts.size() < 2 ? "" : fmt::format("; they are {}", fmt::join(parts, ", "));
 }
 
+std::optional<std::string> why_grid_cannot_cooperate(const Dispatch& dispatch) {
+  const uint32_t per_unit = occupancy_of(dispatch.target, dispatch.demand()).workgroups_per_unit;
+  const uint64_t resident = uint64_t{per_unit} * dispatch.compute_units;
+  if (dispatch.total_groups() <= resident) return std::nullopt;
+  return fmt::format(
+      "a cooperative launch needs all of its {} workgroups to be resident at once, but only {} can be: {} on "
+      "each of {} compute units",
+      dispatch.total_groups(), resident, per_unit, dispatch.compute_units);
+}
+
 }  // namespace
 
 std::optional<std::string> why_refused(const Launch& launch, uint64_t lds_bytes) {
@@ -81,8 +95,11 @@ std::optional<std::string> why_refused(const Launch& launch, uint64_t lds_bytes)
     return fmt::format("a work-item asks for {} bytes of scratch; the limit is {}", private_bytes,
                        kMaxPrivateBytes);
   }
+  if (auto why = launch.shape().is_cooperative ? why_grid_cannot_cooperate(dispatch) : std::nullopt)
+    return why;
   if (!launch.kernel().metadata) return std::nullopt;
-  return why_shape_breaks_a_promise(launch.shape(), *launch.kernel().metadata);
+  return why_shape_breaks_a_promise(launch.shape(), *launch.kernel().metadata,
+                                    is_hip_kernel(launch.kernel()));
 }
 
 }  // namespace gcn::emu

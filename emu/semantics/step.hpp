@@ -18,6 +18,7 @@
 namespace gcn::emu {
 
 struct Access;
+class HostListener;
 
 /// What is fixed for a whole launch, so that a step can be specialised for it.
 struct StepSettings {
@@ -58,6 +59,8 @@ struct Surroundings {
   /// Null unless a tool watches this instruction.
   AccessListener* listener = nullptr;
   std::optional<Fault> fault;
+  /// Null if nothing listens for interrupts.
+  HostListener* host = nullptr;
 
   /// Ends the launch. The engine adds the instruction's address and text.
   void raise(Wave& wave, FaultKind kind, std::string message, LaneMask lanes) {

@@ -29,8 +29,8 @@ struct ArenaRange {
 
 /// By Arena. Linux puts programs, heaps and stacks below 4 GiB or above 64 TiB, and near 21 or 43 TiB in its
 /// other layouts. AddressSanitizer leaves a program only what lies above 16 TiB.
-constexpr std::array<ArenaRange, 3> kArenas{{{384 * kGiB, 11 * kTiB, 128 * kGiB, kMiB},
-                                             {12 * kTiB, 16 * kTiB, 8 * kGiB, kMiB},
+constexpr std::array<ArenaRange, 3> kArenas{{{384 * kGiB, kDeviceHeapBegin, 128 * kGiB, kMiB},
+                                             {kDeviceHeapEnd, 16 * kTiB, 8 * kGiB, kMiB},
                                              {48 * kTiB, 64 * kTiB, 128 * kGiB, 16 * kKiB}}};
 
 const ArenaRange& range_of(Arena arena) { return kArenas[static_cast<size_t>(arena)]; }

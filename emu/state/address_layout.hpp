@@ -18,6 +18,10 @@ enum class Arena : uint8_t {
   host_visible,
 };
 
+/// For what kernels get by `malloc`. No arena has these addresses, and the host can have no memory there.
+inline constexpr uint64_t kDeviceHeapBegin = uint64_t{11} << 40;
+inline constexpr uint64_t kDeviceHeapEnd = uint64_t{12} << 40;
+
 /// Keeps the host from ever having memory where the device has its own, so that no host pointer passes for
 /// a device's. Where that is refused, as under a sanitizer or `ulimit -v`, Linux's habits see to the same.
 void reserve_device_addresses_in_host();

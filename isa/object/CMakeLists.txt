@@ -5,8 +5,9 @@ pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 
 gcn_layer(gcn_object
-          SOURCES bundle.cpp code_object.cpp compressed_bundle.cpp document.cpp elf_file.cpp identity.cpp
-                  line_table.cpp metadata.cpp register_names.cpp relocation.cpp version2.cpp version2_metadata.cpp
+          SOURCES bundle.cpp code_object.cpp compressed_bundle.cpp document.cpp elf_file.cpp fat_binary.cpp
+                  identity.cpp kernel_source.cpp line_table.cpp metadata.cpp register_names.cpp relocation.cpp
+                  symbol_name.cpp version2.cpp version2_metadata.cpp
           PUBLIC gcn_isa gcn_support
           PRIVATE PkgConfig::libelf PkgConfig::libdw PkgConfig::libyaml PkgConfig::libzstd PkgConfig::zlib)
 target_compile_definitions(gcn_object PRIVATE MSGPACK_NO_BOOST)

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <utility>
 
-#include "isa/codec/target_id.hpp"
 #include "isa/object/compressed_bundle.hpp"
 #include "isa/object/elf_file.hpp"
 #include "isa/support/bytes.hpp"
@@ -43,10 +42,10 @@ std::string target_in(std::string_view id) {
   return std::string(id);
 }
 
-// Nothing if code for `target` does not run on the chip. Of two that do, the lesser is the better.
-std::optional<std::pair<bool, bool>> misfit(const std::string& target, const Target& chip) try {
+// Nothing if code for `target` does not run on the device. Of two that do, the lesser is the better.
+std::optional<std::pair<bool, bool>> misfit(const std::string& target, const TargetId& device) try {
   const TargetId id = TargetId::parse(target);
-  if (!id.runs_on(TargetId(chip))) return std::nullopt;
+  if (!id.runs_on(device)) return std::nullopt;
   return std::pair(id.features.xnack == FeatureSetting::on, id.is_generic());
 } catch (const InputError&) {
   return std::nullopt;  // For a chip of another family.
@@ -131,12 +130,18 @@ std::vector<std::string> Bundle::targets() const {
   return names;
 }
 
-std::optional<std::vector<uint8_t>> Bundle::code_object_for(const Target& chip) const {
+const Bundle::Entry* Bundle::best_entry_for(const TargetId& device) const {
   const Entry* best = nullptr;
   for (const Entry& entry : entries_) {
-    const auto distance = misfit(entry.target, chip);
-    if (distance && (best == nullptr || distance < misfit(best->target, chip))) best = &entry;
+    const auto distance = misfit(entry.target, device);
+    if (distance && (best == nullptr || distance < misfit(best->target, device))) best = &entry;
   }
+  return best;
+}
+
+std::optional<std::vector<uint8_t>> Bundle::code_object_for(const Target& chip,
+                                                            const TargetFeatures& features) const {
+  const Entry* best = best_entry_for(TargetId(chip, features));
   if (best == nullptr) return std::nullopt;
   if (best->size > kMaxImageSize) {
     throw InputError(
@@ -154,7 +159,8 @@ size_t Bundle::size() const {
 const Target* newest_target_among(std::span<const std::string> target_ids) {
   const std::span<const Target> chips = all_targets();
   for (auto chip = chips.rbegin(); chip != chips.rend(); ++chip) {
-    if (std::ranges::any_of(target_ids, [&](const std::string& id) { return misfit(id, *chip).has_value(); }))
+    if (std::ranges::any_of(target_ids,
+                            [&](const std::string& id) { return misfit(id, TargetId(*chip)).has_value(); }))
       return &*chip;
   }
   return nullptr;

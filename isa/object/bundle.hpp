@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/codec/target.hpp"
+#include "isa/codec/target_id.hpp"
 
 namespace gcn::isa {
 
@@ -29,7 +29,9 @@ class Bundle {
   // Such as "gfx906:xnack-", in the bundle's order. Those that we do not know are among them.
   std::vector<std::string> targets() const;
   // Code that needs XNACK comes last. Otherwise code for the chip itself is preferred to generic code.
-  std::optional<std::vector<uint8_t>> code_object_for(const Target& chip) const;
+  std::optional<std::vector<uint8_t>> code_object_for(const Target& chip,
+                                                      const TargetFeatures& features = {}) const;
+  bool has_code_for(const TargetId& device) const { return best_entry_for(device) != nullptr; }
   // How many of the bytes are its own.
   size_t size() const;
 
@@ -40,6 +42,7 @@ class Bundle {
     uint64_t size;
   };
 
+  const Entry* best_entry_for(const TargetId& device) const;
   void read_table(std::span<const uint8_t> table, uint64_t plain_size);
 
   std::span<const uint8_t> bytes_;

@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <string_view>
 
@@ -58,28 +60,60 @@ std::vector<std::string> environment_with(const std::vector<std::string>& settin
   return merged;
 }
 
+pid_t spawn(const std::vector<std::string>& arguments, const ProcessOptions& options,
+            std::array<int, 3> streams, short flags = 0) {
+  const std::vector<std::string> environment = environment_with(options.environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int number = 0; const int stream : streams)
+    posix_spawn_file_actions_adddup2(&actions, stream, number++);
+  if (!options.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.directory.c_str());
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, flags);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments.at(0).c_str(), &actions, &attributes,
+                                 null_terminated(arguments).data(), null_terminated(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw InputError(fmt::format("cannot run '{}': {}", arguments[0], std::strerror(error)));
+  return child;
+}
+
+// Nothing only with WNOHANG, while it runs.
+std::optional<int> status_of(pid_t child, int flags) {
+  int status = 0;
+  const pid_t ended = TEMP_FAILURE_RETRY(waitpid(child, &status, flags));
+  if (ended == 0) return std::nullopt;
+  if (ended < 0) return ProcessResult::kUnknownStatus;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 }  // namespace
 
 ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options) {
   const MemoryFile in(options.input), out, err;
-  const std::vector<std::string> environment = environment_with(options.environment);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, in.descriptor(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, out.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err.descriptor(), STDERR_FILENO);
-  if (!options.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.directory.c_str());
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments.at(0).c_str(), &actions, nullptr,
-                                 null_terminated(arguments).data(), null_terminated(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
+  const pid_t child = spawn(arguments, options, {in.descriptor(), out.descriptor(), err.descriptor()});
+  return {*status_of(child, 0), out.content(), err.content()};
+}
 
-  if (error != 0) throw InputError(fmt::format("cannot run '{}': {}", arguments[0], std::strerror(error)));
-  int status = 0;
-  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
-    return {ProcessResult::kUnknownStatus, out.content(), err.content()};
-  }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), out.content(), err.content()};
+BackgroundProcess::BackgroundProcess(const std::vector<std::string>& arguments,
+                                     const std::vector<std::string>& environment, int out, int err)
+    : id_(spawn(arguments, {.environment = environment}, {MemoryFile().descriptor(), out, err},
+                POSIX_SPAWN_SETPGROUP)) {}
+
+BackgroundProcess::~BackgroundProcess() {
+  signal(SIGKILL);
+  if (!status_) status_of(id_, 0);
+}
+
+std::optional<int> BackgroundProcess::status() {
+  if (!status_) status_ = status_of(id_, WNOHANG);
+  return status_;
+}
+
+void BackgroundProcess::signal(int number) const {
+  if (!status_) kill(-id_, number);
 }
 
 }  // namespace gcn

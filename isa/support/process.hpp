@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,5 +26,25 @@ struct ProcessResult {
 
 // Runs a program found on PATH, with no shell, and waits for it. Throws InputError if it cannot start.
 ProcessResult run_process(const std::vector<std::string>& arguments, const ProcessOptions& options = {});
+
+// The same without waiting: in a process group of its own, with no input, and writing to these descriptors.
+// The destructor kills the group if the program still runs.
+class BackgroundProcess {
+ public:
+  BackgroundProcess(const std::vector<std::string>& arguments, const std::vector<std::string>& environment,
+                    int out, int err);
+  BackgroundProcess(const BackgroundProcess&) = delete;
+  BackgroundProcess& operator=(const BackgroundProcess&) = delete;
+  ~BackgroundProcess();
+
+  // As in ProcessResult. Nothing while it runs.
+  std::optional<int> status();
+  // To its whole group.
+  void signal(int number) const;
+
+ private:
+  pid_t id_;
+  std::optional<int> status_;
+};
 
 }  // namespace gcn

@@ -2,8 +2,10 @@
 import io
 import random
 import re
+import struct
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy
@@ -37,6 +39,25 @@ def npy_bytes(array):
     return file.getvalue()
 
 
+HIP_SOURCE = """static __attribute__((global)) void k(int* out) {
+  __attribute__((shared)) int tile[64];
+  tile[*out] = 1; *out = tile[3];
+}
+void* use = (void*)k;
+extern "C" int hipLaunchKernel(...), hipConfigureCall(...), hipSetupArgument(...), hipLaunchByPtr(...);"""
+
+
+def hip_seeds():
+    """A code object; and its bundle plain, compressed in both ways, and in a host's object file."""
+    clang = "clang-19 -x hip -nogpuinc -nogpulib -fno-hip-new-launch-api --offload-arch=gfx803 -O2 -g -c"
+    code, plain, packed, host = (
+        output_of(f"{clang} {more} -o - -".split(), HIP_SOURCE)
+        for more in ("--cuda-device-only --no-gpu-bundle-output", "--cuda-device-only",
+                     "--cuda-device-only --offload-compress", "--offload-compress"))
+    oldest = b"CCOB" + struct.pack("<HHIQ", 1, 0, len(plain), 0) + zlib.compress(plain)
+    return code, [plain, packed, host, oldest]
+
+
 def make_seeds(gcnas):
     macros = (ROOT / "samples/macros.inc").read_text()
     sources = [text.replace('.include "macros.inc"', macros) for text in texts("samples/*.s")]
@@ -55,6 +76,9 @@ def make_seeds(gcnas):
         objects += [output_of(command + ["-c"], source) for source in texts("samples/*.cl")]
         sources += [output_of(command + ["-S"], source).decode() for source in texts("tests/asm/cases/*.cl")]
 
+    hip_object, bundles = hip_seeds()
+    objects.append(hip_object)
+
     code = []
     for number, chip in CHIPS.items():
         listing = output_of([gcnas, "--mcpu", chip, "--show-encoding", "-"], "\n".join(sources + snippets))
@@ -68,6 +92,7 @@ def make_seeds(gcnas):
         "execution": [chip + b"\3" + words for chip, words in code],
         "object": objects,
         "loader": objects,
+        "bundle": bundles,
         "debugger": COMMANDS + [f"stepi 6\n{command}\ncontinue" for command in COMMANDS],
         "expression": ["x" + command.partition(" ")[2] for command in COMMANDS],
         "launch-file": launch_files,

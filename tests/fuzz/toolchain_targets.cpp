@@ -3,6 +3,8 @@
 #include "asm/assembler.hpp"
 #include "asm/listing/listing.hpp"
 #include "isa/object/code_object.hpp"
+#include "isa/object/fat_binary.hpp"
+#include "isa/object/kernel_source.hpp"
 #include "isa/object/line_table.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -38,7 +40,20 @@ const Registration object("object", [](std::string_view input) {
   const isa::CodeObject code({input.begin(), input.end()}, "fuzz.hsaco");
   const isa::LineTable lines(code);
   for (const isa::LineRow& row : lines.rows()) require(row.file < lines.files().size(), "a row has no file");
+  isa::read_kernel_sources(code);
   require(code.load(uint64_t{1} << 32).size() == code.image_size(), "the image has another size");
+});
+
+/// A bundle, or a host's ELF file with bundles in it.
+const Registration bundle("bundle", [](std::string_view input) {
+  const std::vector<uint8_t> bytes(input.begin(), input.end());
+  if (isa::looks_like_bundle(bytes))
+    require(isa::Bundle(bytes).size() <= bytes.size(), "a bundle outgrows its file");
+  const std::optional<isa::FatBinary> binary = isa::FatBinary::in(bytes, "fuzz");
+  if (!binary) return;
+  const isa::TargetId target = binary->choose_target(nullptr, {});
+  require(binary->code_object(binary->choose_unit(target, "k"), target).has_value(),
+          "the chosen unit has no code");
 });
 
 }  // namespace

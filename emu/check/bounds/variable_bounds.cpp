@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "isa/object/symbol_name.hpp"
+
 namespace gcn::check {
 
 VariableBounds VariableBounds::of_lds(const emu::Launch& launch) {
@@ -16,7 +18,8 @@ VariableBounds VariableBounds::of_module(const emu::Module& module) {
   VariableBounds bounds;
   for (const isa::Symbol& symbol : module.program().object().symbols()) {
     if (symbol.kind != isa::Symbol::Kind::object || symbol.name.ends_with(isa::kDescriptorSuffix)) continue;
-    bounds.add({module.to_guest(symbol.address), module.to_guest(symbol.address + symbol.size), symbol.name});
+    bounds.add({module.to_guest(symbol.address), module.to_guest(symbol.address + symbol.size),
+                isa::demangled(symbol.name)});
   }
   return bounds;
 }

@@ -10,6 +10,7 @@
 #include "emu/check/sync/hazards.hpp"
 #include "emu/exec/predecoder.hpp"
 #include "emu/runtime/launch.hpp"
+#include "isa/object/symbol_name.hpp"
 
 namespace gcn::check {
 namespace {
@@ -40,7 +41,7 @@ class Linter {
                                                           .message = std::move(message),
                                                           .places = {locate(pc, {}), locate(other, role)},
                                                           .program = module_.program().name(),
-                                                          .kernel = kernel_.name});
+                                                          .kernel = isa::demangled(kernel_.name)});
   }
 
   /// Which lanes and addresses are used is not known here. A flat access is taken to go to global memory.

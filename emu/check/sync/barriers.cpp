@@ -55,7 +55,7 @@ void BarrierCheck::check_lanes(const ProgramPoint& point, GroupBarriers::Arrival
   reporter_.report(
       {.kind = emu::FindingKind::barrier_divergence, .place = wave.missed, .severity = Severity::note}, [] {
         return "some work-items of the workgroup do not reach this barrier; GCN lets the others go on, but "
-               "OpenCL leaves it undefined";
+               "the language leaves it undefined";
       });
 }
 
@@ -83,7 +83,7 @@ void BarrierCheck::barrier_releases(const emu::Workgroup& group, GroupState& sta
                        [&] {
                          return fmt::format(
                              "wave {} ended without reaching this barrier; GCN lets the others go on, but "
-                             "OpenCL leaves it undefined",
+                             "the language leaves it undefined",
                              wave.index);
                        });
     } else if (is_compiled_ && (other.barrier != first.barrier || !is_in_same_call(wave.index))) {

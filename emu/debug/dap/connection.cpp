@@ -52,19 +52,32 @@ bool is_ready(int descriptor, short event, bool waits) {
 }  // namespace
 
 std::optional<ClientRequest> Connection::receive(bool waits) try {
-  while (is_open_) {
-    const std::optional<Json> message = cut_message();
-    if (message && text_member(*message, "type") == "request") {
+  while (const std::optional<Json> message = receive_message(waits)) {
+    if (text_member(*message, "type") == "request") {
       return ClientRequest{number_member(*message, "seq"), text_member(*message, "command"),
                            member(*message, "arguments")};
     }
-    if (!message && !read_more(waits)) break;
   }
   return std::nullopt;
 } catch (const InputError& error) {
+  give_up(error);
+  return std::nullopt;
+}
+
+std::optional<Json> Connection::receive_message(bool waits) try {
+  while (is_open_) {
+    if (std::optional<Json> message = cut_message()) return message;
+    if (!read_more(waits)) break;
+  }
+  return std::nullopt;
+} catch (const InputError& error) {
+  give_up(error);
+  return std::nullopt;
+}
+
+void Connection::give_up(const InputError& error) {
   problem_ = fmt::format("bad Debug Adapter Protocol message: {}", error.what());
   close();
-  return std::nullopt;
 }
 
 std::optional<Json> Connection::cut_message() {
@@ -95,8 +108,8 @@ bool Connection::read_more(bool waits) {
   return count > 0;
 }
 
-void Connection::send(Json message) {
-  message["seq"] = ++messages_sent_;
+void Connection::send(Json message, std::optional<int64_t> number) {
+  message["seq"] = number ? *number : ++messages_sent_;
   // Source files and printf may hold any bytes.
   const std::string content = message.dump(-1, ' ', false, Json::error_handler_t::replace);
   const std::string whole = fmt::format("Content-Length: {}\r\n\r\n{}", content.size(), content);

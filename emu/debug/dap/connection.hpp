@@ -22,6 +22,9 @@ class Connection {
 
   /// Nothing once the connection is closed, nor without `waits` if no whole request has come yet.
   std::optional<ClientRequest> receive(bool waits);
+  /// The same for a message of any type.
+  std::optional<Json> receive_message(bool waits);
+  int input() const { return input_; }
   void close() { is_open_ = false; }
   bool is_open() const { return is_open_; }
   /// Why it was closed, if the client sent what is not the protocol.
@@ -32,11 +35,13 @@ class Connection {
   void announce(std::string_view event, Json body = Json::object());
   /// Sends nothing for empty text.
   void print(std::string_view category, const std::string& text);
+  /// It gets the next number, unless it is given one.
+  void send(Json message, std::optional<int64_t> number = std::nullopt);
 
  private:
   std::optional<Json> cut_message();
   bool read_more(bool waits);
-  void send(Json message);
+  void give_up(const InputError& error);
 
   int input_;
   int output_;

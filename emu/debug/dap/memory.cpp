@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "emu/debug/dap/base64.hpp"
+#include "isa/object/symbol_name.hpp"
 #include "isa/support/number.hpp"
 #include "isa/support/text.hpp"
 
@@ -86,7 +87,7 @@ Json instruction_entry(const Debuggee& debuggee, Places& places, const CodeLine&
              {"instruction", line.text},
              {"instructionBytes", fmt::format("{:08x}", fmt::join(words, " "))}};
   const isa::Symbol* symbol = debuggee.symbols().symbol_before(line.address);
-  if (symbol != nullptr && symbol->address == line.address) entry["symbol"] = symbol->name;
+  if (symbol != nullptr && symbol->address == line.address) entry["symbol"] = isa::demangled(symbol->name);
   places.add_line(entry, "location", debuggee.symbols().line_at(line.address));
   return entry;
 }

@@ -15,6 +15,8 @@ struct LaunchHandler {
   std::function<int(const std::vector<std::string>& words, const Debugger::FrontEnd& front_end)> run;
   /// Such as "--global".
   std::vector<std::string> option_names;
+  /// The first words of the command that runs an application.
+  std::vector<std::string> exec_command;
 };
 
 /// Speaks the Debug Adapter Protocol on standard input and output, until the client leaves.

@@ -8,7 +8,9 @@ namespace {
 void collect_instances(const std::vector<Scope>& scopes, std::string_view name,
                        std::vector<const Scope*>& found) {
   for (const Scope& scope : scopes) {
-    if (scope.name == name) found.push_back(&scope);
+    // "sum" names "sum<float>" too.
+    const bool is_instance = !name.empty() && scope.name.starts_with(name) && scope.name[name.size()] == '<';
+    if (scope.name == name || is_instance) found.push_back(&scope);
     collect_instances(scope.children, name, found);
   }
 }

@@ -64,6 +64,8 @@ class DebugInfo {
 
   /// False for assembly.
   bool is_compiled() const { return is_compiled_; }
+  /// As HIP is.
+  bool is_in_cpp() const { return is_in_cpp_; }
 
   /// From the function inwards. Empty for code that DWARF does not describe.
   std::vector<const Scope*> scopes_at(uint64_t address) const;
@@ -80,6 +82,7 @@ class DebugInfo {
   friend class DwarfReader;
 
   bool is_compiled_ = false;
+  bool is_in_cpp_ = false;
   TypeTable types_;
   std::map<std::string, const Type*, std::less<>> types_by_name_;
   std::map<std::string, const Type*, std::less<>> types_by_enumerator_;

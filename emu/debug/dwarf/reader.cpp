@@ -1,13 +1,10 @@
 // Reads DebugInfo with libdw.
-#include <libelf.h>
-
 #include <algorithm>
 #include <charconv>
-#include <memory>
 
 #include "emu/debug/dwarf/debug_info.hpp"
-#include "emu/debug/dwarf/entry.hpp"
 #include "emu/debug/dwarf/type_reader.hpp"
+#include "isa/object/dwarf_file.hpp"
 
 namespace gcn::debug {
 namespace {
@@ -84,11 +81,9 @@ class DwarfReader {
  public:
   explicit DwarfReader(DebugInfo& info) : info_(info), types_(info.types_) {}
 
-  void read(Dwarf* dwarf) {
-    Dwarf_Die unit;
-    for (Dwarf_CU* handle = nullptr;
-         dwarf_get_units(dwarf, handle, &handle, nullptr, nullptr, &unit, nullptr) == 0;) {
-      if (unit.addr == nullptr) continue;
+  void read(const isa::DwarfFile& dwarf) {
+    for (const Dwarf_Die& unit : dwarf.units()) {
+      info_.is_in_cpp_ |= isa::is_in_cpp(unit);
       const std::optional<uint64_t> language = number_in(unit, DW_AT_language);
       if (language && language != DW_LANG_Mips_Assembler) info_.is_compiled_ = true;
       Scope file;
@@ -115,6 +110,7 @@ class DwarfReader {
         case DW_TAG_subprogram: read_scope(child, Scope::Kind::function, scope, depth); break;
         case DW_TAG_inlined_subroutine: read_scope(child, Scope::Kind::inlined_call, scope, depth); break;
         case DW_TAG_lexical_block: read_scope(child, Scope::Kind::block, scope, depth); break;
+        case DW_TAG_namespace: read_contents(child, scope, depth + 1); break;
         default: break;
       }
     }
@@ -167,14 +163,6 @@ class DwarfReader {
   TypeReader types_;
 };
 
-DebugInfo::DebugInfo(const isa::CodeObject& object) {
-  std::vector<uint8_t> file = object.debug_file();
-  elf_version(EV_CURRENT);
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_memory(reinterpret_cast<char*>(file.data()), file.size()),
-                                                elf_end);
-  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr),
-                                                      dwarf_end);
-  if (dwarf) DwarfReader(*this).read(dwarf.get());
-}
+DebugInfo::DebugInfo(const isa::CodeObject& object) { DwarfReader(*this).read(isa::DwarfFile(object)); }
 
 }  // namespace gcn::debug

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
-#include <cstring>
 #include <ranges>
 
 #include "emu/debug/dwarf/debug_info.hpp"
@@ -12,6 +10,8 @@
 
 namespace gcn::debug {
 namespace {
+
+constexpr size_t kMostMembers = 4096;
 
 Type base_type_of(Dwarf_Die entry) {
   Type type{.name = name_in(entry), .size = number_in(entry, DW_AT_byte_size).value_or(0)};
@@ -30,13 +30,7 @@ Type base_type_of(Dwarf_Die entry) {
 
 /// The class 1 means a private pointer in older clangs' output, and a generic one in clang 22's.
 bool is_generic_class(uint64_t address_class, Dwarf_Die entry) {
-  constexpr std::string_view kBeforeVersion = "clang version ";
-  Dwarf_Die unit{};
-  Dwarf_Attribute attribute{};
-  const char* producer =
-      dwarf_formstring(dwarf_attr(dwarf_diecu(&entry, &unit, nullptr, nullptr), DW_AT_producer, &attribute));
-  const char* version = producer != nullptr ? std::strstr(producer, kBeforeVersion.data()) : nullptr;
-  return address_class == 1 && version != nullptr && std::atoi(version + kBeforeVersion.size()) >= 22;
+  return address_class == 1 && isa::clang_version_of(entry) >= 22;
 }
 
 std::string tagged_name(std::string_view keyword, Dwarf_Die entry) {
@@ -68,9 +62,12 @@ const Type& TypeReader::referenced(Dwarf_Die entry, unsigned depth) {
 const Type& TypeReader::read(Dwarf_Die entry, unsigned depth) {
   switch (tag_of(entry)) {
     case DW_TAG_base_type: return table_.add(base_type_of(entry));
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
     case DW_TAG_pointer_type: return read_pointer(entry);
     case DW_TAG_typedef: return read_alias(entry, depth);
     case DW_TAG_array_type: return read_array(entry, depth);
+    case DW_TAG_class_type:
     case DW_TAG_structure_type:
     case DW_TAG_union_type: return read_structure(entry, depth);
     case DW_TAG_enumeration_type: return read_enumeration(entry, depth);
@@ -117,12 +114,24 @@ const Type& TypeReader::read_structure(Dwarf_Die entry, unsigned depth) {
   Type type{.kind = Type::Kind::structure,
             .name = tagged_name(tag_of(entry) == DW_TAG_union_type ? "union" : "struct", entry),
             .size = std::min<uint64_t>(number_in(entry, DW_AT_byte_size).value_or(0), UINT32_MAX)};
-  for (const Dwarf_Die& child : children_of(entry)) {
-    if (tag_of(child) != DW_TAG_member) continue;
+  for (Dwarf_Die child : children_of(entry)) {
+    const bool is_base = tag_of(child) == DW_TAG_inheritance;
+    const bool is_static =
+        number_in(child, DW_AT_const_value) || dwarf_hasattr(&child, DW_AT_declaration) != 0;
+    if (!is_base && (tag_of(child) != DW_TAG_member || is_static)) continue;
     const Type& member = referenced(child, depth);
     const uint64_t offset = number_in(child, DW_AT_data_member_location).value_or(0);
     if (offset > type.size || member.size > type.size - offset) continue;
-    type.members.push_back({name_in(child), &member, offset});
+    if (!is_base && !name_in(child).empty()) {
+      type.members.push_back({name_in(child), &member, offset});
+      continue;
+    }
+    // What a base class or a nameless union holds is named as the structure's own: so are the x and y of a
+    // float2.
+    for (const Type::Member& inner : member.members) {
+      if (type.members.size() < kMostMembers)
+        type.members.push_back({inner.name, inner.type, offset + inner.offset});
+    }
   }
   return table_.add(std::move(type));
 }

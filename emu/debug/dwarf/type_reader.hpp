@@ -4,10 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include "emu/debug/dwarf/entry.hpp"
 #include "emu/debug/expr/type.hpp"
+#include "isa/object/dwarf_entry.hpp"
 
 namespace gcn::debug {
+
+using isa::children_of, isa::entry_in, isa::kMaxDwarfDepth, isa::name_in, isa::number_in, isa::tag_of;
 
 /// Turns DWARF's types into ours. Whatever is unknown or damaged becomes opaque.
 class TypeReader {

@@ -14,6 +14,8 @@ void Timeline::start(emu::Execution& execution) {
   execution_ = &execution;
   checkpoints_.emplace(execution, limits_);
   add_checkpoint();
+  if (emu::Hostcalls* hostcalls = launch_.hostcalls())
+    hostcalls->notify_of_stores([this](uint64_t address, uint64_t count) { preserve(address, count); });
 }
 
 void Timeline::add_checkpoint() {

@@ -73,13 +73,19 @@ std::vector<Frame> frames_of(const Debuggee& debuggee, const WaveView& view) {
       frames[i].depth = {static_cast<uint32_t>(level), static_cast<uint32_t>(frames.size() - 1 - i)};
     }
   }
-  frames.back().is_kernel = frames.back().function == debuggee.launch().kernel().name;
+  const isa::Kernel& kernel = debuggee.launch().kernel();
+  frames.back().is_kernel =
+      frames.back().function == kernel.name ||
+      (!frames.back().scopes.empty() && frames.back().scopes.back()->contains(kernel.entry));
   return frames;
 }
 
 unsigned users_frame(const std::vector<Frame>& frames) {
-  const auto found =
-      std::ranges::find_if(frames, [](const Frame& frame) { return frame.line || !frame.scopes.empty(); });
+  const auto has_source = [](const Frame& frame) { return frame.line || !frame.scopes.empty(); };
+  auto found = std::ranges::find_if(frames, [&](const Frame& frame) {
+    return has_source(frame) && !(frame.line && frame.line.file->authorship == isa::Authorship::toolchain);
+  });
+  if (found == frames.end()) found = std::ranges::find_if(frames, has_source);
   return found == frames.end() ? 0 : found - frames.begin();
 }
 

@@ -34,7 +34,8 @@ const Type* declared_type(const DebugInfo& info, const emu::LocalVariable& local
     const auto found = std::ranges::find(function->variables, local.name, &Variable::name);
     if (found != function->variables.end() && found->type->size == local.size) return found->type;
   }
-  return nullptr;
+  const auto global = std::ranges::find(info.globals(), local.name, &Variable::name);
+  return global != info.globals().end() && global->type->size == local.size ? global->type : nullptr;
 }
 
 /// For a code object from elsewhere, which has only DWARF to go by.
@@ -61,7 +62,7 @@ std::vector<NamedMemory> lds_variables(Session& session, WaveId wave) {
   const Debuggee& debuggee = session.debuggee();
   const emu::Launch& launch = debuggee.launch();
   std::vector<NamedMemory> list;
-  for (const emu::LocalVariable& local : launch.program().facts().locals_of(launch.kernel().name)) {
+  for (const emu::LocalVariable& local : launch.program().locals_of(launch.kernel())) {
     const Location start{Space::lds, local.offset};
     const Type* type = declared_type(debuggee.symbols().debug_info(), local);
     list.push_back({local.name, type != nullptr

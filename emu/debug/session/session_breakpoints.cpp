@@ -4,6 +4,7 @@
 
 #include "emu/debug/error.hpp"
 #include "emu/debug/session/session.hpp"
+#include "isa/object/symbol_name.hpp"
 #include "isa/support/number.hpp"
 #include "isa/support/text.hpp"
 
@@ -43,7 +44,8 @@ std::vector<uint64_t> addresses_of_name(const Symbols& symbols, std::string_view
   std::vector<uint64_t> addresses = symbols.addresses_of(name);
   if (!addresses.empty()) return addresses;
   std::vector<std::string> names;
-  for (const isa::Symbol& symbol : symbols.program().object().symbols()) names.push_back(symbol.name);
+  for (const isa::Symbol& symbol : symbols.program().object().symbols())
+    names.push_back(isa::plain_name(symbol.name));
   throw Error("no function or label is named '{}'{}", name, did_you_mean(name, names));
 }
 
@@ -84,7 +86,8 @@ std::vector<uint64_t> Session::addresses_of(std::string_view location) {
   const std::string portable = portable_location(trim(location));
   if (portable.starts_with('*')) return {parse_unsigned(portable.substr(1))};
   const size_t colon = portable.rfind(':');
-  if (colon == std::string::npos) return addresses_of_name(debuggee_->symbols(), portable);
+  if (colon == std::string::npos || portable.find("::") != std::string::npos)
+    return addresses_of_name(debuggee_->symbols(), portable);
   const std::string after_colon = portable.substr(colon + 1);
   if (!is_line_number(after_colon)) return addresses_of_name(debuggee_->symbols(), after_colon);
   return addresses_of_line(*debuggee_, portable.substr(0, colon), after_colon);

@@ -1,9 +1,6 @@
 #include "emu/debug/session/symbols.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -11,17 +8,10 @@
 
 #include <fmt/core.h>
 
+#include "isa/object/symbol_name.hpp"
+
 namespace gcn::debug {
 namespace {
-
-/// OpenCL's built-in functions are overloaded, and so have mangled names.
-std::string plain_function_name(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  const std::string name = demangled ? demangled.get() : symbol;
-  return name.substr(0, name.find('('));
-}
 
 bool has_path_tail(std::string_view path, std::string_view tail) {
   return path == tail || (path.ends_with(tail) && path[path.size() - tail.size() - 1] == '/');
@@ -85,7 +75,8 @@ bool Symbols::is_in_prologue(uint64_t address) const { return skip_prologue(addr
 
 bool Symbols::starts_statement(uint64_t address) const {
   const isa::LineRow* row = program_->lines().row_at(address);
-  return row != nullptr && row->address == address && row->is_statement && !is_in_prologue(address);
+  return row != nullptr && row->address == address && row->is_statement && !is_in_prologue(address) &&
+         program_->lines().files()[row->file].authorship != isa::Authorship::toolchain;
 }
 
 unsigned Symbols::inlined_calls_at(uint64_t address) const {
@@ -146,8 +137,7 @@ std::vector<uint64_t> Symbols::addresses_of(std::string_view function_or_label) 
   }
   if (!addresses.empty()) return addresses;
   for (const isa::Symbol& symbol : program_->object().symbols()) {
-    const bool matches =
-        symbol.name == function_or_label || plain_function_name(symbol.name) == function_or_label;
+    const bool matches = isa::names_symbol(function_or_label, symbol.name);
     if (matches && code_around(symbol.address).contains(symbol.address))
       addresses.push_back(skip_prologue(symbol.address));
   }
@@ -164,14 +154,14 @@ const isa::Symbol* Symbols::symbol_before(uint64_t address) const {
 std::string Symbols::function_at(uint64_t address) const {
   const isa::Symbol* symbol = program_->object().function_at(address);
   if (symbol == nullptr) symbol = symbol_before(address);
-  return symbol == nullptr ? "" : plain_function_name(symbol->name);
+  return symbol == nullptr ? "" : isa::plain_name(symbol->name);
 }
 
 std::string Symbols::describe(uint64_t address) const {
   const isa::Symbol* symbol = symbol_before(address);
   if (symbol == nullptr) return fmt::format("{:#x}", address);
   const uint64_t offset = address - symbol->address;
-  return fmt::format("{:#x} <{}{}>", address, plain_function_name(symbol->name),
+  return fmt::format("{:#x} <{}{}>", address, isa::plain_name(symbol->name),
                      offset == 0 ? "" : fmt::format("+{}", offset));
 }
 

@@ -39,7 +39,7 @@ class Symbols {
   /// `name` is the tail of a path, or any way to reach the file. Null if the program has no such source.
   const isa::SourceFile* find_file(std::string_view name) const;
 
-  /// Whether a step by source line may stop here.
+  /// Whether a step by source line may stop here. It passes through the headers of HIP and of C++.
   bool starts_statement(uint64_t address) const;
   /// A function's variables are not yet in place here.
   bool is_in_prologue(uint64_t address) const;

@@ -17,6 +17,15 @@ const Variable* variable_named(const Variables& variables, std::string_view name
   return found == variables.end() ? nullptr : &*found;
 }
 
+struct HipCoordinates {
+  std::string_view name;
+  std::string_view function;
+};
+constexpr HipCoordinates kHipCoordinates[] = {{"threadIdx", "get_local_id"},
+                                              {"blockIdx", "get_group_id"},
+                                              {"blockDim", "get_local_size"},
+                                              {"gridDim", "get_num_groups"}};
+
 Value unsigned_value(uint64_t number) { return Value::of_bits(builtin_type("size_t"), number); }
 
 }  // namespace
@@ -38,6 +47,7 @@ std::optional<Value> WaveEnvironment::find(std::string_view name) {
     return name.find_first_not_of("0123456789") == std::string_view::npos ? find_in_history(name)
                                                                           : find_in_machine(name);
   }
+  if (std::optional<Value> value = find_in_hip(name)) return value;
   if (std::optional<Value> value = find_in_source(name)) {
     use_.source_variable = true;
     return value;
@@ -108,9 +118,9 @@ Value WaveEnvironment::value_of(const Variable& variable, const Frame& owner) {
 std::optional<Value> WaveEnvironment::lds_variable(const Variable& variable, const Frame& owner) {
   if (variable.parameter || (!variable.locations.empty() && !is_in_lds(variable))) return std::nullopt;
   const emu::Launch& launch = debuggee_.launch();
-  const std::span<const emu::LocalVariable> placed = launch.program().facts().locals_of(launch.kernel().name);
+  const std::vector<emu::LocalVariable> placed = launch.program().locals_of(launch.kernel());
   for (const emu::LocalVariable& local : placed) {
-    if (local.function != owner.function) continue;
+    if (!local.function.empty() && local.function != owner.function) continue;
     if (local.name == variable.name && local.size == variable.type->size) {
       return Value::at(*variable.type, {Space::lds, local.offset});
     }
@@ -121,6 +131,8 @@ std::optional<Value> WaveEnvironment::lds_variable(const Variable& variable, con
   if (variable.locations.empty()) return std::nullopt;
 
   const uint32_t fixed_bytes = launch.kernel().descriptor.get(isa::kd::kGroupSegmentFixedSize);
+  if (debuggee_.symbols().debug_info().is_in_cpp() && fixed_bytes != 0)
+    throw Unknowable("address unknown: clang does not record it, and the layout of LDS leaves it in doubt");
   if (!placed.empty() || fixed_bytes == 0) throw Unknowable("optimized out");
   // Built elsewhere. Only a kernel's one variable, filling its LDS, has an address that needs no guess.
   if (owner.is_kernel && variable.type->size == fixed_bytes &&
@@ -128,6 +140,22 @@ std::optional<Value> WaveEnvironment::lds_variable(const Variable& variable, con
     return Value::at(*variable.type, {Space::lds, 0});
   }
   throw Unknowable("address unknown: this code object does not record it; debug the .cl file");
+}
+
+std::optional<Value> WaveEnvironment::find_in_hip(std::string_view name) {
+  const auto* builtin = std::ranges::find(kHipCoordinates, name, &HipCoordinates::name);
+  if (builtin == std::end(kHipCoordinates) || declared_type(name) != nullptr) return std::nullopt;
+  const Type& part = builtin_type("uint");
+  static const Type kDim3{.kind = Type::Kind::structure,
+                          .name = "dim3",
+                          .size = 12,
+                          .members = {{"x", &part, 0}, {"y", &part, 4}, {"z", &part, 8}}};
+  Value value{&kDim3};
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    const Value number = Value::of_bits(part, *work_item_function(builtin->function, dimension));
+    value.bytes.insert(value.bytes.end(), number.bytes.begin(), number.bytes.end());
+  }
+  return value;
 }
 
 std::optional<Value> WaveEnvironment::find_in_launch(std::string_view name) {
@@ -151,7 +179,8 @@ Value WaveEnvironment::argument(size_t index) {
 
 const Type& WaveEnvironment::type_of_argument(size_t index) {
   const isa::Kernel& kernel = debuggee_.launch().kernel();
-  for (const Scope* function : debuggee_.symbols().debug_info().instances_of(kernel.name)) {
+  for (const Scope* function : debuggee_.symbols().debug_info().scopes_at(kernel.entry)) {
+    if (function->kind != Scope::Kind::function) continue;
     const auto parameter =
         std::ranges::find(function->variables, std::optional<unsigned>(index), &Variable::parameter);
     if (parameter != function->variables.end()) return *parameter->type;
@@ -210,6 +239,9 @@ isa::NamesInForce WaveEnvironment::register_names() const {
 std::vector<std::string> WaveEnvironment::names() {
   std::vector<std::string> all = special_register_names(debuggee_);
   all.insert(all.end(), {"lds", "gds", "workgroup", "wave", "lane", "item"});
+  for (const HipCoordinates& builtin : kHipCoordinates) {
+    if (emu::is_hip_kernel(debuggee_.launch().kernel())) all.emplace_back(builtin.name);
+  }
   for (const Scope* scope : frame().scopes) {
     for (const Variable& variable : scope->variables) all.push_back(variable.name);
   }

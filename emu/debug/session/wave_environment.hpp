@@ -62,6 +62,8 @@ class WaveEnvironment : public Environment {
 
   std::optional<Value> find_in_history(std::string_view number);
   std::optional<Value> find_in_source(std::string_view name);
+  /// `threadIdx` and its kin.
+  std::optional<Value> find_in_hip(std::string_view name);
   std::optional<Value> find_in_launch(std::string_view name);
   std::optional<Value> find_in_machine(std::string_view name);
   isa::NamesInForce register_names() const;

@@ -8,6 +8,7 @@
 #include "emu/debug/session/registers.hpp"
 #include "emu/debug/terminal/commands.hpp"
 #include "emu/debug/terminal/instruction_help.hpp"
+#include "isa/object/symbol_name.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/text.hpp"
 
@@ -94,8 +95,8 @@ void list_commands(Context& context, std::span<const TerminalCommand> commands,
 std::vector<std::string> location_names(const Symbols& symbols) {
   std::vector<std::string> names;
   for (const isa::Symbol& symbol : symbols.program().object().symbols()) {
-    if (symbol.kind != isa::Symbol::Kind::object && !symbol.name.starts_with('_'))
-      names.push_back(symbol.name);
+    if (symbol.kind != isa::Symbol::Kind::object && !isa::plain_name(symbol.name).starts_with('_'))
+      names.push_back(isa::plain_name(symbol.name));
   }
   return names;
 }

@@ -41,7 +41,7 @@ void show_watchpoint_hit(Context& context, const Stop& stop, const Hit& hit) {
 
 void show_end_of_launch(Context& context) {
   if (!context.is_in_host) context.output += context.debuggee().printed();
-  const std::string& name = context.debuggee().launch().kernel().name;
+  const std::string name = context.debuggee().launch().kernel_name();
   context.say("[{} finished after {} wave instructions]", name.empty() ? "The kernel" : name,
               context.debuggee().timeline().now());
 }
@@ -175,7 +175,7 @@ void show_launch(Context& context) {
     return fmt::format("{}", fmt::join(sizes.begin(), sizes.begin() + shape.dimensions, "x"));
   };
   context.say("[{} on {}: {} work-items in workgroups of {}]",
-              launch.kernel().name.empty() ? launch.program().name() : launch.kernel().name,
+              launch.kernel().name.empty() ? launch.program().name() : launch.kernel_name(),
               launch.device().target().name, size(shape.global), size(shape.local));
 }
 

@@ -6,6 +6,7 @@
 #include "emu/semantics/scalar/operand.hpp"
 #include "emu/semantics/scalar/simple_step.hpp"
 #include "emu/semantics/scalar/steps.hpp"
+#include "emu/state/host_listener.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -117,14 +118,24 @@ std::unique_ptr<Step> needs(const isa::Instruction& instruction, std::string_vie
                             fmt::format("{} needs {}", isa::operation(instruction.op).name, what));
 }
 
-/// Nothing listens for interrupts, and the host lets a halted wave go on at once.
+class Interrupt final : public Step {
+ public:
+  void run(Wave& wave, Surroundings& surroundings) const override {
+    if (surroundings.host == nullptr) return;
+    if (std::optional<std::string> refusal = surroundings.host->on_interrupt(wave))
+      surroundings.raise(wave, FaultKind::trap, std::move(*refusal), wave.exec());
+  }
+};
+
+/// The host lets a halted wave go on at once.
 std::unique_ptr<Step> prepare_message(const isa::Instruction& instruction) {
-  constexpr unsigned kGs = 2, kGsDone = 3, kGsAllocRequest = 9;
+  constexpr unsigned kInterrupt = 1, kGs = 2, kGsDone = 3, kGsAllocRequest = 9;
   const unsigned message = instruction.immediate & 15;
   if (message == kGs || message == kGsDone || message == kGsAllocRequest) {
     return needs(instruction, "a graphics pipeline for a geometry shader's message");
   }
-  return instruction.op == isa::Op::s_sendmsghalt ? set_status(WaveStatus::yielding) : make_idle_step();
+  if (instruction.op == isa::Op::s_sendmsghalt) return set_status(WaveStatus::yielding);
+  return message == kInterrupt ? std::make_unique<Interrupt>() : make_idle_step();
 }
 
 std::unique_ptr<Step> prepare_trap(const isa::Instruction& instruction) {

@@ -5,11 +5,14 @@
 #include <elfutils/libdw.h>
 
 #include <cstdint>
+#include <cstdlib>
+#include <cstring>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-namespace gcn::debug {
+namespace gcn::isa {
 
 /// Deeper scopes and types than this are taken for damage.
 inline constexpr unsigned kMaxDwarfDepth = 128;
@@ -46,4 +49,23 @@ inline std::vector<Dwarf_Die> children_of(Dwarf_Die entry) {
   return children;
 }
 
-}  // namespace gcn::debug
+inline bool is_in_cpp(Dwarf_Die unit) {
+  constexpr uint64_t kCpp17 = 0x2a, kCpp20 = 0x2b, kHip = 0x30;
+  const uint64_t language = number_in(unit, DW_AT_language).value_or(0);
+  return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+         language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 || language == kCpp17 ||
+         language == kCpp20 || language == kHip;
+}
+
+/// The major number of the clang that compiled the entry's unit, or 0.
+inline int clang_version_of(Dwarf_Die entry) {
+  constexpr std::string_view kBeforeVersion = "clang version ";
+  Dwarf_Die unit{};
+  Dwarf_Attribute attribute{};
+  const char* producer =
+      dwarf_formstring(dwarf_attr(dwarf_diecu(&entry, &unit, nullptr, nullptr), DW_AT_producer, &attribute));
+  const char* version = producer != nullptr ? std::strstr(producer, kBeforeVersion.data()) : nullptr;
+  return version != nullptr ? std::atoi(version + kBeforeVersion.size()) : 0;
+}
+
+}  // namespace gcn::isa
