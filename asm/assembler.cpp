@@ -163,6 +163,7 @@ Assembly conclude(Pass& pass, bool is_complete) {
                     .files_read = {pass.files_read.begin(), pass.files_read.end()},
                     .next_free_vgpr = registers.vgpr,
                     .next_free_sgpr = registers.sgpr,
+                    .next_free_agpr = registers.agpr,
                     .lds_size = pass.kernels.unclaimed_lds_size()};
   if (pass.options.print && !pass.printed.empty()) {
     pass.printed.pop_back();

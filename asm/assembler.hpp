@@ -51,9 +51,10 @@ struct Assembly {
   // What a bare snippet needs in place of a descriptor.
   unsigned next_free_vgpr = 0;  // One more than the highest that is named.
   unsigned next_free_sgpr = 0;  // The same, without VCC and the other extras.
-  uint32_t lds_size = 0;        // Of its `.lds` variables.
-  uint64_t code_begin = 0;      // The address of the first instruction.
-  uint64_t code_end = 0;        // The address after the last code in the same section.
+  unsigned next_free_agpr = 0;
+  uint32_t lds_size = 0;    // Of its `.lds` variables.
+  uint64_t code_begin = 0;  // The address of the first instruction.
+  uint64_t code_end = 0;    // The address after the last code in the same section.
 
   bool succeeded() const { return !has_errors(diagnostics); }
 };

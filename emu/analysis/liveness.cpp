@@ -51,8 +51,9 @@ bool overwrites_whole_vgprs(const isa::Instruction& instruction) {
 
 bool may_read_inactive_lanes(const isa::Instruction& instruction) {
   const isa::Operation& operation = isa::operation(instruction.op);
-  return instruction.encoding == isa::Encoding::dpp || operation.traits.scalar_dst ||
-         instruction.op == isa::Op::v_writelane_b32 || operation.memory.action == isa::Action::special;
+  return instruction.encoding == isa::Encoding::dpp || operation.matrix || operation.traits.swaps ||
+         operation.traits.scalar_dst || instruction.op == isa::Op::v_writelane_b32 ||
+         operation.memory.action == isa::Action::special;
 }
 
 /// For an instruction that writes EXEC.

@@ -9,6 +9,8 @@ using isa::Op;
 
 bool crosses_lanes(const isa::Instruction& instruction) {
   const Op op = instruction.op;
+  if (isa::operation(op).matrix || op == Op::v_permlane16_swap_b32 || op == Op::v_permlane32_swap_b32)
+    return true;
   return instruction.encoding == isa::Encoding::dpp || moves_between_lanes(op) || op == Op::v_readlane_b32 ||
          op == Op::v_readfirstlane_b32 || op == Op::v_writelane_b32;
 }

@@ -138,7 +138,7 @@ void Trace::add_vector_changes(const emu::Wave& wave, const emu::Site& site) {
     if (writes_vgpr(use, index) && !std::has_single_bit(lanes)) lanes |= old_.exec();
     const std::string values =
         lane_values(lanes, [&](unsigned lane) { return uint64_t{wave.vgpr[index][lane]}; });
-    changes_.push_back(fmt::format("v{} = {}{}", index, values, in_lanes(lanes)));
+    changes_.push_back(fmt::format("{} = {}{}", isa::vector_register_name(index), values, in_lanes(lanes)));
   }
 }
 

@@ -4,6 +4,17 @@
 
 namespace gcn::emu {
 
+uint32_t Dispatch::vgprs_per_wave() const {
+  const uint32_t allocated = occupancy_of(target, demand()).limit(Resource::vgprs).allocated;
+  return target.agprs == isa::AgprFile::unified ? std::min(allocated, accum_offset) : allocated;
+}
+
+uint32_t Dispatch::agprs_per_wave() const {
+  const uint32_t allocated = occupancy_of(target, demand()).limit(Resource::vgprs).allocated;
+  if (target.agprs == isa::AgprFile::unified) return std::min(allocated - vgprs_per_wave(), isa::kAgprCount);
+  return target.agprs == isa::AgprFile::separate ? allocated : 0;
+}
+
 Dim3 Dispatch::group_counts() const {
   const auto count = [this](size_t d) { return grid[d] == 0 ? 0 : (grid[d] - 1) / group[d] + 1; };
   return {count(0), count(1), count(2)};

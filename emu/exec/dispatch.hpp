@@ -10,6 +10,7 @@
 #include "emu/state/fault.hpp"
 #include "emu/state/host_simd.hpp"
 #include "emu/state/mode.hpp"
+#include "isa/codec/registers.hpp"
 #include "isa/codec/target.hpp"
 
 namespace gcn::emu {
@@ -27,6 +28,10 @@ struct InitialRegisters {
   bool scratch_offset = false;
   /// How many of v0, v1 and v2 hold the work-item id.
   uint32_t item_id_dimensions = 1;
+  /// If not 0, v0 alone holds so many dimensions of the id, in ten bits each.
+  uint32_t packed_id_dimensions = 0;
+  /// FLAT_SCRATCH holds the address of the wave's share of scratch.
+  bool flat_scratch = false;
   Mode mode;
 };
 
@@ -54,6 +59,8 @@ struct Dispatch {
   /// Before any rounding. `sgprs` includes VCC and the other extras.
   uint32_t vgprs = 1;
   uint32_t sgprs = 1;
+  /// Where AGPRs share the allocation of `vgprs`: how many VGPRs come before them.
+  uint32_t accum_offset = isa::kVgprCount;
   uint32_t lds_bytes = 0;
   uint32_t private_bytes_per_item = 0;
   bool dynamic_stack = false;
@@ -78,6 +85,9 @@ struct Dispatch {
   HostListener* host = nullptr;
 
   GroupDemand demand() const { return {group[0] * group[1] * group[2], vgprs, sgprs, lds_bytes}; }
+  /// What each wave has, after rounding.
+  uint32_t vgprs_per_wave() const;
+  uint32_t agprs_per_wave() const;
   /// Rounded up to 1 KiB, as the runtime of the hardware does.
   uint32_t scratch_bytes_per_wave() const { return (private_bytes_per_item * kWaveSize + 1023) & ~1023U; }
 

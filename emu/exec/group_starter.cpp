@@ -22,7 +22,9 @@ uint32_t waves_for(uint32_t items) { return (items + kWaveSize - 1) / kWaveSize;
 
 GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
     : dispatch_(dispatch),
-      vgprs_(occupancy.limit(Resource::vgprs).allocated),
+      vgprs_(dispatch.vgprs_per_wave()),
+      agprs_(dispatch.agprs_per_wave()),
+      vector_allocation_(occupancy.limit(Resource::vgprs).allocated),
       sgprs_(occupancy.limit(Resource::sgprs).allocated),
       waves_per_group_(occupancy.waves_per_group),
       groups_per_unit_(occupancy.workgroups_per_unit),
@@ -90,6 +92,8 @@ inline void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byt
   for (uint32_t item = 0; item < items; ++item) {
     const Dim3 id = dispatch_.local_id(group_id, item / kWaveSize, item % kWaveSize);
     for (size_t d = 0; d < id.size(); ++d) ids[item / kWaveSize][d][item % kWaveSize] = id[d];
+    for (size_t d = 1; d < dispatch_.registers.packed_id_dimensions; ++d)
+      ids[item / kWaveSize][0][item % kWaveSize] |= id[d] << 10 * d;
   }
   return ids;
 }
@@ -103,13 +107,15 @@ inline void GroupStarter::place(Wave& wave, uint32_t index, const Residency& res
                     .simd = static_cast<uint8_t>(in_unit % kSimdsPerUnit),
                     .wave_slot = static_cast<uint8_t>(wave_slot),
                     .group_slot = static_cast<uint8_t>(residency.slot),
-                    .vgpr_base = static_cast<uint16_t>(wave_slot * vgprs_),
+                    .vgpr_base = static_cast<uint16_t>(wave_slot * vector_allocation_),
                     .sgpr_base = static_cast<uint16_t>(wave_slot * sgprs_),
                     .lds = {residency.lds.base, residency.lds.size}};
 
   // The offset must fit an SGPR. Where it wraps, waves share addresses, but never storage.
   const uint32_t in_device = residency.compute_unit * groups_per_unit_ * waves_per_group_ + in_unit;
-  const uint32_t offset = dispatch_.registers.scratch_offset ? (in_device * scratch_bytes_) & 0x7fffffff : 0;
+  const uint32_t offset = dispatch_.registers.scratch_offset || dispatch_.registers.flat_scratch
+                              ? (in_device * scratch_bytes_) & 0x7fffffff
+                              : 0;
   wave.scratch.reset(AddressSpace::kScratchAddress + offset, scratch_bytes_, garbage_key);
 }
 
@@ -121,6 +127,7 @@ inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint6
     eight_at(&wave.sgpr[index]) =
         (eight_at(&wave.sgpr[index]) & ~eight_at(&user_sgpr_mask_[index])) | eight_at(&user_sgprs_[index]);
   wave.set_sgpr_pair(isa::kExec, first_lanes(items));
+  if (initial.flat_scratch) wave.set_sgpr_pair(isa::kFlatScratch, wave.scratch.address());
   wave.pc = dispatch_.entry;
   wave.mode = initial.mode;
   wave.scc = (garbage_key & 1) != 0;
@@ -141,7 +148,9 @@ inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint6
 
 inline void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids,
                                                uint32_t to_fill, uint64_t garbage_key) const {
-  wave.vgpr.resize(vgprs_);
+  wave.vgpr.resize(agprs_ == 0 ? vgprs_ : isa::kFirstAgpr + agprs_);
+  if (agprs_ != 0)
+    fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).last(agprs_)), garbage_key + 1);
   const uint32_t dimensions = dispatch_.registers.item_id_dimensions;
   const uint32_t overwritten = items == kWaveSize ? dimensions : 0;
   if (to_fill > overwritten)

@@ -35,6 +35,9 @@ class GroupStarter {
 
   const Dispatch& dispatch_;
   uint32_t vgprs_;
+  uint32_t agprs_;
+  /// Of the register file, for each wave.
+  uint32_t vector_allocation_;
   uint32_t sgprs_;
   uint32_t waves_per_group_;
   uint32_t groups_per_unit_;

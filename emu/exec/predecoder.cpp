@@ -9,6 +9,8 @@
 #include <fmt/core.h>
 
 #include "isa/codec/codec.hpp"
+#include "isa/codec/register_use.hpp"
+#include "isa/codec/rules.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -45,11 +47,12 @@ std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const St
 StepSettings step_settings_of(const Dispatch& dispatch) {
   const Occupancy occupancy = occupancy_of(dispatch.target, dispatch.demand());
   return {.target = dispatch.target,
-          .vgprs = occupancy.limit(Resource::vgprs).allocated,
+          .vgprs = dispatch.vgprs_per_wave(),
           .sgprs = occupancy.limit(Resource::sgprs).allocated,
           .dynamic_stack = dispatch.dynamic_stack,
           .simd = dispatch.simd,
-          .registers_are_shown = dispatch.registers_are_shown};
+          .registers_are_shown = dispatch.registers_are_shown,
+          .agprs = dispatch.agprs_per_wave()};
 }
 
 const isa::Instruction* Predecoder::instruction_at(uint64_t pc) {
@@ -89,6 +92,12 @@ void Predecoder::decode(Predecoded& entry) const {
   if (!instruction) {
     entry.step = std::make_unique<CannotRun>(fmt::format(
         "illegal instruction: the word {:#010x} means nothing on {}", words[0], settings_.target.name));
+    return;
+  }
+  if (const std::optional<isa::Slot> slot = isa::misaligned_vector_operand(settings_.target, *instruction)) {
+    entry.step = std::make_unique<CannotRun>(
+        fmt::format("illegal instruction: on {}, {} must start at an even register", settings_.target.name,
+                    to_string(range_of((*instruction)[*slot]))));
     return;
   }
   entry.site.instruction = *instruction;

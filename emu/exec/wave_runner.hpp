@@ -59,11 +59,11 @@ class WaveRunner final : AccessListener {
 
  private:
   /// What decoding and compiling depend on, within one program.
-  using Key = std::tuple<uint64_t, uint64_t, uint32_t, uint32_t, bool, HostSimd, uint32_t, bool>;
+  using Key = std::tuple<uint64_t, uint64_t, uint32_t, uint32_t, uint32_t, bool, HostSimd, uint32_t, bool>;
   static Key key_of(const Dispatch& dispatch) {
-    return {dispatch.entry,         dispatch.end_of_code,        dispatch.vgprs,
-            dispatch.sgprs,         dispatch.dynamic_stack,      dispatch.simd,
-            dispatch.compile_after, dispatch.registers_are_shown};
+    return {dispatch.entry,        dispatch.end_of_code,   dispatch.vgprs,
+            dispatch.accum_offset, dispatch.sgprs,         dispatch.dynamic_stack,
+            dispatch.simd,         dispatch.compile_after, dispatch.registers_are_shown};
   }
 
   /// Runs one turn. Given a Workgroup rather than a Wave, compiled code may pass the turn on by itself.

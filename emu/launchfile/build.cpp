@@ -28,7 +28,8 @@ AssemblyFacts facts_of(const as::Assembly& assembly) {
   AssemblyFacts facts{.snippet = Snippet{{assembly.code_begin, assembly.code_end},
                                          assembly.next_free_vgpr,
                                          assembly.next_free_sgpr,
-                                         assembly.lds_size}};
+                                         assembly.lds_size,
+                                         assembly.next_free_agpr}};
   for (const as::LdsVariable& variable : assembly.lds_variables) {
     auto locals = std::find_if(facts.locals.begin(), facts.locals.end(),
                                [&](const KernelLocals& each) { return each.kernel == variable.kernel; });

@@ -72,24 +72,28 @@ WaveValues::WaveValues(const std::string& name, const Launch& launch) {
 }
 
 bool WaveValues::parse_register(const std::string& name) {
-  if (!name.starts_with('v') && !name.starts_with('s')) return false;
+  if (name.find_first_of("vsa") != 0) return false;
   std::string_view numbers = std::string_view(name).substr(1);
   if (numbers.starts_with('[') && numbers.ends_with(']')) numbers = numbers.substr(1, numbers.size() - 2);
   const std::vector<std::string_view> ends = split(numbers, ':');
   if (ends.size() > 2 || !std::all_of(ends.begin(), ends.end(), is_decimal)) return false;
-  place_ = name.starts_with('v') ? Where::vector : Where::scalar;
+  place_ = name.starts_with('s') ? Where::scalar : Where::vector;
   first_ = parse_unsigned(ends.front(), 0, UINT32_MAX);
   count_ = parse_unsigned(ends.back(), 0, UINT32_MAX) - first_ + 1;
   if (count_ != 1 && count_ != 2) throw InputError(fmt::format("'{}' must be one register or a pair", name));
+  if (name.starts_with('a')) first_ += isa::kFirstAgpr;
   return true;
 }
 
 void WaveValues::check_allocated(const std::string& name, const Dispatch& dispatch) const {
   const Occupancy occupancy = occupancy_of(dispatch.target, dispatch.demand());
-  const uint32_t allocated = place_ == Where::vector ? occupancy.limit(Resource::vgprs).allocated
-                                                     : std::min(occupancy.limit(Resource::sgprs).allocated,
-                                                                dispatch.target.numbered_sgprs);
-  if (first_ + count_ <= allocated) return;
+  const bool is_agpr = to_lower(name.front()) == 'a';
+  const uint32_t sgprs = std::min(occupancy.limit(Resource::sgprs).allocated, dispatch.target.numbered_sgprs);
+  const uint32_t allocated = is_agpr                   ? dispatch.agprs_per_wave()
+                             : place_ == Where::vector ? dispatch.vgprs_per_wave()
+                                                       : sgprs;
+  if (first_ + count_ <= (is_agpr ? isa::kFirstAgpr : 0) + allocated) return;
+  if (allocated == 0) throw InputError(fmt::format("there is no {}: the waves have no AGPRs", name));
   throw InputError(fmt::format("there is no {0}: each wave is allocated {1}0 to {1}{2}", name, name.front(),
                                allocated - 1));
 }

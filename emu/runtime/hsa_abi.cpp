@@ -91,7 +91,8 @@ Mode initial_mode(const isa::KernelDescriptor& descriptor) {
           descriptor.get(kd::kExceptionEnables) << kExceptionEnablesShift};
 }
 
-std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addresses) {
+std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addresses,
+                                 std::span<const std::byte> kernarg) {
   const isa::KernelDescriptor& descriptor = launch.kernel().descriptor;
   const isa::Target& target = launch.device().target();
   const uint32_t private_bytes = launch.dispatch().scratch_bytes_per_wave() / kWaveSize;
@@ -120,6 +121,11 @@ std::vector<uint32_t> user_sgprs(const Launch& launch, const AbiAddresses& addre
     const uint64_t items = launch.shape().global[axis], group = launch.shape().local[axis];
     if ((descriptor.get(isa::v2::kGridWorkgroupCounts) >> axis & 1) != 0)
       sgprs.push_back(round_up(items, group) / group);
+  }
+  const uint32_t preloaded = target.preloads_kernargs ? descriptor.get(kd::kPreloadLength) : 0;
+  for (uint32_t dword = 0; dword < preloaded; ++dword) {
+    const size_t offset = sizeof(uint32_t) * (descriptor.get(kd::kPreloadOffset) + dword);
+    sgprs.push_back(offset < kernarg.size() ? load_bytes<uint32_t>(&kernarg[offset]) : 0);
   }
   sgprs.resize(descriptor.get(kd::kUserSgprCount));
   return sgprs;
@@ -190,14 +196,20 @@ void prepare_grid_sync(const Dispatch& dispatch, std::span<std::byte> structure,
   gds.contents.gws[0].counter = static_cast<int64_t>(dispatch.total_groups()) - 1;
 }
 
-InitialRegisters initial_registers(const Launch& launch, const AbiAddresses& addresses) {
+InitialRegisters initial_registers(const Launch& launch, const AbiAddresses& addresses,
+                                   std::span<const std::byte> kernarg) {
   const isa::KernelDescriptor& descriptor = launch.kernel().descriptor;
   const auto enabled = [&](isa::DescriptorField field) { return descriptor.get(field) != 0; };
-  return {.user_sgprs = user_sgprs(launch, addresses),
+  const isa::Target& target = launch.device().target();
+  const bool is_architected = target.scratch_abi == isa::ScratchAbi::architected;
+  const uint32_t dimensions = std::min(descriptor.get(kd::kWorkitemId) + 1, 3U);
+  return {.user_sgprs = user_sgprs(launch, addresses, kernarg),
           .group_id = {enabled(kd::kWorkgroupIdX), enabled(kd::kWorkgroupIdY), enabled(kd::kWorkgroupIdZ)},
           .group_info = enabled(kd::kWorkgroupInfo),
-          .scratch_offset = enabled(kd::kPrivateSegmentWaveOffset),
-          .item_id_dimensions = std::min(descriptor.get(kd::kWorkitemId) + 1, 3U),
+          .scratch_offset = enabled(kd::kPrivateSegmentWaveOffset) && !is_architected,
+          .item_id_dimensions = target.packs_work_item_ids ? 1 : dimensions,
+          .packed_id_dimensions = target.packs_work_item_ids ? dimensions : 0,
+          .flat_scratch = is_architected,
           .mode = initial_mode(descriptor)};
 }
 

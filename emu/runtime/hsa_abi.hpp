@@ -45,6 +45,7 @@ void write_queue(const isa::Target& target, std::span<std::byte> queue);
 /// The device library waits for a whole grid either at this structure or at GWS, by the chip.
 void prepare_grid_sync(const Dispatch& dispatch, std::span<std::byte> structure, Gds& gds);
 
-InitialRegisters initial_registers(const Launch& launch, const AbiAddresses& addresses);
+InitialRegisters initial_registers(const Launch& launch, const AbiAddresses& addresses,
+                                   std::span<const std::byte> kernarg);
 
 }  // namespace gcn::emu

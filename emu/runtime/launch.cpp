@@ -18,6 +18,7 @@ namespace {
 
 /// Per work-item, for a kernel whose depth of calls is not known. LLVM assumes the same.
 constexpr uint32_t kDynamicStackBytes = 16 * 1024;
+constexpr uint32_t kPreloadPrologueBytes = 256;
 
 FindingKind finding_kind_of(FaultKind kind) {
   switch (kind) {
@@ -38,6 +39,10 @@ void describe_kernel(Dispatch& dispatch, const Module& module, const isa::Kernel
   dispatch.code_cache = module.code_cache();
   dispatch.vgprs = descriptor.vgpr_count(module.program().object().target());
   dispatch.sgprs = descriptor.sgpr_count();
+  dispatch.accum_offset = descriptor.accum_offset();
+  // What is skipped loads the same arguments, for firmware that cannot preload them.
+  if (module.program().object().target().preloads_kernargs && descriptor.get(isa::kd::kPreloadLength) != 0)
+    dispatch.entry += kPreloadPrologueBytes;
   dispatch.dynamic_stack = descriptor.get(isa::kd::kUsesDynamicStack) != 0 ||
                            (kernel.metadata && kernel.metadata->uses_dynamic_stack);
   dispatch.private_bytes_per_item =
@@ -103,7 +108,7 @@ void Launch::write_segments(uint32_t explicit_bytes) {
   write_kernarg_segment(*this, explicit_bytes, addresses, kernarg_->bytes());
   write_dispatch_packet(*this, addresses, packet_->bytes());
   write_queue(device().target(), queue_->bytes());
-  dispatch_.registers = initial_registers(*this, addresses);
+  dispatch_.registers = initial_registers(*this, addresses, kernarg_->bytes());
 }
 
 void Launch::offer_services(AbiAddresses& addresses) {

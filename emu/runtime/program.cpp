@@ -26,7 +26,11 @@ constexpr uint32_t kSgprsOfVcc = 2;
 void count_registers(const isa::RegisterList& ranges, Snippet& snippet) {
   for (const isa::RegisterRange& range : ranges) {
     const uint32_t end = range.first + range.count;
-    if (range.file == isa::RegisterFile::vector) snippet.vgprs = std::max(snippet.vgprs, end);
+    if (range.file == isa::RegisterFile::vector && range.first >= isa::kFirstAgpr) {
+      snippet.agprs = std::max(snippet.agprs, end - isa::kFirstAgpr);
+    } else if (range.file == isa::RegisterFile::vector) {
+      snippet.vgprs = std::max(snippet.vgprs, end);
+    }
     if (range.file == isa::RegisterFile::scalar && end <= isa::kSgprCount) {
       snippet.sgprs = std::max(snippet.sgprs, end);
     }
@@ -69,7 +73,13 @@ isa::Kernel kernel_for(const Snippet& snippet, const isa::Target& target) {
   descriptor.set(kd::kUserSgprCount, descriptor.enabled_user_sgprs());
   descriptor.set(kd::kWorkitemId, kSnippetVgprsSet - 1);
   descriptor.set(kd::kGroupSegmentFixedSize, snippet.lds_bytes);
-  descriptor.set_register_counts(target, std::max(snippet.vgprs, kSnippetVgprsSet),
+  uint32_t vector_registers = std::max(snippet.vgprs, kSnippetVgprsSet);
+  if (target.agprs == isa::AgprFile::unified) {
+    descriptor.set_accum_offset(snippet.agprs == 0 ? round_up(vector_registers, target.vgpr_granule)
+                                                   : vector_registers);
+    vector_registers = descriptor.accum_offset() + snippet.agprs;
+  }
+  descriptor.set_register_counts(target, std::max(vector_registers, snippet.agprs),
                                  std::max(snippet.sgprs, kSnippetSgprsSet) + kSgprsOfVcc);
   return {.descriptor = descriptor, .entry = snippet.code.begin};
 }

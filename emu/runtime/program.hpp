@@ -23,6 +23,7 @@ struct Snippet {
   uint32_t vgprs = 0;
   uint32_t sgprs = 0;
   uint32_t lds_bytes = 0;
+  uint32_t agprs = 0;
 };
 
 /// What the assembler knows, and the code object does not say.

@@ -81,8 +81,6 @@ std::optional<std::string> why_grid_cannot_cooperate(const Dispatch& dispatch) {
 std::optional<std::string> why_refused(const Launch& launch, uint64_t lds_bytes) {
   if (auto why = why_shape_is_impossible(launch.shape())) return why;
   const Dispatch& dispatch = launch.dispatch();
-  if (dispatch.target.agprs != isa::AgprFile::none)
-    return fmt::format("the emulator cannot run {}", dispatch.target.name);
   const uint32_t lds_limit = launch.device().max_group_lds();
   if (lds_bytes > UINT32_MAX) {
     return fmt::format("a workgroup asks for {} bytes of LDS; the limit is {}", lds_bytes, lds_limit);

@@ -7,7 +7,8 @@
 
 namespace gcn::emu {
 
-inline constexpr uint32_t kLdsPoolBytes = 64 * 1024;
+/// The most of any chip; isa::Facts::lds_per_unit says how much of it a chip has.
+inline constexpr uint32_t kLdsPoolBytes = 160 * 1024;
 inline constexpr uint32_t kGdsBytes = 64 * 1024;
 
 /// The local memory of one compute unit.

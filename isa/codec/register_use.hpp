@@ -54,5 +54,9 @@ RegisterUse register_use(const Target& target, const Instruction& instruction);
 
 // As the assembler spells it: "v3", "s[4:7]", "vcc_lo", "scc".
 std::string to_string(const RegisterRange& range);
+// "v3" or "a3".
+inline std::string vector_register_name(size_t number) {
+  return to_string(RegisterRange{RegisterFile::vector, static_cast<uint16_t>(number)});
+}
 
 }  // namespace gcn::isa

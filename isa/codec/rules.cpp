@@ -30,9 +30,9 @@ bool has_right_width(const Target& target, const Instruction& in, Slot slot) {
   return in[slot].dwords == operand_dwords(target, in, slot) || (may_be_off && !in[slot]);
 }
 
-bool needs_even_start(const Instruction& in, Slot slot) {
-  if (in.op == Op::ds_read_b96_tr_b6) return false;
-  return in[slot].dwords > 1 || operation(in.op).traits.gds_only;
+bool is_misaligned_vector(const Target& target, const Instruction& in, Slot slot) {
+  if (!target.aligns_vgpr_tuples || !in[slot].is_vgpr() || in[slot].index % 2 == 0) return false;
+  return in.op != Op::ds_read_b96_tr_b6 && (in[slot].dwords > 1 || operation(in.op).traits.gds_only);
 }
 
 Verdict check_operand(const Target& target, const Variant& variant, const Instruction& in,
@@ -46,10 +46,7 @@ Verdict check_operand(const Target& target, const Variant& variant, const Instru
       (operand.abs && !accepts.abs) || (operand.sext && !accepts.sext)) {
     return Violation{Rule::operand_modifier, slot};
   }
-  if (target.aligns_vgpr_tuples && operand.is_vgpr() && operand.index % 2 != 0 &&
-      needs_even_start(in, slot)) {
-    return Violation{Rule::vector_alignment, slot};
-  }
+  if (is_misaligned_vector(target, in, slot)) return Violation{Rule::vector_alignment, slot};
   return broken_if(operand.is_scalar() && (operand.index & (scalar_alignment(operand.dwords) - 1)),
                    Rule::alignment, slot);
 }
@@ -216,6 +213,13 @@ bool is_accepted(const Accepts& accepts, const Operand& operand) {
       if (operand.index == kM0) return accepts.m0;
       return (operand.index & ~1u) == kExec ? accepts.exec : accepts.scalar;
   }
+}
+
+std::optional<Slot> misaligned_vector_operand(const Target& target, const Instruction& instruction) {
+  for (size_t slot = 0; slot < kSlotCount; ++slot) {
+    if (is_misaligned_vector(target, instruction, static_cast<Slot>(slot))) return static_cast<Slot>(slot);
+  }
+  return std::nullopt;
 }
 
 unsigned image_address_widths(const Operation& operation) {

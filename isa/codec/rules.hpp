@@ -44,6 +44,9 @@ struct Violation {
 
 bool is_accepted(const Accepts& accepts, const Operand& operand);
 
+// An operand that starts at an odd VGPR or AGPR, where the chip wants an even one.
+std::optional<Slot> misaligned_vector_operand(const Target& target, const Instruction& instruction);
+
 // The widths that an image's address may have: bit n for n registers.
 unsigned image_address_widths(const Operation& operation);
 

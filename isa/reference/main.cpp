@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "isa/codec/instruction_set.hpp"
+#include "isa/codec/matrix_passes.hpp"
 #include "isa/codec/synopsis.hpp"
 #include "isa/reference/meanings.hpp"
 #include "isa/support/error.hpp"
@@ -121,6 +122,8 @@ std::string notes_cell(const Operation& op) {
   reads.exec &= op.unit == Unit::scalar_alu || op.unit == Unit::control;
   add_implicit(notes, "reads", reads);
   add_implicit(notes, "writes", op.writes);
+  if (op.matrix)
+    notes.push_back(fmt::format("{} passes", matrix_passes(*targets_with(op).back(), {.op = op.op})));
   if (op.counters.vm) notes.emplace_back("vmcnt");
   if (op.counters.lgkm) notes.emplace_back("lgkmcnt");
   if (op.counters.exp) notes.emplace_back("expcnt");

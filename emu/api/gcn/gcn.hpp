@@ -115,6 +115,8 @@ struct WaveState {
   std::vector<uint32_t> s;
   /// v[register][lane]
   std::vector<std::array<uint32_t, 64>> v;
+  /// The AGPRs, in the same way.
+  std::vector<std::array<uint32_t, 64>> a;
   uint64_t exec = 0;
   uint64_t vcc = 0;
   uint32_t m0 = 0;

@@ -13,6 +13,19 @@ bool uses(const SiteFacts& facts, const isa::RegisterRange& range) {
   return facts.touches.intersects(RegisterSet().add(range));
 }
 
+/// The directive and the value that would give the wave these registers.
+std::string setting_for(const isa::RegisterRange& range, const emu::StepSettings& settings) {
+  const unsigned end = range.first + range.count;
+  if (range.file != isa::RegisterFile::vector) return fmt::format(".amdhsa_next_free_sgpr to {}", end);
+  const bool is_unified = settings.target.agprs == isa::AgprFile::unified;
+  if (range.first >= isa::kFirstAgpr)
+    return fmt::format(".amdhsa_next_free_vgpr to {}",
+                       end - isa::kFirstAgpr + (is_unified ? settings.vgprs : 0));
+  if (is_unified)
+    return fmt::format(".amdhsa_accum_offset to {}, and .amdhsa_next_free_vgpr with it", (end + 3) / 4 * 4);
+  return fmt::format(".amdhsa_next_free_vgpr to {}", end);
+}
+
 }  // namespace
 
 RegisterRangeCheck::RegisterRangeCheck(Common& common)
@@ -78,16 +91,21 @@ void RegisterRangeCheck::report_missing(const ProgramPoint& point, const isa::Re
     const bool vector = range.file == isa::RegisterFile::vector;
     const isa::Instruction& named = point.facts.site.instruction;
     const bool indexed = named.dst != point.facts.instruction.dst || named.src != point.facts.instruction.src;
-    const std::string allocation =
-        fmt::format("the {} {} that the wave has", vector ? settings_.vgprs : settings_.sgprs,
-                    vector ? "VGPRs" : "SGPRs");
+    const bool agpr = vector && range.first >= isa::kFirstAgpr && !indexed;
+    const std::string allocation = fmt::format("the {} {} that the wave has",
+                                               agpr     ? settings_.agprs
+                                               : vector ? settings_.vgprs
+                                                        : settings_.sgprs,
+                                               agpr     ? "AGPRs"
+                                               : vector ? "VGPRs"
+                                                        : "SGPRs");
     const std::string effect =
         fmt::format("the hardware reads {}0 instead, and drops a write", vector ? 'v' : 's');
     if (indexed) {
       return fmt::format("the index in M0 ({:#x}) leads past {}; {}", point.wave().m0(), allocation, effect);
     }
-    return fmt::format("{} is past {}; {}; raise .amdhsa_next_free_{}gpr to {}", to_string(range), allocation,
-                       effect, vector ? 'v' : 's', range.first + range.count);
+    return fmt::format("{} is past {}; {}; raise {}", to_string(range), allocation, effect,
+                       setting_for(range, settings_));
   });
 }
 

@@ -43,6 +43,8 @@ void ShadowRegisters::reset(const emu::Dispatch& dispatch, const emu::Wave& wave
                        initial.group_info + initial.scratch_offset;
   scalars_[0].define(emu::first_lanes(sgprs));
   for (unsigned d = 0; d < initial.item_id_dimensions; ++d) define(vgpr(d), wave.exec());
+  if (initial.flat_scratch)
+    scalars_[isa::kFlatScratch / 64].define(emu::LaneMask{3} << isa::kFlatScratch % 64);
   // XNACK_MASK and the trap addresses are the hardware's to set.
   for (Register id = isa::kExec; id < isa::kScalarFileSize; ++id) define(id, emu::kAllLanes);
   define(kNoRegister, emu::kAllLanes);

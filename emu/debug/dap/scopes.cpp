@@ -69,7 +69,7 @@ std::vector<ItemGroup> scopes_of(Session& session, const Focus& focus) {
        frame.scopes.empty() ? launch_items(debuggee, kernel) : source_items(frame, true, focus)},
       {"LDS", "lds", lds_items(session, kernel)},
       {"Registers", "registers",
-       register_items({vgpr_names(view.wave), sgpr_names(debuggee), special_register_names(debuggee)},
+       register_items({vgpr_names(debuggee), sgpr_names(debuggee), special_register_names(debuggee)},
                       all_lanes)}};
   std::erase_if(groups, [](const ItemGroup& group) { return group.items.empty(); });
   return groups;

@@ -17,8 +17,9 @@ struct RegisterBank {
   unsigned count;
 };
 
-constexpr std::array<RegisterBank, 3> kRegisterBanks{{{"s", Space::sgpr, 0, isa::kSgprCount},
+constexpr std::array<RegisterBank, 4> kRegisterBanks{{{"s", Space::sgpr, 0, isa::kSgprCount},
                                                       {"v", Space::vgpr, 0, isa::kVgprCount},
+                                                      {"a", Space::vgpr, isa::kFirstAgpr, isa::kAgprCount},
                                                       {"ttmp", Space::sgpr, isa::kTtmp, 16}}};
 
 constexpr std::array<std::pair<std::string_view, unsigned>, 4> kRegisterPairs{
@@ -91,6 +92,11 @@ std::vector<std::string> sgpr_names(const Debuggee& debuggee) {
   return numbered_names('s', std::min(dispatch.sgprs, dispatch.target.numbered_sgprs));
 }
 
-std::vector<std::string> vgpr_names(const emu::Wave& wave) { return numbered_names('v', wave.vgpr.size()); }
+std::vector<std::string> vgpr_names(const Debuggee& debuggee) {
+  std::vector<std::string> names = numbered_names('v', debuggee.dispatch().vgprs_per_wave());
+  for (std::string& name : numbered_names('a', debuggee.dispatch().agprs_per_wave()))
+    names.push_back(std::move(name));
+  return names;
+}
 
 }  // namespace gcn::debug

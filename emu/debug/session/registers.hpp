@@ -17,6 +17,7 @@ std::optional<Value> find_register(std::string_view name, TypeTable& types);
 std::vector<std::string> special_register_names(const Debuggee& debuggee);
 /// Those that the launch allocated.
 std::vector<std::string> sgpr_names(const Debuggee& debuggee);
-std::vector<std::string> vgpr_names(const emu::Wave& wave);
+/// The VGPRs, and then the AGPRs.
+std::vector<std::string> vgpr_names(const Debuggee& debuggee);
 
 }  // namespace gcn::debug

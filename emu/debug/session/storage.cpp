@@ -20,8 +20,12 @@ bool lies_within(uint64_t address, uint64_t count, uint64_t size) {
 /// observers are shown it as constant.
 class StorageMap {
  public:
-  StorageMap(emu::Device& device, const WaveView& view, unsigned lane)
-      : device_(device), wave_(const_cast<emu::Wave&>(view.wave)), lds_(view.lds), lane_(lane) {}
+  StorageMap(const emu::Launch& launch, const WaveView& view, unsigned lane)
+      : device_(launch.device()),
+        dispatch_(launch.dispatch()),
+        wave_(const_cast<emu::Wave&>(view.wave)),
+        lds_(view.lds),
+        lane_(lane) {}
 
   /// Calls `visit(host bytes, their offset in the whole)`: registers and scratch are contiguous only by
   /// dword.
@@ -38,6 +42,15 @@ class StorageMap {
   }
 
  private:
+  emu::Lanes& vector_register(uint64_t number) const {
+    const bool is_agpr = number >= isa::kFirstAgpr;
+    const uint64_t in_file = is_agpr ? number - isa::kFirstAgpr : number;
+    const uint32_t allocated = is_agpr ? dispatch_.agprs_per_wave() : dispatch_.vgprs_per_wave();
+    if (in_file < allocated) return wave_.vgpr[number];
+    throw Error("{}{} is out of range: the wave has {} {}GPRs", is_agpr ? 'a' : 'v', in_file, allocated,
+                is_agpr ? 'A' : 'V');
+  }
+
   std::byte* host_bytes(Space space, uint64_t address, uint64_t count) const {
     switch (space) {
       case Space::global: return global_bytes(address, count);
@@ -48,11 +61,8 @@ class StorageMap {
       case Space::gds: return within(device_.gds().contents.bytes, address, count, "GDS");
       case Space::scratch: return scratch_bytes(address, count);
       case Space::vgpr:
-        if (address / kDwordBytes < wave_.vgpr.size()) {
-          return within(wave_.vgpr[address / kDwordBytes][lane_], address % kDwordBytes, count,
-                        "the register");
-        }
-        throw Error("v{} is out of range: the wave has {} VGPRs", address / kDwordBytes, wave_.vgpr.size());
+        return within(vector_register(address / kDwordBytes)[lane_], address % kDwordBytes, count,
+                      "the register");
       case Space::sgpr: return within(wave_.sgpr, address, count, "the scalar registers");
       case Space::scc: return within(wave_.scc, address, count, "scc");
       case Space::mode: return within(wave_.mode.bits, address, count, "mode");
@@ -79,6 +89,7 @@ class StorageMap {
   }
 
   emu::Device& device_;
+  const emu::Dispatch& dispatch_;
   emu::Wave& wave_;
   std::span<const std::byte> lds_;
   unsigned lane_;
@@ -97,7 +108,7 @@ Location Debuggee::resolve(const Location& location) const {
 
 void Debuggee::read(const WaveView& view, unsigned lane, const Location& location,
                     std::span<std::byte> bytes) const {
-  StorageMap(launch_.device(), view, location.lane.value_or(lane))
+  StorageMap(launch_, view, location.lane.value_or(lane))
       .for_each_run(resolve(location), bytes.size(), [&](std::span<std::byte> host, uint64_t offset) {
         std::ranges::copy(host, bytes.subspan(offset).begin());
       });
@@ -125,7 +136,7 @@ void Debuggee::write(WaveId id, unsigned lane, const Location& location, std::ve
   }
   timeline_.intervene([*this, id, place, lane = location.lane.value_or(lane), contents = std::move(bytes)] {
     if (place.space == Space::global) timeline_.preserve(place.address, contents.size());
-    StorageMap(launch_.device(), view(id), lane)
+    StorageMap(launch_, view(id), lane)
         .for_each_run(place, contents.size(), [&](std::span<std::byte> host, uint64_t offset) {
           std::copy_n(&contents[offset], host.size(), host.begin());
         });

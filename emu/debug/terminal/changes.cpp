@@ -90,10 +90,9 @@ void Changes::show_registers(const emu::Wave& wave) const {
     if (lanes == 0 || (chosen && !emu::has_lane(lanes, *chosen))) continue;
     // If most lanes changed, all active ones are shown, which is easier to read than a list with holes.
     if (std::popcount(lanes) * 2 > std::popcount(wave_.exec())) lanes |= wave_.exec() & wave.exec();
-    const std::string name =
-        fmt::format(fmt::runtime(index == float_result ? "as_float($v{})" : "$v{}"), index);
-    context_.say("  {} = {}{}", names.apply_to(fmt::format("v{}", index)),
-                 brief_text(context_.session.read(name), lanes),
+    const std::string name = isa::vector_register_name(index);
+    const std::string expression = index == float_result ? "as_float($" + name + ")" : "$" + name;
+    context_.say("  {} = {}{}", names.apply_to(name), brief_text(context_.session.read(expression), lanes),
                  chosen ? "" : lanes_suffix(lanes, emu::kAllLanes));
   }
   for (uint16_t index = 0; index < wave.sgpr.size(); ++index) {

@@ -55,7 +55,9 @@ Location location_meant(Context& context, std::string_view expression, bool want
     return {Space::global, context.debuggee().launch().module().to_guest(address)};
   }
   return context.debuggee().resolve(
-      {address < emu::kLdsPoolBytes && !wants_code ? Space::lds : Space::global, address});
+      {address < context.debuggee().dispatch().target.lds_per_unit && !wants_code ? Space::lds
+                                                                                  : Space::global,
+       address});
 }
 
 std::string address_label(const Context& context, const Location& location,

@@ -113,7 +113,7 @@ std::vector<std::string> expression_names(Context& context, std::string_view bef
     return members;
   }
   std::vector<std::string> names = session.environment(session.focus()).names();
-  for (const auto& bank : {sgpr_names(context.debuggee()), vgpr_names(session.view().wave)}) {
+  for (const auto& bank : {sgpr_names(context.debuggee()), vgpr_names(context.debuggee())}) {
     names.insert(names.end(), bank.begin(), bank.end());
   }
   return names;

@@ -10,9 +10,9 @@ namespace gcn::debug {
 namespace {
 
 /// One character per KiB, by what most of it is.
-std::string pool_picture(const std::vector<emu::Residency>& windows, uint64_t chosen) {
+std::string pool_picture(const std::vector<emu::Residency>& windows, uint64_t chosen, uint32_t pool_bytes) {
   constexpr uint32_t kCellBytes = 1024;
-  std::string cells(emu::kLdsPoolBytes / kCellBytes, '.');
+  std::string cells(pool_bytes / kCellBytes, '.');
   for (const bool is_chosen : {false, true}) {
     for (const auto& [number, unit, slot, window] : windows) {
       if ((number == chosen) != is_chosen) continue;
@@ -33,9 +33,10 @@ void show_pool(Context& context, const WaveView& view) {
   std::ranges::stable_sort(windows, {}, [](const emu::Residency& residency) { return residency.lds.base; });
 
   const uint64_t used = windows.size() * view.lds.size();
-  context.say("Compute unit {} has a pool of {} bytes: {} in windows, {} free", unit, emu::kLdsPoolBytes,
-              used, emu::kLdsPoolBytes - used);
-  context.say("  [{}]", pool_picture(windows, view.id.group));
+  const uint32_t pool_bytes = context.debuggee().dispatch().target.lds_per_unit;
+  context.say("Compute unit {} has a pool of {} bytes: {} in windows, {} free", unit, pool_bytes, used,
+              pool_bytes - used);
+  context.say("  [{}]", pool_picture(windows, view.id.group, pool_bytes));
   std::vector<std::vector<std::string>> rows{{" ", "Workgroup", "Base", "Size"}};
   for (const emu::Residency& residency : windows) {
     rows.push_back({residency.number == view.id.group ? "*" : "", debuggee.describe_group(residency.number),

@@ -129,7 +129,7 @@ void info_registers(Context& context, const Request& request) {
   const Format format = parse_format(request.letters);
   for (const std::string_view name : words_of(request.text)) show_register(context, name, format);
   if (!request.text.empty()) return;
-  for (const std::string& name : vgpr_names(context.session.view().wave)) {
+  for (const std::string& name : vgpr_names(context.debuggee())) {
     const Reading reading = context.session.read("$" + name);
     std::vector<std::string> lanes;
     for (const LaneValue& lane : reading.values)
@@ -141,8 +141,7 @@ void info_registers(Context& context, const Request& request) {
 
 void info_all_registers(Context& context, const Request& request) {
   const Format format = parse_format(request.letters);
-  for (const std::string& name : vgpr_names(context.session.view().wave))
-    show_register(context, name, format);
+  for (const std::string& name : vgpr_names(context.debuggee())) show_register(context, name, format);
   show_scalar_registers(context, format);
 }
 

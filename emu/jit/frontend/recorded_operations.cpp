@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "emu/semantics/scalar/operations.hpp"
+#include "emu/semantics/vector/cdna_operations.hpp"
 #include "emu/semantics/vector/compare_operations.hpp"
 #include "emu/semantics/vector/float_operations.hpp"
 #include "emu/semantics/vector/integer_operations.hpp"
@@ -66,6 +67,7 @@ const RecipeBook& all_recipes() {
     lane::bind_single_operations(book);
     lane::bind_double_operations(book);
     lane::bind_half_operations(book);
+    lane::bind_cdna_operations(book);
     return book;
   }();
   return kBook;

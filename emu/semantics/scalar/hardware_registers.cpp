@@ -27,20 +27,34 @@ uint32_t status_register(const Wave& wave) {
          in_field(wave.vcc() == 0, 10) | in_field(wave.waves_in_group > 1, 11) | kValid;
 }
 
-/// The unit's number fills CU_ID and runs on into SH_ID and SE_ID.
-uint32_t hw_id_register(const WavePlacement& placement) {
+/// A chip has eight dies, but for the MI300A, whose 228 units are on six. Units take turns on them, so that
+/// workgroups do.
+uint32_t dies_of(const isa::Target& target) {
+  return !target.has_dies ? 1 : target.compute_units % 8 == 0 ? 8 : 6;
+}
+
+/// The unit's number on its die fills CU_ID and runs on into SH_ID and SE_ID.
+uint32_t hw_id_register(const WavePlacement& placement, const isa::Target& target) {
   return in_field(placement.wave_slot, 0, 4) | in_field(placement.simd, 4, 2) |
-         in_field(placement.compute_unit, 8, 7) | in_field(placement.group_slot, 16, 4);
+         in_field(placement.compute_unit / dies_of(target), 8, 7) | in_field(placement.group_slot, 16, 4);
 }
 
 uint32_t gpr_alloc_register(const WavePlacement& placement, const StepSettings& settings) {
   const uint32_t sgpr_unit = settings.target.sgpr_granule;
-  return in_field(placement.vgpr_base / 4, 0, 6) | in_field((settings.vgprs - 1) / 4, 8, 6) |
+  const uint32_t unit = settings.target.vgpr_granule;
+  const uint32_t allocated =
+      settings.vgprs + (settings.target.agprs == isa::AgprFile::unified ? settings.agprs : 0);
+  if (settings.target.has_dies) {
+    return in_field(placement.vgpr_base / unit, 0, 6) | in_field((allocated - 1) / unit, 6, 6) |
+           in_field((settings.vgprs - 1) / 4, 12, 6) | in_field(placement.sgpr_base / sgpr_unit, 18, 6) |
+           in_field((settings.sgprs - 1) / sgpr_unit, 24, 4);
+  }
+  return in_field(placement.vgpr_base / unit, 0, 6) | in_field((allocated - 1) / unit, 8, 6) |
          in_field(placement.sgpr_base / sgpr_unit, 16, 6) | in_field((settings.sgprs - 1) / sgpr_unit, 24, 4);
 }
 
 uint32_t lds_alloc_register(LdsWindow window) {
-  return in_field(window.base / 256, 0, 8) | in_field(window.size / 256, 12, 9);
+  return in_field(window.base / 256, 0, 10) | in_field(window.size / 256, 12, 10);
 }
 
 uint32_t sh_mem_bases_register(const isa::Target& target) {
@@ -99,7 +113,8 @@ uint32_t read_hardware_register(const Wave& wave, HardwareRegister id, const Ste
     case HardwareRegister::mode: return wave.mode.bits;
     case HardwareRegister::status: return status_register(wave);
     case HardwareRegister::trapsts: return wave.trapsts;
-    case HardwareRegister::hw_id: return hw_id_register(wave.placement);
+    case HardwareRegister::hw_id: return hw_id_register(wave.placement, settings.target);
+    case HardwareRegister::xcc_id: return wave.placement.compute_unit % dies_of(settings.target);
     case HardwareRegister::gpr_alloc: return gpr_alloc_register(wave.placement, settings);
     case HardwareRegister::lds_alloc: return lds_alloc_register(wave.placement.lds);
     case HardwareRegister::sh_mem_bases: return sh_mem_bases_register(settings.target);

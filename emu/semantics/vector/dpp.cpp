@@ -17,6 +17,7 @@ int rotated_lane(int lane, int distance, int size) {
 
 int source_lane(unsigned control, int lane) {
   if (control < 0x100) return (lane & ~3) + static_cast<int>(control >> 2 * (lane & 3) & 3);
+  if (control >> 4 == 0x15) return lane - lane % kRowLanes + static_cast<int>(control & 15);  // row_newbcast
   if (const int distance = static_cast<int>(control & 15); distance != 0) {
     if (control >> 4 == 0x10) return shifted_lane(lane, distance, kRowLanes);
     if (control >> 4 == 0x11) return shifted_lane(lane, -distance, kRowLanes);

@@ -46,6 +46,7 @@ template <class Binder>
 void bind_double_operations(Binder& binder) {
   using enum isa::Op;
   bind_float_operations_of<double>(binder);
+  binder.template bind<double(double, double, double)>(v_fmac_f64, kFma);
   binder.template bind<double(double)>(v_rsq_f64, kReciprocalRootF64);
   binder.template bind<double(float)>(v_cvt_f64_f32, [](auto& m, auto a) { return convert<double>(m, a); });
   binder.template bind<float(double)>(v_cvt_f32_f64, [](auto& m, auto a) { return convert<float>(m, a); });
@@ -66,7 +67,7 @@ void bind_single_operations(Binder& binder) {
   binder.template bind<Binary>(v_sub_f32, kFloatSubtract);
   binder.template bind<Binary>(v_subrev_f32, reversed(kFloatSubtract));
   binder.template bind<Binary>(v_mul_legacy_f32, kLegacyMultiply);
-  binder.template bind<Ternary>(v_fmac_f32, kFma);
+  for (isa::Op op : {v_fmac_f32, v_fmamk_f32, v_fmaak_f32}) binder.template bind<Ternary>(op, kFma);
   for (isa::Op op : {v_mad_f32, v_mac_f32, v_madmk_f32, v_madak_f32}) binder.template bind<Ternary>(op, kMad);
   binder.template bind<Ternary>(v_min3_f32, of_three(kFloatMin));
   binder.template bind<Ternary>(v_max3_f32, of_three(kFloatMax));
@@ -112,7 +113,8 @@ void bind_half_operations(Binder& binder) {
   for (isa::Op op : {v_fma_f16, v_fma_legacy_f16}) binder.template bind<Ternary>(op, in_half(kFmaOfHalves));
   binder.template bind<Binary>(v_pk_add_f16, on_both_halves(in_half(kFloatAdd)));
   binder.template bind<Binary>(v_pk_mul_f16, on_both_halves(in_half(kFloatMultiply)));
-  binder.template bind<Ternary>(v_pk_fma_f16, on_both_halves(in_half(kFmaOfHalves)));
+  for (isa::Op op : {v_pk_fma_f16, v_pk_fmac_f16})
+    binder.template bind<Ternary>(op, on_both_halves(in_half(kFmaOfHalves)));
 }
 
 }  // namespace gcn::emu::lane

@@ -43,6 +43,26 @@ std::unique_ptr<Step> prepare_swap(const VectorPlan& plan) {
   });
 }
 
+/// Exchanges the odd groups of `size` lanes of the destination with the even ones of the source. An inactive
+/// lane gives nothing, as with DPP, unless `fi` is set.
+std::unique_ptr<Step> prepare_lane_swap(const VectorPlan& plan, const isa::Instruction& instruction,
+                                        unsigned size) {
+  return make_step([plan, size, fetches_inactive = instruction.fetch_inactive,
+                    reads_zero = instruction.dpp.bound_ctrl](Wave& wave, Surroundings& surroundings) {
+    const VectorOperands operands(plan, wave, surroundings);
+    Lanes* first = operands.destination();
+    Lanes* second = operands.registers(plan.parameters[0].index, 1, IndexSlot::src0);
+    if (first == nullptr || second == nullptr) return;
+    const Lanes old_first = *first, old_second = *second;
+    for_each_lane(wave.exec(), [&](unsigned lane) {
+      const bool is_odd = (lane & size) != 0;
+      const bool has_source = fetches_inactive || has_lane(wave.exec(), lane ^ size);
+      if (has_source || reads_zero)
+        (is_odd ? *first : *second)[lane] = has_source ? (is_odd ? old_second : old_first)[lane ^ size] : 0;
+    });
+  });
+}
+
 /// v_mqsad_u32_u8, whose sums and result are four VGPRs each.
 std::unique_ptr<Step> prepare_wide_distances(const VectorPlan& plan, bool saturates) {
   return make_step([plan, saturates](Wave& wave, Surroundings& surroundings) {
@@ -81,7 +101,13 @@ std::unique_ptr<Step> prepare_irregular(const VectorPlan& plan, const isa::Instr
     case isa::Op::v_writelane_b32: return prepare_lane_write(plan);
     case isa::Op::v_swap_b32: return prepare_swap(plan);
     case isa::Op::v_mqsad_u32_u8: return prepare_wide_distances(plan, instruction.clamp);
-    default: return nullptr;
+    case isa::Op::v_permlane16_swap_b32: return prepare_lane_swap(plan, instruction, 16);
+    case isa::Op::v_permlane32_swap_b32: return prepare_lane_swap(plan, instruction, 32);
+    case isa::Op::v_mfma_ld_scale_b32:
+      return make_faulting_step(
+          FaultKind::illegal_instruction,
+          "v_mfma_ld_scale_b32 means something only as the first half of v_mfma_scale_*");
+    default: return prepare_conversion(instruction, settings);
   }
 }
 

@@ -1,6 +1,7 @@
 // The one step behind every operation that has a lane loop.
 #include <cfenv>
 
+#include "emu/semantics/simd_step.hpp"
 #include "emu/semantics/vector/operands.hpp"
 #include "emu/semantics/vector/steps.hpp"
 
@@ -43,24 +44,40 @@ void compute(const VectorPlan& plan, lane::Arithmetic m, const LaneParameters& p
   if (plan.clamp != nullptr) apply_to_result(plan.clamp, m, results);
 }
 
-void run_plan(const VectorPlan& plan, Wave& wave, Surroundings& surroundings) {
-  const VectorOperands operands(plan, wave, surroundings);
-  LaneMask lanes = wave.exec();
-
+/// Gives those of the active `lanes` that write their result.
+LaneMask evaluate(const VectorPlan& plan, const VectorOperands& operands, LaneMask lanes,
+                  LaneResults& results) {
+  SourceBuffer moved;
   std::array<SourceBuffer, kMaxLaneParameters> buffers;
   LaneParameters parameters{};
   for (unsigned number = 0; number < plan.parameter_count; ++number) {
     const VectorSource& source = plan.parameters[number];
     const Lanes* value = operands.fetch(source, buffers[number]);
     if (number == 0 && plan.dpp) {
-      lanes = plan.dpp->move(*value, buffers[0][1], lanes);
-      value = &buffers[0][1];
+      if (source.dwords == 2) plan.dpp->move(value[1], moved[1], lanes);
+      lanes = plan.dpp->move(value[0], moved[0], lanes);
+      value = moved.data();
     }
     parameters[number] = source.is_modified() ? operands.modify(source, value, buffers[number]) : value;
   }
-
-  LaneResults results;
   compute(plan, operands.arithmetic(), parameters, results);
+  return lanes;
+}
+
+void run_plan(const std::array<VectorPlan, 2>& halves, Wave& wave, Surroundings& surroundings) {
+  const VectorOperands low(halves[0], wave, surroundings), high(halves[1], wave, surroundings);
+  std::array<LaneResults, 2> results;
+  evaluate(halves[0], low, wave.exec(), results[0]);
+  evaluate(halves[1], high, wave.exec(), results[1]);
+  if (low.destination() == nullptr || high.destination() == nullptr) return;
+  low.store(results[0].dwords, low.destination(), wave.exec());
+  high.store(results[1].dwords, high.destination(), wave.exec());
+}
+
+void run_plan(const VectorPlan& plan, Wave& wave, Surroundings& surroundings) {
+  const VectorOperands operands(plan, wave, surroundings);
+  LaneResults results;
+  const LaneMask lanes = evaluate(plan, operands, wave.exec(), results);
 
   // If either of two destinations is out of range, neither is written.
   if (plan.has_flags && plan.flags.dwords == 0) return;
@@ -76,39 +93,16 @@ void run_plan(const VectorPlan& plan, Wave& wave, Surroundings& surroundings) {
   }
 }
 
-class PortableStep : public Step {
- public:
-  explicit PortableStep(const VectorPlan& plan) : plan_(plan) {}
-  void run(Wave& wave, Surroundings& surroundings) const override { run_plan(plan_, wave, surroundings); }
-
- protected:
-  VectorPlan plan_;
-};
-
-class Avx2Step final : public PortableStep {
- public:
-  using PortableStep::PortableStep;
-  GCN_FOR_AVX2 void run(Wave& wave, Surroundings& surroundings) const override {
-    run_plan(plan_, wave, surroundings);
-  }
-};
-
-class Avx512Step final : public PortableStep {
- public:
-  using PortableStep::PortableStep;
-  GCN_FOR_AVX512 void run(Wave& wave, Surroundings& surroundings) const override {
-    run_plan(plan_, wave, surroundings);
-  }
-};
-
 }  // namespace
 
 std::unique_ptr<Step> prepare_lane_by_lane(const VectorPlan& plan, HostSimd simd) {
-  switch (simd) {
-    case HostSimd::avx2: return std::make_unique<Avx2Step>(plan);
-    case HostSimd::avx512: return std::make_unique<Avx512Step>(plan);
-    default: return std::make_unique<PortableStep>(plan);
-  }
+  return make_step_for(
+      simd, [plan](Wave& wave, Surroundings& surroundings) { run_plan(plan, wave, surroundings); });
+}
+
+std::unique_ptr<Step> prepare_halves(const std::array<VectorPlan, 2>& halves, HostSimd simd) {
+  return make_step_for(
+      simd, [halves](Wave& wave, Surroundings& surroundings) { run_plan(halves, wave, surroundings); });
 }
 
 }  // namespace gcn::emu

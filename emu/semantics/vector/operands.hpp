@@ -65,7 +65,9 @@ class VectorOperands {
   /// The first of `dwords` VGPRs, moved by any index in force; null if any is out of range.
   Lanes* registers(uint32_t first, uint32_t dwords, IndexSlot slot) const {
     const uint64_t moved = uint64_t{first} + index_for(slot);
-    return plan_.settings.has_vector_registers(moved, dwords) ? &wave_.vgpr[moved] : nullptr;
+    const bool leaves_its_file = (first < isa::kFirstAgpr) != (moved < isa::kFirstAgpr);
+    return !leaves_its_file && plan_.settings.has_vector_registers(moved, dwords) ? &wave_.vgpr[moved]
+                                                                                  : nullptr;
   }
   Lanes* destination() const {
     return registers(plan_.destination.index, plan_.destination.dwords, IndexSlot::dst);

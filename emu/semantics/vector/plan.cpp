@@ -56,13 +56,20 @@ void arrange_halves(VectorSource& source, const isa::Instruction& instruction, I
   if (has_bit(instruction.neg_hi, slot)) source.flipped |= kHighSign;
 }
 
+/// Outside VOP3P, neg and abs act on both halves. But v_dot2c_f32_bf16 takes them for neg_lo and neg_hi.
+void add_signs_of_pair(VectorSource& source, const isa::Operand& operand, Op op) {
+  if (op != Op::v_dot2c_f32_bf16) return add_sign_modifiers(source, operand, kLowSign | kHighSign);
+  source.flipped = (operand.neg ? kLowSign : 0) | (operand.abs ? kHighSign : 0);
+}
+
 VectorSource modified_source(const isa::Instruction& instruction, IndexSlot slot,
                              const StepSettings& settings) {
   if (isa::operation(instruction.op).traits.mix) return mixed_source(instruction, slot, settings);
 
   const isa::Operand& operand = instruction.src[static_cast<size_t>(slot)];
   VectorSource source = plain_source(operand, slot, settings);
-  if (isa::is_packed(operand.type)) {
+  const bool has_pair_modifiers = instruction.encoding == isa::Encoding::vop3p;
+  if (isa::is_packed(operand.type) && has_pair_modifiers) {
     arrange_halves(source, instruction, slot);
   } else if (instruction.encoding == isa::Encoding::sdwa && slot != IndexSlot::src2) {
     source.low = instruction.sdwa.src_sel[static_cast<size_t>(slot)];
@@ -71,6 +78,10 @@ VectorSource modified_source(const isa::Instruction& instruction, IndexSlot slot
   }
   if (source.low != Select::dword && source.high == Select::dword) {
     source.shape = operand.sext ? Shape::signed_field : Shape::field;
+  }
+  if (isa::is_packed(operand.type) && !has_pair_modifiers) {
+    add_signs_of_pair(source, operand, instruction.op);
+    return source;
   }
   add_sign_modifiers(source, operand,
                      isa::is_16_bit(operand.type) || isa::is_packed(operand.type) ? kLowSign : kHighSign);
@@ -85,6 +96,13 @@ void plan_ordinary_parameters(VectorPlan& plan, const isa::Instruction& instruct
   }
   const isa::Implicit reads = isa::operation(instruction.op).reads;
   if (reads.dst) add(plain_source(instruction.dst, IndexSlot::dst, settings));
+  if (isa::operation(instruction.op).traits.truth_table) {
+    const isa::Operand table{.kind = isa::OperandKind::literal,
+                             .type = Type::b32,
+                             .dwords = 1,
+                             .literal = instruction.truth_table};
+    add(plain_source(table, IndexSlot::src2, settings));
+  }
   if (reads.vcc) add({.kind = SourceKind::mask, .scalar = {ScalarSource::Kind::pair, isa::kVcc}});
 }
 
@@ -134,6 +152,9 @@ bool keeps_upper_half(Op op, const isa::Target& target) {
     case Op::v_mad_i16:
     case Op::v_fma_f16:
     case Op::v_div_fixup_f16:
+    case Op::v_bitop3_b16:
+    case Op::v_ashr_pk_i8_i32:
+    case Op::v_ashr_pk_u8_i32:
     case Op::v_interp_p2_f16:
     case Op::v_mad_mixlo_f16:
     case Op::v_fma_mixlo_f16: return true;
@@ -187,7 +208,53 @@ void plan_loops(VectorPlan& plan, const isa::Instruction& instruction, HostSimd 
   plan.rounding = rounding_field(instruction);
 }
 
+/// One dword of a pair, as an operand of its own. The high dword of an inline constant is 0.
+isa::Operand dword_of(isa::Operand pair, bool high, const StepSettings& settings) {
+  const Type type = pair.type == Type::pk_f32 ? Type::f32 : Type::b32;
+  if (high && !pair.is_register()) {
+    const auto bits = static_cast<uint32_t>(ScalarSource::of(pair, settings).constant >> 32);
+    pair = {.kind = isa::OperandKind::literal, .literal = bits};
+  }
+  if (high && pair.is_register()) ++pair.index;
+  pair.type = type;
+  pair.dwords = 1;
+  return pair;
+}
+
 }  // namespace
+
+std::optional<std::array<isa::Instruction, 2>> halves_of(const isa::Instruction& packed,
+                                                         const StepSettings& settings) {
+  Op op{};
+  switch (packed.op) {
+    case Op::v_pk_add_f32: op = Op::v_add_f32; break;
+    case Op::v_pk_mul_f32: op = Op::v_mul_f32; break;
+    case Op::v_pk_fma_f32: op = Op::v_fma_f32; break;
+    case Op::v_pk_mov_b32: op = Op::v_mov_b32; break;
+    default: return std::nullopt;
+  }
+  std::array<isa::Instruction, 2> halves;
+  for (const bool high : {false, true}) {
+    isa::Instruction& half = halves[high];
+    half = {.op = op,
+            .encoding = isa::Encoding::vop3,
+            .size = packed.size,
+            .dst = dword_of(packed.dst, high, settings)};
+    half.clamp = packed.clamp;
+    const auto source = [&](unsigned number, uint8_t selects) {
+      isa::Operand operand = dword_of(packed.src[number], (selects >> number & 1) != 0, settings);
+      operand.neg = high ? (packed.neg_hi >> number & 1) != 0 : packed.src[number].neg;
+      return operand;
+    };
+    if (op == Op::v_mov_b32) {
+      half.src[0] = source(high ? 1 : 0, packed.op_sel);
+      continue;
+    }
+    for (unsigned number = 0; number < half.src.size() && packed.src[number]; ++number)
+      half.src[number] = source(number, high ? packed.op_sel_hi : packed.op_sel);
+  }
+  return halves;
+}
 
 VectorPlan plan_vector(const isa::Instruction& instruction, const StepSettings& settings) {
   const isa::Operation& operation = isa::operation(instruction.op);

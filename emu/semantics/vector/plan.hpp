@@ -94,6 +94,11 @@ struct VectorPlan {
   bool flags_to_exec = false;
 };
 
+/// A packed operation on dwords is two plain ones, for the low and the high dword. Both read before either
+/// writes. Nothing for any other operation.
+std::optional<std::array<isa::Instruction, 2>> halves_of(const isa::Instruction& packed,
+                                                         const StepSettings& settings);
+
 /// `loop` is null for the operations that do not work lane by lane; the operands are planned all the same.
 VectorPlan plan_vector(const isa::Instruction& instruction, const StepSettings& settings);
 

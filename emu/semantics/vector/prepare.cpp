@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "emu/semantics/matrix/product.hpp"
 #include "emu/semantics/scalar/simple_step.hpp"
 #include "emu/semantics/vector/steps.hpp"
 
@@ -14,9 +15,10 @@ const char* why_meaningless(const isa::Instruction& instruction, size_t number) 
   const bool is_lds_direct = source.is(isa::Special::lds_direct);
   const bool selects_lane = number == 1 && (traits.scalar_dst || traits.scalar_sources);
   if (selects_lane && (source.is_vgpr() || is_lds_direct)) return "must be a scalar register or a constant";
-  if (source && !source.is_vgpr() && (source.dwords > 2 || instruction.op == isa::Op::v_swap_b32)) {
-    return "must be in VGPRs";
-  }
+  const isa::Matrix& matrix = isa::operation(instruction.op).matrix;
+  const bool needs_vgprs =
+      matrix ? number < 2 || matrix.sparse : source.dwords > 2 || traits.swaps || traits.agpr_src0;
+  if (source && !source.is_vgpr() && needs_vgprs) return "must be in VGPRs";
   return is_lds_direct && isa::dwords_of(source.type) > 1 ? "is too wide for lds_direct" : nullptr;
 }
 
@@ -34,6 +36,11 @@ std::unique_ptr<Step> prepare_vector(const isa::Instruction& instruction, const 
           FaultKind::illegal_instruction,
           fmt::format("source {} of {} {}", number, isa::operation(instruction.op).name, reason));
     }
+  }
+  if (isa::operation(instruction.op).matrix) return prepare_matrix_product(instruction, settings);
+  if (const auto halves = halves_of(instruction, settings)) {
+    return prepare_halves({plan_vector((*halves)[0], settings), plan_vector((*halves)[1], settings)},
+                          settings.simd);
   }
   const VectorPlan plan = plan_vector(instruction, settings);
   return plan.loop != nullptr ? prepare_lane_by_lane(plan, settings.simd)

@@ -1,4 +1,4 @@
 gcn_test(address_space_test SOURCES address_space_test.cpp LIBRARIES gcn_check gcn_launchfile)
-gcn_test(runtime_test SOURCES launch_file_test.cpp launch_test.cpp values_test.cpp LIBRARIES gcn_test_support)
+gcn_test(runtime_test SOURCES cdna_launch_test.cpp launch_file_test.cpp launch_test.cpp values_test.cpp LIBRARIES gcn_test_support)
 gcn_test(opencl_kernels_test SOURCES opencl_kernels_test.cpp LIBRARIES gcn_launchfile)
 gcn_test(deadlock_test SOURCES deadlock_test.cpp LIBRARIES gcn_check gcn_test_support)

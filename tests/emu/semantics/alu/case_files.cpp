@@ -20,6 +20,7 @@ namespace {
 
 constexpr uint32_t kUsualMode = 0x3f0;
 constexpr uint32_t kAllocatedVgprs = 20;
+constexpr uint32_t kAllocatedAgprs = 4;
 constexpr uint32_t kAllocatedSgprs = 32;
 
 struct CaseLine {
@@ -53,12 +54,19 @@ Words words_in(std::string_view text) {
   return words;
 }
 
-/// Takes `gfx8`, `gfx6-7` or `gfx906` out of `words`.
+/// Takes `gfx8`, `gfx6-7`, `gfx906` or `gfx90a+` out of `words`. CDNA chips are there only if they are named.
 std::vector<const isa::Target*> take_targets(Words& words) {
-  std::vector<const isa::Target*> targets = tested_targets();
+  const auto names_cdna = [](const std::string& word) {
+    const isa::Target* target = isa::find_target(word.substr(0, word.find('+')));
+    return target != nullptr && target->agprs != isa::AgprFile::none;
+  };
+  std::vector<const isa::Target*> targets =
+      std::ranges::any_of(words, names_cdna) ? cdna_targets() : tested_targets();
   std::erase_if(words, [&targets](const std::string& word) {
     if (!word.starts_with("gfx")) return false;
     std::erase_if(targets, [&word](const isa::Target* target) {
+      if (word.ends_with('+'))
+        return target->generation < isa::find_target(word.substr(0, word.size() - 1))->generation;
       if (isa::find_target(word) != nullptr) return target->name != word;
       return target->name[3] < word[3] || target->name[3] > word.back();
     });
@@ -106,7 +114,8 @@ std::vector<const isa::Operation*> operations_named(const std::string& place, co
 
 std::vector<uint32_t> machine_code(const std::string& place, const isa::Target& target, std::string source) {
   std::replace(source.begin(), source.end(), ';', '\n');
-  const as::Assembly assembly = as::assemble(source, place, {&target, as::OutputFormat::raw});
+  const as::Assembly assembly =
+      as::assemble(source, place, {.target = &target, .format = as::OutputFormat::raw});
   if (!assembly.succeeded()) {
     throw std::runtime_error(fmt::format("{} on {}: {}", place, target.name, assembly.diagnostics[0].text));
   }
@@ -156,6 +165,11 @@ std::vector<const isa::Target*> tested_targets() {
   return targets;
 }
 
+std::vector<const isa::Target*> cdna_targets() {
+  return {isa::find_target("gfx908"), isa::find_target("gfx90a"), isa::find_target("gfx942"),
+          isa::find_target("gfx950")};
+}
+
 std::vector<HostSimd> runnable_copies() {
   std::vector<HostSimd> copies = {HostSimd::portable, HostSimd::avx2, HostSimd::avx512};
   copies.resize(static_cast<size_t>(widest_host_simd()) + 1);
@@ -165,7 +179,7 @@ std::vector<HostSimd> runnable_copies() {
 uint64_t parse_value(const std::string& text, isa::Type type) {
   using isa::Type;
   if (const size_t comma = text.find(','); comma != std::string::npos) {
-    const Type half = type == Type::pk_f16 ? Type::f16 : Type::i16;
+    const Type half = type == Type::pk_f16 ? Type::f16 : type == Type::pk_bf16 ? Type::bf16 : Type::i16;
     return parse_value(text.substr(0, comma), half) | parse_value(text.substr(comma + 1), half) << 16;
   }
   size_t used = 0;
@@ -176,9 +190,10 @@ uint64_t parse_value(const std::string& text, isa::Type type) {
     char* end = nullptr;
     const double value = std::strtod(text.c_str(), &end);
     used = end - text.c_str();
-    bits = type == Type::f64   ? std::bit_cast<uint64_t>(value)
-           : type == Type::f32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
-                               : to_half(value);
+    bits = type == Type::f64    ? std::bit_cast<uint64_t>(value)
+           : type == Type::f32  ? std::bit_cast<uint32_t>(static_cast<float>(value))
+           : type == Type::bf16 ? std::bit_cast<uint32_t>(static_cast<float>(value)) >> 16
+                                : to_half(value);
   }
   if (used != text.size()) throw std::runtime_error("not a number: " + text);
   return isa::is_16_bit(type) ? bits & 0xffff : isa::dwords_of(type) == 1 ? bits & UINT32_MAX : bits;
@@ -189,7 +204,11 @@ bool matches(const std::string& pattern, std::string_view name) {
 }
 
 StepSettings settings_for(const isa::Target& target, HostSimd simd) {
-  return {.target = target, .vgprs = kAllocatedVgprs, .sgprs = kAllocatedSgprs, .simd = simd};
+  return {.target = target,
+          .vgprs = kAllocatedVgprs,
+          .sgprs = kAllocatedSgprs,
+          .simd = simd,
+          .agprs = target.agprs == isa::AgprFile::none ? 0 : kAllocatedAgprs};
 }
 
 Wave fresh_wave() {

@@ -39,6 +39,10 @@ const std::vector<ProgramCase>& program_cases();
 
 /// Together they have every operation and every difference between generations.
 std::vector<const isa::Target*> tested_targets();
+std::vector<const isa::Target*> cdna_targets();
+
+/// The operations of narrow_test.cpp.
+inline constexpr const char* kNarrowConversions = "v_cvt_@(scalef32_*|sr_*|pk_[fb]?8_f32)";
 /// Those that this CPU can run.
 std::vector<HostSimd> runnable_copies();
 

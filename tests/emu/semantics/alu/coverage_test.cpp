@@ -53,10 +53,11 @@ isa::Instruction simplest_instruction(const isa::Target& target, const isa::Vari
     if (parameter.kind != isa::Parameter::Kind::operand) continue;
     const auto dwords = static_cast<uint8_t>(isa::operand_dwords(target, instruction, parameter.slot));
     if (dwords == 0) continue;
-    instruction[parameter.slot] = {
-        .kind = parameter.accepts.vgpr ? isa::OperandKind::vgpr : isa::OperandKind::scalar,
-        .type = variant.operation->type(parameter.slot),
-        .dwords = dwords};
+    instruction[parameter.slot] = {.kind = parameter.accepts.vgpr || parameter.accepts.agpr
+                                               ? isa::OperandKind::vgpr
+                                               : isa::OperandKind::scalar,
+                                   .type = variant.operation->type(parameter.slot),
+                                   .dwords = dwords};
   }
   return instruction;
 }
@@ -126,14 +127,18 @@ TEST_CASE("write docs/coverage.md", "[.][update_coverage]") {
   CHECK_NOTHROW(write_file(kCoveragePath, coverage_page()));
 }
 
-// tests/emu/semantics/memory has the same walk for the other operations.
+// tests/emu/semantics/memory has the same walk for the other operations, as matrix_test.cpp and
+// narrow_test.cpp have for theirs. CDNA counts as gfx9.
 TEST_CASE("every ALU and control operation has a case on every generation that has it") {
+  const auto kind_of = [](const isa::Target& target) {
+    return std::min(target.generation, isa::Generation::gfx9);
+  };
   std::set<std::pair<isa::Generation, isa::Op>> tested;
-  for (const ValueCase& given : value_cases()) tested.emplace(given.target->generation, given.operation->op);
+  for (const ValueCase& given : value_cases()) tested.emplace(kind_of(*given.target), given.operation->op);
   for (const ProgramCase& program : program_cases()) {
     for (std::span<const uint32_t> rest = program.code; !rest.empty();) {
       const isa::Instruction instruction = isa::decode(*program.target, rest).value();
-      tested.emplace(program.target->generation, instruction.op);
+      tested.emplace(kind_of(*program.target), instruction.op);
       rest = rest.subspan(instruction.size / 4);
     }
   }
@@ -141,7 +146,8 @@ TEST_CASE("every ALU and control operation has a case on every generation that h
   for (const isa::Target& target : isa::all_targets()) {
     for (const isa::Operation& operation : isa::all_operations()) {
       if (!is_alu_or_control(operation) || !operation.exists_on(target)) continue;
-      if (!tested.contains({target.generation, operation.op})) untested.insert(operation.name);
+      if (operation.matrix || matches(kNarrowConversions, operation.name)) continue;
+      if (!tested.contains({kind_of(target), operation.op})) untested.insert(operation.name);
     }
   }
   CHECK_THAT(fmt::format("{}", fmt::join(untested, " ")), Catch::Equals(""));

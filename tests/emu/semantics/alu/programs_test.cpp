@@ -54,6 +54,7 @@ class ProgramRun {
     surroundings_.lds = std::as_writable_bytes(std::span(lds_));
     for (const std::string& text : program.given) set(Assignment(text));
     const StepSettings settings = settings_for(*program.target, simd);
+    wave_.vgpr.resize(settings.vector_file_size(), fresh_wave().vgpr[0]);
     wave_.pc = kCodeAddress;
     for (int steps = 0; steps < kMostSteps && wave_.status == WaveStatus::running; ++steps) {
       const uint64_t index = (wave_.pc - kCodeAddress) / 4;

@@ -25,7 +25,8 @@ constexpr LaneMask kProbedLanes = lane_bit(0) | lane_bit(21) | lane_bit(62);
 constexpr LaneMask kActiveLanes = kProbedLanes | lane_bit(15) | lane_bit(26) | lane_bit(49);
 
 /// On gfx9. Every other 16-bit result clears the upper half.
-constexpr const char* kKeepsUpperHalf = "v_@(@(mac|madak|madmk|fma|div_fixup)_f16|mad_[fiu]16|*_mixlo_f16)";
+constexpr const char* kKeepsUpperHalf =
+    "v_@(@(mac|madak|madmk|fma|div_fixup)_f16|mad_[fiu]16|*_mixlo_f16|bitop3_b16|ashr_pk_*)";
 
 enum class Disguise : uint8_t { none, in_sgpr, as_literal, negated, absolute, other_half };
 
@@ -126,7 +127,11 @@ class ValueTrial {
 
   uint64_t negate(unsigned number, uint64_t value, Disguise disguise) {
     isa::Operand& operand = instruction_.src[number];
-    if (operand.type == Type::pk_f16 && disguise == Disguise::negated) {
+    if (isa::is_packed(operand.type) && variant_.encoding != Encoding::vop3p) {
+      is_possible_ = false;  // See programs/cdna.txt.
+      return value;
+    }
+    if ((operand.type == Type::pk_f16 || operand.type == Type::pk_bf16) && disguise == Disguise::negated) {
       operand.neg = true;
       instruction_.neg_hi = 1 << number;
       return value ^ 0x80008000;
@@ -171,7 +176,7 @@ class ValueTrial {
 
   void expect_results() {
     if (const isa::Operand& dst = instruction_.dst) {
-      const bool keeps = isa::is_16_bit(dst.type) && case_.target->generation == isa::Generation::gfx9 &&
+      const bool keeps = isa::is_16_bit(dst.type) && case_.target->alu.writes_half_registers &&
                          matches(kKeepsUpperHalf, operation_.name);
       put(after_, dst, next_result(dst.type) | (keeps ? kOldValue & 0xffff0000 : 0));
     }
@@ -241,6 +246,8 @@ TEST_CASE("each ALU operation gives its values in every form") {
   size_t total = 0;
   for (const ValueCase& given : value_cases()) {
     for (const isa::Variant& variant : isa::InstructionSet::of(*given.target).variants(given.operation->op)) {
+      if (variant.encoding == Encoding::dpp && isa::has_wide_operand(*given.operation))
+        continue;  // It cannot mirror.
       const size_t count = check_in_form(given, variant, copies);
       if (count == 0 && !given.clamp) {
         FAIL_CHECK(given.place << ": cannot encode " << given.operation->name << variant.suffix);

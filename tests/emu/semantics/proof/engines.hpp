@@ -13,6 +13,7 @@
 namespace gcn::test {
 
 inline const std::vector<std::string> kOneOfEachGeneration{"gfx600", "gfx701", "gfx803", "gfx900"};
+inline const std::vector<std::string> kCdnaChips{"gfx908", "gfx90a", "gfx942", "gfx950"};
 
 /// Sets an environment variable for as long as it lives.
 class ScopedVariable {

@@ -102,7 +102,9 @@ void compare_with_pocl(uint64_t first_seed, unsigned count) {
   for (unsigned number = 0; number < count; ++number) {
     expected[number] = reference.run(name_of_kernel(number), random_kernel_inputs(first_seed + number));
   }
-  for (const std::string& target : kOneOfEachGeneration) {
+  std::vector<std::string> targets = kOneOfEachGeneration;
+  targets.insert(targets.end(), kCdnaChips.begin(), kCdnaChips.end());
+  for (const std::string& target : targets) {
     for (const unsigned level : {0, 2}) {
       const SharedProgram program =
           build_for(target, source, "random.cl", {.optimisation = level, .cl_options = kExactOptions});
