@@ -31,9 +31,11 @@ bool moves_one_half(const isa::Memory& memory) {
   return memory.half != isa::Half::none && memory.components <= 1;
 }
 
-/// Whether a load leaves the other half of its register as it was. gfx8 zeroes it.
+/// Whether a load leaves the other half of its last register as it was. gfx8 zeroes it.
 bool keeps_other_half(const isa::Memory& memory, const StepSettings& settings) {
-  return moves_one_half(memory) && settings.target.alu.writes_half_registers;
+  const bool ends_in_a_half =
+      moves_one_half(memory) || (memory.half != isa::Half::none && memory.components == 3);
+  return ends_in_a_half && settings.target.alu.writes_half_registers;
 }
 
 bool compares(isa::Atomic atomic) {
@@ -97,7 +99,7 @@ AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& se
                                ? shape.source.count
                                : 4 * data_dwords_of_destination(instruction);
     shape.destination = {range_of(instruction.dst).file, instruction.dst.index, byte_offset_of(memory.half),
-                         static_cast<uint8_t>(keeps_other_half(memory, settings) ? 2 : whole)};
+                         static_cast<uint8_t>(keeps_other_half(memory, settings) ? whole - 2 : whole)};
   }
   return shape;
 }
@@ -151,14 +153,13 @@ void Delivery::deliver(Wave& wave, const Lanes* values, LaneMask lanes) const {
   Lanes* const destination = &wave.vgpr[first_];
   // No page is ever missing, so the status of tfe is always 0.
   if (has_status_) write_lanes(destination[dwords_], Lanes{}, lanes);
-  if (!keeps_other_half_) {
-    for (unsigned dword = 0; dword < dwords_; ++dword) write_lanes(destination[dword], values[dword], lanes);
-    return;
-  }
+  const unsigned whole = dwords_ - (keeps_other_half_ && dwords_ != 0 ? 1 : 0);
+  for (unsigned dword = 0; dword < whole; ++dword) write_lanes(destination[dword], values[dword], lanes);
+  if (whole == dwords_) return;
   const unsigned shift = 8 * byte_offset_of(memory_.half);
-  Lanes placed = values[0];
+  Lanes placed = values[whole];
   for (uint32_t& lane : placed) lane <<= shift;
-  write_lanes(destination[0], placed, lanes, 0xffffU << shift);
+  write_lanes(destination[whole], placed, lanes, 0xffffU << shift);
 }
 
 LdsTransfer::LdsTransfer(const isa::Instruction& instruction, const StepSettings& settings)

@@ -303,6 +303,7 @@ void check_format(Trial& trial) {
     for (unsigned i = 0; i < count; i += 2) values[i / 2] = values[i] | values[i + 1] << 16;
     values.resize((count + 1) / 2);
     if (count == 1) values[0] = name.has("hi") ? 0x3c00'beef : 0xdead'3c00;
+    if (count == 3) values[1] |= 0xdead'0000;
   }
   BufferDescriptor descriptor = machine.whole_buffer();
   if (name.is("buffer")) descriptor.format = {DataFormat::bits_8_8_8_8, NumberFormat::unorm};
