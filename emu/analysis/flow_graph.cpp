@@ -18,8 +18,14 @@ class CodePointers {
     return found != by_sgpr_.end() ? std::optional(found->second) : std::nullopt;
   }
 
+  bool has_just_made_one(uint64_t pc) const {
+    constexpr uint64_t kFarJumpBytes = 24;
+    return pc - latest_getpc_ <= kFarJumpBytes;
+  }
+
   void follow(const isa::Target& target, const isa::Instruction& instruction, uint64_t pc) {
     if (by_sgpr_.empty() && instruction.op != isa::Op::s_getpc_b64) return;
+    if (instruction.op == isa::Op::s_getpc_b64) latest_getpc_ = pc;
     const bool carries = instruction.op == isa::Op::s_addc_u32 || instruction.op == isa::Op::s_subb_u32;
     if (carries && updates_by_constant(instruction) && instruction.dst.index % 2 != 0) return;
 
@@ -49,6 +55,7 @@ class CodePointers {
   }
 
   std::map<uint16_t, uint64_t> by_sgpr_;
+  uint64_t latest_getpc_ = 0;
 };
 
 bool jumps_through_register(isa::Op op) {
@@ -86,7 +93,9 @@ FlowGraph::FlowGraph(const isa::Target& target, const Decoder& decode, uint64_t 
     if (isa::operation(instruction->op).immediate == isa::Immediate::branch) {
       destination = isa::branch_target(*instruction, pc);
     } else if (jumps_through_register(instruction->op)) {
-      destination = pointers.in(instruction->src[0]);
+      // Code that keeps addresses to jump to in registers mostly chooses among several.
+      const bool is_far_jump = instruction->op == isa::Op::s_setpc_b64 && pointers.has_just_made_one(pc);
+      if (is_far_jump || is_call(instruction->op)) destination = pointers.in(instruction->src[0]);
       node.escapes = !destination;
       has_indirect_calls_ |= node.escapes && is_call(instruction->op);
     }

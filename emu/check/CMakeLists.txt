@@ -1,6 +1,7 @@
 gcn_layer(gcn_check HOT
           SOURCES
             buffers.cpp
+            check.cpp
             checker.cpp
             footprint.cpp
             lane_scans.cpp

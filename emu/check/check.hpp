@@ -7,7 +7,7 @@
 #include "emu/check/reporter.hpp"
 #include "emu/check/site_facts.hpp"
 #include "emu/check/source/source_facts.hpp"
-#include "emu/exec/predecoder.hpp"
+#include "emu/semantics/step.hpp"
 
 namespace gcn::check {
 
@@ -20,20 +20,13 @@ struct WaveState;
 
 /// What the checks of one launch share.
 struct Common {
-  Common(const emu::Launch& checked, const CheckOptions& chosen)
-      : launch(checked),
-        options(chosen),
-        settings(emu::step_settings_of(checked.dispatch())),
-        scans(LaneScans::for_host(settings.simd)),
-        reporter(checked, chosen),
-        source(checked.program()),
-        paths(paths_of(checked, source)),
-        buffers(checked),
-        footprints(scans) {}
+  Common(const emu::Launch& checked, const CheckOptions& chosen);
 
   const emu::Launch& launch;
   const CheckOptions& options;
   emu::StepSettings settings;
+  /// From a language, by any clang, and not written by hand.
+  bool is_compiled;
   const LaneScans& scans;
   Reporter reporter;
   SourceFacts source;

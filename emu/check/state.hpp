@@ -33,7 +33,7 @@ struct SitePlan {
   bool has_doubtful_registers = false;
   Stored stored = Stored::unknown;
   const emu::AlignmentPromise* promise = nullptr;
-  /// Null unless it is a memory instruction.
+  /// Null unless it accesses memory.
   const AccessPaths* paths = nullptr;
   KnownPatterns patterns;
   std::optional<PlainAccess> plain;

@@ -41,6 +41,8 @@ class MemoryRangeCheck : public Check {
   Buffers& buffers_;
   uint64_t lds_bytes_;
   uint64_t private_bytes_;
+  /// Hand-written kernels that own all of LDS switch lanes of a store off by giving them an address past it.
+  bool may_mask_by_lds_address_;
   /// Both are empty where marks tell which array is meant.
   VariableBounds lds_variables_;
   VariableBounds module_variables_;

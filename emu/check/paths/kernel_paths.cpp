@@ -7,6 +7,11 @@
 namespace gcn::check {
 namespace {
 
+/// Data goes into arithmetic. To compare one dword of LDS in all lanes is how hand-written kernels poll.
+bool compares_lds_direct(const isa::Instruction& instruction) {
+  return instruction.src[0].is(isa::Special::lds_direct) && isa::operation(instruction.op).compare.condition != isa::Condition::none;
+}
+
 bool is_returning_atomic(const isa::Instruction& instruction) {
   const isa::Op op = instruction.op;
   return instruction.dst &&
@@ -36,9 +41,9 @@ KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
     // Without the source, a load that bypasses the cache may have been an atomic one, and its store a plain
     // one.
     const bool is_coherent = loads && emu::shape_of(instruction, settings).coherent;
-    if (is_coherent && !has_marks_) flag_readers_.insert(pc);
+    if ((is_coherent && !has_marks_) || compares_lds_direct(instruction)) flag_readers_.insert(pc);
     const bool reads_flag = flag_readers_.contains(pc);
-    const bool is_lds = operation.unit == isa::Unit::lds && !instruction.gds;
+    const bool is_lds = (operation.unit == isa::Unit::lds && !instruction.gds) || operation.unit == isa::Unit::vector_alu;
     reads_lds_flags_ |= reads_flag && (is_lds || instruction.encoding == isa::Encoding::flat);
     reads_global_flags_ |= reads_flag && !is_lds;
     has_barrier_ |= instruction.op == isa::Op::s_barrier;

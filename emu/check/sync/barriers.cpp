@@ -7,23 +7,9 @@
 #include "emu/check/state.hpp"
 
 namespace gcn::check {
-namespace {
-
-/// Hand-written kernels name a language in their metadata too, but no compiler has signed them.
-bool was_compiled(const emu::Launch& launch) {
-  const isa::ElfFile& elf = launch.program().object().elf();
-  const auto names_clang = [&elf](const isa::ElfSection& section) {
-    return section.name == ".comment" &&
-           !std::ranges::search(elf.content(section), std::string_view("clang")).empty();
-  };
-  return launch.kernel().metadata && !launch.kernel().metadata->language.empty() &&
-         std::ranges::any_of(elf.sections, names_clang);
-}
-
-}  // namespace
 
 BarrierCheck::BarrierCheck(Common& common)
-    : reporter_(common.reporter), is_compiled_(was_compiled(common.launch)) {}
+    : reporter_(common.reporter), is_compiled_(common.is_compiled) {}
 
 void BarrierCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
   state.barriers.are_out_of_step = false;

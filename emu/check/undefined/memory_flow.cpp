@@ -34,6 +34,14 @@ bool moves_a_dword(const emu::Access& access, const emu::RegisterBytes& register
          access.address[lane] % 4 == 0 && !access.converted;
 }
 
+/// A buffer of no records drops every lane, whatever its address. Pipelined loops switch accesses off that way.
+bool has_empty_descriptor(const ProgramPoint& point, const emu::Access& access, const ShadowRegisters& registers) {
+  const isa::Operand& descriptor = point.facts.instruction.base;
+  if (descriptor.dwords != 4 || access.dropped.past_descriptor != access.lanes) return false;
+  const auto records = static_cast<Register>(descriptor.index + 2);
+  return registers.undefined(records) == 0 && point.wave().sgpr[records] == 0;
+}
+
 /// The bits of its destination that a load writes.
 uint32_t loaded_field(const SiteFacts& facts) {
   const isa::Memory& memory = facts.operation.memory;
@@ -49,6 +57,7 @@ MemoryFlow::MemoryFlow(Reporter& reporter, Buffers& buffers) : reporter_(reporte
 
 void MemoryFlow::check_address(const ProgramPoint& point, const emu::Access& access,
                                ShadowRegisters& registers) {
+  if (has_empty_descriptor(point, access, registers)) return;
   for (isa::RegisterRange range : access.address_registers) {
     // An odd number of 16-bit coordinates leaves half of the last register unused.
     if (point.facts.instruction.a16 && range.file == isa::RegisterFile::vector && range.count != 0)

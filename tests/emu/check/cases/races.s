@@ -241,3 +241,21 @@
 + s_barrier
   v_and_b32 v3, 255, v1
   ds_read_b32 v4, v3 <<
+=== Polling a counter through lds_direct | args=buf:u32:1024 local=128 lds=8 | lds-race
+  prepare
+  ds_write_b32 v2, v2
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  v_cmp_gt_u32 vcc, 64, v0
+  s_cbranch_vccnz poll
+- ds_add_u32 v2, v0
+  ds_write_b32 v2, v2 offset:4 <<
++ ds_add_u32 v2, v0
+  s_endpgm
+ poll:
+  s_mov_b32 m0, 0x20000
+  s_nop 0
+  v_cmp_eq_u32 vcc, lds_direct, v2
+  s_cbranch_vccnz poll
+  s_mov_b32 m0, -1
+  ds_read_b32 v4, v2 offset:4 <<

@@ -162,3 +162,18 @@
 + s_mov_b32 m0, 0
   s_nop 0
   ds_append v1 <<
+=== The address is of no account under an empty descriptor | args=buf:u8:64 | descriptor-clipped:note | the hardware drops it
+  descriptor 0
+- buffer_store_byte v0, v7, s[8:11], 0 offen <<
+=== A kernel that owns all of LDS may mask lanes off by their address | on=gfx803,gfx900 | lds-out-of-range:note | the hardware drops it
+ k:
+  s_mov_b32 m0, -1
+- ds_write_b8 v0, v0 offset:65504 <<
++ ds_write_b8 v0, v0 offset:65472
+  s_endpgm
+  .rodata
+  .amdhsa_kernel k
+  .amdhsa_group_segment_fixed_size 65536
+  .amdhsa_next_free_vgpr 4
+  .amdhsa_next_free_sgpr 4
+  .end_amdhsa_kernel
