@@ -29,12 +29,12 @@ class LaunchChecker final : public emu::Observer {
 
   // These are in fast/block_guard.cpp.
   bool lets_join(std::span<const emu::Site* const> sites, const emu::Site& access) override;
-  std::unique_ptr<emu::Waiver> waiver_for(std::span<const emu::Site* const> sites) override;
+  std::unique_ptr<emu::BlockGuard> guard_for(std::span<const emu::Site* const> sites) override;
 
  private:
   class Guard;
 
-  emu::StretchRole role_in_block(const SitePlan& plan);
+  emu::BlockRole role_in_block(const SitePlan& plan);
 
   GroupState& state_of(const emu::Workgroup& group) {
     if (group.residency.number != current_number_) [[unlikely]] {

@@ -20,8 +20,8 @@ struct Site {
   isa::Instruction instruction;
 };
 
-/// What a site can be in a stretch: see Waiver.
-enum class StretchRole : uint8_t {
+/// What a site can be in a block: see BlockGuard.
+enum class BlockRole : uint8_t {
   none,
   /// A memory instruction. It is the first, or one that the observer lets join.
   access,
@@ -41,7 +41,7 @@ struct Interest {
   bool before = false;
   bool accesses = false;
   bool after = false;
-  StretchRole role = StretchRole::none;
+  BlockRole role = BlockRole::none;
 };
 
 /// The wave that a call is about.
@@ -51,14 +51,14 @@ struct Running {
   std::span<const std::byte> lds;
 };
 
-/// Stands in for an observer at one stretch: a straight run of sites that have roles.
-class Waiver {
+/// Stands in for an observer at one block: a straight run of sites that have roles.
+class BlockGuard {
  public:
-  virtual ~Waiver() = default;
+  virtual ~BlockGuard() = default;
 
   /// Asked with the wave at the first site. If it agrees, it vouches that none faults, and they all run with
   /// no call of the observer.
-  virtual bool applies(const Running& now) = 0;
+  virtual bool admits(const Running& now) = 0;
   /// After they have run, if the wave then waits at a barrier.
   virtual void reaches_barrier(const Running& now) = 0;
 };
@@ -75,10 +75,10 @@ class Observer {
   /// The wave's pc is the site's. If an observer pauses here, the instruction has not run; it runs on
   /// resuming, with no second call of `before`.
   virtual void before(const Running& /*now*/, const Site& /*site*/) {}
-  /// Whether a waiver could vouch for `access` at the start of a stretch that has these sites before it.
+  /// Whether a guard could vouch for `access` at the start of a block that has these sites before it.
   virtual bool lets_join(std::span<const Site* const> /*sites*/, const Site& /*access*/) { return false; }
-  /// Once per stretch, if this is the launch's only observer.
-  virtual std::unique_ptr<Waiver> waiver_for(std::span<const Site* const> /*sites*/) { return nullptr; }
+  /// Once per block, if this is the launch's only observer.
+  virtual std::unique_ptr<BlockGuard> guard_for(std::span<const Site* const> /*sites*/) { return nullptr; }
   /// Once per access record of the instruction, while memory and registers still hold their old values.
   virtual void on_access(const Running& /*now*/, const Site& /*site*/, const Access& /*access*/) {}
   /// Not called for an instruction that faults.

@@ -28,7 +28,7 @@ struct Predecoded : jit::EntryPoint {
   /// Where it jumped last.
   Predecoded* target = nullptr;
   bool skipped_by_vskip = false;
-  StretchRole role = StretchRole::none;
+  BlockRole role = BlockRole::none;
   /// False where the bytes are no instruction. The step then raises a fault.
   bool is_instruction = false;
 

@@ -41,7 +41,7 @@ WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, c
       predecoder_(settings_, memory, dispatch.end_of_code, observers),
       surroundings_{.memory = &memory, .gds = &gds},
 
-      stretches_(settings_, predecoder_, surroundings_, dispatch.compile_after) {}
+      blocks_(settings_, predecoder_, surroundings_, dispatch.compile_after) {}
 
 bool WaveRunner::suits(const Dispatch& dispatch) const { return key_ == key_of(dispatch); }
 
@@ -135,22 +135,22 @@ void WaveRunner::run_many_turns(Workgroup& group, std::span<std::byte> lds) {
   instructions_ += executed_by(group) - executed_before;
 }
 
-inline Stretch* WaveRunner::run_waived(const Predecoded& first, const Running& now, Wave& wave,
+inline GuardedBlock* WaveRunner::run_guarded(const Predecoded& first, const Running& now, Wave& wave,
                                        uint64_t stop_at) {
-  Stretch* stretch = &stretches_.from(first);
-  if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing)) return stretch;
+  GuardedBlock* block = &blocks_.from(first);
+  if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing)) return block;
   surroundings_.listener = nullptr;
-  while (stretch != nullptr && stretch->waiver && stretch->size <= stop_at - instructions_) {
-    __builtin_prefetch(stretch->points.data());
-    __builtin_prefetch(stretch->next_waiver);
-    if (!stretch->waiver->applies(now)) break;
-    instructions_ += stretch->size;
-    Stretch* const next = stretches_.run(*stretch, wave);
-    if (next != nullptr) stretch->next_waiver = next->waiver.get();
-    if (wave.status == WaveStatus::at_barrier) stretch->waiver->reaches_barrier(now);
-    stretch = next;
+  while (block != nullptr && block->guard && block->size <= stop_at - instructions_) {
+    __builtin_prefetch(block->points.data());
+    __builtin_prefetch(block->next_guard);
+    if (!block->guard->admits(now)) break;
+    instructions_ += block->size;
+    GuardedBlock* const next = blocks_.run(*block, wave);
+    if (next != nullptr) block->next_guard = next->guard.get();
+    if (wave.status == WaveStatus::at_barrier) block->guard->reaches_barrier(now);
+    block = next;
   }
-  return stretch;
+  return block;
 }
 
 void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
@@ -164,19 +164,19 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
   const auto paused = [&pause] { return pause.load(std::memory_order_relaxed); };
 
   Predecoded* next = enter(predecoder_.at(wave.pc), wave);
-  // How many instructions run watched before a stretch is tried again.
+  // How many instructions run watched before a block is tried again.
   size_t watched = (group.announced_waves & wave_bit) != 0 ? 1 : 0;
   while (next != nullptr && instructions_ < stop_at && !paused()) {
-    if (watched == 0 && next->role != StretchRole::none) {
-      const Stretch* refused = run_waived(*next, now, wave, stop_at);
+    if (watched == 0 && next->role != BlockRole::none) {
+      const GuardedBlock* refused = run_guarded(*next, now, wave, stop_at);
       next = refused != nullptr ? enter(*refused->first, wave) : nullptr;
       if (next == nullptr) break;
-      watched = next->role == StretchRole::access || refused->size == 0 ? 1 : refused->size;
+      watched = next->role == BlockRole::access || refused->size == 0 ? 1 : refused->size;
       continue;
     }
     Predecoded& entry = *next;
     if (watched != 0) --watched;
-    stretches_.restore_float_mode();
+    blocks_.restore_float_mode();
     if ((group.announced_waves & wave_bit) == 0) {
       for (Observer* observer : entry.before) observer->before(now, entry.site);
       if (paused()) {
@@ -192,7 +192,7 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
     for (Observer* observer : entry.after) observer->after(now, entry.site);
     ++instructions_;
   }
-  stretches_.restore_float_mode();
+  blocks_.restore_float_mode();
   observed_wave_ = nullptr;
 }
 

@@ -9,7 +9,7 @@
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/observer.hpp"
 #include "emu/exec/predecoder.hpp"
-#include "emu/exec/stretches.hpp"
+#include "emu/exec/guarded_blocks.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu {
@@ -76,8 +76,8 @@ class WaveRunner final : AccessListener {
   template <class Runner>
   Predecoded* run_compiled(Predecoded& entry, Runner& runner);
   bool compile_if_hot(Predecoded& entry, const Wave& wave);
-  /// Runs stretches while their waivers apply. Gives the one that is next, or null when the turn is over.
-  Stretch* run_waived(const Predecoded& first, const Running& now, Wave& wave, uint64_t stop_at);
+  /// Runs blocks while their guards admit the wave. Gives the one that is next, or null when the turn is over.
+  GuardedBlock* run_guarded(const Predecoded& first, const Running& now, Wave& wave, uint64_t stop_at);
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;
 
@@ -87,7 +87,7 @@ class WaveRunner final : AccessListener {
   Surroundings surroundings_;
   uint32_t compile_after_ = 0;
   std::unique_ptr<jit::Jit> jit_;
-  Stretches stretches_;
+  GuardedBlocks blocks_;
   uint64_t instructions_ = 0;
   std::optional<uint32_t> vgprs_read_fresh_;
   const Running* observed_wave_ = nullptr;

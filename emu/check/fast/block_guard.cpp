@@ -22,7 +22,7 @@ bool is_plain_load(const SitePlan& plan) { return plan.plain->shape.kind == emu:
 
 }  // namespace
 
-class LaunchChecker::Guard final : public emu::Waiver {
+class LaunchChecker::Guard final : public emu::BlockGuard {
  public:
   Guard(LaunchChecker& checker, std::span<const emu::Site* const> sites)
       : checker_(checker), last_(*checker.plans_[sites.back()->number]) {
@@ -35,7 +35,7 @@ class LaunchChecker::Guard final : public emu::Waiver {
     checker.checks_.each([&](auto& check) { check.plan_block(block_); });
   }
 
-  bool applies(const emu::Running& now) override {
+  bool admits(const emu::Running& now) override {
     prefetch();
     GroupState& group = checker_.state_of(now.group);
     const BlockEntry entry{now, block_, group.waves[now.wave.index], group};
@@ -168,8 +168,8 @@ class LaunchChecker::Guard final : public emu::Waiver {
   LoadBatch batch_;
 };
 
-emu::StretchRole LaunchChecker::role_in_block(const SitePlan& plan) {
-  using enum emu::StretchRole;
+emu::BlockRole LaunchChecker::role_in_block(const SitePlan& plan) {
+  using enum emu::BlockRole;
   if (!common_.options.uses_fast_path ||
       !checks_.all([&](auto& check) { return check.vouches_for_site(plan); }))
     return none;
@@ -197,7 +197,7 @@ bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu
   return is_plain_load(joining);
 }
 
-std::unique_ptr<emu::Waiver> LaunchChecker::waiver_for(std::span<const emu::Site* const> sites) {
+std::unique_ptr<emu::BlockGuard> LaunchChecker::guard_for(std::span<const emu::Site* const> sites) {
   return std::make_unique<Guard>(*this, sites);
 }
 

@@ -1,32 +1,32 @@
-#include "emu/exec/stretches.hpp"
+#include "emu/exec/guarded_blocks.hpp"
 
 namespace gcn::emu {
 
-const isa::Instruction* Stretches::instruction_at(uint64_t pc) {
+const isa::Instruction* GuardedBlocks::instruction_at(uint64_t pc) {
   const auto found = instructions_.find(pc);
   return found != instructions_.end() ? found->second : nullptr;
 }
 
-jit::EntryPoint& Stretches::entry_point(uint64_t pc) {
-  Stretch& stretch = by_pc_[pc];
-  stretch.pc = pc;
-  return stretch;
+jit::EntryPoint& GuardedBlocks::entry_point(uint64_t pc) {
+  GuardedBlock& block = by_pc_[pc];
+  block.pc = pc;
+  return block;
 }
 
-Stretch& Stretches::meet(const Predecoded& first) {
-  auto& stretch = static_cast<Stretch&>(entry_point(first.pc));
-  if (stretch.first == nullptr) gather(stretch);
+GuardedBlock& GuardedBlocks::meet(const Predecoded& first) {
+  auto& block = static_cast<GuardedBlock&>(entry_point(first.pc));
+  if (block.first == nullptr) gather(block);
   if (first.site.number >= by_site_.size()) by_site_.resize(first.site.number + 1);
-  return *(by_site_[first.site.number] = &stretch);
+  return *(by_site_[first.site.number] = &block);
 }
 
-void Stretches::gather(Stretch& stretch) {
-  using enum StretchRole;
-  const Predecoded* entry = stretch.first = &predecoder_.at(stretch.pc);
+void GuardedBlocks::gather(GuardedBlock& block) {
+  using enum BlockRole;
+  const Predecoded* entry = block.first = &predecoder_.at(block.pc);
   std::vector<const Site*> sites;
-  const auto take = [&](StretchRole role) {
+  const auto take = [&](BlockRole role) {
     if (entry->role != role) return false;
-    stretch.entries.push_back(entry);
+    block.entries.push_back(entry);
     sites.push_back(&entry->site);
     instructions_[entry->pc] = &entry->site.instruction;
     // What lies behind the last may be no code.
@@ -46,16 +46,16 @@ void Stretches::gather(Stretch& stretch) {
   if (!take(stop)) take(branch);
   if (sites.empty()) return;
 
-  stretch.size = static_cast<uint32_t>(sites.size());
-  stretch.points.resize(stretch.size);
-  for (uint32_t index = 0; index < stretch.size; ++index) {
-    stretch.points[index].pc = sites[index]->pc;
-    stretch.points[index].most_instructions = stretch.size - index;
+  block.size = static_cast<uint32_t>(sites.size());
+  block.points.resize(block.size);
+  for (uint32_t index = 0; index < block.size; ++index) {
+    block.points[index].pc = sites[index]->pc;
+    block.points[index].most_instructions = block.size - index;
   }
-  stretch.waiver = stretch.first->before.front()->waiver_for(sites);
+  block.guard = block.first->before.front()->guard_for(sites);
 }
 
-bool Stretches::compile_if_hot(jit::EntryPoint& point, const Wave& wave) {
+bool GuardedBlocks::compile_if_hot(jit::EntryPoint& point, const Wave& wave) {
   if (point.heat++ < compile_after_ || compile_after_ == UINT32_MAX) return false;
   point.heat = 0;
   restore_float_mode();
@@ -64,16 +64,16 @@ bool Stretches::compile_if_hot(jit::EntryPoint& point, const Wave& wave) {
   return jit_ && jit_->compile(point, wave);
 }
 
-Stretch* Stretches::finish(Stretch& stretch, Wave& wave, uint64_t executed_before) {
+GuardedBlock* GuardedBlocks::finish(GuardedBlock& block, Wave& wave, uint64_t executed_before) {
   const auto done = [&] { return wave.executed - executed_before; };
-  while (done() < stretch.size) {
-    jit::EntryPoint& point = stretch.points[done()];
+  while (done() < block.size) {
+    jit::EntryPoint& point = block.points[done()];
     if (compile_if_hot(point, wave) || (point.code != nullptr && done() != 0)) {
       ran_compiled_ = true;
       jit::EntryPoint& exit = jit_->run(point, wave);
-      if (done() == stretch.size) return arrive(exit, wave);
+      if (done() == block.size) return arrive(exit, wave);
     }
-    const Predecoded& entry = *stretch.entries[done()];
+    const Predecoded& entry = *block.entries[done()];
     restore_float_mode();
     wave.pc = entry.next_pc;
     entry.step->run(wave, surroundings_);
@@ -81,7 +81,7 @@ Stretch* Stretches::finish(Stretch& stretch, Wave& wave, uint64_t executed_befor
     --wave.turn_left;
   }
   if (wave.status != WaveStatus::running) return nullptr;
-  if (wave.pc <= stretch.entries.back()->pc && wave.turn_left <= 0) wave.status = WaveStatus::yielding;
+  if (wave.pc <= block.entries.back()->pc && wave.turn_left <= 0) wave.status = WaveStatus::yielding;
   return arrive(entry_point(wave.pc), wave);
 }
 

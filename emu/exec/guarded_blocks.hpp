@@ -1,4 +1,4 @@
-// Lets a watched launch run at nearly full speed where its observer can vouch for it: see Waiver.
+// Lets a watched launch run at nearly full speed where its observer can vouch for it: see BlockGuard.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +12,14 @@
 
 namespace gcn::emu {
 
-/// The instructions from `pc` on that one waiver covers. As an entry point it never has code, so compiled
+/// The instructions from `pc` on that one guard covers. As an entry point it never has code, so compiled
 /// code that comes to it stops.
-struct Stretch : jit::EntryPoint {
+struct GuardedBlock : jit::EntryPoint {
   /// Null where the first instruction has no role.
-  std::unique_ptr<Waiver> waiver;
+  std::unique_ptr<BlockGuard> guard;
   uint32_t size = 0;
-  /// That of the stretch that followed last time. Long kernels need it fetched early.
-  const Waiver* next_waiver = nullptr;
+  /// That of the block that followed last time. Long kernels need it fetched early.
+  const BlockGuard* next_guard = nullptr;
   /// Null until a wave has come here.
   Predecoded* first = nullptr;
   /// One for each instruction. Code is compiled from the first, and from behind each one that cannot be.
@@ -27,31 +27,31 @@ struct Stretch : jit::EntryPoint {
   std::vector<const Predecoded*> entries;
 };
 
-/// It has a compiler of its own, whose blocks end where stretches do.
-class Stretches final : jit::GuestCode {
+/// It has a compiler of its own, which is shown the code one guarded block at a time.
+class GuardedBlocks final : jit::GuestCode {
  public:
-  Stretches(const StepSettings& settings, Predecoder& predecoder, Surroundings& surroundings,
+  GuardedBlocks(const StepSettings& settings, Predecoder& predecoder, Surroundings& surroundings,
             uint32_t compile_after)
       : settings_(settings),
         predecoder_(predecoder),
         surroundings_(surroundings),
         compile_after_(compile_after) {}
 
-  Stretch& from(const Predecoded& first) {
+  GuardedBlock& from(const Predecoded& first) {
     const size_t number = first.site.number;
     return number < by_site_.size() && by_site_[number] != nullptr ? *by_site_[number] : meet(first);
   }
 
-  /// Gives the stretch that follows, or null when the wave's turn is over. The wave must be at the start,
+  /// Gives the block that follows, or null when the wave's turn is over. The wave must be at the start,
   /// with neither VSKIP nor indexing on.
-  Stretch* run(Stretch& stretch, Wave& wave) {
+  GuardedBlock* run(GuardedBlock& block, Wave& wave) {
     const uint64_t executed_before = wave.executed;
-    jit::EntryPoint& start = stretch.points.front();
-    if (start.code == nullptr) return finish(stretch, wave, executed_before);
+    jit::EntryPoint& start = block.points.front();
+    if (start.code == nullptr) return finish(block, wave, executed_before);
     ran_compiled_ = true;
     jit::EntryPoint& exit = jit_->run(start, wave);
-    return wave.executed - executed_before == stretch.size ? arrive(exit, wave)
-                                                           : finish(stretch, wave, executed_before);
+    return wave.executed - executed_before == block.size ? arrive(exit, wave)
+                                                           : finish(block, wave, executed_before);
   }
 
   /// Call after `run`, before anything else computes with floats on this thread.
@@ -63,16 +63,16 @@ class Stretches final : jit::GuestCode {
   const isa::Instruction* instruction_at(uint64_t pc) override;
   jit::EntryPoint& entry_point(uint64_t pc) override;
 
-  Stretch* arrive(jit::EntryPoint& exit, const Wave& wave) {
+  GuardedBlock* arrive(jit::EntryPoint& exit, const Wave& wave) {
     if (wave.status != WaveStatus::running) return nullptr;
-    auto& stretch = static_cast<Stretch&>(exit);
-    if (stretch.first == nullptr) gather(stretch);
-    return &stretch;
+    auto& block = static_cast<GuardedBlock&>(exit);
+    if (block.first == nullptr) gather(block);
+    return &block;
   }
-  Stretch& meet(const Predecoded& first);
-  void gather(Stretch& stretch);
-  /// Runs what is left of a stretch that is cold, or not all compiled.
-  Stretch* finish(Stretch& stretch, Wave& wave, uint64_t executed_before);
+  GuardedBlock& meet(const Predecoded& first);
+  void gather(GuardedBlock& block);
+  /// Runs what is left of a block that is cold, or not all compiled.
+  GuardedBlock* finish(GuardedBlock& block, Wave& wave, uint64_t executed_before);
   bool compile_if_hot(jit::EntryPoint& point, const Wave& wave);
 
   const StepSettings& settings_;
@@ -81,8 +81,8 @@ class Stretches final : jit::GuestCode {
   uint32_t compile_after_;
   bool ran_compiled_ = false;
   std::unique_ptr<jit::Jit> jit_;
-  std::unordered_map<uint64_t, Stretch> by_pc_;
-  std::vector<Stretch*> by_site_;
+  std::unordered_map<uint64_t, GuardedBlock> by_pc_;
+  std::vector<GuardedBlock*> by_site_;
   /// The compiler sees only these, since to decode an instruction is to show it to the observer.
   std::unordered_map<uint64_t, const isa::Instruction*> instructions_;
 };
