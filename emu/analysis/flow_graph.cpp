@@ -1,5 +1,6 @@
 #include "emu/analysis/flow_graph.hpp"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -104,6 +105,11 @@ FlowGraph::FlowGraph(const isa::Target& target, const Decoder& decode, uint64_t 
     if (falls_through(instruction->op))
       unvisited.push_back({&node.next, pc + instruction->size, std::move(pointers)});
   }
+}
+
+bool FlowGraph::has_computed_jumps() const {
+  return std::ranges::none_of(nodes_, [](const auto& each) { return is_call(each.second.instruction.op); }) &&
+         std::ranges::any_of(nodes_, [](const auto& each) { return each.second.escapes; });
 }
 
 const FlowNode* FlowGraph::find(uint64_t pc) const {

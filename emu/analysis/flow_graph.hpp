@@ -41,6 +41,8 @@ class FlowGraph {
   const std::map<uint64_t, FlowNode>& nodes() const { return nodes_; }
   /// Whether the kernel calls through a pointer, so that it may run code that the graph lacks.
   bool has_indirect_calls() const { return has_indirect_calls_; }
+  /// Whether it jumps through a pointer other than to return, as only hand-written code does.
+  bool has_computed_jumps() const;
 
  private:
   std::map<uint64_t, FlowNode> nodes_;

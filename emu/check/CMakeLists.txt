@@ -32,6 +32,7 @@ gcn_layer(gcn_check HOT
             races/record_store.cpp
             source/source_facts.cpp
             sync/barriers.cpp
+            sync/cdna_hazards.cpp
             sync/hazard_check.cpp
             sync/hazard_rules.cpp
             sync/hazards.cpp

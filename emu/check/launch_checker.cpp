@@ -23,7 +23,8 @@ std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site,
   const bool is_memory = plan->facts.is_memory();
   if (is_memory || emu::is_call(instruction.op))
     plan->facts.marks = common_.source.access_at(module.to_object(site.pc));
-  if (is_memory || plan->facts.alu_reads_lds()) plan->paths = &common_.paths->of_access(module.to_object(site.pc));
+  if (is_memory || plan->facts.alu_reads_lds())
+    plan->paths = &common_.paths->of_access(module.to_object(site.pc), site.instruction);
   plan->plain = PlainAccess::of(plan->facts, common_.settings);
   checks_.each([&](auto& check) { check.plan_site(*plan); });
   return plan;

@@ -31,7 +31,7 @@ struct GuardedBlock : jit::EntryPoint {
 class GuardedBlocks final : jit::GuestCode {
  public:
   GuardedBlocks(const StepSettings& settings, Predecoder& predecoder, Surroundings& surroundings,
-            uint32_t compile_after)
+                uint32_t compile_after)
       : settings_(settings),
         predecoder_(predecoder),
         surroundings_(surroundings),
@@ -51,7 +51,7 @@ class GuardedBlocks final : jit::GuestCode {
     ran_compiled_ = true;
     jit::EntryPoint& exit = jit_->run(start, wave);
     return wave.executed - executed_before == block.size ? arrive(exit, wave)
-                                                           : finish(block, wave, executed_before);
+                                                         : finish(block, wave, executed_before);
   }
 
   /// Call after `run`, before anything else computes with floats on this thread.

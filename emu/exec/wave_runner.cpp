@@ -136,7 +136,7 @@ void WaveRunner::run_many_turns(Workgroup& group, std::span<std::byte> lds) {
 }
 
 inline GuardedBlock* WaveRunner::run_guarded(const Predecoded& first, const Running& now, Wave& wave,
-                                       uint64_t stop_at) {
+                                             uint64_t stop_at) {
   GuardedBlock* block = &blocks_.from(first);
   if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing)) return block;
   surroundings_.listener = nullptr;

@@ -7,9 +7,9 @@
 #include <tuple>
 
 #include "emu/exec/dispatch.hpp"
+#include "emu/exec/guarded_blocks.hpp"
 #include "emu/exec/observer.hpp"
 #include "emu/exec/predecoder.hpp"
-#include "emu/exec/guarded_blocks.hpp"
 #include "emu/semantics/step.hpp"
 
 namespace gcn::emu {
@@ -76,7 +76,8 @@ class WaveRunner final : AccessListener {
   template <class Runner>
   Predecoded* run_compiled(Predecoded& entry, Runner& runner);
   bool compile_if_hot(Predecoded& entry, const Wave& wave);
-  /// Runs blocks while their guards admit the wave. Gives the one that is next, or null when the turn is over.
+  /// Runs blocks while their guards admit the wave. Gives the one that is next, or null when the turn is
+  /// over.
   GuardedBlock* run_guarded(const Predecoded& first, const Running& now, Wave& wave, uint64_t stop_at);
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;

@@ -42,7 +42,8 @@ MemoryRangeCheck::MemoryRangeCheck(Common& common)
       buffers_(common.buffers),
       lds_bytes_(common.launch.dispatch().lds_bytes),
       private_bytes_(common.launch.dispatch().private_bytes_per_item),
-      may_mask_by_lds_address_(!common.is_compiled && !common.launch.program().is_snippet() && lds_bytes_ >= common.settings.target.most_group_lds) {
+      may_mask_by_lds_address_(!common.is_compiled && !common.launch.program().is_snippet() &&
+                               lds_bytes_ >= common.settings.target.most_group_lds) {
   if (!common.source.has_marks()) {
     lds_variables_ = VariableBounds::of_lds(common.launch);
     module_variables_ = VariableBounds::of_module(common.launch.module());
@@ -218,7 +219,8 @@ void MemoryRangeCheck::report(const ProgramPoint& point, const emu::Access& acce
   const bool is_image = point.facts.instruction.encoding == isa::Encoding::mimg;
   // Assembly pads its data, and masks lanes off, through a descriptor's range.
   const bool is_clipped = dropped && !is_image && access.space == Space::global;
-  const bool is_masked = dropped && may_mask_by_lds_address_ && access.space == Space::lds && access.writes() && access.performed() != 0 && access.dropped.past_m0 == 0;
+  const bool is_masked = dropped && may_mask_by_lds_address_ && access.space == Space::lds &&
+                         access.writes() && access.performed() != 0 && access.dropped.past_m0 == 0;
   const Occurrence occurrence{
       .kind = is_clipped ? emu::FindingKind::descriptor_clipped : range_kind_of(access.space),
       .place = point.place(lanes),

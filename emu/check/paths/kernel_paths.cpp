@@ -9,7 +9,8 @@ namespace {
 
 /// Data goes into arithmetic. To compare one dword of LDS in all lanes is how hand-written kernels poll.
 bool compares_lds_direct(const isa::Instruction& instruction) {
-  return instruction.src[0].is(isa::Special::lds_direct) && isa::operation(instruction.op).compare.condition != isa::Condition::none;
+  return instruction.src[0].is(isa::Special::lds_direct) &&
+         isa::operation(instruction.op).compare.condition != isa::Condition::none;
 }
 
 bool is_returning_atomic(const isa::Instruction& instruction) {
@@ -27,8 +28,9 @@ KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
       has_marks_(source.has_marks()),
       flag_readers_(
           find_polling_accesses(code_, [&source](uint64_t pc) { return source.access_at(pc).is_volatile; })),
-      has_barrier_(code_.graph().has_indirect_calls()),
-      may_acquire_(code_.graph().has_indirect_calls()) {
+      reads_lds_flags_(code_.graph().has_computed_jumps()) {
+  // Code that the graph lacks may do anything.
+  has_barrier_ = may_acquire_ = code_.graph().has_indirect_calls() || code_.graph().has_computed_jumps();
   if (has_marks_)
     std::erase_if(flag_readers_, [&source](uint64_t pc) {
       return !source.access_at(pc).is_volatile && !source.access_at(pc).is_atomic;
@@ -43,7 +45,8 @@ KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
     const bool is_coherent = loads && emu::shape_of(instruction, settings).coherent;
     if ((is_coherent && !has_marks_) || compares_lds_direct(instruction)) flag_readers_.insert(pc);
     const bool reads_flag = flag_readers_.contains(pc);
-    const bool is_lds = (operation.unit == isa::Unit::lds && !instruction.gds) || operation.unit == isa::Unit::vector_alu;
+    const bool is_lds =
+        (operation.unit == isa::Unit::lds && !instruction.gds) || operation.unit == isa::Unit::vector_alu;
     reads_lds_flags_ |= reads_flag && (is_lds || instruction.encoding == isa::Encoding::flat);
     reads_global_flags_ |= reads_flag && !is_lds;
     has_barrier_ |= instruction.op == isa::Op::s_barrier;
@@ -53,14 +56,14 @@ KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
   }
 }
 
-const AccessPaths& KernelPaths::of_access(uint64_t pc) {
+const AccessPaths& KernelPaths::of_access(uint64_t pc, const isa::Instruction& instruction) {
   const auto [found, is_new] = accesses_.try_emplace(pc);
   AccessPaths& paths = found->second;
   const emu::FlowNode* node = is_new ? code_.graph().find(pc) : nullptr;
+  paths.reads_flag = flag_readers_.contains(pc) || compares_lds_direct(instruction);
   if (node == nullptr) return paths;
 
-  const isa::Memory& memory = isa::operation(node->instruction.op).memory;
-  paths.reads_flag = flag_readers_.contains(pc);
+  const isa::Memory& memory = isa::operation(instruction.op).memory;
   paths.may_cross_barrier = (memory.action == isa::Action::store || memory.action == isa::Action::atomic) &&
                             may_cross_barrier(*node);
   if (memory.action != isa::Action::load || !node->instruction.dst || paths.reads_flag || has_marks_)

@@ -30,7 +30,7 @@ class KernelPaths {
   KernelPaths(const emu::Launch& launch, const SourceFacts& source);
 
   /// By the code object's own address. The result stays in place.
-  const AccessPaths& of_access(uint64_t pc);
+  const AccessPaths& of_access(uint64_t pc, const isa::Instruction& instruction);
 
   /// Whether anything in the kernel can learn through memory what another wave has done.
   bool may_acquire() const { return may_acquire_; }

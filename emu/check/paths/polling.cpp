@@ -50,8 +50,9 @@ NodePath shortest_idle_cycle(const emu::FlowNode& access, bool may_spill) {
 /// Whether its result is compared soon after.
 bool is_tested(KernelCode& code, const emu::FlowNode& access) {
   RegisterSet holders = code.at(access).facts.writes;
+  const auto after = [](const emu::FlowNode& node) { return node.next != nullptr ? node.next : node.target; };
   const emu::FlowNode* node = access.next;
-  for (size_t count = 0; node != nullptr && count < kFarthestTest; ++count, node = node->next) {
+  for (size_t count = 0; node != nullptr && count < kFarthestTest; ++count, node = after(*node)) {
     const SiteFacts& facts = code.at(*node).facts;
     if (!facts.reads.intersects(holders)) {
       holders -= facts.writes;

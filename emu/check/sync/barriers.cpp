@@ -8,8 +8,7 @@
 
 namespace gcn::check {
 
-BarrierCheck::BarrierCheck(Common& common)
-    : reporter_(common.reporter), is_compiled_(common.is_compiled) {}
+BarrierCheck::BarrierCheck(Common& common) : reporter_(common.reporter), is_compiled_(common.is_compiled) {}
 
 void BarrierCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
   state.barriers.are_out_of_step = false;

@@ -1,5 +1,6 @@
 #include "emu/check/sync/hazard_rules.hpp"
 
+#include "emu/check/sync/cdna_hazards.hpp"
 #include "emu/check/sync/hazard_parties.hpp"
 #include "isa/codec/immediates.hpp"
 
@@ -148,7 +149,7 @@ std::vector<HazardRule> hazard_rules_of(const isa::Target& target) {
   constexpr std::string_view kAfterSalu = "a scalar instruction writes";
   constexpr std::string_view kAfterSetreg = "its hardware register is set";
   const isa::HazardFacts& has = target.hazards;
-  return rules_that_apply({
+  std::vector<HazardRule> rules = rules_that_apply({
       {true, {hardware_state_set, getreg_source, 2, kAfterSetreg}},
       {true, {hardware_state_set, setreg_destination, has.after_setreg, kAfterSetreg}},
       {has.trapsts_then_rfe, {hardware_state_set, rfe_trapsts, 1, "TRAPSTS is set"}},
@@ -170,6 +171,8 @@ std::vector<HazardRule> hazard_rules_of(const isa::Target& target) {
       {has.m0_then_lds_or_movrel, {salu_result, lds_or_movrel_m0, 1, kAfterSalu}},
       {true, {salu_result, branch_vcc_by_number, 1, "a scalar instruction writes VCC as"}},
   });
+  for (const HazardRule& rule : cdna_hazard_rules_of(target)) rules.push_back(rule);
+  return rules;
 }
 
 unsigned wait_states_of(const isa::Instruction& instruction, const isa::Target& target) {

@@ -34,8 +34,10 @@ bool moves_a_dword(const emu::Access& access, const emu::RegisterBytes& register
          access.address[lane] % 4 == 0 && !access.converted;
 }
 
-/// A buffer of no records drops every lane, whatever its address. Pipelined loops switch accesses off that way.
-bool has_empty_descriptor(const ProgramPoint& point, const emu::Access& access, const ShadowRegisters& registers) {
+/// A buffer of no records drops every lane, whatever its address. Pipelined loops switch accesses off that
+/// way.
+bool has_empty_descriptor(const ProgramPoint& point, const emu::Access& access,
+                          const ShadowRegisters& registers) {
   const isa::Operand& descriptor = point.facts.instruction.base;
   if (descriptor.dwords != 4 || access.dropped.past_descriptor != access.lanes) return false;
   const auto records = static_cast<Register>(descriptor.index + 2);

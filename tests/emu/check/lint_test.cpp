@@ -35,7 +35,7 @@ std::string text_of(const std::vector<emu::Finding>& findings) {
 }  // namespace
 
 TEST_CASE("lint finds each fault on the lines that the checker names, and nothing in its twin") {
-  const CaseFile file = read_case_file(GENERATE(as<std::string>(), "hazards.s", "lint.s"));
+  const CaseFile file = read_case_file(GENERATE(as<std::string>(), "hazards.s", "cdna_hazards.s", "lint.s"));
   const auto lines_before = static_cast<unsigned>(std::ranges::count(file.prelude, '\n'));
   for (const CheckCase& entry : file.cases) {
     for (const std::string& target : entry.targets) {
@@ -61,7 +61,7 @@ TEST_CASE("lint finds each fault on the lines that the checker names, and nothin
 
 TEST_CASE("lint is silent on what clang makes") {
   // One chip for each set of rules.
-  const std::string target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
+  const std::string target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906", "gfx90a");
   const unsigned level = GENERATE(0, 2);
   const CaseFile file = read_case_file("algorithms.cl");
   std::string source = file.prelude;

@@ -122,3 +122,9 @@
   v_mov_b32 v2, 1.0
   v_mac_f32 v2, v0, v3 quad_perm:[1,0,3,2]
   v_add_f32 v4, v0, v2 row_mirror
+=== An AGPR read too soon after a matrix instruction | on=gfx908,gfx942,gfx950 | hazard | needs 10 wait states
+  v_mfma_f32_16x16x4f32 a[0:3], v0, v0, a[4:7] <<
+  s_nop 7
+- s_nop 0
++ s_nop 1
+  v_accvgpr_read_b32 v3, a0 <<
