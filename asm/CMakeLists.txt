@@ -29,7 +29,7 @@ gcn_layer(gcn_asm
           emit/kernel_metadata.cpp emit/kernels.cpp emit/layout.cpp emit/line_program.cpp emit/loadable.cpp
           emit/metadata_packer.cpp emit/name_scopes.cpp emit/raw.cpp emit/register_tally.cpp emit/relocatable.cpp
           emit/sections.cpp macro/macro.cpp older_spellings.cpp pass.cpp preprocessor.cpp source/file_lines.cpp
-          source/foreign_lines.cpp
+          source/foreign_lines.cpp source/loose_yaml.cpp
           source/reporter.cpp source/source_stack.cpp statements.cpp syntax/expression.cpp
           syntax/functions.cpp syntax/operand_stack.cpp syntax/parser.cpp syntax/symbols.cpp
   PUBLIC gcn_isa gcn_object gcn_support

@@ -5,7 +5,7 @@
 
 #include "asm/assembler.hpp"
 #include "asm/preprocessor.hpp"
-#include "isa/command/command.hpp"
+#include "isa/command/target_options.hpp"
 #include "isa/object/identity.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
@@ -25,15 +25,6 @@ struct Request {
   bool only_preprocesses = false;
   bool hides_warnings = false;
   bool warnings_are_errors = false;
-
-  void set_target(const std::string& name) {
-    const isa::TargetId id = isa::TargetId::parse(name);
-    options.target = id.target;
-    options.features = options.features.completed_by(id.features);
-  }
-  void set_features(const std::string& list) {
-    options.features = isa::TargetFeatures::parse_attributes(list).completed_by(options.features);
-  }
 
   void set_format(const std::string& name) {
     if (name != "hsaco" && name != "obj" && name != "raw") {
@@ -123,9 +114,8 @@ int main(int argc, char** argv) {
             .help = "The source, or - for standard input. A .S file goes through the C preprocessor",
             .take = set_text(request.input),
             .required = true},
-           target_option([&](const std::string& name) { request.set_target(name); }),
-           {"--mattr", "FEATURES", "Target features as llvm-mc takes them: -mattr=-xnack",
-            [&](const std::string& list) { request.set_features(list); }, true},
+           target_option(options.target, options.features),
+           features_option(options.features),
            {"--amdhsa-code-object-version", "N", "2 to 6; default: as the source says or implies, else 5",
             set_number(options.version, isa::kOldestCodeObjectVersion, isa::kNewestCodeObjectVersion)},
            {"-o,--output", "FILE", "Where to write, or - for standard output", set_text(request.output)},

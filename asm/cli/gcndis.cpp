@@ -4,7 +4,7 @@
 
 #include "asm/listing/hex_text.hpp"
 #include "asm/listing/listing.hpp"
-#include "isa/command/command.hpp"
+#include "isa/command/target_options.hpp"
 #include "isa/object/elf_file.hpp"
 #include "isa/object/fat_binary.hpp"
 #include "isa/support/error.hpp"
@@ -21,11 +21,6 @@ struct Request {
   std::string format;
   std::string kernel;
 
-  void set_target(const std::string& name) {
-    const isa::TargetId id = isa::TargetId::parse(name);
-    options.target = id.target;
-    options.features = options.features.completed_by(id.features);
-  }
   void set_format(const std::string& name) {
     if (name != "hsaco" && name != "obj" && name != "raw" && name != "hex") {
       throw InputError(fmt::format("there is no format '{}'; there are hsaco, obj, raw and hex", name));
@@ -113,13 +108,8 @@ int main(int argc, char** argv) {
             .help = "A code object; a HIP program, library or bundle; or - for standard input",
             .take = set_text(request.input),
             .required = true},
-           target_option([&](const std::string& name) { request.set_target(name); }),
-           {"--mattr", "FEATURES", "Target features as llvm-mc takes them: -mattr=-xnack",
-            [&](const std::string& list) {
-              request.options.features =
-                  isa::TargetFeatures::parse_attributes(list).completed_by(request.options.features);
-            },
-            true},
+           target_option(request.options.target, request.options.features),
+           features_option(request.options.features),
            {.names = "--format",
             .value = "FORMAT",
             .help =

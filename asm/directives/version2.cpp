@@ -4,12 +4,15 @@
 
 #include "asm/directives/directive.hpp"
 #include "asm/emit/notes.hpp"
+#include "asm/source/loose_yaml.hpp"
 #include "isa/support/text.hpp"
 
 namespace gcn::as {
 namespace {
 
 namespace v2 = isa::v2;
+
+constexpr uint32_t kRuntimeMetadataNote = 8;
 
 void use_version2(Pass& pass) {
   if (!pass.kernels.empty()) fail({}, "this belongs to code object version 2, which has no '.amdhsa_kernel'");
@@ -84,16 +87,16 @@ void close_header(Pass& pass) {
   pass.sections.append(open.header.bytes);
 }
 
-void add_metadata_note(Pass& pass) {
-  constexpr std::string_view kClosers[] = {".end_amd_amdgpu_hsa_metadata"};
-  read_yaml_block(pass, kClosers, [&](const Block& block) {
+void add_yaml_note(Pass& pass, std::string_view closer, uint32_t type) {
+  read_yaml_block(pass, {&closer, 1}, [&](const Block& block) {
     use_version2(pass);
-    v2::decode_metadata(block.text);
+    const std::string yaml = tighten_yaml(block.text);
+    v2::decode_metadata(yaml);
     std::string content = "---\n";
-    for (const std::string_view line : split(block.text, '\n')) {
-      if (!line.empty()) content.append(line) += '\n';
+    for (const std::string_view line : split(yaml, '\n')) {
+      if (!trim(line).empty()) content.append(line) += '\n';
     }
-    append_note(pass.sections, v2::kNoteOwner, v2::kMetadataNote, content + "...\n");
+    append_note(pass.sections, v2::kNoteOwner, type, content + "...\n");
   });
 }
 
@@ -112,7 +115,13 @@ constexpr Directive kVersion2Directives[] = {
     {".amdgpu_hsa_kernel", mark_kernel},
     {".amd_kernel_code_t", open_header},
     {".end_amd_kernel_code_t", close_header},
-    {".amd_amdgpu_hsa_metadata", add_metadata_note},
+    {".amd_amdgpu_hsa_metadata",
+     [](Pass& pass) { add_yaml_note(pass, ".end_amd_amdgpu_hsa_metadata", v2::kMetadataNote); }},
+    // As in LLVM 5 and 4.
+    {".amdgpu_code_object_metadata",
+     [](Pass& pass) { add_yaml_note(pass, ".end_amdgpu_code_object_metadata", v2::kMetadataNote); }},
+    {".amdgpu_runtime_metadata",
+     [](Pass& pass) { add_yaml_note(pass, ".end_amdgpu_runtime_metadata", kRuntimeMetadataNote); }},
     {".end_amd_amdgpu_hsa_metadata",
      [](Pass&) { fail({}, "there is no '.amd_amdgpu_hsa_metadata' for this to end"); }},
     // LLVM 3.8 had sections and bindings of its own.

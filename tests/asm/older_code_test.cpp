@@ -85,6 +85,35 @@ TEST_CASE("a hand-written kernel of version 2 runs, also where only a note names
   CHECK(refused > 0);
 }
 
+TEST_CASE("YAML that only LLVM's reader takes means what it means to LLVM") {
+  const Workspace workspace;
+  workspace.write("in.s", read_text(source_path("tests/asm/cases/version2.s")) + R"(
+.amd_amdgpu_hsa_metadata
+{ Version: [ 1, 0 ],
+    Kernels:
+    - { Name: count, SymbolName: 'count@kd', Language: OpenCL C,
+        Attrs:
+          { ReqdWorkGroupSize: [ 4, 2, 1 ] }
+        Args:
+        - { Name: flag, Size: 1, Align: 1, ValueKind: ByValue, TypeName: 'it''s}' }
+        - { Name: out, Size: 8, Align: 8, ValueKind: GlobalBuffer, TypeName: 'uint*', AddrSpaceQual: Global }
+      }
+}
+.end_amd_amdgpu_hsa_metadata
+)");
+  run_tool(workspace, {"llvm-mc-14", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx803",
+                       "--amdhsa-code-object-version=2", "-filetype=obj", "in.s", "-o", "theirs.o"});
+  REQUIRE_THAT(workspace.run({"gcnas", "-c", "in.s"}).err, Catch::Equals(""));
+  for (const char* file : {"theirs.o", "in.o"}) {
+    const isa::KernelMetadata kernel =
+        isa::CodeObject(read_file(workspace / file), file).kernels().at(0).metadata.value();
+    CHECK(kernel.reqd_workgroup_size == std::array{4U, 2U, 1U});
+    REQUIRE(kernel.args.size() == 2);
+    CHECK(std::tuple(kernel.args[0].type_name, kernel.args[1].offset, kernel.args[1].value_kind) ==
+          std::tuple(std::string("it's}"), 8U, std::string("global_buffer")));
+  }
+}
+
 TEST_CASE("objects for PAL and Mesa are listed, and neither run nor come back as something else") {
   const auto [triple, name] = GENERATE(table<std::string, std::string>(
       {{"amdgcn-amd-amdpal", "PAL"}, {"amdgcn-mesa-mesa3d", "Mesa"}, {"amdgcn--", "Mesa"}}));

@@ -36,6 +36,7 @@ class Linter {
       place.role = its_role;
       return place;
     };
+    message = module_.program().object().register_names().at(pc).apply_to(message);
     findings_.try_emplace({pc, other, kind}, emu::Finding{.kind = kind,
                                                           .severity = severity,
                                                           .message = std::move(message),

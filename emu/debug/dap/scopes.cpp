@@ -71,6 +71,8 @@ std::vector<ItemGroup> scopes_of(Session& session, const Focus& focus) {
       {"Registers", "registers",
        register_items({vgpr_names(debuggee), sgpr_names(debuggee), special_register_names(debuggee)},
                       all_lanes)}};
+  for (const isa::RegisterName* named : register_names_of(debuggee, view.wave))
+    groups.front().items.push_back({named->name, "$" + named->registers(), focus});
   std::erase_if(groups, [](const ItemGroup& group) { return group.items.empty(); });
   return groups;
 }

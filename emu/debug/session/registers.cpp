@@ -81,6 +81,11 @@ std::optional<Value> find_register(std::string_view name, TypeTable& types) {
   return std::nullopt;
 }
 
+isa::NamesInForce register_names_of(const Debuggee& debuggee, const emu::Wave& wave) {
+  const emu::Module& module = debuggee.launch().module();
+  return module.program().object().register_names().at(module.to_object(wave.pc));
+}
+
 std::vector<std::string> special_register_names(const Debuggee& debuggee) {
   std::vector<std::string> names{"pc", "exec", "vcc", "scc", "m0", "mode"};
   if (debuggee.dispatch().target.has_flat) names.emplace_back("flat_scratch");

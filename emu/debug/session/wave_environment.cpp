@@ -52,7 +52,7 @@ std::optional<Value> WaveEnvironment::find(std::string_view name) {
     use_.source_variable = true;
     return value;
   }
-  if (const isa::RegisterName* named = register_names().find(name))
+  if (const isa::RegisterName* named = register_names_of(debuggee_, view_.wave).find(name))
     return find_register(named->registers(), types_);
   if (std::optional<Value> value = find_in_launch(name)) return value;
   if (std::optional<Value> value = find_in_machine(name)) return value;
@@ -231,11 +231,6 @@ std::optional<Value> WaveEnvironment::find_symbol(std::string_view name) {
                    {Space::global, debuggee_.launch().module().to_guest(symbol->address)});
 }
 
-isa::NamesInForce WaveEnvironment::register_names() const {
-  const emu::Module& module = debuggee_.launch().module();
-  return module.program().object().register_names().at(module.to_object(view_.wave.pc));
-}
-
 std::vector<std::string> WaveEnvironment::names() {
   std::vector<std::string> all = special_register_names(debuggee_);
   all.insert(all.end(), {"lds", "gds", "workgroup", "wave", "lane", "item"});
@@ -245,7 +240,7 @@ std::vector<std::string> WaveEnvironment::names() {
   for (const Scope* scope : frame().scopes) {
     for (const Variable& variable : scope->variables) all.push_back(variable.name);
   }
-  for (const isa::RegisterName* named : register_names()) all.push_back(named->name);
+  for (const isa::RegisterName* named : register_names_of(debuggee_, view_.wave)) all.push_back(named->name);
   for (const Variable& variable : debuggee_.symbols().debug_info().globals()) all.push_back(variable.name);
   for (const emu::LocalVariable& local : debuggee_.launch().lds_variables()) all.push_back(local.name);
   for (size_t index = 0; const emu::PlacedArgument& placed : debuggee_.launch().arguments()) {

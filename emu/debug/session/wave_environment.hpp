@@ -66,7 +66,6 @@ class WaveEnvironment : public Environment {
   std::optional<Value> find_in_hip(std::string_view name);
   std::optional<Value> find_in_launch(std::string_view name);
   std::optional<Value> find_in_machine(std::string_view name);
-  isa::NamesInForce register_names() const;
   std::optional<Value> find_symbol(std::string_view name);
 
   Value value_of(const Variable& variable, const Frame& owner);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "emu/debug/session/named_memory.hpp"
+#include "emu/debug/session/registers.hpp"
 #include "emu/debug/terminal/views.hpp"
 #include "isa/codec/register_use.hpp"
 
@@ -75,11 +76,11 @@ void Changes::show(const Stop& stop) const {
 
 void Changes::show_registers(const emu::Wave& wave) const {
   const std::optional<unsigned> chosen = context_.session.focus().lane;
-  const emu::Module& module = context_.debuggee().launch().module();
-  const isa::NamesInForce names = module.program().object().register_names().at(module.to_object(wave_.pc));
+  const isa::NamesInForce names = register_names_of(context_.debuggee(), wave_);
   std::optional<size_t> float_result;
   if (wave.executed == wave_.executed + 1) {
-    const std::optional<isa::Instruction> only = module.instruction_at(wave_.pc);
+    const std::optional<isa::Instruction> only =
+        context_.debuggee().launch().module().instruction_at(wave_.pc);
     if (only && only->dst.is_vgpr() && only->dst.type == isa::Type::f32) float_result = only->dst.index;
   }
   for (size_t index = 0; index < wave.vgpr.size(); ++index) {

@@ -137,6 +137,10 @@ void info_registers(Context& context, const Request& request) {
     context.say("{:<4} {}", name, abridged(lanes));
   }
   show_scalar_registers(context, format);
+  std::vector<std::string> names;
+  for (const isa::RegisterName* named : register_names_of(context.debuggee(), context.session.view().wave))
+    names.push_back(named->name + " is " + named->registers());
+  if (!names.empty()) context.say("{}", fmt::join(names, ", "));
 }
 
 void info_all_registers(Context& context, const Request& request) {

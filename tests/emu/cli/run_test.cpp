@@ -122,6 +122,14 @@ TEST_CASE_METHOD(RunFixture, "NumPy reads what --save writes, in the shape that 
   CHECK(python("a = n.load('out.npy'); print(a.shape, a)") == "() 8.0\n");
 }
 
+TEST_CASE_METHOD(RunFixture, "a stack overflow is a fault of private memory") {
+  write("deep.cl",
+        "uint down(uint n) { return n == 0 ? 1 : down(n - 1) * 31 ^ n; }\n"
+        "kernel void k(global uint* out) { *out = down(*out); }\n");
+  CHECK_THAT(gcnemu({"deep.cl", "--local", "1", "--arg", "buf:u32:1:4000"}).err,
+             Contains("the stack overflowed") && Contains("[private-out-of-range]"));
+}
+
 TEST_CASE_METHOD(RunFixture, "the trace and findings call registers by their names") {
   write("t.s",
         ".reg total, v4\nv_mov_b32 total, 7\n.reg loaded, v5\nds_read_b32 loaded, total\nv_mov_b32 total, "
