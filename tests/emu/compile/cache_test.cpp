@@ -24,7 +24,7 @@ TEST_CASE_METHOD(FreshCache, "the cache gives what a fresh build would, whatever
     change();
     const std::vector<uint8_t> after = binary();
     CHECK(after != before);
-    const ScopedSetting off("GCNEMU_CACHE_DIR", "off");
+    const ScopedVariable off("GCNEMU_CACHE_DIR", "off");
     CHECK(after == binary());
   };
   write("a/v.h", one);
@@ -61,12 +61,12 @@ TEST_CASE_METHOD(FreshCache, "the cache gives what a fresh build would, whatever
   SECTION("the environment's search path") {
     start = "#include <v.h>";
     const char* variable = GENERATE("C_INCLUDE_PATH", "CPATH");
-    const ScopedSetting path(variable, folder / "a");
+    const ScopedVariable path(variable, folder / "a");
     require_follows([&] { setenv(variable, (folder / "b").c_str(), 1); });
   }
   SECTION("a new header earlier on CPATH") {
     start = "#include <v.h>";
-    const ScopedSetting path("CPATH", (folder / "early").string() + ":" + (folder / "a").string());
+    const ScopedVariable path("CPATH", (folder / "early").string() + ":" + (folder / "a").string());
     require_follows([&] { write("early/v.h", two); });
   }
 }

@@ -39,7 +39,7 @@ TEST_CASE_METHOD(FreshCache, "a failed build says where and why") {
 }
 
 TEST_CASE_METHOD(FreshCache, "a missing device library is named") {
-  const test::ScopedSetting libraries("GCNEMU_DEVICE_LIBS", "/no/such/folder");
+  const test::ScopedVariable libraries("GCNEMU_DEVICE_LIBS", "/no/such/folder");
   CHECK_THROWS_WITH(build(kStoreOne),
                     Contains("/no/such/folder") && Contains("apt install rocm-device-libs"));
 }

@@ -1,33 +1,18 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "emu/compile/compiler.hpp"
 #include "isa/support/file.hpp"
+#include "tests/support/scoped_variable.hpp"
 
 namespace gcn::test {
 
-/// Sets an environment variable until the end of the scope.
-class ScopedSetting {
- public:
-  ScopedSetting(const char* name, const std::string& value) : name_(name) {
-    if (const char* before = std::getenv(name)) before_ = before;
-    setenv(name, value.c_str(), 1);
-  }
-  ~ScopedSetting() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> before_;
-};
-
 struct FreshCache {
   TemporaryDirectory folder;
-  ScopedSetting setting{"GCNEMU_CACHE_DIR", folder / "cache"};
+  ScopedVariable setting{"GCNEMU_CACHE_DIR", folder / "cache"};
 
   emu::CompileResult build(const std::string& text, std::vector<std::string> options = {}) const {
     return emu::build_program({.source = {folder / "k.cl", text}, .options = std::move(options)},

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 
@@ -13,10 +12,9 @@
 #include "isa/codec/target_names.hpp"
 
 namespace gcn::test {
-namespace {
 
 std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<ItemInput>& inputs,
-                                const std::vector<emu::Tool*>& tools = {}) {
+                                const std::vector<emu::Tool*>& tools) {
   std::vector<uint64_t> results(inputs.size() * kernel.results_each);
   const emu::LaunchSpec spec{
       .kernel = kernel.name,
@@ -34,15 +32,6 @@ std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<Item
   std::memcpy(results.data(), stored.data(), stored.size());
   return results;
 }
-
-}  // namespace
-
-ScopedVariable::ScopedVariable(const char* name, const char* value) : name_(name) {
-  if (const char* const before = std::getenv(name)) before_ = before;
-  setenv(name, value, 1);
-}
-
-ScopedVariable::~ScopedVariable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
 
 std::vector<Engine> all_engines() {
   std::vector<Engine> engines;

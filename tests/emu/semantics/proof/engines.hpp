@@ -4,29 +4,17 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "emu/launchfile/build.hpp"
+#include "emu/runtime/tool.hpp"
+#include "tests/support/scoped_variable.hpp"
 
 namespace gcn::test {
 
 inline const std::vector<std::string> kOneOfEachGeneration{"gfx600", "gfx701", "gfx803", "gfx900"};
 inline const std::vector<std::string> kCdnaChips{"gfx908", "gfx90a", "gfx942", "gfx950"};
-
-/// Sets an environment variable for as long as it lives.
-class ScopedVariable {
- public:
-  ScopedVariable(const char* name, const char* value);
-  ScopedVariable(const ScopedVariable&) = delete;
-  ScopedVariable& operator=(const ScopedVariable&) = delete;
-  ~ScopedVariable();
-
- private:
-  const char* name_;
-  std::optional<std::string> before_;
-};
 
 /// Values for GCN_JIT and GCN_SIMD.
 struct Engine {
@@ -70,6 +58,10 @@ struct ItemKernel {
   /// It also runs under --check on each engine, and must draw no finding.
   bool is_checked = false;
 };
+
+/// Throws std::runtime_error if the launch fails.
+std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<ItemInput>& inputs,
+                                const std::vector<emu::Tool*>& tools = {});
 
 /// Throws std::runtime_error if a launch fails, or if two engines differ by a bit.
 std::vector<uint64_t> run_on_every_engine(const ItemKernel& kernel, const std::vector<ItemInput>& inputs);

@@ -4,6 +4,7 @@
 //   `      an expression of any scalar type      $c     a condition
 //   $T $U  the type, and its unsigned twin       $W     an unsigned type in which it cannot overflow
 //   $s     a statement                           $n     a small number
+//   $X     any integer type                      $d     a divisor: neither 0 nor -1 in any type
 #include "tests/emu/semantics/proof/random_kernels.hpp"
 
 #include <fmt/format.h>
@@ -26,6 +27,7 @@ struct KernelType {
   bool is_vector() const { return name.back() <= '9'; }
 };
 
+constexpr unsigned kIntegerTypeCount = 8;
 constexpr unsigned kScalarTypeCount = 10;
 constexpr std::array<KernelType, 13> kKernelTypes{{
     {"char", "uchar", "uint"},
@@ -58,8 +60,6 @@ BITS(long, ulong) BITS(ulong, ulong) BITS(uchar4, uint) BITS(short2, uint) BITS(
 __attribute__((noinline)) ulong stir(ulong x, ulong y) { return (x ^ x >> 29) * 0x9e3779b97f4a7c15 + y; }
 )";
 
-// Two rules steer clear of faults in LLVM 19 that docs/semantics.md lists: mad24's product may overflow,
-// and the saturating sums have no constant operand.
 const Rules kIntegerRules{"($T)(($W)@ + ($W)@)",
                           "($T)(($W)@ - ($W)@)",
                           "($T)(($W)@ * ($W)@)",
@@ -85,8 +85,8 @@ const Rules kIntegerRules{"($T)(($W)@ + ($W)@)",
                           "mul_hi(@, @)",
                           "hadd(@, @)",
                           "rhadd(@, @)",
-                          "add_sat(($T)(@ ^ k_$T), ($T)(@ ^ u_$T))",
-                          "sub_sat(($T)(@ ^ k_$T), ($T)(@ ^ u_$T))",
+                          "add_sat(@, @)",
+                          "sub_sat(@, @)",
                           "bitselect(@, @, @)",
                           "($T)mad24((uint)@ & 0xffffff, (uint)@ & 0xfff, (uint)@)",
                           "($T)bits(`)",
@@ -94,6 +94,39 @@ const Rules kIntegerRules{"($T)(($W)@ + ($W)@)",
                           "($T)upsample((ushort)@, (ushort)@)",
                           "convert_$T_sat(({ const double d = `; d != d ? 0 : clamp(d, -1e9, 1e9); }))",
                           "($T)((long)(int)@ * (int)@ >> $n)"};
+
+// What the back end narrows, widens or merges by what it knows of the bits, and so is apt to get wrong.
+const Rules kNarrowingRules{"($T)(($X)($X)@ / ($X)$d)",
+                            "($T)(($X)($X)@ % ($X)$d)",
+                            "($T)((ulong)(uint)($X)@ / (ulong)$d)",
+                            "($T)(($X)@ / $d)",
+                            "($T)(($X)@ % $d)",
+                            "add_sat(@, ($T)0x$n7f$n)",
+                            "sub_sat(($T)0x$n7f$n, @)",
+                            "sub_sat(@, ($T)0x$n7f$n)",
+                            "mad_sat(@, @, @)",
+                            "convert_$T_sat(($X)@)",
+                            "($T)abs_diff(@, @)",
+                            "clamp(@, ($T)$n, ($T)(100 + $n))",
+                            "($T)mul24((uint)@ & 0xffffff, (uint)@ >> 8)",
+                            "($T)mad24((int)@ >> 8, (int)(char)@, 0)",
+                            "($T)clz((long)mad24((uint)@ & 0xffffff, (uint)@ & 0xff, $nu))",
+                            "($T)((((ulong)@ & 0xffffff) * ((ulong)@ & 0xffffff) + (ulong)@) >> $n)",
+                            "($T)((ulong)((long)((int)@ >> 8) * (short)@) + (ulong)@ >> 2 * $n)",
+                            "($T)(($c ? (ulong)@ << 32 | $n : ~(ulong)($X)@) >> 3 * $n)",
+                            "($T)(select((long)@, (long)-$n, (long)@) >> 3 * $n)",
+                            "($T)(bitselect((ulong)@ | ~((ulong)@ & 4096), (ulong)@, (ulong)($X)@) >> 3 * $n)",
+                            "($T)($X)(@ >> 8)",
+                            "($T)($X)((uint)@ >> 16)",
+                            "($T)($X)((int)@ >> 24)",
+                            "($T)($X)((uint)@ << 8)",
+                            "($T)((uint)(ushort)@ << 16 | (ushort)@)",
+                            "($T)((uint)@ & 0xff00ff | (uint)(uchar)@ << 8)",
+                            "($T)($X)($X)@",
+                            "($T)($X)bits(`)",
+                            "($T)bits(($X)@)"};
+
+const Rules kDivisorRules{"(((int)@ & 63) + 1)", "(-2 - ((int)@ & 63))", "((int)@ & 0x7ffd | 4)", "(1 + $n)"};
 
 const Rules kVectorRules{"as_$T(as_$U(@) + as_$U(@))",
                          "as_$T(as_$U(@) - as_$U(@))",
@@ -186,6 +219,17 @@ barrier(CLK_LOCAL_MEM_FENCE);
     return text_ + "results[0] = sum; results[1] = own[item % 8]; results[2] = counters[item % 4];\n}\n";
   }
 
+  /// A function, so that one kernel can call many, and a kernel that calls only it.
+  std::string small_kernel() {
+    text_ = fmt::format("SMALL void small_{}(ulong4 mine, ulong4 ours, global ulong* results) {{\n", seed_);
+    for (unsigned result = 0; result < kSmallKernelResults; ++result) {
+      uniform_ = below(5) == 0;
+      const KernelType& type = any_type(below(6) == 0 ? kKernelTypes.size() : kIntegerTypeCount);
+      expand("*results++ = bits(@);\n", type, 2 + static_cast<int>(result == 0));
+    }
+    return text_ + fmt::format("}}\nKERNEL_FOR({})\n", seed_);
+  }
+
  private:
   unsigned below(size_t bound) { return random_() % bound; }
   std::string_view one_of(const Rules& rules) { return rules[below(rules.size())]; }
@@ -204,16 +248,17 @@ barrier(CLK_LOCAL_MEM_FENCE);
 
   void statement(int depth) {
     const bool nests = depth > 0 && below(2) == 0;
-    expand(one_of(nests ? kControlRules : kStatementRules), any_type(), nests ? depth - 1 : 2);
+    // Not among the arguments, which compilers evaluate in different orders.
+    const std::string_view rule = one_of(nests ? kControlRules : kStatementRules);
+    expand(rule, any_type(), nests ? depth - 1 : 2);
     text_ += '\n';
   }
 
   void expression(const KernelType& type, int depth) {
     if (depth > 0) {
-      return expand(one_of(type.is_float()    ? kFloatRules
-                           : type.is_vector() ? kVectorRules
-                                              : kIntegerRules),
-                    type, depth - 1);
+      const Rules& of_integers = below(2) == 0 ? kIntegerRules : kNarrowingRules;
+      return expand(one_of(type.is_float() ? kFloatRules : type.is_vector() ? kVectorRules : of_integers), type,
+                    depth - 1);
     }
     if (below(6) == 0 && !type.is_vector())
       return expand(one_of({"(($T)$n)", "(($T)-$n)", "(($T)0x$n7f$n)"}), type, 0);
@@ -239,6 +284,8 @@ barrier(CLK_LOCAL_MEM_FENCE);
       case 'U': text_ += type.as_unsigned; break;
       case 'W': text_ += type.wide; break;
       case 'n': text_ += std::to_string(below(16)); break;
+      case 'X': text_ += any_type(kIntegerTypeCount).name; break;
+      case 'd': expand(one_of(kDivisorRules), type, depth); break;
       case 's': statement(depth); break;
       default: {
         const std::string rule = fmt::format("({})", one_of(kConditionRules));
@@ -259,6 +306,35 @@ std::string random_kernels(uint64_t first_seed, unsigned count) {
   std::string source(kKernelPrelude);
   for (unsigned number = 0; number < count; ++number) source += KernelWriter(first_seed + number).kernel();
   return source;
+}
+
+std::string small_random_kernels(uint64_t first_seed, unsigned count) {
+  std::string source = fmt::format(R"({}
+#define CALL(seed, place) small_##seed(inputs[get_global_id(0)], inputs[get_group_id(0)], results + {} * (place));
+#define ARGUMENTS global const ulong4* restrict inputs, global ulong* restrict results
+#ifdef ALL_IN_ONE
+#define SMALL __attribute__((noinline))
+#define KERNEL_FOR(seed)
+#else
+#define SMALL static
+#define KERNEL_FOR(seed) kernel void random_##seed(ARGUMENTS) {{ CALL(seed, get_global_id(0)) }}
+#endif
+)",
+                                   kKernelPrelude, kSmallKernelResults);
+  for (const KernelType& type : kKernelTypes) {
+    for (const auto& [name, input] : {std::pair{'a', "mine.x"}, {'b', "mine.y"}, {'u', "ours.z"}, {'k', "ours.w"}}) {
+      const std::string value = type.is_vector()  ? fmt::format("as_{}((uint){})", type.name, input)
+                                : type.is_float() ? fmt::format("({})(int){} / 77", type.name, input)
+                                                  : fmt::format("({}){}", type.name, input);
+      source += fmt::format("#define {}_{} ({})\n", name, type.name, value);
+    }
+  }
+  std::string calls;
+  for (unsigned number = 0; number < count; ++number) {
+    source += KernelWriter(first_seed + number).small_kernel();
+    calls += fmt::format("CALL({}, {} * get_global_size(0) + get_global_id(0))\n", first_seed + number, number);
+  }
+  return source + "#ifdef ALL_IN_ONE\nkernel void all_in_one(ARGUMENTS) {\n" + calls + "}\n#endif\n";
 }
 
 }  // namespace gcn::test
