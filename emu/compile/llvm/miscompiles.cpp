@@ -1,12 +1,15 @@
 // LLVM installs no header for AMDGPU's opcodes and registers, so they go by their names here.
 #include "emu/compile/llvm/miscompiles.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/KnownBits.h>
 
 namespace gcn::compiler {
 namespace {
@@ -25,6 +28,47 @@ llvm::StringRef operation_name(const llvm::MachineInstr& instruction) {
 template <class Visit>
 void for_each_instruction(llvm::MachineFunction& function, Visit visit) {
   for (llvm::MachineBasicBlock& block : function) llvm::for_each(llvm::make_early_inc_range(block), visit);
+}
+
+/// The same value, of which LLVM knows only that 32 bits hold it.
+llvm::Value* opaque_dword(llvm::IRBuilder<>& builder, llvm::Value* value, bool is_signed) {
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType())) {
+    for (unsigned index = 0; index < vector->getNumElements(); ++index) {
+      llvm::Value* element = opaque_dword(builder, builder.CreateExtractElement(value, index), is_signed);
+      value = builder.CreateInsertElement(value, element, index);
+    }
+    return value;
+  }
+  llvm::Value* low = builder.CreateTrunc(value, builder.getInt32Ty());
+  return builder.CreateIntCast(builder.CreateIntrinsic(llvm::Intrinsic::amdgcn_alignbyte, {low, low, builder.getInt32(0)}),
+                               value->getType(), is_signed);
+}
+
+/// Where it takes 24 bits to be enough, LLVM divides with a float's reciprocal, and corrects a quotient that is
+/// too small. Past 22 bits it may be too large. Unoptimised code also takes a small negative number for a
+/// small unsigned one.
+void keep_division_wide(llvm::Instruction& division, bool is_optimised) {
+  constexpr unsigned kSafeBits = 22, kNarrowedBits = 25;
+  const unsigned width = division.getType()->getScalarSizeInBits();
+  if (width < 32 || llvm::isa<llvm::Constant>(division.getOperand(1))) return;
+  llvm::Value* dividend = division.getOperand(0);
+  const llvm::DataLayout& layout = division.getDataLayout();
+  const unsigned unsigned_bits = llvm::computeKnownBits(dividend, layout).countMaxActiveBits();
+  const unsigned signed_bits = llvm::ComputeMaxSignificantBits(dividend, layout);
+  const bool is_signed = division.getOpcode() == llvm::Instruction::SDiv || division.getOpcode() == llvm::Instruction::SRem;
+  const unsigned magnitude_bits = is_signed ? signed_bits - 1 : unsigned_bits;
+  if (magnitude_bits <= kSafeBits || std::min(unsigned_bits, signed_bits) > 32) return;
+  if (is_optimised && width == 32 && signed_bits > kNarrowedBits) return;
+  llvm::IRBuilder<> builder(&division);
+  division.setOperand(0, opaque_dword(builder, dividend, unsigned_bits > 32));
+}
+
+void keep_divisions_wide(llvm::Module& module, bool is_optimised) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (instruction.isIntDivRem()) keep_division_wide(instruction, is_optimised && !function.hasOptNone());
+    }
+  }
 }
 
 /// A 64-bit product of 24-bit factors first loses the masks of its factors, as it ignores their upper bits.
@@ -113,8 +157,10 @@ void pin_extractions(llvm::MachineFunction& function, std::vector<llvm::MachineI
 
 }  // namespace
 
-void avoid_miscompiles(CodePipeline& pipeline) {
-  pipeline.surround<ModuleStep>("amdgpu-codegenprepare", nullptr, undo_wide_24_bit_products);
+void avoid_miscompiles(CodePipeline& pipeline, bool is_optimised) {
+  const auto widen_divisions = [=](llvm::Module& module) { keep_divisions_wide(module, is_optimised); };
+  if (!is_optimised) return pipeline.surround<ModuleStep>("atomic-expand", widen_divisions, nullptr);
+  pipeline.surround<ModuleStep>("amdgpu-codegenprepare", widen_divisions, undo_wide_24_bit_products);
   pipeline.surround<MachineStep>("si-fold-operands", pin_saturating_sums, unpin_saturating_sums);
 
   const auto pins = std::make_shared<std::vector<llvm::MachineInstr*>>();

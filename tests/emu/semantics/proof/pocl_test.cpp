@@ -189,7 +189,7 @@ TEST_CASE("Small random kernels give PoCL's bits") {
 }
 
 TEST_CASE("A seed gives the same kernel, whichever compiler has built this test") {
-  CHECK(emu::digest_of(random_kernels(1, 20) + small_random_kernels(1, 100)) == "DIGEST");
+  CHECK(emu::digest_of(random_kernels(1, 20) + small_random_kernels(1, 100)) == "764954b61d88efbd12fbef5c25bc7e91");
 }
 
 }  // namespace
