@@ -30,7 +30,10 @@ gcn_layer(gcn_check HOT
             races/ordering.cpp
             races/races.cpp
             races/record_store.cpp
+            source/async_copies.cpp
+            source/collectives.cpp
             source/source_facts.cpp
+            source/value_marks.cpp
             sync/barriers.cpp
             sync/cdna_hazards.cpp
             sync/hazard_check.cpp

@@ -4,6 +4,8 @@
 
 #include "emu/check/bounds/memory_range.hpp"
 #include "emu/check/bounds/register_range.hpp"
+#include "emu/check/source/store_keeper.hpp"
+#include "emu/check/source/value_marks.hpp"
 #include "emu/check/state.hpp"
 
 namespace gcn::check {
@@ -38,6 +40,7 @@ class CheckList {
 
 /// In the order in which they are called: see AccessEvent.
 using AllChecks = CheckList<RegisterRangeCheck, HazardCheck, WaitCheck, UndefinedCheck, MemoryRangeCheck,
-                            AlignmentCheck, PendingStoreCheck, RaceCheck, BarrierCheck>;
+                            AlignmentCheck, PendingStoreCheck, RaceCheck, BarrierCheck, ValueMarkCheck,
+                            CollectiveCheck, AsyncCopyCheck, StoreKeeper>;
 
 }  // namespace gcn::check

@@ -19,6 +19,7 @@ class Checker final : public emu::Tool {
   explicit Checker(CheckOptions options = {});
   ~Checker() override;
 
+  Needs needs() const override { return Needs::twin; }
   emu::Observer* begin(emu::Launch& launch) override;
   std::vector<emu::Finding> end(emu::Launch& launch, emu::Execution& execution) override;
 

@@ -25,6 +25,7 @@ std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site,
     plan->facts.marks = common_.source.access_at(module.to_object(site.pc));
   if (is_memory || plan->facts.alu_reads_lds())
     plan->paths = &common_.paths->of_access(module.to_object(site.pc), site.instruction);
+  plan->mark = module.program().facts().mark_at(module.to_object(site.pc));
   plan->plain = PlainAccess::of(plan->facts, common_.settings);
   checks_.each([&](auto& check) { check.plan_site(*plan); });
   return plan;

@@ -40,14 +40,20 @@ bool follows_from(const emu::Finding& symptom, const emu::Finding& cause) {
       // The note that work-items miss a barrier, once they have turned up at another.
       return symptom.severity == Severity::note && cause.kind == symptom.kind && symptom.places.size() == 1 &&
              is_same_line(cause.places.front(), symptom.places.front());
+    case FindingKind::register_out_of_range:
+    case FindingKind::register_uninitialized:
+      // Where a stray index into a private array leads depends on where the compiler has put that.
+      return cause.kind == FindingKind::private_out_of_range && has_line_of(symptom, cause.places.front());
     case FindingKind::lds_uninitialized:
     case FindingKind::global_uninitialized:
       // A load that races may come before the store that it was meant to see.
-      return (is_race(cause.kind) || is_out_of_range(cause.kind)) &&
+      return (is_race(cause.kind) || is_out_of_range(cause.kind) ||
+              cause.kind == FindingKind::unwaited_copy) &&
              has_line_of(cause, symptom.places.back());
     default:
       // A stray index meets the data of other work-items, and no barrier would mend that.
-      return is_race(symptom.kind) && is_out_of_range(cause.kind) &&
+      return is_race(symptom.kind) &&
+             (is_out_of_range(cause.kind) || cause.kind == FindingKind::unwaited_copy) &&
              has_line_of(symptom, cause.places.front());
   }
 }

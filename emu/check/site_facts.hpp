@@ -22,6 +22,8 @@ struct AccessMarks {
   bool is_atomic = false;
   /// An atomic that orders other accesses only with the help of a fence or a barrier.
   bool is_relaxed = false;
+  /// A part of an asynchronous copy.
+  bool is_copy = false;
 };
 
 struct SiteFacts {

@@ -8,6 +8,8 @@
 #include "emu/check/bounds/alignment.hpp"
 #include "emu/check/fast/plain_access.hpp"
 #include "emu/check/races/races.hpp"
+#include "emu/check/source/async_copies.hpp"
+#include "emu/check/source/collectives.hpp"
 #include "emu/check/sync/barriers.hpp"
 #include "emu/check/sync/hazard_check.hpp"
 #include "emu/check/sync/pending_stores.hpp"
@@ -33,6 +35,8 @@ struct SitePlan {
   bool has_doubtful_registers = false;
   Stored stored = Stored::unknown;
   const emu::AlignmentPromise* promise = nullptr;
+  /// Null unless the instruction is one.
+  const emu::Mark* mark = nullptr;
   /// Null unless it accesses memory.
   const AccessPaths* paths = nullptr;
   KnownPatterns patterns;
@@ -55,6 +59,7 @@ struct WaveState {
   Scoreboard scoreboard;
   std::vector<PendingStore> pending_stores;
   std::vector<HeldLoad> held_loads;
+  std::vector<PendingCopy> copies;
   PromiseCheck promises;
   ShadowMemory scratch;
   ShadowRegisters registers;
@@ -65,6 +70,7 @@ struct GroupState {
   ShadowMemory lds;
   GroupRaces races;
   GroupBarriers barriers;
+  GroupCollectives collectives;
   /// The stores that were in flight at the latest barrier.
   std::vector<PendingStore> unsettled_stores;
 };

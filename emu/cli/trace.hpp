@@ -10,6 +10,7 @@ namespace gcn::cli {
 /// Prints each instruction that a wave executes, with the registers and the memory that it changed.
 class Trace : public emu::Tool, private emu::Observer {
  public:
+  Needs needs() const override { return Needs::real_code; }
   emu::Observer* begin(emu::Launch& launch) override;
   std::vector<emu::Finding> end(emu::Launch& launch, emu::Execution& execution) override;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <utility>
 
 #include "emu/compile/cache.hpp"
 #include "emu/compile/job.hpp"
@@ -106,6 +107,15 @@ CompileResult carry_out(CompileJob& job, const isa::Target& target) {
   job.device_libraries = find_device_libraries();
   std::optional<CompileResult> result = CacheEntry(job).load();
   if (!result) result = run_compiler(job);
+  if (!result->ok() && job.with_twin) {
+    // A program that can be built is never refused for --check's sake.
+    job.with_twin = false;
+    const std::string reason = std::exchange(result, carry_out(job, target))->log;
+    if (result->ok())
+      fmt::print(stderr, "gcnemu: warning: only machine code is checked, since the marked build failed:\n{}",
+                 reason);
+    return *std::move(result);
+  }
   log_info("the build of {} for {} with '{}' {} in {:.3f} s",
            job.sources.empty() ? "units" : job.sources[0].name, job.target, fmt::join(job.options, " "),
            result->ok() ? "ended" : "failed",
@@ -124,6 +134,7 @@ CompileResult make_unit(CompileJob job, const isa::Target& target, uint64_t magi
 CompileResult build_program(const CompileRequest& request, const isa::Target& target) {
   CompileJob job = job_for(request, CompileJob::Output::code_object);
   job.groups = request.groups;
+  job.with_twin = request.with_twin;
   return carry_out(job, target);
 }
 
@@ -136,10 +147,11 @@ CompileResult merge_units(std::span<const std::vector<uint8_t>> units, const isa
 }
 
 CompileResult link_units(std::span<const std::vector<uint8_t>> units, const std::vector<std::string>& options,
-                         const isa::Target& target, GroupFreedom groups) {
+                         const isa::Target& target, GroupFreedom groups, bool with_twin) {
   CompileJob job = job_for(units, target, CompileJob::Output::code_object);
   job.options.insert(job.options.end(), options.begin(), options.end());
   job.groups = groups;
+  job.with_twin = with_twin;
   return carry_out(job, target);
 }
 

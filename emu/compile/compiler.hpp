@@ -28,8 +28,10 @@ struct CompileRequest {
   /// One word each: OpenCL's build options, or any of clang's. They follow the defaults, which are
   /// `-cl-std=CL1.2 -O2 -gline-tables-only`; `-g` adds variables.
   std::vector<std::string> options;
-  /// For build_program alone.
+  /// These two are for build_program alone. The second adds the marked twin that --check needs: see
+  /// marks.hpp.
   GroupFreedom groups;
+  bool with_twin = false;
 };
 
 struct CompileResult {
@@ -58,7 +60,7 @@ CompileResult compile_unit(const CompileRequest& request, const isa::Target& tar
 CompileResult merge_units(std::span<const std::vector<uint8_t>> units, const isa::Target& target);
 /// Gives a loadable code object, with its facts attached.
 CompileResult link_units(std::span<const std::vector<uint8_t>> units, const std::vector<std::string>& options,
-                         const isa::Target& target, GroupFreedom groups = {});
+                         const isa::Target& target, GroupFreedom groups = {}, bool with_twin = false);
 /// A library, which `merge_units` gives, is a unit too.
 bool looks_like_unit(std::span<const uint8_t> bytes);
 bool looks_like_library(std::span<const uint8_t> bytes);

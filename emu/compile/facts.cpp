@@ -1,5 +1,6 @@
 #include "emu/compile/facts.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "emu/compile/archive.hpp"
@@ -13,6 +14,14 @@ void fields(auto& archive, AlignmentPromise& p) {
 }
 void fields(auto& archive, SourcePosition& p) { archive(p.file, p.line, p.column); }
 void fields(auto& archive, NamedPointee& p) { archive(p.name, p.base, p.layout); }
+void fields(auto& archive, MarkOperand& operand) { archive(operand.is_constant, operand.value); }
+void fields(auto& archive, Mark& m) {
+  archive(m.kind, m.name, m.size, m.space, m.is_store, m.may_be_left_early, m.number, m.address, m.lanes,
+          m.operands);
+}
+void fields(auto& archive, MarkedArray& array) {
+  archive(array.name, array.space, array.size, array.argument);
+}
 void fields(auto& archive, ProgramFacts& facts) {
   archive(facts.sources, facts.locals, facts.promises, facts.literals, facts.atomics, facts.copies,
           facts.pointees);
@@ -35,6 +44,12 @@ std::span<const LocalVariable> ProgramFacts::locals_of(std::string_view kernel) 
   return {};
 }
 
+const Mark* ProgramFacts::mark_at(uint64_t address) const {
+  const auto here = std::ranges::equal_range(marks, address, {}, &Mark::address);
+  const auto found = std::ranges::find_if_not(here, is_label, &Mark::kind);
+  return found != here.end() ? &*found : nullptr;
+}
+
 const NamedPointee* ProgramFacts::find_pointee(std::string_view name) const {
   for (const NamedPointee& pointee : pointees) {
     if (pointee.name == name) return &pointee;
@@ -53,6 +68,7 @@ const SourceText* ProgramFacts::find_source(std::string_view name) const {
 void attach_facts(std::vector<uint8_t>& object, const ProgramFacts& facts) {
   ArchiveWriter writer;
   writer(facts);
+  if (facts.is_twin || !facts.twin.empty()) writer(facts.twin, facts.is_twin, facts.marks, facts.arrays);
   object.insert(object.end(), writer.bytes().begin(), writer.bytes().end());
   append_bytes(object, FactsFooter{.size = writer.bytes().size()});
 }
@@ -65,6 +81,7 @@ ProgramFacts read_facts(std::span<const uint8_t> object) {
   if (footer.magic != FactsFooter{}.magic) return facts;
   ArchiveReader reader(body.last(footer.size <= body.size() ? footer.size : 0));
   reader(facts);
+  if (!reader.at_end()) reader(facts.twin, facts.is_twin, facts.marks, facts.arrays);
   return facts;
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "emu/compile/marks.hpp"
+
 namespace gcn::emu {
 
 struct SourceText {
@@ -79,6 +81,16 @@ struct ProgramFacts {
   std::vector<SourcePosition> copies;
   std::vector<NamedPointee> pointees;
 
+  /// Of a checked build: the code object with marks, and with facts of its own. Otherwise empty.
+  std::vector<uint8_t> twin;
+  /// The rest is for such a twin.
+  bool is_twin = false;
+  /// By address.
+  std::vector<Mark> marks;
+  std::vector<MarkedArray> arrays;
+
+  /// The one that is an instruction at this address of the code object, or null.
+  const Mark* mark_at(uint64_t address) const;
   const NamedPointee* find_pointee(std::string_view name) const;
   std::span<const LocalVariable> locals_of(std::string_view kernel) const;
   const SourceText* find_source(std::string_view name) const;

@@ -21,6 +21,7 @@ struct CompileJob {
   std::vector<std::vector<uint8_t>> modules;
   std::vector<std::string> options;
   GroupFreedom groups;
+  bool with_twin = false;
 
   std::string target;
   /// The paths of the toolchain.
@@ -30,7 +31,7 @@ struct CompileJob {
 
 void fields(auto& archive, CompileJob& job) {
   archive(job.input, job.output, job.sources, job.modules, job.options, job.groups.large, job.groups.partial,
-          job.target, job.compiler, job.device_libraries);
+          job.with_twin, job.target, job.compiler, job.device_libraries);
 }
 
 void fields(auto& archive, CompileResult& result) {

@@ -43,8 +43,9 @@ class Launcher::Running {
       if (start(slice)) return conclude(launch_.finish(*execution_));
     }
     const uint64_t length = toolset_.tools().empty() ? kPlainTimeSlice : kWatchedTimeSlice;
-    const emu::Outcome outcome = monitor_ ? monitor_->run_in_host(length) : execution_->run(length);
-    if (outcome == emu::Outcome::paused) return std::nullopt;
+    while ((monitor_ ? monitor_->run_in_host(length) : execution_->run(length)) == emu::Outcome::paused) {
+      if (!launch_.is_rehearsing()) return std::nullopt;
+    }
     monitor_.reset();
     return conclude(launch_.finish(*execution_));
   }

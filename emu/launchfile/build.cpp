@@ -62,19 +62,27 @@ BuildResult build_assembly(std::string_view source, const std::string& name, con
 BuildResult build_opencl(std::string_view source, const std::string& name, const BuildOptions& options) {
   CompileRequest request{.source = {name, std::string(source)},
                          .options = {fmt::format("-O{}", options.optimisation), "-g"},
-                         .groups = options.groups};
+                         .groups = options.groups,
+                         .with_twin = options.with_twin};
   for (const std::string& definition : options.definitions) request.options.push_back("-D" + definition);
   for (const std::string& directory : options.include_directories)
     request.options.push_back("-I" + directory);
   for (std::string& word : split_options(options.cl_options)) request.options.push_back(std::move(word));
 
-  CompileResult compiled =
-      build_program(request, options.target != nullptr ? *options.target : isa::default_target());
+  const isa::Target& target = options.target != nullptr ? *options.target : isa::default_target();
+  CompileResult compiled = build_program(request, target);
   if (compiled.status == CompileResult::Status::bad_options)
     throw InputError(std::string(trim(compiled.log)));
   BuildResult result{.messages = std::move(compiled.log),
                      .files_read = {compiled.files.begin(), compiled.files.end()}};
-  if (compiled.ok()) result.program = std::make_shared<Program>(std::move(compiled.binary), name);
+  if (!compiled.ok()) return result;
+  const auto program = std::make_shared<Program>(std::move(compiled.binary), name);
+  if (!request.with_twin) {
+    request.with_twin = true;
+    program->build_twin_with(
+        [request, target] { return read_facts(build_program(request, target).binary).twin; });
+  }
+  result.program = program;
   return result;
 }
 

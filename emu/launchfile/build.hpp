@@ -25,6 +25,8 @@ struct BuildOptions {
   unsigned optimisation = 2;
   std::string cl_options;
   GroupFreedom groups;
+  /// Builds the twin that --check needs at once, which is quicker than when it is wanted.
+  bool with_twin = false;
   /// For the messages.
   bool colour = false;
   /// Chooses the unit of a fat binary.

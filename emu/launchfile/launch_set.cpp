@@ -23,6 +23,7 @@ BuildOptions build_options_of(const LaunchFile& file, bool colour) {
   options.features = isa::TargetFeatures::parse_attributes(file.attributes);
   if (!file.targets.empty())
     options.features = options.features.completed_by(isa::TargetId::parse(file.targets.front()).features);
+  options.with_twin = file.check;
   if (file.optimisation) options.optimisation = *file.optimisation;
   for (const std::string& directory : file.include_directories) {
     options.include_directories.push_back(file.resolve(directory));

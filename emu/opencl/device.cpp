@@ -24,6 +24,7 @@ constexpr cl_device_fp_config kFloatBasics =
 std::string driver_version(const Platform& platform) {
   std::string version = GCN_VERSION;
   for (const std::string& option : platform.build_options()) version += " " + option;
+  if (platform.builds_twins()) version += " (checked)";
   return platform.group_freedom().large ? version + " (large workgroups)" : version;
 }
 

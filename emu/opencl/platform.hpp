@@ -37,6 +37,7 @@ class Platform {
   emu::GroupFreedom group_freedom() const {
     return {.large = max_group_items() > emu::GroupFreedom::kUsualMaxItems};
   }
+  bool builds_twins() const { return settings().common.check; }
   /// What the tools and the user want in every build, after the host's options.
   std::vector<std::string> build_options() const;
 

@@ -55,7 +55,8 @@ Words option_words(const char* options) { return emu::split_options(options != n
 emu::CompileRequest request_for(const Program& program, const char* options) {
   emu::CompileRequest request{.source = {emu::name_for_string(*program.source), *program.source},
                               .options = option_words(options),
-                              .groups = Platform::get().group_freedom()};
+                              .groups = Platform::get().group_freedom(),
+                              .with_twin = Platform::get().builds_twins()};
   for (const std::string& word : Platform::get().build_options()) request.options.push_back(word);
   return request;
 }
@@ -154,7 +155,7 @@ void build_program(cl_program handle, cl_uint device_count, const cl_device_id* 
     if (program->source) return emu::build_program(request_for(*program, options), target);
     if (emu::looks_like_unit(program->binary))
       return emu::link_units({&program->binary, 1}, option_words(options), target,
-                             Platform::get().group_freedom());
+                             Platform::get().group_freedom(), Platform::get().builds_twins());
     return emu::CompileResult{emu::CompileResult::Status::ok, program->binary};
   };
   const cl_int code = run_build_step(
@@ -198,7 +199,8 @@ BuildStep link_step(const std::vector<std::vector<uint8_t>>& units, Words option
                math_options[1]);  // The specification has both.
   const auto link = [=](const isa::Target& target) {
     return makes_library ? emu::merge_units(units, target)
-                         : emu::link_units(units, options, target, Platform::get().group_freedom());
+                         : emu::link_units(units, options, target, Platform::get().group_freedom(),
+                                           Platform::get().builds_twins());
   };
   const cl_program_binary_type type =
       makes_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;

@@ -21,6 +21,7 @@ class Profiler final : public emu::Tool {
   Profiler();
   ~Profiler() override;
 
+  Needs needs() const override { return Needs::real_code; }
   emu::Observer* begin(emu::Launch& launch) override;
   std::vector<emu::Finding> end(emu::Launch& launch, emu::Execution& execution) override;
   /// Adds "profile", "occupancy" and "kernels", and keeps the report's findings for the page.

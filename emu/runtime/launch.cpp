@@ -79,28 +79,37 @@ LaunchResult unload(const Module& module) { return run_for_loader(module, module
 
 Launch::Launch(const Module& module, const isa::Kernel& kernel, const LaunchShape& shape,
                std::vector<Argument> arguments)
-    : module_(module), kernel_(kernel), shape_(shape), dispatch_(device().blank_dispatch()) {
-  Placement placement =
-      place_arguments(kernel, program().parameter_names_of(kernel), std::move(arguments), shape.dynamic_lds);
-  arguments_ = std::move(placement.arguments);
-  describe_kernel(dispatch_, module, kernel);
+    : module_(&module), kernel_(&kernel), shape_(shape), dispatch_(device().blank_dispatch()) {
+  for (Argument& argument : arguments) arguments_.push_back({std::move(argument)});
   dispatch_.grid = shape.global;
   dispatch_.group = shape.local;
+  use_code(module, kernel);
+}
+
+void Launch::use_code(const Module& module, const isa::Kernel& kernel) {
+  module_ = &module;
+  kernel_ = &kernel;
+  std::vector<Argument> arguments;
+  for (const PlacedArgument& placed : arguments_) arguments.push_back(placed.argument);
+  Placement placement =
+      place_arguments(kernel, program().parameter_names_of(kernel), std::move(arguments), shape_.dynamic_lds);
+  arguments_ = std::move(placement.arguments);
+  describe_kernel(dispatch_, module, kernel);
   dispatch_.lds_bytes = static_cast<uint32_t>(placement.lds_bytes);
   refusal_ = why_refused(*this, placement.lds_bytes);
   explicit_kernarg_bytes_ = placement.kernarg_bytes;
 }
 
-std::string Launch::kernel_name() const { return isa::demangled(kernel_.name); }
+std::string Launch::kernel_name() const { return isa::demangled(kernel_->name); }
 
 void Launch::write_segments(uint32_t explicit_bytes) {
-  kernarg_ = host_written_buffer(device(), kernarg_segment_size(kernel_, explicit_bytes),
+  kernarg_ = host_written_buffer(device(), kernarg_segment_size(*kernel_, explicit_bytes),
                                  "the kernel's arguments", Permission::read_only);
   packet_ = host_written_buffer(device(), kDispatchPacketBytes, "the dispatch packet", Permission::read_only);
   queue_ = host_written_buffer(device(), kQueueBytes, "the queue", Permission::read_only);
   AbiAddresses addresses{kernarg_->address(), packet_->address(), queue_->address()};
   if (!program().object().printf_formats().empty()) {
-    printf_buffer_.emplace(module_);
+    printf_buffer_.emplace(*module_);
     if (!printf_buffer_->names_workgroups()) dispatch_.threads = 1;
     addresses.printf_buffer = printf_buffer_->address();
   }
@@ -117,14 +126,14 @@ void Launch::offer_services(AbiAddresses& addresses) {
     prepare_grid_sync(dispatch_, grid_sync_->bytes(), device().gds());
     addresses.grid_sync = grid_sync_->address();
   }
-  const HostUse use = module_.host_use_of(kernel_);
+  const HostUse use = module_->host_use_of(*kernel_);
   if (use == HostUse::never) return;
   // Only one thread makes the calls in the same order in every run.
   if (use == HostUse::freely) dispatch_.threads = 1;
   hostcalls_ = std::make_unique<Hostcalls>(device(), dispatch_);
   dispatch_.host = hostcalls_.get();
   addresses.hostcall_buffer = hostcalls_->buffer().address();
-  if (asks_for_hidden(kernel_, kHiddenHeap)) addresses.heap = device().heap().root().address();
+  if (asks_for_hidden(*kernel_, kHiddenHeap)) addresses.heap = device().heap().root().address();
 }
 
 Printed Launch::printed() const {
@@ -144,13 +153,13 @@ std::optional<LaunchResult> Launch::admit() {
   if (refusal_) {
     device().count_dispatch();
     LaunchResult result{.status = Status::refused};
-    const std::string what = kernel_.name.empty() ? "the launch" : "the launch of " + kernel_name();
+    const std::string what = kernel_->name.empty() ? "the launch" : "the launch of " + kernel_name();
     record(result, {.kind = FindingKind::launch_refused,
                     .message = fmt::format("{} is refused: {}", what, *refusal_),
                     .is_fatal = true});
     return result;
   }
-  LaunchResult initialised = run_for_loader(module_, module_.take_init_kernels());
+  LaunchResult initialised = run_for_loader(*module_, module_->take_init_kernels());
   if (initialised.status != Status::ok) return initialised;
   printed_before_ = std::move(initialised.printed);
   return std::nullopt;
@@ -169,6 +178,12 @@ std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
            program().name(), fmt::join(shape_.global, " x "), fmt::join(shape_.local, " x "),
            dispatch_.lds_bytes);
   dispatch_.seed = device().count_dispatch();
+  tools_.assign(tools.begin(), tools.end());
+  begin_rehearsal();
+  return begin_execution();
+}
+
+std::unique_ptr<Execution> Launch::begin_execution() {
   write_segments(explicit_kernarg_bytes_);
   // Backwards, so that a buffer that is passed twice takes its first name.
   for (const auto& placed : std::views::reverse(arguments_)) {
@@ -179,7 +194,6 @@ std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
                              (is_whole ? "" : "the allocation of ") + placed.label);
   }
   started_ = std::chrono::steady_clock::now();
-  tools_.assign(tools.begin(), tools.end());
   std::vector<Observer*> observers;
   for (Tool* tool : tools_) {
     if (Observer* observer = tool->begin(*this)) observers.push_back(observer);
@@ -189,6 +203,11 @@ std::unique_ptr<Execution> Launch::start(std::span<Tool* const> tools) {
 }
 
 LaunchResult Launch::finish(Execution& execution) {
+  LaunchResult result = conclude(execution);
+  return rehearsal_ ? end_rehearsal(std::move(result)) : result;
+}
+
+LaunchResult Launch::conclude(Execution& execution) {
   LaunchResult result{
       .abandoned = !execution.fault() && execution.groups_finished() != dispatch_.total_groups(),
       .statistics = execution.statistics(),
@@ -208,7 +227,7 @@ LaunchResult Launch::finish(Execution& execution) {
                                  ? execution.workgroup(dispatch_.group_number(fault.places[0].workgroup))
                                  : nullptr;
     if (group != nullptr && assertion_behind(fault) == nullptr)
-      blame_caller(finding.places[0], group->waves[fault.places[0].wave], module_);
+      blame_caller(finding.places[0], group->waves[fault.places[0].wave], *module_);
     record(result, std::move(finding));
   }
   Printed output = printed();
@@ -239,11 +258,11 @@ void Launch::record(LaunchResult& result, Finding finding) const {
 }
 
 std::vector<LocalVariable> Launch::lds_variables() const {
-  std::vector<LocalVariable> variables = program().locals_of(kernel_);
+  std::vector<LocalVariable> variables = program().locals_of(*kernel_);
   for (size_t index = 0; index < arguments_.size(); ++index) {
     const PlacedArgument& placed = arguments_[index];
     if (placed.argument.kind != Argument::Kind::local) continue;
-    variables.push_back({kernel_.name, placed.name.empty() ? fmt::format("arg{}", index) : placed.name,
+    variables.push_back({kernel_->name, placed.name.empty() ? fmt::format("arg{}", index) : placed.name,
                          placed.lds_offset, static_cast<uint32_t>(placed.argument.local_bytes)});
   }
   return variables;
@@ -262,6 +281,7 @@ SourcePlace locate_instruction(const Module& module, uint64_t pc) {
                       .pc = module.holds(pc) ? module.to_object(pc) : pc,
                       .instruction = module.disassemble(pc),
                       .is_in_wave = false};
+  if (program.facts().mark_at(located.pc) != nullptr) located.instruction = "(a mark)";
   if (const isa::LineRow* row = module.line_at(pc)) {
     located.file = program.openable_path(row->file);
     located.line = row->line;
@@ -272,7 +292,7 @@ SourcePlace locate_instruction(const Module& module, uint64_t pc) {
 }
 
 SourcePlace Launch::locate(const Place& place, std::string role) const {
-  SourcePlace located = locate_instruction(module_, place.pc);
+  SourcePlace located = locate_instruction(*module_, place.pc);
   located.is_in_wave = true;
   located.workgroup = place.workgroup;
   located.wave = place.wave;

@@ -18,6 +18,7 @@
 #include "emu/runtime/parameters.hpp"
 #include "emu/runtime/printf.hpp"
 #include "emu/runtime/services/hostcalls.hpp"
+#include "emu/runtime/store_log.hpp"
 #include "emu/runtime/tool.hpp"
 
 namespace gcn::emu {
@@ -74,10 +75,16 @@ class Launch {
   std::unique_ptr<Execution> start(std::span<Tool* const> tools = {});
   LaunchResult finish(Execution& execution);
 
-  Device& device() const { return module_.device(); }
-  const Module& module() const { return module_; }
-  const Program& program() const { return module_.program(); }
-  const isa::Kernel& kernel() const { return kernel_; }
+  /// From `start` to `finish` the module and the kernel may be those of the marked twin. No other launch may
+  /// run meanwhile, since the twin's stores are to be undone.
+  bool is_rehearsing() const { return rehearsal_ != nullptr; }
+  /// For the tool that needs the twin, which must show it every store. Null if none is to be undone.
+  StoreLog* store_log() const { return rehearsal_ && !rehearsal_->is_final ? &rehearsal_->stores : nullptr; }
+
+  Device& device() const { return module_->device(); }
+  const Module& module() const { return *module_; }
+  const Program& program() const { return module_->program(); }
+  const isa::Kernel& kernel() const { return *kernel_; }
   /// Demangled, for messages.
   std::string kernel_name() const;
   const LaunchShape& shape() const { return shape_; }
@@ -103,14 +110,30 @@ class Launch {
   void announce(const Finding& finding) const;
 
  private:
+  /// What is put aside while the twin runs.
+  struct Rehearsal {
+    const Module& module;
+    const isa::Kernel& kernel;
+    bool is_final;
+    StoreLog stores;
+    Gds::Contents gds;
+    bool registers_are_shown;
+    std::vector<Tool*> later_tools;
+  };
+
+  void use_code(const Module& module, const isa::Kernel& kernel);
+  std::unique_ptr<Execution> begin_execution();
+  LaunchResult conclude(Execution& execution);
+  void begin_rehearsal();
+  LaunchResult end_rehearsal(LaunchResult rehearsed);
   void write_segments(uint32_t explicit_bytes);
   void offer_services(AbiAddresses& addresses);
   /// Null unless that is what the fault is.
   const FailedAssertion* assertion_behind(const Fault& fault) const;
   void record(LaunchResult& result, Finding finding) const;
 
-  const Module& module_;
-  const isa::Kernel& kernel_;
+  const Module* module_;
+  const isa::Kernel* kernel_;
   LaunchShape shape_;
   std::vector<PlacedArgument> arguments_;
   Dispatch dispatch_;
@@ -126,6 +149,7 @@ class Launch {
   std::unique_ptr<Hostcalls> hostcalls_;
   std::unique_ptr<Buffer> grid_sync_;
   std::vector<Tool*> tools_;
+  std::unique_ptr<Rehearsal> rehearsal_;
   std::chrono::steady_clock::time_point started_;
 };
 

@@ -84,6 +84,27 @@ HostUse Module::host_use_of(const isa::Kernel& kernel) const {
   return entry->second;
 }
 
+const Module* Module::twin() const {
+  if (!twin_ && program_->twin()) twin_ = std::make_unique<Module>(device_, program_->twin());
+  return twin_.get();
+}
+
+void Module::copy_variables_from(const Module& other) const {
+  const auto bytes_of = [](const Module& module, const isa::Symbol& symbol) {
+    const uint64_t address = module.to_guest(symbol.address);
+    const Region* region = module.device().memory().find(address, symbol.size);
+    return region != nullptr && region->allows_store_at(address) ? region->host(address) : nullptr;
+  };
+  for (const isa::Symbol& own : program_->object().symbols()) {
+    std::byte* to = own.kind == isa::Symbol::Kind::object ? bytes_of(*this, own) : nullptr;
+    if (to == nullptr) continue;
+    const std::vector<isa::Symbol>& others = other.program().object().symbols();
+    const auto namesake = std::ranges::find(others, own.name, &isa::Symbol::name);
+    if (namesake == others.end() || namesake->size != own.size) continue;
+    if (const std::byte* from = bytes_of(other, *namesake)) std::copy_n(from, own.size, to);
+  }
+}
+
 const isa::LineRow* Module::line_at(uint64_t guest_address) const {
   return holds(guest_address) ? program_->lines().users_row_at(to_object(guest_address)) : nullptr;
 }

@@ -47,6 +47,11 @@ class Module {
 
   HostUse host_use_of(const isa::Kernel& kernel) const;
 
+  /// That of Program::twin, loaded at the first call. Null if there is none.
+  const Module* twin() const;
+  /// Gives its variables the values of their namesakes.
+  void copy_variables_from(const Module& other) const;
+
   /// See LineTable::users_row_at.
   const isa::LineRow* line_at(uint64_t guest_address) const;
   isa::Authorship authorship_at(uint64_t guest_address) const;
@@ -62,6 +67,7 @@ class Module {
   mutable bool is_initialised_ = false;
   /// By the kernel's entry.
   mutable std::map<uint64_t, HostUse> host_uses_;
+  mutable std::unique_ptr<Module> twin_;
   std::shared_ptr<CodeCache> code_cache_ = std::make_shared<CodeCache>();
 };
 

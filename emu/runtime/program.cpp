@@ -167,6 +167,13 @@ std::span<const std::string> Program::parameter_names_of(const isa::Kernel& kern
   return source != nullptr ? source->parameters : std::span<const std::string>();
 }
 
+const std::shared_ptr<const Program>& Program::twin() const {
+  if (twin_) return twin_;
+  std::vector<uint8_t> bytes = build_twin_ ? std::exchange(build_twin_, nullptr)() : facts_.twin;
+  if (!bytes.empty()) twin_ = std::make_shared<Program>(std::move(bytes), name_);
+  return twin_;
+}
+
 const isa::LineTable& Program::lines() const {
   if (!lines_) lines_.emplace(object_);
   return *lines_;

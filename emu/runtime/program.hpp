@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -50,6 +52,11 @@ class Program {
   const isa::CodeObject& object() const { return object_; }
   const ProgramFacts& facts() const { return facts_; }
 
+  /// The code with marks, for --check. Null unless we have built the program from OpenCL C.
+  const std::shared_ptr<const Program>& twin() const;
+  /// For a program that was built without its twin. `build` gives that, or nothing, when it is first wanted.
+  void build_twin_with(std::function<std::vector<uint8_t>()> build) { build_twin_ = std::move(build); }
+
   bool is_snippet() const { return snippet_kernel_.has_value(); }
   /// Where a bare snippet ends. 0 for any other program.
   uint64_t snippet_end() const { return snippet_end_; }
@@ -81,6 +88,8 @@ class Program {
   ProgramFacts facts_;
   std::optional<isa::Kernel> snippet_kernel_;
   uint64_t snippet_end_ = 0;
+  mutable std::function<std::vector<uint8_t>()> build_twin_;
+  mutable std::shared_ptr<const Program> twin_;
   mutable std::optional<isa::LineTable> lines_;
   mutable std::once_flag kernel_sources_read_;
   mutable std::map<std::string, isa::KernelSource> kernel_sources_;

@@ -15,7 +15,20 @@ class Launch;
 /// For each launch that is not refused, the calls come in the order below.
 class Tool {
  public:
+  /// For a program that has a marked twin: see rehearsal.cpp.
+  enum class Needs : uint8_t {
+    /// It watches whichever runs first.
+    any_code,
+    /// It watches the real code, after the twin has run for another tool.
+    real_code,
+    twin,
+    /// It may change what the launch does, so the twin's results are the launch's, and all tools watch that.
+    twin_alone,
+  };
+
   virtual ~Tool() = default;
+
+  virtual Needs needs() const { return Needs::any_code; }
 
   /// Gives the observer of this launch, or null. The observer must live until `end`.
   virtual Observer* begin(Launch& /*launch*/) { return nullptr; }

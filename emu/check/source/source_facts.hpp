@@ -1,7 +1,8 @@
-// What the compiler's facts say about a memory instruction, found through its line and column.
+// What the compiler's facts say about a memory instruction, found through marks, or its line and column.
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -11,12 +12,34 @@
 
 namespace gcn::check {
 
+struct SourceFence {
+  enum class Kind : uint8_t { barrier, sub_group_barrier, fence };
+
+  Kind kind;
+  bool local;
+  bool global;
+};
+
+/// wait_group_events is a barrier for both spaces. So is a barrier whose flags are no constant.
+std::optional<SourceFence> fence_of(const emu::Mark* mark);
+
+/// Marks come from a file, so this gives 0 for an operand that the wave does not have.
+inline uint32_t operand_of(const emu::Mark& mark, size_t index, const emu::Wave& wave, unsigned lane) {
+  if (index >= mark.operands.size()) return 0;
+  const auto [is_constant, value] = mark.operands[index];
+  return is_constant ? value : value < wave.vgpr.size() ? wave.vgpr[value][lane] : 0;
+}
+
+inline emu::LaneMask lanes_of(const emu::Mark& mark, const emu::Wave& wave) {
+  return wave.exec() & (mark.lanes < wave.sgpr.size() - 1 ? wave.sgpr_pair(mark.lanes) : emu::kAllLanes);
+}
+
 class SourceFacts {
  public:
   explicit SourceFacts(const emu::Program& program);
 
   /// Whether the code has marks that tell its source's accesses, arrays and fences.
-  static bool has_marks() { return false; }
+  bool has_marks() const { return program_.facts().is_twin; }
   /// Null if the source promises nothing there.
   const emu::AlignmentPromise* promise_at(const isa::LineRow* row, bool is_store) const;
   /// By the code object's own address.
@@ -32,6 +55,13 @@ class SourceFacts {
   std::map<std::pair<Key, bool>, const emu::AlignmentPromise*> promises_;
   std::set<Key> atomics_;
   std::set<Key> copies_;
+
+  struct EnclosedAccess {
+    uint64_t begin;
+    AccessMarks marks;
+  };
+  /// By the address of their end.
+  std::map<uint64_t, EnclosedAccess> enclosed_;
 };
 
 }  // namespace gcn::check

@@ -8,7 +8,8 @@
 
 namespace gcn::check {
 
-BarrierCheck::BarrierCheck(Common& common) : reporter_(common.reporter), is_compiled_(common.is_compiled) {}
+BarrierCheck::BarrierCheck(Common& common)
+    : reporter_(common.reporter), is_compiled_(common.is_compiled), is_marked_(common.source.has_marks()) {}
 
 void BarrierCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
   state.barriers.are_out_of_step = false;
@@ -21,7 +22,7 @@ void BarrierCheck::reaches_barrier(const Context& at) {
   GroupBarriers::Arrival& wave = at.group.barriers.waves[at.wave().index];
   wave.barrier = &at.facts;
   wave.place = at.place(at.wave().exec());
-  if (is_compiled_ && wave.place.lanes != 0) check_lanes(at, wave);
+  if (is_compiled_ && !is_marked_ && wave.place.lanes != 0) check_lanes(at, wave);
 }
 
 // Lanes that miss a barrier may merely have returned. Once they turn up at a later one, they had not.
@@ -51,6 +52,7 @@ void BarrierCheck::wave_ends(const emu::Running& now, GroupState& state) {
 }
 
 void BarrierCheck::barrier_releases(const emu::Workgroup& group, GroupState& state) {
+  if (is_marked_) return;
   GroupBarriers& barriers = state.barriers;
   const auto waits = [](const emu::Wave& wave) { return wave.status == emu::WaveStatus::at_barrier; };
   const uint32_t leader = std::ranges::find_if(group.waves, waits)->index;

@@ -43,6 +43,8 @@ class BarrierCheck : public CheckOfInstructions {
   /// In a language, all work-items must reach the same barrier. In assembly s_barrier counts waves, wherever
   /// they stand and whatever EXEC holds.
   bool is_compiled_;
+  /// CollectiveCheck then knows the source's barriers.
+  bool is_marked_;
 };
 
 }  // namespace gcn::check

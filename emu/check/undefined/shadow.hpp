@@ -15,9 +15,9 @@ namespace gcn::check {
 
 /// The read that first met an undefined value. Later enumerators make the better explanation.
 struct Origin {
-  enum class Kind : uint8_t { unread, registers, scratch, lds, global, past_buffer };
+  enum class Kind : uint8_t { unread, registers, scratch, variable, lds, global, past_buffer };
 
-  /// For Kind::registers, the Register.
+  /// For Kind::registers, the Register. For a variable, that of its mark in the code object.
   uint64_t address = 0;
   SiteId site = 0;
   Kind kind = Kind::unread;

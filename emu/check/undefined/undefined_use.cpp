@@ -24,6 +24,9 @@ std::string describe_origin(const emu::Launch& launch, const Origin& origin) {
     case Origin::Kind::lds: return from(emu::Space::lds);
     case Origin::Kind::global: return from(emu::Space::global);
     case Origin::Kind::scratch: return from(emu::Space::scratch);
+    case Origin::Kind::variable:
+      return fmt::format("an uninitialised value from '{}', which was never set",
+                         launch.program().facts().mark_at(origin.address)->name);
     case Origin::Kind::past_buffer:
       return fmt::format("a value that a scalar load took from address {:#x}, {}", origin.address,
                          launch.device().memory().describe(origin.address, 1));
@@ -37,7 +40,11 @@ std::string describe_origin(const emu::Launch& launch, const Origin& origin) {
 
 void report_undefined_use(Reporter& reporter, const ProgramPoint& point, emu::LaneMask lanes,
                           const Origin& origin, const std::function<std::string()>& use) {
-  Occurrence occurrence{finding_kind_of(origin), point.place(lanes), {}, "the read that it came from"};
+  Occurrence occurrence{
+      finding_kind_of(origin),
+      point.place(lanes),
+      {},
+      origin.kind == Origin::Kind::variable ? "where it is declared" : "the read that it came from"};
   if (origin.site != point.blamed.site.number) {
     occurrence.other = {reporter.pc_of(origin.site), point.wave().workgroup, origin.wave,
                         emu::lane_bit(origin.lane)};

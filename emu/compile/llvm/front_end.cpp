@@ -151,15 +151,18 @@ class Translation final : public Watched<clang::EmitLLVMOnlyAction> {
       if (function != nullptr && !function->isDeclaration())
         function->setLinkage(llvm::Function::LinkOnceODRLinkage);
     }
+    if (has_aligned_typedef_) module->getOrInsertNamedMetadata(kHasAlignedTypedef);
     return module;
   }
 
  private:
-  struct InlineFinder final : clang::ASTConsumer {
-    explicit InlineFinder(Translation& owner) : translation(owner) {}
+  struct DeclarationReader final : clang::ASTConsumer {
+    explicit DeclarationReader(Translation& owner) : translation(owner) {}
 
     bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
       for (clang::Decl* declaration : group) {
+        translation.has_aligned_typedef_ |=
+            llvm::isa<clang::TypedefNameDecl>(declaration) && declaration->hasAttr<clang::AlignedAttr>();
         auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
         if (function == nullptr || function->isInvalidDecl() || !function->doesThisDeclarationHaveABody() ||
             !function->isInlined() || !function->isExternallyVisible() || function->getLangOpts().CPlusPlus ||
@@ -178,12 +181,13 @@ class Translation final : public Watched<clang::EmitLLVMOnlyAction> {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
                                                         llvm::StringRef file) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<InlineFinder>(*this));
+    consumers.push_back(std::make_unique<DeclarationReader>(*this));
     consumers.push_back(Watched::CreateASTConsumer(instance, file));
     return consumers.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(consumers)) : nullptr;
   }
 
   std::vector<std::string> inline_names_;
+  bool has_aligned_typedef_ = false;
 };
 
 std::vector<std::string> default_options(const emu::CompileJob& job) {
@@ -243,6 +247,9 @@ FrontEnd::FrontEnd(const emu::CompileJob& job, BuildLog& log) : job_(job), log_(
                 std::string(kBaseHeader));
   // The code then asks the device library's switch, and the version can still be chosen later.
   invocation_->getTargetOpts().CodeObjectVersion = llvm::COV_None;
+  // Marks give variables their names, and a unit may get marks when it is linked.
+  invocation_->getCodeGenOpts().DiscardValueNames =
+      !job.with_twin && job.output == emu::CompileJob::Output::code_object;
   const clang::CodeGenOptions& code = invocation_->getCodeGenOpts();
   is_repeatable_ = code.LinkBitcodeFiles.empty() && code.PassPlugins.empty() &&
                    code.SampleProfileFile.empty() && code.ProfileInstrumentUsePath.empty() &&

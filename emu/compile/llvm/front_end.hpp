@@ -17,6 +17,9 @@ class Module;
 
 namespace gcn::compiler {
 
+/// Named metadata of a module in which a type may promise less than its natural alignment.
+inline constexpr const char* kHasAlignedTypedef = "gcnemu.aligned_typedef";
+
 /// What the options mean for the steps that follow the front end.
 struct CodeSettings {
   std::string processor;

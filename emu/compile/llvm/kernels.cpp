@@ -17,7 +17,8 @@ constexpr llvm::StringLiteral kBodyPrefix = "__clang_ocl_kern_imp_";
 constexpr llvm::StringLiteral kGroupSizeAttribute = "amdgpu-flat-work-group-size";
 
 llvm::CallInst* call_of_body(llvm::Function& kernel) {
-  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+  if (kernel.size() != 1) return nullptr;
+  for (llvm::Instruction& instruction : kernel.getEntryBlock()) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
     if (callee != nullptr && callee->getName().contains(kBodyPrefix) && !callee->isDeclaration()) return call;
@@ -53,16 +54,13 @@ void merge_with_body(llvm::Function& kernel, llvm::CallInst& call) {
   }
   llvm::stripDebugInfo(kernel);
   promote_argument_copies(kernel);
-  for (llvm::BasicBlock& block : body) {
-    if (llvm::isa<llvm::ReturnInst>(block.getTerminator()))
-      call.getParent()->getTerminator()->setDebugLoc(block.getTerminator()->getDebugLoc());
-  }
-  // The kernel's own arguments say the same.
-  for (llvm::Argument& argument : body.args()) argument.removeAttr(llvm::Attribute::NoAlias);
-  call.setAttributes({});
-  // A call with no place in the source leaves the places of the inlined code as they are.
-  llvm::InlineFunctionInfo ignored;
-  llvm::InlineFunction(call, ignored, false, nullptr, /*InsertLifetime=*/false);
+  // Not by LLVM's inliner, which would also simplify the body, and lose the names of members.
+  for (llvm::Argument& parameter : body.args())
+    parameter.replaceAllUsesWith(call.getArgOperand(parameter.getArgNo()));
+  llvm::BasicBlock& stub = kernel.getEntryBlock();
+  body.getEntryBlock().splice(body.getEntryBlock().begin(), &stub, stub.begin(), call.getIterator());
+  stub.eraseFromParent();
+  kernel.splice(kernel.begin(), &body);
   body.eraseFromParent();
   kernel.setSubprogram(subprogram);
 }

@@ -7,6 +7,7 @@
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
@@ -40,12 +41,13 @@ llvm::Value* opaque_dword(llvm::IRBuilder<>& builder, llvm::Value* value, bool i
     return value;
   }
   llvm::Value* low = builder.CreateTrunc(value, builder.getInt32Ty());
-  return builder.CreateIntCast(builder.CreateIntrinsic(llvm::Intrinsic::amdgcn_alignbyte, {low, low, builder.getInt32(0)}),
-                               value->getType(), is_signed);
+  return builder.CreateIntCast(
+      builder.CreateIntrinsic(llvm::Intrinsic::amdgcn_alignbyte, {low, low, builder.getInt32(0)}),
+      value->getType(), is_signed);
 }
 
-/// Where it takes 24 bits to be enough, LLVM divides with a float's reciprocal, and corrects a quotient that is
-/// too small. Past 22 bits it may be too large. Unoptimised code also takes a small negative number for a
+/// Where it takes 24 bits to be enough, LLVM divides with a float's reciprocal, and corrects a quotient that
+/// is too small. Past 22 bits it may be too large. Unoptimised code also takes a small negative number for a
 /// small unsigned one.
 void keep_division_wide(llvm::Instruction& division, bool is_optimised) {
   constexpr unsigned kSafeBits = 22, kNarrowedBits = 25;
@@ -55,7 +57,8 @@ void keep_division_wide(llvm::Instruction& division, bool is_optimised) {
   const llvm::DataLayout& layout = division.getDataLayout();
   const unsigned unsigned_bits = llvm::computeKnownBits(dividend, layout).countMaxActiveBits();
   const unsigned signed_bits = llvm::ComputeMaxSignificantBits(dividend, layout);
-  const bool is_signed = division.getOpcode() == llvm::Instruction::SDiv || division.getOpcode() == llvm::Instruction::SRem;
+  const bool is_signed =
+      division.getOpcode() == llvm::Instruction::SDiv || division.getOpcode() == llvm::Instruction::SRem;
   const unsigned magnitude_bits = is_signed ? signed_bits - 1 : unsigned_bits;
   if (magnitude_bits <= kSafeBits || std::min(unsigned_bits, signed_bits) > 32) return;
   if (is_optimised && width == 32 && signed_bits > kNarrowedBits) return;
@@ -93,6 +96,32 @@ void undo_wide_24_bit_products(llvm::Module& module) {
   }
 }
 
+bool needs_carry_of_64_bits(const llvm::IntrinsicInst& call) {
+  return llvm::is_contained({llvm::Intrinsic::uadd_sat, llvm::Intrinsic::usub_sat,
+                             llvm::Intrinsic::uadd_with_overflow, llvm::Intrinsic::usub_with_overflow},
+                            call.getIntrinsicID()) &&
+         call.getArgOperand(0)->getType()->getScalarSizeInBits() == 64;
+}
+
+/// Where one upper half is 0 and the other is a sum, the sum is merged into the step that adds the carry. Its
+/// own carry then counts as that of the whole. So the 0 is hidden.
+void keep_carries_apart(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+      if (call == nullptr || !needs_carry_of_64_bits(*call)) continue;
+      for (llvm::Use& operand : call->args()) {
+        const bool is_vector = operand->getType()->isVectorTy();
+        if (!is_vector && llvm::computeKnownBits(operand, module.getDataLayout()).countMaxActiveBits() > 32)
+          continue;
+        llvm::IRBuilder<> builder(call);
+        llvm::Value* zero = opaque_dword(builder, llvm::Constant::getNullValue(operand->getType()), false);
+        operand.set(builder.CreateOr(operand, builder.CreateShl(zero, 32)));
+      }
+    }
+  }
+}
+
 bool is_saturating_carry_operation(const llvm::MachineInstr& instruction) {
   const llvm::StringRef name = opcode_name(instruction);
   return (name == "V_ADD_CO_U32_e64" || name == "V_SUB_CO_U32_e64" || name == "V_SUBREV_CO_U32_e64") &&
@@ -106,18 +135,29 @@ llvm::MCRegister find_vcc(const llvm::MachineFunction& function) {
   return number;
 }
 
-/// To fold a literal into a sum with a carry, si-fold-operands takes the short encoding, which has no clamp.
-/// That encoding writes VCC, so it is not taken where VCC seems to be in use.
-void pin_saturating_sums(llvm::MachineFunction& function) {
+bool is_or(const llvm::MachineInstr& instruction) {
+  return operation_name(instruction) == "V_OR_B32" || operation_name(instruction) == "S_OR_B32";
+}
+
+/// si-fold-operands has two faults. An operand more keeps it from each.
+void pin_folds(llvm::MachineFunction& function) {
   for_each_instruction(function, [&](llvm::MachineInstr& instruction) {
+    // To fold a literal, it takes the short encoding, which has no clamp. It does not where VCC is in use.
     if (is_saturating_carry_operation(instruction))
       instruction.addOperand(llvm::MachineOperand::CreateReg(find_vcc(function), false, /*isImp=*/true));
+    // It makes x of `x | -1`, unless the instruction has a further result.
+    if (is_or(instruction)) {
+      const llvm::Register result =
+          function.getRegInfo().cloneVirtualRegister(instruction.getOperand(0).getReg());
+      instruction.addOperand(llvm::MachineOperand::CreateReg(result, true, /*isImp=*/true));
+    }
   });
 }
 
-void unpin_saturating_sums(llvm::MachineFunction& function) {
+void unpin_folds(llvm::MachineFunction& function) {
   for_each_instruction(function, [&](llvm::MachineInstr& instruction) {
-    if (is_saturating_carry_operation(instruction))
+    if (is_saturating_carry_operation(instruction) ||
+        (is_or(instruction) && instruction.operands().end()[-1].getReg().isVirtual()))
       instruction.removeOperand(instruction.getNumOperands() - 1);
   });
 }
@@ -159,9 +199,11 @@ void pin_extractions(llvm::MachineFunction& function, std::vector<llvm::MachineI
 
 void avoid_miscompiles(CodePipeline& pipeline, bool is_optimised) {
   const auto widen_divisions = [=](llvm::Module& module) { keep_divisions_wide(module, is_optimised); };
-  if (!is_optimised) return pipeline.surround<ModuleStep>("atomic-expand", widen_divisions, nullptr);
+  if (!is_optimised)
+    return pipeline.surround<ModuleStep>("atomic-expand", widen_divisions, keep_carries_apart);
+  pipeline.surround<ModuleStep>("codegenprepare", nullptr, keep_carries_apart);
   pipeline.surround<ModuleStep>("amdgpu-codegenprepare", widen_divisions, undo_wide_24_bit_products);
-  pipeline.surround<MachineStep>("si-fold-operands", pin_saturating_sums, unpin_saturating_sums);
+  pipeline.surround<MachineStep>("si-fold-operands", pin_folds, unpin_folds);
 
   const auto pins = std::make_shared<std::vector<llvm::MachineInstr*>>();
   pipeline.surround<MachineStep>(

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "emu/compile/llvm/address_spaces.hpp"
+#include "emu/compile/llvm/front_end.hpp"
 #include "emu/compile/llvm/kernels.hpp"
 
 namespace gcn::compiler {
@@ -25,6 +26,21 @@ std::string opencl_type_name(const llvm::Type* type) {
          : bits == 16         ? "short"
          : bits == 32         ? "int"
                               : "long";
+}
+
+/// For `*(float4*)(array + i)` clang gives the alignment that it can prove, and not the one that the cast
+/// promises.
+uint32_t promised_alignment(const llvm::Instruction& access) {
+  const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
+  for (const llvm::GEPOperator* step; (step = llvm::dyn_cast<llvm::GEPOperator>(pointer)) != nullptr;) {
+    if (step->getSourceElementType()->isStructTy()) break;  // It may be packed.
+    pointer = step->getPointerOperand();
+  }
+  const llvm::Align stated = llvm::getLoadStoreAlignment(&access);
+  if (!llvm::isa<llvm::GlobalVariable>(pointer) ||
+      access.getModule()->getNamedMetadata(kHasAlignedTypedef) != nullptr)
+    return stated.value();
+  return access.getDataLayout().getABITypeAlign(llvm::getLoadStoreType(&access)).value();
 }
 
 class AccessReader {
@@ -59,7 +75,7 @@ class AccessReader {
         .file = at.file,
         .line = at.line,
         .column = at.column,
-        .alignment = static_cast<uint32_t>(llvm::getLoadStoreAlignment(&access).value()),
+        .alignment = promised_alignment(access),
         .size = static_cast<uint32_t>(access.getDataLayout().getTypeAllocSize(type)),
         .is_store = llvm::isa<llvm::StoreInst>(access),
         .type = opencl_type_name(type)};

@@ -27,6 +27,7 @@ class Debugger final : public emu::Tool {
   bool has_quit() const { return session_.release() == Session::Release::quit; }
   bool has_detached() const { return session_.release() == Session::Release::detach; }
 
+  Needs needs() const override { return checker_ != nullptr ? Needs::twin_alone : Needs::any_code; }
   emu::Observer* begin(emu::Launch& launch) override;
   bool drive(emu::Launch& launch, emu::Execution& execution) override;
   void on_finding(const emu::Finding& finding) override;

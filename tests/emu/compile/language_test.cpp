@@ -9,13 +9,17 @@ namespace gcn::test {
 namespace {
 
 /// One work-item's `body`, in which x and y are numbers that the compiler does not know.
-uint64_t result_of(const std::string& target, const std::string& body, const std::string& x_and_y, unsigned optimisation = 2) {
+uint64_t result_of(const std::string& target, const std::string& body, const std::string& x_and_y,
+                   unsigned optimisation = 2) {
   const KernelRun run = run_opencl(
       "kernel void k(global const ulong* in, global ulong* out) {\n"
       "  const ulong x = in[get_global_id(0)], y = in[get_global_id(0) + 1];\n"
       "  *out = " +
           body + ";\n}",
-      {.target = target, .local = {1}, .arguments = {"buf:u64:2:" + x_and_y, "buf:u64:1"}, .optimisation = optimisation});
+      {.target = target,
+       .local = {1},
+       .arguments = {"buf:u64:2:" + x_and_y, "buf:u64:1"},
+       .optimisation = optimisation});
   return run.value<uint64_t>("out");
 }
 
@@ -32,6 +36,9 @@ TEST_CASE("expressions that LLVM miscompiles have their right values") {
         0xffffffc8U / 3);
   CHECK(result_of("gfx701", "((uint)x & 0xffffff) / (((uint)y & 63) + 1)", "0xffe1e1,12") == 0xffe1e1 / 13);
   CHECK(result_of("gfx900", "(uint)(char)x / (uchar)y", "200,3", 0) == 0xffffffc8U / 3);
+  CHECK(result_of("gfx701", "add_sat(x * y, 0x67f1UL)", "0xffffffff00000003,0xffffffff00000005") ==
+        0xfffffff80000000f + 0x67f1);
+  CHECK(result_of("gfx900", "popcount((x | ~(in[get_group_id(0) + 1] & 0xf8000000)) >> 27)", "0,0") == 37);
   CHECK(result_of("gfx701", "abs_diff((int)x, (int)y)", "0x7fffffff,0x80000000") == UINT32_MAX);
 }
 

@@ -176,7 +176,7 @@ __attribute__((noinline)) Entry entry_of(int key) { Entry e; e.key = key; e.weig
    }
    if (found && where > 1) data[ID] = where;
  }
-=== Copies for the whole workgroup | local=128 global=256 args=buf:f32:256:iota args=buf:f32:256 | lds-race | 'stage'
+=== Copies for the whole workgroup | local=128 global=256 args=buf:f32:256:iota args=buf:f32:256 | unwaited-copy | is read before
  kernel void test(global const float* in, global float* out) {
    local float stage[128];
    event_t done = async_work_group_copy(stage, in + 128 * get_group_id(0), 128, 0);

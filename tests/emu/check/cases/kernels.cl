@@ -81,7 +81,7 @@ typedef struct { char tag; float8 numbers; } Large;
      seen = atomic_cmpxchg(sum, old, as_int(as_float(old) + 1));
    }
  }
-=== Past a local array | args=buf:i32:64 args=i32:1 | lds-out-of-range | of 'row', which has 256
+=== Past a local array | args=buf:i32:64 args=i32:1 | lds-out-of-range | index 64 of 'row', which has 64
  kernel void test(global int* out, int shift) {
    local int row[64];
    row[LOCAL_ID] = ID;

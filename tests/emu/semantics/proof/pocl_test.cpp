@@ -49,7 +49,8 @@ class PoclProgram {
     REQUIRE(clBuildProgram(program_.get(), 1, &device_, options.c_str(), nullptr, nullptr) == CL_SUCCESS);
   }
 
-  std::vector<uint64_t> run(const std::string& name, std::vector<ItemInput> inputs, size_t results_each) const {
+  std::vector<uint64_t> run(const std::string& name, std::vector<ItemInput> inputs,
+                            size_t results_each) const {
     std::vector<uint64_t> results(inputs.size() * results_each);
     const Owned<cl_kernel> kernel(clCreateKernel(program_.get(), name.c_str(), nullptr), clReleaseKernel);
     const Owned<cl_mem> in = argument(kernel.get(), 0, inputs.data(), std::span(inputs).size_bytes());
@@ -100,7 +101,8 @@ struct RandomProgram {
   std::string name_of(unsigned number) const { return fmt::format("random_{}", first_seed + number); }
 
   SharedProgram build(std::string_view target, unsigned level) const {
-    return build_for(std::string(target), source, "random.cl", {.optimisation = level, .cl_options = kExactOptions});
+    return build_for(std::string(target), source, "random.cl",
+                     {.optimisation = level, .cl_options = kExactOptions});
   }
 
   void compare(const std::vector<uint64_t>& found, const uint64_t* expected) const {
@@ -118,8 +120,8 @@ void compare_large_kernels(uint64_t first_seed, unsigned count) {
   const PoclProgram reference(kernels.source);
   std::vector<std::vector<uint64_t>> expected(count);
   for (unsigned number = 0; number < count; ++number) {
-    expected[number] =
-        reference.run(kernels.name_of(number), random_kernel_inputs(first_seed + number), kRandomKernelResults);
+    expected[number] = reference.run(kernels.name_of(number), random_kernel_inputs(first_seed + number),
+                                     kRandomKernelResults);
   }
   std::vector<std::string> targets = kOneOfEachGeneration;
   targets.insert(targets.end(), kCdnaChips.begin(), kCdnaChips.end());
@@ -128,7 +130,8 @@ void compare_large_kernels(uint64_t first_seed, unsigned count) {
       const SharedProgram program = kernels.build(target, level);
       for (unsigned number = 0; number < count; ++number) {
         INFO(kernels.name_of(number) << " on " << target << " at -O" << level);
-        const ItemKernel kernel{program, kernels.name_of(number), kRandomKernelResults, kRandomKernelGroupSize, true};
+        const ItemKernel kernel{program, kernels.name_of(number), kRandomKernelResults,
+                                kRandomKernelGroupSize, true};
         std::vector<uint64_t> found;
         CHECK_NOTHROW(found = run_on_every_engine(kernel, random_kernel_inputs(first_seed + number)));
         kernels.compare(found, expected[number].data());
@@ -163,7 +166,9 @@ void compare_small_kernels(uint64_t first_seed, unsigned count) {
     for (unsigned number = 0; number < count; ++number) {
       INFO(kernels.name_of(number) << " on " << target << " at -O" << level);
       std::vector<uint64_t> found;
-      CHECK_NOTHROW(found = run_items({program, kernels.name_of(number), kSmallKernelResults, kRandomKernelGroupSize}, inputs));
+      CHECK_NOTHROW(
+          found = run_items({program, kernels.name_of(number), kSmallKernelResults, kRandomKernelGroupSize},
+                            inputs));
       kernels.compare(found, &expected[number * inputs.size() * kSmallKernelResults]);
     }
   }
@@ -189,7 +194,8 @@ TEST_CASE("Small random kernels give PoCL's bits") {
 }
 
 TEST_CASE("A seed gives the same kernel, whichever compiler has built this test") {
-  CHECK(emu::digest_of(random_kernels(1, 20) + small_random_kernels(1, 100)) == "764954b61d88efbd12fbef5c25bc7e91");
+  CHECK(emu::digest_of(random_kernels(1, 20) + small_random_kernels(1, 100)) ==
+        "764954b61d88efbd12fbef5c25bc7e91");
 }
 
 }  // namespace

@@ -96,35 +96,36 @@ const Rules kIntegerRules{"($T)(($W)@ + ($W)@)",
                           "($T)((long)(int)@ * (int)@ >> $n)"};
 
 // What the back end narrows, widens or merges by what it knows of the bits, and so is apt to get wrong.
-const Rules kNarrowingRules{"($T)(($X)($X)@ / ($X)$d)",
-                            "($T)(($X)($X)@ % ($X)$d)",
-                            "($T)((ulong)(uint)($X)@ / (ulong)$d)",
-                            "($T)(($X)@ / $d)",
-                            "($T)(($X)@ % $d)",
-                            "add_sat(@, ($T)0x$n7f$n)",
-                            "sub_sat(($T)0x$n7f$n, @)",
-                            "sub_sat(@, ($T)0x$n7f$n)",
-                            "mad_sat(@, @, @)",
-                            "convert_$T_sat(($X)@)",
-                            "($T)abs_diff(@, @)",
-                            "clamp(@, ($T)$n, ($T)(100 + $n))",
-                            "($T)mul24((uint)@ & 0xffffff, (uint)@ >> 8)",
-                            "($T)mad24((int)@ >> 8, (int)(char)@, 0)",
-                            "($T)clz((long)mad24((uint)@ & 0xffffff, (uint)@ & 0xff, $nu))",
-                            "($T)((((ulong)@ & 0xffffff) * ((ulong)@ & 0xffffff) + (ulong)@) >> $n)",
-                            "($T)((ulong)((long)((int)@ >> 8) * (short)@) + (ulong)@ >> 2 * $n)",
-                            "($T)(($c ? (ulong)@ << 32 | $n : ~(ulong)($X)@) >> 3 * $n)",
-                            "($T)(select((long)@, (long)-$n, (long)@) >> 3 * $n)",
-                            "($T)(bitselect((ulong)@ | ~((ulong)@ & 4096), (ulong)@, (ulong)($X)@) >> 3 * $n)",
-                            "($T)($X)(@ >> 8)",
-                            "($T)($X)((uint)@ >> 16)",
-                            "($T)($X)((int)@ >> 24)",
-                            "($T)($X)((uint)@ << 8)",
-                            "($T)((uint)(ushort)@ << 16 | (ushort)@)",
-                            "($T)((uint)@ & 0xff00ff | (uint)(uchar)@ << 8)",
-                            "($T)($X)($X)@",
-                            "($T)($X)bits(`)",
-                            "($T)bits(($X)@)"};
+const Rules kNarrowingRules{
+    "($T)(($X)($X)@ / ($X)$d)",
+    "($T)(($X)($X)@ % ($X)$d)",
+    "($T)((ulong)(uint)($X)@ / (ulong)$d)",
+    "($T)(($X)@ / $d)",
+    "($T)(($X)@ % $d)",
+    "add_sat(@, ($T)0x$n7f$n)",
+    "sub_sat(($T)0x$n7f$n, @)",
+    "sub_sat(@, ($T)0x$n7f$n)",
+    "mad_sat(@, @, @)",
+    "convert_$T_sat(($X)@)",
+    "($T)abs_diff(@, @)",
+    "clamp(@, ($T)$n, ($T)(100 + $n))",
+    "($T)mul24((uint)@ & 0xffffff, (uint)@ >> 8)",
+    "($T)mad24((int)@ >> 8, (int)(char)@, 0)",
+    "($T)clz((long)mad24((uint)@ & 0xffffff, (uint)@ & 0xff, $nu))",
+    "($T)((((ulong)@ & 0xffffff) * ((ulong)@ & 0xffffff) + (ulong)@) >> $n)",
+    "($T)((ulong)((long)((int)@ >> 8) * (short)@) + (ulong)@ >> 2 * $n)",
+    "($T)(($c ? (ulong)@ << 32 | $n : ~(ulong)($X)@) >> 3 * $n)",
+    "($T)(select((long)@, (long)-$n, (long)@) >> 3 * $n)",
+    "($T)(bitselect((ulong)@ | ~((ulong)@ & 4096), (ulong)@, (ulong)($X)@) >> 3 * $n)",
+    "($T)($X)(@ >> 8)",
+    "($T)($X)((uint)@ >> 16)",
+    "($T)($X)((int)@ >> 24)",
+    "($T)($X)((uint)@ << 8)",
+    "($T)((uint)(ushort)@ << 16 | (ushort)@)",
+    "($T)((uint)@ & 0xff00ff | (uint)(uchar)@ << 8)",
+    "($T)($X)($X)@",
+    "($T)($X)bits(`)",
+    "($T)bits(($X)@)"};
 
 const Rules kDivisorRules{"(((int)@ & 63) + 1)", "(-2 - ((int)@ & 63))", "((int)@ & 0x7ffd | 4)", "(1 + $n)"};
 
@@ -257,8 +258,10 @@ barrier(CLK_LOCAL_MEM_FENCE);
   void expression(const KernelType& type, int depth) {
     if (depth > 0) {
       const Rules& of_integers = below(2) == 0 ? kIntegerRules : kNarrowingRules;
-      return expand(one_of(type.is_float() ? kFloatRules : type.is_vector() ? kVectorRules : of_integers), type,
-                    depth - 1);
+      return expand(one_of(type.is_float()    ? kFloatRules
+                           : type.is_vector() ? kVectorRules
+                                              : of_integers),
+                    type, depth - 1);
     }
     if (below(6) == 0 && !type.is_vector())
       return expand(one_of({"(($T)$n)", "(($T)-$n)", "(($T)0x$n7f$n)"}), type, 0);
@@ -322,7 +325,8 @@ std::string small_random_kernels(uint64_t first_seed, unsigned count) {
 )",
                                    kKernelPrelude, kSmallKernelResults);
   for (const KernelType& type : kKernelTypes) {
-    for (const auto& [name, input] : {std::pair{'a', "mine.x"}, {'b', "mine.y"}, {'u', "ours.z"}, {'k', "ours.w"}}) {
+    for (const auto& [name, input] :
+         {std::pair{'a', "mine.x"}, {'b', "mine.y"}, {'u', "ours.z"}, {'k', "ours.w"}}) {
       const std::string value = type.is_vector()  ? fmt::format("as_{}((uint){})", type.name, input)
                                 : type.is_float() ? fmt::format("({})(int){} / 77", type.name, input)
                                                   : fmt::format("({}){}", type.name, input);
@@ -332,7 +336,8 @@ std::string small_random_kernels(uint64_t first_seed, unsigned count) {
   std::string calls;
   for (unsigned number = 0; number < count; ++number) {
     source += KernelWriter(first_seed + number).small_kernel();
-    calls += fmt::format("CALL({}, {} * get_global_size(0) + get_global_id(0))\n", first_seed + number, number);
+    calls +=
+        fmt::format("CALL({}, {} * get_global_size(0) + get_global_id(0))\n", first_seed + number, number);
   }
   return source + "#ifdef ALL_IN_ONE\nkernel void all_in_one(ARGUMENTS) {\n" + calls + "}\n#endif\n";
 }

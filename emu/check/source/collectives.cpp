@@ -1,0 +1,146 @@
+#include "emu/check/source/collectives.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emu/check/state.hpp"
+
+namespace gcn::check {
+namespace {
+
+constexpr emu::FindingKind kDivergence = emu::FindingKind::barrier_divergence;
+
+bool is_collective(const emu::Mark* mark) {
+  using enum emu::MarkKind;
+  return mark != nullptr && (mark->kind == barrier || mark->kind == copy || mark->kind == wait);
+}
+
+const char* noun_for(const emu::Mark& mark) {
+  return mark.kind == emu::MarkKind::barrier ? "barrier" : mark.kind == emu::MarkKind::copy ? "copy" : "wait";
+}
+
+Severity severity_of_absence(const emu::Mark& mark) {
+  return mark.may_be_left_early ? Severity::note : Severity::error;
+}
+
+const char* advice_on_absence(const emu::Mark& mark) {
+  return mark.may_be_left_early ? "GCN lets the others go on, but OpenCL leaves it undefined"
+                                : "all of a workgroup must reach it, or none";
+}
+
+/// An event is left out: each wave numbers its own.
+auto arguments_in(const Context& at, unsigned lane) {
+  decltype(GroupCollectives::Call::arguments) arguments{};
+  for (size_t index = 0; index < std::min(arguments.size(), at.plan.mark->operands.size()); ++index)
+    arguments[index] = operand_of(*at.plan.mark, index, at.wave(), lane);
+  return arguments;
+}
+
+}  // namespace
+
+bool CollectiveCheck::vouches_for_site(const SitePlan& plan) { return !is_collective(plan.mark); }
+
+void CollectiveCheck::group_begins(const emu::Workgroup& group, GroupState& state) const {
+  if (!is_on_) return;
+  state.collectives = {};
+  for (const emu::Wave& wave : group.waves) state.collectives.waves.push_back({.items = wave.exec()});
+}
+
+void CollectiveCheck::before(const Context& at) {
+  if (!is_collective(at.plan.mark) || at.wave().exec() == 0) return;
+  GroupCollectives& group = at.group.collectives;
+  if (!group.are_out_of_step) check_lanes(at, group);
+  if (group.are_out_of_step) return;
+
+  const Call own{at.plan.mark, at.place(at.wave().exec()), arguments_in(at, first_lane(at.wave().exec()))};
+  const uint64_t index = group.waves[at.wave().index].calls++ - group.first_call;
+  if (index < group.calls.size()) {
+    compare(group.calls[index], own, group);
+  } else {
+    group.calls.push_back(own);
+    for (const GroupCollectives::Progress& wave : group.waves) {
+      if (wave.has_ended) report_absent_wave(own, wave, group);
+    }
+  }
+  const auto is_past_first = [&](const GroupCollectives::Progress& wave) {
+    return wave.has_ended || wave.calls > group.first_call;
+  };
+  if (!std::ranges::all_of(group.waves, is_past_first)) return;
+  group.calls.pop_front();
+  ++group.first_call;
+}
+
+// Lanes that miss a call may merely have returned. Once they turn up at a later one, they had not.
+void CollectiveCheck::check_lanes(const Context& at, GroupCollectives& group) {
+  const emu::Mark& mark = *at.plan.mark;
+  const emu::LaneMask present = at.wave().exec();
+  GroupCollectives::Progress& wave = group.waves[at.wave().index];
+  if (const emu::LaneMask back = wave.missed.lanes & present; back != 0) {
+    wave.missed.lanes = back;
+    group.are_out_of_step = true;
+    return reporter_.report({kDivergence, wave.missed, at.place(back), "what they reach"}, [&] {
+      return fmt::format(
+          "some work-items skip this and reach a later {}; all of a workgroup must reach the same barriers",
+          noun_for(mark));
+    });
+  }
+  wave.missed = at.place(wave.items & ~present);
+  if (wave.missed.lanes != 0) {
+    reporter_.report({.kind = kDivergence, .place = wave.missed, .severity = severity_of_absence(mark)}, [&] {
+      return fmt::format("some work-items of the workgroup do not reach this {}; {}", noun_for(mark),
+                         advice_on_absence(mark));
+    });
+  }
+  if (std::ranges::all_of(mark.operands, &emu::MarkOperand::is_constant)) return;
+  const auto usual = arguments_in(at, first_lane(present));
+  emu::LaneMask others = 0;
+  emu::for_each_lane(
+      present, [&](unsigned lane) { others |= arguments_in(at, lane) != usual ? emu::lane_bit(lane) : 0; });
+  if (others != 0)
+    compare({&mark, at.place(present & ~others), usual},
+            {&mark, at.place(others), arguments_in(at, first_lane(others))}, group);
+}
+
+void CollectiveCheck::compare(const Call& first, const Call& own, GroupCollectives& group) {
+  if (first.mark->number != own.mark->number) {
+    group.are_out_of_step = true;
+    reporter_.report({kDivergence, first.place, own.place, "where the other wave is"}, [&] {
+      return fmt::format(
+          "waves {} and {} of one workgroup reach different barriers or copies; all of it must reach the "
+          "same ones",
+          first.place.wave, own.place.wave);
+    });
+  } else if (first.arguments != own.arguments) {
+    reporter_.report({kDivergence, own.place}, [&] {
+      return fmt::format(
+          "work-items of one workgroup pass different arguments to this {}; it is one call for all of them",
+          noun_for(*own.mark));
+    });
+  }
+}
+
+void CollectiveCheck::report_absent_wave(const Call& call, const GroupCollectives::Progress& absent,
+                                         GroupCollectives& group) {
+  if (group.are_out_of_step) return;
+  group.are_out_of_step = !call.mark->may_be_left_early;
+  reporter_.report(
+      {kDivergence, call.place, absent.end, "where the other wave ended", severity_of_absence(*call.mark)},
+      [&] {
+        return fmt::format("wave {} ended without reaching this {}; {}", absent.end.wave,
+                           noun_for(*call.mark), advice_on_absence(*call.mark));
+      });
+}
+
+void CollectiveCheck::wave_ends(const emu::Running& now, GroupState& state) {
+  if (!is_on_) return;
+  GroupCollectives& group = state.collectives;
+  GroupCollectives::Progress& wave = group.waves[now.wave.index];
+  const SitePlan* last = state.waves[now.wave.index].latest;
+  wave.has_ended = true;
+  wave.end = now.wave.place(last != nullptr ? last->facts.site.pc : now.wave.pc, wave.items);
+  const uint64_t next = wave.calls - group.first_call;
+  if (next < group.calls.size()) report_absent_wave(group.calls[next], wave, group);
+}
+
+}  // namespace gcn::check

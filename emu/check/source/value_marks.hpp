@@ -1,0 +1,27 @@
+// What single marks tell: stray indices, divisions by zero, and variables that are not yet set.
+#pragma once
+
+#include "emu/check/check.hpp"
+
+namespace gcn::check {
+
+class ValueMarkCheck : public CheckOfInstructions {
+ public:
+  explicit ValueMarkCheck(Common& common) : common_(common) {}
+
+  void before(const Context& at);
+
+  static bool vouches_for_site(const SitePlan& plan);
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+
+ private:
+  void report_subscript(const Context& at, emu::LaneMask lanes);
+  void check_extent(const Context& at, emu::LaneMask lanes);
+  /// Null for an unknown one.
+  const emu::MarkedArray* array_in(const Context& at, unsigned lane) const;
+  uint64_t size_of(const emu::MarkedArray& array) const;
+
+  Common& common_;
+};
+
+}  // namespace gcn::check
