@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(gcn VERSION 0.2.0 LANGUAGES CXX
-        DESCRIPTION "Assembler, disassembler and emulator for AMD GCN GPUs (gfx6 to gfx9)")
+        DESCRIPTION "Assembler, disassembler and emulator for AMD GCN GPUs (gfx6 to gfx950)")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -42,6 +42,7 @@ LAYERS = {
     "emu/host/": ["emu/launchfile/", "emu/check/", "emu/profile/", "emu/debug/dap/"],
     "emu/api/": ["emu/host/"],
     "emu/python/": ["emu/api/"],
+    "emu/hip/": ["emu/host/"],
     "emu/opencl/": ["emu/host/"],
     "emu/cli/": ["emu/host/", "emu/debug/dap/"],
 }

@@ -11,6 +11,7 @@
 
 #include "emu/cli/host_process.hpp"
 #include "emu/cli/verbs.hpp"
+#include "emu/compile/toolchain.hpp"
 #include "emu/host/outputs.hpp"
 #include "emu/host/toolset.hpp"
 #include "emu/runtime/device.hpp"
@@ -46,13 +47,13 @@ std::vector<Option> exec_options(ExecRequest& request) {
   return options;
 }
 
-std::filesystem::path find_driver() {
+std::filesystem::path find_library(const char* name) {
   const std::filesystem::path programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   for (const char* folder : {GCN_INSTALLED_LIBRARIES, "../lib"}) {
-    const auto driver = (programs / folder / GCN_DRIVER_NAME).lexically_normal();
-    if (std::filesystem::exists(driver)) return driver;
+    const auto library = (programs / folder / name).lexically_normal();
+    if (std::filesystem::exists(library)) return library;
   }
-  throw InputError(fmt::format("the OpenCL driver {} is not in {}", GCN_DRIVER_NAME,
+  throw InputError(fmt::format("the library {} is not in {}", name,
                                (programs / GCN_INSTALLED_LIBRARIES).lexically_normal().string()));
 }
 
@@ -77,7 +78,11 @@ void prepare_outputs(const host::Settings& settings, std::vector<std::string> in
 int run_host(ExecRequest& request) {
   std::optional<host::Collector> collector(std::in_place);
   // Each loader has its own variable: ocl-icd the first, and Khronos's the second.
-  request.variables["OCL_ICD_VENDORS"] = request.variables["OCL_ICD_FILENAMES"] = find_driver();
+  request.variables["OCL_ICD_VENDORS"] = request.variables["OCL_ICD_FILENAMES"] =
+      find_library(GCN_DRIVER_NAME);
+  const std::string others = emu::environment_variable("LD_AUDIT");
+  request.variables["LD_AUDIT"] =
+      find_library(GCN_HIP_AUDIT_NAME).string() + (others.empty() ? "" : ":") + others;
   request.variables[host::kCollectorVariable] = collector->address();
   for (const auto& [name, value] : request.variables) setenv(name.c_str(), value.c_str(), 1);
   const host::Settings settings = host::Settings::from_environment();
@@ -102,14 +107,14 @@ Command exec_verb() {
   const auto request = std::make_shared<ExecRequest>();
   return {
       .name = "exec",
-      .summary = "Run an OpenCL program on the emulated GPU",
+      .summary = "Run an OpenCL or HIP program on the emulated GPU",
       .details =
-          "The program sees this platform alone. Its exit status is passed on. Where that is 0, a fault or "
+          "The program sees this GPU alone. Its exit status is passed on. Where that is 0, a fault or "
           "an\n"
           "error that --check has found gives 1, and output that could not be written gives 2. The outputs\n"
           "cover every process that the program starts. Each option is also an environment variable of the\n"
           "driver: --max-group-lds is GCNEMU_MAX_GROUP_LDS.",
-      .examples = {"gcnemu exec --mcpu hawaii -- clinfo", "gcnemu exec --check -- python3 host.py",
+      .examples = {"gcnemu exec --mcpu hawaii -- clinfo", "gcnemu exec --check -- ./hip_program",
                    "gcnemu exec --save-launch saved --kernel reduce -- ./application"},
       .options = exec_options(*request),
       .run = [request] { return run_host(*request); }};

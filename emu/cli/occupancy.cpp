@@ -64,11 +64,12 @@ Subject from_kernel(const emu::LaunchSpec& spec, const emu::Program& program, co
 }
 
 /// Nothing if the source has errors.
-std::vector<Subject> subjects_of(const emu::LaunchFile& file) {
+std::vector<Subject> subjects_of(const emu::LaunchFile& file, const emu::ReportFiles& reports) {
   if (file.file.empty() && file.path.empty()) return {from_numbers(file)};
   const emu::BuiltPrograms built = build_programs(file, wants_colour(stderr));
   fmt::print(stderr, "{}", built.messages);
   if (!built.succeeded()) return {};
+  refuse_to_replace_inputs({reports.json, reports.sarif}, file, built);
   if (file.path.empty()) return {from_kernel(file.launches.front(), *built.programs.front(), *built.target)};
   std::vector<Subject> subjects;
   emu::LaunchSet launch_set(file, built);
@@ -106,7 +107,7 @@ void show_occupancy(const Subject& subject, std::optional<uint32_t> max_group_ld
 
 int run_occupancy(const OccupancyChoices& choices) {
   const emu::LaunchFile file = choices.launch.launch_file();
-  std::vector<Subject> subjects = subjects_of(file);
+  std::vector<Subject> subjects = subjects_of(file, choices.launch.report_files);
   if (subjects.empty()) return 1;
   emu::Report report;
   for (Subject& subject : subjects) {

@@ -11,6 +11,7 @@
 #include "emu/host/outputs.hpp"
 #include "emu/host/toolset.hpp"
 #include "isa/support/file.hpp"
+#include "isa/support/log.hpp"
 
 namespace gcn::host {
 
@@ -46,6 +47,25 @@ void Publisher::add_findings(std::vector<emu::Finding> findings) {
     more.report.add({.status = status, .findings = {std::move(finding)}});
   }
   if (!more.report.findings.empty()) publish(more);
+}
+
+void Publisher::add_refused_call(const RefusedCall& refused) {
+  constexpr size_t kMostShown = 50;
+  const std::string message = fmt::format("{} gives {}: {}", refused.call, refused.status, refused.reason);
+  log_debug("{}", message);
+  if (checks_) {
+    return add_findings(
+        {{.kind = refused.is_use_after_free ? emu::FindingKind::use_after_free : emu::FindingKind::api_error,
+          .severity = refused.is_use_after_free ? Severity::error : Severity::note,
+          .message = message}});
+  }
+  const std::lock_guard lock(mutex_);
+  if (!refused.is_always_shown || refusals_shown_.size() == kMostShown ||
+      !refusals_shown_.insert(message).second)
+    return;
+  print_error(message);
+  if (refusals_shown_.size() == kMostShown)
+    print_note("no more refused calls are shown; --verbose logs them all");
 }
 
 void Publisher::add_inputs(const std::vector<std::string>& paths) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,16 @@
 #include "emu/host/shared_outputs.hpp"
 
 namespace gcn::host {
+
+struct RefusedCall {
+  std::string_view call;
+  /// As the API spells it.
+  std::string_view status;
+  std::string_view reason;
+  /// Also without --check.
+  bool is_always_shown = false;
+  bool is_use_after_free = false;
+};
 
 /// Any thread may call it, with or without other locks. Trouble with an output never reaches the caller: it
 /// must not change what the host's calls give.
@@ -29,6 +40,7 @@ class Publisher {
   void add_launch(const emu::LaunchResult& result, Results more = {});
   /// Of the host program. They count only under --check, and unless the user has left them out.
   void add_findings(std::vector<emu::Finding> findings);
+  void add_refused_call(const RefusedCall& refused);
   void add_inputs(const std::vector<std::string>& paths);
   /// Prints the reason, unless it is empty.
   void add_lost_output(std::string_view reason);
@@ -51,6 +63,8 @@ class Publisher {
   /// Of this process. Under `gcnemu exec` it keeps only the findings, so as to print each once.
   Results own_;
   std::optional<CollectorLink> link_;
+  /// Without --check.
+  std::set<std::string> refusals_shown_;
 
   std::optional<SharedOutputs> shared_outputs_;
   Results unwritten_;

@@ -19,7 +19,6 @@ extern "C" int __wrap___cxa_atexit(void (* /*destroy*/)(void*), void* /*object*/
 namespace gcn::host {
 namespace {
 
-/// A signal handler or the debugger may end the process from inside a call.
 thread_local bool is_inside_call = false;
 
 }  // namespace
@@ -33,6 +32,8 @@ ApiCall::~ApiCall() {
   is_inside_call = false;
   api_mutex().unlock();
 }
+
+bool ApiCall::is_in_progress() { return is_inside_call; }
 
 Runtime& Runtime::get() {
   static auto* const runtime = new Runtime;

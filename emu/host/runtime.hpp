@@ -23,6 +23,9 @@ class ApiCall {
   ApiCall(const ApiCall&) = delete;
   ApiCall& operator=(const ApiCall&) = delete;
   ~ApiCall();
+
+  /// In this thread. A signal handler or the debugger may end the process from inside a call.
+  static bool is_in_progress();
 };
 
 /// It is never destroyed, since hosts call their API from their own static destructors. A library that holds

@@ -96,10 +96,10 @@ SavedLaunch::SavedLaunch(const std::filesystem::path& path, const Settings& sett
   if (shape.offset != decltype(shape.offset){}) spec.offset = used(shape.offset);
   for (size_t index = 0; index < request.arguments.size(); ++index)
     spec.arguments.push_back(describe(request, index));
-  for (const emu::Argument& argument : request.arguments) {
-    save_buffers_pointed_at_by(argument.buffer ? argument.buffer->whole().bytes()
-                                               : std::span<const std::byte>(argument.bytes));
-  }
+  std::vector<std::span<const std::byte>> reachable;
+  for (const emu::Argument& argument : request.arguments) reachable.emplace_back(argument.bytes);
+  for (const auto& [address, saved] : buffers_) reachable.emplace_back(saved.before.bytes);
+  for (const std::span<const std::byte> bytes : reachable) save_buffers_pointed_at_by(bytes);
   const emu::Buffer* heap = device_.heap().find_root();
   if (heap != nullptr && request.module->host_use_of(*request.kernel) == emu::HostUse::freely) {
     save_buffer(*heap, "heap", ElementType::u8);
@@ -119,7 +119,16 @@ std::string SavedLaunch::describe(const LaunchRequest& request, size_t index) {
     return save_buffer(*value.buffer, fmt::format("buffer{}", index), type);
   };
   switch (value.kind) {
-    case emu::Argument::Kind::value: return value_spec(value.bytes, type);
+    case emu::Argument::Kind::value: {
+      // HIP passes a pointer as its value.
+      const bool is_pointer = is_declared && metadata->args[index].value_kind == "global_buffer" &&
+                              value.bytes.size() == sizeof(uint64_t);
+      const emu::Buffer* buffer =
+          is_pointer ? device_.buffer_at(load_bytes<uint64_t>(value.bytes.data())) : nullptr;
+      if (buffer == nullptr || buffer->address() != load_bytes<uint64_t>(value.bytes.data()))
+        return value_spec(value.bytes, type);
+      return save_buffer(*buffer, fmt::format("buffer{}", index), type);
+    }
     case emu::Argument::Kind::local: return fmt::format("local:{}", value.local_bytes);
     case emu::Argument::Kind::buffer: return value.buffer ? save_own_buffer() : "null";
     case emu::Argument::Kind::image:
@@ -166,9 +175,13 @@ void SavedLaunch::save_state(const emu::Module& module) {
   emu::SavedState& state = file_.state.emplace(emu::SavedState{.launches = device_.dispatch_count(),
                                                                .code_address = module.to_guest(0),
                                                                .is_initialised = module.is_initialised()});
-  const std::span<const std::byte> variables = module.variables();
-  if (!variables.empty()) state.variables = save_values("variables", values_in(variables, ElementType::u8));
-  save_buffers_pointed_at_by(variables);
+  // Kernels change variables, and a HIP program constants too.
+  const std::vector<uint8_t> fresh = module.program().object().load(module.to_guest(0));
+  const std::span<const std::byte> image = module.image();
+  if (!std::ranges::equal(std::as_bytes(std::span(fresh)), image.first(fresh.size()))) {
+    state.image = save_values("image", values_in(image, ElementType::u8));
+    save_buffers_pointed_at_by(image);
+  }
   const std::span<const std::byte> gds = device_.gds().contents.bytes;
   if (std::ranges::any_of(gds, [](std::byte each) { return each != std::byte(); }))
     state.gds = save_values("gds", values_in(gds, ElementType::u32));

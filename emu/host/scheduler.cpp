@@ -156,6 +156,11 @@ void Scheduler::await(std::span<const CommandPointer> commands, bool waits_for_g
 void Scheduler::wait(std::span<const CommandPointer> commands) { await(commands, true); }
 void Scheduler::wait_unless_held_back(std::span<const CommandPointer> commands) { await(commands, false); }
 
+void Scheduler::wait_for_all() {
+  wait(unfinished());
+  host_clock_.join(ended_clock_);
+}
+
 Commands Scheduler::unfinished() const {
   Commands commands;
   for (const auto& [number, command] : unfinished_) commands.push_back(command);
@@ -227,6 +232,7 @@ void Scheduler::end(Command& command, Failure failure) {
   const CommandPointer kept = unfinished_.extract(command.number_).mapped();
   command.work_.reset();
   command.failure_ = failure;
+  ended_clock_.join(command.clock_);
   if (command.listener_) host_clock_.join(command.clock_);
   advance(command, Progress::ended);
   command.listener_ = nullptr;

@@ -62,6 +62,7 @@ class Scheduler {
   /// Its progress, for the host to act on.
   Progress poll(Command& command);
   void wait(std::span<const CommandPointer> commands);
+  void wait_for_all();
   /// The same, but it gives up on those that a gate holds back.
   void wait_unless_held_back(std::span<const CommandPointer> commands);
   /// All that have not ended, in the order of their enqueueing.
@@ -111,6 +112,8 @@ class Scheduler {
   check::PendingTransfers pending_transfers_;
   /// What the host has seen end. Its threads count as one, since their own locks are out of sight.
   check::CommandClock host_clock_;
+  /// Of all commands that have ended.
+  check::CommandClock ended_clock_;
 };
 
 }  // namespace gcn::host

@@ -41,7 +41,7 @@ std::vector<Option> Settings::options() {
   all.insert(
       all.end(),
       {
-          {"--global-mem", "BYTES", "The memory that the device reports; a buffer may take a quarter",
+          {"--global-mem", "BYTES", "The memory that the device reports; default 4 GiB, and for HIP 16",
            set_number(global_memory, uint64_t{1} << 20, emu::AddressSpace::kMaxRegionBytes)},
           {"--max-group-items", "N", "The largest workgroup that the device reports; default 256",
            set_number(max_group_items, 1, emu::kMaxGroupItems)},

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,7 @@ namespace gcn::host {
 struct Settings {
   /// Those that a launch file has too: the target, the device and the checks.
   emu::LaunchFile common;
-  uint64_t global_memory = uint64_t{4} << 30;
+  std::optional<uint64_t> global_memory;
   /// By default what clang compiles a kernel for, and what AMD's drivers gave.
   uint32_t max_group_items = emu::GroupFreedom::kUsualMaxItems;
   /// Bytes after each buffer that kernels can reach without a fault.
@@ -36,6 +37,9 @@ struct Settings {
   emu::ReportFiles report_files;
 
   const isa::Target& target(const isa::Target& fallback = isa::default_target()) const;
+  /// OpenCL programs size their work by it, and HIP programs count on what a recent card has.
+  uint64_t global_memory_for_opencl() const { return global_memory.value_or(uint64_t{4} << 30); }
+  uint64_t global_memory_for_hip() const { return global_memory.value_or(uint64_t{16} << 30); }
   bool wants_profile() const { return profile || !page_path.empty(); }
   /// They write into this object.
   std::vector<Option> options();

@@ -15,6 +15,11 @@ Stream::Stream(Scheduler& scheduler, bool is_in_order) : scheduler_(scheduler), 
 
 Stream::~Stream() { scheduler_.count_independent_streams(-independence()); }
 
+void Stream::append(CommandPointer command) {
+  frontier_ = barrier_ = {std::move(command)};
+  scheduler_.proceed();
+}
+
 CommandPointer Stream::submit(Work work, std::span<const CommandPointer> needed, Ordering ordering) {
   if (is_in_order_) ordering = {true, true};
   // One marker stands for them all, so that a stream which is never finished does not grow.

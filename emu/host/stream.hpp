@@ -26,6 +26,8 @@ class Stream {
     return submit(std::move(work), needed, {});
   }
   CommandPointer submit(Work work, std::span<const CommandPointer> needed, Ordering ordering);
+  /// For a command that the caller has added to the scheduler, to follow the frontier.
+  void append(CommandPointer command);
   /// The commands so far have ended when these have.
   const Commands& frontier() const { return frontier_; }
   void finish() { scheduler_.wait(Commands(frontier_)); }

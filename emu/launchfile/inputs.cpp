@@ -9,7 +9,7 @@ std::vector<std::filesystem::path> files_named_by(const LaunchFile& file) {
   paths.insert(paths.end(), file.suppressions.begin(), file.suppressions.end());
   for (const auto& [name, spec] : file.buffers) paths.emplace_back(data_file_in(spec));
   for (const auto& [name, image] : file.images) paths.emplace_back(data_file_in(image.data));
-  if (file.state) paths.insert(paths.end(), {file.state->variables, file.state->gds});
+  if (file.state) paths.insert(paths.end(), {file.state->image, file.state->gds});
   for (const LaunchSpec& launch : file.launches) {
     paths.push_back(launch.file);
     for (const std::string& spec : launch.arguments) paths.emplace_back(data_file_in(spec));

@@ -64,8 +64,8 @@ struct SavedState {
   std::optional<uint64_t> code_address;
   /// Whether the program's init kernels had run.
   bool is_initialised = false;
-  /// The .npy files of the program's variables and of GDS. Empty for what loading gives.
-  std::string variables;
+  /// The .npy files of the program's memory and of GDS. Empty for what loading gives.
+  std::string image;
   std::string gds;
 };
 

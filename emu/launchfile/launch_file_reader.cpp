@@ -117,7 +117,7 @@ SavedState read_state(const toml::node& node) {
   table.with("launches", [&](const std::string& text) { state.launches = parse_unsigned(text); });
   table.with("code-address", [&](const std::string& text) { state.code_address = parse_unsigned(text); });
   table.get("initialised", state.is_initialised);
-  table.with("variables", [&](const std::string& text) { state.variables = text; });
+  table.with("image", [&](const std::string& text) { state.image = text; });
   table.with("gds", [&](const std::string& text) { state.gds = text; });
   table.reject_unknown_keys();
   return state;

@@ -122,7 +122,7 @@ std::string state_text(const SavedState& state) {
   std::string text = assignment("launches", std::to_string(state.launches));
   if (state.code_address) text += assignment("code-address", fmt::format("{:#x}", *state.code_address));
   if (state.is_initialised) text += assignment("initialised", "true");
-  if (!state.variables.empty()) text += assignment("variables", toml_string(state.variables));
+  if (!state.image.empty()) text += assignment("image", toml_string(state.image));
   return state.gds.empty() ? text : text + assignment("gds", toml_string(state.gds));
 }
 

@@ -158,7 +158,7 @@ void LaunchSet::restore(const SavedState& state) {
   };
   device_.set_dispatch_count(state.launches);
   if (state.is_initialised) modules_.front()->take_init_kernels();
-  fill(modules_.front()->variables(), state.variables);
+  fill(modules_.front()->image(), state.image);
   fill(device_.gds().contents.bytes, state.gds);
 }
 

@@ -18,24 +18,15 @@ struct CallInProgress {
 
 thread_local CallInProgress* call_in_progress = nullptr;
 
-void explain(const char* name, const Error& error) {
-  log_debug("{} gives {}: {}", name, name_of_error(error.code), error.reason);
-  if (error.reason.empty()) return;
-  host::Publisher& publisher = host::Runtime::get().publisher();
-  if (!publisher.checks() && error.is_always_shown) host::print_error(error.reason);
-  publisher.add_findings(
-      {{.kind = error.is_use_after_free ? emu::FindingKind::use_after_free : emu::FindingKind::api_error,
-        .severity = error.is_use_after_free ? Severity::error : Severity::note,
-        .message = fmt::format("{} gives {}: {}", name, name_of_error(error.code), error.reason)}});
-}
-
 cl_int run_call(const char* name, const std::function<void()>& call) try {
   log_debug("{}", name);
   try {
     call();
     return CL_SUCCESS;
   } catch (const Error& error) {
-    explain(name, error);
+    if (error.reason.empty()) return error.code;
+    host::Runtime::get().publisher().add_refused_call(
+        {name, name_of_error(error.code), error.reason, error.is_always_shown, error.is_use_after_free});
     return error.code;
   }
 } catch (const std::bad_alloc&) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emu/host/fill.hpp"
 #include "emu/opencl/api.hpp"
 
 namespace gcn::opencl {
@@ -71,13 +72,8 @@ void copy_box(const emu::Buffer& from, const Box& source, emu::Buffer& to, const
 }
 
 void fill_box(emu::Buffer& buffer, const Box& box, std::span<const std::byte> pattern) {
-  for (size_t row = 0; row < box.rows(); ++row) {
-    std::byte* const start = &buffer.bytes()[box.row_offset(row)];
-    std::copy(pattern.begin(), pattern.end(), start);
-    for (size_t done = pattern.size(); done < box.width(); done *= 2) {
-      std::memcpy(start + done, start, std::min(done, box.width() - done));
-    }
-  }
+  for (size_t row = 0; row < box.rows(); ++row)
+    host::fill_with_pattern(buffer.part(box.row_offset(row), box.width()), pattern);
   mark_box_initialised(buffer, box);
 }
 

@@ -95,7 +95,7 @@ std::optional<Info> execution_info(Platform& platform, cl_device_info query) {
 std::optional<Info> storage_info(Platform& platform, cl_device_info query) {
   switch (query) {
     case CL_DEVICE_ADDRESS_BITS: return cl_uint{64};
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return cl_ulong{platform.settings().global_memory};
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return cl_ulong{platform.settings().global_memory_for_opencl()};
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return cl_ulong{platform.max_allocation()};
     case CL_DEVICE_MAX_CONSTANT_ARGS: return cl_uint{8};
@@ -141,7 +141,7 @@ std::optional<Info> amd_info(Platform& platform, cl_device_info query) {
     case CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: return size_t{emu::kMaxGroupItems};
     case CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: return size_t{16384};
     case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD:
-      return std::vector<size_t>(2, platform.settings().global_memory / 1024);
+      return std::vector<size_t>(2, platform.settings().global_memory_for_opencl() / 1024);
     case CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: return cl_ulong{0};
     case CL_DEVICE_TOPOLOGY_AMD: return cl_device_topology_amd{};
     case CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD:

@@ -32,7 +32,7 @@ class Platform {
   const host::Settings& settings() const { return runtime_.settings(); }
   emu::Device& device() { return device_; }
 
-  uint64_t max_allocation() const { return settings().global_memory / 4; }
+  uint64_t max_allocation() const { return settings().global_memory_for_opencl() / 4; }
   size_t max_group_items() const { return settings().max_group_items; }
   emu::GroupFreedom group_freedom() const {
     return {.large = max_group_items() > emu::GroupFreedom::kUsualMaxItems};

@@ -73,9 +73,8 @@ std::vector<const isa::Kernel*> Module::take_fini_kernels() const {
   return kernels_of_kind(program_->object(), "fini");
 }
 
-std::span<std::byte> Module::variables() const {
-  const Region& region = *device_.memory().region_at(base_);
-  return std::span(region.bytes, region.size).subspan(std::min(region.writable_begin, region.size));
+std::span<std::byte> Module::image() const {
+  return {device_.memory().region_at(base_)->bytes, image_.size()};
 }
 
 HostUse Module::host_use_of(const isa::Kernel& kernel) const {

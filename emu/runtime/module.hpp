@@ -42,8 +42,8 @@ class Module {
   std::vector<const isa::Kernel*> take_init_kernels() const;
   std::vector<const isa::Kernel*> take_fini_kernels() const;
   bool is_initialised() const { return is_initialised_; }
-  /// The part of its memory that kernels can store to.
-  std::span<std::byte> variables() const;
+  /// Its memory: code, constants and variables.
+  std::span<std::byte> image() const;
 
   HostUse host_use_of(const isa::Kernel& kernel) const;
 

@@ -156,14 +156,16 @@ size_t Bundle::size() const {
   return begins_with(bytes_, kBundleMagic) ? plain_end_ : CompressedBundle(bytes_).size();
 }
 
+bool some_code_runs_on(std::span<const std::string> target_ids, const Target& chip) {
+  return std::ranges::any_of(target_ids,
+                             [&](const std::string& id) { return misfit(id, TargetId(chip)).has_value(); });
+}
+
 const Target* newest_target_among(std::span<const std::string> target_ids) {
   const std::span<const Target> chips = all_targets();
-  for (auto chip = chips.rbegin(); chip != chips.rend(); ++chip) {
-    if (std::ranges::any_of(target_ids,
-                            [&](const std::string& id) { return misfit(id, TargetId(*chip)).has_value(); }))
-      return &*chip;
-  }
-  return nullptr;
+  const auto found = std::find_if(chips.rbegin(), chips.rend(),
+                                  [&](const Target& chip) { return some_code_runs_on(target_ids, chip); });
+  return found != chips.rend() ? &*found : nullptr;
 }
 
 }  // namespace gcn::isa

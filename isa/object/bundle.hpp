@@ -50,6 +50,7 @@ class Bundle {
   uint64_t plain_end_ = 0;
 };
 
+bool some_code_runs_on(std::span<const std::string> target_ids, const Target& chip);
 // The newest chip that code for one of these targets runs on. Null if we know none.
 const Target* newest_target_among(std::span<const std::string> target_ids);
 
