@@ -9,15 +9,6 @@ namespace {
 
 constexpr size_t kMostAccessesInBlock = 16;
 
-/// Where one memory instruction of a block goes, this time.
-struct Located {
-  LaneAddresses addresses;
-  /// Its own, or that of an earlier instruction with the same address registers.
-  const Arrangement* arrangement = nullptr;
-  Arrangement own_arrangement;
-  const emu::Region* region = nullptr;
-};
-
 bool is_plain_load(const SitePlan& plan) { return plan.plain->shape.kind == emu::AccessKind::load; }
 
 }  // namespace
@@ -52,6 +43,15 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
   }
 
  private:
+  /// Where one memory instruction of a block goes, this time.
+  struct Located {
+    LaneAddresses addresses;
+    /// Its own, or that of an earlier instruction with the same address registers.
+    const Arrangement* arrangement = nullptr;
+    Arrangement own_arrangement;
+    const emu::Region* region = nullptr;
+  };
+
   struct MemoryInstruction {
     SitePlan* plan = nullptr;
     /// The index of an earlier one with the same address registers and width.

@@ -28,7 +28,8 @@ std::string describe_race(const emu::Launch& launch, emu::Space space, uint64_t 
 
 void CurrentAccess::introduce(emu::AccessKind kind, const Footprint& footprint) {
   const Epoch& epoch = wave_.epochs[access_.space];
-  describe(footprint, {.time = epoch.now, .who = wave_.id, .site = point_.blamed.site.number, .kind = kind},
+  describe(footprint,
+           Record{.time = epoch.now, .who = wave_.id, .site = point_.blamed.site.number, .kind = kind},
            access_.space, group_.began, epoch.since_barrier);
 }
 
