@@ -8,7 +8,7 @@ target_link_libraries(gcnbench-kernel PRIVATE gcn_workloads OpenCL::OpenCL)
 target_compile_definitions(gcnbench-kernel PRIVATE GCN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_executable(gcnbench compare_kernels.cpp main.cpp whole_process.cpp)
-target_link_libraries(gcnbench PRIVATE gcn_workloads gcn_command)
+target_link_libraries(gcnbench PRIVATE gcn_workloads gcn_command gcn_compile_records)
 target_compile_definitions(gcnbench PRIVATE
   GCN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   GCN_EMULATOR="$<TARGET_FILE:gcnemu>"

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "emu/compile/toolchain.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 #include "isa/support/process.hpp"
@@ -43,12 +44,36 @@ constexpr std::string_view kGridKernel = R"(
   ds_read_b32 v2, v1
 )";
 
+// The peer is the one command with which a user would build the same kernel.
+void measure_builds() {
+  const TemporaryDirectory directory;
+  const std::string source = directory / "small.cl";
+  write_file(source, "kernel void k(global float* x) { x[get_global_id(0)] *= 2; }\n");
+  const auto run_with_cache = [&](const std::string& cache) {
+    return best_milliseconds({"env", "GCNEMU_CACHE_DIR=" + cache, GCN_EMULATOR, "run", source, "--mcpu",
+                              "gfx900", "--arg", "buf:f32:64"},
+                             10);
+  };
+  const double clang = best_milliseconds(
+      {"env", "clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-mcode-object-version=5", "-O2",
+       "-g", "--rocm-device-lib-path=" + emu::find_device_libraries().string(), source, "-o",
+       directory / "small.hsaco"},
+      10);
+  const double cold = run_with_cache("off");
+  fmt::print(
+      "Building and running a small OpenCL kernel: {:.0f} ms, {:.2f} times one clang command; {:.1f} ms from "
+      "the cache\n",
+      cold, cold / clang, run_with_cache(directory / "cache"));
+}
+
 }  // namespace
 
 void measure_whole_process() {
   const double sample = best_milliseconds({GCN_EMULATOR, "run", GCN_SOURCE_DIR "/samples/reduce.toml"}, 20);
   fmt::print("Assembling and running samples/reduce.toml: {:.1f} ms ({:.1f} ms for the program `true`)\n",
              sample, best_milliseconds({"true"}, 20));
+
+  measure_builds();
 
   const TemporaryDirectory directory;
   write_file(directory / "grid.s", kGridKernel);

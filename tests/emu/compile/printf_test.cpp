@@ -51,7 +51,7 @@ TEST_CASE("printf ignores the host's locale") {
   write_file(folder / "comma.txt",
              "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
   run_process({"localedef", "--force", "-i", folder / "comma.txt", folder / "comma"});
-  const ScopedSetting locales("LOCPATH", folder.path());
+  const ScopedVariable locales("LOCPATH", folder.path());
   REQUIRE(std::setlocale(LC_NUMERIC, "comma") != nullptr);
   const std::string hosts = std::to_string(1.5);
   const std::string kernels = printed_by(R"(printf("%.1f", 1.5f);)");
