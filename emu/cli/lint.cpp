@@ -10,19 +10,34 @@
 #include "emu/cli/launch_runner.hpp"
 #include "emu/cli/verbs.hpp"
 #include "emu/host/toolset.hpp"
+#include "isa/object/fat_binary.hpp"
 
 namespace gcn::cli {
 namespace {
 
 std::vector<const isa::Kernel*> kernels_to_lint(const emu::Program& program, const std::string& name) {
-  if (!name.empty() || program.is_snippet()) return {&program.kernel(name)};
+  if ((!name.empty() && !name.starts_with('@')) || program.is_snippet()) return {&program.kernel(name)};
   std::vector<const isa::Kernel*> all;
   for (const isa::Kernel& kernel : program.object().kernels()) all.push_back(&kernel);
   return all;
 }
 
+/// A launch takes one unit of a fat binary, so to lint all kernels takes a launch for each.
+void cover_all_units(emu::LaunchFile& file) {
+  const bool wants_all = file.path.empty() && file.launches.front().kernel.empty();
+  const std::optional<isa::FatBinary> binary = wants_all ? isa::FatBinary::open(file.file) : std::nullopt;
+  if (!binary) return;
+  const isa::TargetId target = file.targets.empty() ? binary->choose_target(nullptr, {}) : isa::TargetId::parse(file.targets.front());
+  std::vector<emu::LaunchSpec> launches;
+  for (size_t unit = 0; unit < binary->unit_count(); ++unit) {
+    if (!binary->kernels(unit, target).empty()) launches.push_back({.kernel = fmt::format("@{}", unit + 1)});
+  }
+  if (!launches.empty()) file.launches = std::move(launches);
+}
+
 int run_lint(const LaunchOptions& choices) {
   emu::LaunchFile file = choices.launch_file();
+  cover_all_units(file);
   file.check = true;
   const check::CheckOptions options = host::check_options_of(file).value();
   // It is the code that would run that matters here, not a build with marks.

@@ -129,7 +129,10 @@ void Launch::offer_services(AbiAddresses& addresses) {
   const HostUse use = module_->host_use_of(*kernel_);
   if (use == HostUse::never) return;
   // Only one thread makes the calls in the same order in every run.
-  if (use == HostUse::freely) dispatch_.threads = 1;
+  if (use == HostUse::freely) {
+    dispatch_.threads = 1;
+    log_info("'{}' can print or allocate, and so runs on one thread", kernel_name());
+  }
   hostcalls_ = std::make_unique<Hostcalls>(device(), dispatch_);
   dispatch_.host = hostcalls_.get();
   addresses.hostcall_buffer = hostcalls_->buffer().address();

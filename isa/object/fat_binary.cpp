@@ -71,7 +71,9 @@ std::string listing_of(std::span<const std::string> symbols) {
   for (const std::string& symbol : symbols.first(std::min(symbols.size(), kMostListed)))
     names.push_back(demangled(symbol));
   if (symbols.size() > kMostListed) names.push_back(fmt::format("and {} more", symbols.size() - kMostListed));
-  return fmt::format("{}", fmt::join(names, ", "));
+  // The names of C++ are long, and have commas of their own.
+  const bool has_cpp = std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(')'); });
+  return fmt::format("{}{}", has_cpp ? "\n  " : " ", fmt::join(names, has_cpp ? "\n  " : ", "));
 }
 
 // Each unit has its own function of such a name. Others, as of a template, are the same in all.
@@ -101,11 +103,11 @@ size_t choose_kernel(std::span<const std::string> symbols, std::string_view type
   if (symbols.empty()) throw InputError(fmt::format("{} has no kernel", file));
   if (name.empty())
     throw InputError(
-        fmt::format("{} has several kernels; choose one with --kernel: {}", file, listing_of(symbols)));
+        fmt::format("{} has several kernels; choose one with --kernel:{}", file, listing_of(symbols)));
   if (matches.empty())
-    throw InputError(fmt::format("{} has no kernel '{}'; it has {}", file, name, listing_of(symbols)));
+    throw InputError(fmt::format("{} has no kernel '{}'; it has{}", file, name, listing_of(symbols)));
   throw InputError(
-      fmt::format("{} has several kernels named '{}'; choose one of {}", file, name, listing_of(matches)));
+      fmt::format("{} has several kernels named '{}'; choose one of{}", file, name, listing_of(matches)));
 }
 
 std::optional<FatBinary> FatBinary::open(const std::filesystem::path& path) {
@@ -163,28 +165,35 @@ std::optional<std::vector<uint8_t>> FatBinary::code_object(size_t unit, const Ta
   throw InputError(fmt::format("{}: {}", name_of(unit), error.what()));
 }
 
+std::vector<std::string> FatBinary::kernels(size_t unit, const TargetId& target) const {
+  std::optional<std::vector<uint8_t>> bytes = code_object(unit, target);
+  if (!bytes) return {};
+  const CodeObject object(std::move(*bytes), name_of(unit));
+  std::vector<std::string> symbols;
+  for (const Kernel& kernel : object.kernels()) {
+    if (!kernel.metadata || (kernel.metadata->kind != "init" && kernel.metadata->kind != "fini")) symbols.push_back(kernel.name);
+  }
+  return symbols;
+}
+
 size_t FatBinary::choose_unit(const TargetId& target, std::string_view kernel) const {
-  const std::optional<uint64_t> number = cut_unit_number(kernel).second;
+  const auto [name, number] = cut_unit_number(kernel);
   if (number && (*number == 0 || *number > bundles_.size()))
     throw InputError(
         fmt::format("{} has no unit {}: it has {}, counted from 1", name_, *number, bundles_.size()));
   std::vector<std::string> symbols;
   std::map<std::string, std::vector<size_t>> units_of;
   for (size_t unit = 0; unit < bundles_.size(); ++unit) {
-    std::optional<std::vector<uint8_t>> bytes =
-        number && *number != unit + 1 ? std::nullopt : code_object(unit, target);
-    if (!bytes) continue;
-    const CodeObject object(std::move(*bytes), name_of(unit));
-    for (const Kernel& each : object.kernels()) {
-      if (each.metadata && (each.metadata->kind == "init" || each.metadata->kind == "fini")) continue;
-      if (!units_of.contains(each.name)) symbols.push_back(each.name);
-      units_of[each.name].push_back(unit + 1);
+    if (number && *number != unit + 1) continue;
+    for (const std::string& symbol : kernels(unit, target)) {
+      if (!units_of.contains(symbol)) symbols.push_back(symbol);
+      units_of[symbol].push_back(unit + 1);
     }
   }
   const auto is_in_first_unit = [&](const auto& entry) {
     return entry.second == units_of.begin()->second && entry.second.size() == 1;
   };
-  if (kernel.empty() && !units_of.empty() && std::ranges::all_of(units_of, is_in_first_unit))
+  if (name.empty() && !units_of.empty() && std::ranges::all_of(units_of, is_in_first_unit))
     return units_of.begin()->second.front() - 1;
   const std::string& symbol = symbols[choose_kernel(symbols, kernel, number ? name_of(*number - 1) : name_)];
   const std::vector<size_t>& units = units_of[symbol];

@@ -31,6 +31,8 @@ class FatBinary {
   // `wanted` if the file has code for it. For null, the newest chip that it has code for.
   TargetId choose_target(const Target* wanted, const TargetFeatures& features) const;
   std::optional<std::vector<uint8_t>> code_object(size_t unit, const TargetId& target) const;
+  // The symbols of those that a user can launch.
+  std::vector<std::string> kernels(size_t unit, const TargetId& target) const;
   // The unit that has the kernel, which is named as for choose_kernel. With no name, the only unit with any.
   size_t choose_unit(const TargetId& target, std::string_view kernel) const;
 

@@ -5,6 +5,7 @@ import re
 import struct
 import subprocess
 import sys
+import tempfile
 import zlib
 from pathlib import Path
 
@@ -39,21 +40,22 @@ def npy_bytes(array):
     return file.getvalue()
 
 
-HIP_SOURCE = """static __attribute__((global)) void k(int* out) {
+HIP_SOURCE = """__attribute__((global)) void k(int* out) {
   __attribute__((shared)) int tile[64];
   tile[*out] = 1; *out = tile[3];
 }
-void* use = (void*)k;
 extern "C" int hipLaunchKernel(...), hipConfigureCall(...), hipSetupArgument(...), hipLaunchByPtr(...);"""
 
 
 def hip_seeds():
     """A code object; and its bundle plain, compressed in both ways, and in a host's object file."""
     clang = "clang-19 -x hip -nogpuinc -nogpulib -fno-hip-new-launch-api --offload-arch=gfx803 -O2 -g -c"
-    code, plain, packed, host = (
-        output_of(f"{clang} {more} -o - -".split(), HIP_SOURCE)
-        for more in ("--cuda-device-only --no-gpu-bundle-output", "--cuda-device-only",
-                     "--cuda-device-only --offload-compress", "--offload-compress"))
+    with tempfile.NamedTemporaryFile("w") as source:  # Clang reads it once for each side.
+        print(HIP_SOURCE, file=source, flush=True)
+        code, plain, packed, host = (
+            output_of([*clang.split(), *more.split(), "-o", "-", source.name], "")
+            for more in ("--cuda-device-only --no-gpu-bundle-output", "--cuda-device-only",
+                         "--cuda-device-only --offload-compress", "--offload-compress"))
     oldest = b"CCOB" + struct.pack("<HHIQ", 1, 0, len(plain), 0) + zlib.compress(plain)
     return code, [plain, packed, host, oldest]
 

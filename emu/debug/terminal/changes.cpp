@@ -54,9 +54,12 @@ Changes::Changes(Context& context, bool in_variables)
   depth_ = frame.depth;
   // Before its frame is there, a function's variables have no old values.
   if (!in_variables_ || context.symbols().is_in_prologue(frame.basis.pc)) return;
+  // From clang 22 on, DWARF does not say that a variable is in LDS.
+  const std::vector<emu::LocalVariable> in_lds = context.debuggee().launch().lds_variables();
   for (const bool parameters : {true, false}) {
     for (const Variable* variable : frame.variables(parameters)) {
-      if (!is_in_lds(*variable))
+      const bool is_placed = !parameters && variable->locations.empty() && std::ranges::count(in_lds, variable->name, &emu::LocalVariable::name) != 0;
+      if (!is_placed && !is_in_lds(*variable))
         locals_.push_back({variable, session.read_or_explain(variable->name, session.focus())});
     }
   }

@@ -112,7 +112,11 @@ class FatBinaries(Case):
             result = self.call("gcnemu", "occupancy", built("program"), "--kernel", name, "--local", "64")
             self.assertIn("tiles::forget_barrier<int>(int const*, int*)", result.stdout)
         message = self.launch("program", "forget_barrier", "null null", status=2).stderr
-        self.assertRegex(message, r"several kernels named .*<int>.*<float>")
+        self.assertRegex(message, r"several kernels named .*\n.*<int>.*\n.*<float>")
+
+    def test_lint_takes_all_units(self):
+        for target in ("gfx900", "gfx906"):
+            self.assertEqual(self.call("gcnemu", "lint", built("program"), "--mcpu", target).stderr, "")
 
     def test_a_file_that_is_cut_short_is_refused(self):
         for name in ("services15", "services19"):
@@ -145,6 +149,12 @@ class Services(Case):
                 runs.append((re.findall("block.*", result.stdout), instructions))
             self.assertEqual(runs[0], runs[1])
             self.assertEqual(sorted(runs[0][0]), wanted)
+
+    def test_an_assertion_leaves_a_kernel_its_threads(self):
+        for name in self.HOSTCALLS:
+            for kernel, is_alone in (("greet", True), ("insist", False)):
+                log = self.launch(name, kernel, "buf:u32:64 u32:64", "--verbose").stderr
+                self.assertEqual("runs on one thread" in log, is_alone, f"{kernel} of {name}")
 
     def test_printing_draws_no_finding(self):
         for name in (*self.HOSTCALLS, "buffered"):
