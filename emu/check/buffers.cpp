@@ -49,8 +49,8 @@ Buffers::Buffers(const emu::Launch& launch)
 void Buffers::learn(const emu::Region& region, BufferFacts& facts) const {
   facts.address = region.address;
   facts.writable = region.writable_begin < region.size;
-  // A program's own variables may have any type.
-  if (launch_.module().holds(region.address)) facts.pointee.kind = Pointee::Kind::named;
+  // A program's own variables may have any type, and HIP's metadata names no types.
+  if (launch_.module().holds(region.address) || emu::is_hip_kernel(launch_.kernel())) facts.pointee.kind = Pointee::Kind::named;
   emu::Buffer* buffer = launch_.device().buffer_at(region.address);
   if (buffer == nullptr) return;
 

@@ -20,6 +20,7 @@ std::string describe_lds(const emu::Launch& launch, uint64_t address) {
 }
 
 std::string describe_global(const emu::Launch& launch, uint64_t address) {
+  if (launch.is_in_hostcall_buffer(address)) return "a call of printf or malloc";
   if (launch.module().holds(address)) {
     for (const isa::Symbol& symbol : launch.program().object().symbols()) {
       const uint64_t offset = launch.module().to_object(address) - symbol.address;

@@ -98,6 +98,7 @@ class Launch {
   Printed printed() const;
   /// Null if the kernel cannot call the host.
   Hostcalls* hostcalls() const { return hostcalls_.get(); }
+  bool is_in_hostcall_buffer(uint64_t address) const { return hostcalls_ && address - hostcalls_->buffer().address() < hostcalls_->buffer().size(); }
 
   /// All that is known to be in the window, by offset: the kernel's variables and `local` arguments.
   std::vector<LocalVariable> lds_variables() const;

@@ -39,5 +39,26 @@ __global__ __launch_bounds__(64) void narrow(float2* out) {
   out[threadIdx.x] = pair;
 }
 
+__global__ void print_and_race(int* out) {
+  __shared__ int tile[kItems];
+  tile[threadIdx.x] = threadIdx.x;
+  if (threadIdx.x % 64 == 0) printf("here\n");
+  if (threadIdx.x >= 64) out[threadIdx.x] = tile[kItems - 1 - threadIdx.x];  // lds-race, after printf
+}
+
+struct Padded {
+  int key;
+  double value;
+};
+
+// The tile's padding is never set, and is copied with the rest.
+__global__ void copy_padded(Padded* out) {
+  __shared__ Padded tile[kItems];
+  tile[threadIdx.x].key = threadIdx.x;
+  tile[threadIdx.x].value = 0.5;
+  __syncthreads();
+  out[threadIdx.x] = tile[kItems - 1 - threadIdx.x];
+}
+
 static __global__ void mark(int* out) { *out = 1; }
 void launch_first_mark(int* out) { mark<<<1, 1>>>(out); }

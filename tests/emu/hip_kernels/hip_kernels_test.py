@@ -241,6 +241,16 @@ class Tools(Case):
             self.assert_finds(name, "global-out-of-range", "count", "buf:i32:100", "argument 0 'totals'")
         self.assert_finds("program", "global-out-of-range", "count", "buf:i32:100", "'totals'", "")
 
+    def test_printf_hides_no_race(self):
+        for name in self.BUILDS:
+            errors = self.launch(name, "print_and_race", "buf:i32:128", "--local 128 --check", 1).stderr
+            self.assertRegex(errors, r"\[lds-race\](.|\n)*after printf")
+
+    def test_padding_may_be_copied(self):
+        for name in self.BUILDS:
+            result = self.launch(name, "copy_padded", "buf:u8:2048", "--local 128 --check")
+            self.assertEqual(result.stderr, "")
+
     def test_a_suppression_takes_the_plain_name(self):
         (self.folder / "known").write_text("lds-race tiles::forget_barrier\n")
         self.launch("program", "forget_barrier<int>", self.TILES, "--local 128 --suppress known")
