@@ -50,7 +50,8 @@ void Buffers::learn(const emu::Region& region, BufferFacts& facts) const {
   facts.address = region.address;
   facts.writable = region.writable_begin < region.size;
   // A program's own variables may have any type, and HIP's metadata names no types.
-  if (launch_.module().holds(region.address) || emu::is_hip_kernel(launch_.kernel())) facts.pointee.kind = Pointee::Kind::named;
+  if (launch_.module().holds(region.address) || emu::is_hip_kernel(launch_.kernel()))
+    facts.pointee.kind = Pointee::Kind::named;
   emu::Buffer* buffer = launch_.device().buffer_at(region.address);
   if (buffer == nullptr) return;
 

@@ -30,7 +30,9 @@ std::string describe_global(const emu::Launch& launch, uint64_t address) {
   }
   const emu::Region* region = launch.device().memory().region_at(address);
   if (region == nullptr) return fmt::format("address {:#x}", address);
-  return fmt::format("byte {} of {} (address {:#x})", address - region->address, region->name, address);
+  const emu::PlacedArgument* pointer = launch.bare_pointer_into(*region);
+  return fmt::format("byte {} of {} ({}address {:#x})", address - region->address, region->name,
+                     pointer != nullptr ? pointer->label + ", " : "", address);
 }
 
 }  // namespace

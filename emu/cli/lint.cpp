@@ -27,7 +27,8 @@ void cover_all_units(emu::LaunchFile& file) {
   const bool wants_all = file.path.empty() && file.launches.front().kernel.empty();
   const std::optional<isa::FatBinary> binary = wants_all ? isa::FatBinary::open(file.file) : std::nullopt;
   if (!binary) return;
-  const isa::TargetId target = file.targets.empty() ? binary->choose_target(nullptr, {}) : isa::TargetId::parse(file.targets.front());
+  const isa::TargetId target =
+      file.targets.empty() ? binary->choose_target(nullptr, {}) : isa::TargetId::parse(file.targets.front());
   std::vector<emu::LaunchSpec> launches;
   for (size_t unit = 0; unit < binary->unit_count(); ++unit) {
     if (!binary->kernels(unit, target).empty()) launches.push_back({.kernel = fmt::format("@{}", unit + 1)});

@@ -112,21 +112,22 @@ SavedLaunch::SavedLaunch(const std::filesystem::path& path, const Settings& sett
 
 std::string SavedLaunch::describe(const LaunchRequest& request, size_t index) {
   const emu::Argument& value = request.arguments[index];
-  const auto& metadata = request.kernel->metadata;
-  const bool is_declared = metadata && index < metadata->args.size();
-  const ElementType type = is_declared ? element_type_in(metadata->args[index].type_name) : ElementType::u32;
+  const std::vector<isa::ArgumentMetadata> parameters =
+      request.module->program().parameters_of(*request.kernel);
+  const bool is_declared = index < parameters.size();
+  const ElementType type = is_declared ? element_type_in(parameters[index].type_name) : ElementType::u32;
   const auto save_own_buffer = [&] {
     return save_buffer(*value.buffer, fmt::format("buffer{}", index), type);
   };
   switch (value.kind) {
     case emu::Argument::Kind::value: {
       // HIP passes a pointer as its value.
-      const bool is_pointer = is_declared && metadata->args[index].value_kind == "global_buffer" &&
+      const bool is_pointer = is_declared && parameters[index].value_kind == "global_buffer" &&
                               value.bytes.size() == sizeof(uint64_t);
       const emu::Buffer* buffer =
           is_pointer ? device_.buffer_at(load_bytes<uint64_t>(value.bytes.data())) : nullptr;
       if (buffer == nullptr || buffer->address() != load_bytes<uint64_t>(value.bytes.data()))
-        return value_spec(value.bytes, type);
+        return value_spec(value.bytes, is_pointer ? ElementType::u64 : type);
       return save_buffer(*buffer, fmt::format("buffer{}", index), type);
     }
     case emu::Argument::Kind::local: return fmt::format("local:{}", value.local_bytes);

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <set>
 
 #include "emu/profile/text_table.hpp"
 
@@ -18,15 +20,27 @@ std::string start_of(const KernelProfile& profile) {
   return {};
 }
 
+/// The names that a kernel could go by in a table, the shortest first. Those of C++ can fill several lines.
+std::array<std::string, 4> labels_for(const KernelProfile& profile) {
+  constexpr size_t kLongName = 60;
+  const std::string plain = isa::plain_name(profile.name());
+  const size_t arguments = plain.size() > kLongName ? plain.find('<') : plain.npos;
+  return {arguments != plain.npos ? plain.substr(0, arguments) + "<...>" : plain, plain, profile.name(),
+          profile.name() + " in " + profile.program->name()};
+}
+
 }  // namespace
 
 std::vector<RankedKernel> rank_kernels(const std::deque<KernelProfile>& kernels) {
-  std::map<std::string, size_t> namesakes;
-  for (const KernelProfile& profile : kernels) ++namesakes[profile.name()];
+  std::map<std::string, std::set<const KernelProfile*>> bearers;
+  for (const KernelProfile& profile : kernels) {
+    for (const std::string& label : labels_for(profile)) bearers[label].insert(&profile);
+  }
   std::vector<RankedKernel> ranked;
   for (const KernelProfile& profile : kernels) {
-    const bool is_shared = namesakes[profile.name()] > 1;
-    ranked.push_back({&profile, profile.name() + (is_shared ? " in " + profile.program->name() : "")});
+    const std::array<std::string, 4> labels = labels_for(profile);
+    const auto is_its_own = [&](const std::string& label) { return bearers[label].size() == 1; };
+    ranked.push_back({&profile, *std::find_if(labels.begin(), labels.end() - 1, is_its_own)});
   }
   std::ranges::stable_sort(ranked, std::greater(), [](const RankedKernel& each) {
     return each.profile->statistics.wave_instructions;

@@ -119,6 +119,7 @@ bool Recorder::is_users_memory(const emu::Region& region) const {
   const auto is_in_region = [&](const emu::PlacedArgument& placed) {
     return placed.argument.buffer && placed.argument.buffer->whole().address() == region.address;
   };
+  if (launch_.is_in_hostcall_buffer(region.address)) return false;
   return region.permission != emu::Permission::read_only ||
          std::any_of(launch_.arguments().begin(), launch_.arguments().end(), is_in_region);
 }
@@ -128,8 +129,12 @@ void Recorder::add_buffers(const GroupTraffic& traffic) {
     const emu::Region* region = buffer_map_.region_at(start);
     if (region == nullptr || !is_users_memory(*region)) continue;
     const isa::Symbol* variable = buffer_map_.variable_at(start);
+    // Many allocations may have been made on one line.
+    const emu::PlacedArgument* pointer = launch_.bare_pointer_into(*region);
     BufferProfile& buffer =
-        profile_.buffers[variable != nullptr ? "variable '" + variable->name + "'" : region->name];
+        profile_.buffers[variable != nullptr  ? "variable '" + isa::demangled(variable->name) + "'"
+                         : pointer != nullptr ? pointer->label + ", " + region->name
+                                              : region->name];
     buffer.size = std::max(buffer.size, variable != nullptr ? variable->size : region->size);
     ++buffer.workgroups;
     buffer.bytes_read += use.bytes_read;

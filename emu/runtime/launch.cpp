@@ -91,8 +91,7 @@ void Launch::use_code(const Module& module, const isa::Kernel& kernel) {
   kernel_ = &kernel;
   std::vector<Argument> arguments;
   for (const PlacedArgument& placed : arguments_) arguments.push_back(placed.argument);
-  Placement placement =
-      place_arguments(kernel, program().parameter_names_of(kernel), std::move(arguments), shape_.dynamic_lds);
+  Placement placement = place_arguments(program(), kernel, std::move(arguments), shape_.dynamic_lds);
   arguments_ = std::move(placement.arguments);
   describe_kernel(dispatch_, module, kernel);
   dispatch_.lds_bytes = static_cast<uint32_t>(placement.lds_bytes);
@@ -258,6 +257,12 @@ void Launch::record(LaunchResult& result, Finding finding) const {
     finding.message =
         program().object().register_names().at(finding.places.front().pc).apply_to(finding.message);
   result.findings.push_back(std::move(finding));
+}
+
+const PlacedArgument* Launch::bare_pointer_into(const Region& region) const {
+  const auto found = std::ranges::find_if(
+      arguments_, [&](const PlacedArgument& placed) { return region.holds(placed.bare_pointer, 1); });
+  return found != arguments_.end() ? &*found : nullptr;
 }
 
 std::vector<LocalVariable> Launch::lds_variables() const {

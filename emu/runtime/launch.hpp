@@ -90,6 +90,8 @@ class Launch {
   const LaunchShape& shape() const { return shape_; }
   const Dispatch& dispatch() const { return dispatch_; }
   const std::vector<PlacedArgument>& arguments() const { return arguments_; }
+  /// The first of them that points into the region by its value, or null. Such a region keeps its own name.
+  const PlacedArgument* bare_pointer_into(const Region& region) const;
   void forbid(ForbiddenRange range) { forbidden_ranges_.push_back(std::move(range)); }
   const std::vector<ForbiddenRange>& forbidden_ranges() const { return forbidden_ranges_; }
   /// These two are for a launch that has started.
@@ -98,7 +100,9 @@ class Launch {
   Printed printed() const;
   /// Null if the kernel cannot call the host.
   Hostcalls* hostcalls() const { return hostcalls_.get(); }
-  bool is_in_hostcall_buffer(uint64_t address) const { return hostcalls_ && address - hostcalls_->buffer().address() < hostcalls_->buffer().size(); }
+  bool is_in_hostcall_buffer(uint64_t address) const {
+    return hostcalls_ && address - hostcalls_->buffer().address() < hostcalls_->buffer().size();
+  }
 
   /// All that is known to be in the window, by offset: the kernel's variables and `local` arguments.
   std::vector<LocalVariable> lds_variables() const;

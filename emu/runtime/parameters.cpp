@@ -34,17 +34,6 @@ constexpr std::array<ParameterKind, 5> kParameterKinds = {{
     {"sampler", "a sampler (given in a launch file)"},
 }};
 
-std::vector<Parameter> explicit_parameters(const isa::Kernel& kernel, std::span<const std::string> names) {
-  std::vector<Parameter> parameters;
-  if (kernel.metadata) parameters = kernel.metadata->args;
-  std::erase_if(parameters, [](const Parameter& parameter) { return parameter.is_hidden(); });
-  for (size_t index = 0; index < names.size() && names.size() == parameters.size(); ++index) {
-    if (parameters[index].name.empty() || parameters[index].name.ends_with(".coerce"))
-      parameters[index].name = names[index];
-  }
-  return parameters;
-}
-
 std::string signature_of(const std::vector<Parameter>& parameters) {
   std::vector<std::string> words;
   for (const Parameter& parameter : parameters) {
@@ -92,9 +81,9 @@ std::vector<std::byte> PlacedArgument::kernarg_bytes() const {
   }
 }
 
-Placement place_arguments(const isa::Kernel& kernel, std::span<const std::string> names,
-                          std::vector<Argument> arguments, uint32_t dynamic_lds) {
-  const std::vector<Parameter> parameters = explicit_parameters(kernel, names);
+Placement place_arguments(const Program& program, const isa::Kernel& kernel, std::vector<Argument> arguments,
+                          uint32_t dynamic_lds) {
+  const std::vector<Parameter> parameters = program.parameters_of(kernel);
   // Hand-written metadata often leaves the parameters out. A compiler's always names its language.
   const bool declared = !parameters.empty() || (kernel.metadata && !kernel.metadata->language.empty());
   if (declared && arguments.size() != parameters.size()) {
@@ -110,6 +99,9 @@ Placement place_arguments(const isa::Kernel& kernel, std::span<const std::string
     PlacedArgument placed{std::move(arguments[index]), parameter.name, fmt::format("argument {}", index)};
     if (!placed.name.empty()) placed.label += fmt::format(" '{}'", placed.name);
     if (declared) check_match(placed, parameter);
+    if (placed.argument.kind == Argument::Kind::value && parameter.value_kind == "global_buffer" &&
+        parameter.size == sizeof(uint64_t))
+      placed.bare_pointer = load_bytes<uint64_t>(placed.argument.bytes.data());
 
     if (placed.argument.kind == Argument::Kind::local) {
       const uint32_t alignment =

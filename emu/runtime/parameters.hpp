@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "emu/runtime/argument.hpp"
-#include "isa/object/code_object.hpp"
+#include "emu/runtime/program.hpp"
 
 namespace gcn::emu {
 
@@ -21,6 +20,8 @@ struct PlacedArgument {
   uint32_t kernarg_offset = 0;
   /// Of a `local` argument, in the window.
   uint32_t lds_offset = 0;
+  /// Of a pointer that is given as its value, as HIP gives them. Else 0.
+  uint64_t bare_pointer = 0;
 
   /// What the kernel finds at `kernarg_offset`.
   std::vector<std::byte> kernarg_bytes() const;
@@ -36,8 +37,7 @@ struct Placement {
 
 /// Follows the metadata; without it, arguments lie in order, naturally aligned.
 /// Throws InputError if their number, kind or size is not what the metadata asks for.
-/// `names` are for the parameters to which the metadata gives none.
-Placement place_arguments(const isa::Kernel& kernel, std::span<const std::string> names,
-                          std::vector<Argument> arguments, uint32_t dynamic_lds);
+Placement place_arguments(const Program& program, const isa::Kernel& kernel, std::vector<Argument> arguments,
+                          uint32_t dynamic_lds);
 
 }  // namespace gcn::emu

@@ -162,9 +162,17 @@ std::vector<LocalVariable> Program::locals_of(const isa::Kernel& kernel) const {
   return locals;
 }
 
-std::span<const std::string> Program::parameter_names_of(const isa::Kernel& kernel) const {
+std::vector<isa::ArgumentMetadata> Program::parameters_of(const isa::Kernel& kernel) const {
+  std::vector<isa::ArgumentMetadata> parameters;
+  if (kernel.metadata) parameters = kernel.metadata->args;
+  std::erase_if(parameters, [](const isa::ArgumentMetadata& each) { return each.is_hidden(); });
   const isa::KernelSource* source = source_of(kernel);
-  return source != nullptr ? source->parameters : std::span<const std::string>();
+  if (source == nullptr || source->parameters.size() != parameters.size()) return parameters;
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    parameters[index].name = source->parameters[index].name;
+    parameters[index].type_name = source->parameters[index].type;
+  }
+  return parameters;
 }
 
 const std::shared_ptr<const Program>& Program::twin() const {

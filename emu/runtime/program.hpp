@@ -6,7 +6,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,8 +67,8 @@ class Program {
 
   /// Its LDS variables whose places are known, by offset.
   std::vector<LocalVariable> locals_of(const isa::Kernel& kernel) const;
-  /// Those that DWARF gives, for a kernel whose metadata has none. May be empty.
-  std::span<const std::string> parameter_names_of(const isa::Kernel& kernel) const;
+  /// The explicit ones of its metadata. Where that has no names or types, as for HIP, they come from DWARF.
+  std::vector<isa::ArgumentMetadata> parameters_of(const isa::Kernel& kernel) const;
 
   /// These read their files at the first call.
   const isa::LineTable& lines() const;

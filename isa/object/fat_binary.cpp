@@ -72,7 +72,8 @@ std::string listing_of(std::span<const std::string> symbols) {
     names.push_back(demangled(symbol));
   if (symbols.size() > kMostListed) names.push_back(fmt::format("and {} more", symbols.size() - kMostListed));
   // The names of C++ are long, and have commas of their own.
-  const bool has_cpp = std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(')'); });
+  const bool has_cpp =
+      std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(')'); });
   return fmt::format("{}{}", has_cpp ? "\n  " : " ", fmt::join(names, has_cpp ? "\n  " : ", "));
 }
 
@@ -171,7 +172,8 @@ std::vector<std::string> FatBinary::kernels(size_t unit, const TargetId& target)
   const CodeObject object(std::move(*bytes), name_of(unit));
   std::vector<std::string> symbols;
   for (const Kernel& kernel : object.kernels()) {
-    if (!kernel.metadata || (kernel.metadata->kind != "init" && kernel.metadata->kind != "fini")) symbols.push_back(kernel.name);
+    if (!kernel.metadata || (kernel.metadata->kind != "init" && kernel.metadata->kind != "fini"))
+      symbols.push_back(kernel.name);
   }
   return symbols;
 }

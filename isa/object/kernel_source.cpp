@@ -57,6 +57,27 @@ uint64_t stated_alignment(Dwarf_Die entry, unsigned& budget) {
   return alignment;
 }
 
+std::optional<Dwarf_Die> bare_type_of(Dwarf_Die entry) {
+  std::optional<Dwarf_Die> type = entry_in(entry, DW_AT_type);
+  return type && dwarf_peel_type(&*type, &*type) == 0 ? type : std::nullopt;
+}
+
+std::string number_type_of(Dwarf_Die parameter) {
+  std::optional<Dwarf_Die> type = bare_type_of(parameter);
+  const bool is_pointer = type && tag_of(*type) == DW_TAG_pointer_type;
+  if (is_pointer) type = bare_type_of(*type);
+  const uint64_t size =
+      type && tag_of(*type) == DW_TAG_base_type ? number_in(*type, DW_AT_byte_size).value_or(0) : 0;
+  if (!std::has_single_bit(size) || size > 8) return "";
+  constexpr std::string_view kIntegers[] = {"char", "short", "int", "long"};
+  constexpr std::string_view kReals[] = {"uchar", "half", "float", "double"};
+  const uint64_t encoding = number_in(*type, DW_AT_encoding).value_or(0);
+  const bool is_real = encoding == DW_ATE_float && name_in(*type) != "__bf16";
+  const bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+  return fmt::format("{}{}{}", is_real || is_signed ? "" : "u",
+                     (is_real ? kReals : kIntegers)[std::countr_zero(size)], is_pointer ? "*" : "");
+}
+
 bool has_lds_location(Dwarf_Die variable) {
   Dwarf_Attribute attribute;
   Dwarf_Op* operations = nullptr;
@@ -127,7 +148,8 @@ class KernelSourceReader {
     for (const auto& [kernel, entry] : kernels_) {
       KernelSource& source = sources[kernel->name] = {.shared = shared_of(*kernel, entry)};
       for (const Dwarf_Die& child : children_of(entry)) {
-        if (tag_of(child) == DW_TAG_formal_parameter) source.parameters.push_back(name_in(child));
+        if (tag_of(child) == DW_TAG_formal_parameter)
+          source.parameters.push_back({name_in(child), number_type_of(child)});
       }
     }
   }

@@ -1,4 +1,4 @@
-// What only DWARF says of a HIP kernel: the names of its parameters, and its `__shared__` variables.
+// What only DWARF says of a HIP kernel: its parameters, and its `__shared__` variables.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,14 @@ struct SharedVariable {
   uint32_t size = 0;
 };
 
+struct SourceParameter {
+  std::string name;
+  // Of a number or a pointer to one, as the metadata of OpenCL C spells it: "uint", "float*". Else empty.
+  std::string type;
+};
+
 struct KernelSource {
-  std::vector<std::string> parameters;
+  std::vector<SourceParameter> parameters;
   // By offset. Empty unless their places are certain.
   std::vector<SharedVariable> shared;
 };

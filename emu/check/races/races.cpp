@@ -145,7 +145,9 @@ void RaceCheck::follow_held_loads(const Context& at) {
 
 void RaceCheck::check(const Context& at, const emu::Access& access, const Footprint& footprint) {
   // The atomics of a printf order the waves that call it, which must not hide the race that it is to show.
-  if (access.space == Space::global && common_.launch.is_in_hostcall_buffer(access.address[first_lane(access.performed())])) return;
+  if (access.space == Space::global &&
+      common_.launch.is_in_hostcall_buffer(access.address[first_lane(access.performed())]))
+    return;
   GroupRaces& races = at.group.races;
   const bool is_load = access.kind == AccessKind::load;
   const bool is_atomic = access.kind == AccessKind::atomic || is_atomic_in_source(at);

@@ -145,6 +145,9 @@ void Debuggee::write(WaveId id, unsigned lane, const Location& location, std::ve
 
 uint64_t Debuggee::extent_of_argument_at(const Location& location) const {
   for (const emu::PlacedArgument& placed : launch_.arguments()) {
+    const emu::Region* region = launch_.device().memory().region_at(placed.bare_pointer);
+    if (region != nullptr && location.space == Space::global && region->holds(location.address, 1))
+      return region->end() - location.address;
     const emu::Argument& argument = placed.argument;
     const bool is_local = argument.kind == emu::Argument::Kind::local;
     if (!is_local && (argument.kind != emu::Argument::Kind::buffer || !argument.buffer)) continue;

@@ -44,7 +44,9 @@ SourceLine Symbols::line_near(uint64_t address) const {
   const std::vector<isa::LineRow>& rows = program_->lines().rows();
   if (rows.empty()) return {};
   const auto after = std::ranges::upper_bound(rows, address, {}, &isa::LineRow::address);
-  return line_at((after == rows.begin() ? after : after - 1)->address);
+  const bool begins_function =
+      after != rows.begin() && after != rows.end() && after[-1].end <= code_around(address).begin;
+  return line_at((after == rows.begin() || begins_function ? after : after - 1)->address);
 }
 
 std::string_view Symbols::text_of(const SourceLine& line) const {

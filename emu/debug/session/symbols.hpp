@@ -32,7 +32,8 @@ class Symbols {
   bool has_lines() const { return !program_->lines().rows().empty(); }
 
   SourceLine line_at(uint64_t address) const;
-  /// Code that the compiler gave no line goes with the line before it.
+  /// Code that the compiler gave no line goes with the line before it, or at a function's start with the
+  /// next.
   SourceLine line_near(uint64_t address) const;
   /// Empty if the file cannot be read.
   std::string_view text_of(const SourceLine& line) const;

@@ -58,7 +58,8 @@ Changes::Changes(Context& context, bool in_variables)
   const std::vector<emu::LocalVariable> in_lds = context.debuggee().launch().lds_variables();
   for (const bool parameters : {true, false}) {
     for (const Variable* variable : frame.variables(parameters)) {
-      const bool is_placed = !parameters && variable->locations.empty() && std::ranges::count(in_lds, variable->name, &emu::LocalVariable::name) != 0;
+      const bool is_placed = !parameters && variable->locations.empty() &&
+                             std::ranges::count(in_lds, variable->name, &emu::LocalVariable::name) != 0;
       if (!is_placed && !is_in_lds(*variable))
         locals_.push_back({variable, session.read_or_explain(variable->name, session.focus())});
     }

@@ -100,6 +100,15 @@ TEST_CASE_METHOD(HipRun, "saved launches replay, with their variables and what t
   CHECK_THAT(run({"gcnemu", "test", "saved"}).out, EndsWith("12 passed, 0 failed\n"));
 }
 
+TEST_CASE_METHOD(HipRun, "the tools tell apart the arguments whose memory was allocated on one line") {
+  const std::string profile =
+      exec({"--profile", "--kernel", "correct", "--save-launch", "saved"}, "bugs").err;
+  CHECK_THAT(profile,
+             Contains("argument 0 'in', the hipMalloc at") && Contains("argument 1 'out', the hipMalloc at"));
+  CHECK_THAT(run({"gcnemu", "run", "saved/correct-1.toml"}).out, Contains("(out) = i32[128]: 127 126"));
+  CHECK_THAT(exec({"--check"}, "bugs", "global-uninitialized").err, Contains("(argument 0 'fresh', address"));
+}
+
 TEST_CASE_METHOD(HipRun, "each soname has the structures of its version") {
   const auto [library, wanted] =
       GENERATE(table<std::string, std::string>({{"libamdhip64.so.5", "5 64 gfx906 1\n"},

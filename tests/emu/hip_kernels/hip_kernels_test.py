@@ -257,7 +257,7 @@ class Tools(Case):
 
     def test_a_profile_has_only_the_users_lines(self):
         text = self.launch("program", "count", "buf:i32:64", "--report r.json", verb="profile").stdout
-        self.assertIn("count(int*)", text)
+        self.assertIn("Profile of count on", text)
         self.assertNotIn("amd_hip", text + json.dumps(self.report()))
 
     def test_a_refusal_speaks_hip(self):

@@ -17,6 +17,18 @@ editorTest("a kernel stops inside its application, which then runs to its end", 
   assert.match(editor.printed.stdout, /^gfx900.*: \d+/);
 });
 
+editorTest("a HIP program stops at its race, where its arrays and buffers can be read", async (editor) => {
+  await editor.open({ program: process.env.HIP_BUGS, args: ["lds-race"], options: ["--check"], stopOnEntry: true });
+  const entry = await editor.move("configurationDone");
+  assert.equal(editor.frames[0].name, "forget_barrier");
+  const race = await editor.move("continue");
+  assert.equal(race.description, "lds-race");
+  assert.ok(entry.line <= race.line && entry.line >= race.line - 2, "the entry is shown in another function");
+  assert.equal(await editor.evaluate("tile[5] + blockDim.x"), "133");
+  assert.match((await editor.row("Arguments", "in", "[127]")).value, /^127\b/);
+  assert.equal(await editor.finish("terminate"), 128 + 15);
+});
+
 editorTest("a program on PATH gets its arguments and variables, and gives its status", async (editor) => {
   const exited = editor.waitForEvent("exited");
   const script = 'echo "$1 $WORD"; echo warning >&2; exit 7';
