@@ -62,6 +62,7 @@ void bind_runs(py::module_& module) {
       .def_readonly("ended", &WaveState::ended)
       .def_property_readonly("s", dwords_of<&WaveState::s>)
       .def_property_readonly("v", dwords_of<&WaveState::v>)
+      .def_property_readonly("a", dwords_of<&WaveState::a>)
       .def_property_readonly("lds", dwords_of<&WaveState::lds>)
       .def_readonly("exec", &WaveState::exec)
       .def_readonly("vcc", &WaveState::vcc)

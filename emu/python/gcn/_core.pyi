@@ -31,6 +31,7 @@ class Wave:
     ended: bool
     s: NDArray[np.uint32]
     v: NDArray[np.uint32]
+    a: NDArray[np.uint32]
     lds: NDArray[np.uint32]
     exec: int
     vcc: int
