@@ -58,15 +58,13 @@ emu::Values values_expected(const emu::ExpectedValues& expected, const emu::Valu
                             const emu::LaunchFile& file) {
   if (names_npy(expected)) {
     emu::Values values = emu::read_npy(file.resolve(expected.texts.front())).values;
-    if (values.type == actual.type) return values;
+    if (values.type == numpy_type_of(actual.type)) return {actual.type, std::move(values.bytes)};
     throw InputError(fmt::format("the file holds {}, not {}", name_of(values.type), name_of(actual.type)));
   }
-  emu::Values values{actual.type};
+  std::vector<emu::Element> values;
   for (const std::string& text : expected.texts) values.push_back(emu::Element::parse(actual.type, text));
-  if (expected.is_list) return values;
-  const emu::Element everywhere = values[0];
-  while (values.size() < actual.size()) values.push_back(everywhere);
-  return values;
+  if (!expected.is_list && actual.size() > 1) values.resize(actual.size(), values.front());
+  return emu::Values::of(actual.type, values);
 }
 
 std::optional<std::string> mismatch_between(const emu::Values& expected, const emu::NamedValues& actual,

@@ -22,10 +22,9 @@ std::string single_view(const std::string& name, emu::Element element) {
                      hex_helps ? fmt::format(" ({:#x})", element.bits) : "");
 }
 
-std::string listed(emu::ElementType type, std::span<const std::byte> bytes) {
-  const emu::Values values{type, {bytes.begin(), bytes.end()}};
+std::string listed(emu::ElementType type, std::span<const std::byte> bytes, size_t first, size_t end) {
   std::string text;
-  for (size_t index = 0; index < values.size(); ++index) text += " " + values[index].text();
+  for (size_t index = first; index < end; ++index) text += " " + emu::Element::load(type, bytes, index).text();
   return text;
 }
 
@@ -48,12 +47,9 @@ std::string full_view(const emu::NamedValues& named) {
 }
 
 std::string short_view(const std::string& name, emu::ElementType type, std::span<const std::byte> bytes) {
-  const size_t size = size_of(type);
-  const size_t count = bytes.size() / size;
-  const std::string elements = count <= kMostPerRow
-                                   ? listed(type, bytes)
-                                   : listed(type, bytes.first(kShownFirst * size)) + " ..." +
-                                         listed(type, bytes.subspan((count - kShownLast) * size));
+  const size_t count = count_in(type, bytes.size());
+  const std::string elements = count <= kMostPerRow ? listed(type, bytes, 0, count)
+                                   : listed(type, bytes, 0, kShownFirst) + " ..." + listed(type, bytes, count - kShownLast, count);
   return fmt::format("{} = {}[{}]:{}\n", name, name_of(type), count, elements);
 }
 

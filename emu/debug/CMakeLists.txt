@@ -25,8 +25,8 @@ pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 gcn_layer(gcn_debug_terminal
   SOURCES terminal/breaking.cpp terminal/changes.cpp terminal/code.cpp terminal/command_table.cpp
           terminal/data.cpp terminal/examine.cpp terminal/instruction_help.cpp terminal/interpreter.cpp terminal/lds_view.cpp
-          terminal/line_editor.cpp terminal/machine.cpp terminal/running.cpp terminal/terminal.cpp
-          terminal/views.cpp
+          terminal/line_editor.cpp terminal/machine.cpp terminal/matrix_view.cpp terminal/running.cpp
+          terminal/terminal.cpp terminal/views.cpp
   PUBLIC gcn_debug
   PRIVATE gcn_meanings PkgConfig::libedit)
 

@@ -6,7 +6,6 @@
 #include <bit>
 #include <cctype>
 #include <cmath>
-#include <cstring>
 #include <random>
 #include <string>
 #include <utility>
@@ -28,17 +27,18 @@ std::pair<std::string_view, std::string_view> cut_at_colon(std::string_view text
   return {trim(text.substr(0, colon)), colon == std::string_view::npos ? "" : text.substr(colon + 1)};
 }
 
-Values parse_list(ElementType type, std::string_view text) {
-  Values values{type};
+std::vector<Element> parse_list(ElementType type, std::string_view text) {
+  std::vector<Element> values;
   for (const std::string_view item : split(text, ',')) values.push_back(Element::parse(type, item));
   return values;
 }
 
 TypedArgument value_argument(ElementType type, std::string_view text) {
-  Values values = parse_list(type, text);
+  std::vector<Element> elements = parse_list(type, text);
   // As in OpenCL C, a vector of three takes the room of four, and a vector is aligned to its size.
-  if (values.size() == 3) values.push_back({type});
-  const bool is_vector = std::has_single_bit(values.size()) && values.size() <= kLongestVector;
+  if (elements.size() == 3) elements.push_back({type});
+  const Values values = Values::of(type, elements);
+  const bool is_vector = std::has_single_bit(values.size()) && values.size() <= kLongestVector && bits_of(type) >= 8;
   return {Argument::of_value(values.bytes, is_vector ? values.bytes.size() : size_of(type)), type};
 }
 
@@ -60,17 +60,15 @@ TypedArgument struct_argument(std::string_view hex) {
 /// Integers take all their values, and floats lie in [0, 1).
 Element random_element(ElementType type, uint64_t bits) {
   if (!is_float(type)) return Element::from_integer(type, static_cast<int64_t>(bits));
-  const int precision = type == ElementType::f16 ? 11 : type == ElementType::f32 ? 24 : 53;
+  // The smallest formats run out of exponents, and would round up to 1.
+  const int precision = static_cast<int>(precision_of(type)) - (bits_of(type) < 8 ? 1 : 0);
   return Element::from_real(type, std::ldexp(static_cast<double>(bits >> (64 - precision)), -precision));
 }
 
 template <class Generate>
 void generate_elements(std::span<std::byte> bytes, ElementType type, Generate element_at) {
-  const size_t width = size_of(type);
-  for (size_t index = 0; index < bytes.size() / width; ++index) {
-    const Element element = element_at(index);
-    std::memcpy(&bytes[index * width], &element.bits, width);
-  }
+  for (size_t index = 0, count = count_in(type, bytes.size()); index < count; ++index)
+    element_at(index).store(bytes, index);
 }
 
 void fill_buffer(Buffer& buffer, ElementType type, const std::string& fill, uint64_t seed) {
@@ -87,10 +85,10 @@ void fill_buffer(Buffer& buffer, ElementType type, const std::string& fill, uint
              !fill.starts_with("nan")) {
     throw InputError("the fill must be zeros, iota, random, undefined, a value or a list of values");
   } else {
-    const Values list = parse_list(type, fill);
-    if (list.bytes.size() > buffer.size()) {
+    const std::vector<Element> list = parse_list(type, fill);
+    if (list.size() > count_in(type, buffer.size())) {
       throw InputError(
-          fmt::format("it lists {} values for {} elements", list.size(), buffer.size() / size_of(type)));
+          fmt::format("it lists {} values for {} elements", list.size(), count_in(type, buffer.size())));
     }
     generate_elements(buffer.bytes(), type, [&](size_t index) { return list[index % list.size()]; });
   }
@@ -115,10 +113,10 @@ TypedArgument buffer_holding(const BufferPlace& place, std::span<const std::byte
 TypedArgument npy_buffer(const BufferPlace& place, const std::filesystem::path& path,
                          std::optional<ElementType> type) {
   const NpyArray array = read_npy(path);
-  if (type && *type != array.values.type) {
+  if (type && numpy_type_of(*type) != array.values.type) {
     throw InputError(fmt::format("the file holds {}, not {}", name_of(array.values.type), name_of(*type)));
   }
-  TypedArgument typed = buffer_holding(place, array.values.bytes, array.values.type);
+  TypedArgument typed = buffer_holding(place, array.values.bytes, type.value_or(array.values.type));
   typed.shape = array.shape;
   return typed;
 }
@@ -150,7 +148,7 @@ TypedArgument buffer_argument(std::string_view text, const BufferPlace& place,
     throw InputError(fmt::format("'{}' is neither a count, such as 1024, nor a file that exists", rest));
   }
   const uint64_t elements = parse_unsigned(count, 0, Values::kMaxBytes / size_of(type));
-  auto buffer = place.allocate(elements * size_of(type));
+  auto buffer = place.allocate(size_of(type, elements));
   fill_buffer(*buffer, type, to_lower(trim(fill)), seed);
   return {Argument::of_buffer(std::move(buffer)), type};
 }

@@ -47,6 +47,9 @@ std::string descriptor_of(ElementType type) {
 
 ElementType type_of_descriptor(std::string_view descriptor) {
   if (descriptor == "|b1") return ElementType::u8;
+  // As ml_dtypes saves its narrow floats.
+  if (descriptor.ends_with("V1") || descriptor == "<f1") return ElementType::u8;
+  if (descriptor.ends_with("V2")) return ElementType::u16;
   if (descriptor.size() == 3) {
     const std::string name = fmt::format("{}{}", descriptor[1], (descriptor[2] - '0') * 8);
     if (const std::optional<ElementType> type = find_element_type(name)) return *type;
@@ -114,11 +117,11 @@ NpyArray read_npy(const std::filesystem::path& path) {
 
 OutputFile npy_file(const std::filesystem::path& path, const Values& values,
                     const std::optional<NpyShape>& wanted) {
-  const uint64_t count = values.size();
+  const uint64_t count = values.bytes.size() / size_of(values.type);
   const NpyShape shape =
       wanted && elements_in(*wanted) == static_cast<double>(count) ? *wanted : NpyShape{count};
   std::string dictionary =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descriptor_of(values.type),
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descriptor_of(numpy_type_of(values.type)),
                   fmt::join(shape, ", "), shape.empty() ? "" : ",");
   const size_t begin = kNpyLengthOffset + sizeof(uint16_t);
   dictionary.resize(round_up(begin + dictionary.size() + 1, kNpyDataAlignment) - begin, ' ');

@@ -62,8 +62,11 @@ std::optional<Padding> best_padding(const InstructionProfile& instruction, uint3
   if (stride == 0) return best;
   for (const uint32_t row : {stride, 4 * banks}) {
     if (row < kShortestRow) continue;
-    const Padding tried = replay(instruction.worst_requests, origin, {row, element}, banks);
-    if (tried.conflicts.ways < (best ? best->conflicts : instruction.worst_conflicts).ways) best = tried;
+    // Where two lanes of a group read neighbouring elements of each row, one element is too little.
+    for (const uint32_t bytes : {element, 2 * element}) {
+      const Padding tried = replay(instruction.worst_requests, origin, {row, bytes}, banks);
+      if (tried.conflicts.ways < (best ? best->conflicts : instruction.worst_conflicts).ways) best = tried;
+    }
     if (best && row == stride) break;
   }
   return best;
@@ -85,7 +88,7 @@ std::string advise_on_conflict(const KernelProfile& profile, const InstructionPr
   if (stride != 0) message += fmt::format(": neighbouring lanes are {} bytes apart", stride);
   const std::optional<Padding> padding =
       best_padding(instruction, stride, variable != nullptr ? variable->offset : 0,
-                   profile.occupancy().target().lds_banks);
+                   instruction.worst_conflicts.banks);
   if (!padding) return message + ". Let neighbouring lanes use neighbouring dwords.";
   return message + fmt::format(". Pad each {} {} bytes by {}, and {}.",
                                padding->row_bytes == stride ? "row of" : "run of", padding->row_bytes,
@@ -93,12 +96,12 @@ std::string advise_on_conflict(const KernelProfile& profile, const InstructionPr
                                describe_outcome(instruction, padding->conflicts));
 }
 
-std::string advise_on_lines(const Counts& counts) {
+std::string advise_on_lines(const Counts& counts, uint32_t line_bytes) {
   return fmt::format(
       "Each access touches {:.1f} lines of {} bytes, where {:.1f} would hold its data. Let neighbouring "
       "lanes use "
       "neighbouring addresses, or reorder the data through LDS.",
-      ratio(counts.lines_touched, counts.global_accesses), kCacheLineBytes,
+      ratio(counts.lines_touched, counts.global_accesses), line_bytes,
       ratio(counts.lines_touched - counts.extra_lines, counts.global_accesses));
 }
 
@@ -120,7 +123,7 @@ void advise_on_instructions(const KernelProfile& profile, std::vector<Advice>& a
     if (!conflicts && !is_scattered(instruction.counts)) continue;
     if (instruction.source.line != 0 && !advised.emplace(instruction.source, conflicts).second) continue;
     advice.push_back(conflicts ? Advice{"bank-conflict", advise_on_conflict(profile, instruction), pc}
-                               : Advice{"scattered-access", advise_on_lines(instruction.counts), pc});
+                               : Advice{"scattered-access", advise_on_lines(instruction.counts, profile.occupancy().target().cache_line_bytes), pc});
     if (advice.size() == kMostLinesAdvised) return;
   }
 }
@@ -137,15 +140,16 @@ std::string cost_of_staging(const OccupancyAnalysis& now, uint64_t bytes) {
 
 void advise_on_buffers(const KernelProfile& profile, std::vector<Advice>& advice) {
   const uint64_t free_lds = profile.occupancy().free_lds();
+  const isa::Target& target = profile.occupancy().target();
   uint64_t each_free = 0;
   for (const auto& [name, buffer] : profile.buffers) {
     // Data of one cache line gains nothing from LDS: the cache or SGPRs hold it as well.
-    if (buffer.reads_per_byte() < 2 || buffer.group_bytes <= kCacheLineBytes) continue;
+    if (buffer.reads_per_byte() < 2 || buffer.group_bytes <= target.cache_line_bytes) continue;
     advice.push_back(
         {"staging",
          fmt::format("A workgroup reads {} bytes of {} {:.1f} times each; that is {} the {} KiB of L1. {}",
                      buffer.group_bytes, name, buffer.reads_per_byte(),
-                     buffer.group_bytes <= kL1Bytes ? "within" : "more than", kL1Bytes / 1024,
+                     buffer.group_bytes <= l1_bytes_of(target) ? "within" : "more than", l1_bytes_of(target) / 1024,
                      cost_of_staging(profile.occupancy(), buffer.group_bytes))});
     if (buffer.group_bytes <= free_lds) each_free += buffer.group_bytes;
   }

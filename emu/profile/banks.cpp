@@ -2,23 +2,36 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <bitset>
 
 #include "emu/state/data_share.hpp"
-#include "emu/state/lanes.hpp"
 
 namespace gcn::profile {
 
+BankRule bank_rule(const isa::Target& target, const emu::AccessShape& access) {
+  constexpr std::string_view kHalves = "0000000011111111", kQuarters = "0000111122223333";
+  if (!target.lds_groups_lanes_by_width) return {target.lds_banks, kHalves};
+  const bool is_load = access.kind == emu::AccessKind::load;
+  if (is_load && target.lds_banks == 64 && access.bytes != 12)
+    return {64, access.bytes <= 4 ? "0000000000000000" : access.bytes == 8 ? kHalves : "0110100123323223"};
+  if (access.bytes <= 4 || (!is_load && access.kind != emu::AccessKind::store)) return {32, kHalves};
+  if (access.bytes == 8) return {32, kQuarters};
+  return {32, is_load ? "0123103245675476" : "0011223344556677"};
+}
+
 BankConflicts conflicts_of(std::span<const LdsRequest> requests, unsigned banks) {
   constexpr unsigned kMostBanks = 64;
-  constexpr unsigned kHalfWave = emu::kWaveSize / 2;
-  BankConflicts conflicts;
-  for (const unsigned half : {0, 1}) {
+  BankConflicts conflicts{.banks = banks};
+  uint32_t groups = 0;
+  for (const LdsRequest& request : requests) groups |= 1U << request.group;
+  for (; groups != 0; groups &= groups - 1) {
+    const int group = std::countr_zero(groups);
     std::bitset<2 * emu::kLdsPoolBytes / 4> seen;
     std::array<uint32_t, kMostBanks> dwords_in_bank{};
     uint32_t dwords = 0;
     for (const LdsRequest& request : requests) {
-      if (request.lane / kHalfWave != half) continue;
+      if (request.group != group) continue;
       for (uint32_t dword = request.first_dword(); dword <= request.last_dword(); ++dword) {
         if (seen[dword]) continue;
         seen[dword] = true;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "emu/state/address_space.hpp"
 
@@ -10,10 +11,10 @@ namespace gcn::profile {
 void TouchedLines::add(const emu::Access& access) {
   const uint64_t bytes = emu::first_lanes(access.bytes);
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
-    const uint64_t number = access.address[lane] / kCacheLineBytes;
-    const unsigned first = access.address[lane] % kCacheLineBytes;
+    const uint64_t number = access.address[lane] / kBytes;
+    const unsigned first = access.address[lane] % kBytes;
     add(number, bytes << first);
-    if (first + access.bytes > kCacheLineBytes) add(number + 1, bytes >> (kCacheLineBytes - first));
+    if (first + access.bytes > kBytes) add(number + 1, bytes >> (kBytes - first));
   });
 }
 
@@ -25,10 +26,17 @@ void TouchedLines::add(uint64_t number, uint64_t bytes) {
   known->bytes |= bytes;
 }
 
-uint64_t TouchedLines::least() const {
+uint64_t TouchedLines::count(uint32_t line_bytes) const {
+  if (line_bytes == kBytes) return lines_.size();
+  std::set<uint64_t> numbers;
+  for (const Line& line : lines_) numbers.insert(line.number * kBytes / line_bytes);
+  return numbers.size();
+}
+
+uint64_t TouchedLines::least(uint32_t line_bytes) const {
   uint64_t bytes = 0;
   for (const Line& line : lines_) bytes += std::popcount(line.bytes);
-  return (bytes + kCacheLineBytes - 1) / kCacheLineBytes;
+  return (bytes + line_bytes - 1) / line_bytes;
 }
 
 BufferMap::BufferMap(const emu::Module& module) : module_(module) {
@@ -88,9 +96,9 @@ std::map<uint64_t, BufferProfile> GroupTraffic::by_buffer() const {
     buffer->second.distinct_bytes_read += std::popcount(use.read & bytes);
   };
   for (const auto& [number, use] : lines_) {
-    const uint64_t line = number * kCacheLineBytes;
+    const uint64_t line = number * TouchedLines::kBytes;
     if (map_.may_hold_variables(line)) {
-      for (unsigned byte = 0; byte < kCacheLineBytes; ++byte) add(line + byte, use, uint64_t{1} << byte);
+      for (unsigned byte = 0; byte < TouchedLines::kBytes; ++byte) add(line + byte, use, uint64_t{1} << byte);
     } else {
       add(line + std::countr_zero(use.touched), use, UINT64_MAX);
     }

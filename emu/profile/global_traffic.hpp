@@ -12,9 +12,11 @@
 
 namespace gcn::profile {
 
-/// The cache lines of one execution of one instruction.
+/// The lines of one execution of one instruction. They are those of the older chips, or halves of the newer ones'.
 class TouchedLines {
  public:
+  static constexpr uint32_t kBytes = 64;
+
   struct Line {
     uint64_t number;
     /// One bit for each byte.
@@ -24,8 +26,9 @@ class TouchedLines {
   void add(const emu::Access& access);
   void clear() { lines_.clear(); }
   const std::vector<Line>& lines() const { return lines_; }
-  /// The fewest lines that could hold as many bytes.
-  uint64_t least() const;
+  /// In lines of the chip: how many it touches, and the fewest that could hold as many bytes.
+  uint64_t count(uint32_t line_bytes) const;
+  uint64_t least(uint32_t line_bytes) const;
 
  private:
   void add(uint64_t number, uint64_t bytes);

@@ -16,8 +16,8 @@
 
 namespace gcn::profile {
 
-inline constexpr uint32_t kCacheLineBytes = 64;
-inline constexpr uint32_t kL1Bytes = 16 * 1024;
+/// Every chip's L1 has 256 lines.
+inline uint32_t l1_bytes_of(const isa::Target& target) { return 256 * target.cache_line_bytes; }
 
 inline double ratio(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
@@ -30,6 +30,11 @@ struct Counts {
   uint64_t vector_executed = 0;
   uint64_t active_lanes = 0;
   uint64_t barriers = 0;
+
+  uint64_t matrix_executed = 0;
+  /// Of four clocks each.
+  uint64_t matrix_passes = 0;
+  uint64_t matrix_multiply_adds = 0;
 
   uint64_t lds_accesses = 0;
   uint64_t lds_passes = 0;

@@ -24,6 +24,11 @@ void put_counts(Json& json, const Counts& counts) {
   json["conflict_ways"] = counts.conflict_ways;
   if (counts.vector_executed != 0) json["active_lanes"] = ratio(counts.active_lanes, counts.vector_executed);
   if (counts.barriers != 0) json["barriers"] = counts.barriers;
+  if (counts.matrix_executed != 0) {
+    json["matrix_executed"] = counts.matrix_executed;
+    json["matrix_passes"] = counts.matrix_passes;
+    json["matrix_multiply_adds"] = counts.matrix_multiply_adds;
+  }
   if (counts.lds_accesses != 0) {
     json["lds_accesses"] = counts.lds_accesses;
     json["lds_passes"] = counts.lds_passes;
@@ -51,7 +56,10 @@ Json instruction_json(const KernelProfile& profile, uint64_t pc, const Instructi
   put_source(json, profile, instruction.source);
   json["text"] = instruction.text;
   put_counts(json, instruction.counts);
-  if (instruction.counts.lds_accesses != 0) json["least_ways"] = instruction.worst_conflicts.least_ways;
+  if (instruction.counts.lds_accesses != 0) {
+    json["least_ways"] = instruction.worst_conflicts.least_ways;
+    json["banks"] = instruction.worst_conflicts.banks;
+  }
   json["kernel"] = isa::demangled(profile.kernel->name);
   json["program"] = profile.program->name();
   return json;
@@ -170,9 +178,8 @@ void put_lds_map(Json& json, const LaunchProfile& launch) {
 Json kernel_page_json(const KernelProfile& profile) {
   Json json = kernel_json(profile);
   const OccupancyAnalysis& analysis = profile.occupancy();
-  json["banks"] = analysis.target().lds_banks;
   json["wave_slots"] = analysis.wave_slots();
-  json["l1_bytes"] = kL1Bytes;
+  json["l1_bytes"] = l1_bytes_of(analysis.target());
   json["headline"] = headline_of(analysis);
   put_curves(json["curves"], analysis);
   put_lds_map(json["lds_map"], profile.largest_launch);
@@ -181,7 +188,7 @@ Json kernel_page_json(const KernelProfile& profile) {
   for (const auto& [pc, instruction] : profile.instructions) {
     Json& each = json["instructions"].emplace_back(instruction_json(profile, pc, instruction));
     for (const LdsRequest& request : instruction.worst_requests) {
-      each["requests"].push_back(std::array<uint32_t, 3>{request.lane, request.address, request.bytes});
+      each["requests"].push_back(std::array<uint32_t, 4>{request.lane, request.address, request.bytes, request.group});
     }
     if (instruction.source.line == 0) continue;
     const isa::SourceFile& file = profile.program->lines().files().at(instruction.source.file);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "isa/codec/matrix_passes.hpp"
+
 namespace gcn::profile {
 
 LaunchProfile describe_launch(const emu::Launch& launch) {
@@ -34,6 +36,12 @@ emu::Interest Recorder::subscribe(const emu::Site& site) {
   if (site.number >= sites_.size()) sites_.resize(site.number + 1);
   sites_[site.number] = {&instruction, operation.reads.exec && operation.unit >= isa::Unit::vector_alu,
                          operation.op == isa::Op::s_barrier};
+  if (const isa::Matrix& matrix = operation.matrix) {
+    SiteNote& note = sites_[site.number];
+    note.obeys_exec = false;
+    note.matrix_passes = isa::matrix_passes(launch_.dispatch().target, site.instruction);
+    note.multiply_adds = emu::kWaveSize * matrix.a_per_lane() * matrix.size;
+  }
   return {.before = true, .accesses = true};
 }
 
@@ -43,6 +51,11 @@ void Recorder::before(const emu::Running& now, const emu::Site& site) {
   Counts& counts = note.profile->counts;
   ++counts.executed;
   if (note.is_barrier) ++counts.barriers;
+  if (note.matrix_passes != 0) {
+    ++counts.matrix_executed;
+    counts.matrix_passes += note.matrix_passes;
+    counts.matrix_multiply_adds += note.multiply_adds;
+  }
   if (note.obeys_exec) {
     ++counts.vector_executed;
     counts.active_lanes += std::popcount(now.wave.exec());
@@ -52,10 +65,7 @@ void Recorder::before(const emu::Running& now, const emu::Site& site) {
 void Recorder::on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) {
   pending_.instruction = sites_[site.number].profile;
   switch (access.space) {
-    case emu::Space::lds:
-      return emu::for_each_lane(access.performed(), [&](unsigned lane) {
-        pending_.lds.push_back(
-            {static_cast<uint32_t>(access.address[lane]), access.bytes, static_cast<uint8_t>(lane)});
+    case emu::Space::lds: return add_lds(access);
       });
     case emu::Space::global:
       pending_.global.add(access);
@@ -72,30 +82,39 @@ void Recorder::on_access(const emu::Running& now, const emu::Site& site, const e
   }
 }
 
+void Recorder::add_lds(const emu::Access& access) {
+  const isa::Target& target = launch_.dispatch().target;
+  const BankRule rule = bank_rule(target, access);
+  const unsigned first_group = target.lds_groups_lanes_by_width && !pending_.lds.empty() ? BankRule::kMostGroups : 0;
+  pending_.banks = rule.banks;
+  emu::for_each_lane(access.performed(), [&](unsigned lane) {
+    pending_.lds.push_back({static_cast<uint32_t>(access.address[lane]), access.bytes, static_cast<uint8_t>(lane),
+                            static_cast<uint8_t>(first_group + rule.group_of(lane))});
+  });
+}
+
 void Recorder::settle_lds(InstructionProfile& instruction) const {
-  const BankConflicts conflicts = conflicts_of(pending_.lds, launch_.dispatch().target.lds_banks);
+  const BankConflicts conflicts = conflicts_of(pending_.lds, pending_.banks);
   Counts& counts = instruction.counts;
   ++counts.lds_accesses;
   counts.lds_passes += conflicts.passes;
   counts.extra_lds_passes += conflicts.extra_passes();
   counts.conflict_ways = std::max(counts.conflict_ways, conflicts.ways);
-  const auto badness = [](const BankConflicts& each) { return std::pair(each.ways, each.extra_passes()); };
-  if (badness(conflicts) <= badness(instruction.worst_conflicts)) return;
-  instruction.worst_conflicts = conflicts;
-  instruction.worst_requests = pending_.lds;
+  instruction.keep_if_worst(conflicts, pending_.lds);
 }
 
 void Recorder::settle() {
   if (pending_.instruction == nullptr) return;
   InstructionProfile& instruction = *std::exchange(pending_.instruction, nullptr);
   if (!pending_.lds.empty()) settle_lds(instruction);
-  const uint64_t lines = pending_.global.lines().size();
+  const uint32_t line_bytes = launch_.dispatch().target.cache_line_bytes;
+  const uint64_t lines = pending_.global.count(line_bytes);
   if (lines != 0) pending_.group->mark(pending_.global, pending_.reads_global);
   // Scalar loads cannot be scattered, and would only dilute the average of their source line.
   if (lines != 0 && !pending_.is_scalar) {
     ++instruction.counts.global_accesses;
     instruction.counts.lines_touched += lines;
-    instruction.counts.extra_lines += lines - pending_.global.least();
+    instruction.counts.extra_lines += lines - pending_.global.least(line_bytes);
   }
   if (std::exchange(pending_.reaches_scratch, false)) ++instruction.counts.scratch_accesses;
   pending_.lds.clear();

@@ -33,12 +33,15 @@ class Recorder final : public emu::Observer {
     InstructionProfile* profile = nullptr;
     bool obeys_exec = false;
     bool is_barrier = false;
+    uint32_t matrix_passes = 0;
+    uint32_t multiply_adds = 0;
   };
 
   /// The records of one execution count together, so they are gathered until the next instruction.
   struct PendingAccesses {
     InstructionProfile* instruction = nullptr;
     std::vector<LdsRequest> lds;
+    uint32_t banks = 0;
     TouchedLines global;
     GroupTraffic* group = nullptr;
     bool reads_global = false;
@@ -46,6 +49,7 @@ class Recorder final : public emu::Observer {
     bool reaches_scratch = false;
   };
 
+  void add_lds(const emu::Access& access);
   void settle();
   void settle_lds(InstructionProfile& instruction) const;
   void add_buffers(const GroupTraffic& traffic);

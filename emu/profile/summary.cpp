@@ -81,19 +81,26 @@ std::string advice_text(const KernelProfile& profile) {
   return text.empty() ? "\nThe counts give no cause for advice.\n" : "\nAdvice\n" + text;
 }
 
+std::string matrix_text(const Counts& total) {
+  if (total.matrix_executed == 0) return {};
+  return fmt::format("\nMatrix instructions: {} executed, with {} multiply-adds in {} passes of four clocks. LDS takes {} passes.\n",
+                     total.matrix_executed, total.matrix_multiply_adds, total.matrix_passes, total.lds_passes);
+}
+
 std::string buffers_text(const KernelProfile& profile) {
   if (profile.buffers.empty()) return {};
   TextTable table({"<", "size", "read", "written", "per workgroup", "reads per byte", "<fits"});
+  const uint32_t l1_bytes = l1_bytes_of(profile.occupancy().target());
   const uint32_t free_lds = profile.occupancy().free_lds();
   for (const auto& [name, buffer] : profile.buffers) {
     std::vector<std::string> fits;
-    if (buffer.group_bytes <= kL1Bytes) fits.emplace_back("L1");
+    if (buffer.group_bytes <= l1_bytes) fits.emplace_back("L1");
     if (buffer.group_bytes <= free_lds) fits.emplace_back("free LDS");
     table.add({name, fmt::to_string(buffer.size), if_any(buffer.bytes_read), if_any(buffer.bytes_written),
                fmt::to_string(buffer.group_bytes), average(buffer.bytes_read, buffer.distinct_bytes_read),
                fits.empty() ? "neither" : listed(fits)});
   }
-  return fmt::format("\nBuffers, in bytes (a CU has {} of L1; a workgroup has {} of LDS free)\n{}", kL1Bytes,
+  return fmt::format("\nBuffers, in bytes (a CU has {} of L1; a workgroup has {} of LDS free)\n{}", l1_bytes,
                      free_lds, table.render("  "));
 }
 
@@ -108,7 +115,7 @@ std::string summarise(const KernelProfile& profile, std::string_view label, size
              counted(statistics.workgroups, "workgroup"), counted(statistics.waves, "wave"),
              counted(statistics.wave_instructions, "wave instruction")) +
          worst_lines(profile, rows) + advice_text(profile) + worst_instructions(profile, rows) +
-         buffers_text(profile) + "\n" + describe(profile.occupancy());
+         matrix_text(profile.total()) + buffers_text(profile) + "\n" + describe(profile.occupancy());
 }
 
 }  // namespace gcn::profile

@@ -22,6 +22,7 @@ Type base_type_of(Dwarf_Die entry) {
     case DW_ATE_signed_char: type.kind = Type::Kind::signed_integer; break;
     case DW_ATE_float:
       type.kind = is_size_of_a_real(type.size) ? Type::Kind::real : Type::Kind::opaque;
+      if (type.name == "__bf16" && type.size == 2) type.narrow_format = emu::ElementType::bf16;
       break;
     default: type.kind = Type::Kind::unsigned_integer;
   }

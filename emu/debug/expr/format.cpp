@@ -13,9 +13,9 @@ namespace {
 std::string real_text(const Value& value) {
   const Type& type = *value.type;
   const bool holds_float_bits =
-      (type.is(Type::Kind::real) || type.is(Type::Kind::bits)) && is_size_of_a_real(type.size);
+      type.is(Type::Kind::real) || (type.is(Type::Kind::bits) && is_size_of_a_real(type.size));
   if (!holds_float_bits) return fmt::format("{}", value.as_real());
-  return emu::Element{real_of_size(type.size), value.raw_bits()}.text();
+  return emu::Element{real_of(type), value.raw_bits()}.text();
 }
 
 std::string signed_text(const Value& value) {

@@ -43,6 +43,15 @@ BuiltinTypes make_builtin_types() {
       wide.count = count;
     }
   }
+  for (const char* name : {"bf16", "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz"}) {
+    const emu::ElementType format = emu::element_type_named(name);
+    Type& scalar = add(name, real, size_of(format));
+    scalar.narrow_format = format;
+    // As many as a register holds.
+    Type& packed = add(fmt::format("{}x{}", name, 4 / scalar.size), vector, 4);
+    packed.element = &scalar;
+    packed.count = 4 / scalar.size;
+  }
   for (const uint64_t size : {1, 2, 4, 8}) add("b" + std::to_string(8 * size), bits, size);
   add("void", opaque, 0);
   add("bool", boolean, 1);

@@ -3,10 +3,13 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
+
+#include "emu/report/values.hpp"
 
 namespace gcn::debug {
 
@@ -57,6 +60,8 @@ struct Type {
   bool indexed_by_byte = false;
   std::vector<Member> members;
   std::vector<Enumerator> enumerators;
+  /// Of a real that is not IEEE's of its size.
+  std::optional<emu::ElementType> narrow_format;
 
   bool is(Kind which) const { return kind == which; }
   bool is_integer() const { return kind >= Kind::boolean && kind <= Kind::bits; }

@@ -15,7 +15,7 @@ Value Value::of_bits(const Type& type, uint64_t bits) {
 }
 
 Value Value::of_real(const Type& real_type, double number) {
-  return of_bits(real_type, emu::Element::from_real(real_of_size(real_type.size), number).bits);
+  return of_bits(real_type, emu::Element::from_real(real_of(real_type), number).bits);
 }
 
 bool Value::is_partly_missing() const {
@@ -49,7 +49,7 @@ int64_t Value::as_integer() const {
 }
 
 double Value::as_real() const {
-  if (type->is(Type::Kind::real)) return emu::Element{real_of_size(type->size), raw_bits()}.as_real();
+  if (type->is(Type::Kind::real)) return emu::Element{real_of(*type), raw_bits()}.as_real();
   if (type->is(Type::Kind::signed_integer)) return static_cast<double>(as_integer());
   return static_cast<double>(raw_bits());
 }

@@ -78,6 +78,10 @@ constexpr TerminalCommand kLooking[] = {
      "While no lane is chosen, what differs by lane is shown for all of them."},
     {"grid", "[/FORMAT] EXPR", Takes::expression, print_grid,
      "Show an expression for all 64 lanes as a grid\nInactive lanes are dimmed, or without colour in parentheses."},
+    {"matrix", "A|B|C|D|REGISTER", Takes::text, print_matrix,
+     "Show registers as the matrix that a matrix instruction takes them for\n"
+     "It is the nearest such instruction of the function, or the nearest that uses the register.\n"
+     "  matrix A\n  matrix a[0:15]"},
     {"x", "[/COUNT FORMAT SIZE] [ADDRESS]", Takes::expression, examine,
      "Show memory\nFORMAT is as for print, or i for instructions, or s for a string. SIZE is b, h, w or g: 1, 2, 4 or 8 bytes.\n"
      "A pointer knows its address space. A plain number below 65536 is an address in LDS.\n"

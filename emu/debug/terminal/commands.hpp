@@ -76,6 +76,9 @@ Handler print_value, print_grid, set_value, what_is, print_type, display, undisp
     info_locals, info_arguments;
 void show_displays(Context& context);
 
+// matrix_view.cpp
+Handler print_matrix;
+
 // code.cpp
 Handler list_source, disassemble, backtrace, select_frame, frame_up, frame_down, info_line;
 

@@ -55,7 +55,7 @@ const COUNT_COLUMNS = [
   {title: 'lanes', tip: 'Active lanes, on average', value: (item) => number(item.active_lanes)},
   {title: 'ways', tip: 'The worst LDS bank conflict', value: (item) => item.lds_accesses ? number(item.conflict_ways) : '',
    style: (item) => item.extra_lds_passes ? 'bad' : ''},
-  {title: 'lines', tip: '64-byte lines per global access', value: (item) => number(item.lines_touched / item.global_accesses),
+  {title: 'lines', tip: 'cache lines per global access', value: (item) => number(item.lines_touched / item.global_accesses),
    style: (item) => item.extra_lines > 3 * item.global_accesses ? 'bad' : ''},
   {title: 'scratch', tip: 'Bytes to and from scratch', value: (item) => number(item.scratch_bytes)},
   {title: 'barriers', value: (item) => number(item.barriers)},
@@ -95,21 +95,25 @@ function sourceItems(kernel) {
 
 // LDS banks.
 
-/** For each half-wave and bank, the distinct dwords asked for; and a cell for each lane and dword. */
-function bankUse(instruction, banks) {
-  const dwords = range(2).map(() => range(banks).map(() => new Set()));
-  const cells = instruction.requests.flatMap(([lane, address, bytes]) =>
+/** A cell for each lane and dword, with the number of distinct dwords that its group of lanes asks of its bank. */
+function bankCells({requests, banks}) {
+  const dwords = new Map();
+  const cells = requests.flatMap(([lane, address, bytes, group]) =>
     range(((address + bytes - 1) >> 2) - (address >> 2) + 1).map((step) => {
       const dword = (address >> 2) + step;
-      dwords[lane >> 5][dword % banks].add(dword);
-      return {lane, dword, bank: dword % banks};
+      const key = group * banks + dword % banks;
+      dwords.set(key, (dwords.get(key) ?? new Set()).add(dword));
+      return {lane, dword, bank: dword % banks, key};
     }));
-  return {cells, ways: (half, bank) => dwords[half][bank].size};
+  return cells.map((cell) => ({...cell, ways: dwords.get(cell.key).size}));
 }
 
-function bankPicture(instruction, banks) {
-  const {cells, ways} = bankUse(instruction, banks);
-  const [left, top, width, height, gap] = [48, 20, 9, 256 / banks, 40];
+function bankPicture(instruction) {
+  const {banks} = instruction;
+  const cells = bankCells(instruction);
+  const ways = (half, bank) =>
+    Math.max(0, ...cells.filter((cell) => cell.lane >> 5 === half && cell.bank === bank).map((cell) => cell.ways));
+  const [left, top, width, height, gap] = [48, 20, 9, Math.max(256 / banks, 8), 40];
   const x = (lane) => left + lane * width + (lane >> 5) * gap;
   const y = (bank) => top + bank * height;
   const conflicts = (half, bank) => ways(half, bank) > instruction.least_ways;
@@ -125,8 +129,8 @@ function bankPicture(instruction, banks) {
   return picture(x(LANES - 1) + gap, y(banks) + 4, 'The LDS banks that each lane uses', halves,
     range(LANES / 8).map((step) => label(x(8 * step), top - 6, `lane ${8 * step}`, 'start')),
     range(banks / 4).map((step) => label(left - 4, y(4 * step + 0.5) + 4, `bank ${4 * step}`, 'end')),
-    cells.map(({lane, dword, bank}) => box(x(lane), y(bank), width, height, conflicts(lane >> 5, bank) ? 'conflict' : 'good',
-                                           `lane ${lane}: byte ${4 * dword}, bank ${bank}`)));
+    cells.map(({lane, dword, bank, ways}) => box(x(lane), y(bank), width, height, ways > instruction.least_ways ? 'conflict' : 'good',
+                                                 `lane ${lane}: byte ${4 * dword}, bank ${bank}`)));
 }
 
 function bankCard(kernel, choose) {
@@ -138,8 +142,8 @@ function bankCard(kernel, choose) {
   const show = (instruction) => {
     if (!instruction.requests) return;
     select.selectedIndex = instructions.indexOf(instruction);
-    body.replaceChildren(bankPicture(instruction, kernel.banks), note(
-      `Its worst execution: one half-wave asks one bank for ${counted(instruction.conflict_ways, 'distinct dword')}, ` +
+    body.replaceChildren(bankPicture(instruction), note(
+      `Its worst execution: one group of lanes asks one bank for ${counted(instruction.conflict_ways, 'distinct dword')}, ` +
       `and ${instruction.least_ways} is the least possible. Lanes that share a dword cost nothing.`));
   };
   show(instructions.reduce((a, b) => b.extra_lds_passes > a.extra_lds_passes ? b : a));

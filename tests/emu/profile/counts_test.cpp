@@ -67,6 +67,16 @@ TEST_CASE("Bank conflicts of strided accesses") {
           {"gfx703", 4, "ds_read_b32 v2, v1", 2, 0},
           {"gfx703", 64, "ds_read_b32 v2, v1", 32, 60},
           {"gfx900", 128, "ds_read_b32 v2, v1 offset:2", 32, 60},
+          {"gfx942", 128, "ds_read_b32 v2, v1", 32, 62},
+          {"gfx942", 8, "ds_read_b64 v[2:3], v1", 1, 0},
+          {"gfx942", 128, "ds_read_b64 v[2:3], v1", 16, 60},
+          {"gfx942", 16, "ds_read_b128 v[2:5], v1", 1, 0},
+          {"gfx942", 32, "ds_write_b128 v1, v[2:5]", 2, 8},
+          {"gfx942", 4, "ds_read2_b32 v[2:3], v1 offset1:32", 1, 0},
+          {"gfx950", 4, "ds_read_b32 v2, v1", 1, 0},
+          {"gfx950", 128, "ds_read_b32 v2, v1", 32, 31},
+          {"gfx950", 128, "ds_write_b32 v1, v0", 32, 62},
+          {"gfx950", 16, "ds_read_b128 v[2:5], v1", 1, 0},
       }));
   CAPTURE(target, stride, line);
   const Profiled profiled = strided_lds(target, stride, line);
@@ -81,6 +91,31 @@ TEST_CASE("Only active lanes of one half-wave conflict") {
   CHECK(profiled["ds_"].counts.conflict_ways == 3);
   CHECK(profiled["ds_"].counts.lds_passes == 5);
   CHECK(profiled["ds_"].counts.active_lanes == 5);
+}
+
+TEST_CASE("Lanes of a wide read conflict within their group, which need not be a run") {
+  const auto [target, lanes, ways] = GENERATE(table<const char*, unsigned, unsigned>(
+      {{"gfx942", 1 | 1 << 4, 1}, {"gfx942", 1 | 1 << 20, 2}, {"gfx942", 1 | 1 << 12, 1}, {"gfx950", 1 | 1 << 12, 2},
+       {"gfx950", 1 << 4 | 1 << 28, 2}, {"gfx950", 1 | 1 << 16, 1}}));
+  CAPTURE(target, lanes);
+  const Profiled profiled = strided_lds(target, 256, fmt::format("s_mov_b64 exec, {}\nds_read_b128 v[2:5], v1", lanes));
+  CHECK(profiled["ds_"].counts.conflict_ways == ways);
+}
+
+TEST_CASE("Matrix instructions count their passes and multiply-adds") {
+  const Profiled profiled("v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[0:1], 0\n"
+                          "v_smfmac_f32_16x16x32_f16 a[16:19], v[0:1], v[0:3], v0\n", {.target = "gfx942"});
+  const Counts total = profiled.kernel().total();
+  CHECK(total.matrix_executed == 2);
+  CHECK(total.matrix_passes == 8 + 4);
+  CHECK(total.matrix_multiply_adds == 32 * 32 * 8 + 16 * 16 * 16);
+}
+
+TEST_CASE("Lines have 128 bytes from gfx942 on") {
+  const Profiled profiled("s_load_dwordx2 s[8:9], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_lshlrev_b32 v1, 3, v0\n"
+                          "global_load_dword v2, v1, s[8:9]\n", {.target = "gfx942", .arguments = {"buf:u32:128"}});
+  CHECK(profiled["global_load"].counts.lines_touched == 4);
+  CHECK(profiled["global_load"].counts.extra_lines == 2);
 }
 
 TEST_CASE("Advice on padding says what the padded access would give") {

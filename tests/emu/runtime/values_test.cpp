@@ -62,7 +62,7 @@ TEST_CASE("what does not fit its type is refused") {
                                                                       {u64, "18446744073709551616"},
                                                                       {i32, "--1"},
                                                                       {f16, "65520"},
-                                                                      {f32, "1e39"},
+                                                                      {e4m3, "480"}, {e4m3fnuz, "inf"}, {e5m2, "1e5"}, {fp4, "8"}, {fp6, "nan"}, {f32, "1e39"},
                                                                       {f32, "1,5"},
                                                                       {f32, "0x3f800000"},
                                                                       {f64, "--1"}}));
@@ -75,6 +75,25 @@ TEST_CASE("every finite half survives its text") {
     if (Element::parse(f16, Element{f16, bits}.text()).bits != bits) FAIL(bits);
   }
   CHECK(Element{f16, 0x3555}.as_real() == 0.333251953125);
+}
+
+TEST_CASE("narrow floats are types, and the smallest are packed") {
+  CHECK(contents_of<uint16_t>("buf:bf16:2:1,-2.5") == std::vector<uint16_t>{0x3f80, 0xc020});
+  CHECK(contents_of<uint8_t>("e4m3:1,448") == std::vector<uint8_t>{0x38, 0x7e});
+  CHECK(contents_of<uint8_t>("e4m3fnuz:1,nan") == std::vector<uint8_t>{0x40, 0x80});
+  CHECK(contents_of<uint8_t>("buf:fp4:4:0.5,-6,1") == std::vector<uint8_t>{0xf1, 0x12});
+  CHECK(contents_of<uint8_t>("buf:fp6:4:7.5,0,0,-7.5") == std::vector<uint8_t>{0x1f, 0, 0xfc});
+  CHECK_THROWS_WITH(element_type_named("fp8"), Catch::Contains("e4m3fnuz for gfx942"));
+  for (const ElementType type : {bf16, e4m3, e5m2, e4m3fnuz, e5m2fnuz, fp6, bf6, fp4}) {
+    std::vector<Element> elements;
+    for (uint64_t bits = 0; bits >> bits_of(type) == 0; ++bits) elements.push_back({type, bits});
+    const Values values = Values::of(type, elements);
+    for (const Element element : elements) {
+      const Element read = values[element.bits];
+      if (!std::isnan(read.as_real()) && Element::parse(type, read.text()).bits != element.bits)
+        FAIL(name_of(type) << ' ' << element.bits);
+    }
+  }
 }
 
 TEST_CASE("specs fill values and buffers") {
