@@ -102,13 +102,13 @@ std::optional<Info> storage_info(Platform& platform, cl_device_info query) {
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return cl_uint{kBufferAlignment * 8};
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return cl_uint{kBufferAlignment};
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return cl_device_mem_cache_type{CL_READ_WRITE_CACHE};
-    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return cl_uint{64};
-    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return cl_ulong{16384};
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return cl_uint{platform.device().target().cache_line_bytes};
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return cl_ulong{256} * platform.device().target().cache_line_bytes;
     case CL_DEVICE_LOCAL_MEM_TYPE: return cl_device_local_mem_type{CL_LOCAL};
     case CL_DEVICE_LOCAL_MEM_SIZE: return cl_ulong{platform.device().max_group_lds()};
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return cl_bool{CL_FALSE};
-    case CL_DEVICE_IMAGE_SUPPORT: return cl_bool{CL_TRUE};
+    case CL_DEVICE_IMAGE_SUPPORT: return cl_bool{platform.device().target().has_images};
     case CL_DEVICE_MAX_READ_IMAGE_ARGS: return cl_uint{128};
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS: return cl_uint{64};
     case CL_DEVICE_MAX_SAMPLERS: return cl_uint{16};

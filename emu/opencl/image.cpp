@@ -107,6 +107,8 @@ void allocate_pixels(Memory& image, const void* pixels) {
 cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format* format,
                     const cl_image_desc* description, void* pixels) {
   auto image = Memory::make(context, flags, pixels);
+  emu::Device& device = Platform::get().device();
+  require(device.target().has_images, CL_INVALID_OPERATION, "{} has no images", device.target().name);
   const emu::ImageLayout layout = read_image_layout(format, description);
   require(pixels != nullptr || (description->image_row_pitch == 0 && description->image_slice_pitch == 0),
           CL_INVALID_IMAGE_DESCRIPTOR, "pitches are given without a host pointer");
@@ -121,7 +123,6 @@ cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_forma
   set_host_pitches(*image, description->image_row_pitch, description->image_slice_pitch);
   const auto device_lock = host::Runtime::get().lock_device();
   if (!image->storage) allocate_pixels(*image, pixels);
-  emu::Device& device = Platform::get().device();
   const emu::ImageObject object = emu::make_image_object(layout, image->storage->address(), device.target());
   image->descriptor =
       host::Runtime::get().make_on_device([&] { return emu::descriptor_buffer(device, object, "an image"); });

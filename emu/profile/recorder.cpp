@@ -66,7 +66,6 @@ void Recorder::on_access(const emu::Running& now, const emu::Site& site, const e
   pending_.instruction = sites_[site.number].profile;
   switch (access.space) {
     case emu::Space::lds: return add_lds(access);
-      });
     case emu::Space::global:
       pending_.global.add(access);
       pending_.reads_global = access.reads();

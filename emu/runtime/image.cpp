@@ -191,6 +191,7 @@ bool ImageLayout::fits_device() const {
 }
 
 ImageObject make_image_object(const ImageLayout& layout, uint64_t address, const isa::Target& target) {
+  if (!target.has_images) throw InputError(fmt::format("{} has no images: use a buffer", target.name));
   if (!layout.format.is_supported()) {
     throw InputError(fmt::format("an image cannot have the order {} with the type {}",
                                  row_of(layout.format.order).name, row_of(layout.format.type).name));

@@ -42,6 +42,23 @@ TEST_CASE("compiled OpenCL C gives llvm-mc's object, which links") {
   }
 }
 
+TEST_CASE("so does what clang 22 writes for CDNA") {
+  const Workspace workspace;
+  for (std::vector<std::string> command : std::vector<std::vector<std::string>>{
+           {"-mcpu=gfx908", "-O2", "-mcode-object-version=4"},
+           {"-mcpu=gfx90a:xnack-", "-O2", "-mtgsplit"},
+           {"-mcpu=gfx942", "-O0", "-g"},
+           {"-mcpu=gfx950", "-O2", "-mllvm", "-amdgpu-kernarg-preload-count=8"}}) {
+    INFO(command[0]);
+    command.insert(command.begin(), {"clang-22", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-S", "-o", "-"});
+    for (const char* file : {"tests/asm/cases/program.cl", "samples/matrix_product.cl"}) {
+      command.push_back(source_path(file));
+      check_compiler_output(run_tool(workspace, command));
+      command.pop_back();
+    }
+  }
+}
+
 TEST_CASE("so does every file in the folder GCN_ASSEMBLY_FOLDER", "[.sweep]") {
   const char* folder = std::getenv("GCN_ASSEMBLY_FOLDER");
   REQUIRE(folder != nullptr);

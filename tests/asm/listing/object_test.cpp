@@ -23,8 +23,8 @@ Bytes made_by(std::vector<std::string> words, const std::string& input = "") {
   return read_file(directory / "out");
 }
 
-Bytes compiled(const std::string& target, std::vector<std::string> options) {
-  options.insert(options.begin(), {"clang-19", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
+Bytes compiled(const std::string& target, std::vector<std::string> options, const std::string& llvm = "19") {
+  options.insert(options.begin(), {"clang-" + llvm, "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
                                    "-mcpu=" + target, source_path("tests/asm/listing/calls.cl")});
   return made_by(options);
 }
@@ -126,18 +126,23 @@ TEST_CASE("compiled objects come back, and run after an edit") {
       {"gfx802", {"-O2", "-mcode-object-version=4"}},
       {"gfx900", {"-O2", "-mllvm", "-amdgpu-s-branch-bits=4"}},  // Long branches use s_getpc_b64.
       {"gfx906", {"-O2", "-ffunction-sections", "-fdata-sections"}},
+      {"gfx908", {"-O2"}},
+      {"gfx90a", {"-O2", "-mtgsplit"}},
+      {"gfx942", {"-O0", "-g"}},
+      {"gfx950", {"-O2"}},
   };
   for (auto [target, options] : builds) {
     INFO(target);
     options.emplace_back("-c");
-    const Bytes object = compiled(target, options);
+    const std::string llvm = target < "gfx908" ? "19" : "22";
+    const Bytes object = compiled(target, options, llvm);
     for (const Bytes& file : {object, linked({object})}) {
       const std::string text = check_comes_back(file);
       CHECK_THAT(text, Catch::Contains(".amdhsa_kernel calls\n") && Catch::Contains(".name: calls\n"));
       check_runs_after_editing(text, target);
     }
     check_same(object,
-               made_by({"llvm-mc-19", "-triple=amdgcn-amd-amdhsa", "-mcpu=" + target, "-filetype=obj"},
+               made_by({"llvm-mc-" + llvm, "-triple=amdgcn-amd-amdhsa", "-mcpu=" + target, "-filetype=obj"},
                        object_listing(object)));
   }
 }
