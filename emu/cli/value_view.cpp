@@ -24,7 +24,8 @@ std::string single_view(const std::string& name, emu::Element element) {
 
 std::string listed(emu::ElementType type, std::span<const std::byte> bytes, size_t first, size_t end) {
   std::string text;
-  for (size_t index = first; index < end; ++index) text += " " + emu::Element::load(type, bytes, index).text();
+  for (size_t index = first; index < end; ++index)
+    text += " " + emu::Element::load(type, bytes, index).text();
   return text;
 }
 
@@ -49,7 +50,8 @@ std::string full_view(const emu::NamedValues& named) {
 std::string short_view(const std::string& name, emu::ElementType type, std::span<const std::byte> bytes) {
   const size_t count = count_in(type, bytes.size());
   const std::string elements = count <= kMostPerRow ? listed(type, bytes, 0, count)
-                                   : listed(type, bytes, 0, kShownFirst) + " ..." + listed(type, bytes, count - kShownLast, count);
+                                                    : listed(type, bytes, 0, kShownFirst) + " ..." +
+                                                          listed(type, bytes, count - kShownLast, count);
   return fmt::format("{} = {}[{}]:{}\n", name, name_of(type), count, elements);
 }
 

@@ -103,7 +103,8 @@ CompileResult run_compiler(const CompileJob& job) {
 CompileResult carry_out(CompileJob& job, const isa::Target& target) {
   const auto started = std::chrono::steady_clock::now();
   job.target = target.name;
-  if (!target.has_images && job.input != CompileJob::Input::bitcode) job.options.emplace_back("-U__IMAGE_SUPPORT__");
+  if (!target.has_images && job.input != CompileJob::Input::bitcode)
+    job.options.emplace_back("-U__IMAGE_SUPPORT__");
   job.compiler = find_compiler();
   job.device_libraries = find_device_libraries();
   std::optional<CompileResult> result = CacheEntry(job).load();

@@ -38,7 +38,8 @@ TypedArgument value_argument(ElementType type, std::string_view text) {
   // As in OpenCL C, a vector of three takes the room of four, and a vector is aligned to its size.
   if (elements.size() == 3) elements.push_back({type});
   const Values values = Values::of(type, elements);
-  const bool is_vector = std::has_single_bit(values.size()) && values.size() <= kLongestVector && bits_of(type) >= 8;
+  const bool is_vector =
+      std::has_single_bit(values.size()) && values.size() <= kLongestVector && bits_of(type) >= 8;
   return {Argument::of_value(values.bytes, is_vector ? values.bytes.size() : size_of(type)), type};
 }
 

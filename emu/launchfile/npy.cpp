@@ -120,9 +120,9 @@ OutputFile npy_file(const std::filesystem::path& path, const Values& values,
   const uint64_t count = values.bytes.size() / size_of(values.type);
   const NpyShape shape =
       wanted && elements_in(*wanted) == static_cast<double>(count) ? *wanted : NpyShape{count};
-  std::string dictionary =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descriptor_of(numpy_type_of(values.type)),
-                  fmt::join(shape, ", "), shape.empty() ? "" : ",");
+  std::string dictionary = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                       descriptor_of(numpy_type_of(values.type)), fmt::join(shape, ", "),
+                                       shape.empty() ? "" : ",");
   const size_t begin = kNpyLengthOffset + sizeof(uint16_t);
   dictionary.resize(round_up(begin + dictionary.size() + 1, kNpyDataAlignment) - begin, ' ');
   dictionary.back() = '\n';

@@ -9,6 +9,7 @@ cl_sampler create_sampler(cl_context context, cl_bool normalized, cl_addressing_
                           cl_filter_mode filter) {
   const auto sampler = std::make_shared<Sampler>();
   sampler->context = Context::from(context);
+  require(Platform::get().device().target().has_images, CL_INVALID_OPERATION, "this chip has no images");
   require(addressing >= CL_ADDRESS_NONE && addressing <= CL_ADDRESS_MIRRORED_REPEAT, CL_INVALID_VALUE,
           "{:#x} is no addressing mode", addressing);
   require(filter == CL_FILTER_NEAREST || filter == CL_FILTER_LINEAR, CL_INVALID_VALUE,

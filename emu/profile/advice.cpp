@@ -86,9 +86,8 @@ std::string advise_on_conflict(const KernelProfile& profile, const InstructionPr
   std::string message = fmt::format("{}-way LDS bank conflict{}", instruction.counts.conflict_ways,
                                     variable != nullptr ? " in '" + variable->name + "'" : "");
   if (stride != 0) message += fmt::format(": neighbouring lanes are {} bytes apart", stride);
-  const std::optional<Padding> padding =
-      best_padding(instruction, stride, variable != nullptr ? variable->offset : 0,
-                   instruction.worst_conflicts.banks);
+  const std::optional<Padding> padding = best_padding(
+      instruction, stride, variable != nullptr ? variable->offset : 0, instruction.worst_conflicts.banks);
   if (!padding) return message + ". Let neighbouring lanes use neighbouring dwords.";
   return message + fmt::format(". Pad each {} {} bytes by {}, and {}.",
                                padding->row_bytes == stride ? "row of" : "run of", padding->row_bytes,
@@ -122,8 +121,11 @@ void advise_on_instructions(const KernelProfile& profile, std::vector<Advice>& a
     const bool conflicts = instruction.worst_conflicts.extra_passes() != 0;
     if (!conflicts && !is_scattered(instruction.counts)) continue;
     if (instruction.source.line != 0 && !advised.emplace(instruction.source, conflicts).second) continue;
-    advice.push_back(conflicts ? Advice{"bank-conflict", advise_on_conflict(profile, instruction), pc}
-                               : Advice{"scattered-access", advise_on_lines(instruction.counts, profile.occupancy().target().cache_line_bytes), pc});
+    advice.push_back(
+        conflicts
+            ? Advice{"bank-conflict", advise_on_conflict(profile, instruction), pc}
+            : Advice{"scattered-access",
+                     advise_on_lines(instruction.counts, profile.occupancy().target().cache_line_bytes), pc});
     if (advice.size() == kMostLinesAdvised) return;
   }
 }
@@ -149,8 +151,8 @@ void advise_on_buffers(const KernelProfile& profile, std::vector<Advice>& advice
         {"staging",
          fmt::format("A workgroup reads {} bytes of {} {:.1f} times each; that is {} the {} KiB of L1. {}",
                      buffer.group_bytes, name, buffer.reads_per_byte(),
-                     buffer.group_bytes <= l1_bytes_of(target) ? "within" : "more than", l1_bytes_of(target) / 1024,
-                     cost_of_staging(profile.occupancy(), buffer.group_bytes))});
+                     buffer.group_bytes <= l1_bytes_of(target) ? "within" : "more than",
+                     l1_bytes_of(target) / 1024, cost_of_staging(profile.occupancy(), buffer.group_bytes))});
     if (buffer.group_bytes <= free_lds) each_free += buffer.group_bytes;
   }
   if (each_free <= free_lds) return;

@@ -12,7 +12,8 @@
 
 namespace gcn::profile {
 
-/// The lines of one execution of one instruction. They are those of the older chips, or halves of the newer ones'.
+/// The lines of one execution of one instruction. They are those of the older chips, or halves of the newer
+/// ones'.
 class TouchedLines {
  public:
   static constexpr uint32_t kBytes = 64;

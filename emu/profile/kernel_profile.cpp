@@ -8,7 +8,8 @@ namespace gcn::profile {
 
 Counts& Counts::operator+=(const Counts& other) {
   for (const auto sum :
-       {&Counts::executed, &Counts::vector_executed, &Counts::active_lanes, &Counts::barriers, &Counts::matrix_executed, &Counts::matrix_passes, &Counts::matrix_multiply_adds,
+       {&Counts::executed, &Counts::vector_executed, &Counts::active_lanes, &Counts::barriers,
+        &Counts::matrix_executed, &Counts::matrix_passes, &Counts::matrix_multiply_adds,
         &Counts::lds_accesses, &Counts::lds_passes, &Counts::extra_lds_passes, &Counts::global_accesses,
         &Counts::lines_touched, &Counts::extra_lines, &Counts::scratch_accesses, &Counts::scratch_bytes}) {
     this->*sum += other.*sum;

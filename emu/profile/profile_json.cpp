@@ -162,6 +162,7 @@ void put_curves(Json& json, const OccupancyAnalysis& analysis) {
 
 void put_lds_map(Json& json, const LaunchProfile& launch) {
   json["workgroups"] = launch.workgroups;
+  json["pool_bytes"] = launch.occupancy.target().lds_per_unit;
   json["compute_units"] = launch.compute_units;
   json["variables"] = Json::array();
   for (const emu::LocalVariable& variable : launch.lds_variables) {
@@ -188,7 +189,8 @@ Json kernel_page_json(const KernelProfile& profile) {
   for (const auto& [pc, instruction] : profile.instructions) {
     Json& each = json["instructions"].emplace_back(instruction_json(profile, pc, instruction));
     for (const LdsRequest& request : instruction.worst_requests) {
-      each["requests"].push_back(std::array<uint32_t, 4>{request.lane, request.address, request.bytes, request.group});
+      each["requests"].push_back(
+          std::array<uint32_t, 4>{request.lane, request.address, request.bytes, request.group});
     }
     if (instruction.source.line == 0) continue;
     const isa::SourceFile& file = profile.program->lines().files().at(instruction.source.file);

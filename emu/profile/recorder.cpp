@@ -84,10 +84,12 @@ void Recorder::on_access(const emu::Running& now, const emu::Site& site, const e
 void Recorder::add_lds(const emu::Access& access) {
   const isa::Target& target = launch_.dispatch().target;
   const BankRule rule = bank_rule(target, access);
-  const unsigned first_group = target.lds_groups_lanes_by_width && !pending_.lds.empty() ? BankRule::kMostGroups : 0;
+  const unsigned first_group =
+      target.lds_groups_lanes_by_width && !pending_.lds.empty() ? BankRule::kMostGroups : 0;
   pending_.banks = rule.banks;
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
-    pending_.lds.push_back({static_cast<uint32_t>(access.address[lane]), access.bytes, static_cast<uint8_t>(lane),
+    pending_.lds.push_back({static_cast<uint32_t>(access.address[lane]), access.bytes,
+                            static_cast<uint8_t>(lane),
                             static_cast<uint8_t>(first_group + rule.group_of(lane))});
   });
 }

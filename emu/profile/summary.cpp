@@ -83,8 +83,10 @@ std::string advice_text(const KernelProfile& profile) {
 
 std::string matrix_text(const Counts& total) {
   if (total.matrix_executed == 0) return {};
-  return fmt::format("\nMatrix instructions: {} executed, with {} multiply-adds in {} passes of four clocks. LDS takes {} passes.\n",
-                     total.matrix_executed, total.matrix_multiply_adds, total.matrix_passes, total.lds_passes);
+  return fmt::format(
+      "\nMatrix instructions: {} executed, with {} multiply-adds in {} passes of four clocks. LDS takes {} "
+      "passes.\n",
+      total.matrix_executed, total.matrix_multiply_adds, total.matrix_passes, total.lds_passes);
 }
 
 std::string buffers_text(const KernelProfile& profile) {

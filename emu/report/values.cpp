@@ -20,7 +20,8 @@ namespace {
 constexpr std::array<std::string_view, 19> kElementTypeNames = {
     "i8",  "u8",   "i16",  "u16",  "i32",      "u32",      "i64", "u64", "f16", "f32",
     "f64", "bf16", "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz", "fp6", "bf6", "fp4"};
-constexpr std::array<uint8_t, 19> kElementBits = {8, 8, 16, 16, 32, 32, 64, 64, 16, 32, 64, 16, 8, 8, 8, 8, 6, 6, 4};
+constexpr std::array<uint8_t, 19> kElementBits = {8,  8,  16, 16, 32, 32, 64, 64, 16, 32,
+                                                  64, 16, 8,  8,  8,  8,  6,  6,  4};
 
 /// Null for the types that NumPy has.
 const NarrowFloat* narrow_format_of(ElementType type) {
@@ -59,7 +60,8 @@ Element parse_real(ElementType type, bool negative, std::string_view digits) {
       type == ElementType::f32 ? parse_magnitude<float>(digits) : parse_magnitude<double>(digits);
   const Element element = Element::from_real(type, negative ? -magnitude : magnitude);
   const double held = std::abs(element.as_real());
-  const bool saturated = bits_of(type) < 8 && magnitude > held * (1 + std::ldexp(1.0, -static_cast<int>(precision_of(type)))) &&
+  const bool saturated = bits_of(type) < 8 &&
+                         magnitude > held * (1 + std::ldexp(1.0, -static_cast<int>(precision_of(type)))) &&
                          held == Element::from_real(type, INFINITY).as_real();
   if (saturated || std::isinf(held) != std::isinf(magnitude) || std::isnan(held) != std::isnan(magnitude))
     throw InputError("out of range");
@@ -92,8 +94,9 @@ std::optional<ElementType> find_element_type(std::string_view name) {
 ElementType element_type_named(std::string_view name) {
   if (const std::optional<ElementType> type = find_element_type(name)) return *type;
   if (name == "fp8" || name == "bf8") {
-    throw InputError(fmt::format("{0} differs from chip to chip: write {1}fnuz for gfx942's, or {1} for gfx950's",
-                                 name, name == "fp8" ? "e4m3" : "e5m2"));
+    throw InputError(
+        fmt::format("{0} differs from chip to chip: write {1}fnuz for gfx942's, or {1} for gfx950's", name,
+                    name == "fp8" ? "e4m3" : "e5m2"));
   }
   throw InputError(
       fmt::format("unknown type '{}'; the types are {}", name, fmt::join(kElementTypeNames, " ")));

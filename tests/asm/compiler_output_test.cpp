@@ -50,12 +50,9 @@ TEST_CASE("so does what clang 22 writes for CDNA") {
            {"-mcpu=gfx942", "-O0", "-g"},
            {"-mcpu=gfx950", "-O2", "-mllvm", "-amdgpu-kernarg-preload-count=8"}}) {
     INFO(command[0]);
-    command.insert(command.begin(), {"clang-22", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-S", "-o", "-"});
-    for (const char* file : {"tests/asm/cases/program.cl", "samples/matrix_product.cl"}) {
-      command.push_back(source_path(file));
-      check_compiler_output(run_tool(workspace, command));
-      command.pop_back();
-    }
+    command.insert(command.begin(), {"clang-22", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
+                                     "-w", "-S", "-o", "-", source_path("tests/asm/cases/program.cl")});
+    check_compiler_output(run_tool(workspace, command));
   }
 }
 

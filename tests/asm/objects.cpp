@@ -66,9 +66,14 @@ ProcessResult run_llvm_mc(const Workspace& workspace, const std::string& source,
   const isa::Target* chip = isa::find_target(target[0]);
   const bool is_cdna = chip != nullptr && chip->agprs != isa::AgprFile::none;
   // It never ends on some sources.
-  std::vector<std::string> command{
-      "timeout",       "10", is_cdna ? "llvm-mc-22" : "llvm-mc-19", "-triple=amdgcn-amd-amdhsa", "-mcpu=" + target[0],
-      "-filetype=obj", "-o", object};
+  std::vector<std::string> command{"timeout",
+                                   "10",
+                                   is_cdna ? "llvm-mc-22" : "llvm-mc-19",
+                                   "-triple=amdgcn-amd-amdhsa",
+                                   "-mcpu=" + target[0],
+                                   "-filetype=obj",
+                                   "-o",
+                                   object};
   for (const std::string& feature : std::span(target).subspan(1)) {
     command.push_back(fmt::format("-mattr={}{}", feature.back(), feature.substr(0, feature.size() - 1)));
   }

@@ -14,7 +14,9 @@ constexpr emu::ElementType real_of_size(uint64_t size) {
 }
 
 /// Raw bits are taken for the usual float of their size.
-inline emu::ElementType real_of(const Type& type) { return type.narrow_format.value_or(real_of_size(type.size)); }
+inline emu::ElementType real_of(const Type& type) {
+  return type.narrow_format.value_or(real_of_size(type.size));
+}
 
 inline const Type& real_type_of_size(uint64_t size) { return builtin_type(emu::name_of(real_of_size(size))); }
 

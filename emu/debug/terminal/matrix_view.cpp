@@ -27,7 +27,9 @@ struct MatrixOperand {
     return letter == 'C' && !matrix().sparse ? isa::Slot::src2 : isa::Slot::dst;
   }
   unsigned rows() const { return letter == 'B' ? matrix().depth : matrix().size; }
-  unsigned columns() const { return letter == 'A' ? matrix().depth / (matrix().sparse ? 2 : 1) : matrix().size; }
+  unsigned columns() const {
+    return letter == 'A' ? matrix().depth / (matrix().sparse ? 2 : 1) : matrix().size;
+  }
 
   bool uses(uint64_t vector_register) const {
     const isa::Operand& operand = instruction[slot()];
@@ -43,7 +45,8 @@ struct MatrixOperand {
   emu::ElementType type(const isa::Target& target) const {
     using Shown = emu::ElementType;
     const bool is_ocp = target.alu.fp8 == isa::Fp8Kind::ocp;
-    if (!is_factor() && matrix().a != isa::Element::f64) return matrix().a == isa::Element::i8 ? Shown::i32 : Shown::f32;
+    if (!is_factor() && matrix().a != isa::Element::f64)
+      return matrix().a == isa::Element::i8 ? Shown::i32 : Shown::f32;
     switch (is_factor() ? element_of(instruction, slot()) : isa::Element::f64) {
       case isa::Element::fp8: return is_ocp ? Shown::e4m3 : Shown::e4m3fnuz;
       case isa::Element::bf8: return is_ocp ? Shown::e5m2 : Shown::e5m2fnuz;
@@ -70,7 +73,9 @@ std::vector<MatrixOperand> matrix_operands_near(const Context& context) {
     if (!instruction || !isa::operation(instruction->op).matrix) continue;
     for (const char letter : {'D', 'A', 'B', 'C'}) operands.push_back({line.address, *instruction, letter});
   }
-  std::ranges::stable_sort(operands, {}, [pc](const MatrixOperand& each) { return std::abs(static_cast<int64_t>(each.address - pc)); });
+  std::ranges::stable_sort(operands, {}, [pc](const MatrixOperand& each) {
+    return std::abs(static_cast<int64_t>(each.address - pc));
+  });
   return operands;
 }
 
@@ -78,10 +83,13 @@ MatrixOperand choose_matrix_operand(const Context& context, std::string_view tex
   TypeTable types;
   const std::optional<Value> named = find_register(text.substr(text.starts_with('$') ? 1 : 0), types);
   const bool is_vector = named && named->location->space == Space::vgpr;
-  const bool is_letter = text.size() == 1 && std::string_view("abcd").find(to_lower(text)) != std::string_view::npos;
+  const bool is_letter =
+      text.size() == 1 && std::string_view("abcd").find(to_lower(text)) != std::string_view::npos;
   if (!is_letter && !is_vector) throw Error("usage: matrix A|B|C|D|REGISTER, as in 'matrix a[0:15]'");
   for (const MatrixOperand& operand : matrix_operands_near(context)) {
-    if (is_letter ? equals_ignoring_case(text, {&operand.letter, 1}) : operand.uses(named->location->address / 4)) return operand;
+    if (is_letter ? equals_ignoring_case(text, {&operand.letter, 1})
+                  : operand.uses(named->location->address / 4))
+      return operand;
   }
   throw Error("no matrix instruction of this function uses {}", text);
 }
@@ -95,7 +103,8 @@ void show_numbered_rows(Context& context, const std::vector<std::string>& cells,
   context.say("{}", line);
   for (size_t row = 0; row < cells.size() / columns; ++row) {
     line = fmt::format("{:>4}:", row);
-    for (size_t column = 0; column < columns; ++column) line += fmt::format(" {:>{}}", cells[row * columns + column], width);
+    for (size_t column = 0; column < columns; ++column)
+      line += fmt::format(" {:>{}}", cells[row * columns + column], width);
     context.say("{}", line);
   }
 }
@@ -106,11 +115,13 @@ void print_matrix(Context& context, const Request& request) {
   const MatrixOperand operand = choose_matrix_operand(context, request.text);
   const Debuggee& debuggee = context.debuggee();
   const emu::ElementType type = operand.type(debuggee.dispatch().target);
-  const emu::WideSource source(operand.instruction[operand.slot()], emu::step_settings_of(debuggee.dispatch()));
+  const emu::WideSource source(operand.instruction[operand.slot()],
+                               emu::step_settings_of(debuggee.dispatch()));
   const emu::Wave& wave = context.session.view().wave;
-  context.say("{}, {} by {} of {}{}, for {:#x}: {}", operand.letter, operand.rows(), operand.columns(), name_of(type),
-              operand.letter == 'A' && operand.matrix().sparse ? " (the two stored of each four)" : "", operand.address,
-              debuggee.disassemble({operand.address, operand.address + 1}).at(0).text);
+  context.say("{}, {} by {} of {}{}, for {:#x}: {}", operand.letter, operand.rows(), operand.columns(),
+              name_of(type),
+              operand.letter == 'A' && operand.matrix().sparse ? " (the two stored of each four)" : "",
+              operand.address, debuggee.disassemble({operand.address, operand.address + 1}).at(0).text);
   for (unsigned block = 0; block < operand.matrix().blocks; ++block) {
     if (operand.matrix().blocks > 1) context.say("Block {}", block);
     std::vector<std::string> cells;

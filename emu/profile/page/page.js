@@ -2,7 +2,6 @@
 'use strict';
 
 const data = JSON.parse(document.getElementById('data').textContent);
-const POOL_BYTES = 65536;
 const LANES = 64;
 
 // Building blocks.
@@ -152,9 +151,9 @@ function bankCard(kernel, choose) {
 
 // The LDS pool.
 
-function poolPicture(uses, size) {
+function poolPicture(uses, size, poolBytes) {
   const [left, width, top, height] = [44, 640, 22, 20];
-  const x = (byte) => left + byte / POOL_BYTES * width;
+  const x = (byte) => left + byte / poolBytes * width;
   const turns = new Map();
   const boxes = uses.map(([group, base], order) => {
     const turn = turns.get(base) ?? 0;
@@ -168,7 +167,8 @@ function poolPicture(uses, size) {
   const rows = Math.max(...turns.values());
   const bottom = top + rows * height;
   return picture(left + width + 24, bottom + 2, 'The windows of one LDS pool',
-    range(5).map((step) => [rule(x(16384 * step), top - 4, x(16384 * step), bottom), label(x(16384 * step), top - 8, `${16 * step} KiB`)]),
+    range(5).map((step) => poolBytes * step / 4)
+      .map((byte) => [rule(x(byte), top - 4, x(byte), bottom), label(x(byte), top - 8, `${byte / 1024} KiB`)]),
     range(rows).map((turn) => label(left - 6, top + turn * height + 13, `turn ${turn + 1}`, 'end')), boxes);
 }
 
@@ -181,7 +181,7 @@ function poolCard(kernel) {
   const show = (index) => {
     const [unit, uses] = units[index];
     const dealt = Math.ceil((map.workgroups - unit) / map.compute_units);
-    body.replaceChildren(poolPicture(uses, size), note(
+    body.replaceChildren(poolPicture(uses, size, map.pool_bytes), note(
       `Each box is a workgroup, by number, in its window of ${number(size)} bytes; below it is the next to take that window. ` +
       `Shown: ${uses.length} of this CU's ${counted(dealt, 'workgroup')}.`));
   };

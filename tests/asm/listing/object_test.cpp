@@ -24,8 +24,9 @@ Bytes made_by(std::vector<std::string> words, const std::string& input = "") {
 }
 
 Bytes compiled(const std::string& target, std::vector<std::string> options, const std::string& llvm = "19") {
-  options.insert(options.begin(), {"clang-" + llvm, "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
-                                   "-mcpu=" + target, source_path("tests/asm/listing/calls.cl")});
+  options.insert(options.begin(),
+                 {"clang-" + llvm, "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
+                  "-mcpu=" + target, source_path("tests/asm/listing/calls.cl")});
   return made_by(options);
 }
 

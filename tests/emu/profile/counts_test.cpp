@@ -94,17 +94,24 @@ TEST_CASE("Only active lanes of one half-wave conflict") {
 }
 
 TEST_CASE("Lanes of a wide read conflict within their group, which need not be a run") {
-  const auto [target, lanes, ways] = GENERATE(table<const char*, unsigned, unsigned>(
-      {{"gfx942", 1 | 1 << 4, 1}, {"gfx942", 1 | 1 << 20, 2}, {"gfx942", 1 | 1 << 12, 1}, {"gfx950", 1 | 1 << 12, 2},
-       {"gfx950", 1 << 4 | 1 << 28, 2}, {"gfx950", 1 | 1 << 16, 1}}));
+  const auto [target, lanes, ways] =
+      GENERATE(table<const char*, unsigned, unsigned>({{"gfx942", 1 | 1 << 4, 1},
+                                                       {"gfx942", 1 | 1 << 20, 2},
+                                                       {"gfx942", 1 | 1 << 12, 1},
+                                                       {"gfx950", 1 | 1 << 12, 2},
+                                                       {"gfx950", 1 << 4 | 1 << 28, 2},
+                                                       {"gfx950", 1 | 1 << 16, 1}}));
   CAPTURE(target, lanes);
-  const Profiled profiled = strided_lds(target, 256, fmt::format("s_mov_b64 exec, {}\nds_read_b128 v[2:5], v1", lanes));
+  const Profiled profiled =
+      strided_lds(target, 256, fmt::format("s_mov_b64 exec, {}\nds_read_b128 v[2:5], v1", lanes));
   CHECK(profiled["ds_"].counts.conflict_ways == ways);
 }
 
 TEST_CASE("Matrix instructions count their passes and multiply-adds") {
-  const Profiled profiled("v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[0:1], 0\n"
-                          "v_smfmac_f32_16x16x32_f16 a[16:19], v[0:1], v[0:3], v0\n", {.target = "gfx942"});
+  const Profiled profiled(
+      "v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[0:1], 0\n"
+      "v_smfmac_f32_16x16x32_f16 a[16:19], v[0:1], v[0:3], v0\n",
+      {.target = "gfx942"});
   const Counts total = profiled.kernel().total();
   CHECK(total.matrix_executed == 2);
   CHECK(total.matrix_passes == 8 + 4);
@@ -112,8 +119,10 @@ TEST_CASE("Matrix instructions count their passes and multiply-adds") {
 }
 
 TEST_CASE("Lines have 128 bytes from gfx942 on") {
-  const Profiled profiled("s_load_dwordx2 s[8:9], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_lshlrev_b32 v1, 3, v0\n"
-                          "global_load_dword v2, v1, s[8:9]\n", {.target = "gfx942", .arguments = {"buf:u32:128"}});
+  const Profiled profiled(
+      "s_load_dwordx2 s[8:9], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_lshlrev_b32 v1, 3, v0\n"
+      "global_load_dword v2, v1, s[8:9]\n",
+      {.target = "gfx942", .arguments = {"buf:u32:128"}});
   CHECK(profiled["global_load"].counts.lines_touched == 4);
   CHECK(profiled["global_load"].counts.extra_lines == 2);
 }
