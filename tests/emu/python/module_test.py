@@ -84,6 +84,13 @@ def test_a_code_object_loads_again(gpu):
     assert run.wave().s[5] == 77
 
 
+def test_a_wave_has_its_agprs():
+    gpu = gcn.Gpu("gfx90a")
+    run = gpu.launch(gpu.assemble("v_accvgpr_write_b32 a1, v0"))
+    assert run.finish().ok
+    assert run.wave().a[1].tolist() == list(range(64))
+
+
 def test_an_endless_kernel_can_be_interrupted(gpu):
     endless = gpu.assemble("1: s_add_u32 s5, s5, 1\ns_branch 1b")
     signal.signal(signal.SIGALRM, signal.default_int_handler)
