@@ -48,6 +48,7 @@ Buffers::Buffers(const emu::Launch& launch)
 
 void Buffers::learn(const emu::Region& region, BufferFacts& facts) const {
   facts.address = region.address;
+  facts.end = region.end();
   facts.writable = region.writable_begin < region.size;
   // A program's own variables may have any type, and HIP's metadata names no types.
   if (launch_.module().holds(region.address) || emu::is_hip_kernel(launch_.kernel()))

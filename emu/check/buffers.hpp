@@ -38,6 +38,7 @@ struct BufferFacts {
   /// Null where all counts as initialised, as in a code object.
   emu::ByteSet* initialised = nullptr;
   uint64_t address = 0;
+  uint64_t end = 0;
   bool writable = false;
   Pointee pointee;
   /// The sub-buffers of it that the kernel was given. Empty if it was given the whole.

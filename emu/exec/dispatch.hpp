@@ -64,6 +64,8 @@ struct Dispatch {
   uint32_t lds_bytes = 0;
   uint32_t private_bytes_per_item = 0;
   bool dynamic_stack = false;
+  /// See StepSettings.
+  bool ecc_is_off = false;
 
   /// Of the garbage in fresh LDS, registers and scratch. Give each launch its own.
   uint64_t seed = 0;

@@ -31,7 +31,7 @@ bool atomic_changes(const Access& access, unsigned lane, const std::byte* memory
   Word old = 0;
   std::memcpy(&old, memory, sizeof old);
   return atomic_result<Word>(access.atomic, old, operand(access.values), operand(access.second_values),
-                             mode) != old;
+                             float_rules_of(access, mode)) != old;
 }
 
 bool lane_changes(const Access& access, unsigned lane, const std::byte* memory, Mode mode) {

@@ -52,7 +52,8 @@ StepSettings step_settings_of(const Dispatch& dispatch) {
           .dynamic_stack = dispatch.dynamic_stack,
           .simd = dispatch.simd,
           .registers_are_shown = dispatch.registers_are_shown,
-          .agprs = dispatch.agprs_per_wave()};
+          .agprs = dispatch.agprs_per_wave(),
+          .ecc_is_off = dispatch.ecc_is_off};
 }
 
 const isa::Instruction* Predecoder::instruction_at(uint64_t pc) {

@@ -36,6 +36,7 @@ void describe_kernel(Dispatch& dispatch, const Module& module, const isa::Kernel
   const isa::KernelDescriptor& descriptor = kernel.descriptor;
   dispatch.entry = module.to_guest(kernel.entry);
   if (module.program().is_snippet()) dispatch.end_of_code = module.to_guest(module.program().snippet_end());
+  dispatch.ecc_is_off = module.program().object().target_id().features.sram_ecc == isa::FeatureSetting::off;
   dispatch.code_cache = module.code_cache();
   dispatch.vgprs = descriptor.vgpr_count(module.program().object().target());
   dispatch.sgprs = descriptor.sgpr_count();

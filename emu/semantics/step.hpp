@@ -32,6 +32,8 @@ struct StepSettings {
   /// Otherwise compiled code drops the results that the kernel itself does not read.
   bool registers_are_shown = true;
   uint32_t agprs = 0;
+  /// The code object asks for sramecc-. It matters only on a chip that `has_ecc_registers`.
+  bool ecc_is_off = false;
 
   /// `first` is numbered as in isa/codec/registers.hpp, so these may be AGPRs.
   bool has_vector_registers(uint64_t first, uint32_t count) const {

@@ -94,6 +94,7 @@ struct Facts {
   bool lds_aligns_addresses = true;  // It drops the low bits of any misaligned address, not only an atomic's.
   bool lds_violation_sets_trapsts = false;
   bool lds_transfer_adds_offset = false;   // A load into LDS adds its immediate to the LDS address too.
+  uint8_t lds_transfer_m0_bits = 16;       // How much of M0 is its LDS address.
   bool swizzle_rotates = false;            // ds_swizzle_b32 has the rotate and FFT modes.
   bool lds_groups_lanes_by_width = false;  // Which lanes can conflict depends on the size of the access.
 
@@ -101,15 +102,17 @@ struct Facts {
   bool has_flat = false;
   bool has_aperture_registers = false;  // Else a kernel reads the apertures from its queue.
   BufferRangeRule buffer_range_rule = BufferRangeRule::index;
-  bool buffer_range_counts_soffset = false;  // Of a raw buffer; each dword must also end inside.
-  bool buffer_aligns_addresses = true;       // It drops the low two bits of a misaligned one.
-  bool add_tid_widens_stride = false;        // With add_tid, the data format holds more bits of the stride.
-  bool buffer_has_element_size = true;       // Else a swizzled buffer's elements are dwords.
-  bool image_has_last_layer = true;          // Else the descriptor's depth counts an array's layers.
+  bool buffer_aligns_addresses = true;  // It drops the low two bits of a misaligned one.
+  bool add_tid_widens_stride = false;   // With add_tid, the data format holds more bits of the stride.
+  bool buffer_has_element_size = true;  // Else a swizzled buffer's elements are dwords.
+  bool image_has_last_layer = true;     // Else the descriptor's depth counts an array's layers.
   uint8_t image_pitch_bits = 14;
   bool has_images = true;
   bool stores_read_data_late = true;  // A store's registers are busy until expcnt says otherwise.
   bool has_cache_scopes = false;      // sc0, sc1 and nt take the place of glc, scc and slc.
+  bool has_ecc_registers = false;     // Unless its code turns ECC off, a d16 load clears the other half.
+  bool global_atomics_ignore_mode = false;   // They flush f32 denormals, and keep all others.
+  bool signalling_nan_wins_atomics = false;  // Of a minimum or a maximum. Else any NaN loses.
   uint8_t cache_line_bytes = 64;
 
   // Arithmetic.

@@ -72,7 +72,8 @@ constexpr void add_gfx9_facts(Facts& facts) {
 constexpr void add_gfx908_facts(Facts& facts) {
   facts.agprs = AgprFile::separate;
   facts.lds_groups_lanes_by_width = true;
-  facts.buffer_range_counts_soffset = true;
+  facts.has_ecc_registers = true;
+  facts.global_atomics_ignore_mode = true;
   facts.matrix_sum = MatrixSum::exact_groups;
   facts.hazards.matrix_rules = 1;
 }
@@ -84,6 +85,7 @@ constexpr void add_gfx90a_facts(Facts& facts) {
   facts.aligns_vgpr_tuples = true;
   facts.packs_work_item_ids = true;
   facts.preloads_kernargs = true;
+  facts.signalling_nan_wins_atomics = true;
   facts.matrix_sum = MatrixSum::pairwise;
   facts.hazards.dot_then_use = true;
   facts.hazards.matrix_rules = 2;
@@ -104,6 +106,7 @@ constexpr void add_gfx942_facts(Facts& facts) {
 constexpr void add_gfx950_facts(Facts& facts) {
   facts.lds_per_unit = facts.most_group_lds = facts.driver_group_lds = 160 * 1024;
   facts.lds_granule = 1280;
+  facts.lds_transfer_m0_bits = 18;
   facts.alu.fp8 = Fp8Kind::ocp;
   facts.hazards.valu_then_lane_swap = true;
   facts.hazards.matrix_rules = 4;

@@ -7,6 +7,9 @@
 
 #include "emu/check/names.hpp"
 #include "emu/check/undefined/undefined_use.hpp"
+#include "emu/exec/predecoder.hpp"
+#include "emu/semantics/memory/operands.hpp"
+#include "emu/semantics/memory/transpose.hpp"
 
 namespace gcn::check {
 namespace {
@@ -44,16 +47,50 @@ bool has_empty_descriptor(const ProgramPoint& point, const emu::Access& access,
   return registers.undefined(records) == 0 && point.wave().sgpr[records] == 0;
 }
 
-/// The bits of its destination that a load writes.
-uint32_t loaded_field(const SiteFacts& facts) {
-  const isa::Memory& memory = facts.operation.memory;
-  if (memory.half == isa::Half::none || memory.components > 1) return ~0U;
-  return memory.half == isa::Half::low ? 0xffff : 0xffff0000;
+/// Calls visit(initialised, offset, count) for the piece's bytes that lie in buffers which are not all set.
+/// A buffer over the host's own memory may begin anywhere in a line, and share it with others.
+template <class Visit>
+void for_each_unset_run(Buffers& buffers, const Piece& piece, Visit visit) {
+  const uint64_t line = piece.line * kLineBytes;
+  const BufferFacts& lowest =
+      buffers.at(line + 4 * std::countr_zero(piece.dwords) + std::countr_zero(piece.bytes));
+  if (lowest.is_defined() && line + 4 * std::bit_width(piece.dwords) <= lowest.end) return;
+  for_each_run(piece, [&](uint64_t address, uint64_t count) {
+    for (const uint64_t end = address + count; address < end;) {
+      const BufferFacts& buffer = address < lowest.end ? lowest : buffers.at(address);
+      const uint64_t stop = std::min(end, buffer.end);
+      if (!buffer.is_defined()) visit(*buffer.initialised, address - buffer.address, stop - address);
+      address = stop;
+    }
+  });
+}
+
+/// Moves the undefined bits between lanes as a transposing read moves the values. All of a row's get the
+/// origin of its first.
+void transpose_taints(std::span<ShadowLine> received, unsigned element_bits) {
+  constexpr unsigned kRowLanes = 16;
+  emu::DataRegisters bits{};
+  std::array<Origin, emu::kWaveSize / kRowLanes> origins;
+  for (unsigned lane = emu::kWaveSize; lane-- > 0;) {
+    for (size_t dword = 0; dword < received.size(); ++dword) {
+      const Taint taint = received[dword].get(lane);
+      bits[dword][lane] = taint.bits;
+      if (taint) origins[lane / kRowLanes] = taint.origin;
+    }
+  }
+  emu::transpose_elements(std::span(bits).first(received.size()), element_bits);
+  for (size_t dword = 0; dword < received.size(); ++dword) {
+    received[dword].define(emu::kAllLanes);
+    for (unsigned lane = 0; lane < emu::kWaveSize; ++lane) {
+      if (bits[dword][lane] != 0) received[dword].set(lane, {bits[dword][lane], origins[lane / kRowLanes]});
+    }
+  }
 }
 
 }  // namespace
 
-MemoryFlow::MemoryFlow(Reporter& reporter, Buffers& buffers) : reporter_(reporter), buffers_(buffers) {
+MemoryFlow::MemoryFlow(Reporter& reporter, Buffers& buffers)
+    : reporter_(reporter), buffers_(buffers), settings_(emu::step_settings_of(reporter.launch().dispatch())) {
   for (ShadowLine& shadow : received_) shadow.define(emu::kAllLanes);
 }
 
@@ -95,10 +132,8 @@ bool MemoryFlow::may_be_undefined(const Footprint& footprint, ShadowMemory* memo
   if (memory != nullptr) return memory->may_be_undefined(footprint);
   bool defined = true;
   for (const Piece& piece : footprint.pieces) {
-    const BufferFacts& buffer = buffers_.at(piece.line * kLineBytes);
-    if (buffer.is_defined()) continue;
-    for_each_run(piece, [&](uint64_t address, uint64_t count) {
-      defined &= buffer.initialised->contains_all(address - buffer.address, count);
+    for_each_unset_run(buffers_, piece, [&](emu::ByteSet& initialised, uint64_t offset, uint64_t count) {
+      defined &= initialised.contains_all(offset, count);
     });
   }
   return !defined;
@@ -169,10 +204,13 @@ void MemoryFlow::deliver(const ProgramPoint& point, ShadowRegisters& registers) 
   in_transit_.lanes = 0;
   const isa::RegisterRange range = range_of(point.facts.instruction.dst);
   const LaneMask lanes = point.wave().exec();
-  const uint32_t field = loaded_field(point.facts);
+  const isa::Memory& memory = point.facts.operation.memory;
+  const uint32_t field = emu::bits_written_by_load(memory, settings_);
+  if (received_any_ && memory.transposed_bits != 0)
+    transpose_taints(std::span(received_).first(range.count), memory.transposed_bits);
   for (unsigned i = 0; i < range.count; ++i) {
     const Register id = register_in(range.file, range.first + i);
-    if (field != ~0U) {
+    if (field != ~0U && i + 1 == range.count) {
       emu::for_each_lane(lanes & (registers.undefined(id) | received_[i].undefined()), [&](unsigned lane) {
         registers.line_of(id).set(lane, received_[i].get(lane), field);
       });
@@ -220,10 +258,8 @@ Taint MemoryFlow::byte_sent(const Transfer& transfer, unsigned lane, unsigned by
 void MemoryFlow::define(const Footprint& footprint, ShadowMemory* memory) {
   if (memory != nullptr) return memory->define(footprint);
   for (const Piece& piece : footprint.pieces) {
-    const BufferFacts& buffer = buffers_.at(piece.line * kLineBytes);
-    if (buffer.is_defined()) continue;
-    for_each_run(piece, [&](uint64_t address, uint64_t count) {
-      buffer.initialised->insert(address - buffer.address, count);
+    for_each_unset_run(buffers_, piece, [](emu::ByteSet& initialised, uint64_t offset, uint64_t count) {
+      initialised.insert(offset, count);
     });
   }
 }

@@ -63,6 +63,7 @@ class MemoryFlow {
 
   Reporter& reporter_;
   Buffers& buffers_;
+  const emu::StepSettings settings_;
   /// What the running instruction has loaded, by its destination's registers. Sixteen dwords and a status.
   std::array<ShadowLine, 17> received_;
   bool received_any_ = false;

@@ -1,5 +1,6 @@
 #include "emu/jit/frontend/loop_fuser.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "emu/jit/frontend/recorded_operations.hpp"
@@ -60,38 +61,61 @@ std::optional<HostFloatMode> float_mode_for(const Recording& recording, Mode mod
 
 }  // namespace
 
-bool LoopFuser::add(const isa::Instruction& instruction, uint64_t pc, Mode mode) {
-  const StepSettings& settings = context_.settings;
-  if (instruction.encoding == isa::Encoding::dpp) return false;
-  const std::optional<Recording> recording = record_operation(instruction, mode, settings.target);
-  if (!recording) return false;
-  const VectorPlan plan = plan_vector(instruction, settings);
-  if (!can_compile(plan, *recording, mode)) return false;
+std::optional<LoopFuser::Operation> LoopFuser::operation_of(const isa::Instruction& instruction,
+                                                            Mode mode) const {
+  if (instruction.encoding == isa::Encoding::dpp) return std::nullopt;
+  std::optional<Recording> recording = record_operation(instruction, mode, context_.settings.target);
+  if (!recording) return std::nullopt;
+  const VectorPlan plan = plan_vector(instruction, context_.settings);
+  if (!can_compile(plan, *recording, mode)) return std::nullopt;
+  return Operation{std::move(*recording), plan};
+}
 
-  const std::optional<HostFloatMode> float_mode = float_mode_for(*recording, mode);
-  if (must_finish_before(plan, float_mode, pc)) finish(pc);
+bool LoopFuser::add(const isa::Instruction& instruction, uint64_t pc, Mode mode) {
+  // A packed f32 instruction is two plain ones, which both read their sources before either writes.
+  const auto halves = halves_of(instruction, context_.settings);
+  std::vector<Operation> operations;
+  for (const isa::Instruction& part :
+       halves ? std::span<const isa::Instruction>(*halves) : std::span(&instruction, 1)) {
+    std::optional<Operation> operation = operation_of(part, mode);
+    if (!operation) return false;
+    operations.push_back(std::move(*operation));
+  }
+
+  const std::optional<HostFloatMode> float_mode = float_mode_for(operations.front().recording, mode);
+  const auto must_finish = [&](const Operation& next) {
+    return must_finish_before(next.plan, float_mode, pc);
+  };
+  if (std::ranges::any_of(operations, must_finish)) finish(pc);
   if (float_mode) pending_.float_mode = float_mode;
 
-  std::vector<WideValue> parameters;
-  for (const VectorSource& source : parameters_of(plan)) parameters.push_back(parameter(source));
-  const std::vector<WideValue> values = lower_to_nodes(pending_.program, *recording, parameters,
-                                                       float_mode.value_or(HostFloatMode::keep_denormals));
-  pending_.strided.analysis().follow(pending_.program, *recording, values);
+  for (Operation& operation : operations)
+    lower(operation, float_mode.value_or(HostFloatMode::keep_denormals));
+  for (const Operation& operation : operations) write_results(operation);
+  if (pending_.results.masks.contains(isa::kExec)) finish(pc + instruction.size);
+  return true;
+}
 
-  const uint64_t next_pc = pc + instruction.size;
-  if (recording->value) write(plan.destination, values[*recording->value]);
+void LoopFuser::lower(Operation& operation, HostFloatMode float_mode) {
+  std::vector<WideValue> parameters;
+  for (const VectorSource& source : parameters_of(operation.plan)) parameters.push_back(parameter(source));
+  operation.values = lower_to_nodes(pending_.program, operation.recording, parameters, float_mode);
+  pending_.strided.analysis().follow(pending_.program, operation.recording, operation.values);
+}
+
+void LoopFuser::write_results(const Operation& operation) {
+  const auto& [recording, plan, values] = operation;
+  if (recording.value) write(plan.destination, values[*recording.value]);
   if (plan.has_flags) {
     forget(scalar_pair(plan.flags.index));
-    pending_.results.masks[plan.flags.index] = values[*recording->flag].first;
+    pending_.results.masks[plan.flags.index] = values[*recording.flag].first;
   }
-  if (plan.flags_to_exec) pending_.results.masks[isa::kExec] = values[*recording->flag].first;
-  for (const std::optional<uint16_t>& term : {recording->value, recording->flag}) {
+  if (plan.flags_to_exec) pending_.results.masks[isa::kExec] = values[*recording.flag].first;
+  for (const std::optional<uint16_t>& term : {recording.value, recording.flag}) {
     if (!term) continue;
     count(values[*term].first);
     count(values[*term].second);
   }
-  if (pending_.results.masks.contains(isa::kExec)) finish(next_pc);
-  return true;
 }
 
 /// Adds a result to the length of the run. One with strides counts as one instruction: it is mostly an
@@ -146,7 +170,8 @@ Value LoopFuser::vgpr(unsigned index) {
   if (written != pending_.results.vgprs.end()) return written->second;
   const size_t known_nodes = pending_.program.nodes().size();
   const Value input = pending_.program.leaf(Form::vgpr, index);
-  if (input < known_nodes || index >= kFirstPrivateDword ||
+  // KnownStrides has no room for AGPRs and private dwords, which are no addresses.
+  if (input < known_nodes || index >= isa::kFirstAgpr ||
       context_.feedback.irregular_inputs.contains({block_pc_, index}))
     return input;
   if (const std::optional<Strides> strides = strides_of(sample_.vgpr[index], sample_.exec()))

@@ -57,6 +57,14 @@ class LoopFuser {
   void finish_briefly(uint64_t pc);
 
  private:
+  /// One ALU operation on its way into the run.
+  struct Operation {
+    Recording recording;
+    VectorPlan plan;
+    /// By term, once it is lowered.
+    std::vector<WideValue> values{};
+  };
+
   struct Store {
     const AccessPlan* plan;
     uint64_t pc;
@@ -83,6 +91,10 @@ class LoopFuser {
     bool has_lds_limit = false;
     bool may_fault = false;
   };
+
+  std::optional<Operation> operation_of(const isa::Instruction& instruction, Mode mode) const;
+  void lower(Operation& operation, HostFloatMode float_mode);
+  void write_results(const Operation& operation);
 
   bool add_to_strided_version(const StridedVersion::Access& access);
   void set_lds_limit_for(const AccessPlan& plan);

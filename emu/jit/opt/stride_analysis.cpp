@@ -111,6 +111,8 @@ class PatternRules {
             without_wraps(same_in_octet({&made.low}), {&a.low, &b.low}, is_signed), {&made.low});
         break;
       case Primitive::shift_left:
+        // From gfx942 on, compilers add pointers with a v_lshl_add_u64 that shifts by 0.
+        if (count && bits == 0) return a;
         if (bits == 0 || bits >= 32) break;
         made.low = with_low(scaled(a.low, int64_t{1} << bits, a.low));
         if (a.high.is_same_in_octet())

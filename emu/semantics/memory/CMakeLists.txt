@@ -2,6 +2,6 @@ gcn_layer(gcn_memory HOT
   SOURCES addressing.cpp
           atomics.cpp buffer.cpp buffer_addressing.cpp components.cpp data_share.cpp descriptors.cpp flat.cpp
           format.cpp image.cpp lane_exchange.cpp lds_direct.cpp movement.cpp operands.cpp port.cpp prepare.cpp
-          sampling.cpp scalar_memory.cpp texel_layout.cpp wave_sync.cpp
+          sampling.cpp scalar_memory.cpp texel_layout.cpp transpose.cpp wave_sync.cpp
   PUBLIC gcn_scalar_operand gcn_state)
 target_link_libraries(gcn_semantics INTERFACE gcn_memory)

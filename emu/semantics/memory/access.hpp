@@ -72,11 +72,14 @@ struct AccessShape {
   uint8_t value_offset = 0;
   /// Made once for the wave, as lane 0, whatever EXEC holds: scalar memory instructions.
   bool scalar = false;
-  /// A load or store with glc, as compilers emit for volatile and atomic objects.
+  /// A load or store with glc or a cache scope, as compilers emit for volatile and atomic objects.
   bool coherent = false;
   /// A format lies between memory and registers, so that every byte of one depends on all of the other.
   bool converted = false;
   M0Use m0 = M0Use::none;
+  /// For float atomics: the chip's `global_atomics_ignore_mode` and `signalling_nan_wins_atomics`.
+  bool ignores_mode_in_memory = false;
+  bool signalling_nan_wins = false;
 
   /// The registers that the data comes from. There are none where it is what the previous record loaded
   /// (src2, transfers to or from LDS), or a count of lanes (append, consume).
@@ -84,6 +87,7 @@ struct AccessShape {
   /// The other operand of an atomic that has two: the value compared, or data1 of mskor and wrap.
   RegisterBytes second_source;
   /// Byte n of memory goes to byte n of this; any further bytes are its sign or zero extension.
+  /// A transposing read then moves elements between lanes: see transpose.hpp.
   /// None for lds_direct, interpolation, and where the next record takes the data.
   RegisterBytes destination;
   /// The VGPRs, the base or descriptor, and the scalar offset or sampler. A count of 0 marks an absent one.

@@ -21,7 +21,8 @@ void describe_data_share(LaneAddressing& addressing, const isa::Instruction& ins
   // Where the sum wraps, a base may be negative.
   if (target.lds_address_wraps) addressing.address_bits = 32;
   const bool updates = memory.action != Action::load && memory.action != Action::store;
-  if (target.lds_aligns_addresses || updates) addressing.alignment = std::bit_ceil(memory.bytes);
+  if (target.lds_aligns_addresses || updates || memory.transposed_bits != 0)
+    addressing.alignment = std::bit_ceil(memory.bytes);
   addressing.limited_by_m0 = target.lds_limited_by_m0;
   addressing.is_plain &= !instruction.gds && !operation.traits.gds_only && !memory.src2 && !memory.addtid;
   if (!memory.two_address) return;
@@ -64,8 +65,8 @@ bool moves_bytes_as_they_are(const isa::Instruction& instruction) {
   // Other atomics meet those of other host threads.
   const bool is_lds_atomic = memory.action == Action::atomic && operation.family == Encoding::ds;
   return (memory.action == Action::load || memory.action == Action::store || is_lds_atomic) &&
-         memory.bytes != 0 && memory.half == isa::Half::none && !instruction.tfe &&
-         (instruction.dst || instruction.data[0]);
+         memory.bytes != 0 && memory.half == isa::Half::none && memory.transposed_bits == 0 &&
+         !instruction.tfe && (instruction.dst || instruction.data[0]);
 }
 
 }  // namespace
@@ -102,7 +103,8 @@ LaneAddressing addressing_of(const isa::Instruction& instruction, const StepSett
 }
 
 bool is_coherent(const isa::Instruction& instruction) {
-  return instruction.glc && isa::operation(instruction.op).memory.action != Action::atomic;
+  return (instruction.glc || instruction.sc1) &&
+         isa::operation(instruction.op).memory.action != Action::atomic;
 }
 
 }  // namespace gcn::emu

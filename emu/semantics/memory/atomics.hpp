@@ -4,14 +4,24 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "emu/semantics/memory/access.hpp"
 #include "emu/state/mode.hpp"
 #include "isa/codec/operation.hpp"
 
 namespace gcn::emu {
 
+/// What a float atomic does with unusual numbers. It always rounds to nearest even.
+struct FloatAtomicRules {
+  FloatMode denormals;
+  /// In a minimum or a maximum. Else any NaN loses.
+  bool signalling_nan_wins = false;
+};
+
+FloatAtomicRules float_rules_of(const Access& access, Mode mode);
+
 /// `Word` is uint32_t or uint64_t.
 template <class Word>
-Word float_atomic_result(isa::Atomic atomic, Word old, Word data, Word compared, Mode mode);
+Word float_atomic_result(isa::Atomic atomic, Word old, Word data, Word compared, FloatAtomicRules rules);
 
 /// Each dword of `data` whose top bit is set replaces that of `old`, without that bit.
 constexpr uint64_t exchange_flagged_dwords(uint64_t old, uint64_t data) {
@@ -22,7 +32,7 @@ constexpr uint64_t exchange_flagged_dwords(uint64_t old, uint64_t data) {
 
 /// `second` is as Access::second_source describes it.
 template <class Word>
-inline Word atomic_result(isa::Atomic atomic, Word old, Word data, Word second, Mode mode) {
+inline Word atomic_result(isa::Atomic atomic, Word old, Word data, Word second, FloatAtomicRules rules) {
   using Signed = std::make_signed_t<Word>;
   using isa::Atomic;
   switch (atomic) {
@@ -43,7 +53,7 @@ inline Word atomic_result(isa::Atomic atomic, Word old, Word data, Word second, 
     case Atomic::mskor: return (old & ~data) | second;
     case Atomic::wrap: return old >= data ? old - data : old + second;
     case Atomic::condxchg: return static_cast<Word>(exchange_flagged_dwords(old, data));
-    default: return float_atomic_result(atomic, old, data, second, mode);
+    default: return float_atomic_result(atomic, old, data, second, rules);
   }
 }
 

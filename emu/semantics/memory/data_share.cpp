@@ -4,6 +4,7 @@
 
 #include "emu/semantics/memory/families.hpp"
 #include "emu/semantics/memory/operands.hpp"
+#include "emu/semantics/memory/transpose.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -70,6 +71,25 @@ class OneAddress final : public DataShareStep {
     set_addresses(access, port.wave(), 0);
     perform(port, access);
   }
+};
+
+class TransposingRead final : public DataShareStep {
+ public:
+  TransposingRead(const isa::Instruction& instruction, const StepSettings& settings)
+      : DataShareStep(instruction, settings),
+        element_bits_(isa::operation(instruction.op).memory.transposed_bits) {}
+
+ private:
+  void make_accesses(MemoryPort& port, LaneMask lanes) const override {
+    if (lanes != kAllLanes)
+      return port.refuse("a transposing read needs all 64 lanes: set EXEC to -1 before it");
+    Access access(shape_, lanes);
+    set_addresses(access, port.wave(), 0);
+    perform(port, access);
+    transpose_elements({port.results(), access.bytes / 4U}, element_bits_);
+  }
+
+  unsigned element_bits_;
 };
 
 /// read2, write2 and wrxchg2.
@@ -191,6 +211,7 @@ std::unique_ptr<Step> prepare_data_share(const isa::Instruction& instruction, co
   const isa::Memory& memory = isa::operation(instruction.op).memory;
   if (memory.action == isa::Action::special) return std::make_unique<WaveCounter>(instruction, settings);
   if (memory.two_address) return std::make_unique<TwoAddresses>(instruction, settings);
+  if (memory.transposed_bits != 0) return std::make_unique<TransposingRead>(instruction, settings);
   if (memory.src2) return std::make_unique<OperandInMemory>(instruction, settings);
   if (memory.addtid) return std::make_unique<AddressFromLane>(instruction, settings);
   return std::make_unique<OneAddress>(instruction, settings);

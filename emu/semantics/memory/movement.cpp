@@ -53,7 +53,11 @@ std::atomic_ref<Word> shared_word(std::byte* bytes) {
 class Movement {
  public:
   Movement(const Access& access, LaneMask lanes, const HostBytes& host, Mode mode, Lanes* results)
-      : access_(access), lanes_(lanes), host_(host), mode_(mode), results_(results) {}
+      : access_(access),
+        lanes_(lanes),
+        host_(host),
+        rules_(access.kind == AccessKind::atomic ? float_rules_of(access, mode) : FloatAtomicRules()),
+        results_(results) {}
 
   void run() const {
     if (access_.kind == AccessKind::atomic)
@@ -75,7 +79,7 @@ class Movement {
   unsigned first_lane() const { return std::countr_zero(lanes_); }
 
   /// Whether the access may be how waves on different host threads signal to each other. Compilers mark
-  /// the loads with glc, but not the stores, which are nearly always to one address.
+  /// the loads as coherent, but not the stores, which are nearly always to one address.
   bool may_synchronise() const {
     return host_.shared &&
            (access_.coherent || (access_.writes() && access_.pattern == AddressPattern::uniform));
@@ -137,7 +141,7 @@ class Movement {
     const unsigned offset = access_.value_offset;
     set_lane_word(results_, lane, offset, old);
     return atomic_result(access_.atomic, old, lane_word<Word>(access_.values, lane, offset),
-                         lane_word<Word>(access_.second_values, lane, offset), mode_);
+                         lane_word<Word>(access_.second_values, lane, offset), rules_);
   }
 
   /// Applies lanes that share an address in one host operation.
@@ -179,7 +183,7 @@ class Movement {
   const Access& access_;
   LaneMask lanes_;
   HostBytes host_;
-  Mode mode_;
+  FloatAtomicRules rules_;
   Lanes* results_;
 };
 

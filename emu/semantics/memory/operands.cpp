@@ -1,6 +1,7 @@
 #include "emu/semantics/memory/operands.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace gcn::emu {
@@ -31,8 +32,8 @@ bool moves_one_half(const isa::Memory& memory) {
   return memory.half != isa::Half::none && memory.components <= 1;
 }
 
-/// Whether a load leaves the other half of its last register as it was. gfx8 zeroes it.
-bool keeps_other_half(const isa::Memory& memory, const StepSettings& settings) {
+/// Whether the last register of a load gets only a half. On gfx8 it gets a whole dword whose high half is 0.
+bool places_one_half(const isa::Memory& memory, const StepSettings& settings) {
   const bool ends_in_a_half =
       moves_one_half(memory) || (memory.half != isa::Half::none && memory.components == 3);
   return ends_in_a_half && settings.target.alu.writes_half_registers;
@@ -77,6 +78,12 @@ uint16_t sgprs_read_by(const isa::Operand& operand, const StepSettings& settings
   return has_scalar_registers(operand.index, operand.dwords, settings) ? operand.index : 0;
 }
 
+uint32_t bits_written_by_load(const isa::Memory& memory, const StepSettings& settings) {
+  const bool has_ecc = settings.target.has_ecc_registers && !settings.ecc_is_off;
+  return places_one_half(memory, settings) && !has_ecc ? 0xffffU << 8 * byte_offset_of(memory.half)
+                                                       : UINT32_MAX;
+}
+
 AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& settings) {
   const isa::Operation& operation = isa::operation(instruction.op);
   const isa::Memory& memory = operation.memory;
@@ -87,6 +94,8 @@ AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& se
       .scalar = operation.unit == isa::Unit::scalar_memory,
       .coherent = is_coherent(instruction),
       .converted = memory.bytes == 0 && memory.action != isa::Action::atomic,
+      .ignores_mode_in_memory = settings.target.global_atomics_ignore_mode,
+      .signalling_nan_wins = settings.target.signalling_nan_wins_atomics,
       .address_registers = {address_range_of(instruction.address, settings),
                             address_range_of(instruction.base, settings),
                             address_range_of(instruction.sampler ? instruction.sampler : instruction.soffset,
@@ -99,7 +108,7 @@ AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& se
                                ? shape.source.count
                                : 4 * data_dwords_of_destination(instruction);
     shape.destination = {range_of(instruction.dst).file, instruction.dst.index, byte_offset_of(memory.half),
-                         static_cast<uint8_t>(keeps_other_half(memory, settings) ? whole - 2 : whole)};
+                         static_cast<uint8_t>(places_one_half(memory, settings) ? whole - 2 : whole)};
   }
   return shape;
 }
@@ -122,7 +131,8 @@ Delivery::Delivery(const isa::Instruction& instruction, const StepSettings& sett
     : memory_(isa::operation(instruction.op).memory),
       first_(instruction.dst.index),
       dwords_(static_cast<uint8_t>(data_dwords_of_destination(instruction))),
-      keeps_other_half_(keeps_other_half(memory_, settings)),
+      places_one_half_(places_one_half(memory_, settings)),
+      written_bits_(bits_written_by_load(memory_, settings)),
       has_status_(instruction.dst && instruction.tfe) {
   if (memory_.action == isa::Action::atomic && !memory_.two_address) {
     const unsigned operand_dwords = memory_.bytes != 0
@@ -153,22 +163,26 @@ void Delivery::deliver(Wave& wave, const Lanes* values, LaneMask lanes) const {
   Lanes* const destination = &wave.vgpr[first_];
   // No page is ever missing, so the status of tfe is always 0.
   if (has_status_) write_lanes(destination[dwords_], Lanes{}, lanes);
-  const unsigned whole = dwords_ - (keeps_other_half_ && dwords_ != 0 ? 1 : 0);
+  const unsigned whole = dwords_ - (places_one_half_ && dwords_ != 0 ? 1 : 0);
   for (unsigned dword = 0; dword < whole; ++dword) write_lanes(destination[dword], values[dword], lanes);
   if (whole == dwords_) return;
   const unsigned shift = 8 * byte_offset_of(memory_.half);
   Lanes placed = values[whole];
-  for (uint32_t& lane : placed) lane <<= shift;
-  write_lanes(destination[whole], placed, lanes, 0xffffU << shift);
+  for (uint32_t& lane : placed) lane = (lane & 0xffff) << shift;
+  write_lanes(destination[whole], placed, lanes, written_bits_);
 }
 
 LdsTransfer::LdsTransfer(const isa::Instruction& instruction, const StepSettings& settings)
-    : offset_(settings.target.lds_transfer_adds_offset ? static_cast<uint32_t>(instruction.offset) : 0) {}
+    : offset_(settings.target.lds_transfer_adds_offset ? static_cast<uint32_t>(instruction.offset) : 0),
+      m0_mask_(mask_of_bits(settings.target.lds_transfer_m0_bits)),
+      bytes_(std::max<uint8_t>(isa::operation(instruction.op).memory.bytes, 4)) {}
 
 Access LdsTransfer::record(AccessKind kind, const Wave& wave, LaneMask lanes) const {
-  Access access({.kind = kind, .bytes = 4, .m0 = M0Use::address}, lanes);
-  const uint32_t start = (wave.m0() & 0xffff) + offset_;
-  for (unsigned lane = 0; lane < kWaveSize; ++lane) access.address[lane] = start + 4 * lane;
+  Access access({.kind = kind, .bytes = bytes_, .m0 = M0Use::address}, lanes);
+  const uint32_t start = (wave.m0() & m0_mask_) + offset_;
+  // Three dwords take the room of four.
+  const uint32_t stride = std::bit_ceil(bytes_);
+  for (unsigned lane = 0; lane < kWaveSize; ++lane) access.address[lane] = start + stride * lane;
   round_down(access, 4);
   return access;
 }

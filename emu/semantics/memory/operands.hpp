@@ -37,6 +37,9 @@ std::span<const uint32_t, Dwords> descriptor_words(const Wave& wave, unsigned fi
   return std::span<const uint32_t, Dwords>(&wave.sgpr[first], Dwords);
 }
 
+/// Of the last destination register. Only a d16 load may leave some as they were.
+uint32_t bits_written_by_load(const isa::Memory& memory, const StepSettings& settings);
+
 /// The record of an instruction that moves all its data in one piece.
 AccessShape shape_of(const isa::Instruction& instruction, const StepSettings& settings);
 
@@ -70,12 +73,13 @@ class Delivery {
   isa::Memory memory_;
   uint16_t first_;
   uint8_t dwords_;
-  bool keeps_other_half_;
+  bool places_one_half_;
+  uint32_t written_bits_;
   bool has_status_;
   uint8_t result_dwords_;
 };
 
-/// Completes a load into LDS, or starts a store from it: each lane has a dword of its own after M0.
+/// Completes a load into LDS, or starts a store from it: each lane has a place of its own after M0.
 class LdsTransfer {
  public:
   LdsTransfer(const isa::Instruction& instruction, const StepSettings& settings);
@@ -87,6 +91,9 @@ class LdsTransfer {
   Access record(AccessKind kind, const Wave& wave, LaneMask lanes) const;
 
   uint32_t offset_;
+  uint32_t m0_mask_;
+  /// Narrower values are extended to a dword.
+  uint8_t bytes_;
 };
 
 }  // namespace gcn::emu

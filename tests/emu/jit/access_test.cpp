@@ -42,11 +42,11 @@ emu::Lanes draw_addresses(Random& random, uint32_t size) {
 
 class AccessComparison {
  public:
-  AccessComparison(const char* target, emu::HostSimd simd)
-      : settings_{*isa::find_target(target), kTestVgprs, kTestSgprs, false, simd},
+  explicit AccessComparison(const char* target)
+      : settings_(settings_for(target)),
         random_(Catch::rngSeed() + settings_.target.elf_mach),
         forms_(draw_instructions(settings_.target, random_, moves_plain_data)),
-        bench_(random_) {}
+        bench_(random_, settings_) {}
 
   /// Gives for each whether it has run compiled.
   std::map<isa::Op, bool> compare_each_operation() {
@@ -98,7 +98,7 @@ class AccessComparison {
 
  private:
   isa::Instruction prepared(isa::Instruction instruction) {
-    instruction.glc = instruction.gds = instruction.idxen = false;
+    instruction.glc = instruction.sc1 = instruction.gds = instruction.idxen = false;
     instruction.offset = random_() % 2 == 0 ? 0 : instruction.offset % 64 / 4 * 4;
     instruction.offset0 %= isa::operation(instruction.op).memory.stride64 ? 3 : 16;
     instruction.offset1 %= isa::operation(instruction.op).memory.stride64 ? 3 : 16;
@@ -113,6 +113,10 @@ class AccessComparison {
     }
     if (instruction.dst) instruction.dst.index = instruction.dst.is_vgpr() ? 7 + random_() % 4 : 16;
     for (isa::Operand& data : instruction.data) data.index = random_() % 4;
+    if (settings_.agprs != 0 && instruction.encoding != isa::Encoding::smem && random_() % 3 == 0) {
+      for (isa::Operand* data : {&instruction.dst, &instruction.data[0], &instruction.data[1]})
+        data->index += isa::kFirstAgpr;
+    }
     instruction.address.index = 8;
     instruction.base.index = 4;
     if (instruction.soffset)
@@ -158,10 +162,9 @@ class AccessComparison {
 };
 
 TEST_CASE("compiled memory instructions do what the interpreter does") {
-  const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
-  const emu::HostSimd simd = emu::chosen_host_simd();
-  CAPTURE(target, emu::name_of(simd));
-  AccessComparison comparison(target, simd);
+  const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906", "gfx950");
+  CAPTURE(target);
+  AccessComparison comparison(target);
   check_interpreted(comparison.compare_each_operation());
   // This only shows that the mixtures are not all left to the interpreter.
   CHECK(comparison.compare_mixtures(scaled(60)) > uint64_t{30} * scaled(60));

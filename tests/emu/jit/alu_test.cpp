@@ -24,28 +24,36 @@ emu::Mode draw_mode(Random& random) {
 
 class AluComparison {
  public:
-  AluComparison(const char* target, emu::HostSimd simd)
-      : settings_{*isa::find_target(target), kTestVgprs, kTestSgprs, false, simd},
+  explicit AluComparison(const char* target)
+      : settings_(settings_for(target)),
         random_(Catch::rngSeed() + settings_.target.elf_mach),
         forms_(draw_instructions(settings_.target, random_, is_arithmetic)) {
     for (const auto& [op, forms] : forms_) ops_.push_back(op);
-    for (emu::Wave& wave : waves_) wave = draw_wave(random_);
+    for (emu::Wave& wave : waves_) wave = draw_wave(random_, settings_);
   }
 
   const std::vector<isa::Op>& ops() const { return ops_; }
 
-  /// Nearly half of the table is compares, which real code has few of.
+  /// Much of the table is compares and interpreted operations, which real code has few of. Matrix
+  /// instructions need more registers than these waves have.
   isa::Op draw_op() {
     const isa::Op op = ops_[random_() % ops_.size()];
-    return isa::operation(op).family == isa::Encoding::vopc && random_() % 8 != 0 ? draw_op() : op;
+    const bool is_rare = isa::operation(op).family == isa::Encoding::vopc || is_named_as_interpreted(op);
+    return isa::operation(op).matrix || (is_rare && random_() % 8 != 0) ? draw_op() : op;
   }
 
   /// Gives how many of the instructions ran compiled.
-  uint64_t compare(const std::vector<isa::Op>& ops) {
+  uint64_t compare(const std::vector<isa::Op>& ops, bool writes_destination_first = false) {
     std::vector<isa::Instruction> instructions;
     for (const isa::Op op : ops) {
       instructions.push_back(forms_[op][random_() % forms_[op].size()]);
       crowd_registers(instructions.back(), random_);
+    }
+    if (writes_destination_first && instructions.front().dst.is_vgpr()) {
+      isa::Instruction first = forms_[isa::Op::v_not_b32].front();
+      first.dst.index = first.src[0].index = instructions.front().dst.index;
+      first.src[0].kind = isa::OperandKind::vgpr;
+      instructions.insert(instructions.begin(), first);
     }
     StraightCode code(settings_, instructions);
     emu::Wave interpreted = waves_[random_() % waves_.size()];
@@ -72,10 +80,9 @@ class AluComparison {
 };
 
 TEST_CASE("each ALU operation gives the same bits compiled as interpreted") {
-  const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
-  const emu::HostSimd simd = emu::chosen_host_simd();
-  CAPTURE(target, emu::name_of(simd));
-  AluComparison comparison(target, simd);
+  const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906", "gfx950");
+  CAPTURE(target);
+  AluComparison comparison(target);
   std::map<isa::Op, bool> has_run_compiled;
   for (const isa::Op op : comparison.ops()) {
     bool& is_compiled = has_run_compiled[op];
@@ -87,11 +94,20 @@ TEST_CASE("each ALU operation gives the same bits compiled as interpreted") {
   check_interpreted(has_run_compiled);
 }
 
+TEST_CASE("a result is not dropped where the next operation keeps a part of it") {
+  AluComparison comparison(GENERATE("gfx803", "gfx906", "gfx950"));
+  uint64_t compiled = 0;
+  for (const isa::Op op : comparison.ops()) {
+    if (!isa::operation(op).has(isa::Slot::dst)) continue;
+    for (int round = 0; round < scaled(2); ++round) compiled += comparison.compare({op}, true);
+  }
+  CHECK(compiled != 0);
+}
+
 TEST_CASE("fused instructions give the same bits as one at a time") {
-  const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906");
-  const emu::HostSimd simd = emu::chosen_host_simd();
-  CAPTURE(target, emu::name_of(simd));
-  AluComparison comparison(target, simd);
+  const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906", "gfx950");
+  CAPTURE(target);
+  AluComparison comparison(target);
   uint64_t total = 0;
   uint64_t compiled = 0;
   for (int round = 0; round < scaled(600); ++round) {

@@ -18,8 +18,8 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
   const auto forms = draw_instructions(settings.target, random, computes_or_masks);
   const emu::AddressSpace memory;
   emu::Surroundings surroundings{.memory = &memory};
-  const emu::Wave other = draw_wave(random);
-  const emu::Wave start = draw_wave(random);
+  const emu::Wave other = draw_wave(random, settings);
+  const emu::Wave start = draw_wave(random, settings);
   int spared = 0;
   for (int round = 0; round < scaled(3000); ++round) {
     std::vector<isa::Instruction> instructions(2 + round % 4);
@@ -46,7 +46,7 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
     if (!difference.empty()) FAIL_CHECK(code.listing() << difference);
     spared += count < 6 ? 1 : 0;
   }
-  CHECK(spared > 100);
+  CHECK(spared > scaled(100));
 }
 
 }  // namespace

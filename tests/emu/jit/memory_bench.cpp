@@ -9,8 +9,9 @@
 
 namespace gcn::test {
 
-MemoryBench::MemoryBench(Random& random)
-    : start_{draw_wave(random), std::vector<std::byte>(kSpaceBytes), std::vector<std::byte>(kSpaceBytes)} {
+MemoryBench::MemoryBench(Random& random, const emu::StepSettings& settings)
+    : start_{draw_wave(random, settings), std::vector<std::byte>(kSpaceBytes),
+             std::vector<std::byte>(kSpaceBytes)} {
   for (std::byte& byte : start_.lds) byte = static_cast<std::byte>(random());
   for (std::byte& byte : start_.buffer) byte = static_cast<std::byte>(random());
   start_.wave.scratch.reset(emu::AddressSpace::kScratchAddress, kPrivateBytes * emu::kWaveSize, 1);

@@ -13,7 +13,7 @@ inline constexpr uint32_t kPrivateBytes = 64;
 
 class MemoryBench {
  public:
-  explicit MemoryBench(Random& random);
+  MemoryBench(Random& random, const emu::StepSettings& settings);
 
   /// What the next comparison starts from. It has private memory.
   emu::Wave& wave() { return start_.wave; }

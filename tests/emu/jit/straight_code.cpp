@@ -61,6 +61,13 @@ std::vector<std::string> read_interpreted_patterns() {
 
 }  // namespace
 
+emu::StepSettings settings_for(std::string_view target) {
+  emu::StepSettings settings{*isa::find_target(target), kTestVgprs, kTestSgprs, false,
+                             emu::chosen_host_simd()};
+  if (settings.target.agprs != isa::AgprFile::none) settings.agprs = kTestVgprs;
+  return settings;
+}
+
 int scaled(int rounds) {
   const char* percent = std::getenv("GCN_TEST_PERCENT");
   return percent != nullptr ? std::max(rounds * std::stoi(percent) / 100, 1) : rounds;
@@ -120,7 +127,7 @@ void crowd_registers(isa::Instruction& instruction, Random& random) {
   }
   for (size_t slot = 0; slot < isa::kSlotCount; ++slot) {
     isa::Operand& operand = instruction[static_cast<isa::Slot>(slot)];
-    if (operand.is_vgpr()) operand.index = random() % 6;
+    if (operand.is_vgpr()) operand.index = (operand.is_agpr() ? isa::kFirstAgpr : 0) + random() % 6;
     if (!operand.is_scalar() || operand.index == isa::kVcc) continue;
     operand.index = random() % 8 / std::bit_ceil(operand.dwords) * std::bit_ceil(operand.dwords);
     if (operand.dwords <= 2 && random() % 12 == 0) operand.index = random() % 2 == 0 ? isa::kExec : isa::kVcc;
@@ -138,16 +145,17 @@ emu::LaneMask draw_exec(Random& random) {
   }
 }
 
-emu::Wave draw_wave(Random& random) {
+emu::Wave draw_wave(Random& random, const emu::StepSettings& settings) {
   emu::Wave wave;
   for (uint32_t& value : wave.sgpr) value = draw_dword(random);
   wave.set_sgpr_pair(isa::kExec, draw_exec(random));
   wave.set_sgpr_pair(isa::kVcc, random());
   wave.scc = random() % 2 == 0;
-  wave.vgpr.resize(kTestVgprs);
+  wave.vgpr.resize(settings.vector_file_size());
   for (size_t index = 0; index < kTestVgprs / 2; ++index) {
     for (uint32_t& value : wave.vgpr[index]) value = draw_dword(random);
   }
+  std::copy_n(wave.vgpr.begin() + 1, settings.agprs, wave.vgpr.end() - settings.agprs);
   return wave;
 }
 

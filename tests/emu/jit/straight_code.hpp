@@ -15,6 +15,9 @@ using Random = std::mt19937_64;
 inline constexpr uint32_t kTestVgprs = 16;
 inline constexpr uint32_t kTestSgprs = 32;
 
+/// With a few AGPRs if the chip has any, and the SIMD that GCN_SIMD chooses.
+emu::StepSettings settings_for(std::string_view target);
+
 /// GCN_TEST_PERCENT makes the tests that much of their size, for a host that is itself emulated.
 int scaled(int rounds);
 
@@ -33,7 +36,7 @@ void crowd_registers(isa::Instruction& instruction, Random& random);
 emu::LaneMask draw_exec(Random& random);
 
 /// Its registers favour the values at which operations change their behaviour.
-emu::Wave draw_wave(Random& random);
+emu::Wave draw_wave(Random& random, const emu::StepSettings& settings);
 
 /// Empty if the registers and counts of the two are the same.
 std::string first_difference(const emu::Wave& interpreted, const emu::Wave& compiled);

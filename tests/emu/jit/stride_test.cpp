@@ -67,6 +67,16 @@ const Rules kArithmetic = {"v_add_co_u32_e64 @, vcc, $, @",
                            "v_mad_i64_i32 v[4:5], s[10:11], @, $, v[0:1]",
                            "v_lshl_add_u32 @, @, 3, @"};
 
+const Rules kCdnaArithmetic = {"v_lshl_add_u64 v[0:1], v[2:3], 0, v[4:5]",
+                               "v_lshl_add_u64 v[2:3], v[0:1], 2, s[0:1]",
+                               "v_lshl_add_u64 v[4:5], s[0:1], 0, v[0:1]",
+                               "v_mov_b64 v[0:1], v[2:3]",
+                               "v_mov_b32 @, $",
+                               "v_ashrrev_i32 @, 31, @",
+                               "v_pk_mov_b32 v[0:1], v[0:1], v[0:1] op_sel:[1,0]",
+                               "v_accvgpr_write_b32 a1, @",
+                               "v_accvgpr_read_b32 @, a1"};
+
 const Rules kLdsAccesses = {"ds_read_b32 #, @ offset:%",
                             "ds_read_u8 #, @ offset:&",
                             "ds_read_i16 #, @ offset:%",
@@ -137,10 +147,10 @@ const Rules kControl = {"v_cmp_lt_u32 vcc, #, #; s_and_saveexec_b64 s[8:9], vcc"
 
 class StrideComparison {
  public:
-  StrideComparison(const char* target, emu::HostSimd simd)
-      : settings{*isa::find_target(target), kTestVgprs, kTestSgprs, false, simd},
+  explicit StrideComparison(const char* target)
+      : settings(settings_for(target)),
         random(Catch::rngSeed() + settings.target.elf_mach),
-        bench(random) {}
+        bench(random, settings) {}
 
   std::string draw_lines(const Rules& rules, size_t count) {
     std::string text;
@@ -246,11 +256,12 @@ class StrideComparison {
 };
 
 TEST_CASE("values that follow from their bases are right at the edges of numbers") {
-  StrideComparison comparison("gfx900", emu::chosen_host_simd());
+  StrideComparison comparison(GENERATE("gfx900", "gfx950"));
+  const Rules& rules = comparison.settings.agprs != 0 ? kCdnaArithmetic : kArithmetic;
   Random& random = comparison.random;
   emu::Wave& wave = comparison.bench.wave();
-  for (int round = 0; round < scaled(1000); ++round) {
-    std::string text = comparison.draw_lines(kArithmetic, 1 + round % 4);
+  for (int round = 0; round < scaled(rules == kArithmetic ? 1000 : 150); ++round) {
+    std::string text = comparison.draw_lines(rules, 1 + round % 4);
     // An address that is always 0, but rests on the strides of a value, makes compiled code use them.
     for (unsigned input = 0; input < kInputs; ++input)
       text += fmt::format("v_sub_u32 v8, v{0}, v{0}\nds_read_b32 v9, v8\n", input);
@@ -275,7 +286,7 @@ TEST_CASE("values that follow from their bases are right at the edges of numbers
 TEST_CASE("accesses by strides do what the interpreter does") {
   const auto [target, own_rules] = GENERATE(table<const char*, Rules>(
       {{"gfx600", kAddr64Accesses}, {"gfx701", kFlatAccesses}, {"gfx900", kGlobalAccesses}}));
-  StrideComparison comparison(target, emu::chosen_host_simd());
+  StrideComparison comparison(target);
   const std::array<Rules, 3> kinds = {kLdsAccesses, own_rules, kPrivateAccesses};
   Rules mixed;
   for (const Rules& rules : kinds) mixed.insert(mixed.end(), rules.begin(), rules.end());
@@ -297,7 +308,7 @@ TEST_CASE("accesses by strides do what the interpreter does") {
 }
 
 TEST_CASE("strides that were tested once hold only until the register changes") {
-  StrideComparison comparison("gfx900", emu::chosen_host_simd());
+  StrideComparison comparison("gfx900");
   for (int round = 0; round < scaled(200); ++round) {
     StraightCode code = comparison.assembled(comparison.draw_lines(kRewrites, 8));
     comparison.draw_strides(4);
@@ -313,7 +324,7 @@ TEST_CASE("strides that were tested once hold only until the register changes") 
 }
 
 TEST_CASE("a private dword is read where it is after a flat load has made private memory grow") {
-  StrideComparison comparison("gfx900", emu::chosen_host_simd());
+  StrideComparison comparison("gfx900");
   StraightCode code = comparison.assembled(R"(
     s_mov_b64 s[10:11], src_private_base
     v_mov_b32 v2, 60
@@ -337,7 +348,7 @@ TEST_CASE("a private dword is read where it is after a flat load has made privat
 }
 
 TEST_CASE("results that are dropped before the end of a wave change nothing in memory") {
-  StrideComparison comparison("gfx803", emu::chosen_host_simd());
+  StrideComparison comparison("gfx803");
   const bool is_shown = comparison.settings.registers_are_shown = GENERATE(false, true);
   for (int round = 0; round < scaled(600); ++round) {
     StraightCode code = comparison.assembled(comparison.draw_lines(kControl, 12) +

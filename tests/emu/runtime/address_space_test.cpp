@@ -159,6 +159,19 @@ TEST_CASE("a kernel reaches exactly the host memory that is registered") {
     CHECK(kernel.run(place.address, true, 63).findings.at(0).kind == emu::FindingKind::global_race);
 }
 
+TEST_CASE("adjacent buffers that begin anywhere are checked apart") {
+  Incrementer kernel;
+  constexpr uint64_t kStart = 0x5555'0000'1014;
+  constexpr uint64_t kFirstBytes = 40;
+  Buffer first(kernel.device, Buffer::At{kStart}, kFirstBytes, "the first");
+  Buffer second(kernel.device, Buffer::At{kStart + kFirstBytes}, Incrementer::kBytes, "the second");
+  first.mark_initialised(0, first.size());
+  CHECK_THAT(kernel.run(kStart, true).findings.at(0).message, Contains("byte 0 of the second"));
+  second.mark_initialised(0, second.size());
+  CHECK(kernel.run(kStart, true).findings.empty());
+  CHECK(sum_of(first.bytes()) + sum_of(second.bytes()) == 2 * Incrementer::kItems);
+}
+
 TEST_CASE("a kernel runs across the 4 GiB mark of a buffer") {
   const bool checked = GENERATE(false, true);
   Incrementer kernel;

@@ -64,6 +64,7 @@ class Trial {
     }
     if (name.is("s_scratch")) machine.wave.set_sgpr_pair(4, machine.wave.scratch.address());
     if (name.has("addtid")) machine.set_m0(0);
+    machine.settings.ecc_is_off = true;
   }
 
   LaneMask lanes() const { return name.is_scalar() ? 1 : kAllLanes; }
@@ -228,6 +229,11 @@ Word atomic_operand(const Mnemonic& name, unsigned choice) {
   return works_on_floats(name) ? std::bit_cast<Word>(kFloats[choice % 8]) : kIntegers[choice % 8];
 }
 
+bool can_return(const Trial& trial) {
+  if (trial.name.is("ds_")) return trial.name.has("rtn");
+  return trial.machine.generation() != isa::Generation::gfx908 || !works_on_floats(trial.name);
+}
+
 void run_atomic(Trial& trial, unsigned bytes) {
   const Mnemonic& name = trial.name;
   const std::string result = registers(trial.file(), 24, bytes);
@@ -238,11 +244,17 @@ void run_atomic(Trial& trial, unsigned bytes) {
                                 .width = 1024};
     trial.machine.set_sgprs(32, image.encode(trial.machine.settings.target));
     trial.machine.set_vgpr(1, [](unsigned lane) { return 16 * lane; });
+    trial.machine.wave.vgpr[0] = trial.machine.wave.vgpr[1];
     const char* operands =
-        name.has("cmpswap") ? "v[16:17], v1, s[32:39] dmask:3" : "v16, v1, s[32:39] dmask:1";
+        name.has("cmpswap") ? "v[16:17], v0, s[32:39] dmask:3" : "v16, v0, s[32:39] dmask:1";
     trial.machine.run(fmt::format("{} {} unorm glc", name.text, operands));
   } else if (!name.is("ds_")) {
-    trial.run(result, registers(trial.file(), 16, name.has("cmpswap") ? 2 * bytes : bytes), " glc");
+    const bool has_scopes = trial.machine.settings.target.has_cache_scopes && !name.is_scalar();
+    trial.run(can_return(trial) ? result : "",
+              registers(trial.file(), 16, name.has("cmpswap") ? 2 * bytes : bytes),
+              !can_return(trial) ? ""
+              : has_scopes       ? " sc0"
+                                 : " glc");
   } else if (name.has("src2")) {
     trial.run("", "", " offset:4");
   } else {
@@ -257,7 +269,7 @@ template <class Word>
 void check_atomic(Trial& trial, unsigned first_choice) {
   const Mnemonic& name = trial.name;
   constexpr unsigned kDwords = sizeof(Word) / 4;
-  const bool returns = !name.is("ds_") || name.has("rtn");
+  const bool returns = can_return(trial);
   const unsigned result = name.is("ds_") || name.is("flat") || name.is("global") ? 24 : 16;
   std::vector<uint64_t> expected;
   for_each_lane(trial.lanes(), [&](unsigned lane) {
@@ -298,7 +310,7 @@ void check_format(Trial& trial) {
   std::vector<uint32_t> values{0x3f80'0000, 0x3e4c'cccd, 0, 0x3f19'999a};
   if (name.has("d16")) values = {0x3c00, 0x3266, 0, 0x38cd};
   values.resize(count);
-  if (name.has("d16") && machine.generation() == isa::Generation::gfx9) {
+  if (name.has("d16") && machine.generation() >= isa::Generation::gfx9) {
     values.push_back(0);
     for (unsigned i = 0; i < count; i += 2) values[i / 2] = values[i] | values[i + 1] << 16;
     values.resize((count + 1) / 2);
@@ -410,9 +422,14 @@ const std::set<std::string> kTestedApart{
     "ds_gws_sema_release_all", "ds_gws_sema_v",    "ds_ordered_count", "ds_permute_b32",
     "ds_swizzle_b32",          "image_get_resinfo"};
 
+bool is_in_cdna_test(const Mnemonic& name) {
+  return name.has("_tr_") || name.has("load_lds") || name.has("pk_add");
+}
+
 void check_operation(Trial& trial) {
   const Mnemonic& name = trial.name;
-  if (name.has("cache") || name.has("wbinv") || name.has("probe") || name.has("nop"))
+  if (name.has("cache") || name.has("wbinv") || name.has("_inv") || name.has("wbl2") || name.has("probe") ||
+      name.has("nop"))
     return check_no_effect(trial);
   if (name.has("time")) return check_clock(trial);
   if (name.has("format")) return check_format(trial);
@@ -427,7 +444,8 @@ void check_operation(Trial& trial) {
 }  // namespace
 
 TEST_CASE("Every memory operation gives the value that its mnemonic promises") {
-  const char* const target_name = GENERATE("gfx600", "gfx701", "gfx803", "gfx900");
+  const char* const target_name =
+      GENERATE("gfx600", "gfx701", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950");
   const isa::Target& target = *isa::find_target(target_name);
   for (const isa::Operation& operation : isa::all_operations()) {
     const bool reaches_memory = operation.unit == isa::Unit::lds ||
@@ -441,7 +459,7 @@ TEST_CASE("Every memory operation gives the value that its mnemonic promises") {
     if (needs_graphics(trial.name)) {
       step->run(trial.machine.wave, trial.machine.surroundings);
       CHECK(trial.machine.surroundings.fault.value().message.ends_with("needs a graphics pipeline"));
-    } else if (!kTestedApart.contains(trial.name.text)) {
+    } else if (!kTestedApart.contains(trial.name.text) && !is_in_cdna_test(trial.name)) {
       check_operation(trial);
     }
   }

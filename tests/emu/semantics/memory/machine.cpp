@@ -21,7 +21,8 @@ Machine::Machine(std::string_view target)
 
   Lanes untouched;
   untouched.fill(kUntouched);
-  wave.vgpr.assign(settings.vgprs, untouched);
+  if (settings.target.agprs != isa::AgprFile::none) settings.agprs = settings.vgprs;
+  wave.vgpr.assign(settings.vector_file_size(), untouched);
   set_exec(kAllLanes);
   set_m0(UINT32_MAX);
   wave.set_sgpr_pair(4, buffer_address);

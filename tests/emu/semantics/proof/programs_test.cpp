@@ -153,8 +153,8 @@ void run_snippet(const Snippet& snippet, const SharedProgram& program, const Nam
 }
 
 TEST_CASE("Each snippet gives its values and findings, on every engine") {
-  const std::string file =
-      GENERATE("reported_faults.s", "scalar.s", "vector.s", "floats.s", "memory.s", "cdna.s");
+  const std::string file = GENERATE("reported_faults.s", "scalar.s", "vector.s", "floats.s", "memory.s",
+                                    "cdna.s", "cdna_memory.s");
   const std::vector<Snippet> snippets =
       read_snippets(GCN_SOURCE_DIR "/tests/emu/semantics/proof/programs/" + file);
   CHECK(!snippets.empty());
