@@ -9,6 +9,7 @@
 #include "emu/check/reporter.hpp"
 #include "emu/check/undefined/padding.hpp"
 #include "emu/check/undefined/shadow.hpp"
+#include "emu/semantics/step.hpp"
 
 namespace gcn::check {
 
