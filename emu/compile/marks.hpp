@@ -48,6 +48,9 @@ enum CopyOperand : uint8_t {
   kCopyEvent
 };
 
+/// Set in each event that a copy gives.
+inline constexpr uint32_t kEventBit = 1U << 31;
+
 // As OpenCL C numbers them.
 inline constexpr uint32_t kLocalFence = 1;
 inline constexpr uint32_t kGlobalFence = 2;

@@ -36,6 +36,8 @@ struct TimeSlice {
   bool is_alone = false;
   /// Where a launch records what it touches. Null unless it may race with another command.
   check::TouchedMemory* touched = nullptr;
+  /// Counts the slices of all commands.
+  uint64_t number = 0;
 };
 
 struct Work {

@@ -37,6 +37,7 @@ class Launcher::Running {
   /// Gives nothing while there is more to do.
   std::optional<emu::LaunchResult> run_slice(const TimeSlice& slice) {
     is_alone_ = slice.is_alone;
+    if (std::exchange(last_slice_, slice.number) + 1 != slice.number) launch_.note_interleaving();
     if (!execution_) {
       save();
       if (std::optional<emu::LaunchResult> result = launch_.admit()) return conclude(std::move(*result));
@@ -44,7 +45,8 @@ class Launcher::Running {
     }
     const uint64_t length = toolset_.tools().empty() ? kPlainTimeSlice : kWatchedTimeSlice;
     while ((monitor_ ? monitor_->run_in_host(length) : execution_->run(length)) == emu::Outcome::paused) {
-      if (!launch_.is_rehearsing()) return std::nullopt;
+      if (!launch_.must_run_alone()) return std::nullopt;
+      is_alone_ = true;
     }
     monitor_.reset();
     return conclude(launch_.finish(*execution_));
@@ -88,6 +90,7 @@ class Launcher::Running {
   emu::Launch launch_;
   bool is_debugged_;
   bool is_alone_ = false;
+  uint64_t last_slice_ = 0;
   Toolset toolset_;
   Results results_;
   std::optional<check::TouchRecorder> touch_recorder_;

@@ -100,6 +100,7 @@ class Scheduler {
   uint64_t next_number_ = 0;
   /// That are ready or running, gates included.
   size_t under_way_ = 0;
+  uint64_t slices_ = 0;
   size_t gates_ = 0;
   int independent_streams_ = 0;
 

@@ -75,9 +75,14 @@ class Launch {
   std::unique_ptr<Execution> start(std::span<Tool* const> tools = {});
   LaunchResult finish(Execution& execution);
 
-  /// From `start` to `finish` the module and the kernel may be those of the marked twin. No other launch may
-  /// run meanwhile, since the twin's stores are to be undone.
-  bool is_rehearsing() const { return rehearsal_ != nullptr; }
+  // From `start` to `finish` the module and the kernel may be those of the marked twin: see rehearsal.cpp.
+
+  /// Whether a tool waits for the real code's run, for which nothing else may use the device meanwhile.
+  bool must_run_alone() const { return rehearsal_ && !rehearsal_->later_tools.empty(); }
+  /// Another command has run since `start`. It may have seen the twin's stores, so those must stand.
+  void note_interleaving() {
+    if (rehearsal_) rehearsal_->is_final = true;
+  }
   /// For the tool that needs the twin, which must show it every store. Null if none is to be undone.
   StoreLog* store_log() const { return rehearsal_ && !rehearsal_->is_final ? &rehearsal_->stores : nullptr; }
 

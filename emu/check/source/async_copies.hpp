@@ -33,7 +33,7 @@ class AsyncCopyCheck : public CheckOfInstructions {
   explicit AsyncCopyCheck(Common& common) : reporter_(common.reporter) {}
 
   static void group_begins(const emu::Workgroup& group, GroupState& state);
-  static void before(const Context& at);
+  void before(const Context& at);
   void on_access(const Context& at, const AccessEvent& event);
   void wave_ends(const emu::Running& now, GroupState& state);
 
@@ -41,6 +41,8 @@ class AsyncCopyCheck : public CheckOfInstructions {
   static bool vouches_for_block(const BlockEntry& entry);
 
  private:
+  void await_event(const Context& at);
+
   Reporter& reporter_;
 };
 

@@ -77,7 +77,7 @@ std::string BackEnd::emit(std::vector<emu::KernelLocals>& locals) {
   pipeline.surround<ModuleStep>(
       "amdgpu-lower-module-lds", [&](llvm::Module& module) { probes.insert(module); },
       [&](llvm::Module&) { locals = probes.read_and_remove(); });
-  avoid_miscompiles(pipeline, settings_.optimisation > 0);
+  avoid_miscompiles(pipeline, *machine_);
   pipeline.add(new llvm::TargetLibraryInfoWrapperPass(module_.getTargetTriple()));
   pipeline.add(new llvm::RuntimeLibraryInfoWrapper(module_.getTargetTriple()));
   machine_->addPassesToEmitFile(pipeline, stream, nullptr, llvm::CodeGenFileType::ObjectFile);

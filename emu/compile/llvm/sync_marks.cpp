@@ -140,7 +140,7 @@ class SyncMarker {
     llvm::Value* given = low_dword(call.getArgOperand(call.arg_size() - 1));
     llvm::Value* clock = low_dword(builder_.CreateIntrinsic(llvm::Intrinsic::readcyclecounter, {}));
     llvm::Value* event =
-        builder_.CreateSelect(builder_.CreateIsNull(given), builder_.CreateOr(clock, 1U << 31), given);
+        builder_.CreateSelect(builder_.CreateIsNull(given), builder_.CreateOr(clock, emu::kEventBit), given);
     call.replaceAllUsesWith(builder_.CreateIntToPtr(event, call.getType()));
     llvm::Value* global = builder_.CreatePtrToInt(copy.global, builder_.getInt64Ty());
     table_.add(builder_,
@@ -152,6 +152,19 @@ class SyncMarker {
                 low_dword(copy.count), copy.stride != nullptr ? low_dword(copy.stride) : builder_.getInt32(1),
                 event});
     enclose(MarkKind::copy_access);
+    shift_copy(call, copy);
+  }
+
+  // The library has work-item n copy element n, which hides a race with what that work-item does itself. So the
+  // first element gets a call of its own, and each other one is copied by the neighbour.
+  void shift_copy(llvm::CallInst& call, const AsyncCopy& copy) {
+    builder_.SetInsertPoint(&call);
+    llvm::Value* first = builder_.CreateZExt(builder_.CreateIsNotNull(copy.count), copy.count->getType());
+    builder_.Insert(call.clone())->setOperand(2, first);
+    call.setArgOperand(2, builder_.CreateSub(copy.count, first));
+    llvm::Type* element = llvm::ArrayType::get(builder_.getInt8Ty(), copy.element_size);
+    call.setArgOperand(copy.is_to_global ? 1 : 0, builder_.CreateGEP(element, copy.local, first));
+    call.setArgOperand(copy.is_to_global ? 0 : 1, builder_.CreateGEP(element, copy.global, copy.stride != nullptr ? copy.stride : first));
   }
 
   void mark_wait() {

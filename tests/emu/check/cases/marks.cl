@@ -115,6 +115,28 @@ __attribute__((noinline)) int sum_of(local const int* values, int count) {
    out[ID] = stages[1][X]; <<
    wait_group_events(2, done);
  }
+=== A wait for no copy | args=buf:i32:64 | unwaited-copy | no asynchronous copy
+ kernel void test(global int* data) {
+   local int stage[64];
+   event_t done = 0;
++  done = async_work_group_copy(stage, data, 64, done);
+   wait_group_events(1, &done); <<
+ }
+=== Waits for different copies | args=buf:i32:64 | barrier-divergence | different events
+ kernel void test(global int* data) {
+   local int stage[64];
+   event_t done[2] = {async_work_group_copy(stage, data, 32, 0), async_work_group_copy(stage + 32, data, 32, 0)};
+-  wait_group_events(1, &done[X % 2]); <<
++  wait_group_events(2, done);
+ }
+=== A copy with no barrier before it | local=128 args=buf:i32:128 | lds-race | of 'stage'
+ kernel void test(global int* out) {
+   local int stage[128];
+   stage[X] = ID;
++  SYNC;
+   event_t done = async_work_group_copy(out, stage, 128, 0);
+   wait_group_events(1, &done);
+ }
 === A copy that is too long | args=buf:i32:128:iota args=buf:i32:64 | lds-out-of-range | of 'stage'
  kernel void test(global const int2* in, global int* out) {
    local int2 stage[32];
