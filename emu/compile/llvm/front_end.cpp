@@ -206,6 +206,8 @@ std::vector<std::string> default_options(const emu::CompileJob& job) {
           "-D__OPENCL_VERSION__=120",
           "-D__IMAGE_SUPPORT__=1",
           "-cl-kernel-arg-info",
+          // Older clangs and other compilers only warn, and programs count on that.
+          "-Wno-error=incompatible-pointer-types",
           "-Xclang",
           "-cl-ext=-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes",
           "-iquote",

@@ -12,4 +12,7 @@ void narrow_private_pointers(llvm::Module& module);
 /// Before the device library is linked.
 void replace_faulty_library_functions(llvm::Module& module);
 
+/// After it is linked. Its mad_sat lets a signed sum overflow, which the optimiser takes for impossible.
+void allow_library_overflows(llvm::Module& module);
+
 }  // namespace gcn::compiler

@@ -44,6 +44,12 @@ TEST_CASE_METHOD(FreshCache, "a missing device library is named") {
                     Contains("/no/such/folder") && Contains("apt install rocm-device-libs"));
 }
 
+TEST_CASE_METHOD(FreshCache, "a pointer of the wrong type draws only a warning") {
+  const CompileResult result = build("kernel void k(global float* p) { global float2* pair = p; *pair = 1; }");
+  CHECK(result.ok());
+  CHECK_THAT(result.log, Contains("warning: incompatible pointer types"));
+}
+
 TEST_CASE_METHOD(FreshCache, "recursion draws a warning at the call") {
   const std::string source =
       "int f(int n) {\n  return n < 2 ? 1 : n * f(n - 1); }\n"
