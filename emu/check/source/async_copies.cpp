@@ -60,15 +60,19 @@ void AsyncCopyCheck::await_event(const Context& at) {
   const emu::LaneMask lanes = at.wave().exec();
   const uint32_t event = operand_of(mark, 0, at.wave(), first_lane(lanes));
   emu::LaneMask others = 0;
-  emu::for_each_lane(lanes, [&](unsigned lane) { others |= operand_of(mark, 0, at.wave(), lane) != event ? emu::lane_bit(lane) : 0; });
+  emu::for_each_lane(lanes, [&](unsigned lane) {
+    others |= operand_of(mark, 0, at.wave(), lane) != event ? emu::lane_bit(lane) : 0;
+  });
   if (others != 0) {
-    reporter_.report({emu::FindingKind::barrier_divergence, at.place(others)},
-                     [] { return "work-items of one workgroup wait for different events; it is one call for all of them"; });
+    reporter_.report({emu::FindingKind::barrier_divergence, at.place(others)}, [] {
+      return "work-items of one workgroup wait for different events; it is one call for all of them";
+    });
   } else if (!mark.operands.empty() && (event & emu::kEventBit) == 0) {
     reporter_.report({emu::FindingKind::unwaited_copy, at.place(lanes)},
                      [] { return "this waits for an event that no asynchronous copy has given"; });
   }
-  for (PendingCopy& copy : at.state.copies) copy.is_awaited |= mark.operands.empty() || others != 0 || copy.event == event;
+  for (PendingCopy& copy : at.state.copies)
+    copy.is_awaited |= mark.operands.empty() || others != 0 || copy.event == event;
 }
 
 void AsyncCopyCheck::on_access(const Context& at, const AccessEvent& event) {

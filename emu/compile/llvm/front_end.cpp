@@ -192,33 +192,16 @@ class Translation final : public Watched<clang::EmitLLVMOnlyAction> {
 
 std::vector<std::string> default_options(const emu::CompileJob& job) {
   const std::filesystem::path name = job.sources.empty() ? "" : job.sources[0].name;
-  return {"clang",
-          "--no-default-config",
-          "-resource-dir=" GCN_CLANG_RESOURCES,
-          "--target=amdgcn-amd-amdhsa",
-          "-mcpu=" + job.target,
-          "-nogpulib",
-          "-Qunused-arguments",
+  return {"clang", "--no-default-config", "-resource-dir=" GCN_CLANG_RESOURCES, "--target=amdgcn-amd-amdhsa",
+          "-mcpu=" + job.target, "-nogpulib", "-Qunused-arguments",
           job.target.ends_with("-generic") ? "-mcode-object-version=6" : "-mcode-object-version=5",
-          "-cl-std=CL1.2",
-          "-O2",
-          "-gline-tables-only",
-          "-D__OPENCL_VERSION__=120",
-          "-D__IMAGE_SUPPORT__=1",
+          "-cl-std=CL1.2", "-O2", "-gline-tables-only", "-D__OPENCL_VERSION__=120", "-D__IMAGE_SUPPORT__=1",
           "-cl-kernel-arg-info",
           // Older clangs and other compilers only warn, and programs count on that.
-          "-Wno-error=incompatible-pointer-types",
-          "-Xclang",
-          "-cl-ext=-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes",
-          "-iquote",
-          name.parent_path() / ".",
-          "-I",
-          kSourceFolder,
-          "-fdebug-compilation-dir=.",
-          "-ffile-prefix-map=" + (kMainFile + ("=" + name.native())),
-          "-x",
-          "cl",
-          kMainFile};
+          "-Wno-error=incompatible-pointer-types", "-Xclang",
+          "-cl-ext=-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes", "-iquote", name.parent_path() / ".",
+          "-I", kSourceFolder, "-fdebug-compilation-dir=.",
+          "-ffile-prefix-map=" + (kMainFile + ("=" + name.native())), "-x", "cl", kMainFile};
 }
 
 CodeSettings settings_of(clang::CompilerInvocation& invocation) {

@@ -103,8 +103,8 @@ void keep_carries_apart(llvm::Module& module) {
   }
 }
 
-/// A scalar count of 64 bits may have to move to the vector ALU. There it needs a saturating sum, which is made a
-/// plain one where sums have a carry, so that 0 has 31 leading zeros. Counts of 32 bits are right.
+/// A scalar count of 64 bits may have to move to the vector ALU. There it needs a saturating sum, which is
+/// made a plain one where sums have a carry, so that 0 has 31 leading zeros. Counts of 32 bits are right.
 void split_zero_counts(llvm::Module& module) {
   for (llvm::Function& intrinsic : module) {
     const llvm::Intrinsic::ID id = intrinsic.getIntrinsicID();
@@ -119,7 +119,8 @@ void split_zero_counts(llvm::Module& module) {
       llvm::Value* second = builder.CreateTrunc(builder.CreateLShr(call->getArgOperand(0), 32), half);
       if (id == llvm::Intrinsic::ctlz) std::swap(first, second);
       llvm::Value* goes_on = builder.CreateIsNull(first);
-      llvm::Value* count = builder.CreateBinaryIntrinsic(id, builder.CreateSelect(goes_on, second, first), builder.getFalse());
+      llvm::Value* count =
+          builder.CreateBinaryIntrinsic(id, builder.CreateSelect(goes_on, second, first), builder.getFalse());
       count = builder.CreateAdd(count, builder.CreateShl(builder.CreateZExt(goes_on, half), 5));
       call->replaceAllUsesWith(builder.CreateZExt(count, call->getType()));
       call->eraseFromParent();
@@ -137,7 +138,8 @@ void avoid_miscompiles(CodePipeline& pipeline, const llvm::TargetMachine& machin
     keep_carries_apart(module);
     if (sums_have_carry) split_zero_counts(module);
   };
-  if (!is_optimised) return pipeline.surround<ModuleStep>("atomic-expand", widen_divisions, mend_64_bit_operations);
+  if (!is_optimised)
+    return pipeline.surround<ModuleStep>("atomic-expand", widen_divisions, mend_64_bit_operations);
   pipeline.surround<ModuleStep>("codegenprepare", nullptr, mend_64_bit_operations);
   pipeline.surround<ModuleStep>("amdgpu-codegenprepare", widen_divisions, undo_wide_24_bit_products);
   avoid_machine_miscompiles(pipeline);

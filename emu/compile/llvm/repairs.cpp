@@ -97,7 +97,8 @@ void replace_faulty_library_functions(llvm::Module& module) {
 void allow_library_overflows(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (source_name(function) != "mad_sat") continue;
-    for (llvm::Instruction& instruction : llvm::instructions(function)) instruction.dropPoisonGeneratingFlags();
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      instruction.dropPoisonGeneratingFlags();
   }
 }
 

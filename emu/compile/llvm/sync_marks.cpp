@@ -155,8 +155,8 @@ class SyncMarker {
     shift_copy(call, copy);
   }
 
-  // The library has work-item n copy element n, which hides a race with what that work-item does itself. So the
-  // first element gets a call of its own, and each other one is copied by the neighbour.
+  // The library has work-item n copy element n, which hides a race with what that work-item does itself. So
+  // the first element gets a call of its own, and each other one is copied by the neighbour.
   void shift_copy(llvm::CallInst& call, const AsyncCopy& copy) {
     builder_.SetInsertPoint(&call);
     llvm::Value* first = builder_.CreateZExt(builder_.CreateIsNotNull(copy.count), copy.count->getType());
@@ -164,7 +164,9 @@ class SyncMarker {
     call.setArgOperand(2, builder_.CreateSub(copy.count, first));
     llvm::Type* element = llvm::ArrayType::get(builder_.getInt8Ty(), copy.element_size);
     call.setArgOperand(copy.is_to_global ? 1 : 0, builder_.CreateGEP(element, copy.local, first));
-    call.setArgOperand(copy.is_to_global ? 0 : 1, builder_.CreateGEP(element, copy.global, copy.stride != nullptr ? copy.stride : first));
+    call.setArgOperand(
+        copy.is_to_global ? 0 : 1,
+        builder_.CreateGEP(element, copy.global, copy.stride != nullptr ? copy.stride : first));
   }
 
   void mark_wait() {

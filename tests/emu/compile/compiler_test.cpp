@@ -45,7 +45,8 @@ TEST_CASE_METHOD(FreshCache, "a missing device library is named") {
 }
 
 TEST_CASE_METHOD(FreshCache, "a pointer of the wrong type draws only a warning") {
-  const CompileResult result = build("kernel void k(global float* p) { global float2* pair = p; *pair = 1; }");
+  const CompileResult result =
+      build("kernel void k(global float* p) { global float2* pair = p; *pair = 1; }");
   CHECK(result.ok());
   CHECK_THAT(result.log, Contains("warning: incompatible pointer types"));
 }

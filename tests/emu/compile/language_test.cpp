@@ -39,7 +39,8 @@ TEST_CASE("expressions that LLVM miscompiles have their right values") {
   CHECK(result_of("gfx701", "add_sat(x * y, 0x67f1UL)", "0xffffffff00000003,0xffffffff00000005") ==
         0xfffffff80000000f + 0x67f1);
   CHECK(result_of("gfx900", "popcount((x | ~(in[get_group_id(0) + 1] & 0xf8000000)) >> 27)", "0,0") == 37);
-  CHECK(result_of("gfx803", "clz(sub_sat(0x57f10UL, (ulong)(short)(in[get_group_id(0)] >> 8)))", "0xffffff,0") == 64);
+  CHECK(result_of("gfx803", "clz(sub_sat(0x57f10UL, (ulong)(short)(in[get_group_id(0)] >> 8)))",
+                  "0xffffff,0") == 64);
   CHECK(result_of("gfx900", "mad_sat((long)x, (long)y, -15L)", "0x8000000000000000,1") == uint64_t{1} << 63);
   CHECK(result_of("gfx701", "abs_diff((int)x, (int)y)", "0x7fffffff,0x80000000") == UINT32_MAX);
 }

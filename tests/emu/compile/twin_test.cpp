@@ -18,8 +18,17 @@ kernel void k(global float* data, local float* stage) {
   if (get_global_id(0) == 0) printf("launch %d\n", ++launches);
 })");
   const auto run = [&](const std::string& verb, const std::string& stage, bool checks) {
-    std::vector<std::string> words{"gcnemu", verb, "k.cl", "--cl-options", "-cl-std=CL2.0 -cl-fast-relaxed-math",
-                                   "--arg", "buf:f32:128:iota", "--arg", stage, "--print", "data"};
+    std::vector<std::string> words{"gcnemu",
+                                   verb,
+                                   "k.cl",
+                                   "--cl-options",
+                                   "-cl-std=CL2.0 -cl-fast-relaxed-math",
+                                   "--arg",
+                                   "buf:f32:128:iota",
+                                   "--arg",
+                                   stage,
+                                   "--print",
+                                   "data"};
     if (checks) words.emplace_back("--check");
     return workspace.run(words);
   };
@@ -44,8 +53,8 @@ TEST_CASE("the debugger stops on the lane whose index strays") {
   barrier(CLK_LOCAL_MEM_FENCE);
   out[item] = a[item + 1] + b[item];
 })");
-  const ProcessResult session =
-      workspace.run({"gcnemu", "debug", "k.cl", "--arg", "buf:i32:64", "--check"}, {.input = "continue\nprint item\n"});
+  const ProcessResult session = workspace.run({"gcnemu", "debug", "k.cl", "--arg", "buf:i32:64", "--check"},
+                                              {.input = "continue\nprint item\n"});
   CHECK_THAT(session.out + session.err, Catch::Contains("index 64 of 'a'") && Catch::Contains("$1 = 63"));
 }
 

@@ -14,7 +14,7 @@ kernel void plane(global int* out) {
 }
 
 kernel void lonely(global int* out) {
-  if (get_local_id(0) < 70) barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) >= 70) return; else barrier(CLK_LOCAL_MEM_FENCE);
   out[get_local_id(0)] = 1;
 }
 
