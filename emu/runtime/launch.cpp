@@ -16,8 +16,6 @@
 namespace gcn::emu {
 namespace {
 
-/// Per work-item, for a kernel whose depth of calls is not known. LLVM assumes the same.
-constexpr uint32_t kDynamicStackBytes = 16 * 1024;
 constexpr uint32_t kPreloadPrologueBytes = 256;
 
 FindingKind finding_kind_of(FaultKind kind) {

@@ -23,6 +23,9 @@
 
 namespace gcn::emu {
 
+/// Per work-item, for a kernel whose depth of calls is not known. LLVM assumes the same.
+inline constexpr uint32_t kDynamicStackBytes = 16 * 1024;
+
 struct AbiAddresses;
 
 /// In work-items.

@@ -13,7 +13,6 @@
 namespace gcn::hip {
 namespace {
 
-constexpr size_t kStackBytes = 16384;
 constexpr std::string_view kBusId = "0000:00:00.0";
 
 /// They tune a card, and change nothing here.
@@ -30,7 +29,7 @@ Hints& hints() {
 }
 
 size_t& limit_numbered(int limit) {
-  require(limit >= 0 && limit < std::ssize(hints().limits), Status::InvalidValue, "there is no limit {}",
+  require(limit >= 0 && limit < std::ssize(hints().limits), Status::UnsupportedLimit, "there is no limit {}",
           limit);
   return hints().limits[limit];
 }
@@ -102,9 +101,9 @@ GCN_HIP_CALL hipSetValidDevices(const int* numbers, int count) {
 GCN_HIP_CALL hipDeviceGetPCIBusId(char* text, int room, int number) {
   return call(__func__, [&] {
     check_device(number);
+    if (text != nullptr && room > 0) text[kBusId.copy(text, room - 1)] = '\0';
     require(text != nullptr && room > std::ssize(kBusId), Status::InvalidValue,
             "the id needs room for {} characters", kBusId.size() + 1);
-    text[kBusId.copy(text, kBusId.size())] = '\0';
   });
 }
 
@@ -119,7 +118,9 @@ GCN_HIP_CALL hipDeviceGetByPCIBusId(int* number, const char* text) {
 
 GCN_HIP_CALL hipDeviceSynchronize() {
   return call(__func__, [] {
-    refuse_during_capture();
+    for (const auto& [handle, stream] : Handles<Stream>::all()) {
+      if (stream->capture) stream->wait();
+    }
     wait_for_device();
   });
 }
@@ -150,8 +151,8 @@ GCN_HIP_CALL hipDeviceGetLimit(size_t* value, int limit) {
 
 GCN_HIP_CALL hipDeviceSetLimit(int limit, size_t value) {
   return call(__func__, [&] {
-    require(limit != 0 || value <= kStackBytes, Status::InvalidValue, "a thread's stack has at most {} bytes",
-            kStackBytes);
+    require(limit != 0 || value <= emu::kDynamicStackBytes, Status::InvalidValue,
+            "a thread's stack has at most {} bytes", emu::kDynamicStackBytes);
     limit_numbered(limit) = value;
   });
 }

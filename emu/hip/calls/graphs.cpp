@@ -286,7 +286,8 @@ GCN_HIP_CALL hipGraphExecUpdate(ExecutableGraph* handle, Graph* graph_handle, No
     // Programs try this first, and instantiate afresh if it fails.
     if (*outcome != Update::done) throw Error{Status::GraphExecUpdateFailure};
     old = own.nodes.begin();
-    for (const Node& node : graph.clone()->nodes) old++->operation = node.operation;
+    const std::shared_ptr<Graph> copy = graph.clone();
+    for (const Node& node : copy->nodes) old++->operation = node.operation;
   });
 }
 

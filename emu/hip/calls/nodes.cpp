@@ -90,6 +90,70 @@ size_t size_of_attribute(int attribute) {
   return attribute == LaunchAttribute::kAccessWindow ? kWindowBytes : sizeof(int);
 }
 
+void check_access_window(const void* value) {
+  struct {
+    void* base;
+    int on_hit;
+    float hit_ratio;
+    int on_miss;
+    size_t bytes;
+  } window{};
+  std::memcpy(&window, value, sizeof window);
+  constexpr int kPersisting = 2;
+  require(
+      window.hit_ratio >= 0 && window.hit_ratio <= 1 && window.on_miss != kPersisting && window.bytes == 0,
+      Status::InvalidValue,
+      "the window needs a hit ratio from 0 to 1, misses that do not persist, and no more than "
+      "accessPolicyMaxWindowSize, which is 0");
+}
+
+/// A hipGraphNodeParams.
+struct NodeParameters {
+  enum class Type : int { kernel, copy, fill, host, graph, empty, wait, record, allocation = 10, free };
+  struct FlaggedCopy {
+    std::array<int, 4> flags;
+    CopyParameters parameters;
+  };
+
+  Type type;
+  std::array<int, 3> reserved;
+  union {
+    KernelParameters kernel;
+    FlaggedCopy copy;
+    FillParameters fill;
+    HostFunctionParameters host;
+    Graph* graph;
+    Event* event;
+    AllocationParameters allocation;
+    void* pointer;
+  };
+};
+
+Operation operation_for_node(NodeParameters* parameters) {
+  using Type = NodeParameters::Type;
+  switch (given(parameters, "the description").type) {
+    case Type::kernel: return launch_for_node(&parameters->kernel);
+    case Type::copy: return copy_for_node(Copy::of(parameters->copy.parameters));
+    case Type::fill: return fill_for_node(&parameters->fill);
+    case Type::host: return function_for_node(&parameters->host);
+    case Type::graph: return ChildGraph{Graph::from(parameters->graph).clone()};
+    case Type::empty: return Marker();
+    case Type::wait: return EventWait{event_for_node(parameters->event)};
+    case Type::record: return EventRecord{event_for_node(parameters->event)};
+    case Type::allocation: return allocation_for_node(&parameters->allocation);
+    case Type::free: return Free{allocation_to_free(parameters->pointer), true};
+  }
+  throw Error{Status::InvalidValue,
+              fmt::format("there are no nodes of type {}", static_cast<int>(parameters->type))};
+}
+
+template <class Replace>
+void replace_with(NodeParameters* parameters, Replace replace) {
+  require(given(parameters, "the description").type < NodeParameters::Type::allocation, Status::NotSupported,
+          "a node that allocates or frees cannot be changed");
+  std::visit(replace, operation_for_node(parameters));
+}
+
 }  // namespace
 
 // Each kind of node has three calls, which differ only in their first parameters: to add one, to change it,
@@ -137,6 +201,22 @@ GCN_HIP_NODE(hipGraphAddEventWaitNode, hipGraphEventWaitNodeSetEvent, hipGraphEx
 // These take the one context too.
 GCN_HIP_SYNONYM(hipDrvGraphAddMemsetNode, hipGraphAddMemsetNode);
 GCN_HIP_SYNONYM(hipDrvGraphExecMemsetNodeSetParams, hipGraphExecMemsetNodeSetParams);
+
+GCN_HIP_CALL hipGraphAddNode(Node** node, Graph* graph, Node* const* dependencies, size_t count,
+                             NodeParameters* parameters) {
+  return call(__func__, [&] { add_node(node, graph, dependencies, count, operation_for_node(parameters)); });
+}
+GCN_HIP_CALL hipGraphNodeSetParams(Node* node, NodeParameters* parameters) {
+  return call(__func__, [&] {
+    replace_with(parameters, [&](const auto& operation) { replace_operation(Node::from(node), operation); });
+  });
+}
+GCN_HIP_CALL hipGraphExecNodeSetParams(ExecutableGraph* executable, Node* node, NodeParameters* parameters) {
+  return call(__func__, [&] {
+    replace_with(parameters,
+                 [&](const auto& operation) { replace_in_executable(executable, node, operation); });
+  });
+}
 
 GCN_HIP_CALL hipGraphAddEmptyNode(Node** node, Graph* graph, Node* const* dependencies, size_t count) {
   return call(__func__, [&] { add_node(node, graph, dependencies, count, Marker()); });
@@ -217,6 +297,7 @@ GCN_HIP_CALL hipGraphKernelNodeSetAttribute(Node* node, int attribute, const int
   return call(__func__, [&] {
     KernelLaunch& launch = operation_of<KernelLaunch>(Node::from(node));
     const size_t size = size_of_attribute(attribute);
+    if (attribute == LaunchAttribute::kAccessWindow) check_access_window(&given(value, "the value"));
     std::memcpy(launch.attributes[attribute].data(), &given(value, "the value"), size);
     if (attribute == LaunchAttribute::kCooperative) launch.request.shape.is_cooperative = *value != 0;
   });

@@ -106,7 +106,10 @@ GCN_HIP_CALL hipStreamDestroy(Stream* handle) {
 }
 
 GCN_HIP_CALL hipStreamGetFlags(Stream* stream, unsigned* flags) {
-  return call(__func__, [&] { given(flags) = Stream::from(stream)->flags; });
+  return call(__func__, [&] {
+    require(stream != nullptr || null_stream_is_per_thread(), Status::InvalidValue, "the stream is null");
+    given(flags) = Stream::from(stream)->flags;
+  });
 }
 GCN_HIP_CALL hipStreamGetPriority(Stream* stream, int* priority) {
   return call(__func__, [&] { given(priority) = Stream::from(stream)->priority; });

@@ -14,6 +14,8 @@ enum class Wait : bool { no, yes };
 // stays on the device always is.
 void submit_transfer(Operation transfer, const Place& one, const Place& other, Stream* handle, Wait wait) {
   const std::shared_ptr<Stream> stream = Stream::from(handle);
+  // Waiting for a captured stream is the graver mistake, so it comes first.
+  if (stream == Stream::legacy()) stream->predecessors();
   if (wait == Wait::yes && !stream->capture) refuse_during_capture();
   stream->enqueue(std::move(transfer));
   if (stream->capture || one.bytes == nullptr) return;

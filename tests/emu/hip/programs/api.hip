@@ -165,6 +165,12 @@ void graphs() {
   void* arguments[]{parameters.kernelParams[0], &ten, parameters.kernelParams[2]};
   parameters.kernelParams = arguments;
   MUST(hipGraphExecKernelNodeSetParams(executable, root, &parameters));
+  hipGraphExec_t updated;
+  hipGraphNode_t guilty;
+  hipGraphExecUpdateResult outcome;
+  MUST(hipGraphInstantiate(&updated, graph, nullptr, nullptr, 0));
+  MUST(hipGraphExecUpdate(updated, graph, &guilty, &outcome));
+  expect(outcome == hipGraphExecUpdateSuccess, "a graph updates its own executable");
   MUST(hipGraphDestroy(graph));
   MUST(hipGraphLaunch(executable, second));
   expect(left.read() == Ints{31} && right.read() == Ints{9}, "a graph runs again, with a changed node");
