@@ -13,11 +13,12 @@ using Catch::EndsWith;
 using Words = std::vector<std::string>;
 
 struct HipRun : test::Workspace {
-  HipRun() { std::filesystem::create_symlink(GCN_HIP_PROGRAMS "/module.co", *this / "module.co"); }
-
   ProcessResult exec(Words options, const std::string& program, const std::string& part = "") const {
+    const std::filesystem::path path = GCN_HIP_PROGRAMS "/" + program;
+    std::filesystem::remove(*this / "module.co");
+    std::filesystem::create_symlink(path.parent_path() / "module.co", *this / "module.co");
     options.insert(options.begin(), {"gcnemu", "exec"});
-    options.insert(options.end(), {"--", GCN_HIP_PROGRAMS "/" + program});
+    options.insert(options.end(), {"--", path});
     if (!part.empty()) options.push_back(part);
     return run(options);
   }
@@ -30,16 +31,23 @@ struct HipRun : test::Workspace {
   }
 };
 
-const auto kChips = {"gfx803", "gfx900", "gfx906"};
+const auto kChips = {"gfx803", "gfx900", "gfx906", "gfx90a", "gfx942"};
+
+std::string built_for(const std::string& chip, const std::string& program) {
+  const bool is_cdna = chip == "gfx90a" || chip == "gfx942";
+  return is_cdna && program != "libraries" ? "cdna/" + program : program;
+}
 
 TEST_CASE_METHOD(HipRun, "correct programs pass, and --check finds no error in them") {
   const std::string chip = GENERATE(from_range(kChips));
   const std::string program = GENERATE("basics", "api", "libraries");
+  // Debian's rocRAND has no code for it.
+  if (program == "libraries" && chip == "gfx942") return;
   INFO(program << " on " << chip);
-  const ProcessResult plain = exec({"--mcpu", chip}, program);
+  const ProcessResult plain = exec({"--mcpu", chip}, built_for(chip, program));
   CHECK_THAT(plain.out, EndsWith("PASS\n"));
   CHECK(plain.status == 0);
-  const ProcessResult checked = exec({"--mcpu", chip, "--check", "--report", "r.json"}, program);
+  const ProcessResult checked = exec({"--mcpu", chip, "--check", "--report", "r.json"}, built_for(chip, program));
   CHECK(checked.out == plain.out);
   // The one program asks for launches that are refused.
   for (const nlohmann::json& error : errors()) CHECK((program == "api" && error["kind"] == "launch-refused"));
@@ -51,7 +59,7 @@ TEST_CASE_METHOD(HipRun, "--check names the line of each planted bug") {
   const std::string kind = GENERATE("lds-race", "lds-out-of-range", "global-out-of-range", "use-after-free",
                                     "global-uninitialized");
   INFO(kind << " on " << chip);
-  CHECK(exec({"--mcpu", chip, "--check", "--report", "r.json"}, "bugs", kind).status == 1);
+  CHECK(exec({"--mcpu", chip, "--check", "--report", "r.json"}, built_for(chip, "bugs"), kind).status == 1);
   REQUIRE(errors().size() == 1);
   const nlohmann::json error = errors().front();
   CHECK(error["kind"] == kind);
