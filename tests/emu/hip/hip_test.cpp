@@ -47,7 +47,8 @@ TEST_CASE_METHOD(HipRun, "correct programs pass, and --check finds no error in t
   const ProcessResult plain = exec({"--mcpu", chip}, built_for(chip, program));
   CHECK_THAT(plain.out, EndsWith("PASS\n"));
   CHECK(plain.status == 0);
-  const ProcessResult checked = exec({"--mcpu", chip, "--check", "--report", "r.json"}, built_for(chip, program));
+  const ProcessResult checked =
+      exec({"--mcpu", chip, "--check", "--report", "r.json"}, built_for(chip, program));
   CHECK(checked.out == plain.out);
   // The one program asks for launches that are refused.
   for (const nlohmann::json& error : errors()) CHECK((program == "api" && error["kind"] == "launch-refused"));
