@@ -169,6 +169,14 @@ class SyncMarker {
         builder_.CreateGEP(element, copy.global, copy.stride != nullptr ? copy.stride : first));
   }
 
+  /// A pointer, whose width depends on the version of the language.
+  llvm::Type* event_type() const {
+    for (const llvm::Function& function : *at_.getModule()) {
+      if (source_name(function).starts_with("async_work_group_")) return function.getReturnType();
+    }
+    return at_.getOperand(1)->getType();
+  }
+
   void mark_wait() {
     constexpr uint64_t kMostEvents = 32;
     const auto* count = llvm::dyn_cast<llvm::ConstantInt>(at_.getOperand(0));
@@ -176,9 +184,9 @@ class SyncMarker {
       table_.add(builder_, {.kind = MarkKind::awaited_event});
     } else {
       for (uint64_t index = 0; index < count->getZExtValue(); ++index) {
-        llvm::Value* place = builder_.CreateConstGEP1_64(builder_.getPtrTy(), at_.getOperand(1), index);
+        llvm::Value* place = builder_.CreateConstGEP1_64(event_type(), at_.getOperand(1), index);
         table_.add(builder_, {.kind = MarkKind::awaited_event},
-                   {low_dword(builder_.CreateLoad(builder_.getPtrTy(), place))});
+                   {low_dword(builder_.CreateLoad(event_type(), place))});
       }
     }
     table_.add(builder_, {.kind = MarkKind::wait, .may_be_left_early = may_be_left_early(at_)});
