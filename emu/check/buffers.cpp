@@ -34,6 +34,21 @@ Pointee pointee_of(const emu::Launch& launch, const emu::PlacedArgument& placed)
   return {};
 }
 
+/// HIP's metadata has no types. DWARF, if there is any, gives those of numbers and the names of all.
+Pointee pointee_in_hip(const emu::Launch& launch, const emu::Region& region) {
+  Pointee pointee{Pointee::Kind::bytes};
+  const std::vector<isa::ArgumentMetadata> parameters = launch.program().parameters_of(launch.kernel());
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    const emu::PlacedArgument& placed = launch.arguments()[index];
+    const uint64_t address = placed.argument.buffer ? placed.argument.buffer->address() : placed.bare_pointer;
+    if (!region.holds(address, 1) || placed.name.empty()) continue;
+    const std::string& type = parameters[index].type_name;
+    const Pointee declared = type.empty() ? Pointee{Pointee::Kind::named} : pointee_named(type);
+    if (declared.kind > pointee.kind) pointee = declared;
+  }
+  return pointee;
+}
+
 bool is_part(const emu::PlacedArgument& placed) {
   const emu::Buffer* buffer = placed.argument.buffer.get();
   return buffer != nullptr && buffer->size() != buffer->whole().size();
@@ -50,13 +65,14 @@ void Buffers::learn(const emu::Region& region, BufferFacts& facts) const {
   facts.address = region.address;
   facts.end = region.end();
   facts.writable = region.writable_begin < region.size;
-  // A program's own variables may have any type, and HIP's metadata names no types.
-  if (launch_.module().holds(region.address) || emu::is_hip_kernel(launch_.kernel()))
-    facts.pointee.kind = Pointee::Kind::named;
+  // A program's own variables may have any type.
+  if (launch_.module().holds(region.address)) facts.pointee.kind = Pointee::Kind::named;
   emu::Buffer* buffer = launch_.device().buffer_at(region.address);
   if (buffer == nullptr) return;
 
   facts.initialised = &buffer->initialised();
+  if (emu::is_hip_kernel(launch_.kernel()) && !launch_.is_in_hostcall_buffer(region.address))
+    facts.pointee = pointee_in_hip(launch_, region);
   bool given_whole = false;
   for (const emu::PlacedArgument& placed : launch_.arguments()) {
     if (placed.argument.buffer == nullptr || &placed.argument.buffer->whole() != buffer) continue;

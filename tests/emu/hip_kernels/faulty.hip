@@ -46,6 +46,15 @@ __global__ void print_and_race(int* out) {
   if (threadIdx.x >= 64) out[threadIdx.x] = tile[kItems - 1 - threadIdx.x];  // lds-race, after printf
 }
 
+__global__ void use_unset(int* out, bool prints) {
+  __shared__ int tile[kItems];
+  tile[out[0]] = 1;
+  __syncthreads();
+  const int unset = tile[out[1] + 1];
+  if (!prints) out[2] = unset;
+  if (prints) printf("%d\n", unset);
+}
+
 struct Padded {
   int key;
   double value;

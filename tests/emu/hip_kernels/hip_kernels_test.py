@@ -246,6 +246,12 @@ class Tools(Case):
             errors = self.launch(name, "print_and_race", "buf:i32:128", "--local 128 --check", 1).stderr
             self.assertRegex(errors, r"\[lds-race\](.|\n)*after printf")
 
+    def test_an_unset_number_may_be_neither_stored_nor_printed(self):
+        for name in self.BUILDS:
+            for prints, receiver in enumerate(("argument 0 'out'", "a call of printf")):
+                result = self.launch(name, "use_unset", f"buf:i32:3 u8:{prints}", "--local 1 --check", 1)
+                self.assertRegex(result.stderr, receiver + r".* uninitialised .*'tile'")
+
     def test_padding_may_be_copied(self):
         for name in self.BUILDS:
             result = self.launch(name, "copy_padded", "buf:u8:2048", "--local 128 --check")
