@@ -4,7 +4,20 @@
 
 #include <algorithm>
 
+#include "isa/codec/matrix_passes.hpp"
+
 namespace gcn::check {
+namespace {
+
+/// A matrix instruction cannot start until the one before it has had its passes. AMD's hand-written kernels
+/// rely on that, and read the earlier one's result right after the later one.
+unsigned passed_after(const HazardAutomaton::Recent& recent, const HazardPlan& next) {
+  constexpr unsigned kLongestDrain = 4;
+  if (recent.plan->matrix_passes == 0 || next.matrix_passes == 0) return recent.passed + next.wait_states;
+  return std::max(recent.passed, recent.plan->matrix_passes) + std::min(next.matrix_passes, kLongestDrain);
+}
+
+}  // namespace
 
 std::string describe(const Hazard& hazard, const isa::Target& target) {
   const unsigned longest = target.hazards.longest_nop;
@@ -23,6 +36,7 @@ HazardAutomaton::HazardAutomaton(const emu::StepSettings& settings)
 
 HazardPlan HazardAutomaton::plan(const SiteFacts& facts) const {
   HazardPlan result{&facts, wait_states_of(facts.instruction, settings_.target)};
+  if (facts.operation.matrix) result.matrix_passes = isa::matrix_passes(settings_.target, facts.instruction);
   for (const HazardRule& rule : rules_) {
     if (rule.wait_states > result.reach && !rule.first(facts, settings_).empty())
       result.reach = rule.wait_states;
@@ -59,7 +73,7 @@ HazardAutomaton::Transition HazardAutomaton::work_out(const State* from,
   State state = *from;
   for (const HazardPlan* next : run) {
     find_hazards(state, *next, transition.hazards);
-    for (Recent& recent : state) recent.passed += next->wait_states;
+    for (Recent& recent : state) recent.passed = passed_after(recent, *next);
     state.insert(state.begin(), {next, 0});
     std::erase_if(state, [](const Recent& recent) { return recent.passed >= recent.plan->reach; });
   }

@@ -25,6 +25,8 @@ struct HazardPlan {
   /// After this many wait states it can cause no hazard.
   unsigned reach = 0;
   std::vector<Need> needs;
+  /// 0 unless it is a matrix instruction.
+  unsigned matrix_passes = 0;
 };
 
 struct Hazard {
