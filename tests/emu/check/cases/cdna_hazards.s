@@ -120,6 +120,15 @@
   wait_states 9
 + s_nop 0
   v_mfma_f32_16x16x4f32 a[8:11], a0, v1, a[8:11] <<
+=== A later product waits for the earlier one | on=gfx908,gfx90a,gfx942,gfx950
+  v_mfma_f32_16x16x4f32 a[0:3], v0, v1, a[4:7]
+  v_mfma_f32_16x16x4f32 a[8:11], v0, v1, a[4:7]
+  v_accvgpr_read_b32 v5, a1
+=== But the shortest does not hide all of it | on=gfx90a | hazard | needs 11 wait state
+  v_mfma_f32_16x16x4f32 a[0:3], v0, v1, a[4:7] <<
+  v_mfma_f32_4x4x4f16 a[8:11], v[0:1], v[2:3], a[4:7]
++ s_nop 0
+  v_accvgpr_read_b32 v5, a1 <<
 === A product as the next addend needs none | on=gfx908,gfx90a,gfx942,gfx950
   v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[2:3], a[16:31]
   v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[2:3], a[0:15]
