@@ -16,9 +16,10 @@ void AccessLog::keep_lanes(const LaneAddresses& addresses) {
   IrregularLanes& kept = irregular_.add();
   kept.values = *addresses.values;
   kept.lanes = addresses.lanes;
-  // They count for more, since a history of as many scattered accesses may soon be made beside the log.
-  constexpr size_t kWeight = 4;
-  bytes_left_ -= kWeight * sizeof kept;
+  // Beside stores they count for more, since a history of as many scattered accesses may soon be made too.
+  // A table that is only read never needs one.
+  constexpr size_t kWeightBesideStores = 4;
+  bytes_left_ -= (has_stores_ ? kWeightBesideStores : 1) * sizeof kept;
 }
 
 inline void AccessLog::mark(Time time, emu::AccessKind kind, const Footprint& footprint) {

@@ -30,7 +30,9 @@ struct InLds {
                                            const Surroundings& surroundings, bool /*stores*/, Bounds& bounds,
                                            Lanes& /*spare*/) {
     const LaneAddressing& addressing = plan.addressing;
-    const WaveAddresses addresses = addresses_of(wave, addressing, plan.offset);
+    // A DS instruction has no scalar part, and looking for one would slow a table look-up.
+    const WaveMachine machine{wave};
+    const WaveAddresses addresses = lane_part(machine, addressing, plan.offset);
     const size_t size = std::min<size_t>(surroundings.lds.size(), addressing.lds_limit(wave));
     const auto bias = static_cast<int64_t>(addresses.origin);
     // Bounds subtract `lowest` in 32 bits, which wraps as the address does.
