@@ -27,6 +27,8 @@ gcn_layer(gcn_check HOT
             races/access_history.cpp
             races/access_log.cpp
             races/current_access.cpp
+            races/lane_conflicts.cpp
+            races/lane_races.cpp
             races/ordering.cpp
             races/races.cpp
             races/record_store.cpp

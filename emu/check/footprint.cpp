@@ -269,6 +269,11 @@ bool Footprints::lanes_meet(uint16_t pattern, int32_t shift) {
   return known.meetings.emplace_back(shift, meet).second;
 }
 
+bool Footprints::keep_lanes_apart(uint16_t one, uint16_t other) {
+  return one != LaneMap::kIrregular && other != LaneMap::kIrregular && patterns_[one].lanes == patterns_[other].lanes &&
+         patterns_[one].distances == patterns_[other].distances && !lanes_meet(one, 0);
+}
+
 emu::LaneMask Footprints::lanes_in(const LaneMap& lane_map, const Piece& piece) const {
   if (lane_map.pattern == LaneMap::kIrregular || lane_map.pattern == LaneMap::kUniform) return lane_map.key;
   const Pattern* pattern = lane_map.pattern == LaneMap::kConsecutive ? nullptr : &patterns_[lane_map.pattern];

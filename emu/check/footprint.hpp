@@ -142,6 +142,14 @@ class Footprints {
   /// Whether a lane of a learnt pattern shares a byte with another lane, if that is moved by `shift` bytes.
   bool lanes_meet(uint16_t pattern, int32_t shift);
 
+  /// Whether both patterns are learnt, and give each lane the same bytes, which no other lane has.
+  bool keep_lanes_apart(uint16_t one, uint16_t other);
+  /// Sets `lanes` and `values` to those of a learnt pattern. They are valid until another is learnt.
+  void give_lanes(uint16_t pattern, LaneAddresses& addresses) const {
+    addresses.lanes = patterns_[pattern].lanes;
+    addresses.values = &patterns_[pattern].distances;
+  }
+
   /// The lanes of an earlier access that touched `piece`.
   emu::LaneMask lanes_in(const LaneMap& lane_map, const Piece& piece) const;
 

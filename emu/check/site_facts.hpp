@@ -24,6 +24,8 @@ struct AccessMarks {
   bool is_relaxed = false;
   /// A part of an asynchronous copy.
   bool is_copy = false;
+
+  bool operator==(const AccessMarks&) const = default;
 };
 
 struct SiteFacts {
@@ -75,6 +77,8 @@ struct ProgramPoint {
   const SiteFacts& blamed;
 
   const emu::Wave& wave() const { return now.wave; }
+  /// Where a built-in function is not inlined, its marks are on the call.
+  const AccessMarks& marks() const { return blamed.marks != AccessMarks{} ? blamed.marks : facts.marks; }
   emu::Place place(emu::LaneMask lanes) const { return now.wave.place(blamed.site.pc, lanes); }
   /// Of an earlier instruction of the same wave.
   emu::Place place_of(const SiteFacts& earlier, emu::LaneMask lanes) const {

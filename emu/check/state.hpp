@@ -7,6 +7,7 @@
 #include "emu/check/blame.hpp"
 #include "emu/check/bounds/alignment.hpp"
 #include "emu/check/fast/plain_access.hpp"
+#include "emu/check/races/lane_races.hpp"
 #include "emu/check/races/races.hpp"
 #include "emu/check/source/async_copies.hpp"
 #include "emu/check/source/collectives.hpp"
@@ -59,6 +60,7 @@ struct WaveState {
   Scoreboard scoreboard;
   std::vector<PendingStore> pending_stores;
   std::vector<HeldLoad> held_loads;
+  BySpace<LaneWindow> lanes;
   std::vector<PendingCopy> copies;
   PromiseCheck promises;
   ShadowMemory scratch;

@@ -27,7 +27,7 @@ void LoadBatch::add(SitePlan& plan) {
     is_possible_ &= distance % std::max<int32_t>(4, std::bit_ceil(plain.shape.bytes)) == 0;
     base.lowest = std::min(base.lowest, distance);
     base.highest = std::max(base.highest, distance);
-    loads_.push_back({index, distance, plan.number});
+    loads_.push_back({index, distance, plan.number, plan.facts.marks.is_volatile});
   }
 }
 

@@ -40,6 +40,7 @@ class LoadBatch {
     uint32_t base;
     int32_t distance;
     SiteId site;
+    bool is_volatile;
   };
 
   void add(SitePlan& plan);

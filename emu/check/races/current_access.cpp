@@ -28,8 +28,7 @@ std::string describe_race(const emu::Launch& launch, emu::Space space, uint64_t 
 
 void CurrentAccess::introduce(emu::AccessKind kind, const Footprint& footprint) {
   const Epoch& epoch = wave_.epochs[access_.space];
-  describe(footprint,
-           Record{.time = epoch.now, .who = wave_.id, .site = point_.blamed.site.number, .kind = kind},
+  describe(footprint, Record{.time = epoch.now, .who = wave_.id, .site = point_.blamed.site.number, .kind = kind},
            access_.space, group_.began, epoch.since_barrier);
 }
 
@@ -97,11 +96,9 @@ std::string CurrentAccess::message(const Race& race, const emu::Place& other, bo
     return fmt::format("{} by workgroup ({}); only atomics or another launch can order workgroups", what,
                        fmt::join(other.workgroup, ","));
   }
-  const std::string_view flag =
-      access_.space == emu::Space::lds ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
   return fmt::format(
       "{} by wave {} of the same workgroup; {}", what, other.wave,
-      lacks_fence ? fmt::format("only a barrier with {} orders them", flag) : "put a barrier between them");
+      lacks_fence ? fmt::format("only a barrier with {} orders them", fence_flag_of(access_.space)) : "put a barrier between them");
 }
 
 }  // namespace gcn::check

@@ -78,6 +78,10 @@ std::string_view role_in_race(emu::AccessKind earlier);
 std::string describe_race(const emu::Launch& launch, emu::Space space, uint64_t address,
                           emu::AccessKind later, emu::AccessKind earlier);
 
+inline std::string_view fence_flag_of(emu::Space space) {
+  return space == emu::Space::lds ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+}
+
 inline emu::FindingKind race_kind_of(emu::Space space) {
   return space == emu::Space::global ? emu::FindingKind::global_race : emu::FindingKind::lds_race;
 }

@@ -24,9 +24,8 @@ constexpr size_t log_bytes_for(uint64_t buffer_bytes) {
 class ReplayedAccess final : public NewAccess {
  public:
   ReplayedAccess(const LoggedAccess& access, const Footprint& footprint, Space space) {
-    describe(footprint,
-             Record{.time = access.time, .who = access.who, .site = access.site, .kind = access.kind}, space,
-             access.group_began, access.time);
+    describe(footprint, Record{.time = access.time, .who = access.who, .site = access.site, .kind = access.kind},
+             space, access.group_began, access.time);
   }
 
   bool precedes(const Record& earlier) const override {
@@ -40,10 +39,6 @@ class ReplayedAccess final : public NewAccess {
 /// See LoggedAccess.
 bool may_log(const WaveClock& wave, Space space) {
   return wave.knowledge.channels == 0 && wave.epochs[space].now == wave.epochs[space].since_barrier;
-}
-
-bool is_atomic_in_source(const ProgramPoint& point) {
-  return point.facts.marks.is_atomic || point.blamed.marks.is_atomic;
 }
 
 /// Compilers widen scalar loads of constants and of arguments, which nothing can store to anyway.
@@ -88,6 +83,17 @@ void RaceCheck::group_ends(GroupState& state) { ordering_.end(state.races.clock)
 void RaceCheck::before(const Context& at) {
   if (!at.state.held_loads.empty()) follow_held_loads(at);
   if (at.facts.operation.traits.gds_only) synchronise_device(at);
+  if (const std::optional<SourceFence> fence = fence_of(at.plan.mark)) pass_fence(at, *fence);
+}
+
+void RaceCheck::pass_fence(const Context& at, const SourceFence& fence) {
+  GroupRaces& races = at.group.races;
+  const Fences spaces{fence.local, fence.global};
+  const bool is_barrier = fence.kind == SourceFence::Kind::barrier;
+  if (is_barrier) races.next_barrier = spaces;
+  // A workgroup of one wave may have no s_barrier, which would do the rest.
+  if (common_.paths->may_acquire() && (!is_barrier || races.clock.waves.size() == 1))
+    ordering_.pass_fence(races.clock.waves[at.wave().index], spaces);
 }
 
 void RaceCheck::after(const Context& at) {
@@ -105,7 +111,7 @@ void RaceCheck::synchronise_device(const Context& at) {
 
 // Holding back is slow, and of no use for a buffer that the first workgroup has shown to be an input.
 bool RaceCheck::holds_back(const Context& at, const emu::Region* region) {
-  return at.plan.paths != nullptr && at.plan.paths->may_be_discarded() && !is_atomic_in_source(at) &&
+  return at.plan.paths != nullptr && at.plan.paths->may_be_discarded() && !at.marks().is_atomic &&
          (region == nullptr || at.now.group.residency.number == 0 || history_of(*region).has_stores);
 }
 
@@ -150,7 +156,7 @@ void RaceCheck::check(const Context& at, const emu::Access& access, const Footpr
     return;
   GroupRaces& races = at.group.races;
   const bool is_load = access.kind == AccessKind::load;
-  const bool is_atomic = access.kind == AccessKind::atomic || is_atomic_in_source(at);
+  const bool is_atomic = access.kind == AccessKind::atomic || at.marks().is_atomic;
   const bool reads_flag = access.reads() && at.plan.paths != nullptr && at.plan.paths->reads_flag;
   const bool is_atomic_load = is_load && (is_atomic || access.coherent || reads_flag);
 
@@ -180,11 +186,12 @@ void RaceCheck::check(const Context& at, const emu::Access& access, const Footpr
   if (is_atomic_load || (is_atomic && at.facts.instruction.dst))
     ordering_.acquire(races.clock, wave, access.space, footprint.pieces);
   if (is_atomic && !is_load)
-    ordering_.release(races.clock, wave, access.space, footprint.pieces, at.facts.marks.is_relaxed);
+    ordering_.release(races.clock, wave, access.space, footprint.pieces, at.marks().is_relaxed);
   if (may_set_flag) ordering_.separate_store(races.clock, wave);
 }
 
 bool RaceCheck::vouches_for_site(const SitePlan& plan) const {
+  if (fence_of(plan.mark)) return false;
   if (!is_on_ || !plan.plain) return true;
   const AccessKind kind = plan.plain->shape.kind;
   return !plan.paths->reads_flag && (!plan.facts.marks.is_atomic || kind == AccessKind::atomic) &&
@@ -203,7 +210,7 @@ bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
   if (access.part != 0 && access.kind() == AccessKind::store &&
       (pattern == LaneMap::kIrregular || common_.footprints.lanes_meet(pattern, access.plain.step)))
     return false;
-  return (!is_atomic_in_source(access.at) || access.kind() == AccessKind::atomic) &&
+  return (!access.at.marks().is_atomic || access.kind() == AccessKind::atomic) &&
          !holds_back(access.at, access.region);
 }
 

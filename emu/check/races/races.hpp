@@ -67,6 +67,7 @@ class RaceCheck : public Check {
   bool holds_back(const Context& at, const emu::Region* region);
   void follow_held_loads(const Context& at);
   void check(const Context& at, const emu::Access& access, const Footprint& footprint);
+  void pass_fence(const Context& at, const SourceFence& fence);
   void synchronise_device(const Context& at);
 
   static void forget_lds(GroupRaces& races);

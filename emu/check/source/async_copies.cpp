@@ -78,7 +78,7 @@ void AsyncCopyCheck::await_event(const Context& at) {
 void AsyncCopyCheck::on_access(const Context& at, const AccessEvent& event) {
   const emu::Access& access = event.access;
   // The copy that is being made is the last. It may use an earlier one's memory as any other access may.
-  const bool is_copying = at.facts.marks.is_copy || at.blamed.marks.is_copy;
+  const bool is_copying = at.marks().is_copy;
   for (const PendingCopy& copy : at.state.copies) {
     if (is_copying && &copy == &at.state.copies.back()) break;
     emu::LaneMask lanes = 0;

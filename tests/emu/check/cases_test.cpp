@@ -112,7 +112,7 @@ TEST_CASE("OpenCL C: each faulty kernel draws its finding, and its twin none") {
   const std::string target = GENERATE("gfx600", "gfx701", "gfx803", "gfx900");
   const unsigned level = GENERATE(0, 2);
   const CaseFile file =
-      read_case_file(GENERATE(as<std::string>(), "kernels.cl", "algorithms.cl", "marks.cl"));
+      read_case_file(GENERATE(as<std::string>(), "kernels.cl", "algorithms.cl", "marks.cl", "fences.cl"));
   std::string source = file.prelude;
   std::vector<unsigned> lines_before;
   for (const CheckCase& entry : file.cases) {

@@ -1,0 +1,89 @@
+// Races that only the source's fences show. ../case_file.hpp explains the format.
+#define ID get_global_id(0)
+#define X get_local_id(0)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+=== A histogram without atomics in one wave | args=buf:u32:64:iota | lds-race | updates are lost
+ kernel void test(global uint* data) {
+   local uint bins[4];
+   if (X < 4) bins[X] = 0;
+   SYNC;
+-  bins[data[ID] % 4] += data[ID]; <<
++  atomic_add(&bins[data[ID] % 4], data[ID]);
+   SYNC;
+   data[ID] = bins[X % 4];
+ }
+=== All lanes count in one variable | args=buf:u32:1 | global-race | updates are lost
+ kernel void test(global uint* count) {
+-  count[X / 64] += 1; <<
++  atomic_inc(count);
+ }
+=== The end of a reduction without volatile | args=buf:u32:64:iota | lds-race | another lane of the same wave
+ kernel void test(global uint* data) {
+-  local uint sums[64];
++  local volatile uint sums[64];
+   sums[X] = data[ID];
+   SYNC;
+   if (X < 32) {
+     sums[X] += sums[X + 32]; <<
+     data[ID] = sums[X ^ 1]; <<
+   }
+ }
+=== Lanes exchange values with no barrier | args=buf:u32:64:iota | lds-race | put a barrier
+ kernel void test(global uint* data) {
+   local uint row[64];
+   row[X] = data[ID]; <<
++  SYNC;
+   data[ID] = row[63 - X]; <<
+ }
+=== Lanes shift a buffer in place | args=buf:u32:65:iota | global-race | another lane
+ kernel void test(global uint* data) {
+   const uint next = data[ID + 1]; <<
++  barrier(CLK_GLOBAL_MEM_FENCE);
+   data[ID] = next; <<
+ }
+=== All lanes store the same value, and each keeps to its own bytes | args=buf:u8:64:iota args=buf:i32:1
+ kernel void test(global uchar* bytes, global int* found) {
+   for (int round = 0; round < 3; ++round) {
+     bytes[ID * 5 % 64] += round;
+     if (bytes[ID * 5 % 64] > 9) *found = 1;
+   }
+ }
+=== A local fence for global data | local=128 args=buf:u32:256 | global-race | CLK_GLOBAL_MEM_FENCE
+ kernel void test(global uint* data) {
+   data[128 + ID] = ID; <<
+-  SYNC;
++  barrier(CLK_GLOBAL_MEM_FENCE);
+   data[ID] = data[128 + (ID ^ 64)]; <<
+ }
+=== A global fence for local data | local=128 args=buf:u32:128 | lds-race | CLK_LOCAL_MEM_FENCE
+ kernel void test(global uint* data) {
+   local uint row[128];
+   row[X] = ID; <<
+-  barrier(CLK_GLOBAL_MEM_FENCE);
++  SYNC;
+   data[ID] = row[X ^ 64]; <<
+ }
+=== The last workgroup reads what no fence has released | local=64 global=128 args=buf:u32:1 args=buf:u32:3 | global-race
+ kernel void test(global uint* done, global volatile uint* parts) {
+   if (X != 0) return;
+   parts[get_group_id(0)] = ID + 1;
++  mem_fence(CLK_GLOBAL_MEM_FENCE);
+   if (atomic_inc(done) == 1) parts[2] = parts[0] + parts[1];
+ }
+=== Polling a volatile flag | local=128 args=buf:i32:1
+ kernel void test(global int* out) {
+   local volatile int flag;
+   local int data;
+   if (X == 0) flag = 0;
+   SYNC;
+   if (X == 64) {
+     data = ID;
+     mem_fence(CLK_LOCAL_MEM_FENCE);
+     flag = 1;
+   }
+   if (X == 0) {
+     while (flag == 0) {}
+     mem_fence(CLK_LOCAL_MEM_FENCE);
+     *out = data;
+   }
+ }
