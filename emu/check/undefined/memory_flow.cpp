@@ -37,14 +37,16 @@ bool moves_a_dword(const emu::Access& access, const emu::RegisterBytes& register
          access.address[lane] % 4 == 0 && !access.converted;
 }
 
-/// A buffer of no records drops every lane, whatever its address. Pipelined loops switch accesses off that
-/// way.
+/// A buffer of no records, or of no format, drops every lane, whatever its address. Pipelined loops switch accesses off that way.
 bool has_empty_descriptor(const ProgramPoint& point, const emu::Access& access,
                           const ShadowRegisters& registers) {
   const isa::Operand& descriptor = point.facts.instruction.base;
   if (descriptor.dwords != 4 || access.dropped.past_descriptor != access.lanes) return false;
-  const auto records = static_cast<Register>(descriptor.index + 2);
-  return registers.undefined(records) == 0 && point.wave().sgpr[records] == 0;
+  const auto is_zero = [&](unsigned dword) {
+    const auto sgpr = static_cast<Register>(descriptor.index + dword);
+    return registers.undefined(sgpr) == 0 && point.wave().sgpr[sgpr] == 0;
+  };
+  return is_zero(2) || is_zero(3);
 }
 
 /// Calls visit(initialised, offset, count) for the piece's bytes that lie in buffers which are not all set.

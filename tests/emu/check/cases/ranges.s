@@ -165,6 +165,10 @@
 === The address is of no account under an empty descriptor | args=buf:u8:64 | descriptor-clipped:note | the hardware drops it
   descriptor 0
 - buffer_store_byte v0, v7, s[8:11], 0 offen <<
+=== The same under one of no format | args=buf:u8:64 | descriptor-clipped:note | the hardware drops it
+  descriptor 64
+  s_mov_b32 s11, 0
+- buffer_store_byte v0, v7, s[8:11], 0 offen <<
 === A kernel that owns all of LDS may mask lanes off by their address | on=gfx803,gfx900 | lds-out-of-range:note | the hardware drops it
  k:
   s_mov_b32 m0, -1
