@@ -40,7 +40,7 @@ class CheckList {
 
 /// In the order in which they are called: see AccessEvent.
 using AllChecks = CheckList<RegisterRangeCheck, HazardCheck, WaitCheck, UndefinedCheck, MemoryRangeCheck,
-                            AlignmentCheck, PendingStoreCheck, RaceCheck, LaneRaceCheck, BarrierCheck, ValueMarkCheck,
-                            CollectiveCheck, AsyncCopyCheck, StoreKeeper>;
+                            AlignmentCheck, PendingStoreCheck, RaceCheck, LaneRaceCheck, BarrierCheck,
+                            ValueMarkCheck, CollectiveCheck, AsyncCopyCheck, StoreKeeper>;
 
 }  // namespace gcn::check

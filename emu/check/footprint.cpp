@@ -270,7 +270,8 @@ bool Footprints::lanes_meet(uint16_t pattern, int32_t shift) {
 }
 
 bool Footprints::keep_lanes_apart(uint16_t one, uint16_t other) {
-  return one != LaneMap::kIrregular && other != LaneMap::kIrregular && patterns_[one].lanes == patterns_[other].lanes &&
+  return one != LaneMap::kIrregular && other != LaneMap::kIrregular &&
+         patterns_[one].lanes == patterns_[other].lanes &&
          patterns_[one].distances == patterns_[other].distances && !lanes_meet(one, 0);
 }
 

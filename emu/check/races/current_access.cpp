@@ -28,7 +28,8 @@ std::string describe_race(const emu::Launch& launch, emu::Space space, uint64_t 
 
 void CurrentAccess::introduce(emu::AccessKind kind, const Footprint& footprint) {
   const Epoch& epoch = wave_.epochs[access_.space];
-  describe(footprint, Record{.time = epoch.now, .who = wave_.id, .site = point_.blamed.site.number, .kind = kind},
+  describe(footprint,
+           Record{.time = epoch.now, .who = wave_.id, .site = point_.blamed.site.number, .kind = kind},
            access_.space, group_.began, epoch.since_barrier);
 }
 
@@ -96,9 +97,10 @@ std::string CurrentAccess::message(const Race& race, const emu::Place& other, bo
     return fmt::format("{} by workgroup ({}); only atomics or another launch can order workgroups", what,
                        fmt::join(other.workgroup, ","));
   }
-  return fmt::format(
-      "{} by wave {} of the same workgroup; {}", what, other.wave,
-      lacks_fence ? fmt::format("only a barrier with {} orders them", fence_flag_of(access_.space)) : "put a barrier between them");
+  return fmt::format("{} by wave {} of the same workgroup; {}", what, other.wave,
+                     lacks_fence
+                         ? fmt::format("only a barrier with {} orders them", fence_flag_of(access_.space))
+                         : "put a barrier between them");
 }
 
 }  // namespace gcn::check

@@ -11,7 +11,8 @@ namespace gcn::check {
 class LaneConflicts {
  public:
   /// `kind` may be atomic for what the machine code makes a store. `number` is unique to the access.
-  LaneConflicts(Common& common, const ProgramPoint& point, const emu::Access& access, emu::AccessKind kind, uint64_t number)
+  LaneConflicts(Common& common, const ProgramPoint& point, const emu::Access& access, emu::AccessKind kind,
+                uint64_t number)
       : common_(common), point_(point), access_(access), kind_(kind), number_(number) {}
 
   /// For `bytes` bytes of one lane, from `offset` on. It updates the cell.
@@ -28,7 +29,8 @@ class LaneConflicts {
   };
 
   void add_store(LaneTable::Cell& cell, const LaneTable::Party& own, unsigned offset, unsigned bytes);
-  void note(LaneTable::Cell& cell, emu::AccessKind other_kind, unsigned lane, unsigned offset, bool loses_update = false);
+  void note(LaneTable::Cell& cell, emu::AccessKind other_kind, unsigned lane, unsigned offset,
+            bool loses_update = false);
 
   Common& common_;
   const ProgramPoint& point_;

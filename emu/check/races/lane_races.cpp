@@ -16,7 +16,9 @@ constexpr uint32_t kMostIrregular = 16;
 
 LaneWindow::Extent& extent_in(LaneWindow& window, const emu::Region* region) {
   const auto found = std::ranges::find(window.extents, region, &LaneWindow::Extent::region);
-  return found != window.extents.end() ? *found : window.extents.emplace_back(LaneWindow::Extent{region, {}, {}, {}, {}});
+  return found != window.extents.end()
+             ? *found
+             : window.extents.emplace_back(LaneWindow::Extent{region, {}, {}, {}, {}});
 }
 
 void append_listed(std::vector<LaneWindow::Listed>& list, const LaneWindow::Listed& access) {
@@ -28,7 +30,8 @@ void append_listed(std::vector<LaneWindow::Listed>& list, const LaneWindow::List
 
 LaneRaceCheck::LaneRaceCheck(Common& common)
     : common_(common),
-      is_on_(common.source.has_marks() && (common.options.is_on(emu::FindingKind::lds_race) || common.options.is_on(emu::FindingKind::global_race))) {}
+      is_on_(common.source.has_marks() && (common.options.is_on(emu::FindingKind::lds_race) ||
+                                           common.options.is_on(emu::FindingKind::global_race))) {}
 
 void LaneRaceCheck::pass_fence(WaveState& wave, Fences fences) {
   for (const emu::Space space : kOrderedSpaces) {
@@ -46,7 +49,8 @@ void LaneRaceCheck::group_begins(const emu::Workgroup& /*group*/, GroupState& st
 }
 
 void LaneRaceCheck::before(const Context& at) {
-  if (const std::optional<SourceFence> fence = fence_of(at.plan.mark)) pass_fence(at.state, {fence->local, fence->global});
+  if (const std::optional<SourceFence> fence = fence_of(at.plan.mark))
+    pass_fence(at.state, {fence->local, fence->global});
 }
 
 // The library's own barriers have no mark.
@@ -54,10 +58,13 @@ void LaneRaceCheck::reaches_barrier(const Context& at) {
   if (!at.group.races.next_barrier) pass_fence(at.state, kAllFences);
 }
 
-// Loads are left out for a buffer that the first workgroup has shown to be an input. A compare-and-swap may follow a load.
-bool LaneRaceCheck::is_left_out(const Context& at, const emu::AccessShape& access, emu::Space space, const emu::Region* region) {
+// Loads are left out for a buffer that the first workgroup has shown to be an input. A compare-and-swap may
+// follow a load.
+bool LaneRaceCheck::is_left_out(const Context& at, const emu::AccessShape& access, emu::Space space,
+                                const emu::Region* region) {
   const bool compares = access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
-  if (!is_on_ || access.scalar || compares || (space != emu::Space::lds && space != emu::Space::global)) return true;
+  if (!is_on_ || access.scalar || compares || (space != emu::Space::lds && space != emu::Space::global))
+    return true;
   if (region == nullptr) return false;
   bool& has_stores = has_stores_.of(*region, [](bool& /*fresh*/) {});
   has_stores |= access.writes();
@@ -68,11 +75,16 @@ void LaneRaceCheck::on_access(const Context& at, const AccessEvent& event) {
   // Which lane moves which element of an asynchronous copy is not the source's concern.
   if (!is_on_ || at.marks().is_copy) return;
   const emu::Access& access = event.access;
-  const emu::Region* region = access.space == emu::Space::global ? common_.launch.device().memory().region_at(access.address[first_lane(access.performed())]) : nullptr;
-  if (!is_left_out(at, access, access.space, region)) check(at, access, region, {event.footprint->begin(), event.footprint->end});
+  const emu::Region* region =
+      access.space == emu::Space::global
+          ? common_.launch.device().memory().region_at(access.address[first_lane(access.performed())])
+          : nullptr;
+  if (!is_left_out(at, access, access.space, region))
+    check(at, access, region, {event.footprint->begin(), event.footprint->end});
 }
 
-void LaneRaceCheck::check(const Context& at, const emu::Access& access, const emu::Region* region, LaneWindow::Range range) {
+void LaneRaceCheck::check(const Context& at, const emu::Access& access, const emu::Region* region,
+                          LaneWindow::Range range) {
   const bool is_atomic = at.marks().is_atomic;
   const emu::AccessKind kind = is_atomic ? emu::AccessKind::atomic : access.kind;
   if (is_atomic && !access.writes()) return;
@@ -84,14 +96,18 @@ void LaneRaceCheck::check(const Context& at, const emu::Access& access, const em
   LaneConflicts conflicts(common_, at, access, kind, ++accesses_);
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
     table_.for_each_cell(window.epoch, access.address[lane], access.bytes,
-                         [&](LaneTable::Cell& cell, unsigned offset, unsigned bytes) { conflicts.add(cell, lane, offset, bytes); });
+                         [&](LaneTable::Cell& cell, unsigned offset, unsigned bytes) {
+                           conflicts.add(cell, lane, offset, bytes);
+                         });
   });
   conflicts.report();
 }
 
 /// Moves the listed accesses that one of `kind` in `range` could race with.
-void LaneRaceCheck::move_to_table(LaneWindow& window, LaneWindow::Extent& extent, LaneWindow::Range range, emu::AccessKind kind) {
-  const auto move = [&](std::vector<LaneWindow::Listed>& list, emu::AccessKind listed_kind, LaneWindow::Range& tabled) {
+void LaneRaceCheck::move_to_table(LaneWindow& window, LaneWindow::Extent& extent, LaneWindow::Range range,
+                                  emu::AccessKind kind) {
+  const auto move = [&](std::vector<LaneWindow::Listed>& list, emu::AccessKind listed_kind,
+                        LaneWindow::Range& tabled) {
     std::erase_if(list, [&](const LaneWindow::Listed& listed) {
       if (!listed.range.meets(range)) return false;
       LaneAddresses addresses{.first = listed.first, .width = listed.width};
@@ -103,31 +119,39 @@ void LaneRaceCheck::move_to_table(LaneWindow& window, LaneWindow::Extent& extent
         addresses.values = &kept.values;
       }
       emu::for_each_lane(addresses.lanes, [&](unsigned lane) {
-        const LaneTable::Party party{listed.site, static_cast<uint8_t>(lane), true, false, listed.is_volatile};
+        const LaneTable::Party party{listed.site, static_cast<uint8_t>(lane), true, false,
+                                     listed.is_volatile};
         table_.for_each_cell(window.epoch, addresses.of_lane(lane), listed.width,
-                             [&](LaneTable::Cell& cell, unsigned /*offset*/, unsigned /*bytes*/) { cell.of(listed_kind).add(party); });
+                             [&](LaneTable::Cell& cell, unsigned /*offset*/, unsigned /*bytes*/) {
+                               cell.of(listed_kind).add(party);
+                             });
       });
       tabled.cover(listed.range);
       return true;
     });
   };
   if (extent.listed_stores.meets(range)) move(window.stores, emu::AccessKind::store, extent.tabled_writes);
-  if (kind != emu::AccessKind::load && extent.listed_loads.meets(range)) move(window.loads, emu::AccessKind::load, extent.tabled_loads);
+  if (kind != emu::AccessKind::load && extent.listed_loads.meets(range))
+    move(window.loads, emu::AccessKind::load, extent.tabled_loads);
 }
 
 bool LaneRaceCheck::vouches_for_site(const SitePlan& plan) { return !fence_of(plan.mark); }
 
-bool LaneRaceCheck::may_race(const LaneWindow& window, const LaneWindow::Extent& extent, const PlannedAccess& access) {
+bool LaneRaceCheck::may_race(const LaneWindow& window, const LaneWindow::Extent& extent,
+                             const PlannedAccess& access) {
   const LaneWindow::Range range{access.begin(), access.end()};
   const uint16_t pattern = access.arrangement.pattern;
   const bool is_load = access.kind() == emu::AccessKind::load;
-  const auto has_own_bytes = [&] { return pattern != LaneMap::kIrregular && !common_.footprints.lanes_meet(pattern, 0); };
+  const auto has_own_bytes = [&] {
+    return pattern != LaneMap::kIrregular && !common_.footprints.lanes_meet(pattern, 0);
+  };
   if (access.kind() == emu::AccessKind::atomic || extent.tabled_writes.meets(range)) return true;
   if (!is_load && (extent.tabled_loads.meets(range) || !has_own_bytes())) return true;
   // Where each lane comes back to its own bytes, there is no race.
   const auto may_differ = [&](const LaneWindow::Listed& listed) {
-    return listed.range.meets(range) && (listed.first != access.addresses.first || listed.width != access.addresses.width ||
-                                         !common_.footprints.keep_lanes_apart(listed.pattern, pattern));
+    return listed.range.meets(range) &&
+           (listed.first != access.addresses.first || listed.width != access.addresses.width ||
+            !common_.footprints.keep_lanes_apart(listed.pattern, pattern));
   };
   return (extent.listed_stores.meets(range) && std::ranges::any_of(window.stores, may_differ)) ||
          (!is_load && extent.listed_loads.meets(range) && std::ranges::any_of(window.loads, may_differ));
@@ -145,7 +169,8 @@ void LaneRaceCheck::pass_access(const PlannedAccess& access) {
   const LaneAddresses& addresses = access.addresses;
   (is_load ? extent.listed_loads : extent.listed_stores).cover(range);
   append_listed(is_load ? window.loads : window.stores,
-                {range, addresses.first, at.blamed.site.number, window.irregular_count, access.arrangement.pattern, addresses.width, at.marks().is_volatile});
+                {range, addresses.first, at.blamed.site.number, window.irregular_count,
+                 access.arrangement.pattern, addresses.width, at.marks().is_volatile});
   if (access.arrangement.pattern != LaneMap::kIrregular) return;
   window.irregular.resize(kMostIrregular);
   window.irregular[window.irregular_count++ % kMostIrregular] = {*addresses.values, addresses.lanes};
@@ -153,10 +178,11 @@ void LaneRaceCheck::pass_access(const PlannedAccess& access) {
 
 bool LaneRaceCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const {
   const std::vector<LaneWindow::Extent>& extents = entry.state.lanes.lds.extents;
-  return !is_on_ || extents.empty() || std::ranges::none_of(batch.bases(), [&extents](const LoadBatch::Base& base) {
-    const LaneWindow::Range range{base.begin(), base.end()};
-    return extents.front().listed_stores.meets(range) || extents.front().tabled_writes.meets(range);
-  });
+  return !is_on_ || extents.empty() ||
+         std::ranges::none_of(batch.bases(), [&extents](const LoadBatch::Base& base) {
+           const LaneWindow::Range range{base.begin(), base.end()};
+           return extents.front().listed_stores.meets(range) || extents.front().tabled_writes.meets(range);
+         });
 }
 
 void LaneRaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) const {
@@ -166,8 +192,13 @@ void LaneRaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) 
   for (const LoadBatch::Base& base : batch.bases()) extent.listed_loads.cover({base.begin(), base.end()});
   for (const LoadBatch::Load& load : batch.loads()) {
     const LoadBatch::Base& base = batch.bases()[load.base];
-    append_listed(window.loads, {{base.begin(load.distance), base.end(load.distance)}, base.addresses.first + load.distance, load.site, 0,
-                                 base.arrangement.pattern, base.addresses.width, load.is_volatile});
+    append_listed(window.loads, {{base.begin(load.distance), base.end(load.distance)},
+                                 base.addresses.first + load.distance,
+                                 load.site,
+                                 0,
+                                 base.arrangement.pattern,
+                                 base.addresses.width,
+                                 load.is_volatile});
   }
 }
 

@@ -1,5 +1,6 @@
-// Races between the lanes of one wave. They run in lockstep, but the compiler thinks of one work-item at a time, and
-// reorders its accesses unless a fence or `volatile` forbids that. Only marked code tells where those are.
+// Races between the lanes of one wave. They run in lockstep, but the compiler thinks of one work-item at a
+// time, and reorders its accesses unless a fence or `volatile` forbids that. Only marked code tells where
+// those are.
 #pragma once
 
 #include <array>
@@ -13,8 +14,8 @@
 
 namespace gcn::check {
 
-/// What one wave has done in one space since its latest fence. An access is only listed until one comes that it may
-/// race with; then both go into the LaneTable.
+/// What one wave has done in one space since its latest fence. An access is only listed until one comes that
+/// it may race with; then both go into the LaneTable.
 struct LaneWindow {
   struct Range {
     uint64_t begin = UINT64_MAX;
@@ -74,10 +75,13 @@ class LaneRaceCheck : public Check {
 
  private:
   void pass_fence(WaveState& wave, Fences fences);
-  bool is_left_out(const Context& at, const emu::AccessShape& access, emu::Space space, const emu::Region* region);
+  bool is_left_out(const Context& at, const emu::AccessShape& access, emu::Space space,
+                   const emu::Region* region);
   bool may_race(const LaneWindow& window, const LaneWindow::Extent& extent, const PlannedAccess& access);
-  void move_to_table(LaneWindow& window, LaneWindow::Extent& extent, LaneWindow::Range range, emu::AccessKind kind);
-  void check(const Context& at, const emu::Access& access, const emu::Region* region, LaneWindow::Range range);
+  void move_to_table(LaneWindow& window, LaneWindow::Extent& extent, LaneWindow::Range range,
+                     emu::AccessKind kind);
+  void check(const Context& at, const emu::Access& access, const emu::Region* region,
+             LaneWindow::Range range);
 
   Common& common_;
   bool is_on_;

@@ -10,7 +10,8 @@
 
 namespace gcn::check {
 
-/// All waves share one table of fixed size. An entry that another has displaced is forgotten, which can only hide a race.
+/// All waves share one table of fixed size. An entry that another has displaced is forgotten, which can only
+/// hide a race.
 class LaneTable {
  public:
   /// The accesses of one kind to a dword or a byte.
@@ -24,7 +25,9 @@ class LaneTable {
 
     bool has_lane_besides(unsigned other) const { return is_present && (has_others || lane != other); }
     void add(const Party& access) {
-      *this = !is_present ? access : Party{site, lane, true, has_lane_besides(access.lane), is_volatile && access.is_volatile};
+      *this = !is_present
+                  ? access
+                  : Party{site, lane, true, has_lane_besides(access.lane), is_volatile && access.is_volatile};
     }
   };
   struct Cell {
@@ -38,8 +41,8 @@ class LaneTable {
     Party& of(emu::AccessKind kind) { return parties[static_cast<size_t>(kind)]; }
   };
 
-  /// Calls visit(cell, offset, bytes) for the dwords of an access, or for its bytes if it is not of whole dwords. `epoch` is
-  /// unique to one wave in one space between two fences.
+  /// Calls visit(cell, offset, bytes) for the dwords of an access, or for its bytes if it is not of whole
+  /// dwords. `epoch` is unique to one wave in one space between two fences.
   template <class Visit>
   void for_each_cell(uint64_t epoch, uint64_t address, unsigned width, Visit visit) {
     if (cells_.empty()) cells_.resize(kCells);

@@ -24,8 +24,9 @@ constexpr size_t log_bytes_for(uint64_t buffer_bytes) {
 class ReplayedAccess final : public NewAccess {
  public:
   ReplayedAccess(const LoggedAccess& access, const Footprint& footprint, Space space) {
-    describe(footprint, Record{.time = access.time, .who = access.who, .site = access.site, .kind = access.kind},
-             space, access.group_began, access.time);
+    describe(footprint,
+             Record{.time = access.time, .who = access.who, .site = access.site, .kind = access.kind}, space,
+             access.group_began, access.time);
   }
 
   bool precedes(const Record& earlier) const override {

@@ -37,7 +37,8 @@ bool moves_a_dword(const emu::Access& access, const emu::RegisterBytes& register
          access.address[lane] % 4 == 0 && !access.converted;
 }
 
-/// A buffer of no records, or of no format, drops every lane, whatever its address. Pipelined loops switch accesses off that way.
+/// A buffer of no records, or of no format, drops every lane, whatever its address. Pipelined loops switch
+/// accesses off that way.
 bool has_empty_descriptor(const ProgramPoint& point, const emu::Access& access,
                           const ShadowRegisters& registers) {
   const isa::Operand& descriptor = point.facts.instruction.base;
