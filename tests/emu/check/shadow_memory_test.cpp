@@ -62,9 +62,9 @@ TEST_CASE("scattered accesses take at most four bytes of shadow memory for each 
   INFO(run.messages());
   CHECK(run.kinds().empty());
   CHECK(gauge.growth > kItems);
-  // The LaneTable has one size, however much is touched.
-  constexpr size_t kLaneTableBytes = 640 << 10;
-  CHECK(gauge.growth <= size_t{4} * 4 * kItems + kLaneTableBytes);
+  // The gauge sees the whole heap, of which the waves and the plans take a part.
+  constexpr size_t kLaunchBytes = 128 << 10;
+  CHECK(gauge.growth <= size_t{4} * 4 * kItems + kLaunchBytes);
 }
 
 }  // namespace gcn::test
