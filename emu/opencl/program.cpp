@@ -78,6 +78,7 @@ cl_int run_build_step(Program& program, const char* options, const BuildStep& st
   try {
     const isa::Target& target = Platform::get().device().target();
     result = host::without_api_lock([&] { return step.run(target); });
+    host::Runtime::get().publisher().add_inputs(result.files);
     if (result.ok() && step.makes == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
       program.module = load_module(result.binary);
   } catch (const std::exception& error) {

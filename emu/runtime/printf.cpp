@@ -18,8 +18,9 @@ namespace {
 using PrintfBytes = std::span<const std::byte>;
 
 std::shared_ptr<std::byte> reserve_printf_pages() {
+  // Shared pages do not count against `ulimit -d`, which private ones do even while untouched.
   void* pages = mmap(nullptr, kPrintfBufferBytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) throw InputError("out of host memory for printf's buffer");
   return {static_cast<std::byte*>(pages), [](std::byte* start) { munmap(start, kPrintfBufferBytes); }};
 }

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(CappedFixture, "what is too large or cannot be written is an er
       {"gcnemu run nop.s --save v0=old.npy --save v1=.", "Is a directory"},
       {"gcnemu profile nop.s --save v0=old.npy --html absent/p.html", "cannot write 'absent/p.html'"},
       {"gcnemu exec --report old.npy -- ./absent", "cannot run './absent'"},
-      {"gcnemu run nop.s --save v0=./nop.s", "cannot be an output too"},
+      {"gcnemu run nop.s --save v0=./nop.s", "would replace the source 'nop.s'"},
       {"ulimit -f 1; gcnemu run nop.s --arg buf:u32:4096 --save s2=old.npy --save arg0=new.npy",
        "File too large"},
   }));
