@@ -63,7 +63,7 @@ TEST_CASE("the Debian package names what it needs, and leaves the driver unregis
   output_of({CPACK_PROGRAM, "--config", GCN_BINARY_DIR "/CPackConfig.cmake"}, here);
   output_of({"sh", "-c", "mv gcn_*.deb gcn.deb"}, here);
   CHECK_THAT(output_of({"dpkg-deb", "--field", "gcn.deb", "Depends"}, here),
-             Contains("libelf1") && !Contains("clang"));
+             Contains("libelf1") && Contains("libclang-cpp22"));
   CHECK_THAT(output_of({"dpkg-deb", "--field", "gcn.deb", "Recommends"}, here), Contains("rocm-device-libs"));
 
   output_of({"dpkg-deb", "--extract", "gcn.deb", "root"}, here);

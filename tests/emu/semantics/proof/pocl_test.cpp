@@ -176,7 +176,7 @@ void compare_small_kernels(uint64_t first_seed, unsigned count) {
 
 void for_chosen_seeds(const char* variable, const char* usual, uint64_t per_build,
                       void (*compare)(uint64_t, unsigned)) {
-  const TemporaryDirectory cache;
+  static const TemporaryDirectory cache;  // PoCL keeps the first one that it is given.
   const ScopedVariable pocl_cache("POCL_CACHE_DIR", cache.path());
   const char* const wanted = std::getenv(variable);
   const std::vector<std::string_view> range = split(wanted != nullptr ? wanted : usual, ':');
