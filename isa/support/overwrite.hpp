@@ -15,7 +15,7 @@ void refuse_to_replace(const std::filesystem::path& output, const Paths& inputs)
   std::error_code absent;
   if (!std::filesystem::is_regular_file(written, absent)) return;
   for (const auto& each : inputs) {
-    const std::filesystem::path input = each;
+    const std::filesystem::path& input = each;
     if (!std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, written, absent)) continue;
     throw InputError("the output would replace the source '" + input.string() + "'; choose another file");
   }

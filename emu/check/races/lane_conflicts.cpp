@@ -10,8 +10,9 @@ namespace gcn::check {
 
 void LaneConflicts::add(LaneTable::Cell& cell, unsigned lane, unsigned offset, unsigned bytes) {
   using enum emu::AccessKind;
+  if (point_.marks().is_copy) return add_copied(cell, lane, offset);
   const LaneTable::Party own{point_.blamed.site.number, static_cast<uint8_t>(lane), true, false,
-                             point_.marks().is_volatile};
+                             point_.marks().is_volatile || (kind_ == load && access_.kind == atomic)};
   if (kind_ == store) return add_store(cell, own, offset, bytes);
   // The compiler keeps volatile accesses and atomics in order.
   const bool is_ordered = own.is_volatile || kind_ == atomic;
@@ -23,6 +24,14 @@ void LaneConflicts::add(LaneTable::Cell& cell, unsigned lane, unsigned offset, u
   if (kind_ == atomic && cell.of(load).has_lane_besides(lane) && !cell.of(load).is_volatile)
     note(cell, load, lane, offset);
   cell.of(kind_).add(own);
+}
+
+// Any work-item may copy any element, so it races with all that came before. AsyncCopyCheck has what follows.
+void LaneConflicts::add_copied(LaneTable::Cell& cell, unsigned lane, unsigned offset) {
+  using enum emu::AccessKind;
+  for (const emu::AccessKind earlier : {load, store, atomic}) {
+    if (cell.of(earlier).is_present && (earlier != load || kind_ != load)) note(cell, earlier, lane, offset);
+  }
 }
 
 void LaneConflicts::add_store(LaneTable::Cell& cell, const LaneTable::Party& own, unsigned offset,
@@ -84,13 +93,16 @@ void LaneConflicts::report() const {
     common_.reporter.report(
         {race_kind_of(access_.space), point_.place(conflict.lanes), other, role_in_race(conflict.other_kind)},
         [&] {
-          return fmt::format(
-              "{} by another lane of the same wave; {}",
-              describe_race(common_.launch, access_.space, conflict.address, kind_, conflict.other_kind),
-              loses_updates_
-                  ? "all but one of their updates are lost: use an atomic"
-                  : fmt::format("the compiler may reorder them: put a barrier with {} between them",
-                                fence_flag_of(access_.space)));
+          return fmt::format("{} by another lane of the same wave; {}",
+                             describe_race(common_.launch, access_.space, conflict.address,
+                                           access_.kind == emu::AccessKind::atomic ? access_.kind : kind_,
+                                           conflict.other_kind),
+                             loses_updates_
+                                 ? "all but one of their updates are lost: use an atomic"
+                                 : fmt::format("{}: put a barrier with {} between them",
+                                               point_.marks().is_copy ? "any work-item may copy any element"
+                                                                      : "the compiler may reorder them",
+                                               fence_flag_of(access_.space)));
         });
   }
 }

@@ -10,7 +10,8 @@ namespace gcn::check {
 /// The rules by which the lanes of one access race with other lanes of their wave.
 class LaneConflicts {
  public:
-  /// `kind` may be atomic for what the machine code makes a store. `number` is unique to the access.
+  /// `kind` may be atomic for what the machine code makes a store, and is load for a compare-and-swap.
+  /// `number` is unique to the access.
   LaneConflicts(Common& common, const ProgramPoint& point, const emu::Access& access, emu::AccessKind kind,
                 uint64_t number)
       : common_(common), point_(point), access_(access), kind_(kind), number_(number) {}
@@ -28,6 +29,7 @@ class LaneConflicts {
     emu::LaneMask lanes;
   };
 
+  void add_copied(LaneTable::Cell& cell, unsigned lane, unsigned offset);
   void add_store(LaneTable::Cell& cell, const LaneTable::Party& own, unsigned offset, unsigned bytes);
   void note(LaneTable::Cell& cell, emu::AccessKind other_kind, unsigned lane, unsigned offset,
             bool loses_update = false);

@@ -58,13 +58,10 @@ void LaneRaceCheck::reaches_barrier(const Context& at) {
   if (!at.group.races.next_barrier) pass_fence(at.state, kAllFences);
 }
 
-// Loads are left out for a buffer that the first workgroup has shown to be an input. A compare-and-swap may
-// follow a load.
+// Loads are left out for a buffer that the first workgroup has shown to be an input.
 bool LaneRaceCheck::is_left_out(const Context& at, const emu::AccessShape& access, emu::Space space,
                                 const emu::Region* region) {
-  const bool compares = access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
-  if (!is_on_ || access.scalar || compares || (space != emu::Space::lds && space != emu::Space::global))
-    return true;
+  if (!is_on_ || access.scalar || (space != emu::Space::lds && space != emu::Space::global)) return true;
   if (region == nullptr) return false;
   bool& has_stores = has_stores_.of(*region, [](bool& /*fresh*/) {});
   has_stores |= access.writes();
@@ -72,8 +69,7 @@ bool LaneRaceCheck::is_left_out(const Context& at, const emu::AccessShape& acces
 }
 
 void LaneRaceCheck::on_access(const Context& at, const AccessEvent& event) {
-  // Which lane moves which element of an asynchronous copy is not the source's concern.
-  if (!is_on_ || at.marks().is_copy) return;
+  if (!is_on_) return;
   const emu::Access& access = event.access;
   const emu::Region* region =
       access.space == emu::Space::global
@@ -86,7 +82,12 @@ void LaneRaceCheck::on_access(const Context& at, const AccessEvent& event) {
 void LaneRaceCheck::check(const Context& at, const emu::Access& access, const emu::Region* region,
                           LaneWindow::Range range) {
   const bool is_atomic = at.marks().is_atomic;
-  const emu::AccessKind kind = is_atomic ? emu::AccessKind::atomic : access.kind;
+  // A loop of compare-and-swap begins with a plain load, so it races only with stores, as a volatile load
+  // does.
+  const bool compares = access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
+  const emu::AccessKind kind = compares    ? emu::AccessKind::load
+                               : is_atomic ? emu::AccessKind::atomic
+                                           : access.kind;
   if (is_atomic && !access.writes()) return;
   LaneWindow& window = at.state.lanes[access.space];
   LaneWindow::Extent& extent = extent_in(window, region);
@@ -159,11 +160,12 @@ bool LaneRaceCheck::may_race(const LaneWindow& window, const LaneWindow::Extent&
 
 void LaneRaceCheck::pass_access(const PlannedAccess& access) {
   const Context& at = access.at;
-  if (at.marks().is_copy || is_left_out(at, access.plain.shape, access.space(), access.region)) return;
+  if (is_left_out(at, access.plain.shape, access.space(), access.region)) return;
   LaneWindow& window = at.state.lanes[access.space()];
   LaneWindow::Extent& extent = extent_in(window, access.region);
   const LaneWindow::Range range{access.begin(), access.end()};
-  if (may_race(window, extent, access)) return check(at, access.record(), access.region, range);
+  if (at.marks().is_copy || may_race(window, extent, access))
+    return check(at, access.record(), access.region, range);
 
   const bool is_load = access.kind() == emu::AccessKind::load;
   const LaneAddresses& addresses = access.addresses;

@@ -82,8 +82,9 @@ llvm::SetVector<llvm::GlobalValue*> reachable_from(llvm::ArrayRef<llvm::GlobalVa
       if (constant != nullptr && !llvm::isa<llvm::ConstantData>(constant)) constants.insert(constant);
     }
   };
-  for (size_t next = 0; next < constants.size(); ++next) {
-    llvm::Constant* constant = constants[next];
+  // The list grows on the way.
+  for (size_t next = 0; next < constants.size();) {
+    llvm::Constant* constant = constants[next++];
     add_operands(*constant);
     if (auto* global = llvm::dyn_cast<llvm::GlobalValue>(constant)) reached.insert(global);
     if (auto* function = llvm::dyn_cast<llvm::Function>(constant))

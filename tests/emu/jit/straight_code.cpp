@@ -87,8 +87,8 @@ void check_interpreted(const std::map<isa::Op, bool>& has_run_compiled) {
     if (is_compiled != is_named_as_interpreted(op)) continue;
     (is_compiled ? named_but_compiled : dropped_out) += fmt::format("{} ", isa::operation(op).name);
   }
-  CHECK(dropped_out == std::string());
-  CHECK(named_but_compiled == std::string());
+  CHECK_THAT(dropped_out, Catch::Equals(""));
+  CHECK_THAT(named_but_compiled, Catch::Equals(""));
 }
 
 std::map<isa::Op, std::vector<isa::Instruction>> draw_instructions(const isa::Target& target, Random& random,

@@ -48,6 +48,26 @@
      if (bytes[ID * 5 % 64] > 9) *found = 1;
    }
  }
+=== One lane clears a word that all then compare and swap | args=buf:u32:1 | global-race | another lane
+ kernel void test(global uint* word) {
+   if (X == 0) *word = 0; <<
++  barrier(CLK_GLOBAL_MEM_FENCE);
+   atomic_cmpxchg(word, X, X + 1); <<
+ }
+=== A loop of compare and swap may begin with a plain load | args=buf:u32:1
+ kernel void test(global uint* word) {
+   uint seen;
+   do seen = *word;
+   while (atomic_cmpxchg(word, seen, seen + 1) != seen);
+ }
+=== An asynchronous copy of what each lane has just stored | args=buf:u32:64 | lds-race | any work-item may copy
+ kernel void test(global uint* data) {
+   local uint row[64];
+   row[X] = X; <<
++  SYNC;
+   event_t copied = async_work_group_copy(data, row, 64, 0); <<
+   wait_group_events(1, &copied);
+ }
 === A local fence for global data | local=128 args=buf:u32:256 | global-race | CLK_GLOBAL_MEM_FENCE
  kernel void test(global uint* data) {
    data[128 + ID] = ID; <<

@@ -28,8 +28,7 @@ std::vector<Engine> all_engines();
 
 /// Devices that are made while it lives use the engine.
 struct UsingEngine {
-  explicit UsingEngine(const Engine& engine)
-      : jit("GCN_JIT", engine.jit.c_str()), simd("GCN_SIMD", engine.simd.c_str()) {}
+  explicit UsingEngine(const Engine& engine) : jit("GCN_JIT", engine.jit), simd("GCN_SIMD", engine.simd) {}
 
   ScopedVariable jit;
   ScopedVariable simd;
