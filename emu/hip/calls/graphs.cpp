@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "emu/hip/device.hpp"
 #include "emu/hip/graph.hpp"
@@ -52,6 +53,7 @@ Status change_edges(const char* name, Graph* handle, Node* const* from, Node* co
 void instantiate(ExecutableGraph** executable, Graph* handle, uint64_t flags) {
   given(executable);
   require_flags(flags, 0xf);
+  require(std::popcount(flags) <= 1, Status::InvalidValue, "HIP takes only one flag at a time");
   const Graph& graph = Graph::from(handle);
   graph.in_order();
   *executable = Handles<ExecutableGraph>::add(
@@ -86,11 +88,15 @@ Update update_between(const Node& old, const Node& node) {
              : Update::done;
 }
 
-const std::shared_ptr<UserObject>& user_object_from(const UserObject* handle) {
-  return Handles<UserObject>::get(handle, Status::InvalidValue, "user object");
-}
 void check_reference_count(unsigned count) {
   require(count > 0 && count <= INT32_MAX, Status::InvalidValue, "{} is no count of references", count);
+}
+
+/// Null for one whose last reference is gone. HIP lets programs retain and release those, to no effect.
+std::shared_ptr<UserObject> user_object_from(const UserObject* handle, unsigned count) {
+  check_reference_count(count);
+  if (handle != nullptr && !Handles<UserObject>::has(handle)) return nullptr;
+  return Handles<UserObject>::get(handle, Status::InvalidValue, "user object");
 }
 
 std::string dot_text_of(const Graph& graph) {
@@ -302,38 +308,43 @@ GCN_HIP_CALL hipUserObjectCreate(UserObject** object, void* data, void (*destroy
   });
 }
 
-GCN_HIP_CALL hipUserObjectRetain(UserObject* object, unsigned count) {
+GCN_HIP_CALL hipUserObjectRetain(UserObject* handle, unsigned count) {
   return call(__func__, [&] {
-    check_reference_count(count);
-    user_object_from(object)->references += count;
+    if (const auto object = user_object_from(handle, count)) object->references += count;
   });
 }
 
 GCN_HIP_CALL hipUserObjectRelease(UserObject* handle, unsigned count) {
   return call(__func__, [&] {
-    check_reference_count(count);
-    std::shared_ptr(user_object_from(handle))->release(count);
+    if (const auto object = user_object_from(handle, count)) object->release(count);
   });
 }
 
-GCN_HIP_CALL hipGraphRetainUserObject(Graph* graph, UserObject* object, unsigned count, unsigned moves) {
+GCN_HIP_CALL hipGraphRetainUserObject(Graph* graph, UserObject* handle, unsigned count, unsigned moves) {
   return call(__func__, [&] {
-    check_reference_count(count);
     require_flags(moves, 1);
-    Graph::from(graph).user_objects[user_object_from(object)] += count;
+    auto& held = Graph::from(graph).user_objects;
+    const std::shared_ptr<UserObject> object = user_object_from(handle, count);
+    if (!object) return;
+    held[object] += count;
     if (moves == 0) object->references += count;
   });
 }
 
 GCN_HIP_CALL hipGraphReleaseUserObject(Graph* graph, UserObject* handle, unsigned count) {
   return call(__func__, [&] {
-    check_reference_count(count);
-    const std::shared_ptr<UserObject> object = user_object_from(handle);
-    unsigned& held = Graph::from(graph).user_objects[object];
-    const unsigned released = std::min(count, held);
-    held -= released;
+    auto& held = Graph::from(graph).user_objects;
+    const std::shared_ptr<UserObject> object = user_object_from(handle, count);
+    if (!object) return;
+    const unsigned released = std::min(count, held[object]);
+    held[object] -= released;
     object->release(released);
   });
+}
+
+// A graph's allocation is freed with its node, so nothing is kept back that this could free.
+GCN_HIP_CALL hipDeviceGraphMemTrim(int device) {
+  return call(__func__, [&] { check_device(device); });
 }
 
 }  // namespace gcn::hip
