@@ -1,10 +1,13 @@
 #include "emu/compile/llvm/mark_table.hpp"
 
 #include <fmt/format.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/Object/ObjectFile.h>
+
+#include <map>
 
 #include "isa/codec/registers.hpp"
 #include "isa/support/bytes.hpp"
@@ -50,6 +53,30 @@ uint32_t register_number(llvm::StringRef name) {
   uint32_t number = 0;
   name.ltrim("vs[").consumeInteger(10, number);
   return number;
+}
+
+/// Whether it is a mark with a condition. Those only report, and leave no state behind.
+bool is_test(const llvm::CallInst& call) {
+  const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+  return assembly != nullptr && assembly->getAsmString().starts_with(kPlaceholder) && call.arg_size() > 0 &&
+         call.onlyAccessesInaccessibleMemory();
+}
+
+/// Unrolling repeats the test of an index that the loop does not change, and each mark slows the checker.
+void drop_repeated_tests(llvm::Function& function) {
+  if (function.isDeclaration()) return;
+  const llvm::DominatorTree dominators(function);
+  std::map<std::vector<llvm::Value*>, llvm::CallInst*> latest;
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr || !is_test(*call)) continue;
+    llvm::CallInst*& earlier = latest[{call->value_op_begin(), call->value_op_end()}];
+    if (earlier != nullptr && dominators.dominates(earlier, call)) {
+      call->eraseFromParent();
+    } else {
+      earlier = call;
+    }
+  }
 }
 
 }  // namespace
@@ -113,6 +140,7 @@ void MarkTable::settle(llvm::CallInst& placeholder, emu::Mark mark) {
 
 void MarkTable::settle(llvm::Module& module) {
   for (llvm::Function& function : module) {
+    drop_repeated_tests(function);
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
       auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
       if (call == nullptr || !call->isInlineAsm()) continue;

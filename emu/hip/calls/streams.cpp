@@ -130,7 +130,10 @@ GCN_HIP_EXPORT int hipGetStreamDeviceId(Stream* stream) {
 }
 
 GCN_HIP_CALL hipStreamSynchronize(Stream* stream) {
-  return call(__func__, [&] { refuse_during_capture(); Stream::from(stream)->wait(); });
+  return call(__func__, [&] {
+    refuse_during_capture();
+    Stream::from(stream)->wait();
+  });
 }
 
 GCN_HIP_CALL hipStreamQuery(Stream* handle) {
