@@ -180,6 +180,8 @@ class WaveCounter final : public DataShareStep {
     if (instruction.op != isa::Op::ds_ordered_count) return;
     constexpr uint32_t kCounterBits = 0xfc;
     constexpr uint32_t kSwapBit = 0x1000;
+    constexpr uint32_t kWrapBit = 0x2000;
+    wraps_ = (offset_ & kWrapBit) != 0;
     if ((offset_ & kSwapBit) != 0) shape_.atomic = isa::Atomic::swap;
     offset_ &= kCounterBits;
     shape_.source = {.first = addressing_.vgpr, .count = 4};
@@ -189,6 +191,7 @@ class WaveCounter final : public DataShareStep {
 
  private:
   void make_accesses(MemoryPort& port, LaneMask lanes) const override {
+    if (wraps_) return port.refuse("ds_ordered_count can add or swap; its operation 'wrap' is not emulated");
     Wave& wave = port.wave();
     const unsigned first = std::countr_zero(lanes);
     Lanes amount;
@@ -203,6 +206,7 @@ class WaveCounter final : public DataShareStep {
   }
 
   bool ordered_ = false;
+  bool wraps_ = false;
 };
 
 }  // namespace

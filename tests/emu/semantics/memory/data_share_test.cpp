@@ -176,6 +176,8 @@ TEST_CASE("ds_ordered_count adds or swaps the first active lane's value") {
   machine.run("ds_ordered_count v2, v1 offset:0x1304 gds");
   CHECK(machine.v(2, 3) == 25);
   CHECK(peek(machine.gds(), 68) == 20);
+  machine.run("ds_ordered_count v2, v1 offset:0x3304 gds");
+  CHECK_THAT(machine.surroundings.fault.value().message, Catch::Contains("'wrap' is not emulated"));
 }
 
 TEST_CASE("ds_swizzle_b32 reads the lane that its pattern names") {
