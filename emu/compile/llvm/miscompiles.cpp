@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/KnownBits.h>
 
@@ -128,6 +129,44 @@ void split_zero_counts(llvm::Module& module) {
   }
 }
 
+bool is_float_min_or_max(const llvm::Instruction& instruction) {
+  using namespace llvm::PatternMatch;
+  const auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction);
+  const auto* compare = select != nullptr ? llvm::dyn_cast<llvm::FCmpInst>(select->getCondition()) : nullptr;
+  if (compare == nullptr || compare->isEquality() || !select->getType()->getScalarType()->isFloatTy())
+    return false;
+  return llvm::any_of(select->operands(), [&](llvm::Value* choice) {
+    return llvm::any_of(compare->operands(), [&](llvm::Value* compared) {
+      return choice == compared || match(choice, m_FNeg(m_Specific(compared))) ||
+             match(compared, m_FNeg(m_Specific(choice)));
+    });
+  });
+}
+
+/// A choice by a comparison becomes v_max_legacy_f32 or v_min_legacy_f32, and LLVM crashes as it tries to
+/// merge two of those into one with three operands. So a result that may be compared again is hidden.
+void keep_legacy_extremes_apart(llvm::Module& module) {
+  const auto may_compare = [](const llvm::User* user) {
+    return llvm::isa<llvm::FCmpInst, llvm::UnaryOperator, llvm::FreezeInst, llvm::BitCastInst,
+                     llvm::ExtractElementInst, llvm::InsertElementInst, llvm::ShuffleVectorInst>(user);
+  };
+  std::vector<llvm::Instruction*> inner;
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (is_float_min_or_max(instruction) && llvm::any_of(instruction.users(), may_compare))
+        inner.push_back(&instruction);
+    }
+  }
+  for (llvm::Instruction* select : inner) {
+    llvm::IRBuilder<> builder(select->getNextNode());
+    builder.SetCurrentDebugLocation(select->getDebugLoc());
+    llvm::Value* bits =
+        builder.CreateBitCast(select, select->getType()->getWithNewType(builder.getInt32Ty()));
+    llvm::Value* hidden = builder.CreateBitCast(opaque_dword(builder, bits, false), select->getType());
+    select->replaceUsesWithIf(hidden, [&](const llvm::Use& use) { return use.getUser() != bits; });
+  }
+}
+
 }  // namespace
 
 void avoid_miscompiles(CodePipeline& pipeline, const llvm::TargetMachine& machine) {
@@ -140,7 +179,11 @@ void avoid_miscompiles(CodePipeline& pipeline, const llvm::TargetMachine& machin
   };
   if (!is_optimised)
     return pipeline.surround<ModuleStep>("atomic-expand", widen_divisions, mend_64_bit_operations);
-  pipeline.surround<ModuleStep>("codegenprepare", nullptr, mend_64_bit_operations);
+  const bool has_legacy_extremes = !machine.getMCSubtargetInfo()->checkFeatures("+16-bit-insts");
+  pipeline.surround<ModuleStep>("codegenprepare", nullptr, [=](llvm::Module& module) {
+    mend_64_bit_operations(module);
+    if (has_legacy_extremes) keep_legacy_extremes_apart(module);
+  });
   pipeline.surround<ModuleStep>("amdgpu-codegenprepare", widen_divisions, undo_wide_24_bit_products);
   avoid_machine_miscompiles(pipeline);
 }

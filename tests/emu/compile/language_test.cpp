@@ -56,6 +56,22 @@ TEST_CASE("kernels that LLVM's SDWA pass miscompiles give what unoptimised code 
   CHECK(optimised == run_opencl(source, setup).values("arg1"));
 }
 
+TEST_CASE("floats' extremes may be chosen in a chain of comparisons") {
+  const std::string source = R"(
+#define MAX(a, b) (a < b ? b : a)
+#define MIN(a, b) (a < b ? a : b)
+kernel void k(global const float* in, global int* out) {
+  const size_t item = get_global_id(0);
+  const float a = in[item], b = in[3 - item], c = in[item + 1], high = MAX(a, b), low = -MIN(c, b);
+  const float2 pair = (float2)(a, -b), swapped = (float2)(b, -c), larger = MAX(pair, swapped);
+  const float2 third = (float2)(c, -a), largest = MAX(larger, third);
+  out[item] = MAX(high, c) * 1000 - MAX(low, -a) * 100 + largest.x * 10 - largest.y;
+})";
+  KernelSetup setup{.target = GENERATE("gfx600", "gfx701"), .global = {4}, .local = {4}};
+  setup.arguments = {"buf:f32:5:iota", "buf:u32:4"};
+  CHECK(run_opencl(source, setup).values("arg1") == std::vector<uint32_t>{3030, 2121, 3131, 4040});
+}
+
 TEST_CASE("the library, calls and local memory work in each version of the language, with no warning") {
   const std::string source = R"(
 typedef struct { int scale; float terms[3]; } Rule;
