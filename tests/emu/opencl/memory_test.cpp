@@ -50,6 +50,7 @@ TEST_CASE_METHOD(Host, "a sub-buffer over host memory keeps its parent alive") {
   CHECK(Ints(&memory[33], &memory[41]) == Ints{0, 5, 6, 5, 6, 5, 6, 0});
   CHECK(clEnqueueUnmapMemObject(queue, part, mapped, 0, nullptr, nullptr) == CL_SUCCESS);
   CHECK(clEnqueueUnmapMemObject(queue, part, mapped, 0, nullptr, nullptr) == CL_INVALID_VALUE);
+  clFinish(queue);
   CHECK_FALSE(destroyed);
   clReleaseMemObject(part);
   CHECK(destroyed);

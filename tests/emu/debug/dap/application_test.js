@@ -21,6 +21,8 @@ editorTest("a HIP program stops at its race, where its arrays and buffers can be
   await editor.open({ program: process.env.HIP_BUGS, args: ["lds-race"], options: ["--check"], stopOnEntry: true });
   const entry = await editor.move("configurationDone");
   assert.equal(editor.frames[0].name, "forget_barrier");
+  // The first wave passes on what the second has yet to store.
+  assert.equal((await editor.move("continue")).description, "lds-uninitialized");
   const race = await editor.move("continue");
   assert.equal(race.description, "lds-race");
   assert.ok(entry.line <= race.line && entry.line >= race.line - 2, "the entry is shown in another function");
