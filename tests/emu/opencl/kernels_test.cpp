@@ -34,6 +34,7 @@ TEST_CASE_METHOD(Host, "a fault fails its event, and the queue goes on") {
   set_arguments(code, cell, 1 << 24);
   cl_event event = nullptr;
   REQUIRE(launch(code, 1, 1, &event) == CL_SUCCESS);
+  CHECK(clWaitForEvents(1, &event) == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   CHECK(status_of(event) == CL_OUT_OF_RESOURCES);
   CHECK_THAT(notified, Catch::Contains(".cl:2:") && Catch::Contains("p[i] = 1;"));
   set_arguments(code, cell, 0);
