@@ -1,117 +1,133 @@
 #include "bench/compare_kernels.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdio>
+#include <sstream>
 
 #include <fmt/core.h>
 
-#include "bench/workloads.hpp"
+#include "bench/table.hpp"
+#include "bench/trial.hpp"
 #include "isa/support/error.hpp"
-#include "isa/support/file.hpp"
 #include "isa/support/process.hpp"
 
 namespace gcn::bench {
 namespace {
 
-/// Runs one workload on one platform after another. The first result is the one that all others must match.
-class Trial {
- public:
-  Trial(const Workload& workload, const KernelOptions& options) : workload_(workload), options_(options) {}
+using Names = std::vector<std::string>;
 
-  double on_peer(const std::string& icd) {
-    return seconds({"OCL_ICD_VENDORS=" + icd, "POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1"},
-                   options_.runs);
-  }
-
-  double on_emulator(unsigned threads, const std::string& setting = "GCN_SIMD=", unsigned runs = 0) {
-    return seconds({"OCL_ICD_VENDORS=" GCN_OPENCL_DRIVER, "GCNEMU_MCPU=" + options_.target,
-                    fmt::format("GCNEMU_THREADS={}", threads), setting},
-                   runs != 0 ? runs : options_.runs);
-  }
-
- private:
-  double seconds(const std::vector<std::string>& environment, unsigned runs) {
-    const std::string output = directory_ / "result";
-    const ProcessResult run =
-        run_process({GCN_KERNEL_TIMER, std::string(workload_.name), std::to_string(runs), output},
-                    {.environment = environment});
-    if (run.status != 0)
-      throw InputError(fmt::format("{} failed with {}:\n{}", workload_.name, environment[0], run.err));
-    const std::vector<uint8_t> result = read_file(output);
-    if (expected_.empty()) expected_ = result;
-    if (!results_agree(workload_.output().element, result, expected_)) {
-      throw InputError(fmt::format("{} gives another result with {}", workload_.name, environment[0]));
-    }
-    return std::stod(run.out);
-  }
-
-  const Workload& workload_;
-  const KernelOptions& options_;
-  TemporaryDirectory directory_;
-  std::vector<uint8_t> expected_;
-};
-
-/// The best seconds so far.
-struct Times {
-  double peer = INFINITY;
-  double plain = INFINITY;
-  double avx2 = INFINITY;
-  double two_threads = INFINITY;
-  double checked = INFINITY;
-};
-
-void keep_best(double& best, double seconds) { best = std::min(best, seconds); }
-
-/// Prints the times of a row, and gives its ratios.
-std::vector<double> measure(const Workload& workload, const KernelOptions& options) {
-  Trial trial(workload, options);
-  Times best;
-  // In turns, so that a busy spell of the machine does not fall on one side alone.
-  for (unsigned round = 0; round < options.rounds; ++round) {
-    for (const std::string& peer : options.peers) keep_best(best.peer, trial.on_peer(peer));
-    keep_best(best.plain, trial.on_emulator(1));
-    if (options.plain_only) continue;
-    keep_best(best.avx2, trial.on_emulator(1, "GCN_SIMD=avx2"));
-    keep_best(best.two_threads, trial.on_emulator(2));
-    keep_best(best.checked, trial.on_emulator(1, "GCNEMU_CHECK=1", std::min(options.runs, 2U)));
-  }
-  fmt::print("| {:14} | {:9.1f} | {:9.1f} |", workload.name, 1e3 * best.peer, 1e3 * best.plain);
-  if (options.plain_only) return {best.plain / best.peer};
-  return {best.plain / best.peer, best.avx2 / best.peer, best.plain / best.two_threads,
-          best.checked / best.plain};
+std::vector<Workload> chosen(Family family, const KernelOptions& options) {
+  std::vector<Workload> workloads = workloads_of(family);
+  if (options.kernels.empty()) return workloads;
+  std::erase_if(workloads,
+                [&](const Workload& one) { return std::ranges::count(options.kernels, one.name) == 0; });
+  return workloads;
 }
 
-void end_row(const std::vector<double>& ratios) {
-  for (const double ratio : ratios) fmt::print(" {:9.2f} |", ratio);
-  fmt::print("\n");
-  std::fflush(stdout);
+Names targets_or(const Names& usual, const KernelOptions& options) {
+  return options.targets.empty() ? usual : options.targets;
+}
+
+std::vector<Platform> opencl_peers(const KernelOptions& options) {
+  std::vector<Platform> peers;
+  for (const std::string& icd : options.peers) peers.push_back(opencl_peer(icd, options.runs));
+  return peers;
+}
+
+void compare_with_peers(std::string_view caption, const std::vector<Workload>& workloads,
+                        const std::vector<Platform>& peers, const Names& targets,
+                        const KernelOptions& options) {
+  if (workloads.empty()) return;
+  std::vector<Platform> platforms = peers;
+  std::vector<Table::Column> columns{{"Peer ms", false}};
+  for (const std::string& target : targets) {
+    platforms.push_back(emulator(target, 1, options.runs));
+    columns.insert(columns.end(), {{target + " ms", false}, {"/ peer"}, {"First: + ms", false}});
+  }
+  Table table(caption, columns);
+  std::vector<double> first_over_later;
+  for (const Workload& workload : workloads) {
+    const std::vector<Timing> timings = run_trial(workload, platforms, options.rounds);
+    const double peer = std::ranges::min(std::span(timings).first(peers.size()), {}, &Timing::best).best;
+    std::vector<double> row{peer};
+    for (const Timing& ours : std::span(timings).subspan(peers.size())) {
+      row.insert(row.end(), {ours.best, ours.best / peer, ours.first - ours.best});
+      if (ours.best >= 5 && ours.best <= 20) first_over_later.push_back(ours.first / ours.best);
+    }
+    table.add_row(workload.name, row);
+  }
+  table.print_summary();
+  if (options.runs == 1 || first_over_later.empty()) return;
+  fmt::print(
+      "\nA first launch over a later one, of the {} that take 5 to 20 ms: geometric mean {:.2f}, highest "
+      "{:.2f}\n",
+      first_over_later.size(), geometric_mean(first_over_later), std::ranges::max(first_over_later));
+}
+
+/// How many times faster two threads are than one. What the tools say must be the same.
+double gain(const Workload& workload, const Timing& one_thread, const Timing& two_threads) {
+  if (one_thread.messages != two_threads.messages) {
+    throw InputError(fmt::format("{} on one thread gives\n{}\nbut on two\n{}", workload.name,
+                                 one_thread.messages, two_threads.messages));
+  }
+  return one_thread.best / two_threads.best;
 }
 
 }  // namespace
 
 void compare_kernels(const KernelOptions& options) {
-  std::vector<const Workload*> workloads;
-  for (const std::string& name : options.kernels) workloads.push_back(&find_workload(name));
-  for (const Workload& workload : all_workloads()) {
-    if (options.kernels.empty()) workloads.push_back(&workload);
-  }
-  fmt::print("Kernels for {}, best of {} rounds of {} runs, against:\n", options.target, options.rounds,
-             options.runs);
-  for (const std::string& peer : options.peers) fmt::print("  {}\n", peer);
-  fmt::print("\n| Kernel         |   Peer ms | gcnemu ms |    / peer |{}\n",
-             options.plain_only ? "" : " AVX2/peer | 2 threads |   --check |");
+  compare_with_peers("Kernels beside OpenCL on the CPU, one thread each", chosen(Family::kernels, options),
+                     opencl_peers(options), targets_or({"gfx900", "gfx942"}, options), options);
+}
 
-  std::vector<double> means(options.plain_only ? 1 : 4, 1.0);
-  for (const Workload* workload : workloads) {
-    const std::vector<double> ratios = measure(*workload, options);
-    end_row(ratios);
-    for (size_t column = 0; column < means.size(); ++column) {
-      means[column] *= std::pow(ratios[column], 1.0 / static_cast<double>(workloads.size()));
-    }
+void compare_images(const KernelOptions& options) {
+  compare_with_peers("Images beside OpenCL on the CPU, one thread each", chosen(Family::images, options),
+                     opencl_peers(options), targets_or({"gfx900"}, options), options);
+}
+
+void compare_matrix_products(const KernelOptions& options) {
+  compare_with_peers("Products of 1024 cubed beside OpenBLAS's sgemm, one thread each",
+                     chosen(Family::matrix, options), {blas_peer(options.runs)},
+                     targets_or({"gfx942"}, options), options);
+}
+
+void compare_tools(const KernelOptions& options) {
+  const std::vector<Workload> workloads = chosen(Family::kernels, options);
+  if (workloads.empty()) return;
+  const std::string target = targets_or({"gfx900"}, options).front();
+  // The peer only gives the result. A launch under a tool is long, and so needs few repeats.
+  const unsigned checked_runs = std::min(options.runs, 2U);
+  const std::vector<Platform> platforms{opencl_peer(options.peers.front(), 1),
+                                        emulator(target, 1, options.runs),
+                                        emulator(target, 2, options.runs),
+                                        emulator(target, 1, checked_runs, "GCNEMU_CHECK=1"),
+                                        emulator(target, 2, checked_runs, "GCNEMU_CHECK=1"),
+                                        emulator(target, 1, 1, "GCNEMU_PROFILE=1"),
+                                        emulator(target, 2, 1, "GCNEMU_PROFILE=1")};
+  Table table("Tools on " + target +
+                  " over a plain run; and for each, how many times faster two threads are than one",
+              {{"Plain ms", false}, {"2 threads"}, {"--check"}, {"2 threads"}, {"profile"}, {"2 threads"}});
+  for (const Workload& workload : workloads) {
+    const std::vector<Timing> timings = run_trial(workload, platforms, std::min(options.rounds, 2U));
+    const double plain = timings[1].best;
+    table.add_row(workload.name, {plain, gain(workload, timings[1], timings[2]), timings[3].best / plain,
+                                  gain(workload, timings[3], timings[4]), timings[5].best / plain,
+                                  gain(workload, timings[5], timings[6])});
   }
-  fmt::print("| geometric mean | {0:9} | {0:9} |", "");
-  end_row(means);
+  table.print_summary();
+}
+
+void compare_sorts(const KernelOptions& options) {
+  const ProcessResult run = run_process(
+      {GCN_EMULATOR, "exec", "--threads", "1", "--", GCN_SORT_TIMER, std::to_string(options.runs)});
+  if (run.status != 0) throw InputError("the sort failed:\n" + run.err);
+  size_t keys = 0;
+  double host = 0;
+  double device = 0;
+  std::istringstream(run.out) >> keys >> host >> device;
+  fmt::print(
+      "\nrocPRIM's radix sort of {} keys on gfx900, one thread: {:.0f} ms, {:.2f} times std::sort's {:.0f} "
+      "ms\n",
+      keys, 1e3 * device, device / host, 1e3 * host);
 }
 
 }  // namespace gcn::bench

@@ -1,18 +1,14 @@
-// gcnbench-kernel NAME RUNS OUTPUT: times one workload on the first OpenCL platform.
-// Prints the best time in seconds, and leaves the kernel's result in OUTPUT.
+// gcnbench-kernel: the timer for the first OpenCL platform.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include <algorithm>
-#include <chrono>
-#include <cmath>
-#include <exception>
+#include <array>
 #include <string>
 
 #include <fmt/core.h>
 
-#include "bench/workloads.hpp"
+#include "bench/timer.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/file.hpp"
 
@@ -36,23 +32,52 @@ class TimedKernel {
     for (cl_uint index = 0; index < workload.arguments.size(); ++index) set_argument(index);
   }
 
-  double run() {
-    const auto start = std::chrono::steady_clock::now();
+  void clear() {
+    const cl_float4 zero{};
+    require(is_image() ? clEnqueueFillImage(queue_, output_, &zero, kOrigin.data(), region().data(), 0,
+                                            nullptr, nullptr)
+                       : clEnqueueFillBuffer(queue_, output_, &zero, 4, 0, workload_.output().bytes_or_value,
+                                             0, nullptr, nullptr),
+            "Clearing the output");
+    require(clFinish(queue_), "clFinish");
+  }
+
+  void run() {
     require(clEnqueueNDRangeKernel(queue_, kernel_, static_cast<cl_uint>(workload_.global.size()), nullptr,
                                    workload_.global.data(), workload_.local.data(), 0, nullptr, nullptr),
             "clEnqueueNDRangeKernel");
     require(clFinish(queue_), "clFinish");
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
   std::vector<uint8_t> result() {
     std::vector<uint8_t> bytes(workload_.output().bytes_or_value);
-    require(clEnqueueReadBuffer(queue_, output_, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr),
-            "clEnqueueReadBuffer");
+    require(is_image() ? clEnqueueReadImage(queue_, output_, CL_TRUE, kOrigin.data(), region().data(), 0, 0,
+                                            bytes.data(), 0, nullptr, nullptr)
+                       : clEnqueueReadBuffer(queue_, output_, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
+                                             nullptr, nullptr),
+            "Reading the output");
     return bytes;
   }
 
  private:
+  static constexpr std::array<size_t, 3> kOrigin{};
+
+  bool is_image() const { return workload_.output().image_side != 0; }
+  std::array<size_t, 3> region() const {
+    return {workload_.output().image_side, workload_.output().image_side, 1};
+  }
+
+  cl_mem make_memory(std::vector<uint8_t> bytes, size_t image_side) {
+    if (image_side == 0)
+      return clCreateBuffer(context_, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data(), nullptr);
+    cl_image_format format{CL_RGBA, CL_UNORM_INT8};
+    if (bytes.size() == image_side * image_side) format.image_channel_order = CL_R;
+    cl_image_desc shape{};
+    shape.image_type = CL_MEM_OBJECT_IMAGE2D;
+    shape.image_width = shape.image_height = image_side;
+    return clCreateImage(context_, CL_MEM_COPY_HOST_PTR, &format, &shape, bytes.data(), nullptr);
+  }
+
   void build() {
     const std::string name(workload_.name);
     const std::string source = read_text(GCN_SOURCE_DIR "/bench/kernels/" + name + ".cl");
@@ -69,10 +94,9 @@ class TimedKernel {
       require(clSetKernelArg(kernel_, index, sizeof bits, &bits), "clSetKernelArg");
       return;
     }
-    std::vector<uint8_t> bytes = initial_contents(argument, index);
-    cl_mem buffer = clCreateBuffer(context_, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data(), nullptr);
-    require(clSetKernelArg(kernel_, index, sizeof(cl_mem), &buffer), "clSetKernelArg");
-    if (argument.role == Argument::Role::output) output_ = buffer;
+    cl_mem memory = make_memory(initial_contents(argument, index), argument.image_side);
+    require(clSetKernelArg(kernel_, index, sizeof(cl_mem), &memory), "clSetKernelArg");
+    if (argument.role == Argument::Role::output) output_ = memory;
   }
 
   const Workload& workload_;
@@ -86,17 +110,4 @@ class TimedKernel {
 }  // namespace
 }  // namespace gcn::bench
 
-int main(int argc, char** argv) {
-  try {
-    if (argc != 4) throw gcn::InputError("usage: gcnbench-kernel NAME RUNS OUTPUT");
-    gcn::bench::TimedKernel kernel(gcn::bench::find_workload(argv[1]));
-    double best = INFINITY;
-    for (int runs = std::stoi(argv[2]); runs > 0; --runs) best = std::min(best, kernel.run());
-    gcn::write_file(argv[3], kernel.result());
-    fmt::print("{}\n", best);
-    return 0;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
-    return 2;
-  }
-}
+int main(int argc, char** argv) { return gcn::bench::time_workload<gcn::bench::TimedKernel>(argc, argv); }

@@ -70,7 +70,7 @@ void measure_builds() {
 
 void measure_whole_process() {
   const double sample = best_milliseconds({GCN_EMULATOR, "run", GCN_SOURCE_DIR "/samples/reduce.toml"}, 20);
-  fmt::print("Assembling and running samples/reduce.toml: {:.1f} ms ({:.1f} ms for the program `true`)\n",
+  fmt::print("\nAssembling and running samples/reduce.toml: {:.1f} ms ({:.1f} ms for the program `true`)\n",
              sample, best_milliseconds({"true"}, 20));
 
   measure_builds();
