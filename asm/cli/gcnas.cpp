@@ -102,7 +102,7 @@ int main(int argc, char** argv) {
   as::Options& options = request.options;
   const Command gcnas{
       .name = "gcnas",
-      .summary = "Assemble code for AMD GCN GPUs (gfx6 to gfx9)",
+      .summary = "Assemble code for AMD GCN and CDNA GPUs (gfx6 to gfx950)",
       .details =
           "The syntax is that of llvm-mc. The default output is a loadable AMDHSA code object, named after "
           "FILE, which needs no linker. The exit status is 1 if the source has errors.",

@@ -95,7 +95,7 @@ int main(int argc, char** argv) {
   Request request;
   const Command gcndis{
       .name = "gcndis",
-      .summary = "Disassemble code for AMD GCN GPUs (gfx6 to gfx9)",
+      .summary = "Disassemble code for AMD GCN and CDNA GPUs (gfx6 to gfx950)",
       .details =
           "Prints source that gcnas turns back into the same code, descriptors and metadata. Addresses "
           "become labels, so the source can be edited.",

@@ -101,6 +101,13 @@ std::vector<Option> LaunchOptions::options() {
   return all;
 }
 
+std::vector<Option> LaunchOptions::options_named(std::initializer_list<std::string_view> names) {
+  std::vector<Option> chosen = options();
+  std::erase_if(chosen,
+                [names](const Option& option) { return std::ranges::count(names, option.names) == 0; });
+  return chosen;
+}
+
 emu::LaunchFile LaunchOptions::launch_file() const {
   const bool is_launch_file = to_lower(file).ends_with(".toml");
   emu::LaunchFile result =

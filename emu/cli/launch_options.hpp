@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,8 @@ struct LaunchOptions {
 
   /// FILE, the launch options, --check and the reports. A verb appends its own.
   std::vector<Option> options();
+  /// Only these of them, for a verb that runs nothing.
+  std::vector<Option> options_named(std::initializer_list<std::string_view> names);
 
   /// What to run. If FILE is a launch file, the command line overrides its settings.
   emu::LaunchFile launch_file() const;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <set>
 
@@ -67,13 +66,6 @@ int run_lint(const LaunchOptions& choices) {
   return report.exit_status();
 }
 
-bool bears_on_lint(const Option& option) {
-  constexpr auto kNames = std::to_array<std::string_view>({"FILE", "--kernel", "--mcpu", "-D", "-I", "-O",
-                                                           "--cl-options", "--check-off", "--suppress",
-                                                           "--report", "--sarif", "--write-suppressions"});
-  return std::ranges::find(kNames, option.names) != kNames.end();
-}
-
 }  // namespace
 
 Command lint_verb() {
@@ -86,9 +78,10 @@ Command lint_verb() {
           "It prints nothing, and the status is 0, if it finds nothing.",
       .examples = {"gcnemu lint gemm.s --mcpu gfx906",
                    "gcnemu lint kernels.hsaco --kernel conv --sarif lint.sarif"},
-      .options = choices->options(),
+      .options = choices->options_named({"FILE", "--kernel", "--mcpu", "-D", "-I", "-O", "--cl-options",
+                                         "--check-off", "--suppress", "--report", "--sarif",
+                                         "--write-suppressions"}),
       .run = [choices] { return run_lint(*choices); }};
-  std::erase_if(verb.options, [](const Option& option) { return !bears_on_lint(option); });
   for (Option& option : verb.options) {
     if (option.names == "FILE") option.help = "Assembly, a code object, OpenCL C or a launch file";
     if (option.names == "--kernel") option.help = "Only this one; default: all";

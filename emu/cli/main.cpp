@@ -22,7 +22,8 @@ int main(int argc, char** argv) {
   using namespace gcn::cli;
   gcn::Command program{
       .name = "gcnemu",
-      .summary = "Run, check, debug and profile kernels for AMD GCN GPUs (gfx6 to gfx9), with no GPU",
+      .summary =
+          "Run, check, debug and profile kernels for AMD GCN and CDNA GPUs (gfx6 to gfx950), with no GPU",
       .examples = {"gcnemu run reduce.s --global 1024 --local 256 --arg buf:u32:1024:iota --arg buf:u32:4",
                    "gcnemu run --help"},
       .verbs = {

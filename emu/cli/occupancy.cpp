@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <optional>
 
@@ -119,13 +118,6 @@ int run_occupancy(const OccupancyChoices& choices) {
   return report.exit_status();
 }
 
-bool bears_on_occupancy(const Option& option) {
-  constexpr std::array<std::string_view, 12> kNames{
-      "FILE", "--kernel", "--local",      "--lds",           "--mcpu",   "-D",
-      "-I",   "-O",       "--cl-options", "--max-group-lds", "--report", "--sarif"};
-  return std::find(kNames.begin(), kNames.end(), option.names) != kNames.end();
-}
-
 }  // namespace
 
 Command occupancy_verb() {
@@ -138,9 +130,10 @@ Command occupancy_verb() {
           "counts, and --lds adds to its LDS. Nothing is run.",
       .examples = {"gcnemu occupancy --mcpu fiji --local 256 --vgprs 41 --lds 13312",
                    "gcnemu occupancy tile.cl --local 16,16"},
-      .options = choices->launch.options(),
+      .options =
+          choices->launch.options_named({"FILE", "--kernel", "--local", "--lds", "--mcpu", "-D", "-I", "-O",
+                                         "--cl-options", "--max-group-lds", "--report", "--sarif"}),
       .run = [choices] { return run_occupancy(*choices); }};
-  std::erase_if(verb.options, [](const Option& option) { return !bears_on_occupancy(option); });
   for (Option& option : verb.options) {
     option.required = false;
     if (option.names == "FILE")

@@ -152,7 +152,13 @@ GCN_HIP_PER_THREAD_TWIN(hipLaunchKernel);
 
 GCN_HIP_CALL hipLaunchCooperativeKernel(const void* function, Size3 grid, Size3 block, void** arguments,
                                         unsigned lds, Stream* stream) {
-  return launch_kernel(__func__, {function, grid, block, lds, stream, arguments, nullptr, true});
+  return launch_kernel(__func__, {.function = function,
+                                  .grid = grid,
+                                  .block = block,
+                                  .dynamic_lds = lds,
+                                  .stream = stream,
+                                  .arguments = arguments,
+                                  .is_cooperative = true});
 }
 GCN_HIP_PER_THREAD_TWIN(hipLaunchCooperativeKernel);
 
@@ -172,48 +178,45 @@ GCN_HIP_CALL hipExtLaunchKernel(const void* function, Size3 grid, Size3 block, v
 GCN_HIP_CALL hipModuleLaunchKernel(Function* function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned lds,
                                    Stream* stream, void** arguments, void** extra) {
-  return launch_kernel(__func__, {function,
-                                  {grid_x, grid_y, grid_z},
-                                  {block_x, block_y, block_z},
-                                  lds,
-                                  stream,
-                                  arguments,
-                                  extra,
-                                  false,
-                                  true});
+  return launch_kernel(__func__, {.function = function,
+                                  .grid = {grid_x, grid_y, grid_z},
+                                  .block = {block_x, block_y, block_z},
+                                  .dynamic_lds = lds,
+                                  .stream = stream,
+                                  .arguments = arguments,
+                                  .extra = extra,
+                                  .is_of_module = true});
 }
 
 GCN_HIP_CALL hipModuleLaunchCooperativeKernel(Function* function, unsigned grid_x, unsigned grid_y,
                                               unsigned grid_z, unsigned block_x, unsigned block_y,
                                               unsigned block_z, unsigned lds, Stream* stream,
                                               void** arguments) {
-  return launch_kernel(__func__, {function,
-                                  {grid_x, grid_y, grid_z},
-                                  {block_x, block_y, block_z},
-                                  lds,
-                                  stream,
-                                  arguments,
-                                  nullptr,
-                                  true,
-                                  true});
+  return launch_kernel(__func__, {.function = function,
+                                  .grid = {grid_x, grid_y, grid_z},
+                                  .block = {block_x, block_y, block_z},
+                                  .dynamic_lds = lds,
+                                  .stream = stream,
+                                  .arguments = arguments,
+                                  .is_cooperative = true,
+                                  .is_of_module = true});
 }
 
 GCN_HIP_CALL hipExtModuleLaunchKernel(Function* function, unsigned threads_x, unsigned threads_y,
                                       unsigned threads_z, unsigned block_x, unsigned block_y,
                                       unsigned block_z, size_t lds, Stream* stream, void** arguments,
                                       void** extra, Event* start, Event* stop) {
-  return launch_kernel(__func__, {function,
-                                  {threads_x, threads_y, threads_z},
-                                  {block_x, block_y, block_z},
-                                  lds,
-                                  stream,
-                                  arguments,
-                                  extra,
-                                  false,
-                                  true,
-                                  true,
-                                  start,
-                                  stop});
+  return launch_kernel(__func__, {.function = function,
+                                  .grid = {threads_x, threads_y, threads_z},
+                                  .block = {block_x, block_y, block_z},
+                                  .dynamic_lds = lds,
+                                  .stream = stream,
+                                  .arguments = arguments,
+                                  .extra = extra,
+                                  .is_of_module = true,
+                                  .grid_counts_threads = true,
+                                  .start = start,
+                                  .stop = stop});
 }
 GCN_HIP_SYNONYM(hipHccModuleLaunchKernel, hipExtModuleLaunchKernel);
 // Up to HIP 6, the headers declare these two as C++.
