@@ -232,7 +232,7 @@ std::shared_ptr<Buffer> descriptor_buffer(Device& device, std::span<const uint32
 }
 
 void pack_pixel(const PixelFormat& format, const std::array<uint32_t, 4>& colour, std::byte* pixel) {
-  std::memcpy(pixel, ElementCodec(hardware_format(format)).encode(colour).data(), format.pixel_bytes());
+  std::memcpy(pixel, ElementCodec(hardware_format(format)).encode_one(colour).data(), format.pixel_bytes());
 }
 
 template <typename Enum>

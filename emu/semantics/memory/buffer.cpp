@@ -61,7 +61,7 @@ class UntypedBufferStep final : public BufferStep {
 class FormatBufferStep final : public BufferStep {
  public:
   FormatBufferStep(const isa::Instruction& instruction, const StepSettings& settings)
-      : BufferStep(instruction, settings), components_(instruction, settings.target) {
+      : BufferStep(instruction, settings), components_(instruction, settings), simd_(settings.simd) {
     if (isa::operation(instruction.op).family != isa::Encoding::mtbuf) return;
     own_format_ = ElementCodec::unselected(static_cast<DataFormat>(instruction.data_format),
                                            static_cast<NumberFormat>(instruction.number_format));
@@ -72,31 +72,30 @@ class FormatBufferStep final : public BufferStep {
     const Format& format = own_format_ ? *own_format_ : addressing.descriptor().format;
     // An unbound descriptor drops every lane, whatever size the record has.
     const bool unbound = !own_format_ && format.data == DataFormat::invalid;
-    const ElementCodec codec(unbound ? Format{DataFormat::bits_32, format.number, format.selectors} : format);
+    const ElementCodec codec(unbound ? Format{DataFormat::bits_32, format.number, format.selectors} : format,
+                             simd_);
     if (!codec.is_supported()) return port.refuse(codec.why_unsupported());
     whole.bytes = codec.bytes();
     whole.value_offset = 0;
-    DataRegisters elements;
+    Colors colors;
     if (whole.writes()) {
-      for_each_lane(whole.lanes, [&](unsigned lane) {
-        set_lane(elements, lane, codec.encode(components_.read(whole.values, lane, format.number)));
-      });
+      DataRegisters elements;
+      components_.read(whole.values, format.number, colors);
+      codec.encode(colors, elements.data());
       whole.values = elements.data();
       return addressing.access(port, whole);
     }
     addressing.access(port, whole);
     if (port.faulted()) return;
-    const LaneMask dropped = addressing.out_of_range(whole.lanes, 0, whole.bytes);
-    for_each_lane(whole.lanes, [&](unsigned lane) {
-      const Color color =
-          has_lane(dropped, lane) ? codec.blank() : codec.decode(lane_of(port.results(), lane));
-      components_.write(color, format.number, elements, lane);
-    });
-    through_lds_ ? transfer_.store(port, elements.data(), whole.lanes)
-                 : delivery_.deliver(port.wave(), elements.data(), whole.lanes);
+    codec.decode(port.results(), colors);
+    paint(colors, addressing.out_of_range(whole.lanes, 0, whole.bytes), codec.blank());
+    components_.pack(colors, format.number);
+    through_lds_ ? transfer_.store(port, colors.data(), whole.lanes)
+                 : delivery_.deliver(port.wave(), colors.data(), whole.lanes);
   }
 
   ComponentLayout components_;
+  HostSimd simd_;
   std::optional<Format> own_format_;
 };
 

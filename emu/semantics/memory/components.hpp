@@ -8,24 +8,18 @@
 
 namespace gcn::emu {
 
-inline ElementBits lane_of(const Lanes* registers, unsigned lane) {
-  return {registers[0][lane], registers[1][lane], registers[2][lane], registers[3][lane]};
-}
-
-inline void set_lane(DataRegisters& registers, unsigned lane, const ElementBits& element) {
-  for (unsigned dword = 0; dword < registers.size(); ++dword) registers[dword][lane] = element[dword];
-}
-
 /// The chosen components follow each other: a register each, or with packed d16 a half each.
 class ComponentLayout {
  public:
-  ComponentLayout(const isa::Instruction& instruction, const isa::Target& target);
+  ComponentLayout(const isa::Instruction& instruction, const StepSettings& settings);
 
   /// Components that are not chosen give 0.
-  Color read(const Lanes* registers, unsigned lane, NumberFormat format) const;
-  void write(const Color& color, NumberFormat format, DataRegisters& registers, unsigned lane) const;
+  void read(const Lanes* registers, NumberFormat format, Colors& colors) const;
+  /// Turns colours into what the registers should hold, in place.
+  void pack(Colors& colors, NumberFormat format) const;
 
  private:
+  HostSimd simd_;
   /// One bit for each component.
   uint8_t chosen_;
   bool d16_;

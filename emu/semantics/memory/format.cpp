@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/core.h>
+
+#include "emu/semantics/memory/small_float.hpp"
+#include "emu/semantics/wave_wide.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -34,60 +38,36 @@ std::array<uint8_t, 4> component_widths(DataFormat format) {
 }
 
 constexpr unsigned kAlpha = 3;
-constexpr unsigned kSmallExponentBits = 5;
-constexpr int kSmallBias = 15;
 
 uint32_t ones(unsigned width) { return static_cast<uint32_t>((uint64_t{1} << width) - 1); }
-int32_t sign_extended(uint32_t bits, unsigned width) {
-  return static_cast<int32_t>(bits << (32 - width)) >> (32 - width);
-}
-uint32_t bits_of_float(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
-unsigned small_mantissa_bits(unsigned width) { return width == 16 ? 10 : width - kSmallExponentBits; }
 
 /// Rounds to nearest even. NaN gives 0.
 uint32_t saturated(double value, double lowest, double highest) {
-  if (std::isnan(value)) return 0;
-  return static_cast<uint32_t>(static_cast<int64_t>(std::nearbyint(std::clamp(value, lowest, highest))));
+  const double number = std::isnan(value) ? 0 : value;
+  return static_cast<int32_t>(std::nearbyint(std::min(std::max(number, lowest), highest)));
 }
 
-double srgb_to_linear(double value) {
-  return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
-}
 double linear_to_srgb(double value) {
   return value <= 0.0031308 ? value * 12.92 : 1.055 * std::pow(value, 1 / 2.4) - 0.055;
 }
 
+[[gnu::noinline]] const std::array<float, 256>& linear_of_srgb_bytes() {
+  static const std::array<float, 256> kTable = [] {
+    std::array<float, 256> table{};
+    for (unsigned byte = 0; byte < table.size(); ++byte) {
+      const double value = byte / 255.0;
+      table[byte] =
+          static_cast<float>(value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4));
+    }
+    return table;
+  }();
+  return kTable;
+}
+
 }  // namespace
 
-float widen_small_float(uint32_t bits, unsigned width) {
-  const unsigned mantissa_bits = small_mantissa_bits(width);
-  const uint32_t mantissa = bits & ones(mantissa_bits);
-  const uint32_t exponent = bits >> mantissa_bits & ones(kSmallExponentBits);
-  const uint32_t sign = width == 16 ? (bits & 0x8000) << 16 : 0;
-  if (exponent == ones(kSmallExponentBits)) {
-    return std::bit_cast<float>(sign | 0x7f80'0000 | mantissa << (23 - mantissa_bits));
-  }
-  const uint32_t significand = exponent == 0 ? mantissa : mantissa | 1U << mantissa_bits;
-  const int scale = static_cast<int>(std::max(exponent, 1U)) - kSmallBias - static_cast<int>(mantissa_bits);
-  return std::bit_cast<float>(sign | bits_of_float(std::ldexp(significand, scale)));
-}
-
-uint32_t narrow_to_small_float(float value, unsigned width) {
-  const unsigned mantissa_bits = small_mantissa_bits(width);
-  const uint32_t infinity = ones(kSmallExponentBits) << mantissa_bits;
-  const uint32_t sign = width == 16 && std::signbit(value) ? 0x8000 : 0;
-  if (std::isnan(value)) return sign | infinity | 1U << (mantissa_bits - 1);
-  if (value == 0 || (width != 16 && value < 0)) return sign;
-  if (std::isinf(value)) return sign | infinity;
-  const int exponent = std::max(std::ilogb(value), 1 - kSmallBias);
-  const auto significand = static_cast<uint32_t>(
-      std::nearbyint(std::ldexp(std::fabs(value), static_cast<int>(mantissa_bits) - exponent)));
-  // The significand's leading one adds the last unit of the biased exponent.
-  return sign | std::min((static_cast<uint32_t>(exponent + kSmallBias - 1) << mantissa_bits) + significand,
-                         infinity);
-}
-
-ElementCodec::ElementCodec(const Format& format) : format_(format), widths_(component_widths(format.data)) {}
+ElementCodec::ElementCodec(const Format& format, HostSimd simd)
+    : format_(format), simd_(simd), widths_(component_widths(format.data)) {}
 
 Format ElementCodec::unselected(DataFormat data, NumberFormat number) {
   Format format{data, number};
@@ -112,12 +92,12 @@ std::string ElementCodec::why_unsupported() const {
 
 ElementCodec ElementCodec::as_srgb() const {
   const bool has_unorm_bytes = format_.number == NumberFormat::unorm && widths_[0] == 8;
-  return has_unorm_bytes ? ElementCodec({format_.data, NumberFormat::srgb, format_.selectors}) : *this;
+  return has_unorm_bytes ? ElementCodec({format_.data, NumberFormat::srgb, format_.selectors}, simd_) : *this;
 }
 
 uint8_t ElementCodec::bytes() const { return (widths_[0] + widths_[1] + widths_[2] + widths_[3]) / 8; }
 
-uint32_t ElementCodec::one() const { return is_integer() ? 1 : bits_of_float(1); }
+uint32_t ElementCodec::one() const { return is_integer() ? 1 : std::bit_cast<uint32_t>(1.0F); }
 
 Color ElementCodec::with_constants(Color color) const {
   for (unsigned i = 0; i < 4; ++i) {
@@ -131,69 +111,112 @@ Color ElementCodec::border(BorderColor color) const {
   return with_constants({rgb, rgb, rgb, color == BorderColor::transparent_black ? 0 : one()});
 }
 
-uint32_t ElementCodec::decode_component(uint32_t bits, unsigned component) const {
-  const unsigned width = widths_[component];
-  if (width == 32) return bits;
-  const double largest = ones(width);
-  const int32_t value = sign_extended(bits, width);
-  switch (format_.number) {
-    case NumberFormat::uint: return bits;
-    case NumberFormat::sint: return value;
-    case NumberFormat::uscaled: return bits_of_float(bits);
-    case NumberFormat::sscaled: return bits_of_float(value);
+unsigned ElementCodec::first_bit_of(unsigned component) const {
+  return std::accumulate(widths_.begin(), widths_.begin() + component, 0U);
+}
+
+bool ElementCodec::is_curved(unsigned component) const {
+  return format_.number == NumberFormat::srgb && component != kAlpha;
+}
+
+void ElementCodec::decode_component(const Lanes* elements, unsigned component, Lanes& values) const {
+  const unsigned width = widths_[component], first = first_bit_of(component);
+  const Lanes& dword = elements[first / 32];
+  const unsigned above = 32 - width - first % 32, unused = 32 - width;
+  const auto bits = [&](unsigned lane) { return static_cast<int32_t>(dword[lane] << above >> unused); };
+  const auto extended = [&](unsigned lane) { return static_cast<int32_t>(dword[lane] << above) >> unused; };
+  const auto set_floats = [&](auto field, auto convert) {
+    set_lanes(values, [&](unsigned lane) {
+      return std::bit_cast<uint32_t>(convert(static_cast<float>(field(lane))));
+    });
+  };
+  const auto largest = static_cast<float>(ones(width)),
+             positive = static_cast<float>(std::max(ones(width - 1), 1U));
+  if (is_curved(component)) {
+    const std::array<float, 256>& table = linear_of_srgb_bytes();
+    return set_lanes(values, [&](unsigned lane) { return std::bit_cast<uint32_t>(table[bits(lane)]); });
+  }
+  switch (width == 32 ? NumberFormat::uint : format_.number) {
+    case NumberFormat::uint: return set_lanes(values, bits);
+    case NumberFormat::sint: return set_lanes(values, extended);
+    case NumberFormat::uscaled: return set_floats(bits, [](float x) { return x; });
+    case NumberFormat::sscaled: return set_floats(extended, [](float x) { return x; });
     case NumberFormat::snorm:
-      return bits_of_float(std::max(value / std::max<double>(ones(width - 1), 1), -1.0));
-    case NumberFormat::snorm_ogl: return bits_of_float((2.0 * value + 1) / largest);
-    case NumberFormat::floating: return std::bit_cast<uint32_t>(widen_small_float(bits, width));
-    default: {
-      const bool curved = format_.number == NumberFormat::srgb && component != kAlpha;
-      return bits_of_float(curved ? srgb_to_linear(bits / largest) : bits / largest);
+      return set_floats(extended, [=](float x) { return std::max(x / positive, -1.0F); });
+    case NumberFormat::snorm_ogl: return set_floats(extended, [=](float x) { return (2 * x + 1) / largest; });
+    case NumberFormat::floating:
+      return set_lanes(values,
+                       [&, small = SmallFloat(width)](unsigned lane) { return small.widen(bits(lane)); });
+    default: return set_floats(bits, [=](float x) { return x / largest; });
+  }
+}
+
+void ElementCodec::encode_component(const Lanes& values, unsigned component, Lanes* elements) const {
+  const unsigned width = widths_[component], first = first_bit_of(component);
+  const uint32_t mask = ones(width);
+  Lanes& dword = elements[first / 32];
+  const auto insert = [&](auto field_of) {
+    set_lanes(dword,
+              [&](unsigned lane) { return dword[lane] | (field_of(values[lane]) & mask) << first % 32; });
+  };
+  const auto insert_rounded = [&](double lowest, double highest, auto scale) {
+    insert([=](uint32_t value) {
+      return saturated(scale(double{std::bit_cast<float>(value)}), lowest, highest);
+    });
+  };
+  const double largest = mask, positive = ones(width - 1);
+  if (is_curved(component))
+    return insert_rounded(0, largest, [=](double x) { return linear_to_srgb(x) * largest; });
+  switch (width == 32 ? NumberFormat::uint : format_.number) {
+    case NumberFormat::uint: return insert([=](uint32_t value) { return std::min(value, mask); });
+    case NumberFormat::sint:
+      return insert([most = static_cast<int32_t>(mask / 2)](int32_t value) {
+        return std::min(std::max(value, -most - 1), most);
+      });
+    case NumberFormat::uscaled: return insert_rounded(0, largest, [](double x) { return x; });
+    case NumberFormat::sscaled: return insert_rounded(-positive - 1, positive, [](double x) { return x; });
+    case NumberFormat::snorm:
+      return insert_rounded(-positive, positive, [=](double x) { return x * positive; });
+    case NumberFormat::snorm_ogl:
+      return insert_rounded(-positive - 1, positive, [=](double x) { return (x * largest - 1) / 2; });
+    case NumberFormat::floating:
+      return insert([small = SmallFloat(width)](uint32_t value) { return small.narrow(value); });
+    default: return insert_rounded(0, largest, [=](double x) { return x * largest; });
+  }
+}
+
+void ElementCodec::decode(const Lanes* elements, Colors& colors) const {
+  vectorised(simd_, [&] {
+    for (unsigned i = 0; i < 4; ++i) {
+      const Selector selector = format_.selectors[i];
+      const unsigned component = static_cast<unsigned>(selector) % 4;
+      if (selector >= Selector::x && widths_[component] != 0) {
+        decode_component(elements, component, colors[i]);
+      } else {
+        // A format without alpha is opaque.
+        const uint32_t constant = selector == Selector::one || selector == Selector::w ? one() : 0;
+        set_lanes(colors[i], [constant](unsigned) { return constant; });
+      }
     }
-  }
+  });
 }
 
-uint32_t ElementCodec::encode_component(uint32_t value, unsigned component) const {
-  const unsigned width = widths_[component];
-  if (width == 32) return value;
-  const double largest = ones(width);
-  const double positive = ones(width - 1);
-  const auto real = std::bit_cast<float>(value);
-  switch (format_.number) {
-    case NumberFormat::uint: return std::min(value, ones(width));
-    case NumberFormat::sint: return saturated(static_cast<int32_t>(value), -positive - 1, positive);
-    case NumberFormat::uscaled: return saturated(real, 0, largest);
-    case NumberFormat::sscaled: return saturated(real, -positive - 1, positive);
-    case NumberFormat::snorm: return saturated(real * positive, -positive, positive);
-    case NumberFormat::snorm_ogl: return saturated((real * largest - 1) / 2, -positive - 1, positive);
-    case NumberFormat::floating: return narrow_to_small_float(real, width);
-    default: {
-      const bool curved = format_.number == NumberFormat::srgb && component != kAlpha;
-      return saturated((curved ? linear_to_srgb(real) : real) * largest, 0, largest);
+void ElementCodec::encode(const Colors& colors, Lanes* elements) const {
+  std::fill_n(elements, (bytes() + 3) / 4, Lanes{});
+  vectorised(simd_, [&] {
+    for (unsigned component = 0; component < 4 && widths_[component] != 0; ++component) {
+      const auto wanted = static_cast<Selector>(static_cast<unsigned>(Selector::x) + component);
+      const size_t source = std::ranges::find(format_.selectors, wanted) - format_.selectors.begin();
+      if (source < colors.size()) encode_component(colors[source], component, elements);
     }
-  }
+  });
 }
 
-Color ElementCodec::decode(const ElementBits& element) const {
-  Color components{0, 0, 0, one()};
-  for (unsigned i = 0, bit = 0; i < 4 && widths_[i] != 0; bit += widths_[i++]) {
-    components[i] = decode_component(element[bit / 32] >> bit % 32 & ones(widths_[i]), i);
-  }
-  Color color{};
-  for (unsigned i = 0; i < 4; ++i) color[i] = components[static_cast<unsigned>(format_.selectors[i]) % 4];
-  return with_constants(color);
-}
-
-ElementBits ElementCodec::encode(const Color& color) const {
-  const auto& selectors = format_.selectors;
-  ElementBits element{};
-  for (unsigned i = 0, bit = 0; i < 4 && widths_[i] != 0; bit += widths_[i++]) {
-    const auto wanted = static_cast<Selector>(static_cast<unsigned>(Selector::x) + i);
-    const auto* const selector = std::find(selectors.begin(), selectors.end(), wanted);
-    if (selector == selectors.end()) continue;
-    element[bit / 32] |= (encode_component(color[selector - selectors.begin()], i) & ones(widths_[i]))
-                         << bit % 32;
-  }
-  return element;
+std::array<uint32_t, 4> ElementCodec::encode_one(const Color& color) const {
+  Colors colors{}, elements{};
+  paint(colors, lane_bit(0), color);
+  encode(colors, elements.data());
+  return {elements[0][0], elements[1][0], elements[2][0], elements[3][0]};
 }
 
 }  // namespace gcn::emu

@@ -1,4 +1,5 @@
-// Between the bits of a buffer element or a texel, and the four values that a kernel sees.
+// Between the bits of a buffer element or a texel, and the four values that a kernel sees. It converts a wave
+// at a time.
 #pragma once
 
 #include <array>
@@ -6,17 +7,26 @@
 #include <string>
 
 #include "emu/semantics/memory/descriptors.hpp"
+#include "emu/state/host_simd.hpp"
+#include "emu/state/lanes.hpp"
 
 namespace gcn::emu {
 
-/// The bytes of one element, as dwords.
-using ElementBits = std::array<uint32_t, 4>;
 /// Red, green, blue and alpha: integers for uint and sint formats, and the bits of floats for the others.
 using Color = std::array<uint32_t, 4>;
+/// The same for each lane.
+using Colors = std::array<Lanes, 4>;
+
+/// Gives `lanes` one colour.
+inline void paint(Colors& colors, LaneMask lanes, const Color& color) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    for (unsigned i = 0; i < 4; ++i) colors[i][lane] = color[i];
+  });
+}
 
 class ElementCodec {
  public:
-  explicit ElementCodec(const Format& format);
+  explicit ElementCodec(const Format& format, HostSimd simd = HostSimd::portable);
   /// The format of a typed instruction, which has no selectors: the components that it lacks are 0.
   static Format unselected(DataFormat data, NumberFormat number);
 
@@ -31,9 +41,12 @@ class ElementCodec {
     return format_.number == NumberFormat::uint || format_.number == NumberFormat::sint;
   }
 
-  Color decode(const ElementBits& element) const;
+  /// `elements` are laid out like registers.
+  void decode(const Lanes* elements, Colors& colors) const;
   /// Values saturate. Each component comes from the first value whose selector names it, or is 0.
-  ElementBits encode(const Color& color) const;
+  void encode(const Colors& colors, Lanes* elements) const;
+  /// The same for the host, which wants the dwords of one element.
+  std::array<uint32_t, 4> encode_one(const Color& color) const;
 
   /// What a load out of range gives: 0, except where a selector says 1.
   Color blank() const { return with_constants({}); }
@@ -42,16 +55,15 @@ class ElementCodec {
  private:
   uint32_t one() const;
   Color with_constants(Color color) const;
-  uint32_t decode_component(uint32_t bits, unsigned component) const;
-  uint32_t encode_component(uint32_t value, unsigned component) const;
+  unsigned first_bit_of(unsigned component) const;
+  bool is_curved(unsigned component) const;
+  void decode_component(const Lanes* elements, unsigned component, Lanes& values) const;
+  void encode_component(const Lanes& values, unsigned component, Lanes* elements) const;
 
   Format format_;
+  HostSimd simd_;
   /// In bits, from X up; 0 for a component that the format lacks.
   std::array<uint8_t, 4> widths_;
 };
-
-/// Floats of 16, 11 or 10 bits: five of exponent, and a sign only in the first. Rounds to nearest even.
-float widen_small_float(uint32_t bits, unsigned width);
-uint32_t narrow_to_small_float(float value, unsigned width);
 
 }  // namespace gcn::emu

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "emu/semantics/memory/atomics.hpp"
+#include "emu/semantics/wave_wide.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -102,14 +103,19 @@ class Movement {
 
   template <class Size>
   void copy_lanes(Size bytes) const {
+    // Copies, which the bytes that are stored cannot alias.
     const unsigned offset = access_.value_offset;
+    const auto memory = [host = host_, addresses = access_.address.data()](unsigned lane) {
+      return host.at(addresses[lane]);
+    };
     if (access_.writes()) {
-      for_each_lane(lanes_, [&](unsigned lane) {
-        copy_from_lane(memory_of(lane), bytes, access_.values, lane, offset);
+      for_each_lane_densely(lanes_, [=, values = access_.values](unsigned lane) {
+        copy_from_lane(memory(lane), bytes, values, lane, offset);
       });
     } else {
-      for_each_lane(lanes_,
-                    [&](unsigned lane) { copy_to_lane(memory_of(lane), bytes, results_, lane, offset); });
+      for_each_lane_densely(lanes_, [=, results = results_](unsigned lane) {
+        copy_to_lane(memory(lane), bytes, results, lane, offset);
+      });
     }
   }
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "emu/semantics/memory/movement.hpp"
+#include "emu/semantics/wave_wide.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -18,16 +19,13 @@ struct AddressSpan {
   uint64_t highest = 0;
 };
 
-template <class Visit>
-void for_each_lane_densely(LaneMask lanes, Visit visit) {
-  if (lanes != kAllLanes) return for_each_lane(lanes, visit);
-  for (unsigned lane = 0; lane < kWaveSize; ++lane) visit(lane);
-}
-
 AddressPattern pattern_of(const Access& access) {
   const unsigned first = std::countr_zero(access.lanes);
   const uint64_t start = access.address[first];
   const uint32_t step = access.bytes;
+  const unsigned last = std::bit_width(access.lanes) - 1;
+  const uint64_t reach = access.address[last] - start;
+  if (reach != 0 && reach != (last - first) * step) return AddressPattern::scattered;
   uint64_t from_uniform = 0;
   uint64_t from_consecutive = 0;
   for_each_lane_densely(access.lanes, [&](unsigned lane) {

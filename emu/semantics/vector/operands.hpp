@@ -7,35 +7,12 @@
 #include "emu/semantics/lane/half.hpp"
 #include "emu/semantics/memory/lds_direct.hpp"
 #include "emu/semantics/vector/plan.hpp"
+#include "emu/semantics/wave_wide.hpp"
 
 namespace gcn::emu {
 
 /// Room for a source that is not simply a VGPR.
 using SourceBuffer = std::array<Lanes, 2>;
-
-/// The bit of each lane within its half of a mask. Loops over it vectorise where loops of shifts do not.
-inline constexpr auto kBitInHalfMask = [] {
-  std::array<uint32_t, kWaveSize / 2> bits{};
-  for (unsigned lane = 0; lane < bits.size(); ++lane) bits[lane] = 1U << lane;
-  return bits;
-}();
-
-inline void spread_mask(LaneMask mask, Lanes& flags) {
-  const auto low = static_cast<uint32_t>(mask), high = static_cast<uint32_t>(mask >> 32);
-  for (unsigned lane = 0; lane < 32; ++lane) {
-    flags[lane] = (low & kBitInHalfMask[lane]) != 0 ? UINT32_MAX : 0;
-    flags[lane + 32] = (high & kBitInHalfMask[lane]) != 0 ? UINT32_MAX : 0;
-  }
-}
-
-inline LaneMask gather_mask(const Lanes& flags) {
-  uint32_t low = 0, high = 0;
-  for (unsigned lane = 0; lane < 32; ++lane) {
-    low |= flags[lane] & kBitInHalfMask[lane];
-    high |= flags[lane + 32] & kBitInHalfMask[lane];
-  }
-  return LaneMask{high} << 32 | low;
-}
 
 struct BitField {
   uint32_t offset;

@@ -170,12 +170,6 @@ std::vector<const isa::Target*> cdna_targets() {
           isa::find_target("gfx950")};
 }
 
-std::vector<HostSimd> runnable_copies() {
-  std::vector<HostSimd> copies = {HostSimd::portable, HostSimd::avx2, HostSimd::avx512};
-  copies.resize(static_cast<size_t>(widest_host_simd()) + 1);
-  return copies;
-}
-
 uint64_t parse_value(const std::string& text, isa::Type type) {
   using isa::Type;
   if (const size_t comma = text.find(','); comma != std::string::npos) {

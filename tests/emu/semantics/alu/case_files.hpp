@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "emu/semantics/step.hpp"
+#include "tests/support/host_copies.hpp"
 
 namespace gcn::emu::test {
 
@@ -43,8 +44,6 @@ std::vector<const isa::Target*> cdna_targets();
 
 /// The operations of narrow_test.cpp.
 inline constexpr const char* kNarrowConversions = "v_cvt_@(scalef32_*|sr_*|pk_[fb]?8_f32)";
-/// Those that this CPU can run.
-std::vector<HostSimd> runnable_copies();
 
 /// The bits of a number of this type. Hexadecimal integers are bits already.
 uint64_t parse_value(const std::string& text, isa::Type type);

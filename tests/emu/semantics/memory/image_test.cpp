@@ -1,15 +1,25 @@
 // Formats, descriptors, image layouts and samplers.
 #include <bit>
 #include <catch2/catch.hpp>
+#include <cmath>
 
 #include "emu/semantics/memory/format.hpp"
-#include "tests/emu/semantics/memory/machine.hpp"
+#include "emu/semantics/memory/small_float.hpp"
+#include "tests/emu/semantics/memory/random_images.hpp"
+#include "tests/support/host_copies.hpp"
 
 namespace gcn::emu::test {
 namespace {
 
 uint32_t bits(float value) { return std::bit_cast<uint32_t>(value); }
 Color floats(float r, float g, float b, float a) { return {bits(r), bits(g), bits(b), bits(a)}; }
+
+Color decoded(const ElementCodec& codec, uint32_t element) {
+  Colors elements{}, colors;
+  elements[0][0] = element;
+  codec.decode(elements.data(), colors);
+  return {colors[0][0], colors[1][0], colors[2][0], colors[3][0]};
+}
 
 /// An image of floats in which each texel holds one more than its place in memory.
 class ImageMachine : public Machine {
@@ -77,21 +87,60 @@ TEST_CASE("Formats convert both ways") {
   }));
   const ElementCodec codec(format);
   CAPTURE(element);
-  CHECK(codec.decode({element}) == color);
-  CHECK(codec.encode(color)[0] == element);
+  CHECK(decoded(codec, element) == color);
+  CHECK(codec.encode_one(color)[0] == element);
 }
 
 TEST_CASE("Stores saturate and round to nearest even") {
   const auto encoded = [](NumberFormat number, const Color& color) {
-    return ElementCodec({DataFormat::bits_8_8_8_8, number}).encode(color)[0];
+    return ElementCodec({DataFormat::bits_8_8_8_8, number}).encode_one(color)[0];
   };
   CHECK(encoded(NumberFormat::unorm, {bits(-1), bits(2), bits(0.5F), 0x7fc0'0000}) == 0x0080'ff00);
   CHECK(encoded(NumberFormat::sint, {200, -200U, 5, -5U}) == 0xfb05'807f);
-  CHECK(narrow_to_small_float(65519, 16) == 0x7bff);
-  CHECK(narrow_to_small_float(65520, 16) == 0x7c00);
-  CHECK(narrow_to_small_float(0x1p-25F, 16) == 0);
-  CHECK(narrow_to_small_float(0x1.8p-24F, 16) == 2);
-  CHECK(narrow_to_small_float(-1, 11) == 0);
+  CHECK(SmallFloat(11).narrow(bits(-1)) == 0);
+  CHECK(SmallFloat(10).narrow(bits(0x1.8p-19F)) == 2);
+  CHECK(SmallFloat(11).narrow(bits(65280)) == 0x7c0);
+}
+
+TEST_CASE("Halves convert as the host's do, at each number and around each tie") {
+  unsigned wrong = 0;
+  for (uint32_t code = 0; code < 0x10000; ++code) {
+    const float value = std::bit_cast<_Float16>(static_cast<uint16_t>(code));
+    if (std::isnan(value)) {
+      wrong += kStoredHalf.narrow(kStoredHalf.widen(code)) != ((code & 0x8000) | 0x7e00);
+      continue;
+    }
+    wrong += kStoredHalf.widen(code) != bits(value);
+    if (std::isinf(value)) continue;
+    const float step = std::ldexp(1.0F, std::max<int>(code >> 10 & 31, 1) - 25);
+    const uint32_t tie = bits(value + std::copysign(step / 2, value));
+    for (const uint32_t given : {bits(value), tie - 1, tie, tie + 1}) {
+      wrong += kStoredHalf.narrow(given) !=
+               std::bit_cast<uint16_t>(static_cast<_Float16>(std::bit_cast<float>(given)));
+    }
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("Every normalised short gives the nearest float, which gives it back") {
+  const HostSimd simd = GENERATE(from_range(runnable_copies()));
+  const bool is_signed = GENERATE(false, true);
+  const ElementCodec codec({DataFormat::bits_16, is_signed ? NumberFormat::snorm : NumberFormat::unorm},
+                           simd);
+  unsigned wrong = 0;
+  for (uint32_t first = 0; first < 0x10000; first += kWaveSize) {
+    Lanes codes, again;
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) codes[lane] = first + lane;
+    Colors colors;
+    codec.decode(&codes, colors);
+    codec.encode(colors, &again);
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) {
+      const uint32_t code = is_signed && codes[lane] == 0x8000 ? 0x8001 : codes[lane];
+      const double exact = is_signed ? static_cast<int16_t>(code) / 32767.0 : code / 65535.0;
+      wrong += colors[0][lane] != bits(static_cast<float>(exact)) || again[lane] != code;
+    }
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("A format load out of range gives 0, but 1 where a selector says so") {
@@ -197,6 +246,26 @@ TEST_CASE("d16 and a16 pack halves, but d16 takes a register each on gfx803") {
   ImageMachine unpacked("gfx803", image);
   unpacked.result_of("image_load v[24:25], v[4:5], s[32:39] dmask:9 unorm d16", {3, 1});
   CHECK(std::pair(unpacked.v(24, 0), unpacked.v(25, 0)) == std::pair(0x4800U, 0x3c00U));
+}
+
+TEST_CASE("A lane's result depends neither on the other lanes nor on the host's vectors") {
+  const std::vector<HostSimd> copies = runnable_copies();
+  unsigned compared = 0;
+  for (uint32_t seed = 0; seed < 600; ++seed) {
+    RandomImageMachine together(seed), apart(seed);
+    together.settings.simd = copies[seed % copies.size()];
+    together.run(together.line);
+    if (together.surroundings.fault) continue;
+    const std::unique_ptr<Step> step = prepare_memory(apart.assemble(apart.line), apart.settings);
+    for_each_lane(apart.wave.exec(), [&](unsigned lane) {
+      apart.set_exec(lane_bit(lane));
+      step->run(apart.wave, apart.surroundings);
+    });
+    CAPTURE(seed, together.line);
+    CHECK((together.wave.vgpr == apart.wave.vgpr && together.buffer == apart.buffer));
+    ++compared;
+  }
+  CHECK(compared > 300);
 }
 
 TEST_CASE("An image larger than its buffer faults") {
