@@ -4,7 +4,7 @@ gcn_layer(gcn_scalar_operand SOURCES scalar/operand.cpp PUBLIC gcn_state)
 add_subdirectory(memory)
 
 gcn_layer(gcn_alu HOT
-  SOURCES matrix/factor.cpp matrix/product.cpp
+  SOURCES matrix/factor.cpp matrix/product.cpp matrix/sweep.cpp
           scalar/alu.cpp scalar/hardware_registers.cpp scalar/prepare.cpp
           scalar/program_flow.cpp
           vector/cdna_loops.cpp vector/compare_loops.cpp vector/conversion.cpp

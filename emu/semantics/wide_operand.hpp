@@ -21,10 +21,17 @@ class WideSource {
 
   /// `width` bits, up to 64, from bit `position` of a lane. Registers that are out of range read as v0.
   uint64_t bits(const Wave& wave, unsigned lane, unsigned position, unsigned width) const {
-    const auto dword = [&](unsigned number) -> uint64_t { return wave.vgpr[first_ + number * step_][lane]; };
-    uint64_t value = is_vector_ ? dword(position / 32) : scalar_.read(wave) >> (position & 32);
-    if (is_vector_ && position % 32 + width > 32) value |= dword(position / 32 + 1) << 32;
+    const auto word = [&](unsigned number) -> uint64_t { return wave.vgpr[first_ + number * step_][lane]; };
+    uint64_t value = is_vector_ ? word(position / 32) : scalar_.read(wave) >> (position & 32);
+    if (is_vector_ && position % 32 + width > 32) value |= word(position / 32 + 1) << 32;
     return value >> position % 32 & (UINT64_MAX >> (64 - width));
+  }
+
+  /// One dword of all lanes. That of a constant is made in `spare`.
+  const Lanes& dword(const Wave& wave, unsigned number, Lanes& spare) const {
+    if (is_vector_) return wave.vgpr[first_ + number * step_];
+    spare.fill(static_cast<uint32_t>(bits(wave, 0, 32 * number, 32)));
+    return spare;
   }
 
   bool is_vector() const { return is_vector_; }

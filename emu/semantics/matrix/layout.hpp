@@ -39,6 +39,11 @@ inline ElementPlace place_of_result(const isa::Matrix& matrix, unsigned block, u
   return {column + matrix.size * (four % fours_per_wave), 4 * (four / fours_per_wave) + row % 4};
 }
 
+/// Whether cbsz, abid and blgp do as below. In the others they mean something else.
+constexpr bool moves_lanes(const isa::Matrix& matrix) {
+  return matrix.a != isa::Element::chosen && matrix.a != isa::Element::f64 && !matrix.sparse;
+}
+
 /// The block whose A `block` uses: abid picks it in each group of 2^cbsz.
 constexpr unsigned broadcast_block(const isa::Matrix& matrix, const isa::Instruction& instruction,
                                    unsigned block) {

@@ -1,61 +1,39 @@
-// How the matrix unit adds products to a row of the result: the order and the roundings of each chip.
-// docs/cdna.md has the rules in words. The loops run over a row's columns, so that they vectorise.
+// How the matrix unit adds a group of products to one element of the result: the order and the roundings of
+// each chip. docs/cdna.md has the rules in words. None has a branch, so that a loop over a row's columns
+// vectorises.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <span>
+#include <type_traits>
+
+#include "emu/semantics/matrix/strip.hpp"
 
 namespace gcn::emu::matrix {
 
-inline constexpr unsigned kMostColumns = 32;
+/// `Count` elements in a row of A, and those in a column of B that they meet.
+template <class Real, unsigned Count>
+struct Terms {
+  const Strip<Real>* a;
+  size_t row;
+  const Strip<Real>* b;
+  size_t column;
 
-/// A double holds every element exactly, and every product but those of f64.
-using Row = std::array<double, kMostColumns>;
-
-/// One element of A, and the row of B that it meets. A weight is 2 to the power of a number's exponent, which
-/// is at least the lowest normal one of its format; and 0 for a number that is 0 or not finite.
-struct Term {
-  double a;
-  double a_weight;
-  const Row* b;
-  const Row* b_weights;
+  Real left(unsigned k) const { return a[k].values[row]; }
+  Real right(unsigned k) const { return b[k].values[column]; }
+  Real product(unsigned k) const { return left(k) * right(k); }
+  int32_t exponent(unsigned k) const { return a[k].exponents[row] + b[k].exponents[column]; }
 };
-using Terms = std::span<const Term>;
 
-/// The power of two at or below a magnitude.
-inline double leading_power(double x) {
-  constexpr uint64_t kExponentField = 0x7ff0'0000'0000'0000;
-  return std::bit_cast<double>(std::bit_cast<uint64_t>(x) & kExponentField);
-}
-
-inline bool is_finite_sum(double x) { return std::fabs(x) <= std::numeric_limits<double>::max(); }
-
-inline double weight_of(double x, double lowest) {
-  return x != 0 && is_finite_sum(x) ? std::max(leading_power(x), lowest) : 0;
-}
-
-inline double to_single(double x) { return static_cast<float>(x); }
-inline double zero_below(double x, double limit) { return std::fabs(x) < limit ? std::copysign(0.0, x) : x; }
-/// The grid is a power of two.
-inline double round_down(double x, double grid) { return std::floor(x / grid) * grid; }
-
-inline constexpr double kLowestNormalSingle = 0x1p-126;
-
-/// One fused multiply-add for each term. Results below `smallest` are flushed.
-template <class Float>
-void add_fused(Terms terms, unsigned columns, double smallest, Row& __restrict sums) {
-  for (const Term& term : terms) {
-    for (unsigned j = 0; j < columns; ++j) {
-      sums[j] = zero_below(
-          std::fma(static_cast<Float>(term.a), static_cast<Float>((*term.b)[j]), static_cast<Float>(sums[j])),
-          smallest);
-    }
-  }
+/// One fused multiply-add for each term.
+template <class Real, unsigned Count>
+Real add_fused(const Terms<Real, Count>& terms, Real sum) {
+#pragma GCC unroll 16
+  for (unsigned k = 0; k < Count; ++k) sum = std::fma(terms.left(k), terms.right(k), sum);
+  return sum;
 }
 
 /// Adds `x` to `sum`, and gives what the rounding lost.
@@ -67,91 +45,101 @@ inline double add_with_error(double& sum, double x) {
 }
 
 /// gfx908: all the terms and the sum so far, rounded once.
-inline void add_exactly(Terms terms, unsigned columns, Row& __restrict sums) {
-  Row errors{};
-  for (const Term& term : terms) {
-    for (unsigned j = 0; j < columns; ++j) errors[j] += add_with_error(sums[j], term.a * (*term.b)[j]);
-  }
-  for (unsigned j = 0; j < columns; ++j) {
-    double sum = sums[j];
-    const double rest = add_with_error(sum, errors[j]);
-    // Rounded to odd, the sum cannot be mistaken for a tie.
-    const auto bits = std::bit_cast<uint64_t>(sum);
-    const uint64_t odd = (bits - ((rest < 0) != (sum < 0) ? 1 : 0)) | 1;
-    sums[j] = to_single(!is_finite_sum(sums[j]) ? sums[j] : rest == 0 ? sum : std::bit_cast<double>(odd));
-  }
+template <unsigned Count>
+float add_exactly(const Terms<float, Count>& terms, float addend) {
+  double rough = addend, errors = 0;
+#pragma GCC unroll 16
+  for (unsigned k = 0; k < Count; ++k)
+    errors += add_with_error(rough, double{terms.left(k)} * terms.right(k));
+  double sum = rough;
+  const double rest = add_with_error(sum, errors);
+  // Rounded to odd, the sum cannot be mistaken for a tie.
+  const auto bits = std::bit_cast<uint64_t>(sum);
+  const auto odd = std::bit_cast<double>((bits - ((bits ^ std::bit_cast<uint64_t>(rest)) >> 63)) | 1);
+  return static_cast<float>(!is_finite(rough) ? rough : rest == 0 ? sum : odd);
 }
 
 /// gfx90a: two or four terms in a tree, with each result rounded to f32 and flushed.
-inline void add_pairwise(Terms terms, unsigned columns, Row& __restrict sums) {
-  const auto rounded = [](double x) { return zero_below(to_single(x), kLowestNormalSingle); };
-  const auto pair = [&](size_t first, unsigned j) {
-    return rounded(rounded(terms[first].a * (*terms[first].b)[j]) +
-                   rounded(terms[first + 1].a * (*terms[first + 1].b)[j]));
-  };
-  Row products;
-  for (unsigned j = 0; j < columns; ++j) products[j] = pair(0, j);
-  if (terms.size() == 4) {
-    for (unsigned j = 0; j < columns; ++j) products[j] = rounded(products[j] + pair(2, j));
-  }
-  for (unsigned j = 0; j < columns; ++j) sums[j] = rounded(rounded(sums[j]) + products[j]);
+template <unsigned Count>
+float add_pairwise(const Terms<float, Count>& terms, float addend) {
+  const auto add = [](float x, float y) { return flushed(x) + flushed(y); };
+  float products = add(terms.product(0), terms.product(1));
+  if constexpr (Count == 4) products = add(products, add(terms.product(2), terms.product(3)));
+  return flushed(add(addend, products));
 }
+
+/// Toward zero. Only doubles may be other than finite.
+inline int32_t whole_part(float x) { return static_cast<int32_t>(x); }
+inline double whole_part(double x) { return std::trunc(x); }
 
 /// Products that were cut to the grid of the largest, and added.
 struct AlignedSum {
-  Row sums;
+  /// Of 2^(exponent - 24). Not finite if a product is not.
+  double units;
   /// Of the largest product.
-  Row weights;
+  int32_t exponent;
+
+  /// Rounded down, in the units that go with another exponent.
+  double in_units_for(int32_t other) const {
+    return std::floor(units * power_of_two<double>(exponent - other));
+  }
 };
 
-/// Takes every `stride`th term. Adds those products that are not finite to `specials`.
-inline void align_products(Terms terms, size_t stride, unsigned columns, AlignedSum& __restrict out,
-                           Row& __restrict specials) {
-  constexpr double kLighterThanAnyProduct = 0x1p-800;
-  out.sums = {};
-  out.weights.fill(kLighterThanAnyProduct);
-  for (size_t k = 0; k < terms.size(); k += stride) {
-    const Term term = terms[k];
-    for (unsigned j = 0; j < columns; ++j)
-      out.weights[j] = std::max(out.weights[j], term.a_weight * (*term.b_weights)[j]);
+/// Takes every `Stride`th term.
+template <unsigned First, unsigned Stride, class Real, unsigned Count>
+AlignedSum align_products(const Terms<Real, Count>& terms) {
+  constexpr int32_t kBelowAnyProduct = -400;
+  int32_t exponent = kBelowAnyProduct;
+#pragma GCC unroll 16
+  for (unsigned k = First; k < Count; k += Stride) exponent = std::max(exponent, terms.exponent(k));
+  constexpr int32_t kLowest = std::is_same_v<Real, float> ? -2 * kFarthestTameExponent : kBelowAnyProduct;
+  const Real to_units = power_of_two<Real>(24 - std::max(exponent, kLowest));
+  decltype(whole_part(to_units)) units = 0;
+#pragma GCC unroll 16
+  for (unsigned k = First; k < Count; k += Stride) units += whole_part(terms.product(k) * to_units);
+  if constexpr (std::is_same_v<Real, double>) {
+    double specials = 0;
+#pragma GCC unroll 16
+    for (unsigned k = First; k < Count; k += Stride)
+      specials += terms.product(k) * 0x1p896 * 0x1p-64;  // Overflows from 2^128 on.
+    units = is_finite(specials) ? units : specials;
   }
-  Row to_units;
-  for (unsigned j = 0; j < columns; ++j) to_units[j] = 0x1p24 / out.weights[j];
-  for (size_t k = 0; k < terms.size(); k += stride) {
-    const Term term = terms[k];
-    for (unsigned j = 0; j < columns; ++j) {
-      const double product = term.a * (*term.b)[j];
-      out.sums[j] += std::trunc(product * to_units[j]);
-      specials[j] += product * 0x1p896 * 0x1p-64;  // From 2^128 on, this overflows.
-    }
-  }
-  for (unsigned j = 0; j < columns; ++j) out.sums[j] *= out.weights[j] * 0x1p-24;
+  return {static_cast<double>(units), exponent};
 }
 
-/// gfx942, as measured on an MI300X. Elements of 8 bits and fewer go through two adders, for even and odd k.
-inline void add_aligned(Terms terms, unsigned columns, bool has_two_adders, Row& __restrict sums) {
-  Row specials = sums;
-  AlignedSum products;
-  align_products(terms, has_two_adders ? 2 : 1, columns, products, specials);
-  if (has_two_adders) {
-    AlignedSum odd;
-    align_products(terms.subspan(1), 2, columns, odd, specials);
-    for (unsigned j = 0; j < columns; ++j) {
-      products.weights[j] = std::max(products.weights[j], odd.weights[j]);
-      const double grid = products.weights[j] * 0x1p-24;
-      products.sums[j] = round_down(products.sums[j], grid) + round_down(odd.sums[j], grid);
-    }
+inline double round_down_to_32_bits(double x) {
+  constexpr uint64_t kDropped = (uint64_t{1} << 21) - 1;
+  const auto bits = std::bit_cast<uint64_t>(x);
+  return std::bit_cast<double>((bits + (-(bits >> 63) & kDropped)) & ~kDropped);
+}
+
+/// Groups of 16, which are of elements of 8 bits and fewer, go through two adders, for even and odd k.
+constexpr bool has_two_adders(unsigned count) { return count == 16; }
+
+/// gfx942, as measured on an MI300X: first the products alone. `Real` may be float if the factors are tame.
+template <class Real, unsigned Count>
+AlignedSum sum_aligned(const Terms<Real, Count>& terms) {
+  if constexpr (has_two_adders(Count)) {
+    const AlignedSum even = align_products<0, 2>(terms), odd = align_products<1, 2>(terms);
+    const int32_t higher = std::max(even.exponent, odd.exponent);
+    return {even.in_units_for(higher) + odd.in_units_for(higher), higher};
+  } else {
+    return align_products<0, 1>(terms);
   }
-  const double lightest_addend = has_two_adders ? 0x1p-25 : 0;
-  for (unsigned j = 0; j < columns; ++j) {
-    const double addend_weight = std::max(leading_power(sums[j]), kLowestNormalSingle);
-    const double weight = std::max(products.weights[j], addend_weight);
-    const double addend =
-        addend_weight < weight * lightest_addend ? 0 : round_down(sums[j], weight * 0x1p-24);
-    const double total = round_down(products.sums[j], weight * 0x1p-32) + addend;
-    const double kept = round_down(total, std::max(leading_power(total), weight * 0x1p-32) * 0x1p-31);
-    sums[j] = is_finite_sum(specials[j]) ? to_single(kept) + 0.0 : specials[j];
-  }
+}
+
+/// And then the sum so far. What is not finite comes through as in any addition.
+template <unsigned Count>
+float add_aligned(AlignedSum products, float given) {
+  const int32_t own = std::max(exponent_of(given), kLowestSingleExponent),
+                highest = std::max(products.exponent, own);
+  const uint32_t kept_bits =
+      has_two_adders(Count) && own < std::min(highest - 25, kSpecialExponent) ? 0 : UINT32_MAX;
+  const double addend = std::bit_cast<float>(std::bit_cast<uint32_t>(given) & kept_bits);
+  // In units of 2^(highest - 24), of which the products keep 256ths.
+  const double total =
+      products.in_units_for(highest - 8) * 0x1p-8 + std::floor(addend * power_of_two<double>(24 - highest));
+  return static_cast<float>(round_down_to_32_bits(total) * power_of_two<double>(highest - 24)) + 0.0F;
 }
 
 }  // namespace gcn::emu::matrix

@@ -4,6 +4,7 @@
 
 #include <catch2/catch.hpp>
 #include <cstdlib>
+#include <random>
 
 #include "emu/semantics/lane/narrow.hpp"
 #include "isa/codec/instruction_set.hpp"
@@ -178,6 +179,71 @@ TEST_CASE("every matrix instruction multiplies its matrices") {
     }
   }
   CHECK(count > 150);
+}
+
+/// Seeded numbers that are often 0 or cancel, with exponents that spread by `spread` either way.
+double spread_number(std::mt19937& random, int spread) {
+  if (random() % 8 == 0) return random() % 2 == 0 ? 0.0 : -0.0;
+  const double size = random() % 4 == 0 ? 1 : 1 + static_cast<double>(random() % (1 << 23)) * 0x1p-23;
+  return std::ldexp(random() % 2 == 0 ? size : -size, static_cast<int>(random() % (2 * spread + 1)) - spread);
+}
+
+TEST_CASE("Tame factors, which go through floats, give the bits of the general way") {
+  const std::vector<HostSimd> copies = runnable_copies();
+  const isa::Target& target = *isa::find_target(GENERATE("gfx942", "gfx950"));
+  std::mt19937 random(1);
+  size_t count = 0;
+  for (const isa::Operation& operation : isa::all_operations()) {
+    const isa::Matrix& matrix = operation.matrix;
+    if (!matrix || !operation.exists_on(target) || matrix.a == Element::i8 || matrix.a == Element::f32 ||
+        matrix.a == Element::f64)
+      continue;
+    const int spread = matrix.a == Element::f16                                 ? 14
+                       : matrix.a == Element::bf16 || matrix.a == Element::xf32 ? 47
+                                                                                : 6;
+    const bool is_close = count % 3 == 0;
+    MatrixTrial tame(target, operation);
+    tame.fill([&](Slot slot, Position) -> double {
+      if (slot != Slot::src2) return spread_number(random, is_close ? 1 : spread);
+      constexpr double kEdges[] = {INFINITY,    -INFINITY,      NAN,      0x1p-149,
+                                   -0x1.8p-127, 0x1.fffffep127, -0x1p-100};
+      return random() % 16 == 0 ? kEdges[random() % std::size(kEdges)]
+                                : spread_number(random, is_close ? 4 : 2 * spread + 10);
+    });
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) {
+      tame.wide.put(kIndices, lane, 0, 32, random());
+      tame.wide.put(kScaleA, lane, 1, 8, 112 + random() % 30);
+      tame.wide.put(kScaleB, lane, 2, 8, 112 + random() % 30);
+    }
+    // A NaN in row 0 of A sends the whole instruction the other way, and changes only that row of D.
+    MatrixTrial wild = tame;
+    const Element element = matrix.a == Element::chosen ? Element::fp8 : matrix.a;
+    wild.wide.put(kA, 0, 0, bits_of(element), bits_for(element, NAN, target));
+    tame.run(copies[count++ % copies.size()]);
+    wild.run();
+    unsigned wrong = 0;
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) {
+      for (unsigned index = 0; index < matrix.d_per_lane(); ++index) {
+        const Position at = tame.in_result(lane, index);
+        wrong += wild.wide.get(kD, lane, index, 32) !=
+                 (at.block == 0 && at.row == 0 ? 0xffc00000 : tame.wide.get(kD, lane, index, 32));
+      }
+    }
+    CAPTURE(target.name, tame.line);
+    CHECK(wrong == 0);
+  }
+  CHECK(count > 30);
+}
+
+TEST_CASE("D may overlap a part of C") {
+  WideWave wide;
+  for (unsigned lane = 0; lane < kWaveSize; ++lane) {
+    for (unsigned number = 0; number < 8; ++number)
+      wide.put(number, lane, 0, 32, std::bit_cast<uint32_t>(static_cast<float>(number)));
+  }
+  wide.run(*isa::find_target("gfx942"), "v_mfma_f32_4x4x1_16b_f32 v[4:7], v2, v5, v[2:5]");
+  for (unsigned row = 0; row < 4; ++row)
+    CHECK(std::bit_cast<float>(wide.wave.vgpr[4 + row][63]) == static_cast<float>(12 + row));
 }
 
 /// D[0][0], where row 0 of A and column 0 of B are given as f32 and all else is 0.
