@@ -79,11 +79,12 @@ class TimedKernel {
   }
 
   void build() {
-    const std::string name(workload_.name);
+    const std::string name(workload_.kernel);
     const std::string source = read_text(GCN_SOURCE_DIR "/bench/kernels/" + name + ".cl");
     const char* text = source.c_str();
     cl_program program = clCreateProgramWithSource(context_, 1, &text, nullptr, nullptr);
-    require(clBuildProgram(program, 1, &device_, "", nullptr, nullptr), "clBuildProgram");
+    require(clBuildProgram(program, 1, &device_, workload_.build_options, nullptr, nullptr),
+            "clBuildProgram");
     kernel_ = clCreateKernel(program, name.c_str(), nullptr);
   }
 

@@ -102,10 +102,12 @@ std::vector<Workload> image_workloads() {
 }
 
 std::vector<Workload> matrix_workloads() {
-  const auto product = [](std::string_view name, const Argument& factor) -> Workload {
-    return {name, {2048, 8}, {256, 1}, {factor, factor, output(kMi, normal_f32), value(1024)}};
+  const auto product = [](std::string_view name, const Argument& factor, const char* options) -> Workload {
+    return {name,   {2048, 8}, {256, 1}, {factor, factor, output(kMi, normal_f32), value(1024)},
+            "mfma", options};
   };
-  return {product("mfma_f16", input(kMi / 2, normal_f16)), product("mfma_f32", input(kMi, normal_f32))};
+  return {product("mfma_f16", input(kMi / 2, normal_f16), "-DHALVES"),
+          product("mfma_f32", input(kMi, normal_f32), "")};
 }
 
 }  // namespace

@@ -14,12 +14,14 @@ namespace gcn::bench {
 enum class Family : uint8_t { kernels, images, matrix };
 
 struct Workload {
-  /// Of the kernel, and of its file in bench/kernels.
   std::string_view name;
   std::vector<size_t> global;
   std::vector<size_t> local;
   /// Exactly one is the output.
   std::vector<Argument> arguments;
+  /// The kernel's name, which is also that of its file in bench/kernels.
+  std::string_view kernel = name;
+  const char* build_options = "";
 
   const Argument& output() const;
 };

@@ -71,6 +71,13 @@ void submit_launch(const LaunchCall& launch) try {
   throw;
 }
 
+LaunchCall module_launch(Function* function, Size3 grid, Size3 block, size_t lds, Stream* stream,
+                         void** arguments, void** extra) {
+  LaunchCall launch{function, grid, block, lds, stream, arguments, extra};
+  launch.is_of_module = true;
+  return launch;
+}
+
 Status launch_kernel(const char* name, const LaunchCall& launch) {
   return call(name, [&] { submit_launch(launch); });
 }
@@ -178,45 +185,30 @@ GCN_HIP_CALL hipExtLaunchKernel(const void* function, Size3 grid, Size3 block, v
 GCN_HIP_CALL hipModuleLaunchKernel(Function* function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned lds,
                                    Stream* stream, void** arguments, void** extra) {
-  return launch_kernel(__func__, {.function = function,
-                                  .grid = {grid_x, grid_y, grid_z},
-                                  .block = {block_x, block_y, block_z},
-                                  .dynamic_lds = lds,
-                                  .stream = stream,
-                                  .arguments = arguments,
-                                  .extra = extra,
-                                  .is_of_module = true});
+  return launch_kernel(__func__, module_launch(function, {grid_x, grid_y, grid_z},
+                                               {block_x, block_y, block_z}, lds, stream, arguments, extra));
 }
 
 GCN_HIP_CALL hipModuleLaunchCooperativeKernel(Function* function, unsigned grid_x, unsigned grid_y,
                                               unsigned grid_z, unsigned block_x, unsigned block_y,
                                               unsigned block_z, unsigned lds, Stream* stream,
                                               void** arguments) {
-  return launch_kernel(__func__, {.function = function,
-                                  .grid = {grid_x, grid_y, grid_z},
-                                  .block = {block_x, block_y, block_z},
-                                  .dynamic_lds = lds,
-                                  .stream = stream,
-                                  .arguments = arguments,
-                                  .is_cooperative = true,
-                                  .is_of_module = true});
+  LaunchCall launch = module_launch(function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, lds,
+                                    stream, arguments, nullptr);
+  launch.is_cooperative = true;
+  return launch_kernel(__func__, launch);
 }
 
 GCN_HIP_CALL hipExtModuleLaunchKernel(Function* function, unsigned threads_x, unsigned threads_y,
                                       unsigned threads_z, unsigned block_x, unsigned block_y,
                                       unsigned block_z, size_t lds, Stream* stream, void** arguments,
                                       void** extra, Event* start, Event* stop) {
-  return launch_kernel(__func__, {.function = function,
-                                  .grid = {threads_x, threads_y, threads_z},
-                                  .block = {block_x, block_y, block_z},
-                                  .dynamic_lds = lds,
-                                  .stream = stream,
-                                  .arguments = arguments,
-                                  .extra = extra,
-                                  .is_of_module = true,
-                                  .grid_counts_threads = true,
-                                  .start = start,
-                                  .stop = stop});
+  LaunchCall launch = module_launch(function, {threads_x, threads_y, threads_z}, {block_x, block_y, block_z},
+                                    lds, stream, arguments, extra);
+  launch.grid_counts_threads = true;
+  launch.start = start;
+  launch.stop = stop;
+  return launch_kernel(__func__, launch);
 }
 GCN_HIP_SYNONYM(hipHccModuleLaunchKernel, hipExtModuleLaunchKernel);
 // Up to HIP 6, the headers declare these two as C++.
