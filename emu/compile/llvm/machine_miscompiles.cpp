@@ -2,6 +2,7 @@
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/IR/InlineAsm.h>
 
 #include "emu/compile/llvm/miscompiles.hpp"
 
@@ -97,17 +98,29 @@ void pin_extractions(llvm::MachineFunction& function, std::vector<llvm::MachineI
   });
 }
 
+/// machine-sink moves a load past a fence, and so past a barrier, unless a store stands between them too.
+void pin_loads(llvm::MachineFunction& function, std::vector<llvm::MachineInstr*>& pins) {
+  for_each_instruction(function, [&](llvm::MachineInstr& instruction) {
+    if (opcode_name(instruction) != "ATOMIC_FENCE") return;
+    pins.push_back(llvm::BuildMI(*instruction.getParent(), instruction, llvm::DebugLoc(),
+                                 function.getSubtarget().getInstrInfo()->get(llvm::TargetOpcode::INLINEASM))
+                       .addExternalSymbol("")
+                       .addImm(llvm::InlineAsm::Extra_MayStore));
+  });
+}
+
 }  // namespace
 
 void avoid_machine_miscompiles(CodePipeline& pipeline) {
   pipeline.surround<MachineStep>("si-fold-operands", pin_folds, unpin_folds);
 
   const auto pins = std::make_shared<std::vector<llvm::MachineInstr*>>();
+  const auto unpin = [=](llvm::MachineFunction& /*function*/) {
+    for (llvm::MachineInstr* pin : std::exchange(*pins, {})) pin->eraseFromParent();
+  };
   pipeline.surround<MachineStep>(
-      "si-peephole-sdwa", [=](llvm::MachineFunction& function) { pin_extractions(function, *pins); },
-      [=](llvm::MachineFunction&) {
-        for (llvm::MachineInstr* pin : std::exchange(*pins, {})) pin->eraseFromParent();
-      });
+      "si-peephole-sdwa", [=](llvm::MachineFunction& function) { pin_extractions(function, *pins); }, unpin);
+  pipeline.surround<MachineStep>("machine-sink", [=](llvm::MachineFunction& function) { pin_loads(function, *pins); }, unpin);
 }
 
 }  // namespace gcn::compiler

@@ -56,6 +56,19 @@ TEST_CASE("kernels that LLVM's SDWA pass miscompiles give what unoptimised code 
   CHECK(optimised == run_opencl(source, setup).values("arg1"));
 }
 
+TEST_CASE("a load stays before a barrier, though only a branch behind it uses the value") {
+  const std::string source = R"(
+kernel void k(global uint* data) {
+  const uint other = data[get_global_id(0) ^ 64];
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (get_group_id(0) == 0) data[get_global_id(0)] = other;
+})";
+  const KernelSetup setup{.target = GENERATE("gfx701", "gfx942"), .global = {128}, .local = {128}, .arguments = {"buf:u32:128:iota"}};
+  const std::vector<uint32_t> data = run_opencl(source, setup).values("arg0");
+  CHECK(data[1] == 65);
+  CHECK(data[65] == 1);
+}
+
 TEST_CASE("floats' extremes may be chosen in a chain of comparisons") {
   const std::string source = R"(
 #define MAX(a, b) (a < b ? b : a)
