@@ -3,6 +3,7 @@ gcn_layer(gcn_check HOT
             buffers.cpp
             check.cpp
             checker.cpp
+            checker_team.cpp
             footprint.cpp
             lane_scans.cpp
             launch_checker.cpp
@@ -29,6 +30,8 @@ gcn_layer(gcn_check HOT
             races/current_access.cpp
             races/lane_conflicts.cpp
             races/lane_races.cpp
+            races/lane_table.cpp
+            races/lane_window.cpp
             races/ordering.cpp
             races/races.cpp
             races/record_store.cpp

@@ -21,17 +21,27 @@ Pointee pointee_named(std::string_view type) {
           number->second};
 }
 
+const isa::ArgumentMetadata* metadata_of(const emu::Launch& launch, const emu::PlacedArgument& placed) {
+  if (!launch.kernel().metadata) return nullptr;
+  const std::vector<isa::ArgumentMetadata>& arguments = launch.kernel().metadata->args;
+  const auto found = std::ranges::find(arguments, placed.kernarg_offset, &isa::ArgumentMetadata::offset);
+  return found != arguments.end() ? &*found : nullptr;
+}
+
 Pointee pointee_of(const emu::Launch& launch, const emu::PlacedArgument& placed) {
-  if (!launch.kernel().metadata) return {};
-  for (const isa::ArgumentMetadata& argument : launch.kernel().metadata->args) {
-    if (argument.offset != placed.kernarg_offset) continue;
-    const emu::NamedPointee* named = launch.program().facts().find_pointee(argument.type_name);
-    Pointee pointee = pointee_named(named != nullptr ? named->base : argument.type_name);
-    if (named != nullptr) pointee.layout = named->layout;
-    pointee.begin = placed.argument.buffer->address();
-    return pointee;
-  }
-  return {};
+  const isa::ArgumentMetadata* argument = metadata_of(launch, placed);
+  if (argument == nullptr) return {};
+  const emu::NamedPointee* named = launch.program().facts().find_pointee(argument->type_name);
+  Pointee pointee = pointee_named(named != nullptr ? named->base : argument->type_name);
+  if (named != nullptr) pointee.layout = named->layout;
+  pointee.begin = placed.argument.buffer->address();
+  return pointee;
+}
+
+bool is_declared_input(const emu::Launch& launch, const emu::PlacedArgument& placed) {
+  const isa::ArgumentMetadata* argument = metadata_of(launch, placed);
+  return argument != nullptr && (argument->is_const || argument->address_space == "constant" ||
+                                 argument->access == "read_only" || argument->actual_access == "read_only");
 }
 
 /// HIP's metadata has no types. DWARF, if there is any, gives those of numbers and the names of all.
@@ -56,12 +66,18 @@ bool is_part(const emu::PlacedArgument& placed) {
 
 }  // namespace
 
-Buffers::Buffers(const emu::Launch& launch)
+Buffers::Buffers(const emu::Launch& launch, std::mutex* team_mutex)
     : launch_(launch),
       memory_(launch.device().memory()),
+      team_mutex_(team_mutex),
       has_parts_(std::any_of(launch.arguments().begin(), launch.arguments().end(), is_part)) {}
 
-void Buffers::learn(const emu::Region& region, BufferFacts& facts) const {
+void Buffers::apply_drafts() {
+  for (emu::ByteSetEditor* draft : drafts_) draft->apply();
+}
+
+void Buffers::learn(const emu::Region& region, BufferFacts& facts) {
+  const auto lock = team_mutex_ != nullptr ? std::unique_lock(*team_mutex_) : std::unique_lock<std::mutex>();
   facts.address = region.address;
   facts.end = region.end();
   facts.writable = region.writable_begin < region.size;
@@ -70,7 +86,8 @@ void Buffers::learn(const emu::Region& region, BufferFacts& facts) const {
   emu::Buffer* buffer = launch_.device().buffer_at(region.address);
   if (buffer == nullptr) return;
 
-  facts.initialised = &buffer->initialised();
+  facts.initialised = std::make_unique<emu::ByteSetEditor>(buffer->initialised(), team_mutex_ != nullptr);
+  if (team_mutex_ != nullptr) drafts_.push_back(facts.initialised.get());
   if (emu::is_hip_kernel(launch_.kernel()) && !launch_.is_in_hostcall_buffer(region.address))
     facts.pointee = pointee_in_hip(launch_, region);
   bool given_whole = false;
@@ -83,6 +100,7 @@ void Buffers::learn(const emu::Region& region, BufferFacts& facts) const {
                                  pointee.begin != facts.parts.front()->argument.buffer->address())) {
       facts.pointee.layout = {};
     }
+    facts.is_input = (facts.parts.empty() || facts.is_input) && is_declared_input(launch_, placed);
     given_whole |= !is_part(placed);
     facts.parts.push_back(&placed);
   }

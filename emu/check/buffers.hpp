@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <string_view>
 #include <vector>
 
@@ -36,10 +38,12 @@ struct BufferFacts {
   bool is_defined() const { return initialised == nullptr || initialised->is_full(); }
 
   /// Null where all counts as initialised, as in a code object.
-  emu::ByteSet* initialised = nullptr;
+  std::unique_ptr<emu::ByteSetEditor> initialised;
   uint64_t address = 0;
   uint64_t end = 0;
   bool writable = false;
+  /// The kernel declares each argument that leads into it as const or read-only.
+  bool is_input = false;
   Pointee pointee;
   /// The sub-buffers of it that the kernel was given. Empty if it was given the whole.
   std::vector<const emu::PlacedArgument*> parts;
@@ -47,7 +51,9 @@ struct BufferFacts {
 
 class Buffers {
  public:
-  explicit Buffers(const emu::Launch& launch);
+  /// `team_mutex` guards the program. It is given only to a member of a team, which keeps what it has
+  /// initialised to itself until `apply_drafts`.
+  Buffers(const emu::Launch& launch, std::mutex* team_mutex);
 
   /// The address must lie in a region.
   const BufferFacts& at(uint64_t address) { return of(*memory_.region_at(address)); }
@@ -55,13 +61,16 @@ class Buffers {
     return facts_.of(region, [&](BufferFacts& facts) { learn(region, facts); });
   }
   bool has_parts() const { return has_parts_; }
+  void apply_drafts();
 
  private:
-  void learn(const emu::Region& region, BufferFacts& facts) const;
+  void learn(const emu::Region& region, BufferFacts& facts);
 
   const emu::Launch& launch_;
   const emu::AddressSpace& memory_;
+  std::mutex* team_mutex_;
   emu::RegionTable<BufferFacts> facts_;
+  std::vector<emu::ByteSetEditor*> drafts_;
   bool has_parts_ = false;
 };
 

@@ -20,16 +20,23 @@ bool was_compiled(const emu::Launch& launch) {
 
 }  // namespace
 
-Common::Common(const emu::Launch& checked, const CheckOptions& chosen)
+LaunchFacts::LaunchFacts(const emu::Launch& launch)
+    : is_compiled(was_compiled(launch)), source(launch.program()), paths(paths_of(launch, source)) {}
+
+Common::Common(const emu::Launch& checked, const CheckOptions& chosen, LaunchFacts& shared,
+               emu::StoreLog* team_log)
     : launch(checked),
+      memory(checked.device().memory()),
       options(chosen),
+      facts(shared),
+      source(shared.source),
+      paths(*shared.paths),
+      is_member(team_log != nullptr),
+      store_log(is_member ? team_log : checked.store_log()),
       settings(emu::step_settings_of(checked.dispatch())),
-      is_compiled(was_compiled(checked)),
       scans(LaneScans::for_host(settings.simd)),
-      reporter(checked, chosen),
-      source(checked.program()),
-      paths(paths_of(checked, source)),
-      buffers(checked),
+      reporter(checked, chosen, is_member ? &shared.mutex : nullptr),
+      buffers(checked, is_member ? &shared.mutex : nullptr),
       footprints(scans) {}
 
 }  // namespace gcn::check

@@ -1,6 +1,9 @@
 // What a check is: a class that LaunchChecker lists, and whose hooks it calls.
 #pragma once
 
+#include <memory>
+#include <mutex>
+
 #include "emu/check/buffers.hpp"
 #include "emu/check/footprint.hpp"
 #include "emu/check/paths/kernel_paths.hpp"
@@ -18,19 +21,36 @@ struct PlannedAccess;
 struct SitePlan;
 struct WaveState;
 
-/// What the checks of one launch share.
-struct Common {
-  Common(const emu::Launch& checked, const CheckOptions& chosen);
+/// What is worked out once for a launch, however many threads check it.
+struct LaunchFacts {
+  explicit LaunchFacts(const emu::Launch& launch);
 
-  const emu::Launch& launch;
-  const CheckOptions& options;
-  emu::StepSettings settings;
   /// From a language, by any clang, and not written by hand.
   bool is_compiled;
-  const LaneScans& scans;
-  Reporter reporter;
   SourceFacts source;
   std::shared_ptr<KernelPaths> paths;
+  /// For `paths` and for the program, which both work out their answers when they are first asked.
+  std::mutex mutex;
+};
+
+/// What the checks of one thread share.
+struct Common {
+  /// `team_log` is null unless this is for a member of a team: see CheckerTeam.
+  Common(const emu::Launch& checked, const CheckOptions& chosen, LaunchFacts& shared,
+         emu::StoreLog* team_log);
+
+  const emu::Launch& launch;
+  const emu::AddressSpace& memory;
+  const CheckOptions& options;
+  LaunchFacts& facts;
+  const SourceFacts& source;
+  const KernelPaths& paths;
+  bool is_member;
+  /// Null if no store is to be undone.
+  emu::StoreLog* store_log;
+  emu::StepSettings settings;
+  const LaneScans& scans;
+  Reporter reporter;
   Buffers buffers;
   Footprints footprints;
 };
@@ -91,17 +111,23 @@ struct Check {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return false; }
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return false; }
   static bool vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) { return false; }
+  /// For a scalar load from memory that no kernel can change, which has been vouched for: whether it need not
+  /// be asked about, or passed, for as long as the instruction loads from that address.
+  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return false; }
 
   static void plan_block(BlockPlan& /*block*/) {}
   static void pass_access(const PlannedAccess& /*access*/) {}
   static void pass_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) {}
   static void pass_block(const BlockEntry& /*entry*/) {}
+  /// For a mark with a SourceFence, once the block has run. No access follows it there, nor a change of EXEC.
+  static void pass_fence(const Context& /*at*/) {}
 };
 
 /// For a check to which it makes no difference where an access goes.
 struct CheckOfInstructions : Check {
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
   static bool vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) { return true; }
+  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return true; }
 };
 
 }  // namespace gcn::check

@@ -17,11 +17,11 @@ class CheckList {
   explicit CheckList(Common& common) : checks_(once_for<Checks>(common)...) {}
 
   template <class Call>
-  [[gnu::always_inline]] void each(Call call) {
+  void each(Call call) {
     (call(std::get<Checks>(checks_)), ...);
   }
   template <class Ask>
-  [[gnu::always_inline]] bool all(Ask ask) {
+  bool all(Ask ask) {
     return (ask(std::get<Checks>(checks_)) && ...);
   }
   template <class One>

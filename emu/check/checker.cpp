@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "emu/check/launch_checker.hpp"
+#include "emu/check/checker_team.hpp"
 
 namespace gcn::check {
 
@@ -10,8 +10,8 @@ Checker::Checker(CheckOptions options) : options_(std::move(options)) {}
 Checker::~Checker() = default;
 
 emu::Observer* Checker::begin(emu::Launch& launch) {
-  current_ = std::make_unique<LaunchChecker>(launch, options_);
-  return current_.get();
+  current_ = std::make_unique<CheckerTeam>(launch, options_);
+  return &current_->observer();
 }
 
 std::vector<emu::Finding> Checker::end(emu::Launch& /*launch*/, emu::Execution& /*execution*/) {

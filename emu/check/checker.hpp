@@ -8,7 +8,7 @@
 
 namespace gcn::check {
 
-class LaunchChecker;
+class CheckerTeam;
 
 /// `--check`: finds the bugs that the hardware hides, and changes no result.
 ///
@@ -25,7 +25,7 @@ class Checker final : public emu::Tool {
 
  private:
   CheckOptions options_;
-  std::unique_ptr<LaunchChecker> current_;
+  std::unique_ptr<CheckerTeam> current_;
 };
 
 }  // namespace gcn::check

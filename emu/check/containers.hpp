@@ -9,7 +9,7 @@
 namespace gcn::check {
 
 /// Grows at its end, and keeps its memory when it is cleared.
-template <class T>
+template <class T, uint32_t kPage = 256>
 class PagedVector {
  public:
   uint32_t size() const { return size_; }
@@ -25,8 +25,6 @@ class PagedVector {
   }
 
  private:
-  static constexpr uint32_t kPage = 256;
-
   [[gnu::noinline]] void grow() { pages_.push_back(std::make_unique_for_overwrite<std::array<T, kPage>>()); }
 
   std::vector<std::unique_ptr<std::array<T, kPage>>> pages_;
@@ -43,6 +41,15 @@ class SparseTable {
       make_page(page);
     }
     return (*pages_[page])[index % kPage];
+  }
+
+  /// Calls visit(index, element) for those of the pages that are in use.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (size_t page = 0; page < pages_.size(); ++page) {
+      for (size_t index = 0; pages_[page] && index < kPage; ++index)
+        visit(page * kPage + index, (*pages_[page])[index]);
+    }
   }
 
   void clear() {

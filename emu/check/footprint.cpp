@@ -1,7 +1,6 @@
 #include "emu/check/footprint.hpp"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 namespace gcn::check {
@@ -9,10 +8,33 @@ namespace {
 
 constexpr size_t kMaxPatternsPerSite = 32;
 constexpr size_t kMaxPatterns = 8192;
+constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15U;
 
 bool is_one_run(emu::LaneMask lanes) {
   const emu::LaneMask run = lanes >> first_lane(lanes);
   return (run & (run + 1)) == 0;
+}
+
+/// Of lanes that begin at these sorted addresses. By line, and within one by bytes.
+std::vector<Piece> pieces_of(std::span<const uint64_t> begins, unsigned width) {
+  std::vector<std::pair<uint64_t, uint8_t>> bytes_by_dword;
+  uint64_t done = 0;
+  for (const uint64_t begin : begins) {
+    for (done = std::max(done, begin); done < begin + width; ++done) {
+      if (bytes_by_dword.empty() || bytes_by_dword.back().first != done / 4)
+        bytes_by_dword.emplace_back(done / 4, 0);
+      bytes_by_dword.back().second |= 1U << (done % 4);
+    }
+  }
+  std::vector<Piece> pieces;
+  const auto key_of = [](const Piece& piece) { return std::pair(piece.line, piece.bytes); };
+  for (const auto& [dword, bytes] : bytes_by_dword) {
+    const Piece added{dword / 64, 0, 0, bytes};
+    auto place = std::ranges::lower_bound(pieces, key_of(added), {}, key_of);
+    if (place == pieces.end() || key_of(*place) != key_of(added)) place = pieces.insert(place, added);
+    place->dwords |= uint64_t{1} << (dword % 64);
+  }
+  return pieces;
 }
 
 }  // namespace
@@ -52,7 +74,7 @@ inline void Footprints::add_range(uint64_t begin, uint64_t end, emu::LaneMask la
 
 // Lanes that meet in a line mostly share one piece.
 template <class AddressOf>
-void Footprints::add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf address_of) {
+[[gnu::noinline]] void Footprints::add_each_lane(emu::LaneMask lanes, uint8_t width, AddressOf address_of) {
   footprint_.lane_map = {0, LaneMap::kIrregular, width};
   uint64_t highest = 0;
   uint64_t address_bits = 0;
@@ -121,24 +143,33 @@ inline bool Footprints::fits(const Pattern& pattern, const LaneAddresses& addres
                                 scans_.match(*addresses.values, base, pattern.lanes, pattern.distances));
 }
 
-void Footprints::learn_pattern(const LaneAddresses& addresses) {
+[[gnu::noinline]] uint16_t Footprints::learn_pattern(const LaneAddresses& addresses) {
   const uint32_t base = addresses.base();
-  Pattern& pattern = patterns_.emplace_back(Pattern{addresses.lanes, addresses.width,
-                                                    static_cast<uint8_t>(addresses.first % 4),
-                                                    scans_.span(*addresses.values, base, addresses.lanes)});
-  const uint64_t origin = (addresses.first + pattern.span.lowest) / 4 * 4;
-  std::map<uint64_t, uint8_t> bytes_by_dword;
+  Pattern pattern{addresses.lanes, addresses.width, static_cast<uint8_t>(addresses.first % 4),
+                  scans_.span(*addresses.values, base, addresses.lanes)};
+  uint64_t hash = pattern.lanes + pattern.width * uint64_t{4} + pattern.byte_in_dword;
   emu::for_each_lane(pattern.lanes, [&](unsigned lane) {
     pattern.distances[lane] = (*addresses.values)[lane] - base;
-    const uint64_t begin = addresses.first + pattern.distance(lane) - origin;
-    for (uint64_t byte = begin; byte < begin + pattern.width; ++byte)
-      bytes_by_dword[byte / 4] |= 1U << (byte % 4);
+    hash = std::rotl(hash * kGoldenRatio, 32) + pattern.distances[lane];
   });
-  std::map<std::pair<uint64_t, uint8_t>, uint64_t> dwords_by_piece;
-  for (const auto& [dword, bytes] : bytes_by_dword)
-    dwords_by_piece[{dword / 64, bytes}] |= uint64_t{1} << (dword % 64);
-  for (const auto& [key, dwords] : dwords_by_piece)
-    pattern.pieces.push_back({key.first, dwords, 0, key.second});
+  if (const auto known = pattern_numbers_.find(hash); known != pattern_numbers_.end() &&
+                                                      patterns_[known->second].lanes == pattern.lanes &&
+                                                      fits(patterns_[known->second], addresses))
+    return known->second;
+  if (patterns_.size() == kMaxPatterns) return LaneMap::kIrregular;
+
+  const uint64_t origin = (addresses.first + pattern.span.lowest) / 4 * 4;
+  std::vector<uint64_t> begins;
+  emu::for_each_lane(pattern.lanes, [&](unsigned lane) {
+    begins.push_back(addresses.first + pattern.distance(lane) - origin);
+  });
+  std::ranges::sort(begins);
+  pattern.keeps_lanes_apart = std::ranges::adjacent_find(begins, [&pattern](uint64_t one, uint64_t next) {
+                                return next < one + pattern.width;
+                              }) == begins.end();
+  pattern.pieces = pieces_of(begins, pattern.width);
+  patterns_.push_back(std::move(pattern));
+  return pattern_numbers_[hash] = static_cast<uint16_t>(patterns_.size() - 1);
 }
 
 inline uint16_t Footprints::find_pattern(const LaneAddresses& addresses, KnownPatterns& known) {
@@ -152,11 +183,11 @@ inline uint16_t Footprints::find_pattern(const LaneAddresses& addresses, KnownPa
          (found->lanes != addresses.lanes || !fits(patterns_[found->number], addresses)))
     ++found;
   if (found == ids.end()) {
-    if (ids.size() == kMaxPatternsPerSite || patterns_.size() == kMaxPatterns) return LaneMap::kIrregular;
-    found = ids.insert(ids.end(), {addresses.lanes, static_cast<uint16_t>(patterns_.size())});
-    learn_pattern(addresses);
+    const uint16_t number = ids.size() < kMaxPatternsPerSite ? learn_pattern(addresses) : LaneMap::kIrregular;
+    if (number == LaneMap::kIrregular) return number;
+    found = known.add({addresses.lanes, number});
   }
-  std::iter_swap(ids.begin(), found);
+  if (found != ids.begin()) std::iter_swap(ids.begin(), found);
   known.misses = std::min(known.misses, kMissesBeforeBackoff) / 2;
   return ids.front().number;
 }
@@ -174,6 +205,7 @@ uint16_t Footprints::find_pattern(const emu::Access& access, KnownPatterns& know
 }
 
 void Footprints::arrange(const LaneAddresses& addresses, KnownPatterns& known, Arrangement& arrangement) {
+  made_for_ = {};
   arrangement.pattern = find_pattern(addresses, known);
   if (arrangement.pattern != LaneMap::kIrregular) {
     arrangement.span = patterns_[arrangement.pattern].span;
@@ -183,6 +215,7 @@ void Footprints::arrange(const LaneAddresses& addresses, KnownPatterns& known, A
 }
 
 const Footprint& Footprints::of(const LaneAddresses& addresses, uint16_t pattern) {
+  made_for_ = {};
   if (pattern != LaneMap::kIrregular) {
     add_shifted(pattern, addresses.first);
   } else {
@@ -194,17 +227,21 @@ const Footprint& Footprints::of(const LaneAddresses& addresses, uint16_t pattern
   return footprint_;
 }
 
-const Footprint& Footprints::of(const LaneAddresses& addresses, const Arrangement& arrangement) {
+[[gnu::noinline]] void Footprints::make(const LaneAddresses& addresses, const Arrangement& arrangement) {
+  if (arrangement.pattern == LaneMap::kIrregular) return make_irregular(addresses, arrangement.span);
+  add_shifted(arrangement.pattern, addresses.first);
+  footprint_.pieces = {pieces_.data(), count_};
+}
+
+[[gnu::noinline]] void Footprints::make_irregular(const LaneAddresses& addresses, const LaneSpan& span) {
   constexpr uint64_t kFewLines = 5;
-  const LaneSpan& span = arrangement.span;
   const uint64_t first_line = (addresses.first + span.lowest) / kLineBytes;
   const uint64_t last_line = (addresses.first + span.highest) / kLineBytes;
   const uint64_t address_bits = addresses.first | span.bits;
-  if (arrangement.pattern != LaneMap::kIrregular || addresses.width != 4 || address_bits % 4 != 0 ||
-      last_line - first_line >= kFewLines) {
-    return of(addresses, arrangement.pattern);
+  if (addresses.width != 4 || address_bits % 4 != 0 || last_line - first_line >= kFewLines) {
+    of(addresses, LaneMap::kIrregular);
+    return;
   }
-
   const uint32_t base = addresses.base() + static_cast<uint32_t>(first_line * kLineBytes - addresses.first);
   count_ = 0;
   if (first_line == last_line) {
@@ -227,12 +264,12 @@ const Footprint& Footprints::of(const LaneAddresses& addresses, const Arrangemen
                 {0, LaneMap::kIrregular, 4},
                 addresses.first + span.highest + 4,
                 address_bits};
-  return footprint_;
 }
 
 const Footprint& Footprints::of(const emu::Access& access, KnownPatterns& known) {
   const emu::LaneMask lanes = access.performed();
   const uint64_t first = access.address[first_lane(lanes)];
+  made_for_ = {};
   count_ = 0;
   footprint_.address_bits = first;
   footprint_.addresses = nullptr;
@@ -255,24 +292,26 @@ const Footprint& Footprints::of(const emu::Access& access, KnownPatterns& known)
   return footprint_;
 }
 
-bool Footprints::lanes_meet(uint16_t pattern, int32_t shift) {
-  Pattern& known = patterns_[pattern];
-  for (const auto& [asked, answer] : known.meetings) {
-    if (asked == shift) return answer;
-  }
+[[gnu::noinline]] bool Footprints::lanes_meet(uint16_t one, uint16_t other, int64_t shift) {
+  constexpr unsigned kIndexBits = 10;
+  if (meetings_.empty()) meetings_.resize(1 << kIndexBits);
+  Meeting& known =
+      meetings_[(shift ^ uint64_t{one} << 32 ^ uint64_t{other} << 48) * kGoldenRatio >> (64 - kIndexBits)];
+  if (known.one == one && known.other == other && known.shift == shift) return known.meet;
+  const Pattern& own = patterns_[one];
+  const Pattern& moved = patterns_[other];
   bool meet = false;
-  emu::for_each_lane(known.lanes, [&](unsigned lane) {
-    emu::for_each_lane(known.lanes & ~emu::lane_bit(lane), [&](unsigned other) {
-      meet |= std::abs(int64_t{known.distance(other)} + shift - known.distance(lane)) < known.width;
+  emu::for_each_lane(moved.lanes, [&](unsigned lane) {
+    const int64_t begin = moved.distance(lane) + shift;
+    if (meet || begin + moved.width <= own.span.lowest || begin >= int64_t{own.span.highest} + own.width)
+      return;
+    emu::for_each_lane(own.lanes & ~emu::lane_bit(lane), [&](unsigned another) {
+      meet |= static_cast<uint64_t>(begin + moved.width - 1 - own.distance(another)) <
+              moved.width + own.width - 1U;
     });
   });
-  return known.meetings.emplace_back(shift, meet).second;
-}
-
-bool Footprints::keep_lanes_apart(uint16_t one, uint16_t other) {
-  return one != LaneMap::kIrregular && other != LaneMap::kIrregular &&
-         patterns_[one].lanes == patterns_[other].lanes &&
-         patterns_[one].distances == patterns_[other].distances && !lanes_meet(one, 0);
+  known = {shift, one, other, meet};
+  return meet;
 }
 
 emu::LaneMask Footprints::lanes_in(const LaneMap& lane_map, const Piece& piece) const {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "emu/check/lane_scans.hpp"
@@ -93,6 +94,8 @@ struct KnownPatterns {
     uint16_t number;
   };
 
+  [[gnu::noinline]] std::vector<Id>::iterator add(const Id& id) { return ids.insert(ids.end(), id); }
+
   /// The latest first.
   std::vector<Id> ids;
   /// How many recent accesses have fitted none of them.
@@ -117,6 +120,7 @@ class Footprints {
       std::copy(pieces_.begin(), pieces_.end(), footprints_.pieces_.begin());
       footprints_.addresses_ = addresses_;
       footprints_.footprint_ = kept_;
+      footprints_.made_for_ = {};
     }
 
    private:
@@ -136,14 +140,20 @@ class Footprints {
   /// For a learnt pattern, only `first` and `width` need be set.
   const Footprint& of(const LaneAddresses& addresses, uint16_t pattern);
 
-  /// The same, and quicker where irregular lanes lie close together.
-  const Footprint& of(const LaneAddresses& addresses, const Arrangement& arrangement);
+  /// The same, and quicker where irregular lanes lie close together, or it was the last to be asked for.
+  const Footprint& of(const LaneAddresses& addresses, const Arrangement& arrangement) {
+    const MadeFor wanted{addresses.first, &arrangement};
+    if (made_for_ != wanted) make(addresses, arrangement);
+    made_for_ = wanted;
+    return footprint_;
+  }
 
-  /// Whether a lane of a learnt pattern shares a byte with another lane, if that is moved by `shift` bytes.
-  bool lanes_meet(uint16_t pattern, int32_t shift);
-
-  /// Whether both patterns are learnt, and give each lane the same bytes, which no other lane has.
-  bool keep_lanes_apart(uint16_t one, uint16_t other);
+  /// For learnt patterns: whether a lane of `one` shares a byte with a different lane of `other`, if the
+  /// first lane of that is `shift` bytes further on.
+  bool lanes_meet(uint16_t one, uint16_t other, int64_t shift);
+  /// Whether no two lanes of a learnt pattern share a byte.
+  bool keeps_lanes_apart(uint16_t pattern) const { return patterns_[pattern].keeps_lanes_apart; }
+  const LaneSpan& span_of(uint16_t pattern) const { return patterns_[pattern].span; }
   /// Sets `lanes` and `values` to those of a learnt pattern. They are valid until another is learnt.
   void give_lanes(uint16_t pattern, LaneAddresses& addresses) const {
     addresses.lanes = patterns_[pattern].lanes;
@@ -163,11 +173,20 @@ class Footprints {
     std::vector<Piece> pieces;
     /// Of each lane's address from the first lane's.
     emu::Lanes distances;
-    /// The answers of lanes_meet so far.
-    std::vector<std::pair<int32_t, bool>> meetings;
+    bool keeps_lanes_apart = false;
 
     int32_t distance(unsigned lane) const { return static_cast<int32_t>(distances[lane]); }
   };
+
+  /// An answer of lanes_meet.
+  struct Meeting {
+    int64_t shift = 0;
+    uint16_t one = LaneMap::kIrregular;
+    uint16_t other = 0;
+    bool meet = false;
+  };
+  /// The first lane's address, and an arrangement that has not been set anew since.
+  using MadeFor = std::pair<uint64_t, const Arrangement*>;
 
   /// A lane's 16 bytes lie in at most five dwords, and a shift can cut each piece in two.
   static constexpr size_t kMaxPieces = emu::kWaveSize * 5 * 2;
@@ -180,10 +199,17 @@ class Footprints {
   /// LaneMap::kIrregular if there is none.
   uint16_t find_pattern(const LaneAddresses& addresses, KnownPatterns& known);
   uint16_t find_pattern(const emu::Access& access, KnownPatterns& known);
-  void learn_pattern(const LaneAddresses& addresses);
+  /// LaneMap::kIrregular if there is no room for it.
+  uint16_t learn_pattern(const LaneAddresses& addresses);
+  void make(const LaneAddresses& addresses, const Arrangement& arrangement);
+  void make_irregular(const LaneAddresses& addresses, const LaneSpan& span);
 
   const LaneScans& scans_;
   std::vector<Pattern> patterns_;
+  /// By a hash, so that sites share their patterns.
+  std::unordered_map<uint64_t, uint16_t> pattern_numbers_;
+  std::vector<Meeting> meetings_;
+  MadeFor made_for_;
   std::array<Piece, kMaxPieces> pieces_{};
   std::array<uint64_t, emu::kWaveSize> addresses_{};
   size_t count_ = 0;

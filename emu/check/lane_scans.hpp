@@ -29,7 +29,7 @@ struct LaneScans {
   /// Gives each lane's address: `first` plus its distance.
   void (*widen)(const emu::Lanes& values, uint32_t base, uint64_t first,
                 std::array<uint64_t, emu::kWaveSize>& addresses);
-  /// For distances below 256: a bit for each dword that they fall in.
+  /// A bit for each dword that the distances fall in, modulo 256 bytes.
   uint64_t (*dwords)(const emu::Lanes& values, uint32_t base, emu::LaneMask lanes);
 };
 

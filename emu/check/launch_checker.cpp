@@ -23,11 +23,15 @@ std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site,
   const bool is_memory = plan->facts.is_memory();
   if (is_memory || emu::is_call(instruction.op))
     plan->facts.marks = common_.source.access_at(module.to_object(site.pc));
-  if (is_memory || plan->facts.alu_reads_lds())
-    plan->paths = &common_.paths->of_access(module.to_object(site.pc), site.instruction);
+  if (is_memory || plan->facts.alu_reads_lds()) {
+    const std::lock_guard lock(common_.facts.mutex);
+    plan->paths = &common_.facts.paths->of_access(module.to_object(site.pc), site.instruction);
+  }
+  plan->may_be_discarded = plan->paths != nullptr && plan->paths->may_be_discarded();
   plan->mark = module.program().facts().mark_at(module.to_object(site.pc));
+  plan->fence = fence_of(plan->mark);
   plan->plain = PlainAccess::of(plan->facts, common_.settings);
-  checks_.each([&](auto& check) { check.plan_site(*plan); });
+  checks_.each([&](auto& one) { one.plan_site(*plan); });
   return plan;
 }
 
@@ -46,9 +50,9 @@ emu::Interest LaunchChecker::subscribe(const emu::Site& site) {
 inline void LaunchChecker::check_instruction(const Context& at) {
   at.state.latest = &at.plan;
   at.state.skipped = false;
-  checks_.each([&](auto& check) { check.before(at); });
+  checks_.each([&](auto& one) { one.before(at); });
   if (at.facts.instruction.op == isa::Op::s_barrier)
-    checks_.each([&](auto& check) { check.reaches_barrier(at); });
+    checks_.each([&](auto& one) { one.reaches_barrier(at); });
 }
 
 void LaunchChecker::before(const emu::Running& now, const emu::Site& site) {
@@ -96,8 +100,8 @@ void LaunchChecker::on_access(const emu::Running& now, const emu::Site& site, co
   AccessEvent event{access};
   if (access.performed() != 0 && access.dropped.no_buffer == 0)
     event.footprint = &common_.footprints.of(access, at.plan.patterns);
-  checks_.each([&](auto& check) { check.on_request(at, event); });
-  if (event.footprint != nullptr) checks_.each([&](auto& check) { check.on_access(at, event); });
+  checks_.each([&](auto& one) { one.on_request(at, event); });
+  if (event.footprint != nullptr) checks_.each([&](auto& one) { one.on_access(at, event); });
 }
 
 void LaunchChecker::after(const emu::Running& now, const emu::Site& site) {
@@ -107,7 +111,12 @@ void LaunchChecker::after(const emu::Running& now, const emu::Site& site) {
                                  [this](uint64_t pc) -> const SiteFacts& { return *calls_.at(pc); });
   }
   if (at.state.skipped && now.wave.mode.has(emu::Mode::kSkipVector)) return;
-  checks_.each([&](auto& check) { check.after(at); });
+  checks_.each([&](auto& one) { one.after(at); });
+}
+
+[[gnu::noinline]] void LaunchChecker::switch_to(const emu::Workgroup& group) {
+  current_number_ = group.residency.number;
+  current_group_ = groups_.at(current_number_).get();
 }
 
 void LaunchChecker::group_begins(const emu::Workgroup& group) {
@@ -118,22 +127,22 @@ void LaunchChecker::group_begins(const emu::Workgroup& group) {
     wave.calls.reset();
     wave.latest = nullptr;
   }
-  checks_.each([&](auto& check) { check.group_begins(group, *state); });
+  checks_.each([&](auto& one) { one.group_begins(group, *state); });
 }
 
-void LaunchChecker::barrier_releases(const emu::Workgroup& group) {
+[[gnu::flatten]] void LaunchChecker::barrier_releases(const emu::Workgroup& group) {
   GroupState& state = state_of(group);
-  checks_.each([&](auto& check) { check.barrier_releases(group, state); });
+  checks_.each([&](auto& one) { one.barrier_releases(group, state); });
 }
 
-void LaunchChecker::wave_ends(const emu::Running& now) {
+[[gnu::flatten]] void LaunchChecker::wave_ends(const emu::Running& now) {
   GroupState& state = state_of(now.group);
-  checks_.each([&](auto& check) { check.wave_ends(now, state); });
+  checks_.each([&](auto& one) { one.wave_ends(now, state); });
 }
 
 void LaunchChecker::group_ends(const emu::Workgroup& group) {
   GroupState& state = state_of(group);
-  checks_.each([&](auto& check) { check.group_ends(state); });
+  checks_.each([&](auto& one) { one.group_ends(state); });
   spare_group_ = std::move(groups_.extract(group.residency.number).mapped());
   current_number_ = UINT64_MAX;
 }

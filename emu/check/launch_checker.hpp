@@ -13,11 +13,19 @@ namespace gcn::check {
 
 class LaunchChecker final : public emu::Observer {
  public:
-  LaunchChecker(const emu::Launch& launch, const CheckOptions& options)
-      : common_(launch, options), checks_(common_) {}
+  /// It has a `team`, or is a member of one that shares `team_log`.
+  LaunchChecker(const emu::Launch& launch, const CheckOptions& options, LaunchFacts& facts, emu::Team* team,
+                emu::StoreLog* team_log)
+      : common_(launch, options, facts, team_log), checks_(common_), team_(team) {}
 
-  std::vector<emu::Finding> findings() const { return common_.reporter.findings(); }
+  Common& common() { return common_; }
+  template <class One>
+  One& check() {
+    return checks_.get<One>();
+  }
 
+  emu::Team* form_team() override { return team_; }
+  void turn_begins(uint64_t rank) override { common_.reporter.turn_begins(rank); }
   emu::Interest subscribe(const emu::Site& site) override;
   void before(const emu::Running& now, const emu::Site& site) override;
   void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override;
@@ -28,7 +36,7 @@ class LaunchChecker final : public emu::Observer {
   void group_ends(const emu::Workgroup& group) override;
 
   // These are in fast/block_guard.cpp.
-  bool lets_join(std::span<const emu::Site* const> sites, const emu::Site& access) override;
+  bool lets_join(std::span<const emu::Site* const> sites, const emu::Site& next) override;
   std::unique_ptr<emu::BlockGuard> guard_for(std::span<const emu::Site* const> sites) override;
 
  private:
@@ -38,11 +46,11 @@ class LaunchChecker final : public emu::Observer {
 
   GroupState& state_of(const emu::Workgroup& group) {
     if (group.residency.number != current_number_) [[unlikely]] {
-      current_number_ = group.residency.number;
-      current_group_ = groups_.at(current_number_).get();
+      switch_to(group);
     }
     return *current_group_;
   }
+  void switch_to(const emu::Workgroup& group);
   Context context_at(const emu::Running& now, SitePlan& plan) {
     GroupState& group = state_of(now.group);
     return context_of(now, plan, group.waves[now.wave.index], group);
@@ -54,6 +62,7 @@ class LaunchChecker final : public emu::Observer {
 
   Common common_;
   AllChecks checks_;
+  emu::Team* team_;
 
   /// By site.
   std::vector<std::unique_ptr<SitePlan>> plans_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "emu/exec/team.hpp"
+
 namespace gcn::check {
 namespace {
 
@@ -94,16 +96,38 @@ void Reporter::add(const Occurrence& occurrence, std::string message) {
   if (occurrence.other) finding.places.push_back(locate(*occurrence.other, occurrence.other_role));
   size_t& number = numbers_[key_of(occurrence)] = kSuppressed;
   if (options_.suppresses(finding)) return suppressed_.push_back(std::move(finding));
-  // Unrolling and inlining make many instructions of one line.
+  number = merge(std::move(finding));
+}
+
+// Unrolling and inlining make many instructions of one line.
+size_t Reporter::merge(emu::Finding finding) {
   const auto earlier =
       std::ranges::find_if(findings_, [&](const emu::Finding& each) { return is_repeat(each, finding); });
-  number = static_cast<size_t>(earlier - findings_.begin());
+  const auto index = static_cast<size_t>(earlier - findings_.begin());
   if (earlier != findings_.end()) {
     earlier->count += finding.count;
-    return;
+    return index;
   }
   findings_.push_back(std::move(finding));
-  launch_.announce(findings_.back());
+  first_turns_.push_back(turn_);
+  if (team_mutex_ == nullptr) launch_.announce(findings_.back());
+  return index;
+}
+
+// A note is about one workgroup. An error, and what follows from it, may depend on those of other members.
+std::unique_lock<std::mutex> Reporter::admit(const Occurrence& occurrence) const {
+  if (team_mutex_ == nullptr) return {};
+  if (occurrence.severity == Severity::error) throw emu::Team::GivesUp();
+  return std::unique_lock(*team_mutex_);
+}
+
+void Reporter::add(std::span<const Reporter* const> members) {
+  std::multimap<uint64_t, const emu::Finding*> by_turn;
+  for (const Reporter* member : members) {
+    for (size_t index = 0; index < member->findings_.size(); ++index)
+      by_turn.emplace(member->first_turns_[index], &member->findings_[index]);
+  }
+  for (const auto& [turn, finding] : by_turn) merge(*finding);
 }
 
 // The optimiser leaves code that it merged from several lines with none. The line before it is the best lead.

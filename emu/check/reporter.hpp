@@ -3,7 +3,9 @@
 #include <bit>
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -28,13 +30,22 @@ struct Occurrence {
 /// Collects the findings of one launch.
 class Reporter {
  public:
-  Reporter(const emu::Launch& launch, const CheckOptions& options) : launch_(launch), options_(options) {}
+  /// `team_mutex` guards the program. It is given only to a member of a team, which gives up at any error.
+  Reporter(const emu::Launch& launch, const CheckOptions& options, std::mutex* team_mutex = nullptr)
+      : launch_(launch), options_(options), team_mutex_(team_mutex) {}
 
   /// `message` is called only for a new finding.
   template <class Message>
-  void report(const Occurrence& occurrence, Message message) {
-    if (options_.is_on(occurrence.kind) && !count_repeat(occurrence)) add(occurrence, message());
+  [[gnu::noinline]] void report(const Occurrence& occurrence, Message message) {
+    if (!options_.is_on(occurrence.kind) || count_repeat(occurrence)) return;
+    const std::unique_lock lock = admit(occurrence);
+    add(occurrence, message());
   }
+
+  /// See Observer::turn_begins.
+  void turn_begins(uint64_t rank) { turn_ = rank; }
+  /// Takes in the notes of a team's members, as if it had met them itself.
+  void add(std::span<const Reporter* const> members);
 
   /// Records of earlier accesses name their instruction by its number.
   void note_site(const emu::Site& site) {
@@ -53,14 +64,21 @@ class Reporter {
 
   static Key key_of(const Occurrence& occurrence);
   bool count_repeat(const Occurrence& occurrence);
+  std::unique_lock<std::mutex> admit(const Occurrence& occurrence) const;
   void add(const Occurrence& occurrence, std::string message);
+  /// Gives its index.
+  size_t merge(emu::Finding finding);
   emu::SourcePlace locate(const emu::Place& place, std::string_view role) const;
 
   const emu::Launch& launch_;
   const CheckOptions& options_;
+  std::mutex* team_mutex_;
+  uint64_t turn_ = 0;
   std::vector<uint64_t> pcs_;
   std::map<Key, size_t> numbers_;
   std::vector<emu::Finding> findings_;
+  /// The turn in which each of those was first met.
+  std::vector<uint64_t> first_turns_;
   /// Kept, since what follows from them is left out too.
   std::vector<emu::Finding> suppressed_;
 };

@@ -33,6 +33,7 @@ struct SiteFacts {
   SiteFacts(const isa::Target& target, const emu::Site& place, const isa::Instruction& resolved,
             const isa::LineRow* source_line);
 
+  AccessMarks marks;
   RegisterSet reads;
   RegisterSet writes;
   RegisterSet touches;
@@ -45,7 +46,6 @@ struct SiteFacts {
   /// Null for code that belongs to no source line.
   const isa::LineRow* line;
   isa::Authorship authorship = isa::Authorship::unknown;
-  AccessMarks marks;
 
   bool is_vector() const { return operation.unit >= isa::Unit::vector_alu; }
   bool is_memory() const {

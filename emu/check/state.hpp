@@ -11,6 +11,7 @@
 #include "emu/check/races/races.hpp"
 #include "emu/check/source/async_copies.hpp"
 #include "emu/check/source/collectives.hpp"
+#include "emu/check/source/value_marks.hpp"
 #include "emu/check/sync/barriers.hpp"
 #include "emu/check/sync/hazard_check.hpp"
 #include "emu/check/sync/pending_stores.hpp"
@@ -21,33 +22,41 @@ namespace gcn::check {
 
 struct SitePlan {
   SitePlan(const SiteFacts& site_facts, const isa::Target& target)
-      : facts(site_facts), waits(facts, target), flow(facts, target), number(facts.site.number) {}
+      : number(site_facts.site.number), facts(site_facts), waits(facts, target), flow(facts, target) {}
   SitePlan(const SitePlan&) = delete;
   SitePlan& operator=(const SitePlan&) = delete;
+
+  // What the fast path needs comes first, to share cache lines.
+  std::optional<PlainAccess> plain;
+  KnownPatterns patterns;
+  const emu::AlignmentPromise* promise = nullptr;
+  /// For a plain access: whether it may break that wherever it goes, and else the address bits that would.
+  bool may_break_promise = false;
+  uint32_t promised_bits = 0;
+  /// Null unless it accesses memory.
+  const AccessPaths* paths = nullptr;
+  /// Null unless the instruction is one.
+  const emu::Mark* mark = nullptr;
+  /// These two are copies, of the site's number and of AccessPaths::may_be_discarded.
+  SiteId number;
+  bool may_be_discarded = false;
+  std::optional<SourceFence> fence;
 
   SiteFacts facts;
   HazardPlan hazards;
   HazardAutomaton::Cache hazard_cache;
   WaitPlan waits;
   FlowPlan flow;
-  /// A copy of the site's, in the cache line that an access needs anyway.
-  SiteId number;
   /// Its registers depend on M0, or may be out of range.
   bool has_doubtful_registers = false;
   Stored stored = Stored::unknown;
-  const emu::AlignmentPromise* promise = nullptr;
-  /// Null unless the instruction is one.
-  const emu::Mark* mark = nullptr;
-  /// Null unless it accesses memory.
-  const AccessPaths* paths = nullptr;
-  KnownPatterns patterns;
-  std::optional<PlainAccess> plain;
 };
 
 struct BlockPlan {
-  ValueBlock values;
-  WaitBlock waits;
+  std::vector<const emu::Mark*> tests;
   HazardBlock hazards;
+  WaitBlock waits;
+  ValueBlock values;
   std::vector<SitePlan*> sites;
 };
 
@@ -57,11 +66,11 @@ struct WaveState {
   /// Its latest instruction, and whether that was left unchecked.
   SitePlan* latest = nullptr;
   bool skipped = false;
-  Scoreboard scoreboard;
   std::vector<PendingStore> pending_stores;
   std::vector<HeldLoad> held_loads;
-  BySpace<LaneWindow> lanes;
   std::vector<PendingCopy> copies;
+  WaveWaits waits;
+  WaveLanes lanes;
   PromiseCheck promises;
   ShadowMemory scratch;
   ShadowRegisters registers;
@@ -79,6 +88,11 @@ struct GroupState {
 
 inline Context context_of(const emu::Running& now, SitePlan& plan, WaveState& state, GroupState& group) {
   return {{now, plan.facts, state.calls.blame(plan.facts)}, plan, state, group};
+}
+
+/// The number of `at.blamed`, mostly without a look at the site.
+inline SiteId blamed_site(const Context& at) {
+  return &at.blamed == &at.facts ? at.plan.number : at.blamed.site.number;
 }
 
 }  // namespace gcn::check

@@ -81,6 +81,9 @@ struct Dispatch {
   /// Whether the host, or another launch, may store to a global address while this one runs. Waves that wait
   /// for such an address are in no deadlock. May be empty.
   std::function<bool(uint64_t address)> may_change_from_outside;
+  /// Others can do without the device until the launch ends. A watched launch may then use a Team, whose run
+  /// has no time slices.
+  bool may_run_unbroken = false;
   /// May be null.
   std::shared_ptr<CodeCache> code_cache;
   /// May be null. It must outlive the execution.

@@ -11,6 +11,7 @@
 #include "emu/exec/compute_unit.hpp"
 #include "emu/exec/deadlock.hpp"
 #include "emu/exec/parallel_run.hpp"
+#include "emu/exec/team_run.hpp"
 #include "emu/exec/worker.hpp"
 #include "emu/state/host_listener.hpp"
 
@@ -59,28 +60,41 @@ class Execution::Engine {
  public:
   Engine(Dispatch dispatch, const AddressSpace& memory, Gds& gds, std::vector<Observer*> observers)
       : launch(std::move(dispatch), memory, gds, std::move(observers)) {
-    ComputeUnit::Share share{.units = launch.dispatch.compute_units,
-                             .total_groups = launch.dispatch.total_groups(),
-                             .slots = launch.occupancy.workgroups_per_unit,
-                             .window_bytes = launch.occupancy.limit(Resource::lds).allocated};
-    for (; share.index < share.units; ++share.index) units.emplace_back(share);
-
-    const uint64_t wanted = launch.dispatch.threads != 0 ? launch.dispatch.threads : usable_cores();
-    const uint64_t threads =
-        !launch.observers.empty() ? 1 : std::min({wanted, uint64_t{share.units}, share.total_groups});
+    make_units();
+    const size_t threads = launch.observers.empty() ? usable_threads() : 1;
     do {
-      workers.push_back(std::make_unique<Worker>(launch));
+      workers.push_back(std::make_unique<Worker>(launch, launch.observers));
     } while (workers.size() < threads);
+    form_team();
   }
 
   Statistics statistics() const {
-    Statistics sum;
-    for (const std::unique_ptr<Worker>& worker : workers) {
-      const Statistics part = worker->statistics();
-      sum = {sum.workgroups + part.workgroups, sum.waves + part.waves,
-             sum.wave_instructions + part.wave_instructions};
-    }
+    Statistics sum = team ? team->statistics() : Statistics();
+    for (const std::unique_ptr<Worker>& worker : workers) sum += worker->statistics();
     return sum;
+  }
+
+  /// Gives false for a pause. Otherwise the launch has ended, or must begin again on one thread.
+  bool run_team() {
+    bool has_failed = false;
+    do {
+      team->run();
+      has_failed = team->has_failed() || may_wait_for_others();
+    } while (!has_failed && look_for_deadlock() && !launch.fault && !launch.stop);
+    has_failed = has_failed || launch.fault || statistics().wave_instructions > launch.dispatch.max_steps;
+    if (!has_failed && unit_to_run() != nullptr) return false;
+    if (has_failed || !team_on_trial->succeeded()) undo_team();
+    team_on_trial = nullptr;
+    return true;
+  }
+
+  void undo_team() {
+    team->undo();
+    team_on_trial = nullptr;
+    make_units();
+    launch.first_wave.reset();
+    if (std::exchange(launch.fault, std::nullopt)) launch.stop = false;
+    launch.suspicious_turns = 0;
   }
 
   /// The unit whose turn it is when one thread runs them all; null if all are idle.
@@ -116,10 +130,9 @@ class Execution::Engine {
               groups > 10 * kInstructionsBeforeThreads * done.workgroups / (done.wave_instructions + 1));
     });
     if (launch.fault || launch.stop || unit_to_run() == nullptr) return;
-    const auto busy_units = static_cast<size_t>(std::min<uint64_t>(units.size(), groups));
     do {
       run_in_parallel(
-          launch, std::span(units).first(busy_units), workers,
+          launch, units_in_use(), workers,
           std::min(instruction_count, launch.dispatch.max_steps) - statistics().wave_instructions);
     } while (look_for_deadlock() && !launch.fault && !launch.stop);
   }
@@ -137,7 +150,7 @@ class Execution::Engine {
   }
 
   uint64_t groups_finished() const {
-    uint64_t finished = 0;
+    uint64_t finished = team ? team->groups_finished() : 0;
     for (const std::unique_ptr<Worker>& worker : workers) finished += worker->groups_finished();
     return finished;
   }
@@ -152,12 +165,51 @@ class Execution::Engine {
   SharedLaunch launch;
   std::vector<ComputeUnit> units;
   std::vector<std::unique_ptr<Worker>> workers;
+  std::optional<TeamRun> team;
+  /// Null once its trial has ended.
+  Team* team_on_trial = nullptr;
   size_t current_unit = 0;
   MemoryTally snapshot_tally;
   /// Who steps a launch may change its memory, and so free waves that are stuck.
   bool is_stepped = true;
 
  private:
+  void make_units() {
+    ComputeUnit::Share share{.units = launch.dispatch.compute_units,
+                             .total_groups = launch.dispatch.total_groups(),
+                             .slots = launch.occupancy.workgroups_per_unit,
+                             .window_bytes = launch.occupancy.limit(Resource::lds).allocated};
+    units.clear();
+    for (; share.index < share.units; ++share.index) units.emplace_back(share);
+    current_unit = 0;
+  }
+
+  std::span<ComputeUnit> units_in_use() {
+    return std::span(units).first(std::min<uint64_t>(units.size(), launch.dispatch.total_groups()));
+  }
+
+  size_t usable_threads() {
+    const size_t wanted = launch.dispatch.threads != 0 ? launch.dispatch.threads : usable_cores();
+    return std::min(wanted, units_in_use().size());
+  }
+
+  /// Whether it has made no progress for long, and something that it keeps off the device might free it.
+  bool may_wait_for_others() const {
+    constexpr uint64_t kManyTurns = 4096;
+    const Dispatch& dispatch = launch.dispatch;
+    return launch.suspicious_turns >= kManyTurns && dispatch.may_change_from_outside &&
+           dispatch.may_change_from_outside(dispatch.entry);
+  }
+
+  // What the host does for a kernel cannot be undone.
+  void form_team() {
+    if (launch.observers.size() != 1 || !launch.dispatch.may_run_unbroken || launch.dispatch.host != nullptr)
+      return;
+    const size_t threads = usable_threads();
+    team_on_trial = threads > 1 ? launch.observers.front()->form_team() : nullptr;
+    if (team_on_trial != nullptr) team.emplace(launch, *team_on_trial, units_in_use(), threads);
+  }
+
   void select_next_unit() { current_unit = current_unit + 1 == units.size() ? 0 : current_unit + 1; }
 };
 
@@ -172,6 +224,13 @@ Outcome Execution::run(uint64_t time_slice) {
   uint64_t end = begin + std::min(time_slice, UINT64_MAX - begin);
   engine_->launch.registers_are_unseen = engine_->launch.observers.empty();
   engine_->is_stepped = false;
+  if (engine_->team_on_trial != nullptr) {
+    const DefaultFloatEnvironment float_environment;
+    if (!engine_->run_team()) {
+      engine_->launch.stop = false;
+      return Outcome::paused;
+    }
+  }
   if (engine_->workers.size() > 1) {
     const DefaultFloatEnvironment float_environment;
     engine_->run_on_all_threads(end);
@@ -185,6 +244,7 @@ Outcome Execution::run(uint64_t time_slice) {
 Outcome Execution::run_until(uint64_t instruction_count) {
   const DefaultFloatEnvironment float_environment;
   SharedLaunch& launch = engine_->launch;
+  if (engine_->team_on_trial != nullptr) engine_->undo_team();
   engine_->run_in_order(instruction_count, [] { return false; });
   launch.stop = false;
   launch.registers_are_unseen = false;
@@ -202,6 +262,7 @@ void Execution::pause() { engine_->launch.stop = true; }
 const Dispatch& Execution::dispatch() const { return engine_->launch.dispatch; }
 const std::optional<Fault>& Execution::fault() const { return engine_->launch.fault; }
 Statistics Execution::statistics() const { return engine_->statistics(); }
+size_t Execution::team_size() const { return engine_->team ? engine_->team->size() : 0; }
 const std::optional<EndedWave>& Execution::first_wave() const { return engine_->launch.first_wave; }
 LdsPool& Execution::lds_pool(uint32_t compute_unit) { return engine_->units.at(compute_unit).pool(); }
 

@@ -22,6 +22,13 @@ struct Statistics {
   uint64_t workgroups = 0;
   uint64_t waves = 0;
   uint64_t wave_instructions = 0;
+
+  Statistics& operator+=(const Statistics& other) {
+    workgroups += other.workgroups;
+    waves += other.waves;
+    wave_instructions += other.wave_instructions;
+    return *this;
+  }
 };
 
 /// A wave and its window, as they were when it ended.
@@ -45,7 +52,7 @@ class Execution {
 
   /// Runs to the end, to a fault, or to a pause, after which it may be called again. It pauses by itself
   /// after a time slice of that many wave instructions: exactly on one thread, and on several a little
-  /// sooner.
+  /// sooner; but see Dispatch::may_run_unbroken.
   Outcome run(uint64_t time_slice = UINT64_MAX);
   /// The same on one thread, pausing as soon as statistics().wave_instructions is `instruction_count`.
   /// It looks for no deadlock.
@@ -61,6 +68,8 @@ class Execution {
   Statistics statistics() const;
   /// May be called from another thread.
   uint64_t groups_finished() const;
+  /// The threads of its Team. 0 if it has none, or the trial has failed.
+  size_t team_size() const;
   /// Wave 0 of workgroup 0, once it has ended or faulted.
   const std::optional<EndedWave>& first_wave() const;
 

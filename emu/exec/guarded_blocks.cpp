@@ -25,19 +25,23 @@ void GuardedBlocks::gather(GuardedBlock& block) {
   const Predecoded* entry = block.first = &predecoder_.at(block.pc);
   std::vector<const Site*> sites;
   const auto take = [&](BlockRole role) {
-    if (entry->role != role) return false;
+    if (entry->role != role || (!sites.empty() && !entry->before.front()->lets_join(sites, entry->site)))
+      return false;
     block.entries.push_back(entry);
     sites.push_back(&entry->site);
-    instructions_[entry->pc] = &entry->site.instruction;
+    if (role != test) instructions_[entry->pc] = &entry->site.instruction;
     // What lies behind the last may be no code.
     if (role != branch && role != stop) entry = &predecoder_.at(entry->next_pc);
     return true;
   };
-  // Only behind an access, since a refusal then costs just that one its speed.
-  const bool starts_with_access = take(access);
+  // Only few instructions may come before the first access, since a refusal costs them their speed too.
+  constexpr size_t kMostBeforeAccess = 8;
+  while (take(test)) ++block.tests;
+  size_t through_first_access = block.tests != 0 ? 1 : 0;
   const auto take_access = [&] {
-    return starts_with_access && entry->role == access &&
-           entry->before.front()->lets_join(sites, entry->site) && take(access);
+    if ((through_first_access == 0 && sites.size() > kMostBeforeAccess) || !take(access)) return false;
+    if (through_first_access == 0) through_first_access = sites.size();
+    return true;
   };
   while (take_access() || take(scalar) || take(vector)) {
   }
@@ -47,7 +51,9 @@ void GuardedBlocks::gather(GuardedBlock& block) {
   if (sites.empty()) return;
 
   block.size = static_cast<uint32_t>(sites.size());
-  block.points.resize(block.size);
+  block.watched_if_refused =
+      through_first_access != 0 ? static_cast<uint32_t>(through_first_access) : block.size;
+  block.points.resize(block.size + 1);
   for (uint32_t index = 0; index < block.size; ++index) {
     block.points[index].pc = sites[index]->pc;
     block.points[index].most_instructions = block.size - index;
@@ -68,7 +74,8 @@ GuardedBlock* GuardedBlocks::finish(GuardedBlock& block, Wave& wave, uint64_t ex
   const auto done = [&] { return wave.executed - executed_before; };
   while (done() < block.size) {
     jit::EntryPoint& point = block.points[done()];
-    if (compile_if_hot(point, wave) || (point.code != nullptr && done() != 0)) {
+    if (done() >= block.tests &&
+        (compile_if_hot(point, wave) || (point.code != nullptr && done() != block.tests))) {
       ran_compiled_ = true;
       jit::EntryPoint& exit = jit_->run(point, wave);
       if (done() == block.size) return arrive(exit, wave);

@@ -18,11 +18,17 @@ struct GuardedBlock : jit::EntryPoint {
   /// Null where the first instruction has no role.
   std::unique_ptr<BlockGuard> guard;
   uint32_t size = 0;
+  /// Those at its start. The compiler is not shown them, so that it keeps all registers alive there.
+  uint32_t tests = 0;
+  /// How many of its instructions run watched if the guard refuses: up to its first test or access, or else
+  /// all.
+  uint32_t watched_if_refused = 1;
   /// That of the block that followed last time. Long kernels need it fetched early.
   const BlockGuard* next_guard = nullptr;
   /// Null until a wave has come here.
   Predecoded* first = nullptr;
-  /// One for each instruction. Code is compiled from the first, and from behind each one that cannot be.
+  /// One for each instruction, and a spare. Code is compiled from behind the tests, and from behind each
+  /// instruction that cannot be.
   std::vector<jit::EntryPoint> points;
   std::vector<const Predecoded*> entries;
 };
@@ -42,16 +48,23 @@ class GuardedBlocks final : jit::GuestCode {
     return number < by_site_.size() && by_site_[number] != nullptr ? *by_site_[number] : meet(first);
   }
 
-  /// Gives the block that follows, or null when the wave's turn is over. The wave must be at the start,
-  /// with neither VSKIP nor indexing on.
-  GuardedBlock* run(GuardedBlock& block, Wave& wave) {
-    const uint64_t executed_before = wave.executed;
-    jit::EntryPoint& start = block.points.front();
-    if (start.code == nullptr) return finish(block, wave, executed_before);
-    ran_compiled_ = true;
-    jit::EntryPoint& exit = jit_->run(start, wave);
-    return wave.executed - executed_before == block.size ? arrive(exit, wave)
-                                                         : finish(block, wave, executed_before);
+  /// Runs blocks while their guards admit the wave, and `instructions` stays within `stop_at`. Gives the one
+  /// that is next, or null when the wave's turn is over. The wave must be at the start of `first`, with
+  /// neither VSKIP nor indexing on.
+  GuardedBlock* run(GuardedBlock& first, const Running& now, Wave& wave, uint64_t& instructions,
+                    uint64_t stop_at) {
+    GuardedBlock* block = &first;
+    while (block != nullptr && block->guard && block->size <= stop_at - instructions) {
+      __builtin_prefetch(block->points.data());
+      __builtin_prefetch(block->next_guard);
+      if (!block->guard->admits(now)) break;
+      instructions += block->size;
+      GuardedBlock* const next = run_admitted(*block, wave);
+      if (next != nullptr) block->next_guard = next->guard.get();
+      if (block->guard->wants_end) block->guard->has_run(now);
+      block = next;
+    }
+    return block;
   }
 
   /// Call after `run`, before anything else computes with floats on this thread.
@@ -62,6 +75,19 @@ class GuardedBlocks final : jit::GuestCode {
  private:
   const isa::Instruction* instruction_at(uint64_t pc) override;
   jit::EntryPoint& entry_point(uint64_t pc) override;
+
+  GuardedBlock* run_admitted(GuardedBlock& block, Wave& wave) {
+    const uint64_t executed_before = wave.executed;
+    jit::EntryPoint& start = block.points[block.tests];
+    if (start.code == nullptr) return finish(block, wave, executed_before);
+    wave.pc = start.pc;
+    wave.executed += block.tests;
+    wave.turn_left -= block.tests;
+    ran_compiled_ = true;
+    jit::EntryPoint& exit = jit_->run(start, wave);
+    return wave.executed - executed_before == block.size ? arrive(exit, wave)
+                                                         : finish(block, wave, executed_before);
+  }
 
   GuardedBlock* arrive(jit::EntryPoint& exit, const Wave& wave) {
     if (wave.status != WaveStatus::running) return nullptr;

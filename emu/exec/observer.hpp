@@ -11,6 +11,7 @@
 namespace gcn::emu {
 
 struct Access;
+class Team;
 
 /// An instruction at its address. It stays in place for the whole launch.
 struct Site {
@@ -23,7 +24,9 @@ struct Site {
 /// What a site can be in a block: see BlockGuard.
 enum class BlockRole : uint8_t {
   none,
-  /// A memory instruction. It is the first, or one that the observer lets join.
+  /// An s_nop at which the guard looks at registers. Only other tests can come before it.
+  test,
+  /// A memory instruction, whose operands the guard looks at from the start of the block.
   access,
   /// These two change neither the pc, MODE nor EXEC.
   scalar,
@@ -59,11 +62,13 @@ class BlockGuard {
   /// Asked with the wave at the first site. If it agrees, it vouches that none faults, and they all run with
   /// no call of the observer.
   virtual bool admits(const Running& now) = 0;
-  /// After they have run, if the wave then waits at a barrier.
-  virtual void reaches_barrier(const Running& now) = 0;
+  /// After they have run, if it `wants_end`.
+  virtual void has_run(const Running& now) = 0;
+
+  bool wants_end = false;
 };
 
-/// A tool that watches a launch. A watched launch runs on one host thread, in a repeatable order.
+/// A tool that watches a launch. It is called from one host thread, in a repeatable order.
 /// To pause the launch from a call, use Execution::pause.
 class Observer {
  public:
@@ -75,8 +80,8 @@ class Observer {
   /// The wave's pc is the site's. If an observer pauses here, the instruction has not run; it runs on
   /// resuming, with no second call of `before`.
   virtual void before(const Running& /*now*/, const Site& /*site*/) {}
-  /// Whether a guard could vouch for `access` at the start of a block that has these sites before it.
-  virtual bool lets_join(std::span<const Site* const> /*sites*/, const Site& /*access*/) { return false; }
+  /// Whether one guard could vouch for `sites`, which are not empty, and for `next` behind them.
+  virtual bool lets_join(std::span<const Site* const> /*sites*/, const Site& /*next*/) { return false; }
   /// Once per block, if this is the launch's only observer.
   virtual std::unique_ptr<BlockGuard> guard_for(std::span<const Site* const> /*sites*/) { return nullptr; }
   /// Once per access record of the instruction, while memory and registers still hold their old values.
@@ -90,6 +95,12 @@ class Observer {
   virtual void barrier_releases(const Workgroup& /*group*/) {}
   virtual void wave_ends(const Running& /*now*/) {}
   virtual void group_ends(const Workgroup& /*group*/) {}
+
+  /// Asked before any other call, if this is the launch's only observer and there are threads to spare.
+  /// Null to watch alone. The observer owns its team.
+  virtual Team* form_team() { return nullptr; }
+  /// For a member of a team, before each turn of a workgroup. On one thread, turns come in order of `rank`.
+  virtual void turn_begins(uint64_t /*rank*/) {}
 };
 
 }  // namespace gcn::emu

@@ -140,17 +140,7 @@ inline GuardedBlock* WaveRunner::run_guarded(const Predecoded& first, const Runn
   GuardedBlock* block = &blocks_.from(first);
   if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing)) return block;
   surroundings_.listener = nullptr;
-  while (block != nullptr && block->guard && block->size <= stop_at - instructions_) {
-    __builtin_prefetch(block->points.data());
-    __builtin_prefetch(block->next_guard);
-    if (!block->guard->admits(now)) break;
-    instructions_ += block->size;
-    GuardedBlock* const next = blocks_.run(*block, wave);
-    if (next != nullptr) block->next_guard = next->guard.get();
-    if (wave.status == WaveStatus::at_barrier) block->guard->reaches_barrier(now);
-    block = next;
-  }
-  return block;
+  return blocks_.run(*block, now, wave, instructions_, stop_at);
 }
 
 void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
@@ -171,7 +161,7 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
       const GuardedBlock* refused = run_guarded(*next, now, wave, stop_at);
       next = refused != nullptr ? enter(*refused->first, wave) : nullptr;
       if (next == nullptr) break;
-      watched = next->role == BlockRole::access || refused->size == 0 ? 1 : refused->size;
+      watched = refused->watched_if_refused;
       continue;
     }
     Predecoded& entry = *next;

@@ -36,13 +36,14 @@ SharedLaunch::SharedLaunch(Dispatch launch, const AddressSpace& global, Gds& dat
       observers(std::move(tools)),
       longest_turn(longest_turn_in(global)) {}
 
-Worker::Worker(SharedLaunch& launch)
+Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
     : launch_(launch),
-      cache_(launch.observers.empty() ? launch.dispatch.code_cache.get() : nullptr),
+      observers_(std::move(observers)),
+      cache_(observers_.empty() ? launch.dispatch.code_cache.get() : nullptr),
       runner_(cache_ != nullptr ? cache_->take(launch.dispatch) : nullptr) {
   if (!runner_) {
-    runner_ = std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds,
-                                           launch.observers);
+    runner_ =
+        std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds, observers_);
   }
   runner_->begin_launch(launch.dispatch, launch.occupancy);
 }
@@ -71,7 +72,7 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
   group->waves.front().turn_left = kWaveTurn;
   ++workgroups_;
   waves_ += group->waves.size();
-  for (Observer* observer : launch_.observers) observer->group_begins(*group);
+  for (Observer* observer : observers_) observer->group_begins(*group);
   return *group;
 }
 
@@ -106,7 +107,7 @@ bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
 
 void Worker::run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at) {
   const uint64_t room = stop_at - runner_->instructions();
-  if (!launch_.observers.empty() || room <= launch_.longest_turn) {
+  if (!observers_.empty() || room <= launch_.longest_turn) {
     runner_->run_carefully(group, lds, stop_at, launch_.stop);
   } else if (group.residency.number != 0 &&
              room > kGroupTurn + 2 * group.waves.size() * launch_.longest_turn) {
@@ -128,7 +129,7 @@ void Worker::report_end_or_fault(const Running& now) {
     if (!launch_.fault) launch_.fault = std::move(fault);
     launch_.stop = true;
   } else {
-    for (Observer* observer : launch_.observers) observer->wave_ends(now);
+    for (Observer* observer : observers_) observer->wave_ends(now);
   }
 }
 
@@ -146,7 +147,7 @@ bool Worker::pass_turn(Workgroup& group) const {
     // All that are alive wait at a barrier. Those that have ended do not count.
     next = std::find_if(begin, end, has(WaveStatus::at_barrier));
     if (next == end) return false;
-    for (Observer* observer : launch_.observers) observer->barrier_releases(group);
+    for (Observer* observer : observers_) observer->barrier_releases(group);
     ++group.barriers_passed;
     for (Wave& wave : group.waves) {
       if (wave.status == WaveStatus::at_barrier) wave.status = WaveStatus::running;
@@ -157,7 +158,7 @@ bool Worker::pass_turn(Workgroup& group) const {
 }
 
 void Worker::retire(ComputeUnit& unit, const Workgroup& group) {
-  for (Observer* observer : launch_.observers) observer->group_ends(group);
+  for (Observer* observer : observers_) observer->group_ends(group);
   spare_ = unit.retire_current();
   turns_since_end_ = 0;
   groups_finished_.store(groups_finished() + 1, std::memory_order_relaxed);

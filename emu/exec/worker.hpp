@@ -44,7 +44,8 @@ struct SharedLaunch {
 /// One host thread's part of the dispatcher: it begins workgroups, and passes the turn among their waves.
 class alignas(64) Worker {
  public:
-  explicit Worker(SharedLaunch& launch);
+  /// `observers` are the launch's, or one member of their team.
+  Worker(SharedLaunch& launch, std::vector<Observer*> observers);
   ~Worker();
 
   /// The workgroup in a slot, made to begin if it has not.
@@ -67,6 +68,7 @@ class alignas(64) Worker {
   void retire(ComputeUnit& unit, const Workgroup& group);
 
   SharedLaunch& launch_;
+  const std::vector<Observer*> observers_;
   /// Null where tools watch, since their subscriptions are part of what is decoded.
   CodeCache* cache_;
   std::unique_ptr<WaveRunner> runner_;

@@ -38,6 +38,8 @@ struct TimeSlice {
   check::TouchedMemory* touched = nullptr;
   /// Counts the slices of all commands.
   uint64_t number = 0;
+  /// No other command is under way, though the host may enqueue one.
+  bool is_only_one = false;
 };
 
 struct Work {

@@ -195,7 +195,7 @@ TimeSlice Scheduler::plan_slice(Command& command) {
     if (is_checking() && work.is_launch && may_race) work.touched = std::make_unique<check::TouchedMemory>();
     advance(command, Progress::running);
   }
-  return {is_alone, work.touched.get(), ++slices_};
+  return {is_alone, work.touched.get(), ++slices_, under_way_ == 1};
 }
 
 void Scheduler::run_next_slice() {

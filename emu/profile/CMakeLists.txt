@@ -16,6 +16,6 @@ embed_profile_page()
 
 gcn_layer(gcn_profile
   SOURCES advice.cpp banks.cpp global_traffic.cpp kernel_profile.cpp occupancy_analysis.cpp profile_json.cpp
-          profiler.cpp ranking.cpp recorder.cpp summary.cpp text_table.cpp
+          profiler.cpp ranking.cpp recorder.cpp recorder_team.cpp summary.cpp text_table.cpp
   PUBLIC gcn_runtime
   PRIVATE nlohmann_json::nlohmann_json)

@@ -18,12 +18,13 @@ Counts& Counts::operator+=(const Counts& other) {
   return *this;
 }
 
-void InstructionProfile::keep_if_worst(const BankConflicts& conflicts,
+bool InstructionProfile::keep_if_worst(const BankConflicts& conflicts,
                                        const std::vector<LdsRequest>& requests) {
   const auto badness = [](const BankConflicts& each) { return std::pair(each.ways, each.extra_passes()); };
-  if (badness(conflicts) <= badness(worst_conflicts)) return;
+  if (badness(conflicts) <= badness(worst_conflicts)) return false;
   worst_conflicts = conflicts;
   worst_requests = requests;
+  return true;
 }
 
 BufferProfile& BufferProfile::operator+=(const BufferProfile& other) {
@@ -36,19 +37,19 @@ BufferProfile& BufferProfile::operator+=(const BufferProfile& other) {
   return *this;
 }
 
+void KernelProfile::add(uint64_t pc, const InstructionProfile& instruction) {
+  const auto [entry, is_new] = instructions.try_emplace(pc, instruction);
+  if (is_new) return;
+  entry->second.counts += instruction.counts;
+  entry->second.keep_if_worst(instruction.worst_conflicts, instruction.worst_requests);
+}
+
 void KernelProfile::add(const KernelProfile& other) {
   if (other.largest_launch.wave_instructions > largest_launch.wave_instructions)
     largest_launch = other.largest_launch;
   launches += other.launches;
-  statistics.workgroups += other.statistics.workgroups;
-  statistics.waves += other.statistics.waves;
-  statistics.wave_instructions += other.statistics.wave_instructions;
-  for (const auto& [pc, instruction] : other.instructions) {
-    const auto [entry, is_new] = instructions.try_emplace(pc, instruction);
-    if (is_new) continue;
-    entry->second.counts += instruction.counts;
-    entry->second.keep_if_worst(instruction.worst_conflicts, instruction.worst_requests);
-  }
+  statistics += other.statistics;
+  for (const auto& [pc, instruction] : other.instructions) add(pc, instruction);
   for (const auto& [buffer_name, buffer] : other.buffers) buffers[buffer_name] += buffer;
 }
 

@@ -73,7 +73,8 @@ struct InstructionProfile {
   std::vector<LdsRequest> worst_requests;
   BankConflicts worst_conflicts;
 
-  void keep_if_worst(const BankConflicts& conflicts, const std::vector<LdsRequest>& requests);
+  /// Gives whether it is worse than all before.
+  bool keep_if_worst(const BankConflicts& conflicts, const std::vector<LdsRequest>& requests);
 };
 
 /// The sums are over workgroups, each of which counts its distinct bytes afresh.
@@ -133,6 +134,7 @@ struct KernelProfile {
 
   /// Adds other launches of the same kernel.
   void add(const KernelProfile& other);
+  void add(uint64_t pc, const InstructionProfile& instruction);
 
   /// A bare snippet goes by its file.
   std::string name() const { return kernel->name.empty() ? program->name() : isa::demangled(kernel->name); }

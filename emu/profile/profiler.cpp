@@ -7,7 +7,7 @@
 #include "emu/profile/page/page_text.hpp"
 #include "emu/profile/profile_json.hpp"
 #include "emu/profile/ranking.hpp"
-#include "emu/profile/recorder.hpp"
+#include "emu/profile/recorder_team.hpp"
 #include "emu/profile/summary.hpp"
 
 namespace gcn::profile {
@@ -26,7 +26,7 @@ emu::Observer* Profiler::begin(emu::Launch& launch) {
     profile = &kernels_.emplace_back(
         KernelProfile{launch.module().shared_program(), &launch.kernel(), describe_launch(launch)});
   }
-  recorder_ = std::make_unique<Recorder>(launch, *profile);
+  recorder_ = std::make_unique<RecorderTeam>(launch, *profile);
   return recorder_.get();
 }
 
@@ -36,6 +36,7 @@ void Profiler::add(const KernelProfile& profile) {
 }
 
 std::vector<emu::Finding> Profiler::end(emu::Launch& /*launch*/, emu::Execution& execution) {
+  recorder_->add_members_counts();
   recorder_->finish(execution.statistics());
   return {};
 }

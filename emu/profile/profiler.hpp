@@ -11,7 +11,7 @@
 
 namespace gcn::profile {
 
-class Recorder;
+class RecorderTeam;
 
 /// Counts what launches do, kernel by kernel, and changes no result.
 class Profiler final : public emu::Tool {
@@ -45,7 +45,7 @@ class Profiler final : public emu::Tool {
   KernelProfile* find(const isa::Kernel* kernel);
 
   std::deque<KernelProfile> kernels_;
-  std::unique_ptr<Recorder> recorder_;
+  std::unique_ptr<RecorderTeam> recorder_;
   std::vector<emu::Finding> findings_;
 };
 

@@ -94,14 +94,14 @@ void Recorder::add_lds(const emu::Access& access) {
   });
 }
 
-void Recorder::settle_lds(InstructionProfile& instruction) const {
+void Recorder::settle_lds(InstructionProfile& instruction) {
   const BankConflicts conflicts = conflicts_of(pending_.lds, pending_.banks);
   Counts& counts = instruction.counts;
   ++counts.lds_accesses;
   counts.lds_passes += conflicts.passes;
   counts.extra_lds_passes += conflicts.extra_passes();
   counts.conflict_ways = std::max(counts.conflict_ways, conflicts.ways);
-  instruction.keep_if_worst(conflicts, pending_.lds);
+  if (instruction.keep_if_worst(conflicts, pending_.lds)) worst_turns_[&instruction] = turn_;
 }
 
 void Recorder::settle() {
@@ -164,14 +164,40 @@ void Recorder::add_buffers(const GroupTraffic& traffic) {
   }
 }
 
-void Recorder::finish(const emu::Statistics& statistics) {
+void Recorder::turn_begins(uint64_t rank) {
+  settle();
+  turn_ = rank;
+}
+
+void Recorder::end_groups() {
   settle();
   for (const auto& [number, traffic] : groups_) add_buffers(traffic);
+  groups_.clear();
+}
+
+void Recorder::add(std::span<const Recorder* const> members) {
+  // Of equally bad conflicts, the earliest is shown.
+  std::multimap<uint64_t, std::pair<uint64_t, const InstructionProfile*>> by_turn;
+  for (const Recorder* member : members) {
+    for (const auto& [pc, instruction] : member->profile_.instructions) {
+      const auto worst = member->worst_turns_.find(&instruction);
+      by_turn.emplace(worst != member->worst_turns_.end() ? worst->second : 0, std::pair(pc, &instruction));
+    }
+    for (const auto& [name, buffer] : member->profile_.buffers) profile_.buffers[name] += buffer;
+    for (const auto& [unit, later] : member->this_launch_.windows) {
+      std::vector<WindowUse>& uses = this_launch_.windows[unit];
+      uses.insert(uses.end(), later.begin(), later.end());
+      uses.resize(std::min(uses.size(), LaunchProfile::kMostWindowUses));
+    }
+  }
+  for (const auto& [turn, entry] : by_turn) profile_.add(entry.first, *entry.second);
+}
+
+void Recorder::finish(const emu::Statistics& statistics) {
+  end_groups();
   std::erase_if(profile_.instructions, [](const auto& entry) { return entry.second.counts.executed == 0; });
   ++profile_.launches;
-  profile_.statistics.workgroups += statistics.workgroups;
-  profile_.statistics.waves += statistics.waves;
-  profile_.statistics.wave_instructions += statistics.wave_instructions;
+  profile_.statistics += statistics;
   this_launch_.wave_instructions = statistics.wave_instructions;
   if (statistics.wave_instructions > profile_.largest_launch.wave_instructions) {
     profile_.largest_launch = std::move(this_launch_);

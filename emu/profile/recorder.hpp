@@ -15,7 +15,7 @@ namespace gcn::profile {
 LaunchProfile describe_launch(const emu::Launch& launch);
 
 /// Watches one launch, and adds its counts to the profile of its kernel.
-class Recorder final : public emu::Observer {
+class Recorder : public emu::Observer {
  public:
   Recorder(const emu::Launch& launch, KernelProfile& profile);
 
@@ -25,7 +25,12 @@ class Recorder final : public emu::Observer {
   void group_begins(const emu::Workgroup& group) override;
   void group_ends(const emu::Workgroup& group) override;
 
-  /// Also counts the workgroups that a fault cut short.
+  void turn_begins(uint64_t rank) override;
+
+  /// Counts the workgroups that were cut short.
+  void end_groups();
+  /// Takes in what the members of a team have counted of this launch. Their groups must have been ended.
+  void add(std::span<const Recorder* const> members);
   void finish(const emu::Statistics& statistics);
 
  private:
@@ -51,7 +56,7 @@ class Recorder final : public emu::Observer {
 
   void add_lds(const emu::Access& access);
   void settle();
-  void settle_lds(InstructionProfile& instruction) const;
+  void settle_lds(InstructionProfile& instruction);
   void add_buffers(const GroupTraffic& traffic);
   bool is_users_memory(const emu::Region& region) const;
 
@@ -62,6 +67,9 @@ class Recorder final : public emu::Observer {
   BufferMap buffer_map_;
   std::unordered_map<uint64_t, GroupTraffic> groups_;
   PendingAccesses pending_;
+  /// For a member of a team: the rank of the present turn, and of that in which each instruction was worst.
+  uint64_t turn_ = 0;
+  std::unordered_map<const InstructionProfile*, uint64_t> worst_turns_;
 };
 
 }  // namespace gcn::profile

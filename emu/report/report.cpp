@@ -94,9 +94,7 @@ std::optional<Status> find_status(std::string_view name) {
 
 std::vector<Finding> Report::add(const LaunchResult& result) {
   status = std::max(status, result.status);
-  statistics.workgroups += result.statistics.workgroups;
-  statistics.waves += result.statistics.waves;
-  statistics.wave_instructions += result.statistics.wave_instructions;
+  statistics += result.statistics;
   seconds += result.seconds;
 
   std::vector<Finding> fresh;

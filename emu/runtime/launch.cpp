@@ -10,6 +10,7 @@
 #include "emu/runtime/fault_source.hpp"
 #include "emu/runtime/hsa_abi.hpp"
 #include "emu/runtime/refusal.hpp"
+#include "emu/runtime/twin_code.hpp"
 #include "isa/object/symbol_name.hpp"
 #include "isa/support/log.hpp"
 
@@ -168,6 +169,7 @@ std::optional<LaunchResult> Launch::admit() {
 
 LaunchResult Launch::run(std::span<Tool* const> tools) {
   if (std::optional<LaunchResult> result = admit()) return std::move(*result);
+  allow_unbroken_run();
   const std::unique_ptr<Execution> execution = start(tools);
   const auto drives = [&](Tool* tool) { return tool->drive(*this, *execution); };
   if (std::none_of(tools_.begin(), tools_.end(), drives)) execution->run();
@@ -244,6 +246,8 @@ LaunchResult Launch::conclude(Execution& execution) {
                                            kPrintfBufferBytes >> 30)});
   }
   result.printed.insert(0, printed_before_);
+  if (execution.team_size() > 1)
+    log_info("'{}' was watched on {} threads", kernel_name(), execution.team_size());
   log_info("'{}' ended as {} after {} wave instructions, in {:.6f} s", kernel_name(), name_of(result.status),
            result.statistics.wave_instructions, result.seconds);
   return result;
@@ -284,11 +288,12 @@ std::array<uint64_t, 3> Launch::global_id(const Dim3& workgroup, uint32_t wave, 
 
 SourcePlace locate_instruction(const Module& module, uint64_t pc) {
   const Program& program = module.program();
+  const uint64_t shown = instruction_meant_at(module, pc);
   SourcePlace located{.file = program.name(),
-                      .pc = module.holds(pc) ? module.to_object(pc) : pc,
-                      .instruction = module.disassemble(pc),
+                      .pc = module.holds(shown) ? module.to_object(shown) : shown,
+                      .instruction = module.disassemble(shown),
                       .is_in_wave = false};
-  if (program.facts().mark_at(located.pc) != nullptr) located.instruction = "(a mark)";
+
   if (const isa::LineRow* row = module.line_at(pc)) {
     located.file = program.openable_path(row->file);
     located.line = row->line;

@@ -69,6 +69,16 @@ class Launch {
     dispatch_.may_change_from_outside = std::move(may_change);
   }
 
+  /// See Dispatch::may_run_unbroken. Before the launch starts; `run` does it by itself.
+  /// `is_shared` tells the global addresses that the host may use meanwhile, and may be empty.
+  void allow_unbroken_run(std::function<bool(uint64_t address)> is_shared = {}) {
+    dispatch_.may_run_unbroken = true;
+    is_shared_with_host_ = std::move(is_shared);
+  }
+  bool is_shared_with_host(uint64_t address) const {
+    return is_shared_with_host_ && is_shared_with_host_(address);
+  }
+
   /// Call it once.
   LaunchResult run(std::span<Tool* const> tools = {});
 
@@ -87,7 +97,9 @@ class Launch {
     if (rehearsal_) rehearsal_->is_final = true;
   }
   /// For the tool that needs the twin, which must show it every store. Null if none is to be undone.
-  StoreLog* store_log() const { return rehearsal_ && !rehearsal_->is_final ? &rehearsal_->stores : nullptr; }
+  StoreLog* store_log() const {
+    return rehearsal_ && !rehearsal_->is_final ? rehearsal_->stores.get() : nullptr;
+  }
 
   Device& device() const { return module_->device(); }
   const Module& module() const { return *module_; }
@@ -128,7 +140,8 @@ class Launch {
     const Module& module;
     const isa::Kernel& kernel;
     bool is_final;
-    StoreLog stores;
+    /// Null if it was final from its start.
+    std::unique_ptr<StoreLog> stores;
     Gds::Contents gds;
     bool registers_are_shown;
     std::vector<Tool*> later_tools;
@@ -153,6 +166,7 @@ class Launch {
   std::optional<std::string> refusal_;
   uint32_t explicit_kernarg_bytes_ = 0;
   std::vector<ForbiddenRange> forbidden_ranges_;
+  std::function<bool(uint64_t address)> is_shared_with_host_;
   /// By the init kernels that ran for this launch.
   std::string printed_before_;
   std::unique_ptr<Buffer> kernarg_;

@@ -1,9 +1,11 @@
 // A checked launch of source that we have built runs twice. The marked twin goes first, under the checker.
-// Its stores are then undone, and the real code gives the results, the counts and the profile.
+// Its stores are then undone, and the real code gives the results, the counts and the profile. Where the two
+// have the same code, the twin's run is enough.
 #include <algorithm>
 #include <utility>
 
 #include "emu/runtime/launch.hpp"
+#include "emu/runtime/twin_code.hpp"
 #include "isa/support/log.hpp"
 
 namespace gcn::emu {
@@ -12,7 +14,7 @@ void Launch::begin_rehearsal() {
   const auto wants = [&](Tool::Needs needs) {
     return std::ranges::any_of(tools_, [needs](const Tool* tool) { return tool->needs() == needs; });
   };
-  const bool is_final = wants(Tool::Needs::twin_alone);
+  bool is_final = wants(Tool::Needs::twin_alone);
   const Module* twin = is_final || wants(Tool::Needs::twin) ? module_->twin() : nullptr;
   if (twin == nullptr) return;
 
@@ -24,8 +26,10 @@ void Launch::begin_rehearsal() {
     return use_code(real, real_kernel);
   }
   twin->copy_variables_from(real);
-  rehearsal_ = std::make_unique<Rehearsal>(Rehearsal{real, real_kernel, is_final, StoreLog(device().memory()),
-                                                     device().gds().contents, dispatch_.registers_are_shown});
+  is_final = is_final || (!wants(Tool::Needs::real_code) && has_same_code(real, *twin, real_kernel.name));
+  rehearsal_ = std::make_unique<Rehearsal>(Rehearsal{
+      real, real_kernel, is_final, is_final ? nullptr : std::make_unique<StoreLog>(device().memory()),
+      device().gds().contents, dispatch_.registers_are_shown});
   if (is_final) return;
   const auto later = std::ranges::stable_partition(
       tools_, [](const Tool* tool) { return tool->needs() != Tool::Needs::real_code; });
@@ -41,7 +45,7 @@ LaunchResult Launch::end_rehearsal(LaunchResult rehearsed) {
     module_->copy_variables_from(twin);
     return rehearsed;
   }
-  rehearsal->stores.undo();
+  rehearsal->stores->undo();
   device().gds().contents = rehearsal->gds;
   dispatch_.registers_are_shown = rehearsal->registers_are_shown;
   tools_ = rehearsal->later_tools;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <thread>
 
 namespace gcn::emu {
 
@@ -29,7 +30,21 @@ void StoreLog::for_each_run(uint64_t line, LineMasks masks, Visit visit) const {
 }
 
 void StoreLog::keep(uint64_t line, uint64_t dwords, uint8_t bytes) {
-  Page& page = pages_[line / kLinesInPage];
+  Shard& shard = shards_[line / kLinesInPage % shards_.size()];
+  if (!is_shared_) return keep(shard, line, dwords, bytes);
+  while (shard.is_taken.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+  const auto release = [](Shard* taken) { taken->is_taken.store(false, std::memory_order_release); };
+  const std::unique_ptr<Shard, decltype(release)> lock(&shard);
+  keep(shard, line, dwords, bytes);
+}
+
+void StoreLog::keep(Shard& shard, uint64_t line, uint64_t dwords, uint8_t bytes) {
+  const uint64_t number = line / kLinesInPage;
+  if (shard.latest == nullptr || shard.latest_number != number) {
+    shard.latest_number = number;
+    shard.latest = &shard.pages[number];
+  }
+  Page& page = *shard.latest;
   LineMasks& kept = page.kept[line % kLinesInPage];
   LineMasks fresh{};
   for (unsigned byte = 0; byte < fresh.size(); ++byte) {
@@ -45,16 +60,22 @@ void StoreLog::keep(uint64_t line, uint64_t dwords, uint8_t bytes) {
   });
 }
 
-void StoreLog::undo() const {
-  for (const auto& [number, page] : pages_) {
-    for (uint64_t line = 0; line < kLinesInPage; ++line) {
-      if (page.kept[line] == LineMasks{}) continue;
-      const std::byte* old = page.old ? &(*page.old)[line * kLineBytes] : nullptr;
-      for_each_run(
-          number * kLinesInPage + line, page.kept[line], [old](std::byte* now, size_t offset, size_t count) {
-            old != nullptr ? std::copy_n(old + offset, count, now) : std::fill_n(now, count, std::byte{});
-          });
-    }
+void StoreLog::undo(uint64_t number, const Page& page) const {
+  for (uint64_t line = 0; line < kLinesInPage; ++line) {
+    if (page.kept[line] == LineMasks{}) continue;
+    const std::byte* old = page.old ? &(*page.old)[line * kLineBytes] : nullptr;
+    for_each_run(
+        number * kLinesInPage + line, page.kept[line], [old](std::byte* now, size_t offset, size_t count) {
+          old != nullptr ? std::copy_n(old + offset, count, now) : std::fill_n(now, count, std::byte{});
+        });
+  }
+}
+
+void StoreLog::undo() {
+  for (Shard& shard : shards_) {
+    for (const auto& [number, page] : shard.pages) undo(number, page);
+    shard.pages.clear();
+    shard.latest = nullptr;
   }
 }
 

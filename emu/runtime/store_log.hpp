@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,9 +19,12 @@ class StoreLog {
 
   explicit StoreLog(const AddressSpace& memory) : memory_(memory) {}
 
+  /// From now on, several threads may call `keep` at once.
+  void share() { is_shared_ = true; }
   /// Before a store to the same `bytes` of some `dwords` of a line. Both are masks.
   void keep(uint64_t line, uint64_t dwords, uint8_t bytes);
-  void undo() const;
+  /// It is empty afterwards.
+  void undo();
 
  private:
   static constexpr uint64_t kLinesInPage = 16;
@@ -34,12 +38,24 @@ class StoreLog {
     std::unique_ptr<std::array<std::byte, kLinesInPage * kLineBytes>> old;
   };
 
+  /// Pages are spread over these, so that threads seldom wait for each other.
+  struct alignas(64) Shard {
+    /// It is held too briefly for a mutex to pay.
+    std::atomic<bool> is_taken = false;
+    std::unordered_map<uint64_t, Page> pages;
+    uint64_t latest_number = 0;
+    Page* latest = nullptr;
+  };
+
+  void keep(Shard& shard, uint64_t line, uint64_t dwords, uint8_t bytes);
+  void undo(uint64_t number, const Page& page) const;
   /// Calls visit(bytes in the host, offset in the line, count) for the runs of bytes that `masks` has.
   template <class Visit>
   void for_each_run(uint64_t line, LineMasks masks, Visit visit) const;
 
   const AddressSpace& memory_;
-  std::unordered_map<uint64_t, Page> pages_;
+  bool is_shared_ = false;
+  std::array<Shard, 61> shards_;
 };
 
 }  // namespace gcn::emu

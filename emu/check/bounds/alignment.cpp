@@ -72,8 +72,9 @@ void report_rounding(const ProgramPoint& point, const emu::Access& access,
 
 }  // namespace
 
-void PromiseCheck::check(const ProgramPoint& point, const emu::Access& access, const Footprint& footprint,
-                         const emu::AlignmentPromise& promise, Reporter& reporter) {
+[[gnu::noinline]] void PromiseCheck::check(const ProgramPoint& point, const emu::Access& access,
+                                           const Footprint& footprint, const emu::AlignmentPromise& promise,
+                                           Reporter& reporter) {
   if (access.bytes < promise.size) gather(point, access, promise, reporter);
   if (access.bytes < std::min(promise.size, kWidestVectorAccess)) return;
   if ((footprint.address_bits & (std::bit_ceil(access.bytes) - 1U)) == 0) return;
@@ -111,7 +112,8 @@ void PromiseCheck::gather(const ProgramPoint& point, const emu::Access& access,
 }
 
 // Fragments that span whole vectors begin where a vector does.
-void PromiseCheck::judge(const emu::Wave& wave, const Fragments& fragments, Reporter& reporter) {
+[[gnu::noinline]] void PromiseCheck::judge(const emu::Wave& wave, const Fragments& fragments,
+                                           Reporter& reporter) {
   const emu::AlignmentPromise& promise = *fragments.promise;
   for (const Span& span : fragments.spans) {
     const uint64_t length = span.end - span.begin;
@@ -131,6 +133,10 @@ void AlignmentCheck::plan_site(SitePlan& plan) const {
   const isa::Action action = plan.facts.operation.memory.action;
   if (action == isa::Action::load || action == isa::Action::store)
     plan.promise = common_.source.promise_at(plan.facts.line, action == isa::Action::store);
+  if (!plan.plain) return;
+  plan.may_break_promise = may_break_promise(plan, plan.plain->space, plan.plain->shape.bytes, 0);
+  if (may_break_promise(plan, plan.plain->space, plan.plain->shape.bytes, UINT64_MAX))
+    plan.promised_bits = plan.promise->alignment - 1;
 }
 
 // A permute makes no access, but has an address all the same.
@@ -177,10 +183,14 @@ bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBa
   });
 }
 
+bool AlignmentCheck::ignores_constant_load(const PlannedAccess& access) {
+  return access.at.plan.promise == nullptr;
+}
+
 void AlignmentCheck::pass_access(const PlannedAccess& access) {
   const Context& at = access.at;
-  if (!may_break_promise(at.plan, access.space(), access.addresses.width,
-                         access.addresses.first | access.arrangement.span.bits))
+  if (!at.plan.may_break_promise &&
+      ((access.addresses.first | access.arrangement.span.bits) & at.plan.promised_bits) == 0)
     return;
   at.state.promises.check(at, access.record(), access.footprint(), *at.plan.promise, common_.reporter);
 }

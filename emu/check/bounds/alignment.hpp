@@ -67,6 +67,7 @@ class AlignmentCheck : public Check {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
+  static bool ignores_constant_load(const PlannedAccess& access);
   void pass_access(const PlannedAccess& access);
 
  private:

@@ -42,7 +42,7 @@ MemoryRangeCheck::MemoryRangeCheck(Common& common)
       buffers_(common.buffers),
       lds_bytes_(common.launch.dispatch().lds_bytes),
       private_bytes_(common.launch.dispatch().private_bytes_per_item),
-      may_mask_by_lds_address_(!common.is_compiled && !common.launch.program().is_snippet() &&
+      may_mask_by_lds_address_(!common.facts.is_compiled && !common.launch.program().is_snippet() &&
                                lds_bytes_ >= common.settings.target.most_group_lds) {
   if (!common.source.has_marks()) {
     lds_variables_ = VariableBounds::of_lds(common.launch);
@@ -100,7 +100,7 @@ bool MemoryRangeCheck::vouches_for_batch(const BlockEntry& /*entry*/, const Load
     if (may_stray(Space::lds, base.end())) return false;
     has_border |= lds_variables_.has_border_in(base.begin(), base.end());
   }
-  return !has_border || std::ranges::none_of(batch.loads(), [&](const LoadBatch::Load& load) {
+  return !has_border || std::ranges::none_of(batch.loads(), [&](const BatchRun::Load& load) {
     const LoadBatch::Base& base = batch.bases()[load.base];
     return lds_variables_.has_border_in(base.begin(load.distance), base.end(load.distance));
   });

@@ -19,6 +19,7 @@ class MemoryRangeCheck : public Check {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
   bool vouches_for_access(const PlannedAccess& access) const;
   bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const;
+  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return true; }
 
  private:
   /// Whether an access that ends at `end` could be past the declared size, or outside the given sub-buffers.

@@ -74,6 +74,16 @@ void RegisterRangeCheck::plan_site(SitePlan& plan) {
   plan.has_doubtful_registers = (moves_relative(named.op) && is_as_named) || concerns(plan.facts);
 }
 
+bool RegisterRangeCheck::agrees_with(const RegisterRangeCheck& other) {
+  for (size_t index = 0; index < aliases_.size(); ++index) {
+    Alias& alias = aliases_[index];
+    if (alias.special_user == nullptr) alias.special_user = other.aliases_[index].special_user;
+    if (alias.numbered_user == nullptr) alias.numbered_user = other.aliases_[index].numbered_user;
+    if (alias.special_user != nullptr && alias.numbered_user != nullptr) return false;
+  }
+  return true;
+}
+
 bool RegisterRangeCheck::vouches_for_site(const SitePlan& plan) { return !plan.has_doubtful_registers; }
 
 bool RegisterRangeCheck::has_its_registers(const Context& at) {

@@ -15,6 +15,9 @@ class RegisterRangeCheck : public CheckOfInstructions {
   /// Before all other checks. False if the instruction names a register that the wave does not have.
   bool has_its_registers(const Context& at);
 
+  /// Takes in the registers that another member of a team has met. False if they clash with its own.
+  bool agrees_with(const RegisterRangeCheck& other);
+
   static bool vouches_for_site(const SitePlan& plan);
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
 

@@ -1,5 +1,7 @@
 // The fast path: it lets a straight run of instructions go unwatched, as compiled code, if every check
 // vouches for it. It has no rule of any check.
+#include <ranges>
+
 #include "emu/check/fast/load_batch.hpp"
 #include "emu/check/fast/planned_access.hpp"
 #include "emu/check/launch_checker.hpp"
@@ -7,9 +9,22 @@
 namespace gcn::check {
 namespace {
 
-constexpr size_t kMostAccessesInBlock = 16;
+constexpr ptrdiff_t kMostAccessesInBlock = 32;
 
-bool is_plain_load(const SitePlan& plan) { return plan.plain->shape.kind == emu::AccessKind::load; }
+bool writes_memory(const SitePlan& plan) { return plan.plain && plan.plain->shape.writes(); }
+
+bool changes_exec(const SitePlan& plan) {
+  return plan.facts.writes.has(isa::kExec) || plan.facts.writes.has(isa::kExec + 1);
+}
+
+/// Whether checks can tell at the start of a block all that they would at `access`, which comes after
+/// `earlier`.
+bool is_independent(const SitePlan& access, const SitePlan& earlier) {
+  if (earlier.fence || earlier.facts.writes.intersects(access.facts.reads)) return false;
+  if (!writes_memory(earlier) || earlier.plain->space != access.plain->space) return true;
+  // A race between stores depends on what memory holds before each.
+  return writes_memory(access) ? access.plain->space == emu::Space::scratch : !access.may_be_discarded;
+}
 
 }  // namespace
 
@@ -21,25 +36,32 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
       SitePlan& plan = *checker.plans_[site->number];
       block_.sites.push_back(&plan);
       if (plan.plain) add_access(plan);
+      if (plan.fence) fences_.push_back(&plan);
     }
     has_batch_ = batch_.is_worthwhile();
-    checker.checks_.each([&](auto& check) { check.plan_block(block_); });
+    ends_at_barrier_ = last_.facts.instruction.op == isa::Op::s_barrier;
+    wants_end = ends_at_barrier_ || !fences_.empty();
+    checker.checks_.each([&](auto& one) { one.plan_block(block_); });
   }
 
-  bool admits(const emu::Running& now) override {
-    prefetch();
+  [[gnu::flatten]] bool admits(const emu::Running& now) override {
     GroupState& group = checker_.state_of(now.group);
     const BlockEntry entry{now, block_, group.waves[now.wave.index], group};
-    if (!checker_.checks_.all([&](auto& check) { return check.vouches_for_block(entry); })) return false;
-    if (!accesses_.empty() && !pass_batch(entry) && !pass_accesses(entry)) return false;
-    checker_.checks_.each([&](auto& check) { check.pass_block(entry); });
+    if (!checker_.checks_.all([&](auto& one) { return one.vouches_for_block(entry); })) return false;
+    if (!accesses_.empty() && !(has_batch_ && pass_batch(entry)) && !pass_accesses(entry)) return false;
+    checker_.checks_.each([&](auto& one) { one.pass_block(entry); });
     entry.state.latest = &last_;
     return true;
   }
 
-  void reaches_barrier(const emu::Running& now) override {
+  [[gnu::flatten]] void has_run(const emu::Running& now) override {
+    for (SitePlan* fence : fences_) {
+      const Context at = checker_.context_at(now, *fence);
+      checker_.checks_.each([&](auto& one) { one.pass_fence(at); });
+    }
+    if (!ends_at_barrier_) return;
     const Context at = checker_.context_at(now, last_);
-    checker_.checks_.each([&](auto& check) { check.reaches_barrier(at); });
+    checker_.checks_.each([&](auto& one) { one.reaches_barrier(at); });
   }
 
  private:
@@ -57,6 +79,9 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     /// The index of an earlier one with the same address registers and width.
     std::optional<size_t> like;
     Located located;
+    /// The address at which all checks ignore it, and the version of the address space then.
+    std::optional<std::pair<uint64_t, uint64_t>> ignored_at;
+    bool is_made = false;
   };
 
   void add_access(SitePlan& plan) {
@@ -68,35 +93,21 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     batch_.add(plan);
   }
 
-  /// Unrolled code has more plans than the host's cache holds, so they are fetched side by side.
-  void prefetch() const {
-    __builtin_prefetch(&block_.values.results);
-    __builtin_prefetch(block_.hazards.cache.data());
-    for (const WaitBlock::Segment& segment : block_.waits.segments) __builtin_prefetch(&segment.change);
-    if (has_batch_) return;
-    for (const MemoryInstruction& access : accesses_) {
-      __builtin_prefetch(&access.plan->plain);
-      __builtin_prefetch(&access.plan->number);
-      __builtin_prefetch(&access.plan->waits);
-    }
-  }
-
-  bool pass_batch(const BlockEntry& entry) {
+  [[gnu::noinline, gnu::flatten]] bool pass_batch(const BlockEntry& entry) {
     const bool is_vouched =
-        has_batch_ && entry.now.wave.exec() != 0 && !entry.state.calls.may_blame_caller() &&
+        entry.now.wave.exec() != 0 && !entry.state.calls.may_blame_caller() &&
         batch_.locate(entry.now.wave, checker_.common_) &&
-        checker_.checks_.all([&](auto& check) { return check.vouches_for_batch(entry, batch_); });
-    if (is_vouched) checker_.checks_.each([&](auto& check) { check.pass_batch(entry, batch_); });
+        checker_.checks_.all([&](auto& one) { return one.vouches_for_batch(entry, batch_); });
+    if (is_vouched) checker_.checks_.each([&](auto& one) { one.pass_batch(entry, batch_); });
     return is_vouched;
   }
 
-  /// False where the hardware would round or drop a lane, or fault.
-  bool locate(const emu::Wave& wave, MemoryInstruction& access) {
+  /// For an access whose addresses are known. False where the hardware would round or drop a lane, or fault.
+  bool is_sound(const emu::Wave& wave, MemoryInstruction& access) {
     Common& common = checker_.common_;
     const PlainAccess& plain = *access.plan->plain;
     Located& located = access.located;
     const LaneAddresses& addresses = located.addresses;
-    if (!plain.locate(wave, common.scans, located.addresses)) return false;
 
     const Located* like = access.like ? &accesses_[*access.like].located : nullptr;
     located.arrangement = &located.own_arrangement;
@@ -104,7 +115,7 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
       const bool has_vgpr = plain.shape.address_registers[0].count != 0;
       located.own_arrangement.span =
           has_vgpr ? common.scans.span(*addresses.values, addresses.base(), addresses.lanes) : LaneSpan();
-    } else if (like != nullptr && (like->addresses.first - addresses.first) % 4 == 0) {
+    } else if (like != nullptr && !plain.shape.scalar && (like->addresses.first - addresses.first) % 4 == 0) {
       located.arrangement = like->arrangement;
     } else {
       common.footprints.arrange(addresses, access.plan->patterns, located.own_arrangement);
@@ -115,7 +126,7 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     const uint64_t begin = addresses.first + span.lowest + std::min(plain.step, 0);
     const uint64_t end = addresses.first + span.highest + std::max(plain.step, 0) + addresses.width;
     if (plain.space == emu::Space::global) {
-      located.region = common.launch.device().memory().find(begin, end - begin);
+      located.region = common.memory.find(begin, end - begin);
       return located.region != nullptr && (!plain.shape.writes() || located.region->allows_store_at(begin));
     }
     const uint64_t limit = plain.space == emu::Space::lds ? plain.lds_limit(wave, wave.placement.lds.size)
@@ -125,8 +136,7 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
 
   /// Calls visit(PlannedAccess) for each part of an instruction, while it gives true.
   template <class Visit>
-  [[gnu::always_inline]] bool all_parts(const BlockEntry& entry, const MemoryInstruction& access,
-                                        Visit visit) {
+  bool all_parts(const BlockEntry& entry, const MemoryInstruction& access, Visit visit) {
     const Context at = context_of(entry.now, *access.plan, entry.state, entry.group);
     const PlainAccess& plain = *access.plan->plain;
     const Located& located = access.located;
@@ -138,24 +148,41 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     return true;
   }
 
-  bool pass_accesses(const BlockEntry& entry) {
-    const bool has_lanes = entry.now.wave.exec() != 0;
-    const auto is_made = [&](const MemoryInstruction& access) {
-      return has_lanes || access.plan->plain->shape.scalar;
-    };
-    const auto is_vouched = [this](const PlannedAccess& planned) {
-      return checker_.checks_.all([&](auto& check) { return check.vouches_for_access(planned); });
-    };
-    const auto pass = [this](const PlannedAccess& planned) {
-      checker_.checks_.each([&](auto& check) { check.pass_access(planned); });
+  bool vouch_for(const BlockEntry& entry, MemoryInstruction& access) {
+    const emu::Wave& wave = entry.now.wave;
+    const PlainAccess& plain = *access.plan->plain;
+    access.is_made = wave.exec() != 0 || plain.shape.scalar;
+    if (!access.is_made) return true;
+    if (!plain.locate(wave, checker_.common_.scans, access.located.addresses)) return false;
+    if (access.ignored_at == place_of(access)) {
+      access.is_made = false;
       return true;
-    };
-    for (MemoryInstruction& access : accesses_) {
-      if (is_made(access) && !(locate(entry.now.wave, access) && all_parts(entry, access, is_vouched)))
-        return false;
     }
-    for (const MemoryInstruction& access : accesses_) {
-      if (is_made(access)) all_parts(entry, access, pass);
+    return is_sound(wave, access) && all_parts(entry, access, [this](const PlannedAccess& planned) {
+             return checker_.checks_.all([&](auto& one) { return one.vouches_for_access(planned); });
+           });
+  }
+
+  std::pair<uint64_t, uint64_t> place_of(const MemoryInstruction& access) const {
+    return {access.located.addresses.first, checker_.common_.memory.version()};
+  }
+
+  void pass(const BlockEntry& entry, MemoryInstruction& access) {
+    all_parts(entry, access, [&](const PlannedAccess& planned) {
+      checker_.checks_.each([&](auto& one) { one.pass_access(planned); });
+      if (is_constant_load(planned.plain.shape, planned.region) &&
+          checker_.checks_.all([&](auto& one) { return one.ignores_constant_load(planned); }))
+        access.ignored_at = place_of(access);
+      return true;
+    });
+  }
+
+  [[gnu::noinline, gnu::flatten]] bool pass_accesses(const BlockEntry& entry) {
+    for (MemoryInstruction& access : accesses_) {
+      if (!vouch_for(entry, access)) return false;
+    }
+    for (MemoryInstruction& access : accesses_) {
+      if (access.is_made) pass(entry, access);
     }
     return true;
   }
@@ -163,38 +190,42 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
   LaunchChecker& checker_;
   SitePlan& last_;
   bool has_batch_ = false;
+  bool ends_at_barrier_ = false;
   std::vector<MemoryInstruction> accesses_;
   BlockPlan block_;
+  std::vector<SitePlan*> fences_;
   LoadBatch batch_;
 };
 
 emu::BlockRole LaunchChecker::role_in_block(const SitePlan& plan) {
   using enum emu::BlockRole;
-  if (!common_.options.uses_fast_path ||
-      !checks_.all([&](auto& check) { return check.vouches_for_site(plan); }))
+  if (!common_.options.uses_fast_path || !checks_.all([&](auto& one) { return one.vouches_for_site(plan); }))
     return none;
   if (plan.plain) return access;
+  if (is_test(plan.mark)) return test;
   const SiteFacts& facts = plan.facts;
   const isa::Operation& operation = facts.operation;
   if (operation.op == isa::Op::s_nop || operation.op == isa::Op::s_waitcnt) return scalar;
   if (operation.op == isa::Op::s_barrier || operation.op == isa::Op::s_endpgm) return stop;
   if (operation.immediate == isa::Immediate::branch && operation.family == isa::Encoding::sopp) return branch;
   if (facts.is_memory() || !plan.flow.only_computes() || operation.writes.m0) return none;
-  const bool sets_lanes = facts.writes.has(isa::kExec) || facts.writes.has(isa::kExec + 1);
+  const bool sets_lanes = changes_exec(plan);
   if (operation.unit == isa::Unit::scalar_alu) return sets_lanes ? sets_exec : scalar;
   return facts.lanewise && !sets_lanes ? vector : none;
 }
 
-// All accesses are checked at the start, so a later one must find its registers and memory as they are then.
-bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu::Site& access) {
-  const SitePlan& joining = *plans_[access.number];
-  size_t accesses = 1;
-  for (const emu::Site* site : sites) {
-    const SitePlan& member = *plans_[site->number];
-    if (member.facts.writes.intersects(joining.facts.reads)) return false;
-    if (member.plain && (!is_plain_load(member) || ++accesses > kMostAccessesInBlock)) return false;
-  }
-  return is_plain_load(joining);
+// Accesses are checked at the start of a block, and fences at its end.
+bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu::Site& next) {
+  const SitePlan& joining = *plans_[next.number];
+  const auto members =
+      sites | std::views::transform([this](const emu::Site* site) { return plans_[site->number].get(); });
+  if (!joining.plain)
+    return !changes_exec(joining) ||
+           std::ranges::none_of(members, [](const SitePlan* member) { return member->fence.has_value(); });
+  return std::ranges::count_if(members, [](const SitePlan* member) { return member->plain.has_value(); }) <
+             kMostAccessesInBlock &&
+         std::ranges::all_of(
+             members, [&](const SitePlan* member) { return is_independent(joining, *member); });
 }
 
 std::unique_ptr<emu::BlockGuard> LaunchChecker::guard_for(std::span<const emu::Site* const> sites) {

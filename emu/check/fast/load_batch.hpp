@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "emu/check/check.hpp"
+#include "emu/check/fast/batch_run.hpp"
 #include "emu/check/fast/plain_access.hpp"
 
 namespace gcn::check {
@@ -35,14 +36,6 @@ class LoadBatch {
     uint64_t begin() const { return begin(lowest); }
     uint64_t end() const { return end(highest); }
   };
-  /// A read2 counts as two.
-  struct Load {
-    uint32_t base;
-    int32_t distance;
-    SiteId site;
-    bool is_volatile;
-  };
-
   void add(SitePlan& plan);
   /// Whether all are loads from LDS that suit a batch, and there are more of them than bases.
   bool is_worthwhile() const { return is_possible_ && loads_.size() > bases_.size(); }
@@ -52,12 +45,15 @@ class LoadBatch {
   bool locate(const emu::Wave& wave, Common& common);
 
   std::span<const Base> bases() const { return bases_; }
-  std::span<const Load> loads() const { return loads_; }
+  std::span<const BatchRun::Load> loads() const { return loads_; }
+  /// Set by `locate`.
+  const BatchRun& run() const { return run_; }
 
  private:
   bool is_possible_ = true;
   std::vector<Base> bases_;
-  std::vector<Load> loads_;
+  std::vector<BatchRun::Load> loads_;
+  BatchRun run_;
 };
 
 }  // namespace gcn::check

@@ -59,7 +59,8 @@ KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
 const AccessPaths& KernelPaths::of_access(uint64_t pc, const isa::Instruction& instruction) {
   const auto [found, is_new] = accesses_.try_emplace(pc);
   AccessPaths& paths = found->second;
-  const emu::FlowNode* node = is_new ? code_.graph().find(pc) : nullptr;
+  if (!is_new) return paths;
+  const emu::FlowNode* node = code_.graph().find(pc);
   paths.reads_flag = flag_readers_.contains(pc) || compares_lds_direct(instruction);
   if (node == nullptr) return paths;
 

@@ -65,6 +65,14 @@ LineHistory AccessHistory::copy_of(const LineHistory& line) {
   return copy;
 }
 
+uint64_t AccessHistory::touched(const LineHistory& line, AccessKind kind) const {
+  uint64_t dwords = line.touched[static_cast<size_t>(kind)];
+  if (line.other_bytes == 0) return dwords;
+  for (const LineHistory& plane : other_bytes_[line.other_bytes - 1])
+    dwords |= plane.touched[static_cast<size_t>(kind)];
+  return dwords;
+}
+
 void AccessHistory::visit_bytes(LineHistory& line, const Piece& piece, NewAccess& incoming) {
   if (line.other_bytes == 0) {
     other_bytes_.push_back({copy_of(line), copy_of(line), copy_of(line)});

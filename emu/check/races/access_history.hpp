@@ -93,6 +93,16 @@ class AccessHistory {
     }
   }
 
+  /// Whether a load, by any wave, could neither race nor show a later race that the line does not yet show.
+  static bool ignores_load(const LineHistory& line, const Piece& piece) {
+    const auto load = emu::AccessKind::load;
+    return line.other_bytes == 0 && (piece.dwords & (opposed_to(load, line, ~uint64_t{0}) |
+                                                     ~line.witnessed[static_cast<size_t>(load)])) == 0;
+  }
+  size_t table_count() const { return records_.table_count(); }
+  /// The dwords in which any byte has been touched in this way.
+  uint64_t touched(const LineHistory& line, emu::AccessKind kind) const;
+
  private:
   void visit_plane(LineHistory& line, const Piece& piece, NewAccess& incoming) {
     const auto kind = static_cast<size_t>(incoming.record.kind);

@@ -6,13 +6,14 @@ void AccessLog::open(uint64_t begin, size_t most_bytes) {
   if (has_stores_) claims_.clear();
   accesses_.clear();
   irregular_.clear();
+  batches_.clear();
   is_open_ = true;
-  has_stores_ = false;
+  has_stores_ = has_atomics_ = false;
   begin_ = begin;
   bytes_left_ = static_cast<int64_t>(most_bytes);
 }
 
-void AccessLog::keep_lanes(const LaneAddresses& addresses) {
+[[gnu::noinline]] void AccessLog::keep_lanes(const LaneAddresses& addresses) {
   IrregularLanes& kept = irregular_.add();
   kept.values = *addresses.values;
   kept.lanes = addresses.lanes;
@@ -30,15 +31,29 @@ inline void AccessLog::mark(Time time, emu::AccessKind kind, const Footprint& fo
   }
 }
 
+[[gnu::noinline]] void AccessLog::claim_loads(Footprints& footprints) {
+  replay(footprints, [this](const LoggedAccess& load, const Footprint& footprint) {
+    mark(load.time, load.kind, footprint);
+  });
+}
+
+void AccessLog::add_to(emu::Territory& territory, Footprints& footprints) {
+  if (!has_stores_) {
+    return replay(footprints, [&territory](const LoggedAccess& access, const Footprint& footprint) {
+      for (const Piece& piece : footprint.pieces) territory.add(piece.line, access.kind, piece.dwords);
+    });
+  }
+  claims_.for_each([&](uint64_t line, const Claim& claim) {
+    if (claim.loaded != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::load, claim.loaded);
+    if (claim.stored != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::store, claim.stored);
+  });
+}
+
 // A store over a store is never listed, since its record depends on whether it changes the value.
 bool AccessLog::claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses,
                       const Arrangement& arrangement, Footprints& footprints) {
-  if (!has_stores_) {
-    replay(footprints, [this](const LoggedAccess& load, const Footprint& footprint) {
-      mark(load.time, load.kind, footprint);
-    });
-    has_stores_ = true;
-  }
+  if (!has_stores_ && accesses_.size() != 0) claim_loads(footprints);
+  has_stores_ = true;
   const Footprint& footprint = footprints.of(addresses, arrangement);
   const bool stores = kind == emu::AccessKind::store;
   for (const Piece& piece : footprint.pieces) {

@@ -5,14 +5,15 @@
 #include <cstdint>
 
 #include "emu/check/containers.hpp"
+#include "emu/check/fast/batch_run.hpp"
 #include "emu/check/footprint.hpp"
 #include "emu/check/races/ordering.hpp"
 #include "emu/check/site_facts.hpp"
+#include "emu/runtime/team_memory.hpp"
 
 namespace gcn::check {
 
-/// A load or a store, by a wave that has neither learnt through an atomic nor made one since its last
-/// barrier.
+/// By a wave that has neither acquired anything, nor released since its last barrier.
 struct LoggedAccess {
   Time time;
   Time group_began;
@@ -31,10 +32,15 @@ class AccessLog {
   /// `begin` is the address of the memory. The log closes rather than grow past `most_bytes`.
   void open(uint64_t begin, size_t most_bytes);
   bool is_open() const { return is_open_; }
+  bool is_full() const { return is_open_ && bytes_left_ < 0; }
 
   /// False if the access might race, or there is no room. Its `first` is set here.
-  [[gnu::always_inline]] bool add(const LoggedAccess& access, const LaneAddresses& addresses,
-                                  const Arrangement& arrangement, Footprints& footprints) {
+  bool add(const LoggedAccess& access, const LaneAddresses& addresses, const Arrangement& arrangement,
+           Footprints& footprints) {
+    // Atomics are listed only among themselves.
+    const bool is_atomic = access.kind == emu::AccessKind::atomic;
+    if (is_atomic != has_atomics_ && accesses_.size() != 0) return false;
+    has_atomics_ = is_atomic;
     if ((access.kind == emu::AccessKind::store || has_stores_) &&
         !claim(access.time, access.kind, addresses, arrangement, footprints))
       return false;
@@ -44,21 +50,17 @@ class AccessLog {
     return true;
   }
 
-  /// Whether `append` will do for loads that are not irregular.
-  bool takes_any_load() const { return is_open_ && !has_stores_ && bytes_left_ >= 0; }
-  [[gnu::always_inline]] void append(const LoggedAccess& access, uint64_t first) {
-    // Field by field: a copy of the whole would wait for the stores that have just made it.
-    LoggedAccess& entry = accesses_.add();
-    entry.time = access.time;
-    entry.group_began = access.group_began;
-    entry.first = static_cast<uint32_t>(first - begin_);
-    entry.who = access.who;
-    entry.site = access.site;
-    entry.pattern = access.pattern;
-    entry.width = access.width;
-    entry.kind = access.kind;
-    bytes_left_ -= sizeof access;
+  bool takes_any_load() const { return is_open_ && !has_stores_ && !has_atomics_ && bytes_left_ >= 0; }
+  /// If it does. `loads` needs only what they have in common.
+  void add(LoggedAccess loads, const BatchRun& batch) {
+    loads.pattern = kBatch;
+    append(loads, begin_);
+    batches_.add() = batch;
+    bytes_left_ -= sizeof batch;
   }
+
+  /// For an open one of global memory.
+  void add_to(emu::Territory& territory, Footprints& footprints);
 
   /// Shows the accesses in order: visit(access, footprint).
   template <class Visit>
@@ -80,23 +82,52 @@ class AccessLog {
     emu::LaneMask lanes;
   };
   static constexpr Time kMany = UINT64_MAX;
+  /// In place of a pattern: the entry stands for the next of `batches_`.
+  static constexpr uint16_t kBatch = LaneMap::kUniform;
+
+  void append(const LoggedAccess& access, uint64_t first) {
+    // Field by field: a copy of the whole would wait for the stores that have just made it.
+    LoggedAccess& entry = accesses_.add();
+    entry.time = access.time;
+    entry.group_began = access.group_began;
+    entry.first = static_cast<uint32_t>(first - begin_);
+    entry.who = access.who;
+    entry.site = access.site;
+    entry.pattern = access.pattern;
+    entry.width = access.width;
+    entry.kind = access.kind;
+    bytes_left_ -= sizeof access;
+  }
 
   template <class Visit>
   void replay(Footprints& footprints, Visit visit) {
     uint32_t irregular = 0;
-    for (uint32_t index = 0; index < accesses_.size(); ++index) {
-      const LoggedAccess& access = accesses_[index];
+    uint32_t batches = 0;
+    const auto replay_one = [&](const LoggedAccess& access) {
       LaneAddresses addresses{.first = begin_ + access.first, .width = access.width};
       if (access.pattern == LaneMap::kIrregular) {
         addresses.lanes = irregular_[irregular].lanes;
         addresses.values = &irregular_[irregular++].values;
       }
       visit(access, footprints.of(addresses, access.pattern));
+    };
+    for (uint32_t index = 0; index < accesses_.size(); ++index) {
+      const LoggedAccess& entry = accesses_[index];
+      if (entry.pattern != kBatch) {
+        replay_one(entry);
+        continue;
+      }
+      const BatchRun& batch = batches_[batches++];
+      for (const BatchRun::Load& load : batch.loads) {
+        replay_one({entry.time, entry.group_began, batch.first_of(load), entry.who, load.site,
+                    batch.pattern_of(load), load.width, entry.kind});
+      }
     }
   }
 
   bool claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses, const Arrangement& arrangement,
              Footprints& footprints);
+  void claim_loads(Footprints& footprints);
   void mark(Time time, emu::AccessKind kind, const Footprint& footprint);
   void keep_lanes(const LaneAddresses& addresses);
   Claim& claim_on(const Piece& piece) { return claims_[piece.line - begin_ / kLineBytes]; }
@@ -104,10 +135,12 @@ class AccessLog {
   bool is_open_ = false;
   /// Until the first store, loads cannot race, and claim nothing.
   bool has_stores_ = false;
+  bool has_atomics_ = false;
   int64_t bytes_left_ = 0;
   uint64_t begin_ = 0;
   PagedVector<LoggedAccess> accesses_;
   PagedVector<IrregularLanes> irregular_;
+  PagedVector<BatchRun> batches_;
   SparseTable<Claim, 32> claims_;
 };
 

@@ -10,20 +10,19 @@
 namespace gcn::check {
 namespace {
 
-/// Older ones are forgotten.
-constexpr size_t kMostListed = 512;
-constexpr uint32_t kMostIrregular = 16;
-
-LaneWindow::Extent& extent_in(LaneWindow& window, const emu::Region* region) {
-  const auto found = std::ranges::find(window.extents, region, &LaneWindow::Extent::region);
-  return found != window.extents.end()
-             ? *found
-             : window.extents.emplace_back(LaneWindow::Extent{region, {}, {}, {}, {}});
+[[gnu::noinline]] LaneWindow& open_window(WaveLanes& wave, const emu::Region& region) {
+  if (wave.buffers_in_use == wave.buffers.size()) wave.buffers.emplace_back();
+  LaneWindow& window = wave.buffers[wave.buffers_in_use++];
+  window.region = &region;
+  return window;
 }
 
-void append_listed(std::vector<LaneWindow::Listed>& list, const LaneWindow::Listed& access) {
-  if (list.size() == kMostListed) list.erase(list.begin(), list.begin() + kMostListed / 2);
-  list.push_back(access);
+/// Where all work-items load from one address, the compiler makes one scalar load of it.
+[[gnu::noinline]] emu::Access as_load_by_each_lane(const emu::Access& scalar, emu::LaneMask lanes) {
+  emu::Access each = scalar;
+  each.lanes = lanes;
+  each.address.fill(scalar.address[0]);
+  return each;
 }
 
 }  // namespace
@@ -31,177 +30,122 @@ void append_listed(std::vector<LaneWindow::Listed>& list, const LaneWindow::List
 LaneRaceCheck::LaneRaceCheck(Common& common)
     : common_(common),
       is_on_(common.source.has_marks() && (common.options.is_on(emu::FindingKind::lds_race) ||
-                                           common.options.is_on(emu::FindingKind::global_race))) {}
+                                           common.options.is_on(emu::FindingKind::global_race))),
+      tools_{common.footprints, common.scans, {}} {}
 
-void LaneRaceCheck::pass_fence(WaveState& wave, Fences fences) {
-  for (const emu::Space space : kOrderedSpaces) {
-    if (!is_on_ || !fences[space]) continue;
-    LaneWindow& window = wave.lanes[space];
-    window.epoch = ++epochs_;
-    window.loads.clear();
-    window.stores.clear();
-    window.extents.clear();
-  }
+void LaneRaceCheck::forget(WaveLanes& wave, Fences fences) {
+  if (!is_on_) return;
+  if (fences.lds) wave.lds.clear(tools_);
+  while (fences.global && wave.buffers_in_use != 0) wave.buffers[--wave.buffers_in_use].clear(tools_);
 }
 
-void LaneRaceCheck::group_begins(const emu::Workgroup& /*group*/, GroupState& state) {
-  for (WaveState& wave : state.waves) pass_fence(wave, kAllFences);
+void LaneRaceCheck::wave_ends(const emu::Running& now, GroupState& state) {
+  forget(state.waves[now.wave.index].lanes, kAllFences);
 }
 
 void LaneRaceCheck::before(const Context& at) {
-  if (const std::optional<SourceFence> fence = fence_of(at.plan.mark))
-    pass_fence(at.state, {fence->local, fence->global});
+  if (at.plan.fence) pass_fence(at);
+}
+
+void LaneRaceCheck::pass_fence(const Context& at) {
+  forget(at.state.lanes, {at.plan.fence->local, at.plan.fence->global});
 }
 
 // The library's own barriers have no mark.
 void LaneRaceCheck::reaches_barrier(const Context& at) {
-  if (!at.group.races.next_barrier) pass_fence(at.state, kAllFences);
+  if (!at.group.races.next_barrier) forget(at.state.lanes, kAllFences);
 }
 
-// Loads are left out for a buffer that the first workgroup has shown to be an input.
-bool LaneRaceCheck::is_left_out(const Context& at, const emu::AccessShape& access, emu::Space space,
-                                const emu::Region* region) {
-  if (!is_on_ || access.scalar || (space != emu::Space::lds && space != emu::Space::global)) return true;
-  if (region == nullptr) return false;
-  bool& has_stores = has_stores_.of(*region, [](bool& /*fresh*/) {});
-  has_stores |= access.writes();
-  return !has_stores && at.now.group.residency.number != 0;
+LaneWindow* LaneRaceCheck::window_for(const Context& at, const emu::AccessShape& access, emu::Space space,
+                                      const emu::Region* region, uint64_t address) {
+  WaveLanes& wave = at.state.lanes;
+  if (region == nullptr) return space == emu::Space::lds ? &wave.lds : nullptr;
+  if (access.scalar && (access.writes() || at.wave().exec() == 0)) return nullptr;
+  if (!access.writes() && !region->allows_store_at(address)) return nullptr;
+  for (size_t index = 0; index < wave.buffers_in_use; ++index) {
+    if (wave.buffers[index].region == region) return &wave.buffers[index];
+  }
+  // Loads from what should not be written count only once it has been.
+  const bool reads_input = !access.writes() && (common_.buffers.of(*region).is_input ||
+                                                at.facts.instruction.encoding == isa::Encoding::mimg);
+  return reads_input ? nullptr : &open_window(wave, *region);
 }
 
 void LaneRaceCheck::on_access(const Context& at, const AccessEvent& event) {
   if (!is_on_) return;
   const emu::Access& access = event.access;
+  const uint64_t address = access.address[first_lane(access.performed())];
   const emu::Region* region =
-      access.space == emu::Space::global
-          ? common_.launch.device().memory().region_at(access.address[first_lane(access.performed())])
-          : nullptr;
-  if (!is_left_out(at, access, access.space, region))
-    check(at, access, region, {event.footprint->begin(), event.footprint->end});
+      access.space == emu::Space::global ? common_.memory.region_at(address) : nullptr;
+  LaneWindow* window = window_for(at, access, access.space, region, address);
+  if (window == nullptr) return;
+  const LaneWindow::Range range{event.footprint->begin(), event.footprint->end};
+  if (access.scalar) return check(at, as_load_by_each_lane(access, at.wave().exec()), *window, range);
+  check(at, access, *window, range);
 }
 
-void LaneRaceCheck::check(const Context& at, const emu::Access& access, const emu::Region* region,
-                          LaneWindow::Range range) {
+[[gnu::noinline]] void LaneRaceCheck::check(const Context& at, const emu::Access& access, LaneWindow& window,
+                                            LaneWindow::Range range) {
   const bool is_atomic = at.marks().is_atomic;
   // A loop of compare-and-swap begins with a plain load, so it races only with stores, as a volatile load
   // does.
-  const bool compares = access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
-  const emu::AccessKind kind = compares    ? emu::AccessKind::load
-                               : is_atomic ? emu::AccessKind::atomic
-                                           : access.kind;
+  const emu::AccessKind kind = access.compares_and_swaps() ? emu::AccessKind::load
+                               : is_atomic                 ? emu::AccessKind::atomic
+                                                           : access.kind;
   if (is_atomic && !access.writes()) return;
-  LaneWindow& window = at.state.lanes[access.space];
-  LaneWindow::Extent& extent = extent_in(window, region);
-  move_to_table(window, extent, range, kind);
-  (kind == emu::AccessKind::load ? extent.tabled_loads : extent.tabled_writes).cover(range);
+  LaneTable& table = window.table_for(kind, range, tools_);
+  uint64_t address_bits = 0;
+  emu::for_each_lane(access.performed(), [&](unsigned lane) { address_bits |= access.address[lane]; });
+  table.suit(address_bits, access.bytes);
 
   LaneConflicts conflicts(common_, at, access, kind, ++accesses_);
   emu::for_each_lane(access.performed(), [&](unsigned lane) {
-    table_.for_each_cell(window.epoch, access.address[lane], access.bytes,
-                         [&](LaneTable::Cell& cell, unsigned offset, unsigned bytes) {
-                           conflicts.add(cell, lane, offset, bytes);
-                         });
+    table.for_each_cell(access.address[lane], access.bytes,
+                        [&](LaneTable::Cell& cell, unsigned offset, unsigned bytes) {
+                          conflicts.add(cell, lane, offset, bytes);
+                        });
   });
+  window.make_room(tools_);
   conflicts.report();
 }
 
-/// Moves the listed accesses that one of `kind` in `range` could race with.
-void LaneRaceCheck::move_to_table(LaneWindow& window, LaneWindow::Extent& extent, LaneWindow::Range range,
-                                  emu::AccessKind kind) {
-  const auto move = [&](std::vector<LaneWindow::Listed>& list, emu::AccessKind listed_kind,
-                        LaneWindow::Range& tabled) {
-    std::erase_if(list, [&](const LaneWindow::Listed& listed) {
-      if (!listed.range.meets(range)) return false;
-      LaneAddresses addresses{.first = listed.first, .width = listed.width};
-      if (listed.pattern != LaneMap::kIrregular) {
-        common_.footprints.give_lanes(listed.pattern, addresses);
-      } else if (window.irregular_count - listed.irregular_number <= kMostIrregular) {
-        const LaneWindow::IrregularLanes& kept = window.irregular[listed.irregular_number % kMostIrregular];
-        addresses.lanes = kept.lanes;
-        addresses.values = &kept.values;
-      }
-      emu::for_each_lane(addresses.lanes, [&](unsigned lane) {
-        const LaneTable::Party party{listed.site, static_cast<uint8_t>(lane), true, false,
-                                     listed.is_volatile};
-        table_.for_each_cell(window.epoch, addresses.of_lane(lane), listed.width,
-                             [&](LaneTable::Cell& cell, unsigned /*offset*/, unsigned /*bytes*/) {
-                               cell.of(listed_kind).add(party);
-                             });
-      });
-      tabled.cover(listed.range);
-      return true;
-    });
-  };
-  if (extent.listed_stores.meets(range)) move(window.stores, emu::AccessKind::store, extent.tabled_writes);
-  if (kind != emu::AccessKind::load && extent.listed_loads.meets(range))
-    move(window.loads, emu::AccessKind::load, extent.tabled_loads);
-}
-
-bool LaneRaceCheck::vouches_for_site(const SitePlan& plan) { return !fence_of(plan.mark); }
-
-bool LaneRaceCheck::may_race(const LaneWindow& window, const LaneWindow::Extent& extent,
-                             const PlannedAccess& access) {
-  const LaneWindow::Range range{access.begin(), access.end()};
-  const uint16_t pattern = access.arrangement.pattern;
-  const bool is_load = access.kind() == emu::AccessKind::load;
-  const auto has_own_bytes = [&] {
-    return pattern != LaneMap::kIrregular && !common_.footprints.lanes_meet(pattern, 0);
-  };
-  if (access.kind() == emu::AccessKind::atomic || extent.tabled_writes.meets(range)) return true;
-  if (!is_load && (extent.tabled_loads.meets(range) || !has_own_bytes())) return true;
-  // Where each lane comes back to its own bytes, there is no race.
-  const auto may_differ = [&](const LaneWindow::Listed& listed) {
-    return listed.range.meets(range) &&
-           (listed.first != access.addresses.first || listed.width != access.addresses.width ||
-            !common_.footprints.keep_lanes_apart(listed.pattern, pattern));
-  };
-  return (extent.listed_stores.meets(range) && std::ranges::any_of(window.stores, may_differ)) ||
-         (!is_load && extent.listed_loads.meets(range) && std::ranges::any_of(window.loads, may_differ));
-}
-
 void LaneRaceCheck::pass_access(const PlannedAccess& access) {
+  if (!is_on_) return;
   const Context& at = access.at;
-  if (is_left_out(at, access.plain.shape, access.space(), access.region)) return;
-  LaneWindow& window = at.state.lanes[access.space()];
-  LaneWindow::Extent& extent = extent_in(window, access.region);
-  const LaneWindow::Range range{access.begin(), access.end()};
-  if (at.marks().is_copy || may_race(window, extent, access))
-    return check(at, access.record(), access.region, range);
+  const emu::AccessShape& shape = access.plain.shape;
+  LaneWindow* window = window_for(at, shape, access.space(), access.region, access.addresses.first);
+  if (window == nullptr) return;
+  if (shape.scalar) return pass_scalar_load(access, *window);
+  const AccessMarks& marks = at.marks();
+  if (marks.is_copy || shape.compares_and_swaps() ||
+      !window->list({blamed_site(at), shape.kind, marks.is_volatile}, access.addresses, access.arrangement,
+                    tools_))
+    check(at, access.record(), *window, {access.begin(), access.end()});
+}
 
-  const bool is_load = access.kind() == emu::AccessKind::load;
-  const LaneAddresses& addresses = access.addresses;
-  (is_load ? extent.listed_loads : extent.listed_stores).cover(range);
-  append_listed(is_load ? window.loads : window.stores,
-                {range, addresses.first, at.blamed.site.number, window.irregular_count,
-                 access.arrangement.pattern, addresses.width, at.marks().is_volatile});
-  if (access.arrangement.pattern != LaneMap::kIrregular) return;
-  window.irregular.resize(kMostIrregular);
-  window.irregular[window.irregular_count++ % kMostIrregular] = {*addresses.values, addresses.lanes};
+[[gnu::noinline]] void LaneRaceCheck::pass_scalar_load(const PlannedAccess& access, LaneWindow& window) {
+  const Context& at = access.at;
+  const LaneAddresses each{at.wave().exec(), access.addresses.first, &emu::WaveAddresses::kZeros,
+                           access.addresses.width};
+  Arrangement arrangement;
+  common_.footprints.arrange(each, at.plan.patterns, arrangement);
+  if (at.marks().is_copy || !window.list({blamed_site(at), emu::AccessKind::load, at.marks().is_volatile},
+                                         each, arrangement, tools_))
+    check(at, as_load_by_each_lane(access.record(), each.lanes), window, {access.begin(), access.end()});
 }
 
 bool LaneRaceCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const {
-  const std::vector<LaneWindow::Extent>& extents = entry.state.lanes.lds.extents;
-  return !is_on_ || extents.empty() ||
-         std::ranges::none_of(batch.bases(), [&extents](const LoadBatch::Base& base) {
-           const LaneWindow::Range range{base.begin(), base.end()};
-           return extents.front().listed_stores.meets(range) || extents.front().tabled_writes.meets(range);
-         });
+  return !is_on_ || std::ranges::all_of(batch.bases(), [&entry](const LoadBatch::Base& base) {
+    return entry.state.lanes.lds.takes_any_load({base.begin(), base.end()});
+  });
 }
 
-void LaneRaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) const {
+void LaneRaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) {
   if (!is_on_) return;
   LaneWindow& window = entry.state.lanes.lds;
-  LaneWindow::Extent& extent = extent_in(window, nullptr);
-  for (const LoadBatch::Base& base : batch.bases()) extent.listed_loads.cover({base.begin(), base.end()});
-  for (const LoadBatch::Load& load : batch.loads()) {
-    const LoadBatch::Base& base = batch.bases()[load.base];
-    append_listed(window.loads, {{base.begin(load.distance), base.end(load.distance)},
-                                 base.addresses.first + load.distance,
-                                 load.site,
-                                 0,
-                                 base.arrangement.pattern,
-                                 base.addresses.width,
-                                 load.is_volatile});
-  }
+  window.add_loads(batch.run());
+  for (const LoadBatch::Base& base : batch.bases()) window.cover_loads({base.begin(), base.end()});
+  window.make_room(tools_);
 }
 
 }  // namespace gcn::check

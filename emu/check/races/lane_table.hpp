@@ -1,4 +1,4 @@
-// Which lane of a wave has touched each dword since the wave's latest fence.
+// Which lanes of a wave have touched each dword of one memory.
 #pragma once
 
 #include <array>
@@ -10,8 +10,7 @@
 
 namespace gcn::check {
 
-/// All waves share one table of fixed size. An entry that another has displaced is forgotten, which can only
-/// hide a race.
+/// A hash table that forgets nothing until it is cleared, which costs nothing.
 class LaneTable {
  public:
   /// The accesses of one kind to a dword or a byte.
@@ -30,9 +29,11 @@ class LaneTable {
                   : Party{site, lane, true, has_lane_besides(access.lane), is_volatile && access.is_volatile};
     }
   };
+
   struct Cell {
     uint64_t key = 0;
-    uint64_t epoch = 0;
+    /// It is free unless this is the table's.
+    uint64_t stamp = 0;
     /// By AccessKind.
     std::array<Party, 3> parties;
     /// Tells the lanes of one store from those of an earlier one.
@@ -41,33 +42,49 @@ class LaneTable {
     Party& of(emu::AccessKind kind) { return parties[static_cast<size_t>(kind)]; }
   };
 
-  /// Calls visit(cell, offset, bytes) for the dwords of an access, or for its bytes if it is not of whole
-  /// dwords. `epoch` is unique to one wave in one space between two fences.
+  size_t size() const { return size_; }
+  void clear();
+
+  /// Before an access. Cells are dwords, until one comes that is not of whole dwords.
+  void suit(uint64_t address_bits, unsigned width) {
+    if (unit_ == 4 && (address_bits | width) % 4 != 0) rebuild(1);
+  }
+
+  /// Calls visit(cell, offset, bytes) for the cells of one lane's access.
   template <class Visit>
-  void for_each_cell(uint64_t epoch, uint64_t address, unsigned width, Visit visit) {
-    if (cells_.empty()) cells_.resize(kCells);
-    const unsigned unit = (address | width) % 4 == 0 ? 4 : 1;
-    for (unsigned offset = 0; offset < width; offset += unit) {
-      visit(cell_of((address + offset) / unit * 2 + unit % 2, epoch), offset, unit);
+  void for_each_cell(uint64_t address, unsigned width, Visit visit) {
+    if (2 * (size_ + width) > cells_.size()) rebuild(unit_);
+    for (unsigned offset = 0; offset < width; offset += unit_)
+      visit(cell_of(address + offset), offset, unit_);
+  }
+
+  /// Whether several lanes have loaded each byte of the range, so that one more load would tell nothing.
+  bool has_crowds_in(uint64_t begin, uint64_t end);
+
+ private:
+  Cell& place_of(uint64_t address) {
+    for (size_t index = address * 0x9e3779b97f4a7c15U >> shift_;; index = (index + 1) & (cells_.size() - 1)) {
+      if (cells_[index].stamp != stamp_ || cells_[index].key == address) return cells_[index];
     }
   }
 
- private:
-  static constexpr unsigned kIndexBits = 14;
-  static constexpr uint64_t kCells = 1 << kIndexBits;
-
-  /// A key has two cells to choose from, and displaces the older. Neighbouring dwords get neighbouring cells.
-  Cell& cell_of(uint64_t key, uint64_t epoch) {
-    const uint64_t scatter = (key / 2 / kCells + (epoch * 2 + key % 2) * kCells) * 0x9e3779b97f4a7c15U;
-    const uint64_t index = (key / 2 + (scatter >> (64 - kIndexBits))) % kCells;
-    Cell& first = cells_[index];
-    Cell& second = cells_[index ^ kCells / 2];
-    if (first.key == key && first.epoch == epoch) return first;
-    if (second.key == key && second.epoch == epoch) return second;
-    return (first.epoch <= second.epoch ? first : second) = {key, epoch, {}, 0};
+  Cell& cell_of(uint64_t address) {
+    Cell& cell = place_of(address);
+    if (cell.stamp != stamp_) {
+      cell = {address, stamp_, {}, 0};
+      ++size_;
+    }
+    return cell;
   }
 
+  /// With room for one more lane's access.
+  void rebuild(unsigned unit);
+
   std::vector<Cell> cells_;
+  size_t size_ = 0;
+  uint64_t stamp_ = 1;
+  unsigned shift_ = 0;
+  unsigned unit_ = 4;
 };
 
 }  // namespace gcn::check

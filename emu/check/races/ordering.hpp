@@ -61,7 +61,7 @@ struct Knowledge {
 class ReleaseTable {
  public:
   void clear() {
-    if (!lines_.empty()) lines_.clear();
+    if (!lines_.empty()) forget();
   }
   void release(std::span<const Piece> pieces, WaveId who, const Knowledge& knowledge);
   /// Nothing comes from addresses at which only `who` has released.
@@ -75,6 +75,8 @@ class ReleaseTable {
     WaveId latest{};
     Knowledge knowledge;
   };
+
+  [[gnu::noinline]] void forget() { lines_.clear(); }
 
   std::unordered_map<uint64_t, Line> lines_;
 };

@@ -42,22 +42,20 @@ bool may_log(const WaveClock& wave, Space space) {
   return wave.knowledge.channels == 0 && wave.epochs[space].now == wave.epochs[space].since_barrier;
 }
 
-/// Compilers widen scalar loads of constants and of arguments, which nothing can store to anyway.
-bool is_constant_load(bool is_scalar, const emu::Region* region) {
-  return is_scalar && region != nullptr && region->writable_begin >= region->size;
-}
-
 }  // namespace
 
 RaceCheck::RaceCheck(Common& common)
     : common_(common),
-      memory_(common.launch.device().memory()),
-      is_on_(common.options.is_on(emu::FindingKind::lds_race) ||
+      memory_(common.memory),
+      is_on_(common.is_member || common.options.is_on(emu::FindingKind::lds_race) ||
              common.options.is_on(emu::FindingKind::global_race)) {}
 
 void RaceCheck::forget_lds(GroupRaces& races) {
   races.lds_log.open(0, kMostLdsLogBytes);
-  if (races.used_lines.empty()) return;
+  if (!races.used_lines.empty()) forget_lds_history(races);
+}
+
+[[gnu::noinline]] void RaceCheck::forget_lds_history(GroupRaces& races) {
   for (const uint32_t line : races.used_lines) races.lds_lines[line] = {};
   races.used_lines.clear();
   races.lds_history.clear();
@@ -84,16 +82,17 @@ void RaceCheck::group_ends(GroupState& state) { ordering_.end(state.races.clock)
 void RaceCheck::before(const Context& at) {
   if (!at.state.held_loads.empty()) follow_held_loads(at);
   if (at.facts.operation.traits.gds_only) synchronise_device(at);
-  if (const std::optional<SourceFence> fence = fence_of(at.plan.mark)) pass_fence(at, *fence);
+  if (at.plan.fence) pass_fence(at);
 }
 
-void RaceCheck::pass_fence(const Context& at, const SourceFence& fence) {
+void RaceCheck::pass_fence(const Context& at) {
+  const SourceFence& fence = *at.plan.fence;
   GroupRaces& races = at.group.races;
   const Fences spaces{fence.local, fence.global};
   const bool is_barrier = fence.kind == SourceFence::Kind::barrier;
   if (is_barrier) races.next_barrier = spaces;
   // A workgroup of one wave may have no s_barrier, which would do the rest.
-  if (common_.paths->may_acquire() && (!is_barrier || races.clock.waves.size() == 1))
+  if (common_.paths.may_acquire() && (!is_barrier || races.clock.waves.size() == 1))
     ordering_.pass_fence(races.clock.waves[at.wave().index], spaces);
 }
 
@@ -110,9 +109,14 @@ void RaceCheck::synchronise_device(const Context& at) {
   ordering_.release(group, wave, Space::gds, kWaveSync, false);
 }
 
+void RaceCheck::note_store(BufferHistory& buffer) {
+  if (buffer.is_only_read) throw emu::Team::GivesUp();
+  buffer.has_stores = true;
+}
+
 // Holding back is slow, and of no use for a buffer that the first workgroup has shown to be an input.
 bool RaceCheck::holds_back(const Context& at, const emu::Region* region) {
-  return at.plan.paths != nullptr && at.plan.paths->may_be_discarded() && !at.marks().is_atomic &&
+  return at.plan.may_be_discarded && !at.marks().is_atomic &&
          (region == nullptr || at.now.group.residency.number == 0 || history_of(*region).has_stores);
 }
 
@@ -122,8 +126,9 @@ void RaceCheck::on_access(const Context& at, const AccessEvent& event) {
   const emu::Region* region = access.space == Space::global
                                   ? memory_.region_at(access.address[first_lane(access.performed())])
                                   : nullptr;
-  if (is_constant_load(access.scalar, region)) return;
-  if (region != nullptr && access.writes()) history_of(*region).has_stores = true;
+  // Compilers widen these, and nothing can race with them anyway.
+  if (is_constant_load(access, region)) return;
+  if (region != nullptr && access.writes()) note_store(history_of(*region));
   if (holds_back(at, region)) {
     const bool is_second = at.facts.operation.memory.two_address && access.destination.offset != 0;
     if (const std::optional<std::vector<Select>>& selects = at.plan.paths->only_selects[is_second ? 1 : 0]) {
@@ -161,17 +166,19 @@ void RaceCheck::check(const Context& at, const emu::Access& access, const Footpr
   const bool reads_flag = access.reads() && at.plan.paths != nullptr && at.plan.paths->reads_flag;
   const bool is_atomic_load = is_load && (is_atomic || access.coherent || reads_flag);
 
-  const bool may_set_flag = !is_load && !is_atomic && common_.paths->reads_flags_in(access.space);
+  const bool may_set_flag = !is_load && !is_atomic && common_.paths.reads_flags_in(access.space);
+  const bool acquires = is_atomic_load || (is_atomic && at.facts.instruction.dst);
+  // What it acquires depends on the order of the turns.
+  if (acquires && common_.is_member && access.space != Space::lds) throw emu::Team::GivesUp();
   WaveClock& wave = races.clock.waves[at.wave().index];
   if (may_set_flag) ordering_.separate_store(races.clock, wave);
 
   CurrentAccess current(common_, at, access, ordering_, races.clock);
   current.introduce(is_atomic && !is_load ? AccessKind::atomic : access.kind, footprint);
-  current.record.tolerant =
-      is_atomic_load || access.atomic == isa::Atomic::cmpswap || access.atomic == isa::Atomic::fcmpswap;
+  current.record.tolerant = is_atomic_load || access.compares_and_swaps();
   current.record.reads_flag = reads_flag;
   if (access.space == Space::global) {
-    visit_global(footprint, current);
+    if (!is_load || !is_only_read(footprint)) visit_global(footprint, current);
   } else if (access.space == Space::gds) {
     for (const Piece& piece : footprint.pieces) device_history_.visit(gds_lines_[piece.line], piece, current);
   } else if (races.clock.waves.size() > 1) {
@@ -182,34 +189,31 @@ void RaceCheck::check(const Context& at, const emu::Access& access, const Footpr
   current.report_races(races.unfenced[access.space]);
 
   // What it learns cannot order the access itself, which would be made whatever it found.
-  if (!common_.paths->may_acquire()) return;
+  if (!common_.paths.may_acquire()) return;
   for (const auto& [store, flag] : current.flags()) ordering_.acquire_from_store(wave, store, flag);
-  if (is_atomic_load || (is_atomic && at.facts.instruction.dst))
-    ordering_.acquire(races.clock, wave, access.space, footprint.pieces);
+  if (acquires) ordering_.acquire(races.clock, wave, access.space, footprint.pieces);
   if (is_atomic && !is_load)
     ordering_.release(races.clock, wave, access.space, footprint.pieces, at.marks().is_relaxed);
   if (may_set_flag) ordering_.separate_store(races.clock, wave);
 }
 
 bool RaceCheck::vouches_for_site(const SitePlan& plan) const {
-  if (fence_of(plan.mark)) return false;
   if (!is_on_ || !plan.plain) return true;
   const AccessKind kind = plan.plain->shape.kind;
   return !plan.paths->reads_flag && (!plan.facts.marks.is_atomic || kind == AccessKind::atomic) &&
-         (kind != AccessKind::store || !common_.paths->reads_flags_in(plan.plain->space) ||
+         (kind != AccessKind::store || !common_.paths.reads_flags_in(plan.plain->space) ||
           plan.plain->space == Space::scratch);
 }
 
 bool RaceCheck::vouches_for_block(const BlockEntry& entry) { return entry.state.held_loads.empty(); }
 
 bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
-  if (!is_on_ || access.space() == Space::scratch ||
-      is_constant_load(access.plain.shape.scalar, access.region))
+  if (!is_on_ || access.space() == Space::scratch || is_constant_load(access.plain.shape, access.region))
     return true;
   // Where the two halves of a write2 overlap, the second replaces a value that is not yet in memory.
   const uint16_t pattern = access.arrangement.pattern;
   if (access.part != 0 && access.kind() == AccessKind::store &&
-      (pattern == LaneMap::kIrregular || common_.footprints.lanes_meet(pattern, access.plain.step)))
+      (pattern == LaneMap::kIrregular || common_.footprints.lanes_meet(pattern, pattern, access.plain.step)))
     return false;
   return (!access.at.marks().is_atomic || access.kind() == AccessKind::atomic) &&
          !holds_back(access.at, access.region);
@@ -217,24 +221,46 @@ bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
 
 void RaceCheck::pass_access(const PlannedAccess& access) {
   const Space space = access.space();
-  if (!is_on_ || space == Space::scratch || is_constant_load(access.plain.shape.scalar, access.region))
-    return;
+  if (!is_on_ || space == Space::scratch || is_constant_load(access.plain.shape, access.region)) return;
   GroupRaces& races = access.at.group.races;
   const WaveClock& wave = races.clock.waves[access.at.wave().index];
   BufferHistory* buffer = access.region != nullptr ? &history_of(*access.region) : nullptr;
-  if (buffer != nullptr) buffer->has_stores |= access.kind() != AccessKind::load;
-  if (access.kind() != AccessKind::atomic && may_log(wave, space)) {
+  if (buffer != nullptr && access.kind() != AccessKind::load) note_store(*buffer);
+  if (buffer != nullptr && buffer->is_only_read) return;
+  const bool may_synchronise = access.kind() == AccessKind::atomic &&
+                               (common_.paths.may_acquire() || access.plain.shape.compares_and_swaps());
+  if (!may_synchronise && may_log(wave, space)) {
     if (buffer == nullptr && races.clock.waves.size() == 1) return;
     AccessLog& log = buffer != nullptr ? buffer->log : races.lds_log;
-    const SiteId site =
-        &access.at.blamed == &access.at.facts ? access.at.plan.number : access.at.blamed.site.number;
-    const LoggedAccess entry{
-        wave.epochs[space].now, races.clock.began, 0, wave.id, site, access.arrangement.pattern,
-        access.addresses.width, access.kind()};
+    const LoggedAccess entry{wave.epochs[space].now,
+                             races.clock.began,
+                             0,
+                             wave.id,
+                             blamed_site(access.at),
+                             access.arrangement.pattern,
+                             access.addresses.width,
+                             access.kind()};
     races.clock.left_records |= buffer != nullptr && log.is_open();
     if (log.is_open() && log.add(entry, access.addresses, access.arrangement, common_.footprints)) return;
   }
-  check(access.at, access.record(), access.footprint());
+  check_unlisted(access, buffer);
+}
+
+[[gnu::noinline]] void RaceCheck::check_unlisted(const PlannedAccess& access, BufferHistory* buffer) {
+  if (common_.is_member && buffer != nullptr && !buffer->has_stores && buffer->log.is_full()) {
+    buffer->is_only_read = true;
+    buffer->log = {};
+    return;
+  }
+  const Footprint& footprint = access.footprint();
+  const auto ignores_load = [&](const Piece& piece) {
+    return AccessHistory::ignores_load(buffer->lines[piece.line - buffer->first_line], piece);
+  };
+  // That is how it soon is with a table that many workgroups read.
+  if (buffer != nullptr && access.kind() == AccessKind::load && !access.plain.shape.coherent &&
+      std::ranges::all_of(footprint.pieces, ignores_load))
+    return;
+  check(access.at, access.record(), footprint);
 }
 
 bool RaceCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& /*batch*/) {
@@ -246,12 +272,11 @@ void RaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) cons
   GroupRaces& races = entry.group.races;
   if (!is_on_ || races.clock.waves.size() == 1) return;
   const WaveClock& wave = races.clock.waves[entry.now.wave.index];
-  for (const LoadBatch::Load& load : batch.loads()) {
-    const LoadBatch::Base& base = batch.bases()[load.base];
-    races.lds_log.append({wave.epochs.lds.now, races.clock.began, 0, wave.id, load.site,
-                          base.arrangement.pattern, base.addresses.width, AccessKind::load},
-                         base.addresses.first + load.distance);
-  }
+  races.lds_log.add({.time = wave.epochs.lds.now,
+                     .group_began = races.clock.began,
+                     .who = wave.id,
+                     .kind = AccessKind::load},
+                    batch.run());
 }
 
 void RaceCheck::close_lds_log(GroupRaces& races) {
@@ -281,9 +306,18 @@ void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, NewAcce
   }
 }
 
+bool RaceCheck::is_only_read(const Footprint& footprint) {
+  return common_.is_member && std::ranges::all_of(footprint.pieces, [this](const Piece& piece) {
+           return history_of(*memory_.region_at(piece.first_byte())).is_only_read;
+         });
+}
+
 void RaceCheck::visit_global(const Footprint& footprint, NewAccess& incoming) {
   for (const Piece& piece : footprint.pieces) {
     BufferHistory& buffer = buffer_of_line(piece.line);
+    // The lanes of one access may go to several buffers.
+    if (incoming.record.kind != AccessKind::load && common_.is_member)
+      note_store(history_of(*memory_.region_at(piece.first_byte())));
     if (buffer.log.is_open()) close_log(buffer);
     // The histories of scattered lines are fetched side by side.
     const LineHistory& line = buffer.lines[piece.line - buffer.first_line];
@@ -291,15 +325,50 @@ void RaceCheck::visit_global(const Footprint& footprint, NewAccess& incoming) {
     __builtin_prefetch(&line.other_bytes);
   }
   for (const Piece& piece : footprint.pieces) device_history_.visit(global_line(piece.line), piece, incoming);
+  // Each member would have its own history of all lines that scattered accesses reach.
+  constexpr size_t kMostTablesOfMember = 1024;
+  if (common_.is_member && device_history_.table_count() > kMostTablesOfMember) throw emu::Team::GivesUp();
 }
 
 inline RaceCheck::BufferHistory& RaceCheck::history_of(const emu::Region& region) {
-  return buffers_.of(region, [&region](BufferHistory& buffer) {
+  return buffers_.of(region, [&](BufferHistory& buffer) {
+    all_buffers_.push_back(&buffer);
+    buffer.address = region.address;
+    buffer.is_only_read = common_.is_member && common_.buffers.of(region).is_input;
     buffer.first_line = region.address / kLineBytes;
     // A log has offsets of 32 bits, and must own its first line.
     if (region.address % kLineBytes == 0 && region.size <= UINT32_MAX)
-      buffer.log.open(region.address, log_bytes_for(region.size));
+      buffer.log.open(region.address, log_bytes_for(common_.is_member ? region.size / 4 : region.size));
   });
+}
+
+std::set<uint64_t> RaceCheck::written_buffers() const {
+  std::set<uint64_t> written;
+  for (const BufferHistory* buffer : all_buffers_) {
+    if (buffer->has_stores) written.insert(buffer->address);
+  }
+  return written;
+}
+
+void RaceCheck::add_written_buffers(emu::Territory& territory) {
+  for (BufferHistory* buffer : all_buffers_) {
+    if (buffer->log.is_open() && buffer->has_stores) buffer->log.add_to(territory, common_.footprints);
+    buffer->lines.for_each([&](uint64_t index, const LineHistory& line) {
+      for (const AccessKind kind : {AccessKind::load, AccessKind::store, AccessKind::atomic}) {
+        if (const uint64_t dwords = device_history_.touched(line, kind); dwords != 0)
+          territory.add(buffer->first_line + index, kind, dwords);
+      }
+    });
+  }
+}
+
+bool RaceCheck::add_loads_from(const std::set<uint64_t>& buffers, emu::Territory& territory) {
+  for (BufferHistory* buffer : all_buffers_) {
+    if (buffer->has_stores || !buffers.contains(buffer->address)) continue;
+    if (buffer->is_only_read) return false;
+    if (buffer->log.is_open()) buffer->log.add_to(territory, common_.footprints);
+  }
+  return true;
 }
 
 RaceCheck::BufferHistory& RaceCheck::buffer_of_line(uint64_t line) {

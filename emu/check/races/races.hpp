@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -47,18 +48,30 @@ class RaceCheck : public Check {
   void on_access(const Context& at, const AccessEvent& event);
   void after(const Context& at);
 
-  // It needs no values but those of a store, which is the first of its block.
+  // For a member of a team, at its end. Buffers go by their address.
+  std::set<uint64_t> written_buffers() const;
+  /// Adds all accesses but the listed loads from buffers that it has not written.
+  void add_written_buffers(emu::Territory& territory);
+  /// Adds those, for the buffers that others have written. False if it has left some out.
+  bool add_loads_from(const std::set<uint64_t>& buffers, emu::Territory& territory);
+
+  // It needs no values but those of a store, which no other store to its space precedes in the block.
   bool vouches_for_site(const SitePlan& plan) const;
   static bool vouches_for_block(const BlockEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
+  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return true; }
   void pass_access(const PlannedAccess& access);
   void pass_batch(const BlockEntry& entry, const LoadBatch& batch) const;
+  void pass_fence(const Context& at);
 
  private:
   struct BufferHistory {
+    uint64_t address = 0;
     uint64_t first_line = 0;
     bool has_stores = false;
+    /// A member of a team has left out loads from it, so no member may write it.
+    bool is_only_read = false;
     AccessLog log;
     SparseTable<LineHistory, 16> lines;
   };
@@ -67,11 +80,14 @@ class RaceCheck : public Check {
   bool holds_back(const Context& at, const emu::Region* region);
   void follow_held_loads(const Context& at);
   void check(const Context& at, const emu::Access& access, const Footprint& footprint);
-  void pass_fence(const Context& at, const SourceFence& fence);
+  static void note_store(BufferHistory& buffer);
+  void check_unlisted(const PlannedAccess& access, BufferHistory* buffer);
   void synchronise_device(const Context& at);
 
   static void forget_lds(GroupRaces& races);
+  static void forget_lds_history(GroupRaces& races);
   static void visit_lds(GroupRaces& races, const Footprint& footprint, NewAccess& incoming);
+  bool is_only_read(const Footprint& footprint);
   void visit_global(const Footprint& footprint, NewAccess& incoming);
   void close_lds_log(GroupRaces& races);
   void close_log(BufferHistory& buffer);
@@ -87,6 +103,7 @@ class RaceCheck : public Check {
   /// Of global memory and of GDS.
   AccessHistory device_history_;
   emu::RegionTable<BufferHistory> buffers_;
+  std::vector<BufferHistory*> all_buffers_;
   SparseTable<LineHistory, 16> gds_lines_;
 };
 

@@ -68,6 +68,7 @@ class RecordStore {
   /// Adds one dword of a scattered access, which `lane` makes if it is irregular. False if there is no room.
   bool add_shared(LineRecords& line, const Record& added, unsigned dword, unsigned lane);
   LineRecords copy_of(const LineRecords& line);
+  size_t table_count() const { return tables_.size(); }
 
   /// Calls visit(record, overlap), which may take dwords from the record.
   template <class Visit>

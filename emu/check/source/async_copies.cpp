@@ -37,7 +37,11 @@ bool PendingCopy::overlaps(const Side& side, const emu::Access& access, unsigned
   return first < side.begin + element * side.stride + element_size;
 }
 
-bool AsyncCopyCheck::vouches_for_site(const SitePlan& plan) { return plan.mark == nullptr; }
+bool AsyncCopyCheck::vouches_for_site(const SitePlan& plan) {
+  using enum emu::MarkKind;
+  return plan.mark == nullptr ||
+         (plan.mark->kind != copy && plan.mark->kind != wait && plan.mark->kind != awaited_event);
+}
 bool AsyncCopyCheck::vouches_for_block(const BlockEntry& entry) { return entry.state.copies.empty(); }
 
 void AsyncCopyCheck::group_begins(const emu::Workgroup& group, GroupState& state) {

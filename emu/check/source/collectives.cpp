@@ -29,6 +29,10 @@ const char* advice_on_absence(const emu::Mark& mark) {
                                 : "all of a workgroup must reach it, or none";
 }
 
+bool has_constant_operands(const emu::Mark& mark) {
+  return std::ranges::all_of(mark.operands, &emu::MarkOperand::is_constant);
+}
+
 /// An event is left out: each wave numbers its own.
 auto arguments_in(const Context& at, unsigned lane) {
   decltype(GroupCollectives::Call::arguments) arguments{};
@@ -37,42 +41,65 @@ auto arguments_in(const Context& at, unsigned lane) {
   return arguments;
 }
 
+[[gnu::noinline]] GroupCollectives::Call call_at(const Context& at) {
+  return {at.plan.mark, at.place(at.wave().exec()), arguments_in(at, first_lane(at.wave().exec()))};
+}
+
 }  // namespace
 
-bool CollectiveCheck::vouches_for_site(const SitePlan& plan) { return !is_collective(plan.mark); }
+bool CollectiveCheck::vouches_for_site(const SitePlan& plan) {
+  return !is_collective(plan.mark) ||
+         (plan.mark->kind == emu::MarkKind::barrier && has_constant_operands(*plan.mark));
+}
 
 void CollectiveCheck::group_begins(const emu::Workgroup& group, GroupState& state) const {
   if (!is_on_) return;
-  state.collectives = {};
-  for (const emu::Wave& wave : group.waves) state.collectives.waves.push_back({.items = wave.exec()});
+  GroupCollectives& collectives = state.collectives;
+  collectives.waves.resize(group.waves.size());
+  for (const emu::Wave& wave : group.waves) {
+    GroupCollectives::Progress& progress = collectives.waves[wave.index];
+    progress.items = wave.exec();
+    progress.calls = progress.missed.lanes = 0;
+    progress.has_ended = false;
+  }
+  collectives.calls.clear();
+  collectives.first_call = collectives.calls_due = 0;
+  collectives.waves_alive = static_cast<uint32_t>(group.waves.size());
+  collectives.are_out_of_step = false;
 }
 
 void CollectiveCheck::before(const Context& at) {
-  if (!is_collective(at.plan.mark) || at.wave().exec() == 0) return;
+  const emu::Mark* mark = at.plan.mark;
+  if (!is_collective(mark) || at.wave().exec() == 0) return;
   GroupCollectives& group = at.group.collectives;
-  if (!group.are_out_of_step) check_lanes(at, group);
+  GroupCollectives::Progress& wave = group.waves[at.wave().index];
+  const bool is_plain =
+      at.wave().exec() == wave.items && wave.missed.lanes == 0 && has_constant_operands(*mark);
+  if (!is_plain && !group.are_out_of_step) check_lanes(at, group);
   if (group.are_out_of_step) return;
 
-  const Call own{at.plan.mark, at.place(at.wave().exec()), arguments_in(at, first_lane(at.wave().exec()))};
-  const uint64_t index = group.waves[at.wave().index].calls++ - group.first_call;
-  if (index < group.calls.size()) {
-    compare(group.calls[index], own, group);
-  } else {
-    group.calls.push_back(own);
-    for (const GroupCollectives::Progress& wave : group.waves) {
-      if (wave.has_ended) report_absent_wave(own, wave, group);
-    }
+  const uint64_t index = wave.calls++ - group.first_call;
+  if (index == group.calls.size()) {
+    add_call(at, group);
+  } else if (!is_plain || group.calls[index].mark != mark) {
+    compare(group.calls[index], call_at(at), group);
   }
-  const auto is_past_first = [&](const GroupCollectives::Progress& wave) {
-    return wave.has_ended || wave.calls > group.first_call;
-  };
-  if (!std::ranges::all_of(group.waves, is_past_first)) return;
-  group.calls.pop_front();
-  ++group.first_call;
+  if (--group.calls_due != 0) return;
+  group.first_call += group.calls.size();
+  group.calls.clear();
+}
+
+[[gnu::noinline]] void CollectiveCheck::add_call(const Context& at, GroupCollectives& group) {
+  group.calls.push_back(call_at(at));
+  group.calls_due += group.waves_alive;
+  if (group.waves_alive == group.waves.size()) return;
+  for (const GroupCollectives::Progress& wave : group.waves) {
+    if (wave.has_ended) report_absent_wave(group.calls.back(), wave, group);
+  }
 }
 
 // Lanes that miss a call may merely have returned. Once they turn up at a later one, they had not.
-void CollectiveCheck::check_lanes(const Context& at, GroupCollectives& group) {
+[[gnu::noinline]] void CollectiveCheck::check_lanes(const Context& at, GroupCollectives& group) {
   const emu::Mark& mark = *at.plan.mark;
   const emu::LaneMask present = at.wave().exec();
   GroupCollectives::Progress& wave = group.waves[at.wave().index];
@@ -92,7 +119,7 @@ void CollectiveCheck::check_lanes(const Context& at, GroupCollectives& group) {
                          advice_on_absence(mark));
     });
   }
-  if (std::ranges::all_of(mark.operands, &emu::MarkOperand::is_constant)) return;
+  if (has_constant_operands(mark)) return;
   const auto usual = arguments_in(at, first_lane(present));
   emu::LaneMask others = 0;
   emu::for_each_lane(
@@ -102,7 +129,7 @@ void CollectiveCheck::check_lanes(const Context& at, GroupCollectives& group) {
             {&mark, at.place(others), arguments_in(at, first_lane(others))}, group);
 }
 
-void CollectiveCheck::compare(const Call& first, const Call& own, GroupCollectives& group) {
+[[gnu::noinline]] void CollectiveCheck::compare(const Call& first, const Call& own, GroupCollectives& group) {
   if (first.mark->number != own.mark->number) {
     group.are_out_of_step = true;
     reporter_.report({kDivergence, first.place, own.place, "where the other wave is"}, [&] {
@@ -120,8 +147,9 @@ void CollectiveCheck::compare(const Call& first, const Call& own, GroupCollectiv
   }
 }
 
-void CollectiveCheck::report_absent_wave(const Call& call, const GroupCollectives::Progress& absent,
-                                         GroupCollectives& group) {
+[[gnu::noinline]] void CollectiveCheck::report_absent_wave(const Call& call,
+                                                           const GroupCollectives::Progress& absent,
+                                                           GroupCollectives& group) {
   if (group.are_out_of_step) return;
   group.are_out_of_step = !call.mark->may_be_left_early;
   reporter_.report(
@@ -140,6 +168,8 @@ void CollectiveCheck::wave_ends(const emu::Running& now, GroupState& state) {
   wave.has_ended = true;
   wave.end = now.wave.place(last != nullptr ? last->facts.site.pc : now.wave.pc, wave.items);
   const uint64_t next = wave.calls - group.first_call;
+  --group.waves_alive;
+  group.calls_due -= group.calls.size() - next;
   if (next < group.calls.size()) report_absent_wave(group.calls[next], wave, group);
 }
 

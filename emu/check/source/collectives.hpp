@@ -2,7 +2,6 @@
 // copies, and the waits for those.
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "emu/check/check.hpp"
@@ -27,9 +26,12 @@ struct GroupCollectives {
   };
 
   std::vector<Progress> waves;
-  /// Those that some wave has still to make, and the number of the first.
-  std::deque<Call> calls;
+  /// Those since all waves last had made the same number, which is `first_call`.
+  std::vector<Call> calls;
   uint64_t first_call = 0;
+  /// How many of those the waves that have not ended have still to make, together.
+  uint64_t calls_due = 0;
+  uint32_t waves_alive = 0;
   /// After that, each later call would seem wrong too.
   bool are_out_of_step = false;
 };
@@ -44,11 +46,13 @@ class CollectiveCheck : public CheckOfInstructions {
 
   static bool vouches_for_site(const SitePlan& plan);
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  void pass_fence(const Context& at) { before(at); }
 
  private:
   using Call = GroupCollectives::Call;
 
   void check_lanes(const Context& at, GroupCollectives& group);
+  void add_call(const Context& at, GroupCollectives& group);
   void compare(const Call& first, const Call& own, GroupCollectives& group);
   void report_absent_wave(const Call& call, const GroupCollectives::Progress& absent,
                           GroupCollectives& group);

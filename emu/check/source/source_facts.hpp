@@ -23,6 +23,12 @@ struct SourceFence {
 /// wait_group_events is a barrier for both spaces. So is a barrier whose flags are no constant.
 std::optional<SourceFence> fence_of(const emu::Mark* mark);
 
+/// Whether it is a mark that reports at most, and leaves nothing behind for later checks.
+inline bool is_test(const emu::Mark* mark) {
+  using enum emu::MarkKind;
+  return mark != nullptr && (mark->kind == subscript || mark->kind == extent || mark->kind == division);
+}
+
 /// Marks come from a file, so this gives 0 for an operand that the wave does not have.
 inline uint32_t operand_of(const emu::Mark& mark, size_t index, const emu::Wave& wave, unsigned lane) {
   if (index >= mark.operands.size()) return 0;

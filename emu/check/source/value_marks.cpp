@@ -21,7 +21,25 @@ const char* access_word(const emu::Mark& mark) { return mark.is_store ? "store t
 
 }  // namespace
 
-bool ValueMarkCheck::vouches_for_site(const SitePlan& plan) { return plan.mark == nullptr; }
+bool ValueMarkCheck::vouches_for_site(const SitePlan& plan) {
+  return plan.mark == nullptr || plan.mark->kind != emu::MarkKind::unset;
+}
+
+void ValueMarkCheck::plan_block(BlockPlan& block) {
+  for (const SitePlan* site : block.sites) {
+    if (is_test(site->mark)) block.tests.push_back(site->mark);
+  }
+}
+
+bool ValueMarkCheck::vouches_for_block(const BlockEntry& entry) const {
+  for (const emu::Mark* mark : entry.block.tests) {
+    const emu::LaneMask lanes = lanes_of(*mark, entry.now.wave);
+    if (lanes != 0 &&
+        (mark->kind != emu::MarkKind::extent || strays_of_extent(*mark, entry.now.wave, lanes) != 0))
+      return false;
+  }
+  return true;
+}
 
 void ValueMarkCheck::before(const Context& at) {
   const emu::Mark* mark = at.plan.mark;
@@ -45,9 +63,10 @@ void ValueMarkCheck::before(const Context& at) {
   }
 }
 
-const emu::MarkedArray* ValueMarkCheck::array_in(const Context& at, unsigned lane) const {
+const emu::MarkedArray* ValueMarkCheck::array_in(const emu::Mark& mark, const emu::Wave& wave,
+                                                 unsigned lane) const {
   const std::vector<emu::MarkedArray>& arrays = common_.launch.program().facts().arrays;
-  const uint32_t index = operand_of(*at.plan.mark, kArray, at.wave(), lane) - 1;
+  const uint32_t index = operand_of(mark, kArray, wave, lane) - 1;
   return index < arrays.size() ? &arrays[index] : nullptr;
 }
 
@@ -58,7 +77,7 @@ uint64_t ValueMarkCheck::size_of(const emu::MarkedArray& array) const {
 
 void ValueMarkCheck::report_subscript(const Context& at, emu::LaneMask lanes) {
   const emu::Mark& mark = *at.plan.mark;
-  const emu::MarkedArray* array = array_in(at, first_lane(lanes));
+  const emu::MarkedArray* array = array_in(mark, at.wave(), first_lane(lanes));
   common_.reporter.report(
       {stray_kind_of(array != nullptr ? array->space : mark.space), at.place(lanes)}, [&] {
         const auto index = static_cast<int32_t>(operand_of(mark, kPosition, at.wave(), first_lane(lanes)));
@@ -68,25 +87,36 @@ void ValueMarkCheck::report_subscript(const Context& at, emu::LaneMask lanes) {
 }
 
 // The code does not know the size of a `local` argument, and so leaves each access to one to this test.
+[[gnu::noinline]] emu::LaneMask ValueMarkCheck::strays_of_extent(const emu::Mark& mark, const emu::Wave& wave,
+                                                                 emu::LaneMask lanes) const {
+  const auto strays_in = [&](unsigned lane, uint64_t position) {
+    const emu::MarkedArray* array = array_in(mark, wave, lane);
+    return array != nullptr && position + operand_of(mark, kAccessedBytes, wave, lane) > size_of(*array);
+  };
+  // Mostly only the position differs from lane to lane, and the furthest one tells.
+  const std::vector<emu::MarkOperand>& operands = mark.operands;
+  if (operands.size() > kAccessedBytes && operands[kArray].is_constant &&
+      operands[kAccessedBytes].is_constant && !operands[kPosition].is_constant &&
+      operands[kPosition].value < wave.vgpr.size()) {
+    const LaneSpan span = common_.scans.span(wave.vgpr[operands[kPosition].value], 0, lanes);
+    if (span.lowest >= 0 && !strays_in(0, span.highest)) return 0;
+  }
+  emu::LaneMask strays = 0;
+  emu::for_each_lane(lanes, [&](unsigned lane) {
+    if (strays_in(lane, operand_of(mark, kPosition, wave, lane))) strays |= emu::lane_bit(lane);
+  });
+  return strays;
+}
+
 void ValueMarkCheck::check_extent(const Context& at, emu::LaneMask lanes) {
   const emu::Mark& mark = *at.plan.mark;
   const auto operand = [&](IndexOperand which, unsigned lane) {
     return operand_of(mark, which, at.wave(), lane);
   };
-  emu::LaneMask strays = 0;
-  uint32_t known_array = 0;
-  uint64_t size = UINT64_MAX;
-  emu::for_each_lane(lanes, [&](unsigned lane) {
-    if (operand(kArray, lane) != known_array) {
-      known_array = operand(kArray, lane);
-      size = array_in(at, lane) != nullptr ? size_of(*array_in(at, lane)) : UINT64_MAX;
-    }
-    if (uint64_t{operand(kPosition, lane)} + operand(kAccessedBytes, lane) > size)
-      strays |= emu::lane_bit(lane);
-  });
+  const emu::LaneMask strays = strays_of_extent(mark, at.wave(), lanes);
   if (strays == 0) return;
   const unsigned lane = first_lane(strays);
-  const emu::MarkedArray& array = *array_in(at, lane);
+  const emu::MarkedArray& array = *array_in(mark, at.wave(), lane);
   common_.reporter.report({stray_kind_of(array.space), at.place(strays)}, [&] {
     const int64_t offset = static_cast<int32_t>(operand(kPosition, lane));
     const int64_t bytes = operand(kAccessedBytes, lane);

@@ -12,13 +12,15 @@ class ValueMarkCheck : public CheckOfInstructions {
   void before(const Context& at);
 
   static bool vouches_for_site(const SitePlan& plan);
-  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static void plan_block(BlockPlan& block);
+  bool vouches_for_block(const BlockEntry& entry) const;
 
  private:
   void report_subscript(const Context& at, emu::LaneMask lanes);
+  emu::LaneMask strays_of_extent(const emu::Mark& mark, const emu::Wave& wave, emu::LaneMask lanes) const;
   void check_extent(const Context& at, emu::LaneMask lanes);
   /// Null for an unknown one.
-  const emu::MarkedArray* array_in(const Context& at, unsigned lane) const;
+  const emu::MarkedArray* array_in(const emu::Mark& mark, const emu::Wave& wave, unsigned lane) const;
   uint64_t size_of(const emu::MarkedArray& array) const;
 
   Common& common_;

@@ -9,24 +9,31 @@
 namespace gcn::check {
 
 BarrierCheck::BarrierCheck(Common& common)
-    : reporter_(common.reporter), is_compiled_(common.is_compiled), is_marked_(common.source.has_marks()) {}
+    : reporter_(common.reporter),
+      is_compiled_(common.facts.is_compiled),
+      is_marked_(common.source.has_marks()) {}
 
 void BarrierCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
   state.barriers.are_out_of_step = false;
-  state.barriers.waves.clear();
-  for (const emu::Wave& wave : group.waves)
-    state.barriers.waves.push_back({.place = wave.place(wave.pc, 0), .items = wave.exec()});
+  state.barriers.waves.resize(group.waves.size());
+  for (const emu::Wave& wave : group.waves) {
+    GroupBarriers::Arrival& arrival = state.barriers.waves[wave.index];
+    arrival.items = wave.exec();
+    arrival.missed.lanes = 0;
+  }
 }
 
 void BarrierCheck::reaches_barrier(const Context& at) {
+  if (is_marked_) return;
   GroupBarriers::Arrival& wave = at.group.barriers.waves[at.wave().index];
   wave.barrier = &at.facts;
   wave.place = at.place(at.wave().exec());
-  if (is_compiled_ && !is_marked_ && wave.place.lanes != 0) check_lanes(at, wave);
+  if (is_compiled_ && wave.place.lanes != 0 && (wave.missed.lanes != 0 || wave.place.lanes != wave.items))
+    check_lanes(at, wave);
 }
 
 // Lanes that miss a barrier may merely have returned. Once they turn up at a later one, they had not.
-void BarrierCheck::check_lanes(const ProgramPoint& point, GroupBarriers::Arrival& wave) {
+[[gnu::noinline]] void BarrierCheck::check_lanes(const ProgramPoint& point, GroupBarriers::Arrival& wave) {
   if (const emu::LaneMask back = wave.missed.lanes & wave.place.lanes; back != 0) {
     wave.missed.lanes = back;
     reporter_.report(
@@ -48,7 +55,7 @@ void BarrierCheck::check_lanes(const ProgramPoint& point, GroupBarriers::Arrival
 void BarrierCheck::wave_ends(const emu::Running& now, GroupState& state) {
   GroupBarriers::Arrival& wave = state.barriers.waves[now.wave.index];
   const SitePlan* last = state.waves[now.wave.index].latest;
-  if (last != nullptr) wave.place = now.wave.place(last->facts.site.pc, wave.items);
+  wave.place = now.wave.place(last != nullptr ? last->facts.site.pc : now.wave.pc, wave.items);
 }
 
 void BarrierCheck::barrier_releases(const emu::Workgroup& group, GroupState& state) {

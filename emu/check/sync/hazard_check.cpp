@@ -28,11 +28,20 @@ void HazardCheck::plan_block(BlockPlan& block) {
 }
 
 bool HazardCheck::vouches_for_block(const BlockEntry& entry) {
+  const auto& [one, other] = entry.block.hazards.recent;
+  const HazardBlock::Passage& passage = one.from == entry.state.hazards ? one : other;
+  after_block_ = passage.to;
+  return passage.from == entry.state.hazards || find_passage(entry);
+}
+
+[[gnu::noinline]] bool HazardCheck::find_passage(const BlockEntry& entry) {
   HazardBlock& block = entry.block.hazards;
   const HazardAutomaton::Transition& transition =
       automaton_.follow(entry.state.hazards, block.plans, block.cache);
+  if (!transition.hazards.empty()) return false;
+  block.recent = {{{transition.from, transition.to}, block.recent.front()}};
   after_block_ = transition.to;
-  return transition.hazards.empty();
+  return true;
 }
 
 void HazardCheck::pass_block(const BlockEntry& entry) const { entry.state.hazards = after_block_; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "emu/check/check.hpp"
@@ -8,6 +9,13 @@
 namespace gcn::check {
 
 struct HazardBlock {
+  struct Passage {
+    const HazardAutomaton::State* from = nullptr;
+    const HazardAutomaton::State* to = nullptr;
+  };
+
+  /// The latest two of the transitions without a hazard.
+  std::array<Passage, 2> recent;
   HazardAutomaton::Cache cache;
   std::vector<const HazardPlan*> plans;
 };
@@ -26,6 +34,8 @@ class HazardCheck : public CheckOfInstructions {
   void pass_block(const BlockEntry& entry) const;
 
  private:
+  bool find_passage(const BlockEntry& entry);
+
   Common& common_;
   HazardAutomaton automaton_;
   /// Where the block that was last vouched for leads.

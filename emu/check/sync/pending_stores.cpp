@@ -18,12 +18,16 @@ bool may_stay_pending(const SitePlan& plan) {
   return plan.facts.instruction.lds || (plan.paths != nullptr && plan.paths->may_cross_barrier);
 }
 
-void follow_counters(std::vector<PendingStore>& stores, const WaitPlan& later) {
+[[gnu::noinline]] void follow_counters(std::vector<PendingStore>& stores, const WaitPlan& later) {
   if (!later.changes_counters()) return;
   for (auto store = stores.begin(); store != stores.end();) {
     const bool stays = std::exchange(store->is_being_issued, false) || store->progress.outlasts(later);
     store = stays ? store + 1 : stores.erase(store);
   }
+}
+
+[[gnu::noinline]] void append(std::vector<PendingStore>& stores, const std::vector<PendingStore>& more) {
+  stores.insert(stores.end(), more.begin(), more.end());
 }
 
 /// Calls visit(store) for those that an access of `wave` to [begin, end) may depend on.
@@ -58,7 +62,7 @@ void PendingStoreCheck::group_begins(const emu::Workgroup& /*group*/, GroupState
 void PendingStoreCheck::barrier_releases(const emu::Workgroup& /*group*/, GroupState& state) {
   state.unsettled_stores.clear();
   for (const WaveState& wave : state.waves) {
-    for (const PendingStore& store : wave.pending_stores) state.unsettled_stores.push_back(store);
+    if (!wave.pending_stores.empty()) append(state.unsettled_stores, wave.pending_stores);
   }
 }
 

@@ -2,6 +2,7 @@
 // what runs, and lint to every path.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 
@@ -62,6 +63,8 @@ struct PendingAccess {
   uint32_t issued_after = 0;
   uint32_t exports_after = 0;
   bool holds_data = false;
+
+  auto operator<=>(const PendingAccess&) const = default;
 
   static PendingAccess just_issued(const WaitPlan& issuer, Queue in_queue) {
     return {&issuer, in_queue, 0, 0, issuer.holds_data};

@@ -1,13 +1,53 @@
 #include "emu/check/sync/waits.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "emu/check/state.hpp"
 
 namespace gcn::check {
+
+namespace {
+
+/// False if the accesses in flight would then differ in their lanes.
+bool take(const WaitBlock::Passage& passage, WaveWaits& waits, emu::LaneMask exec) {
+  if (passage.has_new_lanes) {
+    if (passage.has_old_lanes && waits.lanes != exec) return false;
+    waits.lanes = exec;
+  }
+  waits.summary = passage.to;
+  return true;
+}
+
+}  // namespace
 
 void Scoreboard::reset() {
   in_flight_.clear();
   busy_ = {};
   flat_lds_lanes_ = 0;
+}
+
+void Scoreboard::restore(std::span<const PendingAccess> accesses, emu::LaneMask lanes) {
+  reset();
+  for (const PendingAccess& access : accesses) {
+    in_flight_.push_back({access.plan, access.plan->is_vector ? lanes : emu::kAllLanes, access.queue,
+                          access.holds_data, issued_[static_cast<size_t>(access.queue)] - access.issued_after,
+                          exports_ - access.exports_after, true});
+  }
+  update_busy();
+}
+
+Scoreboard::Summary Scoreboard::summarise() const {
+  // No counter tells larger numbers apart, and a loop then comes back to the same summary.
+  constexpr uint32_t kLargestCount = 64;
+  Summary summary;
+  for (const InFlight& access : in_flight_) {
+    PendingAccess& progress = summary.accesses.emplace_back(progress_of(access));
+    progress.issued_after = std::min(progress.issued_after, kLargestCount);
+    progress.exports_after = std::min(progress.exports_after, PendingAccess::kMostHoldingData);
+    if (access.plan->is_vector) (access.is_restored ? summary.has_old_lanes : summary.has_new_lanes) = true;
+  }
+  return summary;
 }
 
 void Scoreboard::issue(const WaitPlan& plan, emu::LaneMask exec) {
@@ -63,23 +103,31 @@ void Scoreboard::report_conflicts(const ProgramPoint& point, const WaitPlan& pla
   if (std::erase_if(in_flight_, conflicts) != 0) update_busy();
 }
 
+Scoreboard& WaitCheck::scoreboard_of(WaveState& wave) const {
+  WaveWaits& waits = wave.waits;
+  if (waits.summary != kNoSummary)
+    waits.scoreboard.restore(*summaries_[std::exchange(waits.summary, kNoSummary)], waits.lanes);
+  return waits.scoreboard;
+}
+
 void WaitCheck::before(const Context& at) {
-  at.state.scoreboard.check_registers(at, at.plan.waits, reporter_);
-  if (at.plan.waits.waits) at.state.scoreboard.wait(at.plan.waits.counts);
+  Scoreboard& scoreboard = scoreboard_of(at.state);
+  scoreboard.check_registers(at, at.plan.waits, reporter_);
+  if (at.plan.waits.waits) scoreboard.wait(at.plan.waits.counts);
 }
 
-void WaitCheck::on_request(const Context& at, AccessEvent& event) {
+void WaitCheck::on_request(const Context& at, AccessEvent& event) const {
   if (is_flat_access_to_lds(at.facts, event.access.space))
-    at.state.scoreboard.note_flat_lds_lanes(event.access.lanes);
+    scoreboard_of(at.state).note_flat_lds_lanes(event.access.lanes);
 }
 
-void WaitCheck::after(const Context& at) {
-  if (at.plan.waits.queue != Queue::none) at.state.scoreboard.issue(at.plan.waits, at.wave().exec());
+void WaitCheck::after(const Context& at) const {
+  if (at.plan.waits.queue != Queue::none) scoreboard_of(at.state).issue(at.plan.waits, at.wave().exec());
 }
 
 // s_endpgm waits for all that is in flight.
 void WaitCheck::wave_ends(const emu::Running& now, GroupState& state) {
-  state.waves[now.wave.index].scoreboard.reset();
+  state.waves[now.wave.index].waits.summary = kNothingInFlight;
 }
 
 void WaitCheck::plan_block(BlockPlan& block) {
@@ -96,16 +144,32 @@ void WaitCheck::plan_block(BlockPlan& block) {
 }
 
 void WaitCheck::pass_block(const BlockEntry& entry) {
-  const Scoreboard& scoreboard = entry.state.scoreboard;
-  if (!scoreboard.is_empty()) {
-    pass_segments(entry);
-  } else if (!entry.block.waits.is_self_contained) {
-    entry.block.waits.is_self_contained = !pass_segments(entry) && scoreboard.is_empty();
+  WaveWaits& waits = entry.state.waits;
+  if (waits.summary == kNoSummary && waits.scoreboard.is_empty()) waits.summary = kNothingInFlight;
+  for (const WaitBlock::Passage& passage : entry.block.waits.passages) {
+    if (passage.from != waits.summary) continue;
+    if (!take(passage, waits, entry.now.wave.exec())) pass_segments(entry);
+    return;
   }
+  find_passage(entry);
 }
 
-bool WaitCheck::pass_segments(const BlockEntry& entry) {
-  Scoreboard& scoreboard = entry.state.scoreboard;
+[[gnu::noinline]] void WaitCheck::find_passage(const BlockEntry& entry) {
+  WaveWaits& waits = entry.state.waits;
+  WaitBlock& block = entry.block.waits;
+  const SummaryId from = waits.summary;
+  if (pass_segments(entry) || from == kNoSummary || block.passage_count == block.passages.size()) return;
+  Scoreboard::Summary after = waits.scoreboard.summarise();
+  const auto [known, is_new] =
+      summary_ids_.try_emplace(std::move(after.accesses), static_cast<SummaryId>(summaries_.size()));
+  if (is_new) summaries_.push_back(&known->first);
+  WaitBlock::Passage& passage = block.passages[block.passage_count++];
+  passage = {from, known->second, after.has_old_lanes, after.has_new_lanes};
+  take(passage, waits, entry.now.wave.exec());
+}
+
+[[gnu::noinline]] bool WaitCheck::pass_segments(const BlockEntry& entry) {
+  Scoreboard& scoreboard = scoreboard_of(entry.state);
   bool is_concerned = false;
   for (const WaitBlock::Segment& segment : entry.block.waits.segments) {
     if (scoreboard.may_concern(segment.touched)) [[unlikely]] {

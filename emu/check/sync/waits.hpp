@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "emu/check/check.hpp"
@@ -15,7 +17,18 @@ namespace gcn::check {
 /// The accesses of one wave that fill or hold registers, and that no s_waitcnt has covered yet.
 class Scoreboard {
  public:
+  /// What is in flight, without its lanes.
+  struct Summary {
+    std::vector<PendingAccess> accesses;
+    /// Whether it has vector accesses from before `restore`, and later ones.
+    bool has_old_lanes = false;
+    bool has_new_lanes = false;
+  };
+
   void reset();
+  /// All vector accesses get `lanes`.
+  void restore(std::span<const PendingAccess> accesses, emu::LaneMask lanes);
+  Summary summarise() const;
   bool is_empty() const { return in_flight_.empty(); }
 
   /// Before any instruction.
@@ -42,6 +55,7 @@ class Scoreboard {
     /// Its number in its queue, and among the operations that hold data.
     uint32_t number;
     uint32_t export_number;
+    bool is_restored = false;
   };
 
   PendingAccess progress_of(const InFlight& access) const {
@@ -60,7 +74,26 @@ class Scoreboard {
   emu::LaneMask flat_lds_lanes_ = 0;
 };
 
+/// Stands for a Scoreboard::Summary. Blocks mostly lead from one to the same next one.
+using SummaryId = uint32_t;
+inline constexpr SummaryId kNothingInFlight = 0;
+inline constexpr SummaryId kNoSummary = UINT32_MAX;
+
+/// What one wave has in flight: a summary with the lanes of all its vector accesses, or else a scoreboard.
+struct WaveWaits {
+  SummaryId summary = kNothingInFlight;
+  emu::LaneMask lanes = 0;
+  Scoreboard scoreboard;
+};
+
 struct WaitBlock {
+  /// A way through the block on which no instruction touches a register in flight.
+  struct Passage {
+    SummaryId from = kNoSummary - 1;
+    SummaryId to = kNoSummary;
+    bool has_old_lanes = false;
+    bool has_new_lanes = false;
+  };
   /// A run of the block's sites, of which only the last changes what is in flight.
   struct Segment {
     RegisterSet touched;
@@ -71,9 +104,9 @@ struct WaitBlock {
     uint32_t end = 0;
   };
 
+  std::array<Passage, 4> passages;
+  uint32_t passage_count = 0;
   std::vector<Segment> segments;
-  /// It has been seen to wait, in time, for all that it issues.
-  bool is_self_contained = false;
 };
 
 /// It needs no values, so it can report from the start of a block too.
@@ -82,8 +115,8 @@ class WaitCheck : public CheckOfInstructions {
   explicit WaitCheck(Common& common) : reporter_(common.reporter) {}
 
   void before(const Context& at);
-  static void on_request(const Context& at, AccessEvent& event);
-  static void after(const Context& at);
+  void on_request(const Context& at, AccessEvent& event) const;
+  void after(const Context& at) const;
   static void wave_ends(const emu::Running& now, GroupState& state);
 
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
@@ -92,10 +125,14 @@ class WaitCheck : public CheckOfInstructions {
   void pass_block(const BlockEntry& entry);
 
  private:
+  Scoreboard& scoreboard_of(WaveState& wave) const;
+  void find_passage(const BlockEntry& entry);
   /// Gives whether any instruction touched a register in flight.
   bool pass_segments(const BlockEntry& entry);
 
   Reporter& reporter_;
+  std::map<std::vector<PendingAccess>, SummaryId> summary_ids_{{{}, kNothingInFlight}};
+  std::vector<const std::vector<PendingAccess>*> summaries_{&summary_ids_.begin()->first};
 };
 
 }  // namespace gcn::check

@@ -131,13 +131,14 @@ void MemoryFlow::follow(const Transfer& transfer) {
   transfer.memory != nullptr ? store_to_shadow(transfer, sending) : store_to_global(transfer, sending);
 }
 
-bool MemoryFlow::may_be_undefined(const Footprint& footprint, ShadowMemory* memory) {
+[[gnu::noinline]] bool MemoryFlow::may_be_undefined(const Footprint& footprint, ShadowMemory* memory) {
   if (memory != nullptr) return memory->may_be_undefined(footprint);
   bool defined = true;
   for (const Piece& piece : footprint.pieces) {
-    for_each_unset_run(buffers_, piece, [&](emu::ByteSet& initialised, uint64_t offset, uint64_t count) {
-      defined &= initialised.contains_all(offset, count);
-    });
+    for_each_unset_run(buffers_, piece,
+                       [&](emu::ByteSetEditor& initialised, uint64_t offset, uint64_t count) {
+                         defined &= initialised.contains_all(offset, count);
+                       });
   }
   return !defined;
 }
@@ -258,10 +259,10 @@ Taint MemoryFlow::byte_sent(const Transfer& transfer, unsigned lane, unsigned by
   return {first ? kByte : 0, first.origin};
 }
 
-void MemoryFlow::define(const Footprint& footprint, ShadowMemory* memory) {
+[[gnu::noinline]] void MemoryFlow::define(const Footprint& footprint, ShadowMemory* memory) {
   if (memory != nullptr) return memory->define(footprint);
   for (const Piece& piece : footprint.pieces) {
-    for_each_unset_run(buffers_, piece, [](emu::ByteSet& initialised, uint64_t offset, uint64_t count) {
+    for_each_unset_run(buffers_, piece, [](emu::ByteSetEditor& initialised, uint64_t offset, uint64_t count) {
       initialised.insert(offset, count);
     });
   }

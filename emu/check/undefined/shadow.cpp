@@ -55,7 +55,7 @@ void ShadowMemory::reset() {
   reached_ = 0;
 }
 
-void ShadowMemory::grow(uint64_t end) {
+[[gnu::noinline]] void ShadowMemory::grow(uint64_t end) {
   const uint64_t count = (end + kLineBytes - 1) / kLineBytes;
   if (count > lines_.size()) lines_.resize(count);
   reached_ = count * kLineBytes;
@@ -67,7 +67,7 @@ bool ShadowMemory::may_be_undefined(const Footprint& footprint) const {
   return undefined != 0;
 }
 
-void ShadowMemory::define(const Footprint& footprint) {
+[[gnu::noinline]] void ShadowMemory::define(const Footprint& footprint) {
   for (const Piece& piece : footprint.pieces) {
     ShadowLine& shadow = lines_[piece.line];
     if (piece.bytes == kWholeDword) {

@@ -92,9 +92,9 @@ struct RegisterList {
   void add(Register id);
 
   std::array<uint64_t, kScalarLines> scalars{};
-  VgprBits vgprs{};
   /// How many words of `vgprs` are in use.
   unsigned vgpr_words = 0;
+  VgprBits vgprs{};
 };
 
 /// The registers of one wave. A scalar register counts as undefined in all lanes or in none.

@@ -15,7 +15,8 @@ bool is_unused_source(const SiteFacts& facts, Register id) {
   return facts.instruction.encoding == isa::Encoding::flat && id / 2 == isa::kFlatScratch / 2;
 }
 
-bool can_follow_without_values(const BlockPlan& block, const ShadowRegisters& registers, emu::LaneMask exec) {
+[[gnu::noinline]] bool can_follow_without_values(const BlockPlan& block, const ShadowRegisters& registers,
+                                                 emu::LaneMask exec) {
   RegisterSet suspects = registers.undefined_among(block.values.inputs, exec);
   for (const SitePlan* site : block.sites) {
     const SiteFacts& facts = site->facts;
@@ -147,12 +148,17 @@ bool UndefinedCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch&
   });
 }
 
+bool UndefinedCheck::ignores_constant_load(const PlannedAccess& access) {
+  return common_.buffers.of(*access.region).is_defined();
+}
+
 void UndefinedCheck::pass_access(const PlannedAccess& access) {
   if (access.kind() != emu::AccessKind::store) return;
   if (access.space() == emu::Space::scratch) {
     for_each_private_line(access, [](ShadowLine& line, emu::LaneMask lanes) { line.define(lanes); });
   } else if (access.space() == emu::Space::lds) {
-    memory_.define(access.footprint(), &access.at.group.lds);
+    ShadowMemory& lds = access.at.group.lds;
+    if (!lds.is_defined(access.begin(), access.end())) lds.define(access.footprint());
   } else if (!common_.buffers.of(*access.region).is_defined()) {
     memory_.define(access.footprint(), nullptr);
   }
@@ -163,7 +169,7 @@ void UndefinedCheck::pass_block(const BlockEntry& entry) {
   entry.state.registers.define(entry.block.values.results, entry.now.wave.exec());
 }
 
-void UndefinedCheck::follow_without_values(const BlockEntry& entry) {
+[[gnu::noinline]] void UndefinedCheck::follow_without_values(const BlockEntry& entry) {
   const emu::LaneMask exec = entry.now.wave.exec();
   ShadowRegisters& registers = entry.state.registers;
   for (SitePlan* site : entry.block.sites) {

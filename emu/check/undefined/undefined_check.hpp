@@ -33,6 +33,7 @@ class UndefinedCheck : public Check {
   bool vouches_for_block(const BlockEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
+  bool ignores_constant_load(const PlannedAccess& access);
   static void plan_block(BlockPlan& block);
   void pass_access(const PlannedAccess& access);
   void pass_block(const BlockEntry& entry);

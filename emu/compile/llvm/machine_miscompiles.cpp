@@ -120,7 +120,8 @@ void avoid_machine_miscompiles(CodePipeline& pipeline) {
   };
   pipeline.surround<MachineStep>(
       "si-peephole-sdwa", [=](llvm::MachineFunction& function) { pin_extractions(function, *pins); }, unpin);
-  pipeline.surround<MachineStep>("machine-sink", [=](llvm::MachineFunction& function) { pin_loads(function, *pins); }, unpin);
+  pipeline.surround<MachineStep>(
+      "machine-sink", [=](llvm::MachineFunction& function) { pin_loads(function, *pins); }, unpin);
 }
 
 }  // namespace gcn::compiler

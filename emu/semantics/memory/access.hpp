@@ -95,6 +95,9 @@ struct AccessShape {
 
   bool reads() const { return kind != AccessKind::store; }
   bool writes() const { return kind != AccessKind::load; }
+  bool compares_and_swaps() const {
+    return atomic == isa::Atomic::cmpswap || atomic == isa::Atomic::fcmpswap;
+  }
 };
 
 /// One access by a whole wave: `bytes` contiguous bytes at one address for each lane.

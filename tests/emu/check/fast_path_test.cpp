@@ -6,6 +6,8 @@
 #include <random>
 
 #include "emu/check/checker.hpp"
+#include "emu/launchfile/launch_set.hpp"
+#include "isa/codec/target_names.hpp"
 #include "tests/emu/check/finding_summary.hpp"
 #include "tests/support/kernel_run.hpp"
 
@@ -117,6 +119,67 @@ class RandomProgram {
   std::string text_;
 };
 
+/// A kernel for 128 work-items whose lanes now and then race, stray, or miss a barrier. Each step has a line.
+class RandomSource {
+ public:
+  explicit RandomSource(unsigned seed) : random_(seed) {
+    text_ = fmt::format(
+        "kernel void k{}(global uint* g, local uint* extra) {{\nlocal uint l[512];\nuint x = "
+        "get_local_id(0), v = g[512 + x];\n"
+        "for (int k = 0; k < 4; ++k) l[128 * k + x] = extra[x] = x;\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
+        "for (uint round = 0; round < g[515] % 4; ++round) {{\n",
+        seed);
+    for (unsigned count = 2 + random_() % 6; count > 0; --count) add_step();
+    text_ += "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n}\ng[768 + x] = v;\n}\n";
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string_view pick(std::initializer_list<std::string_view> choices) {
+    return choices.begin()[random_() % choices.size()];
+  }
+
+  void add_step() {
+    const std::string_view condition = pick(
+        {"1", "1", "1", "x % 2", "x % 64 < 32", "x < 64", "(v + round * x) * 2654435761u >> 31", "x == 5"});
+    const std::string_view array = pick({"l", "l", "l", "g", "g", "extra"});
+    const std::string_view index =
+        pick({"x", "x", "x", "x", "x ^ 1", "x ^ (1 << round)", "2 * x", "2 * x + 1", "x + 128", "x + round",
+              "x & 64", "(x & 64) + (x * (2 * v + 1) + round) % 64", "round", "x * 4 + round * 3"});
+    const std::string_view form =
+        pick({"if ({0}) v += {1}[{2}];", "if ({0}) v += {1}[{2}];", "if ({0}) {1}[{2}] = v;",
+              "if ({0}) {1}[{2}] += x;", "if ({0}) atomic_inc(&{1}[{2}]);",
+              "v += {1}[{2}] + {1}[({2}) + 1] + {1}[({2}) + 3];",
+              "if ({0}) ((local uchar*)l)[4 * ({2}) + round] = v;", "v += ((local ushort*)l)[{2}];",
+              "if ({0}) v += ((volatile local uint*)l)[{2}];", "if ({0}) v += x / ({2});",
+              "barrier(CLK_LOCAL_MEM_FENCE);", "if ({0}) barrier(CLK_GLOBAL_MEM_FENCE);",
+              "mem_fence(CLK_LOCAL_MEM_FENCE);"});
+    text_ += fmt::format(fmt::runtime(form), condition, array, index) + "\n";
+  }
+
+  std::mt19937 random_;
+  std::string text_;
+};
+
+/// Counts in `programs_by_kind` the kinds that the program has drawn.
+void require_same(const std::set<std::string>& watched, const std::set<std::string>& fast,
+                  std::map<std::string, unsigned>& programs_by_kind) {
+  std::string differences;
+  for (const std::string& finding : watched)
+    differences += fast.contains(finding) ? "" : "watched: " + finding + "\n";
+  for (const std::string& finding : fast)
+    differences += watched.contains(finding) ? "" : "fast:    " + finding + "\n";
+  CHECK(differences == "");  // NOLINT(readability-container-size-empty): a failure then shows them.
+
+  std::set<std::string> kinds;
+  for (const std::string& finding : watched) {
+    kinds.insert(finding.substr(0, finding.find(' ')));
+    if (finding.find("another lane") != std::string::npos) kinds.insert("lanes");
+  }
+  for (const std::string& kind : kinds) ++programs_by_kind[kind];
+}
+
 std::set<std::string> findings_of(const std::string& source, bool uses_fast_path, const std::string& buffer) {
   check::CheckOptions options;
   options.uses_fast_path = uses_fast_path;
@@ -136,25 +199,49 @@ TEST_CASE("findings are the same with the fast path and without") {
   for (unsigned seed = 0; seed < kPrograms; ++seed) {
     const RandomProgram program(seed);
     const std::string buffer = seed % 4 == 0 ? "buf:u8:9300:undefined" : "buf:u8:9300";
-    const std::set<std::string> watched = findings_of(program.text(), false, buffer);
-    const std::set<std::string> fast = findings_of(program.text(), true, buffer);
-    std::string differences;
-    for (const std::string& finding : watched)
-      differences += fast.contains(finding) ? "" : "watched: " + finding + "\n";
-    for (const std::string& finding : fast)
-      differences += watched.contains(finding) ? "" : "fast:    " + finding + "\n";
     INFO("seed " << seed << "\n" << program.text());
-    CHECK(differences == "");  // NOLINT(readability-container-size-empty): a failure then shows them.
-
-    std::set<std::string> kinds;
-    for (const std::string& finding : watched) kinds.insert(finding.substr(0, finding.find(' ')));
-    for (const std::string& kind : kinds) ++programs_by_kind[kind];
+    require_same(findings_of(program.text(), false, buffer), findings_of(program.text(), true, buffer),
+                 programs_by_kind);
   }
   for (const char* kind :
        {"lds-race", "global-race", "lds-out-of-range", "lds-uninitialized", "global-uninitialized",
         "register-uninitialized", "missing-waitcnt", "hazard", "misaligned"}) {
     INFO(kind);
     CHECK(programs_by_kind[kind] > 0);
+  }
+}
+
+TEST_CASE("findings in marked code are the same with the fast path and without") {
+  constexpr unsigned kKernels = 120;
+  std::string source;
+  for (unsigned seed = 0; seed < kKernels; ++seed) source += RandomSource(seed).text();
+  const isa::Target& target = isa::target_named("gfx900");
+  const emu::BuildResult built =
+      emu::build_source(source, "random.cl", {.target = &target, .with_twin = true});
+  INFO(built.messages);
+  REQUIRE(built.program != nullptr);
+
+  std::map<std::string, unsigned> kernels_by_kind;
+  for (unsigned seed = 0; seed < kKernels; ++seed) {
+    const auto findings = [&](bool uses_fast_path) {
+      check::CheckOptions options;
+      options.uses_fast_path = uses_fast_path;
+      check::Checker checker(options);
+      const emu::LaunchSpec launch{.kernel = fmt::format("k{}", seed),
+                                   .global = {128},
+                                   .local = {128},
+                                   .arguments = {"buf:u32:1024:iota", "local:1024"}};
+      emu::LaunchSet launches({.launches = {launch}}, {.target = &target, .programs = {built.program}});
+      return summarise_findings(launches.prepare(0).run(std::array<emu::Tool*, 1>{&checker}));
+    };
+    INFO(RandomSource(seed).text());
+    require_same(findings(false), findings(true), kernels_by_kind);
+  }
+  for (const char* kind :
+       {"lanes", "lds-race", "global-race", "lds-out-of-range", "barrier-divergence", "division-by-zero"}) {
+    INFO(kind);
+    CHECK(kernels_by_kind[kind] > 0);
+    CHECK(kernels_by_kind[kind] < kKernels * 3 / 4);
   }
 }
 

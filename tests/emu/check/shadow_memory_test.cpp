@@ -35,10 +35,11 @@ class HeapGauge final : public emu::Tool {
 }  // namespace
 
 TEST_CASE("scattered accesses take at most four bytes of shadow memory for each byte touched") {
-  constexpr unsigned kItems = 1 << 18;
+  constexpr unsigned kItems = 1 << 20;
   // Each work-item updates one dword of its own, twice: far from its neighbours', or a column of a matrix.
-  const std::string place = GENERATE("s_mov_b32 s5, 2654435761\nv_mul_lo_u32 v1, v0, s5",
-                                     "v_lshlrev_b32 v1, 9, v0\nv_lshrrev_b32 v2, 9, v0\nv_or_b32 v1, v1, v2");
+  const std::string place =
+      GENERATE("s_mov_b32 s5, 2654435761\nv_mul_lo_u32 v1, v0, s5",
+               "v_lshlrev_b32 v1, 10, v0\nv_lshrrev_b32 v2, 10, v0\nv_or_b32 v1, v1, v2");
   const std::string source = fmt::format(R"(
     s_load_dwordx2 s[8:9], s[0:1], 0
     v_lshl_or_b32 v0, s2, 8, v0
@@ -58,13 +59,12 @@ TEST_CASE("scattered accesses take at most four bytes of shadow memory for each 
                                               .global = {kItems},
                                               .local = {256},
                                               .arguments = {fmt::format("buf:u32:{}", kItems)},
+                                              .device = {.threads = GENERATE(1U, 4U)},
                                               .tools = {&gauge, &checker}});
   INFO(run.messages());
   CHECK(run.kinds().empty());
   CHECK(gauge.growth > kItems);
-  // The gauge sees the whole heap, of which the waves and the plans take a part.
-  constexpr size_t kLaunchBytes = 128 << 10;
-  CHECK(gauge.growth <= size_t{4} * 4 * kItems + kLaunchBytes);
+  CHECK(gauge.growth <= size_t{4} * 4 * kItems);
 }
 
 }  // namespace gcn::test

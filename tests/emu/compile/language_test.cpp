@@ -63,7 +63,10 @@ kernel void k(global uint* data) {
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (get_group_id(0) == 0) data[get_global_id(0)] = other;
 })";
-  const KernelSetup setup{.target = GENERATE("gfx701", "gfx942"), .global = {128}, .local = {128}, .arguments = {"buf:u32:128:iota"}};
+  const KernelSetup setup{.target = GENERATE("gfx701", "gfx942"),
+                          .global = {128},
+                          .local = {128},
+                          .arguments = {"buf:u32:128:iota"}};
   const std::vector<uint32_t> data = run_opencl(source, setup).values("arg0");
   CHECK(data[1] == 65);
   CHECK(data[65] == 1);

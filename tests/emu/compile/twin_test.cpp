@@ -44,6 +44,18 @@ kernel void k(global float* data, local float* stage) {
   CHECK(run("run", "local:70000", true).err == refused.err);
 }
 
+TEST_CASE("a finding at a mark shows the access that the mark is for") {
+  const Workspace workspace;
+  workspace.write("k.cl", R"(kernel void k(global int* out) {
+  local int row[63];
+  row[get_local_id(0)] = out[get_local_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_local_id(0)] = row[get_local_id(0) / 2];
+})");
+  const ProcessResult result = workspace.run({"gcnemu", "run", "k.cl", "--arg", "buf:i32:64", "--check"});
+  CHECK_THAT(result.err, Catch::Contains("store to index 63 of 'row'") && Catch::Contains(": ds_write_b32 "));
+}
+
 TEST_CASE("the debugger stops on the lane whose index strays") {
   const Workspace workspace;
   workspace.write("k.cl", R"(kernel void k(global int* out) {

@@ -107,3 +107,34 @@
      *out = data;
    }
  }
+=== One lane changes what all have loaded from one address | args=buf:u32:1 args=buf:u32:64 | global-race | another lane
+ kernel void test(global uint* word, global uint* out) {
+   const uint seen = *word; <<
++  barrier(CLK_GLOBAL_MEM_FENCE);
+   if (X == 0) *word = seen + 1; <<
+   out[ID] = seen;
+ }
+=== Only a later workgroup shifts its part of a buffer | local=64 global=192 args=buf:u32:256:iota | global-race | another lane
+ kernel void test(global uint* data) {
+   const uint next = data[ID ^ 1]; <<
++  barrier(CLK_GLOBAL_MEM_FENCE);
+   if (get_group_id(0) == 2) data[ID] = next; <<
+ }
+=== A lane reads a byte of another's dword | args=buf:u32:64:iota | lds-race | another lane
+ kernel void test(global uint* data) {
+   local uint row[64];
+   row[X] = data[ID]; <<
++  SYNC;
+   data[ID] = ((local uchar*)row)[4 * (X ^ 1) + 2]; <<
+ }
+=== Thousands of accesses lie between two that race | args=buf:u32:64:iota args=u32:5000 | lds-race | another lane
+ kernel void test(global uint* data, uint rounds) {
+   local uint row[64], table[1024];
+   for (uint k = X; k < 1024; k += 64) table[k] = k * k;
+   SYNC;
+   row[X] = data[ID]; <<
+   uint sum = X;
+   for (uint round = 0; round < rounds; ++round) sum += table[sum * 2654435761u >> 22] + round;
++  SYNC;
+   data[ID] = sum + row[63 - X]; <<
+ }

@@ -230,6 +230,54 @@
   v_cmp_eq_u32 vcc, 0, v5
   s_cbranch_vccnz poll
   ds_read_b32 v4, v2 offset:4 <<
+=== Polling a flag in LDS, with a jump before the test | args=buf:u32:1024 local=128 lds=8 | lds-race
+  prepare
+  ds_write_b32 v2, v2
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  v_cmp_gt_u32 vcc, 64, v0
+  s_cbranch_vccnz poll
+  v_mov_b32 v6, 1
+- ds_write_b32 v2, v6
+  ds_write_b32 v2, v6 offset:4 <<
++ ds_write_b32 v2, v6
+  s_endpgm
+ test:
+  v_cmp_eq_u32 vcc, 0, v5
+  s_cbranch_vccz done
+ poll:
+  ds_read_b32 v5, v2
+  s_waitcnt lgkmcnt(0)
+  s_branch test
+ done:
+  ds_read_b32 v4, v2 offset:4 <<
+=== Polling a flag in LDS through lds_direct, behind a computed jump | args=buf:u32:1024 local=128 lds=8 | lds-race
+  prepare
+  ds_write_b32 v2, v2
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  v_readfirstlane_b32 s14, v0
+  s_cmp_lt_u32 s14, 64
+  s_cselect_b32 s14, poll - set, 0
+  s_add_u32 s14, s14, set - here
+  s_getpc_b64 s[12:13]
+ here:
+  s_add_u32 s12, s12, s14
+  s_addc_u32 s13, s13, 0
+  s_setpc_b64 s[12:13]
+ set:
+  v_mov_b32 v6, 1
+- ds_write_b32 v2, v6
+  ds_write_b32 v2, v6 offset:4 <<
++ ds_write_b32 v2, v6
+  s_endpgm
+ poll:
+  s_mov_b32 m0, 0x20000
+  s_nop 0
+  v_cmp_eq_u32 vcc, lds_direct, v2
+  s_cbranch_vccnz poll
+  s_mov_b32 m0, -1
+  ds_read_b32 v4, v2 offset:4 <<
 === Atomics on addresses of a wave's own order nothing | args=buf:u32:1024 local=128 lds=512 | lds-race
   prepare
   ds_write_b32 v1, v0 <<

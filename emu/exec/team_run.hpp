@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "emu/exec/team.hpp"
+#include "emu/exec/worker.hpp"
+
+namespace gcn::emu {
+
+/// Runs a launch under a Team. The first member begins alone, and so runs all of a small launch. Then the
+/// units are dealt out for good, since a member holds the state of the workgroups that it has begun.
+class TeamRun {
+ public:
+  /// None of the units may be idle.
+  TeamRun(SharedLaunch& launch, Team& team, std::span<ComputeUnit> units, size_t threads);
+
+  /// Returns when all units are idle, a member gives up, or the launch must stop or is suspected of a
+  /// deadlock.
+  void run();
+  bool has_failed() const { return has_failed_; }
+  /// Undoes the trial, whose counts are then 0.
+  void undo();
+
+  size_t size() const { return member_count_; }
+  Statistics statistics() const;
+  /// May be called from another thread.
+  uint64_t groups_finished() const;
+
+ private:
+  struct Seat {
+    ComputeUnit* unit;
+    /// That of its next turn: see Observer::turn_begins.
+    uint64_t rank;
+  };
+  struct alignas(64) Member {
+    Observer* observer = nullptr;
+    std::unique_ptr<Worker> worker;
+    /// Those that are not idle, in a ring.
+    std::vector<Seat> seats;
+    size_t next_seat = 0;
+    bool has_ended = false;
+  };
+
+  std::span<const Member> members() const { return std::span(members_).first(member_count_); }
+  Member& add_member();
+  bool must_stop() const;
+  /// False if the turn was cut short.
+  bool give_turn(Member& member);
+  bool is_worth_threads() const;
+  void deal_units();
+  void work(size_t index, bool until_worth_threads);
+
+  SharedLaunch& launch_;
+  Team& team_;
+  /// Of a fixed size, so that another thread can count their workgroups.
+  std::vector<Member> members_;
+  std::atomic<size_t> member_count_ = 0;
+  bool are_units_dealt_ = false;
+  std::atomic<bool> has_failed_ = false;
+};
+
+}  // namespace gcn::emu

@@ -1,0 +1,105 @@
+#include "emu/profile/recorder_team.hpp"
+
+#include <algorithm>
+
+namespace gcn::profile {
+
+/// It comes before the Recorder that counts in it.
+struct OwnProfile {
+  KernelProfile counted;
+};
+
+class RecorderTeam::Member final : private OwnProfile, public Recorder {
+ public:
+  explicit Member(RecorderTeam& team)
+      : OwnProfile{{team.watched_.module().shared_program(), &team.watched_.kernel(),
+                    describe_launch(team.watched_)}},
+        Recorder(team.watched_, counted),
+        team_(team),
+        undo_guard_(team.watched_) {}
+
+  emu::Interest subscribe(const emu::Site& site) override {
+    emu::UndoGuard::before_site(site);
+    const std::lock_guard lock(team_.program_mutex_);
+    return Recorder::subscribe(site);
+  }
+
+  void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override {
+    if (access.space == emu::Space::global) note(access);
+    Recorder::on_access(now, site, access);
+  }
+
+  emu::Territory territory;
+
+ private:
+  static constexpr uint64_t kLineBytes = emu::StoreLog::kLineBytes;
+
+  void note(const emu::Access& access) {
+    // What these give depends on the order of the turns, and a wave may be waiting for it.
+    if (access.destination && (access.kind == emu::AccessKind::atomic || access.coherent))
+      throw emu::Team::GivesUp();
+    uint64_t begin = 0;
+    uint64_t end = 0;
+    emu::for_each_lane(access.performed(), [&](unsigned lane) {
+      const uint64_t address = access.address[lane];
+      if (address < begin || address > end) {
+        note(access.kind, begin, end);
+        begin = end = address;
+      }
+      end = std::max(end, address + access.bytes);
+    });
+    note(access.kind, begin, end);
+  }
+
+  void note(emu::AccessKind kind, uint64_t begin, uint64_t end) {
+    while (begin < end) {
+      const bool is_whole = begin % 4 == 0 && end - begin >= 4;
+      const uint64_t bytes = is_whole ? std::min(kLineBytes - begin % kLineBytes, (end - begin) / 4 * 4) : 1;
+      const uint64_t dwords = emu::first_lanes((bytes + 3) / 4) << (begin % kLineBytes / 4);
+      territory.add(begin / kLineBytes, kind, dwords);
+      if (kind != emu::AccessKind::load) {
+        undo_guard_.before_store(*team_.watched_.device().memory().region_at(begin));
+        team_.log_->stores().keep(begin / kLineBytes, dwords, is_whole ? 0xf : 1U << (begin % 4));
+      }
+      begin += bytes;
+    }
+  }
+
+  RecorderTeam& team_;
+  emu::UndoGuard undo_guard_;
+};
+
+RecorderTeam::RecorderTeam(const emu::Launch& launch, KernelProfile& profile)
+    : Recorder(launch, profile), watched_(launch) {}
+
+RecorderTeam::~RecorderTeam() = default;
+
+emu::Team* RecorderTeam::form_team() {
+  log_ = std::make_unique<emu::TeamLog>(watched_);
+  return this;
+}
+
+emu::Observer& RecorderTeam::add_member() { return *members_.emplace_back(std::make_unique<Member>(*this)); }
+
+bool RecorderTeam::succeeded() {
+  emu::Territory all;
+  return std::ranges::all_of(members_, [&all](const auto& member) { return all.annex(member->territory); });
+}
+
+void RecorderTeam::undo() {
+  log_->stores().undo();
+  members_.clear();
+}
+
+void RecorderTeam::add_members_counts() {
+  std::vector<const Recorder*> recorders;
+  for (const std::unique_ptr<Member>& member : members_) {
+    member->end_groups();
+    recorders.push_back(member.get());
+  }
+  add(recorders);
+  members_.clear();
+  log_.reset();
+}
+
+}  // namespace gcn::profile

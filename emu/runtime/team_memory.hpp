@@ -1,0 +1,75 @@
+// Global memory during the trial of a Team: its stores must be undoable, and its members must keep apart.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+
+#include "emu/exec/team.hpp"
+#include "emu/runtime/launch.hpp"
+#include "emu/semantics/memory/access.hpp"
+#include "emu/state/region_table.hpp"
+
+namespace gcn::emu {
+
+/// The dwords that one member has touched, by the lines of StoreLog.
+class Territory {
+ public:
+  void add(uint64_t line, AccessKind kind, uint64_t dwords) {
+    if (line / kLinesInPage != latest_number_ || latest_ == nullptr) {
+      latest_number_ = line / kLinesInPage;
+      latest_ = &pages_[latest_number_];
+    }
+    (*latest_)[line % kLinesInPage][static_cast<size_t>(kind)] |= dwords;
+  }
+
+  /// Takes over what another member has touched. False if the two share a dword, other than by loads alone or
+  /// by atomics alone.
+  bool annex(Territory& other);
+
+ private:
+  static constexpr uint64_t kLinesInPage = 16;
+  /// By AccessKind.
+  using Page = std::array<std::array<uint64_t, 3>, kLinesInPage>;
+
+  std::unordered_map<uint64_t, Page> pages_;
+  uint64_t latest_number_ = 0;
+  Page* latest_ = nullptr;
+};
+
+/// The log that the members of a team share: that of the launch's rehearsal, or else one of its own.
+class TeamLog {
+ public:
+  explicit TeamLog(const Launch& launch);
+
+  StoreLog& stores() const { return stores_; }
+
+ private:
+  std::unique_ptr<StoreLog> own_;
+  StoreLog& stores_;
+};
+
+/// Gives up where a member comes to something that could not be undone.
+class UndoGuard {
+ public:
+  explicit UndoGuard(const Launch& launch) : launch_(launch) {}
+
+  /// GDS is in no log.
+  static void before_site(const Site& site) {
+    if (site.instruction.gds) throw Team::GivesUp();
+  }
+
+  /// The host would see such a store, or have its own undone.
+  void before_store(const Region& region) {
+    is_undoable_.of(region, [&](bool& /*known*/) {
+      if (launch_.is_shared_with_host(region.address)) throw Team::GivesUp();
+    });
+  }
+
+ private:
+  const Launch& launch_;
+  RegionTable<bool> is_undoable_;
+};
+
+}  // namespace gcn::emu
