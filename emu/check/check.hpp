@@ -7,6 +7,7 @@
 #include "emu/check/buffers.hpp"
 #include "emu/check/footprint.hpp"
 #include "emu/check/paths/kernel_paths.hpp"
+#include "emu/check/races/ordering.hpp"
 #include "emu/check/reporter.hpp"
 #include "emu/check/site_facts.hpp"
 #include "emu/check/source/source_facts.hpp"
@@ -53,6 +54,8 @@ struct Common {
   Reporter reporter;
   Buffers buffers;
   Footprints footprints;
+  /// RaceCheck keeps it up to date.
+  Ordering ordering;
 };
 
 /// A wave at an instruction, with what the checks keep for both.

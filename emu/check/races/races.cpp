@@ -48,7 +48,10 @@ RaceCheck::RaceCheck(Common& common)
     : common_(common),
       memory_(common.memory),
       is_on_(common.is_member || common.options.is_on(emu::FindingKind::lds_race) ||
-             common.options.is_on(emu::FindingKind::global_race)) {}
+             common.options.is_on(emu::FindingKind::global_race) ||
+             // PendingStoreCheck needs the order, where the code may have left out a wait on purpose.
+             (!common.facts.is_compiled && common.options.is_on(emu::FindingKind::missing_waitcnt))),
+      ordering_(common.ordering) {}
 
 void RaceCheck::forget_lds(GroupRaces& races) {
   races.lds_log.open(0, kMostLdsLogBytes);

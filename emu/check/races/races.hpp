@@ -99,7 +99,7 @@ class RaceCheck : public Check {
   Common& common_;
   const emu::AddressSpace& memory_;
   bool is_on_;
-  Ordering ordering_;
+  Ordering& ordering_;
   /// Of global memory and of GDS.
   AccessHistory device_history_;
   emu::RegionTable<BufferHistory> buffers_;

@@ -52,13 +52,24 @@ bool is_near_pending(const GroupState& group, uint32_t wave, emu::Space space, u
   return found;
 }
 
+/// Whether a flag or an atomic after the barrier has ordered another wave's store before what this one does now.
+bool was_handed_over(const Ordering& ordering, const Context& at, const PendingStore& store) {
+  const auto is_same = [&](const PendingStore& other) { return other.place.pc == store.place.pc && other.begin == store.begin; };
+  // A wave's LDS accesses stay in order, so such a flag needs no wait.
+  const bool may_lag = store.progress.queue != Queue::lds && std::ranges::any_of(at.group.waves[store.place.wave].pending_stores, is_same);
+  const GroupClock& clock = at.group.races.clock;
+  const WaveClock& writer = clock.waves[store.place.wave];
+  const Event after_barrier{writer.id, writer.epochs[store.space].since_barrier, store.space, false};
+  return !may_lag && ordering.precedes(after_barrier, clock, clock.waves[at.wave().index]);
+}
+
 }  // namespace
 
 void PendingStoreCheck::group_begins(const emu::Workgroup& /*group*/, GroupState& state) {
   state.unsettled_stores.clear();
 }
 
-// A later wait by the storing wave is no help to the others, until there is another barrier.
+// A later wait by the storing wave is no help to the others, until there is another barrier, or a flag.
 void PendingStoreCheck::barrier_releases(const emu::Workgroup& /*group*/, GroupState& state) {
   state.unsettled_stores.clear();
   for (const WaveState& wave : state.waves) {
@@ -109,7 +120,7 @@ void PendingStoreCheck::check_against(const Context& at, const emu::Access& acce
   if (access.kind == emu::AccessKind::atomic && store.kind == emu::AccessKind::atomic) return;
   emu::LaneMask lanes = 0;
   for (const Piece& piece : store.pieces) lanes |= lanes_touching(access, piece);
-  if (lanes == 0) return;
+  if (lanes == 0 || (!is_own && was_handed_over(common_.ordering, at, store))) return;
   common_.reporter.report(
       {emu::FindingKind::missing_waitcnt, at.place(lanes), store.place, kRoleOfPendingAccess}, [&] {
         const isa::Target& target = common_.settings.target;

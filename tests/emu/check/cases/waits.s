@@ -150,6 +150,25 @@
   s_barrier
   s_waitcnt lgkmcnt(0)
   ds_read_b32 v3, v2 <<
+=== But a flag after the barrier is | args=buf:u32:256 local=128 lds=1024 | missing-waitcnt | before the barrier
+  prepare
+  v_mov_b32 v2, 0
+  ds_write_b32 v2, v2 offset:512
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  ds_write_b32 v1, v0 <<
+  s_barrier
+  v_cmp_gt_u32 vcc, 64, v0
+  s_cbranch_vccnz poll
+  ds_add_u32 v2, v0 offset:512
+  s_endpgm
+ poll:
++ s_mov_b32 m0, 0x20200
++ s_nop 0
++ v_cmp_eq_u32 vcc, lds_direct, v2
++ s_cbranch_vccnz poll
++ s_mov_b32 m0, -1
+  ds_read_b32 v3, v1 offset:256 <<
 === A store that no other wave depends on may stay in flight | args=buf:u32:256 local=128
   prepare
   buffer_store_dword v0, v1, s[8:11], 0 offen
