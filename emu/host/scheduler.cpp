@@ -248,6 +248,7 @@ void Scheduler::end(Command& command, Failure failure) {
 
 size_t Scheduler::finish_at_exit(bool is_orderly) {
   is_exiting_ = true;
+  if (is_orderly && is_checking()) surroundings_.report_findings(pending_transfers_.take_unawaited());
   pending_transfers_ = {};
   Commands launches;
   Commands own;

@@ -36,4 +36,18 @@ std::vector<emu::Finding> PendingTransfers::take_changed() {
   return findings;
 }
 
+std::vector<emu::Finding> PendingTransfers::take_unawaited() {
+  std::vector<emu::Finding> findings;
+  for (const Transfer& transfer : std::exchange(transfers_, {})) {
+    if (!transfer.memory.is_destination) continue;
+    findings.push_back(
+        {.kind = emu::FindingKind::host_race,
+         .severity = Severity::note,
+         .message = fmt::format(
+             "the program ended without waiting for {}; if it read the destination, it got the old contents",
+             transfer.description)});
+  }
+  return findings;
+}
+
 }  // namespace gcn::check

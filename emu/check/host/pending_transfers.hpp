@@ -1,4 +1,4 @@
-// Notices a host that changes memory while a transfer from or to it is pending.
+// Notices a host that changes memory while a transfer from or to it is pending, or never waits for one.
 #pragma once
 
 #include <cstddef>
@@ -21,6 +21,8 @@ class PendingTransfers {
   void add(std::string description, HostRows memory);
   /// Call it before any command runs, since that may change the memory rightly. It forgets all transfers.
   std::vector<emu::Finding> take_changed();
+  /// For a program that ends: those into its memory, which it may have read too early. It forgets all too.
+  std::vector<emu::Finding> take_unawaited();
 
  private:
   struct Transfer {

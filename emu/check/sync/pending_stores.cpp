@@ -52,11 +52,15 @@ bool is_near_pending(const GroupState& group, uint32_t wave, emu::Space space, u
   return found;
 }
 
-/// Whether a flag or an atomic after the barrier has ordered another wave's store before what this one does now.
+/// Whether a flag or an atomic after the barrier has ordered another wave's store before what this one does
+/// now.
 bool was_handed_over(const Ordering& ordering, const Context& at, const PendingStore& store) {
-  const auto is_same = [&](const PendingStore& other) { return other.place.pc == store.place.pc && other.begin == store.begin; };
+  const auto is_same = [&](const PendingStore& other) {
+    return other.place.pc == store.place.pc && other.begin == store.begin;
+  };
   // A wave's LDS accesses stay in order, so such a flag needs no wait.
-  const bool may_lag = store.progress.queue != Queue::lds && std::ranges::any_of(at.group.waves[store.place.wave].pending_stores, is_same);
+  const bool may_lag = store.progress.queue != Queue::lds &&
+                       std::ranges::any_of(at.group.waves[store.place.wave].pending_stores, is_same);
   const GroupClock& clock = at.group.races.clock;
   const WaveClock& writer = clock.waves[store.place.wave];
   const Event after_barrier{writer.id, writer.epochs[store.space].since_barrier, store.space, false};

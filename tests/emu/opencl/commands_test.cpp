@@ -48,8 +48,12 @@ TEST_CASE_METHOD(ScenarioRun, "each mistake of a host is one finding, and its tw
 }
 
 TEST_CASE_METHOD(ScenarioRun, "under --check a read that is not waited for has not happened") {
-  CHECK(play({"--check"}, "early-read").out == "0\n");
-  CHECK(play({"--check"}, "early-read", "fixed").out == "5\n");
+  const auto early = play({"--check"}, "early-read"), fixed = play({"--check"}, "early-read", "fixed");
+  CHECK(early.out == "0\n");
+  CHECK(early.status == 0);
+  CHECK_THAT(early.err, Contains("note: the program ended without waiting for clEnqueueReadBuffer"));
+  CHECK(fixed.out == "5\n");
+  CHECK_THAT(fixed.err, Catch::EndsWith(": 0 errors, 0 notes\n"));
 }
 
 }  // namespace
