@@ -38,10 +38,12 @@ Pointee pointee_of(const emu::Launch& launch, const emu::PlacedArgument& placed)
   return pointee;
 }
 
-bool is_declared_input(const emu::Launch& launch, const emu::PlacedArgument& placed) {
+bool is_input(const emu::Launch& launch, const emu::PlacedArgument& placed, bool trusts_declaration) {
   const isa::ArgumentMetadata* argument = metadata_of(launch, placed);
-  return argument != nullptr && (argument->is_const || argument->address_space == "constant" ||
-                                 argument->access == "read_only" || argument->actual_access == "read_only");
+  if (argument == nullptr || argument->value_kind != "global_buffer") return false;
+  if (launch.program().facts().is_twin && argument->access == "read_only") return true;
+  return trusts_declaration && (argument->is_const || argument->address_space == "constant" ||
+                                argument->actual_access == "read_only");
 }
 
 /// HIP's metadata has no types. DWARF, if there is any, gives those of numbers and the names of all.
@@ -80,7 +82,8 @@ void Buffers::learn(const emu::Region& region, BufferFacts& facts) {
   const auto lock = team_mutex_ != nullptr ? std::unique_lock(*team_mutex_) : std::unique_lock<std::mutex>();
   facts.address = region.address;
   facts.end = region.end();
-  facts.writable = region.writable_begin < region.size;
+  const bool is_read_only = region.writable_begin >= region.size;
+  facts.is_input = is_read_only;
   // A program's own variables may have any type.
   if (launch_.module().holds(region.address)) facts.pointee.kind = Pointee::Kind::named;
   emu::Buffer* buffer = launch_.device().buffer_at(region.address);
@@ -100,7 +103,8 @@ void Buffers::learn(const emu::Region& region, BufferFacts& facts) {
                                  pointee.begin != facts.parts.front()->argument.buffer->address())) {
       facts.pointee.layout = {};
     }
-    facts.is_input = (facts.parts.empty() || facts.is_input) && is_declared_input(launch_, placed);
+    facts.is_input = is_read_only || ((facts.parts.empty() || facts.is_input) &&
+                                      is_input(launch_, placed, team_mutex_ != nullptr));
     given_whole |= !is_part(placed);
     facts.parts.push_back(&placed);
   }

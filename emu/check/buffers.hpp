@@ -41,8 +41,8 @@ struct BufferFacts {
   std::unique_ptr<emu::ByteSetEditor> initialised;
   uint64_t address = 0;
   uint64_t end = 0;
-  bool writable = false;
-  /// The kernel declares each argument that leads into it as const or read-only.
+  /// The launch does not write it: it is read-only, or the twin's compiler has proved that. A member of a
+  /// team also trusts `const`, since it gives up at a store.
   bool is_input = false;
   Pointee pointee;
   /// The sub-buffers of it that the kernel was given. Empty if it was given the whole.

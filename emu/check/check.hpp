@@ -114,10 +114,10 @@ struct Check {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return false; }
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return false; }
   static bool vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) { return false; }
-  /// For a scalar load from memory that no kernel can change, which has been vouched for: whether it need not
-  /// be asked about, or passed, for as long as the instruction loads from that address.
-  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return false; }
-
+  /// For a load from an input (see BufferFacts) that has been vouched for: whether later loads of the
+  /// instruction from that region need be neither asked about nor passed, as long as SitePlan::promised_bits
+  /// are clear.
+  static bool ignores_input(const PlannedAccess& /*access*/) { return false; }
   static void plan_block(BlockPlan& /*block*/) {}
   static void pass_access(const PlannedAccess& /*access*/) {}
   static void pass_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) {}
@@ -130,7 +130,7 @@ struct Check {
 struct CheckOfInstructions : Check {
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
   static bool vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) { return true; }
-  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return true; }
+  static bool ignores_input(const PlannedAccess& /*access*/) { return true; }
 };
 
 }  // namespace gcn::check

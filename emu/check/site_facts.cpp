@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "emu/semantics/vector/plan.hpp"
+
 namespace gcn::check {
 namespace {
 
@@ -45,17 +47,21 @@ bool moves_relative(Op op) {
          op == Op::v_movrelsd_b32;
 }
 
-bool moves_between_lanes(Op op) {
-  return op == Op::ds_swizzle_b32 || op == Op::ds_permute_b32 || op == Op::ds_bpermute_b32;
-}
+bool moves_between_lanes(Op op) { return op == Op::ds_swizzle_b32 || permutes_lanes(op); }
 
 bool may_keep_part_of_result(const SiteFacts& facts, const isa::Target& target) {
   const isa::Instruction& instruction = facts.instruction;
-  const bool half = is_16_bit(instruction.dst.type) || facts.operation.traits.mix;
-  return (half && target.alu.writes_half_registers) || instruction.encoding == isa::Encoding::dpp ||
-         (instruction.encoding == isa::Encoding::sdwa &&
-          instruction.sdwa.dst_unused == isa::Unused::preserve) ||
-         instruction.op == Op::v_writelane_b32 || facts.operation.writes.m0;
+  if (instruction.op == Op::v_writelane_b32 || facts.operation.writes.m0) return true;
+  const isa::Dpp& dpp = instruction.dpp;
+  if (instruction.encoding == isa::Encoding::dpp &&
+      (!dpp.bound_ctrl || (dpp.row_mask & dpp.bank_mask) != 0xf))
+    return true;
+  const bool may_write_part = is_16_bit(instruction.dst.type) || facts.operation.traits.mix ||
+                              instruction.encoding == isa::Encoding::sdwa;
+  if (!may_write_part) return false;
+  if (facts.operation.unit != isa::Unit::vector_alu) return target.alu.writes_half_registers;
+  const emu::VectorDestination destination = emu::plan_vector(instruction, {.target = target}).destination;
+  return destination.field != isa::Select::dword && destination.unused == isa::Unused::preserve;
 }
 
 isa::Instruction resolve_indexing(isa::Instruction instruction, const emu::Wave& wave) {

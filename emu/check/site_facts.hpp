@@ -60,6 +60,9 @@ struct SiteFacts {
 
 /// s_movrel* and v_movrel*.
 bool moves_relative(isa::Op op);
+inline bool permutes_lanes(isa::Op op) {
+  return op == isa::Op::ds_permute_b32 || op == isa::Op::ds_bpermute_b32;
+}
 /// ds_swizzle_b32 and the permutes, which touch no memory.
 bool moves_between_lanes(isa::Op op);
 

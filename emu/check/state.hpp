@@ -54,6 +54,7 @@ struct SitePlan {
 
 struct BlockPlan {
   std::vector<const emu::Mark*> tests;
+  std::vector<const isa::Instruction*> permutes;
   HazardBlock hazards;
   WaitBlock waits;
   ValueBlock values;

@@ -49,10 +49,6 @@ emu::LaneMask lanes_like(const emu::Access& access, unsigned model, uint64_t ali
   return lanes;
 }
 
-bool permutes_lanes(const SiteFacts& facts) {
-  return facts.instruction.op == isa::Op::ds_permute_b32 || facts.instruction.op == isa::Op::ds_bpermute_b32;
-}
-
 bool may_break_promise(const SitePlan& plan, emu::Space space, unsigned bytes, uint64_t address_bits) {
   return plan.promise != nullptr && space != emu::Space::scratch &&
          PromiseCheck::may_break(bytes, address_bits, *plan.promise);
@@ -141,7 +137,7 @@ void AlignmentCheck::plan_site(SitePlan& plan) const {
 
 // A permute makes no access, but has an address all the same.
 void AlignmentCheck::before(const Context& at) {
-  if (!permutes_lanes(at.facts)) return;
+  if (!permutes_lanes(at.facts.instruction.op)) return;
   const isa::Instruction& instruction = at.facts.instruction;
   const auto address_of = [&](unsigned lane) {
     return at.wave().vgpr[instruction.address.index][lane] + static_cast<uint32_t>(instruction.offset);
@@ -175,7 +171,21 @@ void AlignmentCheck::wave_ends(const emu::Running& now, GroupState& state) {
   state.waves[now.wave.index].promises.finish(now.wave, common_.reporter);
 }
 
-bool AlignmentCheck::vouches_for_site(const SitePlan& plan) { return !permutes_lanes(plan.facts); }
+void AlignmentCheck::plan_block(BlockPlan& block) {
+  for (const SitePlan* site : block.sites) {
+    if (permutes_lanes(site->facts.instruction.op)) block.permutes.push_back(&site->facts.instruction);
+  }
+}
+
+bool AlignmentCheck::vouches_for_block(const BlockEntry& entry) const {
+  const emu::Wave& wave = entry.now.wave;
+  for (const isa::Instruction* permute : entry.block.permutes) {
+    const uint32_t offset = -static_cast<uint32_t>(permute->offset);
+    if (common_.scans.span(wave.vgpr[permute->address.index], offset, wave.exec()).bits % 4 != 0)
+      return false;
+  }
+  return true;
+}
 
 bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& batch) {
   return std::ranges::none_of(batch.bases(), [](const LoadBatch::Base& base) {
@@ -183,9 +193,7 @@ bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBa
   });
 }
 
-bool AlignmentCheck::ignores_constant_load(const PlannedAccess& access) {
-  return access.at.plan.promise == nullptr;
-}
+bool AlignmentCheck::ignores_input(const PlannedAccess& access) { return !access.at.plan.may_break_promise; }
 
 void AlignmentCheck::pass_access(const PlannedAccess& access) {
   const Context& at = access.at;

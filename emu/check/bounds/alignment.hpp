@@ -63,11 +63,12 @@ class AlignmentCheck : public Check {
   void on_access(const Context& at, const AccessEvent& event);
   void wave_ends(const emu::Running& now, GroupState& state);
 
-  static bool vouches_for_site(const SitePlan& plan);
-  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
+  static void plan_block(BlockPlan& block);
+  bool vouches_for_block(const BlockEntry& entry) const;
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
-  static bool ignores_constant_load(const PlannedAccess& access);
+  static bool ignores_input(const PlannedAccess& access);
   void pass_access(const PlannedAccess& access);
 
  private:

@@ -82,16 +82,21 @@ void MemoryRangeCheck::on_request(const Context& at, AccessEvent& event) {
     check_forbidden(at, access, *range);
 }
 
-bool MemoryRangeCheck::vouches_for_access(const PlannedAccess& access) const {
+bool MemoryRangeCheck::allows(const PlannedAccess& access, uint64_t begin, uint64_t end) const {
   const VariableBounds* variables = variables_in(access.space());
-  if (may_stray(access.space(), access.end()) ||
-      (variables != nullptr && variables->has_border_in(access.begin(), access.end())))
-    return false;
-  const auto is_met = [&access](const emu::ForbiddenRange* range) {
-    return meets(*range, access.begin(), access.end());
-  };
-  return access.space() != Space::global ||
+  if (variables != nullptr && variables->has_border_in(begin, end)) return false;
+  if (access.space() != Space::global) return !may_stray(access.space(), end);
+  const auto is_met = [=](const emu::ForbiddenRange* range) { return meets(*range, begin, end); };
+  return (!buffers_.has_parts() || is_given(*access.region, begin, end)) &&
          std::ranges::none_of(forbidden_[static_cast<size_t>(access.kind())], is_met);
+}
+
+bool MemoryRangeCheck::vouches_for_access(const PlannedAccess& access) const {
+  return allows(access, access.begin(), access.end());
+}
+
+bool MemoryRangeCheck::ignores_input(const PlannedAccess& access) const {
+  return allows(access, access.region->address, access.region->end());
 }
 
 bool MemoryRangeCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& batch) const {
@@ -172,12 +177,17 @@ bool MemoryRangeCheck::strays(const emu::Access& access, uint64_t address) {
     case Space::gds: return false;
     default: break;
   }
-  const std::vector<const emu::PlacedArgument*>& parts = buffers_.at(address).parts;
-  const uint64_t end = address + meant_bytes(access);
-  return !parts.empty() && std::none_of(parts.begin(), parts.end(), [&](const emu::PlacedArgument* part) {
-    const emu::Buffer& buffer = *part->argument.buffer;
-    return address >= buffer.address() && end <= buffer.address() + buffer.size();
-  });
+  return !is_given(*reporter_.launch().device().memory().region_at(address), address,
+                   address + meant_bytes(access));
+}
+
+[[gnu::noinline]] bool MemoryRangeCheck::is_given(const emu::Region& region, uint64_t begin,
+                                                  uint64_t end) const {
+  const std::vector<const emu::PlacedArgument*>& parts = buffers_.of(region).parts;
+  return parts.empty() || std::ranges::any_of(parts, [&](const emu::PlacedArgument* part) {
+           const emu::Buffer& buffer = *part->argument.buffer;
+           return begin >= buffer.address() && end <= buffer.address() + buffer.size();
+         });
 }
 
 emu::LaneMask MemoryRangeCheck::check_strays(const ProgramPoint& point, const emu::Access& access) {

@@ -19,12 +19,15 @@ class MemoryRangeCheck : public Check {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
   bool vouches_for_access(const PlannedAccess& access) const;
   bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const;
-  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return true; }
+  bool ignores_input(const PlannedAccess& access) const;
 
  private:
   /// Whether an access that ends at `end` could be past the declared size, or outside the given sub-buffers.
   /// In scratch that is a private address.
   bool may_stray(emu::Space space, uint64_t end) const;
+  /// Whether [begin, end) of a region lies in a sub-buffer that the kernel was given, if it has only such.
+  bool is_given(const emu::Region& region, uint64_t begin, uint64_t end) const;
+  bool allows(const PlannedAccess& access, uint64_t begin, uint64_t end) const;
   bool strays(const emu::Access& access, uint64_t address);
   const VariableBounds* variables_in(emu::Space space) const;
 

@@ -79,8 +79,9 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     /// The index of an earlier one with the same address registers and width.
     std::optional<size_t> like;
     Located located;
-    /// The address at which all checks ignore it, and the version of the address space then.
-    std::optional<std::pair<uint64_t, uint64_t>> ignored_at;
+    /// A region in which all checks ignore it, or null; and the version of the address space that has that.
+    const emu::Region* input = nullptr;
+    uint64_t memory_version = 0;
     bool is_made = false;
   };
 
@@ -109,13 +110,14 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     Located& located = access.located;
     const LaneAddresses& addresses = located.addresses;
 
-    const Located* like = access.like ? &accesses_[*access.like].located : nullptr;
+    const Located* like =
+        access.like && accesses_[*access.like].is_made ? &accesses_[*access.like].located : nullptr;
     located.arrangement = &located.own_arrangement;
     if (plain.space == emu::Space::scratch) {
       const bool has_vgpr = plain.shape.address_registers[0].count != 0;
       located.own_arrangement.span =
           has_vgpr ? common.scans.span(*addresses.values, addresses.base(), addresses.lanes) : LaneSpan();
-    } else if (like != nullptr && !plain.shape.scalar && (like->addresses.first - addresses.first) % 4 == 0) {
+    } else if (like != nullptr && (like->addresses.first - addresses.first) % 4 == 0) {
       located.arrangement = like->arrangement;
     } else {
       common.footprints.arrange(addresses, access.plan->patterns, located.own_arrangement);
@@ -154,7 +156,7 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     access.is_made = wave.exec() != 0 || plain.shape.scalar;
     if (!access.is_made) return true;
     if (!plain.locate(wave, checker_.common_.scans, access.located.addresses)) return false;
-    if (access.ignored_at == place_of(access)) {
+    if (access.input != nullptr && stays_in_input(access)) {
       access.is_made = false;
       return true;
     }
@@ -163,16 +165,31 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
            });
   }
 
-  std::pair<uint64_t, uint64_t> place_of(const MemoryInstruction& access) const {
-    return {access.located.addresses.first, checker_.common_.memory.version()};
+  bool stays_in_input(const MemoryInstruction& access) const {
+    const Common& common = checker_.common_;
+    const PlainAccess& plain = *access.plan->plain;
+    const LaneAddresses& addresses = access.located.addresses;
+    const LaneSpan span = plain.shape.scalar
+                              ? LaneSpan()
+                              : common.scans.span(*addresses.values, addresses.base(), addresses.lanes);
+    return access.memory_version == common.memory.version() && plain.is_sound(addresses, span) &&
+           ((addresses.first | span.bits) & access.plan->promised_bits) == 0 &&
+           access.input->holds(addresses.first + span.lowest,
+                               int64_t{span.highest} - span.lowest + addresses.width);
+  }
+
+  [[gnu::noinline]] void note_input(MemoryInstruction& access, const PlannedAccess& planned) {
+    if (!checker_.checks_.all([&](auto& one) { return one.ignores_input(planned); })) return;
+    access.input = planned.region;
+    access.memory_version = checker_.common_.memory.version();
   }
 
   void pass(const BlockEntry& entry, MemoryInstruction& access) {
     all_parts(entry, access, [&](const PlannedAccess& planned) {
       checker_.checks_.each([&](auto& one) { one.pass_access(planned); });
-      if (is_constant_load(planned.plain.shape, planned.region) &&
-          checker_.checks_.all([&](auto& one) { return one.ignores_constant_load(planned); }))
-        access.ignored_at = place_of(access);
+      if (planned.region != nullptr && planned.kind() == emu::AccessKind::load &&
+          checker_.common_.buffers.of(*planned.region).is_input)
+        note_input(access, planned);
       return true;
     });
   }
@@ -208,10 +225,15 @@ emu::BlockRole LaunchChecker::role_in_block(const SitePlan& plan) {
   if (operation.op == isa::Op::s_nop || operation.op == isa::Op::s_waitcnt) return scalar;
   if (operation.op == isa::Op::s_barrier || operation.op == isa::Op::s_endpgm) return stop;
   if (operation.immediate == isa::Immediate::branch && operation.family == isa::Encoding::sopp) return branch;
+  if (permutes_lanes(operation.op)) return access;
+  if (operation.op == isa::Op::ds_swizzle_b32) return vector;
+  if (operation.op == isa::Op::v_readfirstlane_b32)
+    return changes_exec(plan) || facts.alu_reads_lds() ? none : vector;
   if (facts.is_memory() || !plan.flow.only_computes() || operation.writes.m0) return none;
   const bool sets_lanes = changes_exec(plan);
   if (operation.unit == isa::Unit::scalar_alu) return sets_lanes ? sets_exec : scalar;
-  return facts.lanewise && !sets_lanes ? vector : none;
+  // DPP takes no value from an inactive lane.
+  return (facts.lanewise || facts.instruction.encoding == isa::Encoding::dpp) && !sets_lanes ? vector : none;
 }
 
 // Accesses are checked at the start of a block, and fences at its end.
@@ -219,6 +241,11 @@ bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu
   const SitePlan& joining = *plans_[next.number];
   const auto members =
       sites | std::views::transform([this](const emu::Site* site) { return plans_[site->number].get(); });
+  if (permutes_lanes(next.instruction.op)) {
+    const Register address = register_of(next.instruction.address);
+    return std::ranges::none_of(
+        members, [address](const SitePlan* member) { return member->facts.writes.has(address); });
+  }
   if (!joining.plain)
     return !changes_exec(joining) ||
            std::ranges::none_of(members, [](const SitePlan* member) { return member->fence.has_value(); });

@@ -5,11 +5,6 @@
 
 namespace gcn::check {
 
-/// A scalar load from memory that no kernel can store to, such as its arguments. `region` may be null.
-inline bool is_constant_load(const emu::AccessShape& access, const emu::Region* region) {
-  return access.scalar && region != nullptr && region->writable_begin >= region->size;
-}
-
 /// An access that a block is about to make, worked out from the registers at the block's start. It will not
 /// fault, and the hardware will neither round nor drop a lane of it.
 struct PlannedAccess {

@@ -4,11 +4,12 @@ namespace gcn::check {
 
 void AccessLog::open(uint64_t begin, size_t most_bytes) {
   if (has_stores_) claims_.clear();
+  if (has_byte_claims_) byte_claims_.clear();
   accesses_.clear();
   irregular_.clear();
   batches_.clear();
   is_open_ = true;
-  has_stores_ = has_atomics_ = false;
+  has_stores_ = has_atomics_ = has_byte_claims_ = false;
   begin_ = begin;
   bytes_left_ = static_cast<int64_t>(most_bytes);
 }
@@ -23,10 +24,31 @@ void AccessLog::open(uint64_t begin, size_t most_bytes) {
   bytes_left_ -= (has_stores_ ? kWeightBesideStores : 1) * sizeof kept;
 }
 
+[[gnu::noinline]] void AccessLog::mark_bytes(emu::AccessKind kind, const Piece& piece) {
+  has_byte_claims_ = true;
+  ByteClaim& line = byte_claims_[piece.line - begin_ / kLineBytes];
+  emu::for_each_lane(piece.bytes, [&](unsigned byte) {
+    (kind == emu::AccessKind::store ? line.stored : line.loaded)[byte] |= piece.dwords;
+  });
+}
+
+[[gnu::noinline]] AccessLog::Claim AccessLog::with_bytes(Claim claim, const Piece& piece) {
+  const ByteClaim& line = byte_claims_[piece.line - begin_ / kLineBytes];
+  emu::for_each_lane(piece.bytes, [&](unsigned byte) {
+    claim.loaded |= line.loaded[byte];
+    claim.stored |= line.stored[byte];
+  });
+  return claim;
+}
+
 inline void AccessLog::mark(Time time, emu::AccessKind kind, const Footprint& footprint) {
   for (const Piece& piece : footprint.pieces) {
     Claim& line = claim_on(piece);
-    (kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
+    if (piece.bytes == kWholeDword) {
+      (kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
+    } else {
+      mark_bytes(kind, piece);
+    }
     line.wave_time = line.wave_time == 0 || line.wave_time == time ? time : kMany;
   }
 }
@@ -43,9 +65,14 @@ void AccessLog::add_to(emu::Territory& territory, Footprints& footprints) {
       for (const Piece& piece : footprint.pieces) territory.add(piece.line, access.kind, piece.dwords);
     });
   }
-  claims_.for_each([&](uint64_t line, const Claim& claim) {
-    if (claim.loaded != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::load, claim.loaded);
-    if (claim.stored != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::store, claim.stored);
+  const auto add = [&](uint64_t line, uint64_t loaded, uint64_t stored) {
+    if (loaded != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::load, loaded);
+    if (stored != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::store, stored);
+  };
+  claims_.for_each([&](uint64_t line, const Claim& claim) { add(line, claim.loaded, claim.stored); });
+  byte_claims_.for_each([&](uint64_t line, const ByteClaim& claim) {
+    for (size_t byte = 0; byte < claim.loaded.size(); ++byte)
+      add(line, claim.loaded[byte], claim.stored[byte]);
   });
 }
 
@@ -57,7 +84,7 @@ bool AccessLog::claim(Time time, emu::AccessKind kind, const LaneAddresses& addr
   const Footprint& footprint = footprints.of(addresses, arrangement);
   const bool stores = kind == emu::AccessKind::store;
   for (const Piece& piece : footprint.pieces) {
-    const Claim& line = claim_on(piece);
+    const Claim line = has_byte_claims_ ? with_bytes(claim_on(piece), piece) : claim_on(piece);
     const uint64_t opposed = line.wave_time == time ? 0 : stores ? line.loaded : line.stored;
     if (((opposed | (stores ? line.stored : 0)) & piece.dwords) != 0) return false;
   }

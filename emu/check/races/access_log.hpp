@@ -70,13 +70,20 @@ class AccessLog {
   }
 
  private:
-  /// What has been done to a line, in whole dwords.
+  /// What has been done to a line. Where a piece has only some bytes of its dwords, those are in its
+  /// ByteClaim.
   struct Claim {
     uint64_t loaded = 0;
     uint64_t stored = 0;
     /// The time of the only wave that has touched it: 0 if none has, and kMany if several have.
     Time wave_time = 0;
   };
+  /// For each byte of a dword, the dwords.
+  struct ByteClaim {
+    std::array<uint64_t, 4> loaded{};
+    std::array<uint64_t, 4> stored{};
+  };
+
   struct IrregularLanes {
     emu::Lanes values;
     emu::LaneMask lanes;
@@ -129,6 +136,9 @@ class AccessLog {
              Footprints& footprints);
   void claim_loads(Footprints& footprints);
   void mark(Time time, emu::AccessKind kind, const Footprint& footprint);
+  void mark_bytes(emu::AccessKind kind, const Piece& piece);
+  /// With all claims on the bytes of the piece.
+  Claim with_bytes(Claim claim, const Piece& piece);
   void keep_lanes(const LaneAddresses& addresses);
   Claim& claim_on(const Piece& piece) { return claims_[piece.line - begin_ / kLineBytes]; }
 
@@ -136,12 +146,14 @@ class AccessLog {
   /// Until the first store, loads cannot race, and claim nothing.
   bool has_stores_ = false;
   bool has_atomics_ = false;
+  bool has_byte_claims_ = false;
   int64_t bytes_left_ = 0;
   uint64_t begin_ = 0;
   PagedVector<LoggedAccess> accesses_;
   PagedVector<IrregularLanes> irregular_;
   PagedVector<BatchRun> batches_;
   SparseTable<Claim, 32> claims_;
+  SparseTable<ByteClaim, 16> byte_claims_;
 };
 
 }  // namespace gcn::check

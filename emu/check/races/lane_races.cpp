@@ -61,14 +61,14 @@ LaneWindow* LaneRaceCheck::window_for(const Context& at, const emu::AccessShape&
   WaveLanes& wave = at.state.lanes;
   if (region == nullptr) return space == emu::Space::lds ? &wave.lds : nullptr;
   if (access.scalar && (access.writes() || at.wave().exec() == 0)) return nullptr;
-  if (!access.writes() && !region->allows_store_at(address)) return nullptr;
+  if (!access.writes() && (!region->allows_store_at(address) || common_.buffers.of(*region).is_input))
+    return nullptr;
   for (size_t index = 0; index < wave.buffers_in_use; ++index) {
     if (wave.buffers[index].region == region) return &wave.buffers[index];
   }
-  // Loads from what should not be written count only once it has been.
-  const bool reads_input = !access.writes() && (common_.buffers.of(*region).is_input ||
-                                                at.facts.instruction.encoding == isa::Encoding::mimg);
-  return reads_input ? nullptr : &open_window(wave, *region);
+  // Reads of an image are many, and count only once it has been written.
+  const bool reads_image = !access.writes() && at.facts.instruction.encoding == isa::Encoding::mimg;
+  return reads_image ? nullptr : &open_window(wave, *region);
 }
 
 void LaneRaceCheck::on_access(const Context& at, const AccessEvent& event) {

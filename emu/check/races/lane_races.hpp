@@ -33,7 +33,7 @@ class LaneRaceCheck : public Check {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
   bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const;
-  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return true; }
+  static bool ignores_input(const PlannedAccess& /*access*/) { return true; }
   void pass_access(const PlannedAccess& access);
   void pass_batch(const BlockEntry& entry, const LoadBatch& batch);
   void pass_fence(const Context& at);

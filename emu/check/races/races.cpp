@@ -112,15 +112,17 @@ void RaceCheck::synchronise_device(const Context& at) {
   ordering_.release(group, wave, Space::gds, kWaveSync, false);
 }
 
-void RaceCheck::note_store(BufferHistory& buffer) {
-  if (buffer.is_only_read) throw emu::Team::GivesUp();
+void RaceCheck::note_store(BufferHistory& buffer) const {
+  if (buffer.is_only_read && common_.is_member) throw emu::Team::GivesUp();
   buffer.has_stores = true;
 }
 
 // Holding back is slow, and of no use for a buffer that the first workgroup has shown to be an input.
 bool RaceCheck::holds_back(const Context& at, const emu::Region* region) {
-  return at.plan.may_be_discarded && !at.marks().is_atomic &&
-         (region == nullptr || at.now.group.residency.number == 0 || history_of(*region).has_stores);
+  if (!at.plan.may_be_discarded || at.marks().is_atomic) return false;
+  if (region == nullptr) return true;
+  const BufferHistory& buffer = history_of(*region);
+  return !buffer.is_only_read && (at.now.group.residency.number == 0 || buffer.has_stores);
 }
 
 void RaceCheck::on_access(const Context& at, const AccessEvent& event) {
@@ -129,8 +131,9 @@ void RaceCheck::on_access(const Context& at, const AccessEvent& event) {
   const emu::Region* region = access.space == Space::global
                                   ? memory_.region_at(access.address[first_lane(access.performed())])
                                   : nullptr;
-  // Compilers widen these, and nothing can race with them anyway.
-  if (is_constant_load(access, region)) return;
+
+  // Arguments and constants, which take no part in synchronising either.
+  if (access.scalar && region != nullptr && region->writable_begin >= region->size) return;
   if (region != nullptr && access.writes()) note_store(history_of(*region));
   if (holds_back(at, region)) {
     const bool is_second = at.facts.operation.memory.two_address && access.destination.offset != 0;
@@ -211,8 +214,7 @@ bool RaceCheck::vouches_for_site(const SitePlan& plan) const {
 bool RaceCheck::vouches_for_block(const BlockEntry& entry) { return entry.state.held_loads.empty(); }
 
 bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
-  if (!is_on_ || access.space() == Space::scratch || is_constant_load(access.plain.shape, access.region))
-    return true;
+  if (!is_on_ || access.space() == Space::scratch) return true;
   // Where the two halves of a write2 overlap, the second replaces a value that is not yet in memory.
   const uint16_t pattern = access.arrangement.pattern;
   if (access.part != 0 && access.kind() == AccessKind::store &&
@@ -224,12 +226,12 @@ bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
 
 void RaceCheck::pass_access(const PlannedAccess& access) {
   const Space space = access.space();
-  if (!is_on_ || space == Space::scratch || is_constant_load(access.plain.shape, access.region)) return;
+  if (!is_on_ || space == Space::scratch) return;
   GroupRaces& races = access.at.group.races;
   const WaveClock& wave = races.clock.waves[access.at.wave().index];
   BufferHistory* buffer = access.region != nullptr ? &history_of(*access.region) : nullptr;
   if (buffer != nullptr && access.kind() != AccessKind::load) note_store(*buffer);
-  if (buffer != nullptr && buffer->is_only_read) return;
+  if (buffer != nullptr && buffer->is_only_read && access.kind() == AccessKind::load) return;
   const bool may_synchronise = access.kind() == AccessKind::atomic &&
                                (common_.paths.may_acquire() || access.plain.shape.compares_and_swaps());
   if (!may_synchronise && may_log(wave, space)) {
@@ -310,9 +312,9 @@ void RaceCheck::visit_lds(GroupRaces& races, const Footprint& footprint, NewAcce
 }
 
 bool RaceCheck::is_only_read(const Footprint& footprint) {
-  return common_.is_member && std::ranges::all_of(footprint.pieces, [this](const Piece& piece) {
-           return history_of(*memory_.region_at(piece.first_byte())).is_only_read;
-         });
+  return std::ranges::all_of(footprint.pieces, [this](const Piece& piece) {
+    return history_of(*memory_.region_at(piece.first_byte())).is_only_read;
+  });
 }
 
 void RaceCheck::visit_global(const Footprint& footprint, NewAccess& incoming) {
@@ -337,7 +339,7 @@ inline RaceCheck::BufferHistory& RaceCheck::history_of(const emu::Region& region
   return buffers_.of(region, [&](BufferHistory& buffer) {
     all_buffers_.push_back(&buffer);
     buffer.address = region.address;
-    buffer.is_only_read = common_.is_member && common_.buffers.of(region).is_input;
+    buffer.is_only_read = common_.buffers.of(region).is_input;
     buffer.first_line = region.address / kLineBytes;
     // A log has offsets of 32 bits, and must own its first line.
     if (region.address % kLineBytes == 0 && region.size <= UINT32_MAX)

@@ -60,7 +60,7 @@ class RaceCheck : public Check {
   static bool vouches_for_block(const BlockEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
-  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return true; }
+  static bool ignores_input(const PlannedAccess& /*access*/) { return true; }
   void pass_access(const PlannedAccess& access);
   void pass_batch(const BlockEntry& entry, const LoadBatch& batch) const;
   void pass_fence(const Context& at);
@@ -70,7 +70,8 @@ class RaceCheck : public Check {
     uint64_t address = 0;
     uint64_t first_line = 0;
     bool has_stores = false;
-    /// A member of a team has left out loads from it, so no member may write it.
+    /// Loads from it are left out: it is an input, or a member of a team has no room for them. No member may
+    /// then write it.
     bool is_only_read = false;
     AccessLog log;
     SparseTable<LineHistory, 16> lines;
@@ -80,7 +81,7 @@ class RaceCheck : public Check {
   bool holds_back(const Context& at, const emu::Region* region);
   void follow_held_loads(const Context& at);
   void check(const Context& at, const emu::Access& access, const Footprint& footprint);
-  static void note_store(BufferHistory& buffer);
+  void note_store(BufferHistory& buffer) const;
   void check_unlisted(const PlannedAccess& access, BufferHistory* buffer);
   void synchronise_device(const Context& at);
 

@@ -39,7 +39,7 @@ class PendingStoreCheck : public Check {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
   static bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
-  static bool ignores_constant_load(const PlannedAccess& /*access*/) { return true; }
+  static bool ignores_input(const PlannedAccess& /*access*/) { return true; }
   static void pass_block(const BlockEntry& entry);
 
  private:

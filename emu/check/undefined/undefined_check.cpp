@@ -112,11 +112,13 @@ void UndefinedCheck::plan_block(BlockPlan& block) {
     }
     for (const Register id : site->flow.results) block.values.results.add(id);
     written |= site->facts.writes;
+    block.values.needs_a_lane |= site->facts.instruction.op == isa::Op::v_readfirstlane_b32;
   }
 }
 
 bool UndefinedCheck::vouches_for_block(const BlockEntry& entry) {
   const emu::LaneMask exec = entry.now.wave.exec();
+  if (entry.block.values.needs_a_lane && exec == 0) return false;
   reads_only_defined_ = entry.state.registers.are_defined(entry.block.values.inputs, exec);
   return reads_only_defined_ || can_follow_without_values(entry.block, entry.state.registers, exec);
 }
@@ -148,7 +150,7 @@ bool UndefinedCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch&
   });
 }
 
-bool UndefinedCheck::ignores_constant_load(const PlannedAccess& access) {
+bool UndefinedCheck::ignores_input(const PlannedAccess& access) {
   return common_.buffers.of(*access.region).is_defined();
 }
 

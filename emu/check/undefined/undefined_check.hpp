@@ -8,6 +8,8 @@
 namespace gcn::check {
 
 struct ValueBlock {
+  /// It has a v_readfirstlane_b32, which reads lane 0 when none is active.
+  bool needs_a_lane = false;
   /// Those that it reads before it writes them.
   RegisterList inputs;
   RegisterList results;
@@ -33,7 +35,7 @@ class UndefinedCheck : public Check {
   bool vouches_for_block(const BlockEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
-  bool ignores_constant_load(const PlannedAccess& access);
+  bool ignores_input(const PlannedAccess& access);
   static void plan_block(BlockPlan& block);
   void pass_access(const PlannedAccess& access);
   void pass_block(const BlockEntry& entry);

@@ -16,7 +16,7 @@ endforeach()
 add_executable(gcnemu-compiler
   back_end.cpp build_log.cpp device_library.cpp front_end.cpp index_marks.cpp kernels.cpp lds_layout.cpp linker.cpp
   machine_miscompiles.cpp main.cpp mark_table.cpp miscompiles.cpp pointees.cpp pointer_origins.cpp printf_lowering.cpp program.cpp repairs.cpp
-  source_facts.cpp source_marks.cpp sync_marks.cpp)
+  source_facts.cpp source_marks.cpp sync_marks.cpp unwritten_arguments.cpp)
 # Clang's headers are slow to read, and only this file needs them.
 set_source_files_properties(front_end.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(gcnemu-compiler SYSTEM PRIVATE ${headers})

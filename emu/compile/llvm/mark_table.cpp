@@ -57,9 +57,7 @@ uint32_t register_number(llvm::StringRef name) {
 
 /// Whether it is a mark with a condition. Those only report, and leave no state behind.
 bool is_test(const llvm::CallInst& call) {
-  const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
-  return assembly != nullptr && assembly->getAsmString().starts_with(kPlaceholder) && call.arg_size() > 0 &&
-         call.onlyAccessesInaccessibleMemory();
+  return MarkTable::is_placeholder(call) && call.arg_size() > 0 && call.onlyAccessesInaccessibleMemory();
 }
 
 /// Unrolling repeats the test of an index that the loop does not change, and each mark slows the checker.
@@ -105,6 +103,11 @@ llvm::Value* MarkTable::add_unset(llvm::IRBuilder<>& builder, std::string variab
   call->setDoesNotAccessMemory();
   call->addFnAttr(llvm::Attribute::WillReturn);
   return call;
+}
+
+bool MarkTable::is_placeholder(const llvm::CallInst& call) {
+  const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+  return assembly != nullptr && assembly->getAsmString().starts_with(kPlaceholder);
 }
 
 void MarkTable::add_obstacle(llvm::IRBuilder<>& builder) {

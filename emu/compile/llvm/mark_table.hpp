@@ -21,6 +21,9 @@ class MarkTable {
   /// Leaves no instruction, but keeps the optimiser from moving an access to memory past this place.
   static void add_obstacle(llvm::IRBuilder<>& builder);
 
+  /// Whether it is what one of those three has added.
+  static bool is_placeholder(const llvm::CallInst& call);
+
   /// After optimising: drops the marks that concern no lane, and gives the others their assembly.
   void settle(llvm::Module& module);
   /// By address.

@@ -36,7 +36,10 @@ std::vector<uint8_t> generate(llvm::Module& module, const emu::CompileJob& job, 
   front_end.optimise(module);
   if (settings.optimisation > 0) remove_uncalled_functions(module);
   refuse_undefined_functions(module, log);
-  if (marks != nullptr) marks->settle(module);
+  if (marks != nullptr) {
+    mark_unwritten_arguments(module);
+    marks->settle(module);
+  }
   const std::string object = back_end.emit(facts.locals);
   log.stop_at_errors();
   return link_code_object(object, log);

@@ -14,6 +14,10 @@ void mark_synchronisation(llvm::Module& module, MarkTable& table);
 /// Divisions, and the first values of private variables.
 void mark_values(llvm::Module& module, MarkTable& table, const emu::ProgramFacts& facts);
 
+/// This one is for optimised IR. It gives the access qualifier `read_only`, which buffers have in no source,
+/// to the arguments from which no pointer that the kernel writes through can come.
+void mark_unwritten_arguments(llvm::Module& module);
+
 /// Those that it has now, so that a caller may add more as it goes through them.
 std::vector<llvm::Instruction*> instructions_of(llvm::Module& module);
 

@@ -92,10 +92,13 @@ class RandomProgram {
   }
 
   void add_arithmetic() {
-    const std::string_view form =
-        pick({"v_add_f32 v{0}, v{1}, v{0}", "v_mov_b32 v{0}, v{1}", "v_and_b32 v{0}, 1, v{1}",
-              "v_mov_b32 v{0}, s12", "v_cmp_gt_u32 vcc, 9, v1\nv_cndmask_b32 v{0}, 1, v{1}, vcc",
-              "v_mov_b32 v{0}, v{1} row_shr:1", "v_cmp_gt_u32 vcc, 9, v1\nv_div_fmas_f32 v{0}, v1, v1, v1"});
+    const std::string_view form = pick(
+        {"v_add_f32 v{0}, v{1}, v{0}", "v_mov_b32 v{0}, v{1}", "v_and_b32 v{0}, 1, v{1}",
+         "v_mov_b32 v{0}, s12", "v_cmp_gt_u32 vcc, 9, v1\nv_cndmask_b32 v{0}, 1, v{1}, vcc",
+         "v_mov_b32 v{0}, v{1} row_shr:1", "s_nop 4\nv_mov_b32 v{0}, v{1} row_shl:2 bound_ctrl:1",
+         "v_readfirstlane_b32 s14, v{1}\nv_mov_b32 v{0}, s14", "ds_bpermute_b32 v{0}, v2, v{1}\ns_waitcnt 0",
+         "ds_swizzle_b32 v{0}, v{1} offset:0x41f\ns_waitcnt 0", "v_add_u16 v{0}, 1, v{1}",
+         "v_mad_u16 v{0}, v{1}, 2, 1", "v_cmp_gt_u32 vcc, 9, v1\nv_div_fmas_f32 v{0}, v1, v1, v1"});
     const unsigned result = 4 + below(8);
     text_ += fmt::format(fmt::runtime(form), result, 4 + below(8)) + "\n";
   }
@@ -124,7 +127,8 @@ class RandomSource {
  public:
   explicit RandomSource(unsigned seed) : random_(seed) {
     text_ = fmt::format(
-        "kernel void k{}(global uint* g, local uint* extra) {{\nlocal uint l[512];\nuint x = "
+        "kernel void k{}(global uint* g, local uint* extra, global uint* in) {{\nlocal uint l[512];\nuint x "
+        "= "
         "get_local_id(0), v = g[512 + x];\n"
         "for (int k = 0; k < 4; ++k) l[128 * k + x] = extra[x] = x;\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
         "for (uint round = 0; round < g[515] % 4; ++round) {{\n",
@@ -153,8 +157,8 @@ class RandomSource {
               "v += {1}[{2}] + {1}[({2}) + 1] + {1}[({2}) + 3];",
               "if ({0}) ((local uchar*)l)[4 * ({2}) + round] = v;", "v += ((local ushort*)l)[{2}];",
               "if ({0}) v += ((volatile local uint*)l)[{2}];", "if ({0}) v += x / ({2});",
-              "barrier(CLK_LOCAL_MEM_FENCE);", "if ({0}) barrier(CLK_GLOBAL_MEM_FENCE);",
-              "mem_fence(CLK_LOCAL_MEM_FENCE);"});
+              "if ({0}) v += *(global ulong*)(in + round + 2 * ({2}));", "barrier(CLK_LOCAL_MEM_FENCE);",
+              "if ({0}) barrier(CLK_GLOBAL_MEM_FENCE);", "mem_fence(CLK_LOCAL_MEM_FENCE);"});
     text_ += fmt::format(fmt::runtime(form), condition, array, index) + "\n";
   }
 
@@ -230,7 +234,7 @@ TEST_CASE("findings in marked code are the same with the fast path and without")
       const emu::LaunchSpec launch{.kernel = fmt::format("k{}", seed),
                                    .global = {128},
                                    .local = {128},
-                                   .arguments = {"buf:u32:1024:iota", "local:1024"}};
+                                   .arguments = {"buf:u32:1024:iota", "local:1024", "buf:u32:1100:iota"}};
       emu::LaunchSet launches({.launches = {launch}}, {.target = &target, .programs = {built.program}});
       return summarise_findings(launches.prepare(0).run(std::array<emu::Tool*, 1>{&checker}));
     };

@@ -138,3 +138,16 @@
 +  SYNC;
    data[ID] = sum + row[63 - X]; <<
  }
+=== A store through a pointer that was const | local=128 args=buf:u32:128:iota args=buf:u32:128 | global-race
+ kernel void test(global const uint* in, global uint* out) {
+   const uint other = in[ID ^ 64]; <<
++  barrier(CLK_GLOBAL_MEM_FENCE);
+   (other == 999 ? out : (global uint*)in)[ID] = other; <<
+ }
+=== A store through a pointer that has been in memory | local=128 args=buf:u32:128:iota args=buf:u64:128 | global-race
+ kernel void test(global const uint* in, global volatile ulong* kept) {
+   const uint other = in[ID ^ 64]; <<
+   kept[ID] = (ulong)in;
++  barrier(CLK_GLOBAL_MEM_FENCE);
+   ((global uint*)kept[ID])[ID] = other; <<
+ }
