@@ -75,6 +75,7 @@ std::vector<uint8_t> make_code_object(llvm::Module& module, const emu::CompileJo
                                       BuildLog& log) {
   log.listen_to(module.getContext());
   narrow_private_pointers(module);
+  store_only_named_components(module);
   merge_kernels_with_bodies(module);
   lift_group_limits(module, job.groups);
   if (front_end.settings().optimisation > 0) remove_uncalled_functions(module);

@@ -30,6 +30,49 @@ void narrow_uses(llvm::Instruction& generic, llvm::Value& narrow) {
   if (generic.use_empty()) generic.eraseFromParent();
 }
 
+/// The load whose vector `store` puts back with some components changed, or null.
+llvm::LoadInst* load_of_kept_components(llvm::StoreInst& store) {
+  auto* change = llvm::dyn_cast<llvm::Instruction>(store.getValueOperand());
+  if (!llvm::isa_and_present<llvm::InsertElementInst, llvm::ShuffleVectorInst>(change) || !change->hasOneUse())
+    return nullptr;
+  auto* load = llvm::dyn_cast<llvm::LoadInst>(change->getOperand(0));
+  if (load == nullptr || !load->hasOneUse() || load->getPointerOperand() != store.getPointerOperand() ||
+      load->getType() != change->getType() || load->getParent() != store.getParent())
+    return nullptr;
+  const auto writes = [](const llvm::Instruction& between) { return between.mayWriteToMemory(); };
+  return std::none_of(std::next(load->getIterator()), store.getIterator(), writes) ? load : nullptr;
+}
+
+void split_store(llvm::StoreInst& store, llvm::LoadInst& load) {
+  llvm::IRBuilder<> builder(&store);
+  auto* type = llvm::cast<llvm::FixedVectorType>(load.getType());
+  const auto store_component = [&](llvm::Value* index, llvm::Value* value) {
+    const auto* known = llvm::dyn_cast<llvm::ConstantInt>(index);
+    const uint64_t offset = type->getScalarSizeInBits() / 8 * (known != nullptr ? known->getZExtValue() : 1);
+    builder.CreateAlignedStore(value, builder.CreateGEP(type, store.getPointerOperand(), {builder.getInt32(0), index}),
+                               llvm::commonAlignment(store.getAlign(), offset), store.isVolatile());
+  };
+  auto* change = llvm::cast<llvm::Instruction>(store.getValueOperand());
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(change)) {
+    for (int index = 0, count = type->getNumElements(); index < count; ++index) {
+      const int from = shuffle->getMaskValue(index);
+      if (from >= count) store_component(builder.getInt32(index), builder.CreateExtractElement(change->getOperand(1), from - count));
+    }
+  } else {
+    store_component(change->getOperand(2), change->getOperand(1));
+  }
+  for (llvm::Instruction* replaced : std::initializer_list<llvm::Instruction*>{&store, change, &load}) replaced->eraseFromParent();
+}
+
+/// Whether each component is either the first operand's own, or comes from the second.
+bool only_replaces_components(const llvm::Value& change) {
+  const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&change);
+  return shuffle == nullptr || llvm::all_of(llvm::enumerate(shuffle->getShuffleMask()), [&](const auto& component) {
+           const auto from = static_cast<int64_t>(component.value());
+           return from == static_cast<int64_t>(component.index()) || from >= std::ssize(shuffle->getShuffleMask());
+         });
+}
+
 // The mangled names end in "ii" and "ll", or for vectors in "_iS_" and "_lS_".
 bool is_wide_signed_abs_diff(const llvm::Function& function) {
   const llvm::StringRef name = function.getName();
@@ -75,6 +118,17 @@ void narrow_private_pointers(llvm::Module& module) {
       if (cast != nullptr && cast->getSrcAddressSpace() == kPrivate) casts.push_back(&instruction);
     }
     for (llvm::Instruction* cast : casts) narrow_uses(*cast, *cast->getOperand(0));
+  }
+}
+
+void store_only_named_components(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+      auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+      if (store == nullptr || store->getPointerAddressSpace() == kPrivate) continue;
+      llvm::LoadInst* load = load_of_kept_components(*store);
+      if (load != nullptr && only_replaces_components(*store->getValueOperand())) split_store(*store, *load);
+    }
   }
 }
 

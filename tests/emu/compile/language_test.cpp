@@ -72,6 +72,23 @@ kernel void k(global uint* data) {
   CHECK(data[65] == 1);
 }
 
+TEST_CASE("work-items may store different components of one vector") {
+  const std::string source = R"(
+kernel void k(global uint4* fours, global uint3* threes) {
+  const uint item = get_global_id(0);
+  fours[0][item] = 10 + item;
+  global uint4* own = &fours[1 + item / 2];
+  if (item % 2 == 0) own->zx = (uint2)(20, 30); else own->odd += 100;
+  if (item == 0) threes->hi = (uint2)(7, 8);
+  if (item == 1) threes->yx = threes->xy;
+})";
+  const KernelRun run = run_opencl(source, {.global = {4}, .local = {4}, .arguments = {"buf:u32:12:iota", "buf:u32:4:iota"}, .optimisation = GENERATE(0U, 2U)});
+  CHECK(run.values("arg0") == std::vector<uint32_t>{10, 11, 12, 13, 30, 105, 20, 107, 30, 109, 20, 111});
+  std::vector<uint32_t> threes = run.values("arg1");
+  threes.pop_back();
+  CHECK(threes == std::vector<uint32_t>{1, 0, 7});
+}
+
 TEST_CASE("floats' extremes may be chosen in a chain of comparisons") {
   const std::string source = R"(
 #define MAX(a, b) (a < b ? b : a)

@@ -151,3 +151,9 @@
 +  barrier(CLK_GLOBAL_MEM_FENCE);
    ((global uint*)kept[ID])[ID] = other; <<
  }
+=== Two waves store components of the same vectors | local=128 args=buf:f32:256:undefined | global-race
+ kernel void test(global float4* points) {
+   if (X < 64) points[X].xz = (float2)(1, 2); <<
+-  if (X >= 64) points[X - 64].z = 3; <<
++  if (X >= 64) points[X - 64].y = 3;
+ }
