@@ -33,7 +33,8 @@ void narrow_uses(llvm::Instruction& generic, llvm::Value& narrow) {
 /// The load whose vector `store` puts back with some components changed, or null.
 llvm::LoadInst* load_of_kept_components(llvm::StoreInst& store) {
   auto* change = llvm::dyn_cast<llvm::Instruction>(store.getValueOperand());
-  if (!llvm::isa_and_present<llvm::InsertElementInst, llvm::ShuffleVectorInst>(change) || !change->hasOneUse())
+  if (!llvm::isa_and_present<llvm::InsertElementInst, llvm::ShuffleVectorInst>(change) ||
+      !change->hasOneUse())
     return nullptr;
   auto* load = llvm::dyn_cast<llvm::LoadInst>(change->getOperand(0));
   if (load == nullptr || !load->hasOneUse() || load->getPointerOperand() != store.getPointerOperand() ||
@@ -49,27 +50,33 @@ void split_store(llvm::StoreInst& store, llvm::LoadInst& load) {
   const auto store_component = [&](llvm::Value* index, llvm::Value* value) {
     const auto* known = llvm::dyn_cast<llvm::ConstantInt>(index);
     const uint64_t offset = type->getScalarSizeInBits() / 8 * (known != nullptr ? known->getZExtValue() : 1);
-    builder.CreateAlignedStore(value, builder.CreateGEP(type, store.getPointerOperand(), {builder.getInt32(0), index}),
-                               llvm::commonAlignment(store.getAlign(), offset), store.isVolatile());
+    builder.CreateAlignedStore(
+        value, builder.CreateGEP(type, store.getPointerOperand(), {builder.getInt32(0), index}),
+        llvm::commonAlignment(store.getAlign(), offset), store.isVolatile());
   };
   auto* change = llvm::cast<llvm::Instruction>(store.getValueOperand());
   if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(change)) {
     for (int index = 0, count = type->getNumElements(); index < count; ++index) {
       const int from = shuffle->getMaskValue(index);
-      if (from >= count) store_component(builder.getInt32(index), builder.CreateExtractElement(change->getOperand(1), from - count));
+      if (from >= count)
+        store_component(builder.getInt32(index),
+                        builder.CreateExtractElement(change->getOperand(1), from - count));
     }
   } else {
     store_component(change->getOperand(2), change->getOperand(1));
   }
-  for (llvm::Instruction* replaced : std::initializer_list<llvm::Instruction*>{&store, change, &load}) replaced->eraseFromParent();
+  for (llvm::Instruction* replaced : std::initializer_list<llvm::Instruction*>{&store, change, &load})
+    replaced->eraseFromParent();
 }
 
 /// Whether each component is either the first operand's own, or comes from the second.
 bool only_replaces_components(const llvm::Value& change) {
   const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&change);
-  return shuffle == nullptr || llvm::all_of(llvm::enumerate(shuffle->getShuffleMask()), [&](const auto& component) {
+  return shuffle == nullptr ||
+         llvm::all_of(llvm::enumerate(shuffle->getShuffleMask()), [&](const auto& component) {
            const auto from = static_cast<int64_t>(component.value());
-           return from == static_cast<int64_t>(component.index()) || from >= std::ssize(shuffle->getShuffleMask());
+           return from == static_cast<int64_t>(component.index()) ||
+                  from >= std::ssize(shuffle->getShuffleMask());
          });
 }
 

@@ -9,8 +9,8 @@ namespace gcn::compiler {
 /// would be all flat accesses, and nothing could tell which accesses are private.
 void narrow_private_pointers(llvm::Module& module);
 
-/// For `p[i].y = 1`, clang loads the whole vector and stores it again, which undoes what another work-item has
-/// stored in `p[i].x` meanwhile.
+/// For `p[i].y = 1`, clang loads the whole vector and stores it again, which undoes what another work-item
+/// has stored in `p[i].x` meanwhile.
 void store_only_named_components(llvm::Module& module);
 
 /// Before the device library is linked.

@@ -103,14 +103,23 @@ class RandomProgram {
     text_ += fmt::format(fmt::runtime(form), result, 4 + below(8)) + "\n";
   }
 
+  /// A step or two in fewer lanes, or in none, and a use of their results in all.
+  void add_detour() {
+    text_ += fmt::format("global_load_dword v4, v2, s[8:9]\ns_and_saveexec_b64 s[16:17], {}\n", pick({0, 6}));
+    text_ += pick({"global_load_dword v5, v3, s[8:9]\n", "v_readfirstlane_b32 s14, v12\n"});
+    text_ += fmt::format("s_mov_b64 exec, s[16:17]\n{}", pick({"", "s_waitcnt 0\n"}));
+    text_ += fmt::format("v_add_u32 v6, {}, v4\n", pick({"1", "s14"}));
+  }
+
   void add_step() {
-    switch (below(10)) {
+    switch (below(11)) {
       case 0: text_ += one_in(4) ? "s_barrier\n" : "s_waitcnt 0\ns_barrier\n"; break;
       case 1:
         text_ +=
             fmt::format("s_bitcmp1_b32 {}, s10\ns_cselect_b64 exec, -1, 0\n", pick({1, 2, 9, 0x3f, 0x3f}));
         break;
       case 2: text_ += fmt::format("s_mov_b32 exec_lo, {}\n", pick({-1, 1, 0xff00, 0x55555555})); break;
+      case 10: add_detour(); break;
       case 3: set_address(2 + below(2)); break;
       case 4:
       case 5: add_arithmetic(); break;
@@ -122,18 +131,26 @@ class RandomProgram {
   std::string text_;
 };
 
-/// A kernel for 128 work-items whose lanes now and then race, stray, or miss a barrier. Each step has a line.
+/// A kernel whose lanes now and then race, stray, or miss a barrier. Each step has a line. With many rounds,
+/// sites show more patterns of lanes than the checker learns.
 class RandomSource {
  public:
-  explicit RandomSource(unsigned seed) : random_(seed) {
-    text_ = fmt::format(
-        "kernel void k{}(global uint* g, local uint* extra, global uint* in) {{\nlocal uint l[512];\nuint x "
-        "= "
-        "get_local_id(0), v = g[512 + x];\n"
-        "for (int k = 0; k < 4; ++k) l[128 * k + x] = extra[x] = x;\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
-        "for (uint round = 0; round < g[515] % 4; ++round) {{\n",
-        seed);
-    for (unsigned count = 2 + random_() % 6; count > 0; --count) add_step();
+  /// One wave has no s_barrier.
+  static unsigned items_of(unsigned seed) { return seed % 5 == 0 ? 64 : 128; }
+
+  explicit RandomSource(unsigned seed) : random_(seed), has_many_rounds_(seed % 2 == 0) {
+    text_ = fmt::format(R"(__attribute__((reqd_work_group_size({}, 1, 1)))
+      kernel void k{}(global uint* g, local uint* extra, global uint* in) {{
+        local uint l[512];
+        uint x = get_local_id(0), v = g[512 + x];
+        for (uint k = x; k < 512; k += get_local_size(0)) l[k] = extra[k % 256] = x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (uint step = 0; step < g[512 + {}] - 512; ++step) {{
+          const uint round = step % 3;
+          const bool some = ((x + 64 * step) * (x + 77) * 2654435761u >> 31) != 0;
+      )",
+                        items_of(seed), seed, has_many_rounds_ ? 60 : 3);
+    for (unsigned count = 2 + random_() % (has_many_rounds_ ? 2 : 6); count > 0; --count) add_step();
     text_ += "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n}\ng[768 + x] = v;\n}\n";
   }
 
@@ -145,16 +162,20 @@ class RandomSource {
   }
 
   void add_step() {
-    const std::string_view condition = pick(
-        {"1", "1", "1", "x % 2", "x % 64 < 32", "x < 64", "(v + round * x) * 2654435761u >> 31", "x == 5"});
-    const std::string_view array = pick({"l", "l", "l", "g", "g", "extra"});
+    const std::string_view condition =
+        has_many_rounds_ ? pick({"some", "some", "!some", "some && x % 2"})
+                         : pick({"1", "1", "1", "x % 2", "x % 64 < 32", "x < 64", "some", "x == 5"});
+    const std::string_view array = pick({"l", "l", "l", "l", "l", "g", "extra"});
     const std::string_view index =
         pick({"x", "x", "x", "x", "x ^ 1", "x ^ (1 << round)", "2 * x", "2 * x + 1", "x + 128", "x + round",
-              "x & 64", "(x & 64) + (x * (2 * v + 1) + round) % 64", "round", "x * 4 + round * 3"});
+              "x & 64", "x & ~1", "(x & 64) + (x * (2 * v + 1) + round) % 64", "round", "x * 4 + round * 3"});
     const std::string_view form =
         pick({"if ({0}) v += {1}[{2}];", "if ({0}) v += {1}[{2}];", "if ({0}) {1}[{2}] = v;",
               "if ({0}) {1}[{2}] += x;", "if ({0}) atomic_inc(&{1}[{2}]);",
               "v += {1}[{2}] + {1}[({2}) + 1] + {1}[({2}) + 3];",
+              "v += l[x] + l[x + 1] + l[x + 130];\nif ({0}) l[x] = v;",
+              "if ({0}) {{ v += {1}[{2}];\n{1}[x] = v; }}",
+              "l[x] = v;\nmem_fence(CLK_LOCAL_MEM_FENCE);\nv += l[x ^ 1];",
               "if ({0}) ((local uchar*)l)[4 * ({2}) + round] = v;", "v += ((local ushort*)l)[{2}];",
               "if ({0}) v += ((volatile local uint*)l)[{2}];", "if ({0}) v += x / ({2});",
               "if ({0}) v += *(global ulong*)(in + round + 2 * ({2}));", "barrier(CLK_LOCAL_MEM_FENCE);",
@@ -163,6 +184,7 @@ class RandomSource {
   }
 
   std::mt19937 random_;
+  bool has_many_rounds_;
   std::string text_;
 };
 
@@ -232,8 +254,8 @@ TEST_CASE("findings in marked code are the same with the fast path and without")
       options.uses_fast_path = uses_fast_path;
       check::Checker checker(options);
       const emu::LaunchSpec launch{.kernel = fmt::format("k{}", seed),
-                                   .global = {128},
-                                   .local = {128},
+                                   .global = {RandomSource::items_of(seed)},
+                                   .local = {RandomSource::items_of(seed)},
                                    .arguments = {"buf:u32:1024:iota", "local:1024", "buf:u32:1100:iota"}};
       emu::LaunchSet launches({.launches = {launch}}, {.target = &target, .programs = {built.program}});
       return summarise_findings(launches.prepare(0).run(std::array<emu::Tool*, 1>{&checker}));
@@ -245,7 +267,7 @@ TEST_CASE("findings in marked code are the same with the fast path and without")
        {"lanes", "lds-race", "global-race", "lds-out-of-range", "barrier-divergence", "division-by-zero"}) {
     INFO(kind);
     CHECK(kernels_by_kind[kind] > 0);
-    CHECK(kernels_by_kind[kind] < kKernels * 3 / 4);
+    CHECK(kernels_by_kind[kind] < kKernels * 7 / 8);
   }
 }
 

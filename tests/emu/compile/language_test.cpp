@@ -82,7 +82,10 @@ kernel void k(global uint4* fours, global uint3* threes) {
   if (item == 0) threes->hi = (uint2)(7, 8);
   if (item == 1) threes->yx = threes->xy;
 })";
-  const KernelRun run = run_opencl(source, {.global = {4}, .local = {4}, .arguments = {"buf:u32:12:iota", "buf:u32:4:iota"}, .optimisation = GENERATE(0U, 2U)});
+  const KernelRun run = run_opencl(source, {.global = {4},
+                                            .local = {4},
+                                            .arguments = {"buf:u32:12:iota", "buf:u32:4:iota"},
+                                            .optimisation = GENERATE(0U, 2U)});
   CHECK(run.values("arg0") == std::vector<uint32_t>{10, 11, 12, 13, 30, 105, 20, 107, 30, 109, 20, 111});
   std::vector<uint32_t> threes = run.values("arg1");
   threes.pop_back();
