@@ -1,6 +1,6 @@
 gcn_layer(gcn_analysis
   SOURCES call_stack.cpp
           flow_graph.cpp
-          fresh_vgprs.cpp
+          register_effects.cpp
           liveness.cpp
   PUBLIC gcn_state)

@@ -1,209 +1,190 @@
 #include "emu/analysis/liveness.hpp"
 
-#include <utility>
-#include <vector>
+#include <algorithm>
 
-#include "emu/semantics/scalar/operand.hpp"
 #include "isa/codec/operation.hpp"
-#include "isa/codec/register_use.hpp"
 
 namespace gcn::emu {
 namespace {
 
-constexpr int kLookAhead = 64;
-constexpr int kLookAheadForVgprs = 256;
+/// One question explores no more instructions than this, however long the kernel is.
+constexpr size_t kMostExplored = 16'384;
+constexpr size_t kLongestBlock = 32;
 
-bool has_hidden_effects(const isa::Operation& operation) {
-  using enum isa::Op;
-  switch (operation.op) {
-    case s_nop:
-    case s_waitcnt:
-    case s_barrier: return false;
-    case s_getreg_b32:
-    case s_setreg_b32:
-    case s_setreg_imm32_b32:
-    case s_setvskip:
-    case s_set_gpr_idx_on:
-    case s_setpc_b64:
-    case s_swappc_b64:
-    case s_call_b64:
-    case s_cbranch_g_fork:
-    case s_cbranch_i_fork:
-    case s_cbranch_join:
-    case s_rfe_b64:
-    case s_rfe_restore_b64: return true;
-    default: break;
-  }
-  if (operation.family == isa::Encoding::sopp) return operation.immediate != isa::Immediate::branch;
-  return operation.family == isa::Encoding::mimg || operation.name.find("movrel") != std::string_view::npos;
-}
+/// Many instructions read these without naming them.
+const ScalarSet kAlwaysLive = (scalar_pair(isa::kExec) | scalar_pair(isa::kFlatScratch)).set(isa::kM0);
 
-bool overwrites_whole_vgprs(const isa::Instruction& instruction) {
-  const isa::Operation& operation = isa::operation(instruction.op);
-  if (operation.unit != isa::Unit::vector_alu) {
-    return operation.memory.action == isa::Action::load && operation.memory.bytes != 0 &&
-           operation.memory.half == isa::Half::none && !instruction.tfe;
-  }
-  return instruction.encoding != isa::Encoding::sdwa && instruction.encoding != isa::Encoding::dpp &&
-         instruction.dst.type >= isa::Type::b32 && !operation.traits.mix &&
-         instruction.op != isa::Op::v_writelane_b32;
-}
-
-bool may_read_inactive_lanes(const isa::Instruction& instruction) {
-  const isa::Operation& operation = isa::operation(instruction.op);
-  return instruction.encoding == isa::Encoding::dpp || operation.matrix || operation.traits.swaps ||
-         operation.traits.scalar_dst || instruction.op == isa::Op::v_writelane_b32 ||
-         operation.memory.action == isa::Action::special;
-}
-
-/// For an instruction that writes EXEC.
-bool only_switches_lanes_off(const isa::Instruction& instruction) {
-  const auto is_exec = [](const isa::Operand& operand) {
-    return operand.is_scalar() && operand.index == isa::kExec;
-  };
-  switch (instruction.op) {
-    case isa::Op::s_and_saveexec_b64: return !is_exec(instruction.dst);
-    case isa::Op::s_and_b64:
-      return is_exec(instruction.dst) && (is_exec(instruction.src[0]) || is_exec(instruction.src[1]));
-    case isa::Op::s_andn2_b64: return is_exec(instruction.dst) && is_exec(instruction.src[0]);
-    default: return false;
-  }
-}
-
-/// The VGPRs whose new values are not yet read or dead, at one point of one path.
-struct Unread {
-  /// EXEC has not changed since they were written, so the next write of one ends its life.
-  VgprSet under_same_exec;
-  /// EXEC has changed, so a write may miss lanes that still hold the value.
-  VgprSet under_other_exec;
-  /// Overwritten in the lanes that are active now. The value lives on in the others, and is at risk again
-  /// once EXEC gains lanes.
-  VgprSet covered;
-
-  VgprSet all() const { return under_same_exec | under_other_exec | covered; }
-
-  VgprSet read_by(const RegisterEffects& effects) const {
-    if (!effects.are_known) return all();
-    return effects.vector_reads & (effects.reads_inactive_lanes ? all() : under_same_exec | under_other_exec);
-  }
-
-  Unread after(const RegisterEffects& effects) const {
-    const Unread left{under_same_exec & ~effects.vector_overwrites,
-                      under_other_exec & ~effects.vector_overwrites,
-                      covered | (under_other_exec & effects.vector_overwrites)};
-    if (!effects.writes_exec) return left;
-    if (effects.switches_lanes_on) return {.under_other_exec = left.all()};
-    return {{}, left.under_same_exec | left.under_other_exec, left.covered};
-  }
-
-  /// Keeps those that are neither `settled` nor in `seen`, and adds them to that.
-  void keep_new(Unread& seen, const VgprSet& settled) {
-    for (const auto part : {&Unread::under_same_exec, &Unread::under_other_exec, &Unread::covered}) {
-      this->*part &= ~(seen.*part | settled);
-      seen.*part |= this->*part;
-    }
-  }
-};
-
-/// False if the wave does not have all of the range.
-bool add_range(const isa::RegisterRange& range, ScalarSet& scalars, VgprSet& vgprs,
-               const StepSettings& settings) {
-  if (range.file == isa::RegisterFile::scc) {
-    scalars.set(kScc);
-    return true;
-  }
-  const bool is_vector = range.file == isa::RegisterFile::vector;
-  if (is_vector ? !settings.has_vector_registers(range.first, range.count)
-                : !has_scalar_registers(range.first, range.count, settings)) {
-    return false;
-  }
-  for (unsigned index = range.first; index < range.first + range.count; ++index) {
-    if (is_vector) vgprs.set(index);
-    if (!is_vector && index < isa::kScalarFileSize) scalars.set(index);
-  }
-  return true;
+template <class Set>
+bool grow(Set& set, const Set& by) {
+  const Set old = set;
+  set |= by;
+  return set != old;
 }
 
 }  // namespace
 
-ScalarSet scalar_pair(unsigned first) { return ScalarSet(3) << first; }
-
-RegisterEffects Liveness::work_out(const isa::Instruction& instruction, uint64_t pc) const {
-  const isa::Operation& operation = isa::operation(instruction.op);
-  if (instruction.op == isa::Op::s_endpgm) return {.are_known = !settings_.registers_are_shown};
-  const isa::RegisterUse use = isa::register_use(settings_.target, instruction);
-  RegisterEffects effects{.are_known = !has_hidden_effects(operation)};
-  VgprSet vector_writes;
-  for (const isa::RegisterRange& range : use.reads) {
-    effects.are_known &= add_range(range, effects.scalar_reads, effects.vector_reads, settings_);
-  }
-  for (const isa::RegisterRange& range : use.writes) {
-    effects.are_known &= add_range(range, effects.scalar_writes, vector_writes, settings_);
-  }
-  (overwrites_whole_vgprs(instruction) ? effects.vector_overwrites : effects.vector_reads) |= vector_writes;
-  effects.reads_inactive_lanes = may_read_inactive_lanes(instruction);
-  effects.writes_exec = (effects.scalar_writes & scalar_pair(isa::kExec)).any();
-  effects.switches_lanes_on = effects.writes_exec && !only_switches_lanes_off(instruction);
-  if (instruction.op != isa::Op::s_branch) effects.next = pc + instruction.size;
-  if (operation.immediate == isa::Immediate::branch) effects.target = isa::branch_target(instruction, pc);
-  return effects;
+VgprSet& Liveness::State::under(uint8_t pair) {
+  if (pair == isa::kExec) return in_active_lanes;
+  const auto found = std::ranges::find(under_masks, pair, &std::pair<uint8_t, VgprSet>::first);
+  return (found != under_masks.end() ? *found : under_masks.emplace_back(pair, VgprSet())).second;
 }
 
-const RegisterEffects& Liveness::effects_at(uint64_t pc) {
-  const auto [entry, added] = effects_.try_emplace(pc);
-  const isa::Instruction* instruction = added ? code_.instruction_at(pc) : nullptr;
-  if (instruction != nullptr) entry->second = work_out(*instruction, pc);
-  return entry->second;
+bool Liveness::State::add(const State& other) {
+  bool has_grown = grow(live.scalars, other.live.scalars);
+  for (const auto set : {&LiveRegisters::vgprs, &LiveRegisters::for_addresses, &LiveRegisters::for_compares})
+    has_grown |= grow(live.*set, other.live.*set);
+  has_grown |= grow(in_active_lanes, other.in_active_lanes);
+  for (const auto& [pair, vgprs] : other.under_masks) has_grown |= grow(under(pair), vgprs);
+  return has_grown;
 }
 
-const RegisterEffects& Liveness::effects_after(const RegisterEffects& effects) {
-  if (effects.of_next == nullptr) effects.of_next = &effects_at(*effects.next);
-  return *effects.of_next;
+void Liveness::State::make_all_live() {
+  live.scalars.set();
+  live.vgprs.set();
+  under_masks.clear();
 }
 
-bool Liveness::branches_within(int count, uint64_t pc) {
-  for (const RegisterEffects* effects = &effects_at(pc); count > 0;
-       --count, effects = &effects_after(*effects)) {
-    if (effects->target || !effects->next) return true;
-  }
-  return false;
-}
-
-bool Liveness::are_dead(ScalarSet registers, uint64_t pc) {
-  int budget = kLookAhead;
-  return are_dead(registers, pc, budget);
-}
-
-bool Liveness::are_dead(ScalarSet registers, uint64_t pc, int& budget) {
-  const RegisterEffects& effects = effects_at(pc);
-  if (--budget < 0 || !effects.are_known || (effects.scalar_reads & registers).any()) return false;
-  registers &= ~effects.scalar_writes;
-  if (registers.none()) return true;
-  return (!effects.target || are_dead(registers, *effects.target, budget)) &&
-         (!effects.next || are_dead(registers, *effects.next, budget));
-}
-
-VgprSet Liveness::live_vgprs(const VgprSet& written, uint64_t pc, bool exec_has_changed) {
-  VgprSet live;
-  std::unordered_map<uint64_t, Unread> seen;
-  std::vector<std::pair<uint64_t, Unread>> open = {
-      {pc, exec_has_changed ? Unread{{}, written} : Unread{written}}};
-  int budget = kLookAheadForVgprs;
-  while (!open.empty()) {
-    auto [at, unread] = open.back();
-    open.pop_back();
-    unread.keep_new(seen[at], live);
-    if (unread.all().none()) continue;
-    for (const RegisterEffects* effects = &effects_at(at);; effects = &effects_after(*effects)) {
-      // A turn can end at a branch, and users can look then.
-      const bool gives_up = --budget < 0 || (effects->target && settings_.registers_are_shown);
-      live |= gives_up ? unread.all() : unread.read_by(*effects);
-      unread = unread.after(*effects);
-      if (effects->target) open.emplace_back(*effects->target, unread);
-      if (!effects->next || (unread.all() & ~live).none()) break;
+/// What is live in the lanes of a mask that is written here is, before, live in those that it was made of.
+void Liveness::State::pass_masks_back(const RegisterEffects& effects) {
+  const auto is_written = [&](unsigned pair) {
+    return effects.scalar_writes[pair] || effects.scalar_writes[pair + 1];
+  };
+  std::vector<std::pair<uint8_t, VgprSet>> moved;
+  if (is_written(isa::kExec)) moved.emplace_back(isa::kExec, std::exchange(in_active_lanes, {}));
+  std::erase_if(under_masks, [&](const auto& mask) {
+    if (is_written(mask.first)) moved.push_back(mask);
+    return is_written(mask.first);
+  });
+  for (const auto& [pair, vgprs] : moved) {
+    const auto cover = std::ranges::find(effects.covers, pair, &MaskCover::pair);
+    if (cover == effects.covers.end()) {
+      live.vgprs |= vgprs;
+      continue;
+    }
+    for (const uint8_t source : cover->sources) {
+      if (source != MaskCover::kNoPair) under(source) |= vgprs;
     }
   }
-  return live;
+}
+
+void Liveness::State::pass_hints_back(const Facts& facts) {
+  const isa::Instruction& instruction = *facts.instruction;
+  const isa::Operation& operation = isa::operation(instruction.op);
+  const RegisterEffects& effects = facts.effects;
+  const bool is_integer = operation.unit == isa::Unit::vector_alu && !isa::is_float(instruction.src[0].type);
+  for (VgprSet* hint : {&live.for_addresses, &live.for_compares}) {
+    if ((*hint & effects.vector_writes).none()) continue;
+    *hint &= ~effects.vector_writes;
+    if (is_integer) *hint |= effects.vector_reads;
+  }
+  if (is_integer && operation.family == isa::Encoding::vopc) live.for_compares |= effects.vector_reads;
+  if (!instruction.address.is_vgpr() || operation.memory.bytes == 0) return;
+  for (unsigned k = 0; k < instruction.address.dwords; ++k)
+    live.for_addresses.set(instruction.address.index + k);
+}
+
+void Liveness::pass_back(Node& node, State& state) const {
+  const RegisterEffects& effects = node.effects;
+  if (!effects.are_known) return state.make_all_live();
+  if (effects.scalar_writes.any()) state.pass_masks_back(effects);
+  state.live.scalars = (state.live.scalars & ~effects.scalar_writes) | effects.scalar_reads;
+  if (effects.vector_writes.any()) {
+    VgprSet elsewhere = state.live.vgprs;
+    for (const auto& [pair, vgprs] : state.under_masks) elsewhere |= vgprs;
+    node.inactive_lanes_are_live = (elsewhere & effects.vector_writes).any();
+    state.in_active_lanes &= ~effects.vector_writes;
+  }
+  (effects.reads_inactive_lanes ? state.live.vgprs : state.in_active_lanes) |= effects.vector_reads;
+  if (isa::operation(node.instruction->op).unit != isa::Unit::scalar_alu) state.pass_hints_back(node);
+  // A turn can end at any of these, and users can look then.
+  const isa::Op op = node.instruction->op;
+  if (settings_.registers_are_shown &&
+      (node.target != nullptr || op == isa::Op::s_barrier || op == isa::Op::s_endpgm))
+    state.make_all_live();
+}
+
+Liveness::State Liveness::work_out(Node& first) {
+  std::vector<Node*> block = {&first};
+  while (block.back()->target == nullptr && block.back()->next != nullptr && !block.back()->next->state)
+    block.push_back(block.back()->next);
+  State state;
+  for (Node* successor : {block.back()->next, block.back()->target}) {
+    if (successor != nullptr) state.add(successor->state ? *successor->state : work_out(*successor));
+  }
+  for (auto node = block.rbegin(); node != block.rend(); ++node) pass_back(**node, state);
+  return state;
+}
+
+void Liveness::explore(uint64_t first_pc) {
+  const size_t old_count = nodes_.size();
+  Node* first = nullptr;
+  std::vector<std::pair<Node**, uint64_t>> open = {{&first, first_pc}};
+  std::vector<Node*> blocks;
+  const auto begin_block = [&](Node& node) {
+    if (node.state) return;
+    node.state = std::make_unique<State>();
+    blocks.push_back(&node);
+  };
+  while (!open.empty()) {
+    auto [link, pc] = open.back();
+    open.pop_back();
+    for (size_t length = 0; link != nullptr; ++length) {
+      if (const auto known = by_pc_.find(pc); known != by_pc_.end()) {
+        begin_block(*(*link = known->second));
+        break;
+      }
+      if (nodes_.size() - old_count >= kMostExplored) {
+        *link = &beyond_;
+        break;
+      }
+      Node& node = *(*link = by_pc_[pc] = &nodes_.emplace_back());
+      node.pc = pc;
+      if (length % kLongestBlock == 0) begin_block(node);
+      node.instruction = code_.instruction_at(pc);
+      if (node.instruction == nullptr) break;
+      const isa::Op op = node.instruction->op;
+      node.effects = effects_of(*node.instruction, settings_);
+      const bool branches = isa::operation(op).immediate == isa::Immediate::branch;
+      if (branches) open.emplace_back(&node.target, isa::branch_target(*node.instruction, pc));
+      if (branches) length = kLongestBlock - 1;
+      const bool goes_on = op != isa::Op::s_branch && op != isa::Op::s_endpgm && op != isa::Op::s_setpc_b64;
+      link = goes_on ? &node.next : nullptr;
+      pc += node.instruction->size;
+    }
+  }
+  for (size_t index = old_count; index < nodes_.size(); ++index) {
+    if (Node* target = nodes_[index].target) target->is_jump_target = true;
+  }
+  std::ranges::sort(blocks, std::greater(), &Node::pc);
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    for (Node* block : blocks) has_grown |= block->state->add(work_out(*block));
+  }
+}
+
+Liveness::Node& Liveness::node_at(uint64_t pc) {
+  if (const auto known = by_pc_.find(pc); known != by_pc_.end()) return *known->second;
+  explore(pc);
+  return *by_pc_[pc];
+}
+
+LiveRegisters Liveness::before(uint64_t pc) {
+  Node& node = node_at(pc);
+  State state = node.state ? *node.state : work_out(node);
+  state.live.scalars |= kAlwaysLive;
+  state.live.vgprs |= state.in_active_lanes;
+  for (const auto& [pair, vgprs] : state.under_masks) state.live.vgprs |= vgprs;
+  return state.live;
+}
+
+FreshRegisters registers_read_fresh(StepSettings settings, InstructionSource& code, uint64_t entry) {
+  settings.registers_are_shown = false;
+  const LiveRegisters live = Liveness(settings, code).before(entry);
+  FreshRegisters fresh{0, settings.vgprs};
+  for (unsigned index = 0; index < isa::kScalarFileSize; ++index)
+    fresh.sgpr_octets |= uint32_t{live.scalars[index]} << index / 8;
+  while (fresh.vgprs > 0 && !live.vgprs[fresh.vgprs - 1]) --fresh.vgprs;
+  return fresh;
 }
 
 }  // namespace gcn::emu

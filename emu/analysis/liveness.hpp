@@ -1,68 +1,91 @@
-// Finds results that nothing reads, so that compiled code need not compute or store them.
+// Finds the registers that guest code may still read, and the lanes in which it may, so that compiled code
+// need not compute or keep the others. When in doubt, a register is live.
 #pragma once
 
-#include <bitset>
 #include <cstdint>
-#include <optional>
+#include <deque>
+#include <memory>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "emu/analysis/instruction_source.hpp"
-#include "emu/semantics/step.hpp"
-#include "isa/codec/registers.hpp"
+#include "emu/analysis/register_effects.hpp"
 
 namespace gcn::emu {
 
-/// A set of scalar registers, with SCC after the last.
-using ScalarSet = std::bitset<isa::kScalarFileSize + 1>;
-using VgprSet = std::bitset<isa::kVectorFileSize>;
-inline constexpr unsigned kScc = isa::kScalarFileSize;
-
-ScalarSet scalar_pair(unsigned first);
-
-struct RegisterEffects {
-  /// False where the sets below may leave something out: indexed registers, registers out of range, or the
-  /// end of a wave that users may look at.
-  bool are_known = false;
-  ScalarSet scalar_reads;
-  ScalarSet scalar_writes;
-  VgprSet vector_reads;
-  /// Those that are overwritten whole, in every active lane.
-  VgprSet vector_overwrites;
-  bool reads_inactive_lanes = false;
-  /// The second is false where the new EXEC is sure to be a subset of the old.
-  bool writes_exec = false;
-  bool switches_lanes_on = false;
-  /// The next instruction, and a branch's target.
-  std::optional<uint64_t> next;
-  std::optional<uint64_t> target;
-  /// A cache of `Liveness::effects_at(*next)`.
-  mutable const RegisterEffects* of_next = nullptr;
+struct LiveRegisters {
+  ScalarSet scalars;
+  /// In any lane.
+  VgprSet vgprs;
+  /// Those from which integer arithmetic leads to an address, or to a compare. These two are only hints.
+  VgprSet for_addresses;
+  VgprSet for_compares;
 };
 
-/// Looks a short way ahead, and takes a register to be live when in doubt.
 class Liveness {
  public:
+  struct Facts {
+    /// Null where there is none.
+    const isa::Instruction* instruction = nullptr;
+    RegisterEffects effects;
+    /// Whether a VGPR that it writes may be read later in a lane that is not active now.
+    bool inactive_lanes_are_live = true;
+    bool is_jump_target = false;
+  };
+
   Liveness(const StepSettings& settings, InstructionSource& code) : settings_(settings), code_(code) {}
 
-  const RegisterEffects& effects_at(uint64_t pc);
-
-  /// Whether the code from `pc` branches or ends within `count` instructions.
-  bool branches_within(int count, uint64_t pc);
-
-  /// Whether every path from `pc` overwrites these before it reads them.
-  bool are_dead(ScalarSet registers, uint64_t pc);
-  /// Those of the VGPRs just `written` that the code from `pc` may read. `exec_has_changed` says whether EXEC
-  /// was written between the write and `pc`.
-  VgprSet live_vgprs(const VgprSet& written, uint64_t pc, bool exec_has_changed);
+  const Facts& at(uint64_t pc) { return node_at(pc); }
+  LiveRegisters before(uint64_t pc);
 
  private:
-  bool are_dead(ScalarSet registers, uint64_t pc, int& budget);
-  const RegisterEffects& effects_after(const RegisterEffects& effects);
-  RegisterEffects work_out(const isa::Instruction& instruction, uint64_t pc) const;
+  /// The VGPRs that are live, by the lanes in which they are.
+  struct State {
+    LiveRegisters live;
+    /// In the lanes of EXEC. A write ends the life of only these.
+    VgprSet in_active_lanes;
+    /// In the lanes of the mask that some pair of SGPRs holds, as a saved EXEC does.
+    std::vector<std::pair<uint8_t, VgprSet>> under_masks;
+
+    VgprSet& under(uint8_t pair);
+    /// Gives whether anything was new.
+    bool add(const State& other);
+    void make_all_live();
+    void pass_masks_back(const RegisterEffects& effects);
+    void pass_hints_back(const Facts& facts);
+  };
+
+  struct Node : Facts {
+    uint64_t pc = 0;
+    Node* next = nullptr;
+    Node* target = nullptr;
+    /// Before it. Only a node that begins a block keeps this; that of any other is worked out from there.
+    std::unique_ptr<State> state;
+  };
+
+  Node& node_at(uint64_t pc);
+  void explore(uint64_t first_pc);
+  /// From the states of the nodes that follow its block.
+  State work_out(Node& first);
+  void pass_back(Node& node, State& state) const;
 
   const StepSettings& settings_;
   InstructionSource& code_;
-  std::unordered_map<uint64_t, RegisterEffects> effects_;
+  std::deque<Node> nodes_;
+  std::unordered_map<uint64_t, Node*> by_pc_;
+  /// Stands for the code that was too far away to explore.
+  Node beyond_;
 };
+
+/// The registers that a kernel may read before it has written them. The others need no garbage in a wave that
+/// nothing else looks at, and to fill them is much of the cost of a short wave.
+struct FreshRegisters {
+  /// A bit for each eight scalar registers.
+  uint32_t sgpr_octets = UINT32_MAX;
+  /// So many from v0 on.
+  uint32_t vgprs = UINT32_MAX;
+};
+FreshRegisters registers_read_fresh(StepSettings settings, InstructionSource& code, uint64_t entry);
 
 }  // namespace gcn::emu

@@ -40,19 +40,19 @@ GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
   }
 }
 
-void GroupStarter::start(Workgroup& group, std::span<std::byte> window, uint32_t vgprs_to_fill) const {
-  if (dispatch_.simd >= HostSimd::avx2) return start_with_avx2(group, window, vgprs_to_fill);
-  start_on_any_host(group, window, vgprs_to_fill);
+void GroupStarter::start(Workgroup& group, std::span<std::byte> window, FreshRegisters fresh) const {
+  if (dispatch_.simd >= HostSimd::avx2) return start_with_avx2(group, window, fresh);
+  start_on_any_host(group, window, fresh);
 }
 
 // Short waves spend much of their time here, and most of that on stores.
 GCN_FOR_AVX2 void GroupStarter::start_with_avx2(Workgroup& group, std::span<std::byte> window,
-                                                uint32_t vgprs_to_fill) const {
-  start_on_any_host(group, window, vgprs_to_fill);
+                                                FreshRegisters fresh) const {
+  start_on_any_host(group, window, fresh);
 }
 
 inline void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byte> window,
-                                            uint32_t vgprs_to_fill) const {
+                                            FreshRegisters fresh) const {
   const Residency& residency = group.residency;
   const auto [x, y, z] = coordinates_of(residency.number, group_counts_);
   group.id = {x, y, z};
@@ -81,8 +81,9 @@ inline void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byt
     wave.index = index;
     wave.waves_in_group = count;
     place(wave, index, residency, key + 1);
-    set_scalar_registers(wave, items, key);
-    set_vector_registers(wave, items, ids[index], items == kWaveSize ? vgprs_to_fill : vgprs_, ~key);
+    set_scalar_registers(wave, items, fresh.sgpr_octets, key);
+    set_vector_registers(wave, items, ids[index], items == kWaveSize ? std::min(fresh.vgprs, vgprs_) : vgprs_,
+                         ~key);
   }
 }
 
@@ -119,10 +120,11 @@ inline void GroupStarter::place(Wave& wave, uint32_t index, const Residency& res
   wave.scratch.reset(AddressSpace::kScratchAddress + offset, scratch_bytes_, garbage_key);
 }
 
-inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const {
+inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint32_t octets_to_fill,
+                                               uint64_t garbage_key) const {
   const InitialRegisters& initial = dispatch_.registers;
   const size_t given = initial.user_sgprs.size();
-  garbage::fill_registers<EightDwords>(std::as_writable_bytes(std::span(wave.sgpr)), garbage_key);
+  garbage::fill_octets(wave.sgpr, octets_to_fill, garbage_key);
   for (size_t index = 0; index < given; index += 8)
     eight_at(&wave.sgpr[index]) =
         (eight_at(&wave.sgpr[index]) & ~eight_at(&user_sgpr_mask_[index])) | eight_at(&user_sgprs_[index]);

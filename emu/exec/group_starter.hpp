@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "emu/analysis/liveness.hpp"
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/occupancy.hpp"
 #include "emu/state/workgroup.hpp"
@@ -17,19 +18,19 @@ class GroupStarter {
   GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy);
 
   /// `group` has its residency, and may have been used before: its storage is kept, and nothing else of its
-  /// contents, except that full waves get no new garbage from the VGPR `vgprs_to_fill` on.
-  void start(Workgroup& group, std::span<std::byte> window, uint32_t vgprs_to_fill) const;
+  /// contents, except that full waves get new garbage only in the registers that are `fresh`.
+  void start(Workgroup& group, std::span<std::byte> window, FreshRegisters fresh) const;
 
  private:
   /// v0, v1 and v2 of one wave.
   using ItemIds = std::array<Lanes, 3>;
   static constexpr size_t kMostUserSgprs = 32;
 
-  void start_with_avx2(Workgroup& group, std::span<std::byte> window, uint32_t vgprs_to_fill) const;
-  void start_on_any_host(Workgroup& group, std::span<std::byte> window, uint32_t vgprs_to_fill) const;
+  void start_with_avx2(Workgroup& group, std::span<std::byte> window, FreshRegisters fresh) const;
+  void start_on_any_host(Workgroup& group, std::span<std::byte> window, FreshRegisters fresh) const;
   std::vector<ItemIds> item_ids_of(const Dim3& group_id) const;
   void place(Wave& wave, uint32_t index, const Residency& residency, uint64_t garbage_key) const;
-  void set_scalar_registers(Wave& wave, unsigned items, uint64_t garbage_key) const;
+  void set_scalar_registers(Wave& wave, unsigned items, uint32_t octets_to_fill, uint64_t garbage_key) const;
   void set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids, uint32_t to_fill,
                             uint64_t garbage_key) const;
 

@@ -65,7 +65,7 @@ bool GuardedBlocks::compile_if_hot(jit::EntryPoint& point, const Wave& wave) {
   if (point.heat++ < compile_after_ || compile_after_ == UINT32_MAX) return false;
   point.heat = 0;
   restore_float_mode();
-  if (!jit_) jit_ = jit::make_jit(settings_, *this, surroundings_);
+  if (!jit_) jit_ = jit::make_jit(settings_, *this, surroundings_, compile_after_);
   if (!jit_) compile_after_ = UINT32_MAX;
   return jit_ && jit_->compile(point, wave);
 }

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "emu/analysis/fresh_vgprs.hpp"
 #include "isa/codec/codec.hpp"
 
 namespace gcn::emu {
@@ -72,13 +71,8 @@ inline Predecoded* WaveRunner::execute(Predecoded& entry, Wave& wave) {
     blame(entry, wave);
     return nullptr;
   }
-  ++wave.executed;
-  --wave.turn_left;
+  wave.finish_instruction(entry.site.pc);
   if (wave.status != WaveStatus::running) return nullptr;
-  if (wave.pc <= entry.site.pc && wave.turn_left <= 0) {
-    wave.status = WaveStatus::yielding;
-    return nullptr;
-  }
   return enter(predecoder_.after(entry, wave.pc), wave);
 }
 
@@ -87,7 +81,7 @@ inline bool WaveRunner::compile_if_hot(Predecoded& entry, const Wave& wave) {
     return false;
   }
   entry.heat = 0;
-  if (!jit_) jit_ = jit::make_jit(settings_, predecoder_, surroundings_);
+  if (!jit_) jit_ = jit::make_jit(settings_, predecoder_, surroundings_, compile_after_);
   if (!jit_) compile_after_ = UINT32_MAX;
   return jit_ && jit_->compile(entry, wave);
 }
@@ -97,6 +91,7 @@ Predecoded* WaveRunner::run_compiled(Predecoded& entry, Runner& runner) {
   Predecoded* at = &entry;
   do {
     at = static_cast<Predecoded*>(&jit_->run(*at, runner));
+    if (wave_of(runner).status == WaveStatus::faulted) blame(*at, wave_of(runner));
     if (wave_of(runner).status != WaveStatus::running) return nullptr;
   } while (compile_if_hot(*at, wave_of(runner)));
   return enter(*at, wave_of(runner));
@@ -201,12 +196,9 @@ void WaveRunner::blame(const Predecoded& entry, Wave& wave) {
   }
 }
 
-uint32_t WaveRunner::vgprs_read_fresh(const Dispatch& dispatch) {
-  if (!vgprs_read_fresh_) {
-    vgprs_read_fresh_ =
-        count_vgprs_read_fresh(settings_, predecoder_, dispatch.entry, dispatch.registers.item_id_dimensions);
-  }
-  return *vgprs_read_fresh_;
+FreshRegisters WaveRunner::fresh_registers(const Dispatch& dispatch) {
+  if (!fresh_registers_) fresh_registers_ = registers_read_fresh(settings_, predecoder_, dispatch.entry);
+  return *fresh_registers_;
 }
 
 Fault WaveRunner::take_fault() { return *std::exchange(surroundings_.fault, std::nullopt); }

@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 
+#include "emu/analysis/liveness.hpp"
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/guarded_blocks.hpp"
 #include "emu/exec/observer.hpp"
@@ -51,8 +52,7 @@ class WaveRunner final : AccessListener {
   uint64_t instructions() const { return instructions_; }
   void set_instructions(uint64_t count) { instructions_ = count; }
 
-  /// See count_vgprs_read_fresh.
-  uint32_t vgprs_read_fresh(const Dispatch& dispatch);
+  FreshRegisters fresh_registers(const Dispatch& dispatch);
 
   /// Why the last wave became `faulted`.
   Fault take_fault();
@@ -90,7 +90,7 @@ class WaveRunner final : AccessListener {
   std::unique_ptr<jit::Jit> jit_;
   GuardedBlocks blocks_;
   uint64_t instructions_ = 0;
-  std::optional<uint32_t> vgprs_read_fresh_;
+  std::optional<FreshRegisters> fresh_registers_;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;
 };

@@ -10,7 +10,7 @@
 namespace gcn::emu {
 namespace {
 
-/// A small launch would not earn back the search for VGPRs that need no garbage.
+/// A small launch would not earn back the search for registers that need no garbage.
 constexpr uint64_t kGroupsBeforeAnalysis = 256;
 
 /// A turn ends at a jump backwards, so it overruns by at most one pass through all the code.
@@ -65,9 +65,8 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
   group = spare_ ? std::move(spare_) : std::make_unique<Workgroup>();
   const bool may_skip_garbage = launch_.registers_are_unseen && workgroups_ >= kGroupsBeforeAnalysis;
   group->residency = unit.residency(slot);
-  launch_.starter.start(
-      *group, unit.window_of(slot),
-      may_skip_garbage ? runner_->vgprs_read_fresh(launch_.dispatch) : launch_.settings.vgprs);
+  launch_.starter.start(*group, unit.window_of(slot),
+                        may_skip_garbage ? runner_->fresh_registers(launch_.dispatch) : FreshRegisters());
   group->turn_left = kGroupTurn;
   group->waves.front().turn_left = kWaveTurn;
   ++workgroups_;
@@ -135,23 +134,11 @@ void Worker::report_end_or_fault(const Running& now) {
 
 bool Worker::pass_turn(Workgroup& group) const {
   group.end_turn_of(group.waves[group.current_wave]);
-
-  const auto begin = group.waves.begin();
-  const auto end = group.waves.end();
-  const auto has = [](WaveStatus status) {
-    return [status](const Wave& wave) { return wave.status == status; };
-  };
-  auto next = std::find_if(begin + group.current_wave + 1, end, has(WaveStatus::running));
-  if (next == end) next = std::find_if(begin, end, has(WaveStatus::running));
-  if (next == end) {
-    // All that are alive wait at a barrier. Those that have ended do not count.
-    next = std::find_if(begin, end, has(WaveStatus::at_barrier));
-    if (next == end) return false;
+  Wave* const next = group.next_in_turn();
+  if (next == nullptr) return false;
+  if (next->status == WaveStatus::at_barrier) {
     for (Observer* observer : observers_) observer->barrier_releases(group);
-    ++group.barriers_passed;
-    for (Wave& wave : group.waves) {
-      if (wave.status == WaveStatus::at_barrier) wave.status = WaveStatus::running;
-    }
+    group.release_barrier();
   }
   group.begin_turn_of(*next);
   return true;

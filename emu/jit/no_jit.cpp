@@ -1,11 +1,10 @@
-// For hosts other than x86-64, which only interpret.
-
+// For hosts that have no compiler.
 #include "emu/jit/jit.hpp"
 
 namespace gcn::emu::jit {
 
 std::unique_ptr<Jit> make_jit(const StepSettings& /*settings*/, GuestCode& /*code*/,
-                              const Surroundings& /*surroundings*/) {
+                              Surroundings& /*surroundings*/, uint32_t /*compile_after*/) {
   return nullptr;
 }
 

@@ -17,10 +17,14 @@ alignas(64) inline constexpr Lanes kNoise = [] {
 using EightDwords = uint32_t __attribute__((vector_size(32)));
 using SixteenDwords = uint32_t __attribute__((vector_size(64)));
 
+inline uint32_t next_salt(uint64_t& key) {
+  key = key * 6364136223846793005U + 1442695040888963407U;
+  return static_cast<uint32_t>(key >> 32);
+}
+
 template <class Piece>
 void fill_register(std::byte* to, size_t bytes, uint64_t& key) {
-  key = key * 6364136223846793005U + 1442695040888963407U;
-  const auto salt = static_cast<uint32_t>(key >> 32);
+  const uint32_t salt = next_salt(key);
   for (size_t at = 0; at < bytes; at += sizeof(Piece)) {
     Piece piece;
     std::memcpy(&piece, &kNoise[at / 4], sizeof piece);
@@ -37,6 +41,19 @@ void fill_registers(std::span<std::byte> storage, uint64_t key) {
     fill_register<Piece>(storage.data(), sizeof(Lanes), key);
   }
   fill_register<EightDwords>(storage.data(), storage.size(), key);
+}
+
+/// The same bytes, but only in each eight dwords that have their bit in `octets`.
+template <size_t kDwords>
+void fill_octets(std::array<uint32_t, kDwords>& dwords, uint32_t octets, uint64_t key) {
+  std::array<uint32_t, (kDwords + kWaveSize - 1) / kWaveSize> salts;
+  for (uint32_t& salt : salts) salt = next_salt(key);
+  for_each_lane(octets & first_lanes(kDwords / 8), [&](unsigned octet) {
+    EightDwords piece;
+    std::memcpy(&piece, &kNoise[8 * octet % kWaveSize], sizeof piece);
+    piece ^= salts[8 * octet / kWaveSize];
+    std::memcpy(&dwords[8 * octet], &piece, sizeof piece);
+  });
 }
 
 }  // namespace gcn::emu::garbage

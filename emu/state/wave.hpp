@@ -64,9 +64,6 @@ struct Wave {
   /// Instructions executed before the current one. s_memtime reads it.
   uint64_t executed = 0;
   WavePlacement placement;
-  /// No part of the guest's state: see jit::KnownStrides. It is here because compiled code changes it often,
-  /// and has the wave's address at hand.
-  uint64_t vgprs_with_known_strides = 0;
 
   uint64_t sgpr_pair(unsigned first) const {
     uint64_t value = 0;
@@ -80,6 +77,12 @@ struct Wave {
   uint32_t m0() const { return sgpr[isa::kM0]; }
 
   Place place(uint64_t at_pc, LaneMask lanes) const { return {at_pc, workgroup, index, lanes}; }
+
+  /// Counts the instruction at `at_pc`, which has run. A jump backwards ends a turn that is used up.
+  void finish_instruction(uint64_t at_pc) {
+    ++executed;
+    if (--turn_left <= 0 && pc <= at_pc && status == WaveStatus::running) status = WaveStatus::yielding;
+  }
 
   /// Shortens the turn after an access that a spin loop would make, so that the awaited wave runs soon.
   void note_possible_spin() { turn_left -= 128; }

@@ -42,12 +42,33 @@ struct Workgroup {
     current_wave = wave.index;
     wave.turn_left = kWaveTurn;
   }
+  /// What a wave's turn, which is over, takes off that of the group.
+  static int64_t cost_of_turn(const Wave& wave) {
+    return wave.status == WaveStatus::yielding ? kWaveTurn : kWaveTurn - wave.turn_left;
+  }
   void end_turn_of(Wave& wave) {
-    if (wave.status == WaveStatus::yielding) {
-      wave.status = WaveStatus::running;
-      wave.turn_left = 0;
+    turn_left -= cost_of_turn(wave);
+    if (wave.status == WaveStatus::yielding) wave.status = WaveStatus::running;
+  }
+
+  /// The wave that follows the current one; null if all have ended. It is at a barrier if all are that are
+  /// alive: call `release_barrier` then.
+  Wave* next_in_turn() {
+    Wave* first_waiting = nullptr;
+    for (size_t index = current_wave + 1; index < waves.size(); ++index) {
+      if (waves[index].status == WaveStatus::running) return &waves[index];
     }
-    turn_left -= kWaveTurn - wave.turn_left;
+    for (Wave& wave : waves) {
+      if (wave.status <= WaveStatus::yielding) return &wave;
+      if (first_waiting == nullptr && wave.status == WaveStatus::at_barrier) first_waiting = &wave;
+    }
+    return first_waiting;
+  }
+  void release_barrier() {
+    ++barriers_passed;
+    for (Wave& wave : waves) {
+      if (wave.status == WaveStatus::at_barrier) wave.status = WaveStatus::running;
+    }
   }
 };
 

@@ -1,38 +1,38 @@
-// Puts the nodes of a LaneProgram in the order in which a loop's body computes and stores them.
+// Orders a region's nodes into stages. A stage is scalar code, and then one loop over the lanes.
+//
+// A new stage begins where something needs all lanes of a value first: a mask, a helper, another lane.
+// Whatever the guest could see comes after the last guard.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
-#include "emu/jit/ir/lane_program.hpp"
+#include "emu/jit/ir/region.hpp"
 
 namespace gcn::emu::jit {
 
-/// One thing that a body does with a node.
-struct BodyAction {
-  enum class Verb : uint8_t {
-    compute,
-    store,    // To the VGPR `target`.
-    collect,  // Into the mask with the index `target`.
-    keep,     // In the slot `target` of the workspace.
-    drop,     // Nothing: the node is a load that only had to be made.
-    guard,    // Leaves for the general body unless it is set in every active lane.
-  };
-  Verb verb;
-  Value node;
-  unsigned target = 0;
+struct Stage {
+  /// A loop needs a host register for each mask that it collects, and each pointer and pattern that it uses.
+  static constexpr size_t kMostMasks = 3;
+  static constexpr size_t kMostPlaces = 5;
+
+  std::vector<Value> scalars;
+  std::vector<Value> lanes;
+  /// What the host must do with denormals during the loop. Under `keep`, further instructions flush.
+  Denormals denormals = Denormals::any;
 };
 
-using Schedule = std::vector<BodyAction>;
+struct Schedule {
+  /// The last has only scalars, and ends with the exit. Constants, reads of registers and cheap lanes may be
+  /// in none.
+  std::vector<Stage> stages;
+  /// By node that varies: the last stage that needs it from memory, or 0 if none does.
+  std::vector<uint16_t> kept_until;
+};
 
-/// Orders the nodes that the results need. A VGPR is stored as soon as its old value is no longer needed, but
-/// never before the last point at which the chunk may start over in the general body: the guard, or a window
-/// load.
-Schedule schedule_body(const LaneProgram& program, const ProgramResults& results);
+/// The node's lanes are in memory already, or so cheap to make that each loop does so for itself.
+bool is_in_memory(const Node& node);
+bool is_cheap(const Region& region, const Node& node);
 
-/// What the bodies need that is the same in every lane, and can thus be computed once, before the loop.
-/// Each such value is kept in a slot, counted from `next_slot`.
-Schedule schedule_uniform_part(const LaneProgram& program, std::span<const ProgramResults> bodies,
-                               size_t& next_slot);
+Schedule schedule(const Region& region);
 
 }  // namespace gcn::emu::jit

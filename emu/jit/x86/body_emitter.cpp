@@ -1,324 +1,181 @@
 #include "emu/jit/x86/body_emitter.hpp"
 
-#include <algorithm>
-#include <utility>
+#include <bit>
 
-#include "emu/jit/x86/load_emitter.hpp"
-#include "emu/jit/x86/octet_emitter.hpp"
+#include "emu/jit/x86/vector_instructions.hpp"
 
 namespace gcn::emu::jit {
 namespace {
 
-/// What AVX-512 calls an instruction, and the width of the elements that it can broadcast.
-struct WideForm {
-  asmjit::InstId instruction;
-  unsigned element_bytes;
-  bool gives_mask = false;
-};
-
-WideForm wide_form_of(asmjit::InstId instruction) {
-  using enum Inst::Id;
-  switch (instruction) {
-    case kIdVpand: return {kIdVpandq, 8};
-    case kIdVpandn: return {kIdVpandnq, 8};
-    case kIdVpor: return {kIdVporq, 8};
-    case kIdVpxor: return {kIdVpxorq, 8};
-    case kIdVroundps: return {kIdVrndscaleps, 4};
-    case kIdVroundpd: return {kIdVrndscalepd, 8};
-    case kIdVpsubusw:
-    case kIdVinserti64x4: return {instruction, 0};
-    case kIdVcmpps:
-    case kIdVpcmpud:
-    case kIdVpcmpeqd:
-    case kIdVpcmpgtd: return {instruction, 4, true};
-    case kIdVcmppd:
-    case kIdVpcmpuq:
-    case kIdVpcmpeqq:
-    case kIdVpcmpgtq:
-      return {instruction, 8, true};
-      // clang-format off
-    case kIdVaddpd: case kIdVsubpd: case kIdVmulpd: case kIdVdivpd: case kIdVfmadd231pd: case kIdVpermq:
-    case kIdVpaddq: case kIdVpsubq: case kIdVpsllvq: case kIdVpsrlvq: case kIdVpmuldq: case kIdVpmuludq:
-      return {instruction, 8};
-    // clang-format on
-    default: return {instruction, 4};
-  }
-}
-
-/// Float operations do not: the order of their operands chooses among NaNs.
-bool commutes(asmjit::InstId instruction) {
-  using enum Inst::Id;
-  constexpr std::array kAll = {kIdVpaddd,  kIdVpaddq,   kIdVpand,   kIdVpor,     kIdVpxor,
-                               kIdVpmulld, kIdVpmuludq, kIdVpmuldq, kIdVpcmpeqd, kIdVpminsd,
-                               kIdVpminud, kIdVpmaxsd,  kIdVpmaxud};
-  return std::ranges::count(kAll, instruction) != 0;
-}
-
-/// The truth table of vpternlog after two of its operands have changed places.
-uint8_t with_operands_swapped(uint8_t table, unsigned first, unsigned second) {
-  const unsigned both = 4U >> first | 4U >> second;
-  unsigned swapped = 0;
-  for (unsigned entry = 0; entry < 8; ++entry) {
-    const bool differ = (entry & both) != 0 && (entry & both) != both;
-    swapped |= (table >> (differ ? entry ^ both : entry) & 1U) << entry;
-  }
-  return static_cast<uint8_t>(swapped);
-}
-
 class BodyEmitter {
  public:
-  BodyEmitter(x86::Assembler& assembler, ConstantPool& constants, const LaneProgram& program,
-              const Schedule& actions, const BodySetting& setting)
-      : a_(assembler),
-        constants_(constants),
-        program_(program),
-        setting_(setting),
-        avx512_(program.host().avx512),
-        spare_(program.host().vector(avx512_ ? 31 : 14)),
-        registers_(assembler, constants, program, actions, usable_registers(), setting.first_free_slot,
-                   setting.first_lane),
-        octets_(assembler, constants, std::span(kMaskRegisters).subspan(count_masks(actions)),
-                setting.first_lane) {}
+  BodyEmitter(const BodySetting& setting, std::span<const BodyAction> actions)
+      : setting_(setting),
+        a_(setting.code.a),
+        body_(setting.body),
+        host_(body_.program.host()),
+        spare_(host_.vector(setting.spare())),
+        registers_(a_, body_.program, actions, setting.usable, setting.pinned, setting.first_free_cell,
+                   [this](const VectorNode& node) { return place_of(node); }) {}
 
   void emit(const BodyAction& action) {
+    using enum BodyAction::Verb;
     registers_.begin(action);
-    if (action.verb == BodyAction::Verb::compute) return compute(action.node);
-    if (action.verb == BodyAction::Verb::drop) return registers_.release(action.node);
-    const x86::Vec value = registers_.in_register(action.node);
+    if (action.verb == compute) return emit_node(action.inputs[0]);
+    const x86::Vec value = registers_.in_register(action.inputs[0]);
     switch (action.verb) {
-      case BodyAction::Verb::store: store(value, registers_.vgpr_chunk(action.target)); break;
-      case BodyAction::Verb::collect: collect(value, kMaskRegisters[action.target]); break;
-      case BodyAction::Verb::keep:
-        a_.vmovaps(workspace_slot(action.target, kRepeatingBytes), value.ymm());
-        break;
-      default: guard(value); break;
+      case store: a_.vmovaps(chunk_of(LanesHome::of(action.target).address()), value); break;
+      case collect: add_to_mask(value, setting_.masks[action.target]); break;
+      case keep: a_.vmovaps(VectorRegisters::cell(action.target, kRepeatingBytes), value.ymm()); break;
+      case pin: a_.vmovaps(host_.vector(action.target), value); break;
+      default: write_place(body_.places[action.target], value, action); break;
     }
-    registers_.release(action.node);
+    for (const Vector input : inputs_of(body_.program, action)) registers_.release(input);
   }
 
  private:
-  static size_t count_masks(const Schedule& actions) {
-    return std::ranges::count(actions, BodyAction::Verb::collect, &BodyAction::verb);
+  /// The current chunk of 64 dwords.
+  x86::Mem chunk_of(x86::Mem lanes) const {
+    if (setting_.first_lane) lanes.addOffset(*setting_.first_lane * sizeof(uint32_t));
+    if (!setting_.first_lane) lanes.setIndex(kFirstLane, 2);
+    lanes.setSize(host_.bytes());
+    return lanes;
   }
 
-  uint32_t usable_registers() const {
-    const bool needs_spare = !setting_.all_lanes || avx512_ || program_.has_loads();
-    uint32_t all = needs_spare ? (1U << spare_.id()) - 1 : UINT16_MAX;
-    if (setting_.first_lane && !setting_.all_lanes) all &= ~(1U << kInactiveBits.id());
-    if (!program_.has_octets()) return all;
-    return all & ~(avx512_ ? OctetEmitter::kSpareWithAvx512 : OctetEmitter::kSpareWithAvx2);
+  x86::Mem octet_of(const ChunkPlace& place, unsigned octet, uint32_t bytes) const {
+    const LoopPointer& pointer = body_.pointers[place.pointer];
+    const int32_t distance = (*pointer.pattern)[setting_.first_lane.value_or(0) + octet * kOctetLanes];
+    x86::Mem address = x86::ptr(setting_.pointers[place.pointer], place.displacement + distance, bytes);
+    if (!setting_.first_lane && pointer.scale) address.setIndex(kFirstLane, std::countr_zero(*pointer.scale));
+    return address;
   }
 
-  void compute(Value value) {
-    using enum Node::Form;
-    const uint64_t detail = program_[value].detail;
-    switch (program_[value].form) {
-      case octet_bases: return fetch_bases(value, detail);
-      case exec_octets: return spread_bytes(value, scalar_register(isa::kExec, 2));
-      case mask_octets: return spread_bytes(value, workspace_slot(detail, sizeof(LaneMask)));
-      case workspace_dword: return spread_dword(value, workspace_field(detail, sizeof(uint32_t)));
-      case strided_value:
-        return octets_.emit(registers_.allocate(value), *reinterpret_cast<const StridedValue*>(detail));
-      case octet_read:
-        return octets_.emit(registers_.allocate(value), *reinterpret_cast<const OctetRead*>(detail));
-      case lane_mask: return spread_mask(value, workspace_slot(detail, sizeof(LaneMask)));
-      case lane_numbers: return number_lanes(registers_.allocate(value));
-      case chunk_base: return spread_base(value);
-      case window_load: return load_window(value);
-      case interpreted_load: return load_by_interpreter(value);
-      default: return compute_instruction(value);
+  x86::Mem place_of(const VectorNode& node) const {
+    switch (node.form) {
+      case VectorNode::Form::constant: return setting_.code.repeating(node.detail);
+      case VectorNode::Form::digits: return setting_.code.digits(node.detail, host_.bytes());
+      case VectorNode::Form::lanes: return chunk_of(LanesHome::of(node.detail).address());
+      case VectorNode::Form::chunk: return octet_of(body_.places[node.detail], 0, host_.bytes());
+      default: return VectorRegisters::cell(node.detail, kRepeatingBytes);
     }
   }
 
-  void spread_mask(Value value, const x86::Mem& bits) {
-    if (setting_.first_lane) a_.mov(kMaskByte.r32(), *setting_.first_lane / 8);
-    expand_mask(a_, registers_.allocate(value), bits);
-  }
-
-  void fetch_bases(Value value, uint64_t vgpr) {
+  void emit_node(Vector value) {
+    using enum VectorNode::Form;
+    const VectorNode& node = body_.program[value];
+    if (node.form == instruction) return emit_instruction(a_, body_.program, registers_, value);
     const x86::Vec to = registers_.allocate(value);
-    a_.mov(x86::rax, known_strides_pointer());
-    a_.vmovaps(to.ymm(), x86::ptr(x86::rax, known_bases_field(vgpr)));
-  }
-
-  void spread_bytes(Value value, const x86::Mem& bytes) {
-    a_.vpmovsxbd(registers_.allocate(value).ymm(), bytes);
-  }
-  void spread_dword(Value value, const x86::Mem& dword) {
-    a_.vpbroadcastd(registers_.allocate(value), dword);
-  }
-
-  void compute_instruction(Value value) {
-    const Node& node = program_[value];
-    const WideForm form = avx512_ ? wide_form_of(node.instruction) : WideForm{node.instruction, 0};
-    switch (node.instruction) {
-      case Inst::kIdVfmadd231ps:
-      case Inst::kIdVfmadd231pd: return in_place(value, form, node.operands, std::nullopt);
-      case Inst::kIdVpternlogq: return ternary(value);
-      default: return out_of_place(value, form);
+    switch (node.form) {
+      case octets: return read_place(to, body_.places[node.detail]);
+      case scalar:
+        return broadcast(to, static_cast<Value>(node.detail / 2), node.detail % 2 != 0, node.is_mask);
+      case lane_mask: return expand(to, setting_.scalars.in_memory(static_cast<Value>(node.detail)));
+      case other_chunk: return read_other_chunk(to, body_.other_chunks[node.detail]);
+      default:
+        a_.mov(x86::rax, node.detail + offsetof(Pattern, lanes));
+        a_.vmovaps(to, chunk_of(x86::ptr(x86::rax)));
     }
   }
 
-  void out_of_place(Value value, const WideForm& form) {
-    const Node& node = program_[value];
-    std::array<asmjit::Operand, 5> operands;
-    size_t count = 1;
-    std::array<Value, 3> inputs = node.operands;
-    if (commutes(node.instruction) && !registers_.is_in_register(inputs[0])) std::swap(inputs[0], inputs[1]);
-    for (const Value input : std::span(inputs).first(node.operand_count)) {
-      const bool may_be_memory = count == 2 && node.instruction != Inst::kIdVinserti64x4;
-      operands[count++] = may_be_memory ? registers_.anywhere(input, form.element_bytes)
-                                        : asmjit::Operand(registers_.in_register(input));
-    }
-    for (const Value input : node.inputs()) registers_.release(input);
-    const x86::Vec result = registers_.allocate(value);
-    operands[0] = form.gives_mask ? asmjit::Operand(kTested) : asmjit::Operand(result);
-    if (node.has_immediate) operands[count++] = asmjit::Imm(node.detail);
-
-    const auto halve = [this](asmjit::Operand& whole) { whole = program_.host().half_vector(whole.id()); };
-    if (node.instruction == Inst::kIdVcvtps2pd || node.instruction == Inst::kIdVcvtdq2pd) halve(operands[1]);
-    if (node.instruction == Inst::kIdVcvtpd2ps || node.instruction == Inst::kIdVcvttpd2dq) halve(operands[0]);
-    if (node.instruction == Inst::kIdVinserti64x4) halve(operands[2]);
-    a_.emitOpArray(form.instruction, operands.data(), count);
-    if (form.gives_mask)
-      a_.emit(form.element_bytes == 4 ? Inst::kIdVpmovm2d : Inst::kIdVpmovm2q, result, kTested);
-  }
-
-  /// For an instruction that overwrites its first operand.
-  void in_place(Value value, const WideForm& form, std::array<Value, 3> inputs,
-                std::optional<uint8_t> immediate) {
-    const x86::Vec second = registers_.in_register(inputs[1]);
-    const asmjit::Operand third = registers_.anywhere(inputs[2], form.element_bytes);
-    const std::array<asmjit::Operand, 4> operands = {registers_.overwrite(inputs[0], value), second, third,
-                                                     asmjit::Imm(immediate.value_or(0))};
-    a_.emitOpArray(form.instruction, operands.data(), immediate ? 4 : 3);
-    registers_.release(inputs[1]);
-    registers_.release(inputs[2]);
-  }
-
-  void ternary(Value value) {
-    std::array<Value, 3> inputs = program_[value].operands;
-    auto table = static_cast<uint8_t>(program_[value].detail);
-    for (unsigned other = 1; other < 3 && !registers_.dies_in_register(inputs[0]); ++other) {
-      if (!registers_.dies_in_register(inputs[other])) continue;
-      std::swap(inputs[0], inputs[other]);
-      table = with_operands_swapped(table, 0, other);
-    }
-    in_place(value, {Inst::kIdVpternlogq, 8}, inputs, table);
-  }
-
-  /// The registers of the node's operands, and then its own, which may be one of them.
-  std::array<x86::Vec, 3> registers_for(Value value) {
-    std::array<x86::Vec, 3> all;
-    auto next = all.begin();
-    for (const Value input : program_[value].inputs()) *next++ = registers_.in_register(input);
-    for (const Value input : program_[value].inputs()) registers_.release(input);
-    all.back() = registers_.allocate(value);
-    return all;
-  }
-
-  void spread_base(Value value) {
-    const std::array<x86::Vec, 3> all = registers_for(value);
-    if (setting_.all_lanes) {
-      a_.vpbroadcastd(all.back(), all[0].xmm());
+  void broadcast(const x86::Vec& to, Value scalar, bool is_upper_half, bool is_bool) {
+    if (!setting_.scalars.register_of(scalar) && !is_bool) {
+      a_.vpbroadcastd(
+          to, setting_.scalars.in_memory(scalar).cloneAdjusted(is_upper_half ? 4 : 0).cloneResized(4));
       return;
     }
-    a_.shrx(x86::rax, scalar_register(isa::kExec, 2), kFirstLane);
-    a_.tzcnt(x86::eax, x86::eax);
-    a_.vmovd(spare_.xmm(), x86::eax);
-    a_.vpbroadcastd(spare_, spare_.xmm());
-    a_.vpermd(all.back(), spare_, all[0]);
-  }
-
-  void load_window(Value value) {
-    const auto [base, index, result] = registers_for(value);
-    emit_window_load(a_, constants_, *reinterpret_cast<const FusedLoad::Dword*>(program_[value].detail),
-                     {result, base, index, spare_, setting_.all_lanes}, setting_.general_body);
-  }
-
-  void load_by_interpreter(Value value) {
-    const std::array<x86::Vec, 3> all = registers_for(value);
-    const x86::Mem exchange = workspace_field(offsetof(Workspace, exchange), program_.host().bytes());
-    a_.vmovaps(exchange, all[0]);
-    a_.vmovaps(exchange.cloneAdjusted(sizeof(Workspace::Slot)), all[1]);
-    a_.mov(x86::rax, program_[value].detail);
-    a_.call(workspace_field(offsetof(Workspace, call_interpreter), sizeof(void*)));
-    a_.vmovaps(all.back(), exchange);
-  }
-
-  void number_lanes(const x86::Vec& to) {
-    if (setting_.first_lane) a_.mov(kFirstLane.r32(), *setting_.first_lane);
-    a_.vmovd(to.xmm(), kFirstLane.r32());
+    setting_.scalars.copy_to(x86::rax, scalar);
+    if (is_upper_half) a_.shr(x86::rax, 32);
+    if (is_bool) a_.neg(x86::eax);
+    a_.vmovd(to.xmm(), x86::eax);
     a_.vpbroadcastd(to, to.xmm());
-    x86::Mem strides = constants_.of({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
-    strides.setSize(program_.host().bytes());
-    a_.vpaddd(to, to, strides);
   }
 
-  // A blend and a whole store, since a masked store keeps the next load waiting.
-  void store(const x86::Vec& value, const x86::Mem& to) {
-    if (!setting_.all_lanes && avx512_) {
-      a_.k(kInactiveLanes).vblendmps(spare_, value, to);
-    } else if (!setting_.all_lanes && setting_.first_lane) {
-      a_.vblendvps(spare_, value, to, kInactiveSigns);
-    } else if (!setting_.all_lanes) {
-      a_.vmovaps(spare_, to);
-      a_.vblendvps(spare_, spare_, value, kActiveLanes);
-    }
-    a_.vmovaps(to, setting_.all_lanes ? value : spare_);
-  }
-
-  void collect(const x86::Vec& value, const x86::Gpq& mask) {
-    if (avx512_) {
-      a_.vpmovd2m(kTested, value);
-      a_.kmovw(x86::eax, kTested);
+  void expand(const x86::Vec& to, const x86::Mem& mask) {
+    if (setting_.first_lane) {
+      a_.movzx(x86::eax, mask.cloneAdjusted(*setting_.first_lane / 8).cloneResized(host_.lanes() / 8));
     } else {
-      a_.vmovmskps(x86::eax, value);
+      a_.shrx(x86::rax, mask, kFirstLane);
+      if (!host_.avx512) a_.movzx(x86::eax, x86::al);
     }
-    if (!setting_.first_lane) a_.shlx(x86::rax, x86::rax, kFirstLane);
-    if (setting_.first_lane.value_or(0) != 0) a_.shl(x86::rax, *setting_.first_lane);
-    a_.or_(mask, x86::rax);
-  }
-
-  void guard(const x86::Vec& is_usual) {
-    if (avx512_) {
-      a_.vpmovd2m(kTested, is_usual);
-      a_.kortestw(kTested, setting_.all_lanes ? kTested : kInactiveLanes);
-    } else if (setting_.all_lanes) {
-      a_.vtestps(is_usual, constants_.repeating(UINT64_MAX));
+    if (host_.avx512) {
+      a_.kmovw(kTested, x86::eax);
+      a_.vpmovm2d(to, kTested);
     } else {
-      a_.vtestps(is_usual, kActiveLanes);
+      a_.vpmovsxbd(to, x86::qword_ptr(kWorkspaceRegister, x86::rax, 3, offsetof(Workspace, lane_bytes)));
     }
-    a_.jnc(setting_.general_body);
   }
 
-  x86::Assembler& a_;
-  ConstantPool& constants_;
-  const LaneProgram& program_;
+  void add_to_mask(const x86::Vec& bools, const x86::Gpq& mask) {
+    const x86::Gpq bits = setting_.first_lane == 0U ? mask : x86::rax;
+    if (host_.avx512) {
+      a_.vpmovd2m(kTested, bools);
+      a_.kmovw(bits.r32(), kTested);
+    } else {
+      a_.vmovmskps(bits.r32(), bools);
+    }
+    if (bits == mask) return;
+    setting_.first_lane ? a_.shl(bits, *setting_.first_lane) : a_.shlx(bits, bits, kFirstLane);
+    a_.or_(mask, bits);
+  }
+
+  void read_other_chunk(const x86::Vec& to, const OtherChunk& other) {
+    x86::Mem from = other.home.address();
+    if (setting_.first_lane) {
+      from.addOffset((*other.offsets)[*setting_.first_lane]);
+    } else {
+      a_.mov(x86::rax, other.offsets->lanes.data());
+      a_.mov(x86::eax, x86::dword_ptr(x86::rax, kFirstLane, 2));
+      from.setIndex(x86::rax);
+    }
+    a_.vmovaps(to, from.cloneResized(host_.bytes()));
+  }
+
+  void read_place(const x86::Vec& to, const ChunkPlace& place) {
+    constexpr std::array kBroadcasts = {Inst::kIdVpbroadcastb, Inst::kIdVpbroadcastw, Inst::kIdVpbroadcastd};
+    constexpr std::array kLoads = {Inst::kIdVpmovzxbd, Inst::kIdVpmovzxwd, Inst::kIdVmovups};
+    const auto read = [&](const x86::Vec& into, unsigned octet) {
+      const uint32_t bytes = place.bytes * (place.is_broadcast ? 1 : into.size() / 4);
+      a_.emit((place.is_broadcast ? kBroadcasts : kLoads)[place.bytes / 2], into,
+              octet_of(place, octet, bytes));
+    };
+    if (place.is_whole) return read(to, 0);
+    read(to.ymm(), 0);
+    read(spare_.ymm(), 1);
+    a_.vinserti64x4(to, to, spare_.ymm(), 1);
+  }
+
+  void write_place(const ChunkPlace& place, const x86::Vec& data, const BodyAction& action) {
+    const bool is_masked = action.input_count == 2;
+    const x86::Vec lanes = is_masked ? registers_.in_register(action.inputs[1]) : data;
+    const x86::Vec first = place.is_whole ? data : data.ymm();
+    const x86::Mem to = octet_of(place, 0, first.size());
+    // A blend and a whole store, since a masked store of AVX2 is slow, and keeps the next load waiting.
+    if (is_masked && !host_.avx512) {
+      a_.vmovups(spare_, to);
+      a_.vblendvps(spare_, spare_, data, lanes);
+      a_.vmovups(to, spare_);
+      return;
+    }
+    if (is_masked) a_.vpmovd2m(kTested, lanes);
+    (is_masked ? a_.k(kTested) : a_).vmovups(to, first);
+    if (place.is_whole) return;
+    a_.vextracti64x4(spare_.ymm(), data, 1);
+    if (is_masked) a_.kshiftrw(kTested, kTested, kOctetLanes);
+    (is_masked ? a_.k(kTested) : a_).vmovups(octet_of(place, 1, first.size()), spare_.ymm());
+  }
+
   const BodySetting& setting_;
-  bool avx512_;
+  x86::Assembler& a_;
+  const LoopBody& body_;
+  HostVectors host_;
   x86::Vec spare_;
-  RegisterAllocator registers_;
-  OctetEmitter octets_;
+  VectorRegisters registers_;
 };
 
 }  // namespace
 
-void expand_mask(x86::Assembler& a, const x86::Vec& to, x86::Mem bits) {
-  bits.setIndex(kMaskByte);
-  bits.setSize(to.isZmm() ? 2 : 1);
-  if (to.isZmm()) {
-    a.kmovw(kTested, bits);
-    a.vpmovm2d(to, kTested);
-    return;
-  }
-  a.movzx(x86::eax, bits);
-  a.vpmovsxbd(to, x86::qword_ptr(kWorkspaceRegister, x86::rax, 3, offsetof(Workspace, lane_bytes)));
-}
-
-void emit_body(x86::Assembler& assembler, ConstantPool& constants, const LaneProgram& program,
-               const Schedule& actions, const BodySetting& setting) {
-  BodyEmitter emitter(assembler, constants, program, actions, setting);
+void emit_body(const BodySetting& setting, std::span<const BodyAction> actions) {
+  BodyEmitter emitter(setting, actions);
   for (const BodyAction& action : actions) emitter.emit(action);
 }
 

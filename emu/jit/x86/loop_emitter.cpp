@@ -1,218 +1,234 @@
 #include "emu/jit/x86/loop_emitter.hpp"
 
-#include <set>
-#include <vector>
+#include <algorithm>
+#include <bit>
 
 #include "emu/jit/x86/body_emitter.hpp"
 
 namespace gcn::emu::jit {
 namespace {
 
-/// The last lane of each chunk that is still to do.
-constexpr x86::Gpq kLanesLeft = x86::r14;
-constexpr size_t kBriefBody = 6;
-constexpr size_t kBriefUnrolledBody = 10;
-constexpr size_t kLongestUnrolled = 20;
+/// In actions. For a body as brief as the first, skipping idle chunks saves less than it costs to mispredict
+/// how many there are.
+constexpr size_t kBriefBody = 8;
+constexpr size_t kLongestUnrolled = 10;
+/// An instruction may need this many registers for operands that it loads.
+constexpr uint32_t kWorkingRegisters = 3;
 
 class LoopEmitter {
  public:
-  LoopEmitter(x86::Assembler& assembler, ConstantPool& constants, LaneProgram& program,
-              const LoopSetting& setting)
-      : a_(assembler),
-        constants_(constants),
-        program_(program),
-        setting_(setting),
-        next_slot_(setting.first_free_slot) {}
+  LoopEmitter(CodeBuffer& code, ScalarRegisters& scalars, LoopBody& body)
+      : a_(code.a),
+        scalars_(scalars),
+        body_(body),
+        program_(body.program),
+        host_(program_.host()),
+        setting_{code, body, scalars} {}
 
-  void emit(ProgramResults results) {
-    const std::set<unsigned> inverted = program_.leave_out_inversions(results);
-    std::vector<ProgramResults> versions = {program_.resolve_shortcuts(results, true)};
-    if (versions[0].guard || program_.has_loads())
-      versions.push_back(program_.resolve_shortcuts(results, false));
-    for (ProgramResults& version : versions) program_.prepare_for_emission(version);
-    hoist(versions);
-    for (const ProgramResults& version : versions) bodies_.push_back(schedule_body(program_, version));
-
-    a_.emit(Inst::kIdMov, kLanesLeft, setting_.exec);
-    const std::span masks = std::span(kMaskRegisters).first(results.masks.size());
-    for (const x86::Gpq& mask : masks) a_.xor_(mask.r32(), mask.r32());
-    choose_by_exec(results);
-    if (setting_.on_fault != nullptr) leave_on_fault();
-
-    auto mask = masks.begin();
-    const x86::Mem exec = scalar_register(isa::kExec, 2);
-    for (const auto& [pair, node] : results.masks) {
-      inverted.contains(pair) ? a_.andn(*mask, *mask, exec) : a_.and_(*mask, exec);
-      ++mask;
+  void emit(IdleChunks& idle, size_t& unrolling_left) {
+    order_actions();
+    const size_t chunks = kWaveSize / host_.lanes();
+    const auto writes_vgpr = [](const BodyAction& action) {
+      return action.verb == Verb::store && !LanesHome::of(action.target).is_slot;
+    };
+    const bool skips = idle.outer_mask && (actions_.size() > kBriefBody ||
+                                           (idle.were_skipped && std::ranges::any_of(actions_, writes_vgpr)));
+    idle.were_skipped |= skips;
+    const bool unrolls =
+        !skips && actions_.size() <= kLongestUnrolled && actions_.size() * chunks <= unrolling_left;
+    emit_uniform_part();
+    take_registers(unrolls);
+    if (unrolls) {
+      unrolling_left -= actions_.size() * chunks;
+      for (setting_.first_lane = 0; *setting_.first_lane < kWaveSize; *setting_.first_lane += host_.lanes())
+        emit_body(setting_, actions_);
+    } else {
+      skips ? loop_over_active_chunks(*idle.outer_mask) : loop_over_all_chunks();
     }
-    mask = masks.begin();
-    for (const auto& [pair, node] : results.masks) a_.mov(scalar_register(pair, 2), *mask++);
+    for (size_t k = 0; k < body_.masks.size(); ++k) {
+      if (body_.masks[k].second) a_.not_(setting_.masks[k]);
+    }
   }
 
  private:
-  void choose_by_exec(const ProgramResults& results) {
-    const bool unrolls = takes_unrolling();
-    const auto all_chunks = [&](bool all_lanes) {
-      unrolls ? unroll(all_lanes) : loop_over_all_chunks(all_lanes);
+  using Verb = BodyAction::Verb;
+
+  /// A result that is only moved must be read before anything overwrites the place that it comes from.
+  void copy_what_is_overwritten() {
+    const auto is_stored = [this](uint64_t home) {
+      return std::ranges::any_of(body_.results, [&](const BodyAction& other) {
+        return other.verb == Verb::store && other.target == home;
+      });
     };
-    // A loop that gives only masks may run on all lanes, since EXEC is applied to them afterwards.
-    if (results.vgprs.empty() && is_brief(unrolls) && !program_.has_octets()) return all_chunks(true);
-
-    const asmjit::Label all_lanes = a_.newLabel();
-    const asmjit::Label done = a_.newLabel();
-
-    if (!setting_.is_rare) {
-      a_.cmp(kLanesLeft, -1);
-      a_.je(all_lanes);
-    }
-    if (is_brief(unrolls) && !program_.host().avx512) {
-      // With no lane active, the guards have tested no address.
-      a_.test(kLanesLeft, kLanesLeft);
-      a_.jz(done);
-      all_chunks(false);
-      a_.jmp(done);
-    } else {
-      loop_over_active_chunks(done);
-    }
-    a_.bind(all_lanes);
-    if (!setting_.is_rare) all_chunks(true);
-    a_.bind(done);
-  }
-
-  void leave_on_fault() {
-    const asmjit::Label faulted = a_.newLabel();
-    a_.cmp(wave_field(offsetof(Wave, status), sizeof(WaveStatus)), WaveStatus::faulted);
-    a_.je(faulted);
-    constants_.emit_later([&a = a_, faulted, on_fault = setting_.on_fault] {
-      a.bind(faulted);
-      a.jmp(on_fault);
-    });
-  }
-
-  bool takes_unrolling() const {
-    const size_t cost = bodies_[0].size() * kWaveSize / program_.host().lanes();
-    size_t* const left = setting_.unrolling_left;
-    if (left == nullptr || bodies_.size() > 1 || bodies_[0].size() > kLongestUnrolled || cost > *left)
-      return false;
-    *left -= cost;
-    return true;
-  }
-
-  void unroll(bool all_lanes) {
-    for (unsigned lane = 0; lane < kWaveSize; lane += program_.host().lanes()) {
-      if (!all_lanes) mark_inactive_lanes(lane);
-      emit_body(a_, constants_, program_, bodies_[0], {all_lanes, next_slot_, {}, lane});
+    for (BodyAction& result : body_.results) {
+      const VectorNode& source = program_[result.inputs[0]];
+      if ((source.form == VectorNode::Form::lanes && is_stored(source.detail)) ||
+          source.form == VectorNode::Form::chunk)
+        result.inputs[0] = program_.apply(Inst::kIdVmovaps, {result.inputs[0]});
     }
   }
 
-  void mark_inactive_lanes(unsigned first_lane) {
-    if (first_lane % 32 == 0) {
-      a_.vpbroadcastd(kInactiveBits, scalar_register(isa::kExec + first_lane / 32, 1));
-      a_.vpxor(kInactiveBits, kInactiveBits, constants_.repeating(UINT64_MAX));
+  /// A value is stored as soon as what it overwrites is no longer needed. Memory is written last, in order.
+  void order_actions() {
+    copy_what_is_overwritten();
+    std::vector<Vector> roots;
+    for (const BodyAction& result : body_.results)
+      roots.insert(roots.end(), result.inputs.begin(), result.inputs.begin() + result.input_count);
+    if (host_.avx512) program_.fuse_logic(roots);
+    uses_ = program_.count_uses(roots);
+
+    std::vector<std::pair<Vector, BodyAction>> placed;
+    std::vector<std::pair<uint64_t, Vector>> reads_of_homes;
+    for (Vector value = 0; value < program_.size(); ++value) {
+      if (uses_[value] == 0 || program_[value].is_in_memory() || program_[value].is_uniform) continue;
+      placed.push_back({value, {Verb::compute, 1, {value}}});
+      for (const Vector input : program_[value].inputs()) {
+        if (program_[input].form == VectorNode::Form::lanes)
+          reads_of_homes.emplace_back(program_[input].detail, value);
+      }
     }
-    Workspace::Slot to_sign{};
-    for (unsigned lane = 0; lane < 8; ++lane) to_sign[lane] = 31 - first_lane % 32 - lane;
-    x86::Mem shifts = constants_.of(to_sign);
-    shifts.setSize(kInactiveSigns.size());
-    a_.vpsllvd(kInactiveSigns, kInactiveBits, shifts);
+    for (const BodyAction& result : body_.results) {
+      Vector position = result.verb == Verb::write ? static_cast<Vector>(program_.size()) : result.inputs[0];
+      for (const auto& [home, reader] : reads_of_homes) {
+        if (result.verb == Verb::store && home == result.target) position = std::max(position, reader);
+      }
+      placed.emplace_back(position, result);
+    }
+    std::ranges::stable_sort(placed, {}, &std::pair<Vector, BodyAction>::first);
+    for (const auto& [position, action] : placed) actions_.push_back(action);
   }
 
-  void hoist(std::span<const ProgramResults> versions) {
-    const Schedule actions = schedule_uniform_part(program_, versions, next_slot_);
-    if (actions.empty()) return;
-    emit_body(a_, constants_, program_, actions, {true, next_slot_});
+  /// How many registers the body needs at once, and how often it uses each uniform value.
+  uint32_t survey(std::vector<uint32_t>& uses_in_body) const {
+    for (const BodyAction& action : actions_) {
+      for (const Vector input : inputs_of(program_, action)) ++uses_in_body[input];
+    }
+    std::vector<uint32_t> left = uses_in_body;
+    uint32_t live = 0, most = 0;
+    for (const BodyAction& action : actions_) {
+      for (const Vector input : inputs_of(program_, action)) {
+        if (program_[input].is_uniform || program_[input].form == VectorNode::Form::digits) continue;
+        if (program_[input].is_in_memory() && left[input] == uses_in_body[input])
+          most = std::max(most, ++live);
+        if (--left[input] == 0) --live;
+      }
+      if (action.verb == Verb::compute) most = std::max(most, ++live);
+    }
+    return most;
+  }
+
+  /// The values that are used most get the registers that the body leaves free. The others are read from
+  /// memory.
+  void emit_uniform_part() {
+    std::vector<uint32_t> uses_in_body(program_.size());
+    const uint32_t needed = std::max(survey(uses_in_body) + 1, kWorkingRegisters + 1);
+    std::vector<Vector> uniform;
+    for (Vector value = 0; value < program_.size(); ++value) {
+      if (uses_in_body[value] != 0 &&
+          (program_[value].is_uniform || program_[value].form == VectorNode::Form::digits))
+        uniform.push_back(value);
+    }
+    std::ranges::stable_sort(uniform, std::greater(), [&](Vector value) { return uses_in_body[value]; });
+    const bool has_spare = host_.avx512 || std::ranges::any_of(body_.results, [](const BodyAction& result) {
+                             return result.input_count == 2;
+                           });
+    uint32_t free = host_.registers() - (has_spare ? 1 : 0);
+    Pinned pinned;
+    for (size_t k = 0; k < uniform.size() && free > needed; ++k) pinned.emplace_back(uniform[k], --free);
+    setting_.usable = static_cast<uint32_t>(first_lanes(free));
+
+    std::vector<BodyAction> actions;
+    for (Vector value = 0; value < program_.size(); ++value) {
+      const bool is_computed =
+          uses_[value] != 0 && program_[value].is_uniform && !program_[value].is_in_memory();
+      if (is_computed) actions.push_back({Verb::compute, 1, {value}});
+      const auto pin = std::ranges::find(pinned, value, &Pinned::value_type::first);
+      if (pin != pinned.end()) actions.push_back({Verb::pin, 1, {value}, pin->second});
+      if (pin == pinned.end() && is_computed && uses_in_body[value] != 0)
+        actions.push_back({Verb::keep, 1, {value}, setting_.first_free_cell++});
+    }
+    if (!actions.empty()) emit_body(setting_, actions);
     for (const BodyAction& action : actions) {
-      if (action.verb == BodyAction::Verb::keep) program_.move_to_slot(action.node, action.target);
+      if (action.verb == Verb::keep) program_.move_to_cell(action.inputs[0], action.target);
+    }
+    setting_.pinned = std::move(pinned);
+  }
+
+  /// Within the loop, nothing may be spilled or loaded into the registers of scalars.
+  void take_registers(bool unrolls) {
+    for (Vector value = 0; value < program_.size(); ++value) {
+      if (uses_[value] != 0 && program_[value].form == VectorNode::Form::lane_mask)
+        scalars_.in_memory(static_cast<Value>(program_[value].detail));
+    }
+    for (const LoopPointer& pointer : body_.pointers) {
+      if (!unrolls && !pointer.scale) scalars_.in_memory(pointer.pointer);
+      setting_.pointers.push_back(unrolls || pointer.scale ? scalars_.in_register(pointer.pointer).r64()
+                                                           : scalars_.temporary());
+    }
+    for (const auto& [mask, is_inverted] : body_.masks) {
+      const x86::Gpq bits = setting_.masks.emplace_back(scalars_.define(mask).r64());
+      if (!unrolls) a_.xor_(bits.r32(), bits.r32());
     }
   }
 
-  /// Whether the body is so short that skipping idle chunks saves less than it costs to mispredict how many
-  /// there are.
-  bool is_brief(bool unrolls) const {
-    return bodies_.size() == 1 && bodies_[0].size() <= (unrolls ? kBriefUnrolledBody : kBriefBody);
-  }
-
-  /// A chunk whose guard fails is done again by the general body, in the loop for active chunks.
-  void loop_over_active_chunks(const asmjit::Label& done) {
-    const unsigned lanes = program_.host().lanes();
-    const asmjit::Label next = a_.newLabel();
-    const asmjit::Label general = a_.newLabel();
-    const LaneMask last_lanes = kAllLanes / first_lanes(lanes) << (lanes - 1);
-    const auto go_on = [&] {
-      a_.test(kLanesLeft, kLanesLeft);
-      a_.jnz(next);
-      a_.jmp(done);
-    };
-    // Sets the last bit of each chunk that has an active lane: an add carries the other bits into it.
-    a_.mov(x86::rcx, last_lanes);
-    a_.andn(x86::rax, x86::rcx, kLanesLeft);
-    a_.sub(x86::rax, x86::rcx);
-    a_.dec(x86::rax);
-    a_.or_(kLanesLeft, x86::rax);
-    a_.and_(kLanesLeft, x86::rcx);
-    a_.jz(done);
-    a_.bind(next);
-    a_.tzcnt(kFirstLane, kLanesLeft);
-    a_.and_(kFirstLane.r32(), kWaveSize - lanes);
-    a_.rorx(kMaskByte.r32(), kFirstLane.r32(), 3);
-    a_.lea(kChunkOfVgprs, x86::ptr(kVgprRegister, kFirstLane, 2));
-    take_chunk();
-    emit_body(a_, constants_, program_, bodies_[0], {false, next_slot_, general});
-    go_on();
-    if (bodies_.size() == 1) return;
-
-    a_.bind(unusual_ = a_.newLabel());
-    a_.mov(kLanesLeft, last_lanes);
-    a_.shlx(kLanesLeft, kLanesLeft, kFirstLane);
-    take_chunk();
-    a_.bind(general);
-    emit_body(a_, constants_, program_, bodies_[1], {false, next_slot_});
-    go_on();
-  }
-
-  /// Takes the current chunk off the lanes that are left, and marks which of its lanes are active.
-  void take_chunk() {
-    if (program_.host().avx512) {
-      a_.shrx(x86::rax, scalar_register(isa::kExec, 2), kFirstLane);
-      a_.not_(x86::eax);
-      a_.kmovw(kInactiveLanes, x86::eax);
-    } else {
-      expand_mask(a_, kActiveLanes, scalar_register(isa::kExec, 2));
+  void emit_rolled_body() {
+    for (size_t k = 0; k < body_.pointers.size(); ++k) {
+      const LoopPointer& pointer = body_.pointers[k];
+      if (pointer.scale) continue;
+      a_.mov(x86::rax, pointer.pattern->lanes.data());
+      a_.movsxd(setting_.pointers[k], x86::dword_ptr(x86::rax, kFirstLane, 2));
+      a_.add(setting_.pointers[k], scalars_.in_memory(pointer.pointer));
     }
-    a_.blsr(kLanesLeft, kLanesLeft);
+    emit_body(setting_, actions_);
   }
 
-  void loop_over_all_chunks(bool all_lanes) {
-    const HostVectors host = program_.host();
+  void loop_over_all_chunks() {
     const asmjit::Label next = a_.newLabel();
     a_.xor_(kFirstLane.r32(), kFirstLane.r32());
-    a_.xor_(kMaskByte.r32(), kMaskByte.r32());
-    a_.mov(kChunkOfVgprs, kVgprRegister);
     a_.bind(next);
-    if (!all_lanes) expand_mask(a_, kActiveLanes, scalar_register(isa::kExec, 2));
-    emit_body(a_, constants_, program_, bodies_[0], {all_lanes, next_slot_, unusual_});
-    a_.add(kChunkOfVgprs, host.bytes());
-    a_.add(kMaskByte.r32(), host.lanes() / 8);
-    a_.add(kFirstLane.r32(), host.lanes());
+    emit_rolled_body();
+    a_.add(kFirstLane.r32(), host_.lanes());
     a_.cmp(kFirstLane.r32(), kWaveSize);
     a_.jb(next);
   }
 
+  void loop_over_active_chunks(Value mask) {
+    const asmjit::Label next = a_.newLabel(), done = a_.newLabel();
+    const x86::Gpq left = scalars_.temporary();
+    // Sets the last bit of each chunk that has an active lane: an add carries the other bits into it.
+    scalars_.copy_to(left, mask);
+    a_.mov(x86::rcx, kAllLanes / first_lanes(host_.lanes()) << (host_.lanes() - 1));
+    a_.andn(x86::rax, x86::rcx, left);
+    a_.sub(x86::rax, x86::rcx);
+    a_.dec(x86::rax);
+    a_.or_(left, x86::rax);
+    a_.and_(left, x86::rcx);
+    a_.jz(done);
+    a_.bind(next);
+    a_.tzcnt(kFirstLane, left);
+    a_.and_(kFirstLane.r32(), kWaveSize - host_.lanes());
+    emit_rolled_body();
+    a_.blsr(left, left);
+    a_.jnz(next);
+    a_.bind(done);
+  }
+
   x86::Assembler& a_;
-  ConstantPool& constants_;
-  LaneProgram& program_;
-  const LoopSetting& setting_;
-  size_t next_slot_;
-  /// The usual body, and the general one if they differ.
-  std::vector<Schedule> bodies_;
-  asmjit::Label unusual_;
+  ScalarRegisters& scalars_;
+  LoopBody& body_;
+  VectorProgram& program_;
+  HostVectors host_;
+  BodySetting setting_;
+  std::vector<BodyAction> actions_;
+  /// By node, in the body and before it.
+  std::vector<uint32_t> uses_;
 };
 
 }  // namespace
 
-void emit_loop(x86::Assembler& assembler, ConstantPool& constants, LaneProgram& program,
-               const ProgramResults& results, const LoopSetting& setting) {
-  LoopEmitter(assembler, constants, program, setting).emit(results);
+void emit_loop(CodeBuffer& code, ScalarRegisters& scalars, LoopBody& body, IdleChunks& idle,
+               size_t& unrolling_left) {
+  LoopEmitter(code, scalars, body).emit(idle, unrolling_left);
 }
 
 }  // namespace gcn::emu::jit

@@ -1,28 +1,21 @@
-// Emits the loop that runs a LaneProgram on the active lanes of a wave.
+// Emits the loop of a stage: what is uniform first, and then the body for each chunk.
 #pragma once
 
-#include <cstddef>
-
-#include "emu/jit/ir/lane_program.hpp"
-#include "emu/jit/x86/constant_pool.hpp"
+#include "emu/jit/x86/code_buffer.hpp"
+#include "emu/jit/x86/loop_body.hpp"
+#include "emu/jit/x86/scalar_registers.hpp"
 
 namespace gcn::emu::jit {
 
-struct LoopSetting {
-  /// Slots of the workspace from here on are the loop's to use.
-  size_t first_free_slot = 0;
-  /// If its loads can fault, the loop then jumps here, with all scalar registers as they were.
-  const void* on_fault = nullptr;
-  /// A loop on a rare path gets no second, quicker copy for a full EXEC.
-  bool is_rare = false;
-  /// How many more nodes may be emitted in unrolled loops. Null for none.
-  size_t* unrolling_left = nullptr;
-  /// Where to read EXEC: the wave, or a host register that has a copy.
-  asmjit::Operand exec = scalar_register(isa::kExec, 2);
+/// Chunks with no lane of the region's outer mask may be left out.
+struct IdleChunks {
+  std::optional<Value> outer_mask;
+  /// An earlier loop has done so, and left nothing in them that a later one may copy to a VGPR.
+  bool were_skipped = false;
 };
 
-/// This changes the program, which is of no use afterwards.
-void emit_loop(x86::Assembler& assembler, ConstantPool& constants, LaneProgram& program,
-               const ProgramResults& results, const LoopSetting& setting);
+/// A short body is unrolled while `unrolling_left`, in host instructions, lasts.
+void emit_loop(CodeBuffer& code, ScalarRegisters& scalars, LoopBody& body, IdleChunks& idle,
+               size_t& unrolling_left);
 
 }  // namespace gcn::emu::jit

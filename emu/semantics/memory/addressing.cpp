@@ -24,12 +24,12 @@ void describe_data_share(LaneAddressing& addressing, const isa::Instruction& ins
   if (target.lds_aligns_addresses || updates || memory.transposed_bits != 0)
     addressing.alignment = std::bit_ceil(memory.bytes);
   addressing.limited_by_m0 = target.lds_limited_by_m0;
-  addressing.is_plain &= !instruction.gds && !operation.traits.gds_only && !memory.src2 && !memory.addtid;
+  addressing.is_direct &= !instruction.gds && !operation.traits.gds_only && !memory.src2 && !memory.addtid;
   if (!memory.two_address) return;
   const int64_t element_bytes = int64_t{memory.bytes} * (memory.stride64 ? 64 : 1);
   addressing.parts = 2;
   addressing.offsets = {instruction.offset0 * element_bytes, instruction.offset1 * element_bytes};
-  addressing.is_plain &= !updates && instruction.offset0 != instruction.offset1;
+  addressing.is_direct &= !updates && instruction.offset0 != instruction.offset1;
 }
 
 void describe_buffer(LaneAddressing& addressing, const isa::Instruction& instruction,
@@ -39,7 +39,7 @@ void describe_buffer(LaneAddressing& addressing, const isa::Instruction& instruc
   // The size of a format is not known yet, and may make this less.
   if (target.buffer_aligns_addresses && memory.action != Action::atomic)
     addressing.alignment = memory.bytes == 0 ? 4 : std::min<uint8_t>(memory.bytes, 4);
-  addressing.is_plain &= !instruction.idxen && !(instruction.addr64 && instruction.offen);
+  addressing.is_direct &= !instruction.idxen && !(instruction.addr64 && instruction.offen);
   if (instruction.addr64) {
     // Compilers count on this wrap when they put a negative offset in the descriptor's base.
     addressing.address_bits = kDescriptorAddressBits;
@@ -56,17 +56,15 @@ void describe_buffer(LaneAddressing& addressing, const isa::Instruction& instruc
 void describe_scalar(LaneAddressing& addressing, const isa::Memory& memory) {
   if (memory.descriptor) addressing.base_bits = kDescriptorAddressBits;
   if (memory.action != Action::atomic) addressing.alignment = 4;
-  addressing.is_plain &= memory.action == Action::load && !memory.descriptor && !memory.scratch;
+  addressing.is_direct &= memory.action == Action::load && !memory.descriptor && !memory.scratch;
 }
 
-bool moves_bytes_as_they_are(const isa::Instruction& instruction) {
-  const isa::Operation& operation = isa::operation(instruction.op);
-  const isa::Memory& memory = operation.memory;
-  // Other atomics meet those of other host threads.
-  const bool is_lds_atomic = memory.action == Action::atomic && operation.family == Encoding::ds;
-  return (memory.action == Action::load || memory.action == Action::store || is_lds_atomic) &&
-         memory.bytes != 0 && memory.half == isa::Half::none && memory.transposed_bits == 0 &&
-         !instruction.tfe && (instruction.dst || instruction.data[0]);
+bool has_bytes_in_registers(const isa::Instruction& instruction) {
+  const isa::Memory& memory = isa::operation(instruction.op).memory;
+  return (memory.action == Action::load || memory.action == Action::store ||
+          memory.action == Action::atomic) &&
+         memory.bytes != 0 && memory.transposed_bits == 0 && !instruction.tfe &&
+         (instruction.dst || instruction.data[0]);
 }
 
 }  // namespace
@@ -86,7 +84,7 @@ LaneAddressing addressing_of(const isa::Instruction& instruction, const StepSett
   }
   if (memory.action == Action::atomic) addressing.alignment = std::bit_ceil(memory.bytes);
   addressing.coherent = is_coherent(instruction);
-  addressing.is_plain = moves_bytes_as_they_are(instruction) && !addressing.coherent;
+  addressing.is_direct = has_bytes_in_registers(instruction) && !addressing.coherent;
 
   switch (operation.family) {
     case Encoding::ds: describe_data_share(addressing, instruction, settings.target); break;
@@ -99,6 +97,9 @@ LaneAddressing addressing_of(const isa::Instruction& instruction, const StepSett
       break;
     default: break;
   }
+  // Other atomics meet those of other host threads.
+  addressing.is_plain = addressing.is_direct && memory.half == isa::Half::none &&
+                        (memory.action != Action::atomic || operation.family == Encoding::ds);
   return addressing;
 }
 

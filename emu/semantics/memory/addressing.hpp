@@ -43,8 +43,10 @@ struct LaneAddressing {
   bool limited_by_m0 = false;
   /// A load or store that goes past the caches, as compilers ask for volatile and atomic objects.
   bool coherent = false;
-  /// It moves bytes, as they are, between registers and `lane_address`, and has no other effect as long as
-  /// all lanes are aligned and in range. Fast paths take only such instructions.
+  /// It loads, stores or updates bytes at `lane_address`, with no format between, and has no other effect as
+  /// long as all lanes are aligned and in range. Compiled code takes only such instructions.
+  bool is_direct = false;
+  /// It is direct, moves whole registers, and is no atomic outside LDS. The checker's fast path takes these.
   bool is_plain = false;
   /// read2 and write2 have two, and each its own offset.
   uint8_t parts = 1;
@@ -70,7 +72,7 @@ bool is_coherent(const isa::Instruction& instruction);
 //   vgprs(first, count)                                     the lanes' own, or 0 for a count of 0
 //   add(a, b)                                               in 64 bits; `b` is the same in all lanes
 //   low_bits(value, count)
-// WaveMachine below computes with a wave's registers. The JIT has machines that emit code instead.
+// WaveMachine below computes with a wave's registers. The JIT has a machine that builds nodes instead.
 
 template <class Machine>
 auto scalar_part(Machine& m, const LaneAddressing& addressing) {

@@ -1,6 +1,7 @@
 // The families of memory instructions that prepare_memory chooses among.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "emu/semantics/step.hpp"
@@ -12,6 +13,9 @@ std::unique_ptr<Step> prepare_data_share(const isa::Instruction& instruction, co
 /// ds_swizzle_b32, ds_permute_b32 and ds_bpermute_b32.
 std::unique_ptr<Step> prepare_lane_exchange(const isa::Instruction& instruction,
                                             const StepSettings& settings);
+/// The lane that each lane of a ds_swizzle_b32 reads.
+std::array<uint8_t, kWaveSize> swizzle_sources(const isa::Instruction& instruction,
+                                               const isa::Target& target);
 /// ds_gws_*.
 std::unique_ptr<Step> prepare_wave_sync(const isa::Instruction& instruction, const StepSettings& settings);
 std::unique_ptr<Step> prepare_scalar_memory(const isa::Instruction& instruction,

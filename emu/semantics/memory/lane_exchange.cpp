@@ -27,11 +27,9 @@ unsigned swizzle_source(unsigned lane, unsigned pattern, const isa::Target& targ
 class Swizzle final : public Step {
  public:
   Swizzle(const isa::Instruction& instruction, const StepSettings& settings)
-      : value_(vgprs_read_by(instruction.address, settings)), destination_(instruction.dst.index) {
-    for (unsigned lane = 0; lane < kWaveSize; ++lane) {
-      sources_[lane] = (lane & 32) | swizzle_source(lane & 31, instruction.offset & 0xffff, settings.target);
-    }
-  }
+      : value_(vgprs_read_by(instruction.address, settings)),
+        destination_(instruction.dst.index),
+        sources_(swizzle_sources(instruction, settings.target)) {}
 
   void run(Wave& wave, Surroundings& /*surroundings*/) const override {
     const LaneMask lanes = wave.exec();
@@ -45,7 +43,7 @@ class Swizzle final : public Step {
  private:
   uint16_t value_;
   uint16_t destination_;
-  std::array<uint8_t, kWaveSize> sources_{};
+  std::array<uint8_t, kWaveSize> sources_;
 };
 
 class Permute final : public Step {
@@ -81,6 +79,14 @@ class Permute final : public Step {
 };
 
 }  // namespace
+
+std::array<uint8_t, kWaveSize> swizzle_sources(const isa::Instruction& instruction,
+                                               const isa::Target& target) {
+  std::array<uint8_t, kWaveSize> sources{};
+  for (unsigned lane = 0; lane < kWaveSize; ++lane)
+    sources[lane] = (lane & 32) | swizzle_source(lane & 31, instruction.offset & 0xffff, target);
+  return sources;
+}
 
 std::unique_ptr<Step> prepare_lane_exchange(const isa::Instruction& instruction,
                                             const StepSettings& settings) {

@@ -23,13 +23,12 @@ struct PrivateFrame {
   }
 
   /// For the form `buffer`.
-  static PrivateFrame of_descriptor(const Wave& wave, unsigned first_sgpr, uint32_t scalar_offset,
+  static PrivateFrame of_descriptor(const Scratch& scratch, const uint32_t* words, uint32_t scalar_offset,
                                     ScratchDescriptorBits expected) {
-    const uint32_t* words = &wave.sgpr[first_sgpr];
     const uint32_t records = words[2];
     if (!expected.match(words) || scalar_offset > records) return {};
-    const uint64_t base = WaveMachine{wave}.sgprs(first_sgpr, kDescriptorAddressBits);
-    return at(base + scalar_offset, wave.scratch, records - scalar_offset);
+    const uint64_t base = (words[0] | uint64_t{words[1]} << 32) & mask_of_bits(kDescriptorAddressBits);
+    return at(base + scalar_offset, scratch, records - scalar_offset);
   }
 
   /// For the form `private_segment`, whose scalar part is a private address.
@@ -42,7 +41,7 @@ struct PrivateFrame {
     const WaveMachine machine{wave};
     if (addressing.form == AddressForm::private_segment)
       return of_flat_scratch(wave, static_cast<uint32_t>(scalar_part(machine, addressing)));
-    return of_descriptor(wave, addressing.base,
+    return of_descriptor(wave.scratch, &wave.sgpr[addressing.base],
                          static_cast<uint32_t>(machine.scalar(addressing.scalar_offset)),
                          addressing.scratch_descriptor);
   }

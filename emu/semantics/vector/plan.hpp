@@ -99,6 +99,9 @@ struct VectorPlan {
 std::optional<std::array<isa::Instruction, 2>> halves_of(const isa::Instruction& packed,
                                                          const StepSettings& settings);
 
+/// Whether it has a source that no assembler accepts. Its Step raises a fault.
+bool is_meaningless(const isa::Instruction& instruction);
+
 /// `loop` is null for the operations that do not work lane by lane; the operands are planned all the same.
 VectorPlan plan_vector(const isa::Instruction& instruction, const StepSettings& settings);
 

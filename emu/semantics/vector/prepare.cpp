@@ -24,6 +24,13 @@ const char* why_meaningless(const isa::Instruction& instruction, size_t number) 
 
 }  // namespace
 
+bool is_meaningless(const isa::Instruction& instruction) {
+  for (size_t number = 0; number < instruction.src.size(); ++number) {
+    if (why_meaningless(instruction, number) != nullptr) return true;
+  }
+  return false;
+}
+
 std::unique_ptr<Step> prepare_vector(const isa::Instruction& instruction, const StepSettings& settings) {
   const isa::Unit unit = isa::operation(instruction.op).unit;
   if (unit == isa::Unit::exports) {

@@ -11,9 +11,7 @@ namespace gcn::test {
 namespace {
 
 bool moves_plain_data(const isa::Operation& operation) {
-  const isa::Memory& memory = operation.memory;
-  return memory.bytes != 0 && !operation.traits.gds_only &&
-         (memory.action != isa::Action::atomic || operation.family == isa::Encoding::ds);
+  return operation.memory.bytes != 0 && !operation.traits.gds_only && operation.family != isa::Encoding::mimg;
 }
 
 bool is_common_arithmetic(const isa::Operation& operation) {
@@ -129,9 +127,11 @@ class AccessComparison {
     wave.set_sgpr_pair(isa::kExec, draw_exec(random_));
     wave.sgpr[isa::kM0] = random_() % 4 == 0 ? random_() % (2 * kSpaceBytes) : UINT32_MAX;
     wave.sgpr[3] = random_() % 2 * 256;
-    const bool is_private = instruction.encoding == isa::Encoding::mubuf && !instruction.addr64;
+    const bool has_offset = instruction.encoding == isa::Encoding::mubuf && !instruction.addr64;
+    const bool is_private = has_offset && describes_scratch_;
     std::ranges::copy(emu::BufferDescriptor{.base = bench_.buffer_address()}.encode(settings_.target),
                       &wave.sgpr[4]);
+    if (has_offset) wave.sgpr[6] = random_() % 4 == 0 ? random_() % kSpaceBytes : kSpaceBytes;
     if (is_private) bench_.describe_scratch(4, settings_.target, random_() % 8 == 0 ? 2048 : UINT32_MAX);
     const bool is_scratch = instruction.encoding == isa::Encoding::scratch;
     if (is_scratch) {
@@ -143,12 +143,13 @@ class AccessComparison {
     if (random_() % 16 == 0) ++wave.vgpr[9][random_() % emu::kWaveSize];
   }
 
-  /// Often enough that a load is first fused, and then compiled again as a call.
+  /// Often enough that guesses fail, and the code is compiled again without them.
   uint64_t compare(const std::vector<isa::Instruction>& instructions, const isa::Instruction& access) {
     StraightCode code(settings_, instructions);
-
+    describes_scratch_ = random_() % 2 == 0;
     uint64_t taken = 0;
     for (int run = 0; run < 16; ++run) {
+      if (random_() % 32 == 0) describes_scratch_ = !describes_scratch_;
       point_registers(access);
       taken += bench_.compare(code);
     }
@@ -159,6 +160,7 @@ class AccessComparison {
   Random random_;
   std::map<isa::Op, std::vector<isa::Instruction>> forms_;
   MemoryBench bench_;
+  bool describes_scratch_ = false;
 };
 
 TEST_CASE("compiled memory instructions do what the interpreter does") {

@@ -1,4 +1,4 @@
-#include "emu/analysis/fresh_vgprs.hpp"
+#include "emu/analysis/liveness.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -28,8 +28,9 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
       instruction = choices[random() % choices.size()];
       crowd_registers(instruction, random);
     }
+    instructions.push_back({.op = isa::Op::s_endpgm, .encoding = isa::Encoding::sopp, .size = 4});
     StraightCode code(settings, instructions);
-    const uint32_t count = emu::count_vgprs_read_fresh(settings, code, 0, 1);
+    const uint32_t count = emu::registers_read_fresh(settings, code, 0).vgprs;
     emu::Wave filled = start;
     filled.set_sgpr_pair(isa::kExec, emu::kAllLanes);
     emu::Wave stale = filled;

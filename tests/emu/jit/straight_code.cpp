@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <stdexcept>
+#include <utility>
 
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
@@ -201,10 +202,10 @@ emu::jit::EntryPoint& StraightCode::entry_point(uint64_t pc) {
 
 void StraightCode::step(emu::Wave& wave, emu::Surroundings& surroundings) {
   const isa::Instruction& instruction = *instruction_at(wave.pc);
-  wave.pc += instruction.size;
+  const uint64_t pc = std::exchange(wave.pc, wave.pc + instruction.size);
   emu::prepare_step(instruction, settings_)->run(wave, surroundings);
-  ++wave.executed;
-  --wave.turn_left;
+  if (wave.status == emu::WaveStatus::faulted) wave.pc = pc;
+  if (wave.status != emu::WaveStatus::faulted) wave.finish_instruction(pc);
 }
 
 void StraightCode::interpret(emu::Wave& wave, emu::Surroundings& surroundings) {
@@ -213,12 +214,12 @@ void StraightCode::interpret(emu::Wave& wave, emu::Surroundings& surroundings) {
 }
 
 uint64_t StraightCode::run_compiled(emu::Wave& wave, emu::Surroundings& surroundings) {
-  if (!jit_) jit_ = emu::jit::make_jit(settings_, *this, surroundings);
+  if (!jit_) jit_ = emu::jit::make_jit(settings_, *this, surroundings, compile_after);
   if (!jit_) throw std::runtime_error("this host has no compiler: it needs AVX2 and executable memory");
   const auto goes_on = [&] {
     return instruction_at(wave.pc) != nullptr && wave.status == emu::WaveStatus::running;
   };
-  uint64_t interpreted = 0;
+  uint64_t interpreted = 0 - jit_->steps_called();
   while (goes_on()) {
     emu::jit::EntryPoint& point = entry_point(wave.pc);
     jit_->compile(point, wave);
@@ -226,9 +227,9 @@ uint64_t StraightCode::run_compiled(emu::Wave& wave, emu::Surroundings& surround
     jit_->restore_float_mode();
     if (!goes_on()) break;
     step(wave, surroundings);
-    ++interpreted;
+    if (wave.status != emu::WaveStatus::faulted) ++interpreted;
   }
-  return wave.executed - interpreted;
+  return wave.executed - std::min(wave.executed, interpreted + jit_->steps_called());
 }
 
 std::string StraightCode::listing() const {

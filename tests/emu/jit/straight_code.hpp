@@ -50,10 +50,13 @@ class StraightCode final : public emu::jit::GuestCode {
   emu::jit::EntryPoint& entry_point(uint64_t pc) override;
 
   void interpret(emu::Wave& wave, emu::Surroundings& surroundings);
-  /// Gives the number of instructions that compiled code executed. The interpreter does the others.
+  /// Gives the number of instructions that compiled code executed by itself. Their Steps do the others.
   /// Later calls use the same code, and so need the same surroundings.
   uint64_t run_compiled(emu::Wave& wave, emu::Surroundings& surroundings);
   std::string listing() const;
+
+  /// See make_jit.
+  uint32_t compile_after = 0;
 
  private:
   void step(emu::Wave& wave, emu::Surroundings& surroundings);

@@ -1,0 +1,122 @@
+#include "emu/jit/compiler.hpp"
+
+#include <algorithm>
+
+#include "emu/jit/opt/passes.hpp"
+#include "isa/support/log.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// Past the first limit, further contexts at an address share the code for a plain one. Past the second, as
+/// for a kernel that tries every value of MODE, the interpreter does the rest.
+constexpr size_t kMostContexts = 8;
+constexpr size_t kMostRegionsAtAddress = 64;
+
+std::unique_ptr<Step> step_for(const isa::Instruction& instruction, const StepSettings& settings) {
+  for (const auto prepare : {prepare_vector, prepare_scalar, prepare_memory}) {
+    if (std::unique_ptr<Step> step = prepare(instruction, settings)) return step;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_full) {
+  if (context.instructions_left == 0) {
+    Link& last = links_.to(pc, {context.mode, 0, {}, context.strided});
+    return {&last, &last};
+  }
+  const LiveRegisters live = liveness_.before(pc);
+  context.all_ones &= live.scalars & ~scalar_pair(isa::kExec);
+  std::erase_if(context.strided, [&](const StridedVgpr& vgpr) { return !live.vgprs[vgpr.index]; });
+  Link* const partial = is_full ? nullptr : &links_.to(pc, context);
+  context.all_ones |= scalar_pair(isa::kExec);
+  Link* const full = may_be_full ? &links_.to(pc, context) : partial;
+  return {is_full ? full : partial, full};
+}
+
+/// False if the region would do nothing.
+bool Compiler::wire(Region& region, Wiring& wiring) {
+  Exit& exit = region.exit;
+  const Node& last = region.nodes.back();
+  const std::optional<uint64_t> exec = region.constant(last.operands[0]),
+                                jumps = region.constant(last.operands[1]);
+  bool is_full = exec == kAllLanes, may_be_full = is_full || !exec;
+  if (exit.kind == Exit::Kind::step) {
+    const Liveness::Facts& facts = liveness_.at(exit.last_pc);
+    if (std::unique_ptr<Step> step = step_for(*facts.instruction, settings_)) {
+      Context after = exit.context;
+      after.all_ones &= facts.effects.are_known ? ~facts.effects.scalar_writes : ScalarSet();
+      if (after.instructions_left != Context::kNoLimit) --after.instructions_left;
+      wiring.step =
+          &steps_.emplace_back(StepCall{std::move(step), &links_.to(exit.last_pc, exit.context), exit.next,
+                                        way_to(exit.next, after, after.has_full_exec(), true)});
+      return true;
+    }
+    if (exit.instructions == 0) return false;
+    exit.kind = Exit::Kind::branch;
+    exit.next = exit.last_pc;
+  }
+  if (exit.kind == Exit::Kind::end) {
+    wiring.next = way_to(exit.next, {exit.context.mode, 0}, false, false);
+    return true;
+  }
+  if (jumps != 1U)
+    wiring.next =
+        way_to(exit.next, exit.context, is_full, may_be_full && (is_full || !exit.next_has_no_lanes));
+  if (jumps != 0U)
+    wiring.target =
+        way_to(exit.target, exit.context, is_full, may_be_full && (is_full || !exit.target_has_no_lanes));
+  return true;
+}
+
+/// Else the interpreter, when it next comes by, would find each of these instructions hot, and begin a region
+/// there.
+void Compiler::cool_down(const Region& region) {
+  if (region.context.instructions_left != Context::kNoLimit) return;
+  uint64_t pc = region.pc;
+  for (uint32_t count = 0; count < region.exit.instructions && liveness_.at(pc).instruction != nullptr;
+       ++count) {
+    code_.entry_point(pc).heat = 0;
+    pc += liveness_.at(pc).instruction->size;
+  }
+}
+
+void Compiler::compile(Link& link, const Wave& wave) {
+  link.is_refused = true;
+  const size_t others = link.front == nullptr ? links_.compiled_at(link.pc) : 0;
+  if (others >= kMostRegionsAtAddress) return;
+  if (link.front != nullptr) link.distrust.add(link.failed);
+  const Job job{link.pc,   link.context, link.distrust, {wave, *back_end_.runtime().surroundings},
+                settings_, liveness_,    details_,      others >= kMostContexts && !link.context.is_plain()};
+  std::optional<Region> translated = translate(job);
+  if (!translated) return;
+  Region region = optimise(std::move(*translated), job);
+  Wiring wiring{&link};
+  if (!wire(region, wiring)) return;
+  if (std::ranges::any_of(region.nodes,
+                          [](const Node& node) { return node.op == Op::guard || node.op == Op::locate; }))
+    wiring.fallback = &links_.fallback_of(link);
+  const Schedule order = schedule(region);
+  const HostCode code = back_end_.emit(region, order, wiring, details_.patterns);
+  if (code.start == nullptr) return;
+
+  link.code = code.start;
+  link.is_refused = false;
+  link.is_compiled = true;
+  // A version that does most of its work before it mostly fails is better left out.
+  if (link.front != nullptr && link.front->runs != 0 && link.front->runs < uint64_t{3} * link.hits &&
+      (link.failed.guess == Guess::shortcut || link.failed.guess == Guess::active_in_range))
+    link.front->code = code.start;
+  cool_down(region);
+  log_debug("compiled {} instructions at {:#x}{} to {} stages and {} bytes of host code",
+            region.exit.instructions, link.pc, link.front != nullptr ? " again, with a guess less," : "",
+            order.stages.size(), code.bytes);
+}
+
+void Compiler::forget_buffers() {
+  for (RecentBuffer& buffer : details_.buffers) buffer.count = 0;
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,36 @@
+// Takes one link from guest code to host code: front end, passes, schedule and back end.
+#pragma once
+
+#include <deque>
+
+#include "emu/jit/back_end.hpp"
+#include "emu/jit/links.hpp"
+
+namespace gcn::emu::jit {
+
+class Compiler {
+ public:
+  Compiler(const StepSettings& settings, GuestCode& code, Links& links, BackEnd& back_end)
+      : settings_(settings), code_(code), links_(links), back_end_(back_end), liveness_(settings, code) {}
+
+  /// The link is then compiled or refused. All lanes of the wave's VGPRs must be stored.
+  void compile(Link& link, const Wave& wave);
+
+  /// Call it when a buffer has gone.
+  void forget_buffers();
+
+ private:
+  Way way_to(uint64_t pc, Context context, bool is_full, bool may_be_full);
+  bool wire(Region& region, Wiring& wiring);
+  void cool_down(const Region& region);
+
+  const StepSettings& settings_;
+  GuestCode& code_;
+  Links& links_;
+  BackEnd& back_end_;
+  Liveness liveness_;
+  Details details_;
+  std::deque<StepCall> steps_;
+};
+
+}  // namespace gcn::emu::jit

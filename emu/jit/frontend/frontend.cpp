@@ -1,0 +1,197 @@
+// Walks the instructions of a region, and decides where it ends.
+#include <algorithm>
+
+#include "emu/jit/frontend/translation.hpp"
+#include "isa/codec/operation.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// The first must fit Node::instruction. One more instruction may add some hundred nodes to the second.
+constexpr uint32_t kMostInstructions = 250;
+constexpr size_t kMostNodes = 2000;
+
+bool works_on_lanes(const isa::Instruction& instruction) {
+  const isa::Unit unit = isa::operation(instruction.op).unit;
+  return unit != isa::Unit::scalar_alu && unit != isa::Unit::control && unit != isa::Unit::scalar_memory;
+}
+
+class Translator {
+ public:
+  Translator(const Job& job, Region& region)
+      : job_(job),
+        region_(region),
+        ir_(region),
+        pc_(job.pc),
+        state_{job, ir_, GuestRegisters(ir_), SampleValues(region, job.sample), job.context.mode},
+        first_exec_(state_.registers.exec()),
+        condition_(ir_.boolean(false)) {}
+
+  void run() {
+    Exit& exit = region_.exit;
+    const uint32_t most = job_.only_forgets ? 0 : std::min(job_.context.instructions_left, kMostInstructions);
+    for (Outcome outcome = Outcome::done; outcome == Outcome::done && exit.instructions < most;) {
+      state_.facts = &job_.liveness.at(pc_);
+      const isa::Instruction* instruction = state_.facts->instruction;
+      if (instruction == nullptr || region_.size() > kMostNodes || comes_to_a_join()) break;
+      ir_.set_instruction(static_cast<uint8_t>(exit.instructions));
+      region_.mostly_flushes |= state_.mode.f32().flush_outputs;
+      exit.last_pc = pc_;
+      next_pc_ = pc_ + instruction->size;
+      outcome = translate(*instruction);
+      if (outcome == Outcome::must_be_first) break;
+      pc_ = next_pc_;
+      if (outcome == Outcome::needs_step) exit.kind = Exit::Kind::step;
+      if (outcome != Outcome::needs_step) ++exit.instructions;
+    }
+    finish();
+  }
+
+ private:
+  /// Whether, within so many instructions, one comes that ends a region, and none that is `too_much`.
+  template <class Test>
+  bool ends_within(int count, Test too_much) const {
+    for (uint64_t pc = pc_; count > 0; --count) {
+      const isa::Instruction* instruction = job_.liveness.at(pc).instruction;
+      if (instruction == nullptr || instruction->op == isa::Op::s_barrier ||
+          instruction->op == isa::Op::s_endpgm ||
+          isa::operation(instruction->op).immediate == isa::Immediate::branch)
+        return true;
+      if (too_much(*instruction)) break;
+      pc += instruction->size;
+    }
+    return false;
+  }
+
+  /// Each way there would compile all the rest again, which is worth it only for a few scalar instructions.
+  bool comes_to_a_join() const {
+    return region_.exit.instructions != 0 && state_.facts->is_jump_target && !ends_within(8, works_on_lanes);
+  }
+
+  /// All vector work of a region is on lanes of one mask, and best begins where it is known whether that is
+  /// full.
+  bool admits_vector_work() {
+    GuestRegisters& registers = state_.registers;
+    const Value exec = registers.exec();
+    if (registers.outer_mask()) return ir_.is_subset(exec, *registers.outer_mask());
+    if (!ir_.constant_of(exec) && !ir_.is_subset(exec, first_exec_) &&
+        !ends_within(10, [](const isa::Instruction&) { return false; }))
+      return false;
+    registers.begin_vector_work();
+    return true;
+  }
+
+  Outcome translate(const isa::Instruction& instruction) {
+    using enum isa::Op;
+    const isa::Operation& operation = isa::operation(instruction.op);
+    if (!state_.facts->effects.are_known) return Outcome::needs_step;
+    if (instruction.op == s_nop || instruction.op == s_waitcnt || instruction.op == v_nop)
+      return Outcome::done;
+    if (instruction.op == s_barrier || instruction.op == s_endpgm) {
+      region_.exit.kind = instruction.op == s_barrier ? Exit::Kind::barrier : Exit::Kind::end;
+      return Outcome::is_last;
+    }
+    if (operation.immediate == isa::Immediate::branch) return branch(instruction);
+    if (operation.unit == isa::Unit::scalar_memory) return translate_access(state_, instruction);
+    if (!works_on_lanes(instruction)) return translate_scalar(state_, instruction, pc_);
+    if (state_.mode.has(Mode::kGprIndexing)) return Outcome::needs_step;
+    if (!admits_vector_work()) return Outcome::must_be_first;
+    if (instruction.op == ds_swizzle_b32 || instruction.op == ds_bpermute_b32)
+      return translate_lane_exchange(state_, instruction);
+    return operation.unit == isa::Unit::vector_alu ? translate_vector(state_, instruction)
+                                                   : translate_access(state_, instruction);
+  }
+
+  std::optional<Value> condition_of(isa::Op op) {
+    const auto flag = [this](ScalarSource::Kind kind) { return state_.registers.read({kind}); };
+    switch (op) {
+      case isa::Op::s_branch: return ir_.boolean(true);
+      case isa::Op::s_cbranch_scc1: return flag(ScalarSource::Kind::scc);
+      case isa::Op::s_cbranch_vccz: return flag(ScalarSource::Kind::vccz);
+      case isa::Op::s_cbranch_execz: return flag(ScalarSource::Kind::execz);
+      case isa::Op::s_cbranch_scc0: return ir_.bit_not(flag(ScalarSource::Kind::scc));
+      case isa::Op::s_cbranch_vccnz: return ir_.bit_not(flag(ScalarSource::Kind::vccz));
+      case isa::Op::s_cbranch_execnz: return ir_.bit_not(flag(ScalarSource::Kind::execz));
+      default: return std::nullopt;
+    }
+  }
+
+  Outcome branch(const isa::Instruction& instruction) {
+    const std::optional<Value> condition = condition_of(instruction.op);
+    if (!condition) return Outcome::needs_step;
+    const uint64_t target = isa::branch_target(instruction, pc_);
+    if (ir_.constant_of(*condition) == 0U) return Outcome::done;
+    if (ir_.is_all_ones(*condition) && target > pc_) {
+      next_pc_ = target;
+      return Outcome::done;
+    }
+    condition_ = *condition;
+    Exit& exit = region_.exit;
+    exit.target = target;
+    exit.target_is_behind = target <= pc_;
+    exit.target_has_no_lanes = instruction.op == isa::Op::s_cbranch_execz;
+    exit.next_has_no_lanes = instruction.op == isa::Op::s_cbranch_execnz;
+    return Outcome::is_last;
+  }
+
+  LiveRegisters live_at_exit() const {
+    const Exit& exit = region_.exit;
+    if (exit.kind != Exit::Kind::branch) {
+      // The instruction itself says what it needs, and whether users may look.
+      LiveRegisters live = job_.liveness.before(exit.last_pc);
+      if (exit.kind == Exit::Kind::step && state_.mode.has(Mode::kGprIndexing)) live.vgprs.set();
+      return live;
+    }
+    if (ir_.constant_of(condition_) == 0U) return job_.liveness.before(pc_);
+    LiveRegisters live = job_.liveness.before(exit.last_pc);
+    // Only the branch has read these, unless the code behind it does too.
+    if (!job_.settings.registers_are_shown && !ir_.constant_of(condition_))
+      live.scalars = job_.liveness.before(exit.target).scalars | job_.liveness.before(pc_).scalars;
+    return live;
+  }
+
+  void finish() {
+    Exit& exit = region_.exit;
+    exit.next = pc_;
+    const LiveRegisters live = live_at_exit();
+    exit.context = {state_.mode, job_.context.instructions_left, state_.registers.write_back(live)};
+    const bool calls_step = exit.kind == Exit::Kind::step;
+    if (exit.context.instructions_left != Context::kNoLimit)
+      exit.context.instructions_left -= exit.instructions;
+    const bool is_left = exit.context.instructions_left <= (calls_step ? 1 : 0);
+    if (!is_left && !job_.only_forgets && !state_.mode.has(Mode::kGprIndexing)) {
+      exit.for_addresses = live.for_addresses;
+      exit.may_stay_strided = live.for_addresses | live.for_compares;
+    }
+    if (calls_step) {
+      const RegisterEffects& effects = state_.facts->effects;
+      exit.may_stay_strided &=
+          effects.are_known ? ~(effects.vector_reads | effects.vector_writes) : VgprSet();
+    }
+    if (job_.only_forgets) exit.context.all_ones &= scalar_pair(isa::kExec);
+    if (state_.crosses_lanes || (region_.outer_mask && ir_.is_all_ones(*region_.outer_mask)))
+      region_.outer_mask.reset();
+    ir_.make(Op::exit, Type::none, {state_.registers.exec(), condition_});
+  }
+
+  const Job& job_;
+  Region& region_;
+  Builder ir_;
+  uint64_t pc_;
+  uint64_t next_pc_ = 0;
+  Translation state_;
+  Value first_exec_;
+  Value condition_;
+};
+
+}  // namespace
+
+std::optional<Region> translate(const Job& job) {
+  if (job.context.mode.has(Mode::kSkipVector) || job.liveness.at(job.pc).instruction == nullptr)
+    return std::nullopt;
+  Region region{job.pc, job.context, job.liveness.before(job.pc)};
+  Translator(job, region).run();
+  return region;
+}
+
+}  // namespace gcn::emu::jit

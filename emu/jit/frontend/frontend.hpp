@@ -1,0 +1,28 @@
+// Turns guest instructions into a region.
+#pragma once
+
+#include <optional>
+
+#include "emu/jit/ir/evaluate.hpp"
+#include "emu/jit/ir/region.hpp"
+
+namespace gcn::emu::jit {
+
+/// One region to compile, and all that the front end and the passes draw on.
+struct Job {
+  uint64_t pc;
+  const Context& context;
+  const Distrust& distrust;
+  Sample sample;
+  const StepSettings& settings;
+  Liveness& liveness;
+  Details& details;
+  /// The region has no instructions. It only stores the strided VGPRs, to go on with a plain context.
+  bool only_forgets = false;
+};
+
+/// It goes on through jumps that are certain, up to one that is not, a barrier, an instruction that needs its
+/// Step, or a place where ways join. Nothing if there is no instruction, or MODE skips vector instructions.
+std::optional<Region> translate(const Job& job);
+
+}  // namespace gcn::emu::jit

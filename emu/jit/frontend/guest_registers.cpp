@@ -1,0 +1,78 @@
+#include "emu/jit/frontend/guest_registers.hpp"
+
+namespace gcn::emu::jit {
+
+GuestRegisters::GuestRegisters(Builder& ir) : ir_(ir) {
+  for (const StridedVgpr& vgpr : ir.region().context.strided) {
+    const Value base = vgpr.base_is_zero ? ir.dword(0) : ir.make(Op::read_base, Type::dword, {}, vgpr.index);
+    set_whole_vgpr(vgpr.index, vgpr.pattern != nullptr ? ir.add(ir.table(*vgpr.pattern), base) : base);
+  }
+}
+
+Value GuestRegisters::scalar_at_start(unsigned index) {
+  if (ir_.region().context.all_ones[index]) return ir_.dword(UINT32_MAX);
+  return ir_.make(Op::read_sgpr, index == kScc ? Type::boolean : Type::dword, {}, index);
+}
+
+Value GuestRegisters::scalar(unsigned index) {
+  return scalars_[index] ? *scalars_[index] : scalar_at_start(index);
+}
+
+Value GuestRegisters::read(const ScalarSource& source) {
+  switch (source.kind) {
+    case ScalarSource::Kind::constant: return ir_.qword(source.constant);
+    case ScalarSource::Kind::dword: return scalar(source.index);
+    case ScalarSource::Kind::pair: return pair(source.index);
+    case ScalarSource::Kind::scc: return scalar(kScc);
+    case ScalarSource::Kind::vccz: return ir_.is_zero(pair(isa::kVcc));
+    default: return ir_.is_zero(exec());
+  }
+}
+
+void GuestRegisters::write(ScalarDestination destination, Value value) {
+  if (destination.dwords != 0) set_scalar(destination.index, ir_.as_type(value, Type::dword));
+  if (destination.dwords == 2) set_scalar(destination.index + 1, ir_.high(ir_.as_type(value, Type::qword)));
+}
+
+Value GuestRegisters::whole_vgpr(unsigned index) {
+  const auto known = vgprs_.find(index);
+  return known != vgprs_.end() ? known->second.whole : ir_.make(Op::read_vgpr, Type::dword, {}, index, true);
+}
+
+Value GuestRegisters::vgpr(unsigned index) {
+  const auto known = vgprs_.find(index);
+  if (known == vgprs_.end())
+    return ir_.make(Op::input, Type::dword, {whole_vgpr(index), *outer_mask_}, 0, true);
+  return ir_.is_subset(exec(), known->second.written_under) ? known->second.newest : known->second.whole;
+}
+
+void GuestRegisters::set_vgpr(unsigned index, Value value, bool inactive_lanes_are_live) {
+  const Value lanes = exec();
+  if (!inactive_lanes_are_live || ir_.is_all_ones(lanes)) return set_whole_vgpr(index, value);
+  const Value old = whole_vgpr(index);
+  vgprs_[index] = {ir_.select(ir_.expand(lanes), value, old), value, lanes};
+}
+
+void GuestRegisters::set_whole_vgpr(unsigned index, Value value) {
+  vgprs_[index] = {value, value, ir_.qword(kAllLanes)};
+}
+
+ScalarSet GuestRegisters::write_back(const LiveRegisters& live) {
+  ScalarSet all_ones = ir_.region().context.all_ones;
+  const auto has_changed = [&](unsigned index) {
+    return scalars_[index] && live.scalars[index] && *scalars_[index] != scalar_at_start(index);
+  };
+  for (unsigned index = 0; index <= kScc; ++index) {
+    if (scalars_[index]) all_ones[index] = index != kScc && ir_.is_all_ones(*scalars_[index]);
+    if (!has_changed(index) || (index % 2 == 1 && has_changed(index - 1))) continue;
+    // As a pair where it can be, since the host cannot forward two stores to one load.
+    const bool is_pair = index % 2 == 0 && index != kScc && has_changed(index + 1);
+    ir_.make(Op::write_sgpr, Type::none, {is_pair ? pair(index) : *scalars_[index]}, index);
+  }
+  for (const auto& [index, vgpr] : vgprs_) {
+    if (live.vgprs[index]) ir_.make(Op::write_vgpr, Type::none, {vgpr.whole}, index);
+  }
+  return all_ones & live.scalars;
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,59 @@
+// The value that each guest register has at one point of a region. A register is read from the wave at most
+// once, and written back at most once.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "emu/jit/ir/builder.hpp"
+#include "emu/semantics/scalar/operand.hpp"
+
+namespace gcn::emu::jit {
+
+class GuestRegisters {
+ public:
+  explicit GuestRegisters(Builder& ir);
+
+  /// A dword, or for kScc a bool.
+  Value scalar(unsigned index);
+  Value pair(unsigned first) {
+    const Value low = scalar(first);
+    return ir_.join(low, scalar(first + 1));
+  }
+  Value exec() { return pair(isa::kExec); }
+  Value read(const ScalarSource& source);
+  void set_scalar(unsigned index, Value value) { scalars_[index] = value; }
+  void write(ScalarDestination destination, Value value);
+
+  /// Call it before the first of the others on vectors. No EXEC after it may have a lane that this one lacks.
+  void begin_vector_work() { ir_.region().outer_mask = outer_mask_ = exec(); }
+  std::optional<Value> outer_mask() const { return outer_mask_; }
+
+  /// Right in the lanes that are active now.
+  Value vgpr(unsigned index);
+  void set_vgpr(unsigned index, Value value, bool inactive_lanes_are_live);
+  /// These two are for all lanes, whatever EXEC holds.
+  Value whole_vgpr(unsigned index);
+  void set_whole_vgpr(unsigned index, Value value);
+
+  /// Adds the nodes that write what has changed and is live. Gives the scalars that are known to be all ones.
+  ScalarSet write_back(const LiveRegisters& live);
+
+ private:
+  struct Vgpr {
+    Value whole;
+    /// The same in the lanes of `written_under`, and mostly simpler.
+    Value newest;
+    Value written_under;
+  };
+
+  Value scalar_at_start(unsigned index);
+
+  Builder& ir_;
+  std::array<std::optional<Value>, kScc + 1> scalars_;
+  std::map<unsigned, Vgpr> vgprs_;
+  std::optional<Value> outer_mask_;
+};
+
+}  // namespace gcn::emu::jit

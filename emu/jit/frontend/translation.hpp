@@ -1,0 +1,57 @@
+// What the translators of the three kinds of instruction share, while they add to one region.
+#pragma once
+
+#include "emu/jit/frontend/frontend.hpp"
+#include "emu/jit/frontend/guest_registers.hpp"
+#include "emu/jit/frontend/recipes.hpp"
+
+namespace gcn::emu::jit {
+
+enum class Outcome : uint8_t {
+  done,
+  /// It is done, and nothing can follow it in this region.
+  is_last,
+  /// For these two nothing was done. It must begin a region, or is left to its Step.
+  must_be_first,
+  needs_step,
+};
+
+struct Translation {
+  const Job& job;
+  Builder& ir;
+  GuestRegisters registers;
+  SampleValues sample;
+  Mode mode;
+  /// Of the instruction in hand.
+  const Liveness::Facts* facts = nullptr;
+
+  /// A store to private memory at one address in all lanes, which later loads take their value from.
+  struct PrivateDword {
+    Value frame;
+    std::optional<Value> root;
+    int64_t offset;
+    Value lanes;
+    Value data;
+  };
+  std::vector<PrivateDword> private_dwords{};
+  /// By Space: whether the region has any other store there.
+  std::array<bool, 4> has_stored{};
+  /// Some instruction has worked on lanes outside EXEC.
+  bool crosses_lanes = false;
+
+  bool may_guess(Guess guess) const { return job.distrust.allows({guess, ir.instruction()}); }
+  Recorder recorder(Value active) {
+    return {ir, job.details.patterns, mode, job.settings.target.alu, active};
+  }
+  void set_vgpr(unsigned index, Value value) {
+    registers.set_vgpr(index, value, facts->inactive_lanes_are_live);
+  }
+};
+
+Outcome translate_scalar(Translation& translation, const isa::Instruction& instruction, uint64_t pc);
+Outcome translate_vector(Translation& translation, const isa::Instruction& instruction);
+/// ds_swizzle_b32 and ds_bpermute_b32.
+Outcome translate_lane_exchange(Translation& translation, const isa::Instruction& instruction);
+Outcome translate_access(Translation& translation, const isa::Instruction& instruction);
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,26 @@
+// The functions that compiled code calls for a whole wave, and their arguments. All but `move_call` of a
+// store or an atomic change nothing that the guest could see.
+#pragma once
+
+#include "emu/jit/ir/details.hpp"
+
+namespace gcn::emu::jit {
+
+/// (values, pattern, base, mask): 0 if, in the lanes of the mask, the values are the base plus the pattern.
+HelperCall match_call();
+
+// These three give a pointer of the host, or null unless all active lanes are aligned and in range. Those
+// that locate lanes have one part: each lane's offset from the pointer, which is 0 for an inactive one.
+
+/// (origin, index, EXEC, end of range, upper half of the index)
+HelperCall locate_call(const MemoryAccess& access, bool has_upper_half, uint8_t shift, bool is_signed);
+/// (the three operands of a frame, private addresses, EXEC)
+HelperCall locate_private_call(const MemoryAccess& access);
+/// (the three operands of a frame, one private address): for so many bytes from there, in all lanes.
+HelperCall open_private_call(const MemoryAccess& access, uint32_t extent);
+
+/// (pointer, offsets, EXEC, data...). A load may leave anything in the rest of a dword, and in inactive
+/// lanes.
+HelperCall move_call(const MemoryAccess& access);
+
+}  // namespace gcn::emu::jit

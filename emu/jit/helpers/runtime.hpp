@@ -1,0 +1,106 @@
+// What compiled code and its helpers share while the guest runs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <exception>
+#include <memory>
+
+#include "emu/jit/ir/details.hpp"
+#include "emu/jit/ir/node.hpp"
+#include "emu/jit/jit.hpp"
+
+namespace gcn::emu::jit {
+
+/// A way into guest code: an address, and what is known of the waves that take it.
+struct Link {
+  /// The first version of its region, or else the way out of compiled code. It is jumped to with this link
+  /// at hand.
+  const void* code = nullptr;
+  uint64_t pc = 0;
+  EntryPoint* point = nullptr;
+  /// How often its region has run. Only one with costly guards counts.
+  uint64_t runs = 0;
+  /// For the link that a version leaves by when a guard fails: the last one that did, and that version's
+  /// link.
+  GuessId failed;
+  Link* front = nullptr;
+  /// How often waves have left compiled code here.
+  uint32_t hits = 0;
+  bool is_compiled = false;
+  /// It is never to be compiled.
+  bool is_refused = false;
+  Context context;
+  Distrust distrust;
+};
+
+/// By whether all lanes are active. Where that is known beforehand, both are the same.
+using Way = std::array<Link*, 2>;
+
+/// A wave, and where it goes on.
+struct Seat {
+  Wave* wave = nullptr;
+  Lanes* vgprs = nullptr;
+  Link* resume = nullptr;
+};
+
+class Links;
+
+/// An instruction that compiled code leaves to its Step.
+struct StepCall {
+  std::unique_ptr<Step> step;
+  /// Where a wave is that faults in it.
+  Link* before = nullptr;
+  uint64_t next_pc = 0;
+  /// Where the last wave went on, and under which MODE.
+  Way after{};
+  /// That is not where the region expected, so the way knows nothing of strided VGPRs.
+  bool has_strayed = false;
+};
+
+struct Runtime {
+  std::array<uint64_t, Node::kMostOperands> arguments{};
+  std::array<Lanes*, 4> parts{};
+
+  /// That of the current wave. Behind the last is one whose wave never runs.
+  Seat* seat = nullptr;
+  std::array<Seat, kMostWavesInGroup + 1> seats{};
+  /// Null where the turn must not be passed on.
+  Workgroup* group = nullptr;
+  Surroundings* surroundings = nullptr;
+  /// Copied from the surroundings.
+  std::byte* lds_start = nullptr;
+  uint64_t lds_size = 0;
+  /// The host's, in its own terms.
+  uint32_t float_mode = 0;
+  /// A guard has failed only because private memory has moved, and says nothing about its guess.
+  bool has_moved_memory = false;
+
+  Links* links = nullptr;
+  /// Leaves compiled code when the current wave cannot go on.
+  Link* stop = nullptr;
+  /// What a Step has thrown. It cannot pass through compiled code.
+  std::exception_ptr exception;
+  uint64_t steps_called = 0;
+
+  template <class T>
+  T* pointer(size_t argument) const {
+    return reinterpret_cast<T*>(arguments[argument]);
+  }
+  const Lanes& lanes(size_t argument) const { return *pointer<const Lanes>(argument); }
+  /// Before anything but compiled code computes with floats. The back end defines it.
+  void restore_float_mode();
+};
+
+/// The current wave's turn is over, and its seat says where it goes on. Seats the next wave and gives its
+/// link, or else `runtime.stop`.
+Link* pass_turn(Runtime& runtime);
+/// Gives the link to go on at, perhaps that of another wave.
+Link* run_step(Runtime& runtime, StepCall& call);
+/// For an address that lies `distance` past `buffer.first`, and so outside it. Null if it is in no buffer.
+std::byte* find_buffer(Runtime& runtime, RecentBuffer& buffer, uint64_t distance);
+
+/// Stores all lanes of the VGPRs that the context says are strided. The context holds as before.
+void store_strided_vgprs(const Context& context, Wave& wave);
+
+}  // namespace gcn::emu::jit

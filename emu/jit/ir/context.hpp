@@ -1,0 +1,89 @@
+// What a region is compiled for: what it may take for granted, and what it must not guess.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "emu/analysis/register_effects.hpp"
+#include "emu/jit/ir/pattern.hpp"
+#include "emu/state/mode.hpp"
+
+namespace gcn::emu::jit {
+
+/// A VGPR of which only lane 0, its base, is stored. Each other lane is the base plus a fixed distance.
+struct StridedVgpr {
+  uint16_t index = 0;
+  bool base_is_zero = false;
+  /// Null if all lanes are the same.
+  const Pattern* pattern = nullptr;
+
+  bool operator==(const StridedVgpr&) const = default;
+};
+
+/// What is certain of each wave that enters a region. Regions hand it on, so that nothing need test it.
+struct Context {
+  static constexpr uint32_t kNoLimit = UINT32_MAX;
+
+  Mode mode;
+  /// Before compiled code must be left: see EntryPoint::most_instructions.
+  uint32_t instructions_left = kNoLimit;
+  /// The scalar registers that have all bits set, as a full EXEC and its saved copies do.
+  ScalarSet all_ones;
+  /// By rising index.
+  std::vector<StridedVgpr> strided;
+
+  bool operator==(const Context&) const = default;
+
+  bool has_full_exec() const { return all_ones[isa::kExec] && all_ones[isa::kExec + 1]; }
+  /// Whether it says no more than one look at a wave does.
+  bool is_plain() const { return strided.empty() && (all_ones & ~scalar_pair(isa::kExec)).none(); }
+};
+
+/// What a guard tests.
+enum class Guess : uint8_t {
+  /// A VGPR has the pattern that it had in the sample wave; a scalar has the value.
+  input_pattern,
+  scalar_value,
+  /// A value wraps around, or compares with another, alike in all lanes.
+  lanes_agree,
+  /// A minimum or a maximum is the same one of its operands in all lanes.
+  no_clamp,
+  /// No active lane needs the general form of an operation.
+  shortcut,
+  /// An access is aligned and in range: a scalar one; one with all lanes, active or not; one with its active
+  /// lanes.
+  scalar_in_range,
+  all_in_range,
+  active_in_range,
+};
+
+struct GuessId {
+  Guess guess = Guess::input_pattern;
+  /// Counted from the start of the region.
+  uint8_t instruction = 0;
+
+  bool operator==(const GuessId&) const = default;
+};
+
+/// The guesses that have failed too often in the earlier versions of a region.
+class Distrust {
+ public:
+  void add(GuessId failed) { failed_.push_back(failed); }
+  bool has(Guess guess) const { return std::ranges::count(failed_, guess, &GuessId::guess) != 0; }
+
+  /// A guess from a sample is made again from a new one, as for another size of matrix. Once a kind of guess
+  /// has failed a few times, none of that kind is made.
+  bool allows(GuessId id) const {
+    const bool is_from_sample = id.guess == Guess::input_pattern || id.guess == Guess::scalar_value;
+    return (is_from_sample || std::ranges::count(failed_, id) == 0) &&
+           std::ranges::count(failed_, id.guess, &GuessId::guess) < kMostFailuresOfKind;
+  }
+
+ private:
+  static constexpr int kMostFailuresOfKind = 3;
+
+  std::vector<GuessId> failed_;
+};
+
+}  // namespace gcn::emu::jit

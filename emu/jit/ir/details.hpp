@@ -1,0 +1,105 @@
+// What the `detail` of a node can point at. Compiled code and its helpers use these as they run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+
+#include "emu/jit/ir/context.hpp"
+#include "emu/semantics/memory/access.hpp"
+#include "emu/semantics/memory/apertures.hpp"
+#include "emu/semantics/memory/descriptors.hpp"
+
+namespace gcn::emu::jit {
+
+struct Runtime;
+
+/// One load, store or atomic of the guest, at one address in each lane.
+struct MemoryAccess {
+  Space space = Space::global;
+  uint8_t bytes = 0;
+  /// The bits that must be clear in an address.
+  uint8_t misalignment = 0;
+  /// Made once for the wave, into SGPRs.
+  bool is_scalar = false;
+  /// A flat access, which may go to LDS too, through these.
+  bool has_apertures = false;
+  Apertures apertures;
+  /// Private memory that a descriptor like this leads to. Otherwise FLAT_SCRATCH does.
+  bool has_descriptor = false;
+  ScratchDescriptorBits descriptor;
+  AccessShape shape;
+  Mode mode;
+
+  bool stores() const { return shape.writes(); }
+  unsigned dwords() const { return (bytes + 3) / 4; }
+};
+
+/// Bytes of the host, at a scalar address plus this.
+struct MemoryPlace {
+  /// Null for a scalar.
+  const Pattern* pattern = nullptr;
+  int32_t displacement = 0;
+  uint8_t bytes = 0;
+  Space space = Space::global;
+};
+
+/// How the lanes of each octet lie in memory, for the ways that compiled code moves by itself.
+struct OctetShape {
+  enum class Kind : uint8_t {
+    other,
+    same,
+    consecutive,
+    /// Dwords in any order within 32 bytes.
+    window,
+  };
+
+  Kind kind = Kind::other;
+  /// From the octet's first lane to its lowest, and from there to its highest.
+  int32_t lowest = 0;
+  uint32_t span = 0;
+  /// No two lanes meet, and none leaves a gap.
+  bool is_dense = false;
+
+  static OctetShape of(const Pattern& pattern, unsigned bytes);
+};
+
+/// The buffer that an access went to last time, and will most likely go to again.
+struct RecentBuffer {
+  /// The access fits at each guest address from `first` on, for `count` of them. None does at first.
+  uint64_t first = 0;
+  uint64_t count = 0;
+  std::byte* bytes = nullptr;
+
+  uint32_t extent = 0;
+  bool stores = false;
+  Guess guess = Guess::all_in_range;
+};
+
+/// A C++ function that does for a whole wave what would take too much code in each region.
+struct HelperCall {
+  /// It finds the node's operands in `Runtime::arguments`, lanes as pointers, and gives the node's value.
+  using Function = uint64_t (*)(const HelperCall& call, Runtime& runtime);
+
+  const char* name = "";
+  Function function = nullptr;
+  /// How many VGPRs' worth it writes from `Runtime::parts` on.
+  uint8_t parts = 0;
+  bool writes_memory = false;
+  MemoryAccess access;
+  /// For finding the lanes in memory: how an index becomes bytes, and how many each lane reaches.
+  uint8_t index_shift = 0;
+  bool index_is_signed = false;
+  uint32_t extent = 0;
+};
+
+/// Keeps them in place for as long as compiled code may run.
+struct Details {
+  Patterns patterns;
+  std::deque<MemoryAccess> accesses;
+  std::deque<MemoryPlace> places;
+  std::deque<RecentBuffer> buffers;
+  std::deque<HelperCall> calls;
+};
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,85 @@
+// A region: guest code with one way in, as a list of nodes in SSA form.
+//
+// Its guards all come before it changes anything that the guest may read. So when one fails, another version
+// of the region, or the interpreter, can start again from its first instruction.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "emu/analysis/liveness.hpp"
+#include "emu/jit/ir/details.hpp"
+#include "emu/jit/ir/node.hpp"
+
+namespace gcn::emu::jit {
+
+/// How a region ends.
+struct Exit {
+  enum class Kind : uint8_t {
+    /// To `target`, if the exit's condition holds, and else to `next`.
+    branch,
+    /// The wave's turn is over, and it goes on at `next`.
+    barrier,
+    end,
+    /// The instruction at `last_pc` is left to its Step. It is not among `instructions`.
+    step,
+  };
+
+  Kind kind = Kind::branch;
+  uint64_t last_pc = 0;
+  uint64_t next = 0;
+  uint64_t target = 0;
+  /// That way is a jump backwards, which ends a turn that is used up.
+  bool target_is_behind = false;
+  /// What is certain, then, of EXEC on either way.
+  bool target_has_no_lanes = false;
+  bool next_has_no_lanes = false;
+  uint32_t instructions = 0;
+
+  Context context;
+  /// The VGPRs that are worth handing on as StridedVgprs, and those of them that lead to addresses.
+  VgprSet may_stay_strided;
+  VgprSet for_addresses;
+};
+
+struct Region {
+  uint64_t pc = 0;
+  Context context;
+  LiveRegisters live_at_start;
+  std::vector<Node> nodes;
+  Exit exit;
+  /// A scalar mask, if no work on a lane outside it has any effect.
+  std::optional<Value> outer_mask;
+  /// MODE flushes the results of f32 somewhere in the region.
+  bool mostly_flushes = false;
+
+  const Node& operator[](Value value) const { return nodes[value]; }
+  Value size() const { return static_cast<Value>(nodes.size()); }
+  std::optional<uint64_t> constant(Value value) const {
+    return nodes[value].op == Op::constant ? std::optional(nodes[value].detail) : std::nullopt;
+  }
+  bool is_all_ones(Value value) const { return constant(value) == all_bits_of(nodes[value].type); }
+};
+
+/// A value as a scalar, plus a constant, plus a table that is 0 in lane 0. Any of them may be absent.
+struct Sum {
+  std::optional<Value> root;
+  int64_t offset = 0;
+  const Pattern* pattern = nullptr;
+};
+/// Nothing for lanes that are not known to have fixed distances.
+std::optional<Sum> as_sum(const Region& region, Value value);
+
+/// Whether it must run even if nothing uses its value.
+bool has_effect(const Node& node);
+/// By node: whether it has an effect, or one that has needs it.
+std::vector<bool> needed_nodes(const Region& region);
+
+/// The nodes that are needed, one on each line.
+std::string to_string(const Region& region);
+/// Throws std::logic_error, with the region's text, if a node has operands that its Op does not take.
+void verify(const Region& region, std::string_view after_pass);
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,127 @@
+// Enters compiled code, and decides what happens when it comes to a link that has none.
+#include "emu/jit/jit.hpp"
+
+#include <utility>
+
+#include "emu/jit/compiler.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+class Dispatcher final : public Jit {
+ public:
+  Dispatcher(const StepSettings& settings, GuestCode& code, Surroundings& surroundings,
+             uint32_t compile_after, std::unique_ptr<BackEnd> back_end)
+      : code_(code),
+        back_end_(std::move(back_end)),
+        runtime_(back_end_->runtime()),
+        enter_(back_end_->enter()),
+        links_(code, back_end_->leave()),
+        compiler_(settings, code, links_, *back_end_),
+        warm_(compile_after / 2),
+        stop_{.code = back_end_->leave()} {
+    runtime_.surroundings = &surroundings;
+    runtime_.links = &links_;
+    runtime_.stop = &stop_;
+    never_runs_.status = WaveStatus::ended;
+  }
+
+  bool compile(EntryPoint& point, const Wave& wave) override {
+    Link& link = links_.entry(point, wave);
+    if (link.is_refused || (link.is_compiled && point.code != nullptr)) return false;
+    restore_float_mode();
+    if (!link.is_compiled) compiler_.compile(link, wave);
+    if (link.is_compiled) point.code = link.code;
+    return link.is_compiled;
+  }
+
+  EntryPoint& run(EntryPoint& point, Wave& wave) override {
+    runtime_.group = nullptr;
+    Seat& seat = runtime_.seats[0] = {&wave, wave.vgpr.data(), &links_.entry(point, wave)};
+    runtime_.seats[1].wave = &never_runs_;
+    run_from(seat);
+    stand_up(seat);
+    return *seat.resume->point;
+  }
+
+  EntryPoint& run(EntryPoint& point, Workgroup& group) override {
+    runtime_.group = &group;
+    Seat* seat = runtime_.seats.data();
+    for (Wave& wave : group.waves) {
+      EntryPoint& own = wave.pc == point.pc ? point : code_.entry_point(wave.pc);
+      *seat++ = {&wave, wave.vgpr.data(), &links_.entry(own, wave)};
+    }
+    seat->wave = &never_runs_;
+    run_from(runtime_.seats[group.current_wave]);
+    for (Seat& taken : std::span(runtime_.seats.data(), seat)) stand_up(taken);
+    group.current_wave = runtime_.seat->wave->index;
+    return *runtime_.seat->resume->point;
+  }
+
+  void restore_float_mode() override { runtime_.restore_float_mode(); }
+  uint64_t steps_called() const override { return runtime_.steps_called; }
+
+ private:
+  /// Leaves the wave as the interpreter would have.
+  static void stand_up(const Seat& seat) {
+    seat.wave->pc = seat.resume->pc;
+    if (!seat.resume->context.strided.empty()) store_strided_vgprs(seat.resume->context, *seat.wave);
+  }
+
+  [[gnu::always_inline]] void run_from(Seat& first) {
+    const Surroundings& surroundings = *runtime_.surroundings;
+    runtime_.lds_start = surroundings.lds.data();
+    runtime_.lds_size = surroundings.lds.size();
+    if (memory_version_ != surroundings.memory->version()) [[unlikely]] {
+      memory_version_ = surroundings.memory->version();
+      compiler_.forget_buffers();
+    }
+    runtime_.seat = &first;
+    for (Link* link = first.resume; link != nullptr; link = way_on(*link)) {
+      link = enter_(link, &runtime_);
+      if (link == &stop_) break;
+      runtime_.seat->resume = link;
+      if (link->is_refused) return;
+    }
+    if (runtime_.exception) std::rethrow_exception(std::exchange(runtime_.exception, nullptr));
+  }
+
+  /// For a link without code. Null if the interpreter is to go on.
+  [[gnu::noinline]] Link* way_on(Link& link) {
+    Wave& wave = *runtime_.seat->wave;
+    if (link.front != nullptr && std::exchange(runtime_.has_moved_memory, false)) return link.front;
+    store_strided_vgprs(link.context, wave);
+    // What the interpreter has counted is owed to the first region at an address, not to each.
+    const bool is_first = link.front == nullptr && links_.compiled_at(link.pc) == 0;
+    if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > warm_) {
+      restore_float_mode();
+      compiler_.compile(link, wave);
+    }
+    const bool has_limit = link.context.instructions_left != Context::kNoLimit;
+    Link* const plain = has_limit || link.front != nullptr ? nullptr : &links_.entry(*link.point, wave);
+    if (plain == &link && link.is_compiled) link.point->code = link.code;
+    return link.is_compiled ? &link : plain != nullptr && plain->is_compiled ? plain : nullptr;
+  }
+
+  GuestCode& code_;
+  std::unique_ptr<BackEnd> back_end_;
+  Runtime& runtime_;
+  BackEnd::Enter enter_;
+  Links links_;
+  Compiler compiler_;
+  uint32_t warm_;
+  Link stop_;
+  Wave never_runs_;
+  uint64_t memory_version_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Jit> make_jit(const StepSettings& settings, GuestCode& code, Surroundings& surroundings,
+                              uint32_t compile_after) {
+  std::unique_ptr<BackEnd> back_end = make_back_end(settings.simd);
+  if (!back_end) return nullptr;
+  return std::make_unique<Dispatcher>(settings, code, surroundings, compile_after, std::move(back_end));
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,34 @@
+#include "emu/jit/links.hpp"
+
+#include <algorithm>
+
+namespace gcn::emu::jit {
+
+Link& Links::to(uint64_t pc, const Context& context) {
+  std::vector<Link*>& known = by_pc_[pc];
+  const auto found = std::ranges::find(known, context, &Link::context);
+  if (found != known.end()) return **found;
+  Link link{.code = leave_,
+            .pc = pc,
+            .point = &code_.entry_point(pc),
+            .is_refused = context.instructions_left == 0,
+            .context = context};
+  return *known.emplace_back(&links_.emplace_back(std::move(link)));
+}
+
+Way Links::plain_way(uint64_t pc, Mode mode, uint32_t instructions_left) {
+  return {&to(pc, {mode, instructions_left}), &to(pc, {mode, instructions_left, scalar_pair(isa::kExec)})};
+}
+
+Link& Links::fallback_of(Link& front) {
+  return links_.emplace_back(Link{.code = leave_,
+                                  .pc = front.pc,
+                                  .point = front.point,
+                                  .front = &front,
+                                  .context = front.context,
+                                  .distrust = front.distrust});
+}
+
+size_t Links::compiled_at(uint64_t pc) { return std::ranges::count(by_pc_[pc], true, &Link::is_compiled); }
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,42 @@
+// The ways into guest code, and which of them get a region of their own.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+#include <vector>
+
+#include "emu/jit/helpers/runtime.hpp"
+
+namespace gcn::emu::jit {
+
+class Links {
+ public:
+  /// `leave` is the code of a link that has no region.
+  Links(GuestCode& code, const void* leave) : code_(code), leave_(leave) {}
+
+  /// One for each address and context.
+  Link& to(uint64_t pc, const Context& context);
+  /// With nothing known that a look at the wave does not show.
+  Way plain_way(uint64_t pc, Mode mode, uint32_t instructions_left);
+  Link& entry(EntryPoint& point, const Wave& wave) {
+    const bool is_full = wave.exec() == kAllLanes;
+    if (point.links[is_full] == nullptr || point.links[is_full]->context.mode != wave.mode) [[unlikely]] {
+      point.links = plain_way(point.pc, wave.mode,
+                              point.most_instructions != 0 ? point.most_instructions : Context::kNoLimit);
+    }
+    return *point.links[is_full];
+  }
+  /// Where the region of `front` goes when a guard fails.
+  Link& fallback_of(Link& front);
+
+  /// How many links to that address have a region, not counting fallbacks.
+  size_t compiled_at(uint64_t pc);
+
+ private:
+  GuestCode& code_;
+  const void* leave_;
+  std::deque<Link> links_;
+  std::unordered_map<uint64_t, std::vector<Link*>> by_pc_;
+};
+
+}  // namespace gcn::emu::jit

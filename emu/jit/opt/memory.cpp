@@ -1,0 +1,306 @@
+// An access takes one of two ways. If its lanes lie at known distances from a scalar, one scalar test holds
+// them all in range, and the accesses near it too. Else a helper finds and tests the active lanes.
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "emu/jit/helpers/helpers.hpp"
+#include "emu/jit/opt/passes.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// These keep every displacement within 32 bits.
+constexpr int64_t kFarthestOffset = 1 << 24;
+constexpr uint32_t kLongestSpan = 1 << 29;
+/// An index that is masked to less than this is most likely in range whatever its value.
+constexpr uint64_t kLargestTable = 1 << 16;
+
+/// An address as the sum of a scalar and an index for each lane.
+struct Indexed {
+  Value origin;
+  Value index;
+  /// The upper half of an index that is not known to fit a dword.
+  std::optional<Value> high;
+  uint8_t shift = 0;
+  bool is_signed = false;
+};
+
+class AccessLowering {
+ public:
+  AccessLowering(const Region& old, const Job& job)
+      : old_(old), job_(job), rewriter_(old), ir_(rewriter_.ir()), sample_(ir_.region(), job.sample) {}
+
+  Region run() {
+    for (Value value = 0; value < old_.size(); ++value) {
+      if (old_[value].op == Op::load || old_[value].op == Op::store) add_to_range(value);
+    }
+    return rewriter_.run([this](const Node& node, Value old) {
+      if (node.op == Op::load || node.op == Op::store) return lower(node, old);
+      if (node.op == Op::join) return joined(node);
+      const auto loaded = node.op == Op::part ? parts_.find(old_[old].operands[0]) : parts_.end();
+      return loaded != parts_.end() ? loaded->second[node.detail] : ir_.add_node(node);
+    });
+  }
+
+ private:
+  /// The bytes around one scalar that some accesses reach.
+  struct Range {
+    int64_t begin = INT64_MAX;
+    int64_t end = INT64_MIN;
+    bool stores = false;
+    std::optional<Value> pointer;
+  };
+  /// Where the lanes are in the host's memory: at a pointer, plus a pattern or an offset each.
+  struct Located {
+    Value pointer;
+    int32_t displacement = 0;
+    const Pattern* pattern = nullptr;
+    std::optional<Value> offsets;
+  };
+
+  static Guess guess_of(const MemoryAccess& access) {
+    return access.is_scalar ? Guess::scalar_in_range : Guess::all_in_range;
+  }
+  template <class Detail>
+  static uint64_t keep(std::deque<Detail>& all, const Detail& detail) {
+    return detail_of(&all.emplace_back(detail));
+  }
+
+  void add_to_range(Value value) {
+    const Node& node = old_[value];
+    const auto& access = node.pointee<MemoryAccess>();
+    const std::optional<Sum> address = as_sum(old_, node.operands[0]);
+    if (!address || !job_.distrust.allows({guess_of(access), node.instruction})) return;
+    const Pattern* pattern = address->pattern;
+    if (pattern != nullptr && (pattern->span() > kLongestSpan || (pattern->bits & access.misalignment) != 0))
+      return;
+    if (access.space == Space::scratch && (pattern != nullptr || (access.bytes | address->offset) % 4 != 0))
+      return;
+
+    // Once a shared test has failed, each access has its own, which shows the one that is to blame.
+    const bool is_near = address->offset > -kFarthestOffset && address->offset < kFarthestOffset &&
+                         !job_.distrust.has(guess_of(access));
+    const int64_t anchor = is_near ? 0 : address->offset;
+    Range& range = ranges_[{access.space, address->root, node.operands[2], access.is_scalar, anchor,
+                            is_near ? 0 : value}];
+    const OctetShape shape =
+        pattern != nullptr ? OctetShape::of(*pattern, std::min<unsigned>(access.bytes, 4)) : OctetShape();
+    const int64_t offset = address->offset - anchor;
+    // A window is read whole.
+    const uint32_t slack = shape.kind == OctetShape::Kind::window && !access.stores() ? 28 - shape.span : 0;
+    range.begin = std::min(range.begin, offset + (pattern != nullptr ? pattern->lowest : 0));
+    range.end =
+        std::max(range.end, offset + (pattern != nullptr ? pattern->highest : 0) + access.bytes + slack);
+    range.stores |= access.stores();
+    strided_[value] = {&range, offset};
+  }
+
+  Value call(const HelperCall& helper, Type type, std::span<const Value> arguments) {
+    Node node{.op = Op::call,
+              .type = type,
+              .operand_count = static_cast<uint8_t>(arguments.size()),
+              .detail = keep(job_.details.calls, helper)};
+    std::ranges::copy(arguments, node.operands.begin());
+    return ir_.add_node(node);
+  }
+  Value part(Value of, unsigned number) { return ir_.make(Op::part, Type::dword, {of}, number, true); }
+  Value unless_null(Guess guess, Value pointer) {
+    return ir_.guarded(guess, ir_.bit_not(ir_.is_zero(pointer)), pointer);
+  }
+
+  /// The host's address of `extent` bytes from the guest's `start`, once they are known to be in range.
+  Value open(const Node& node, Value start, uint32_t extent, bool stores) {
+    const auto& access = node.pointee<MemoryAccess>();
+    const Guess guess = guess_of(access);
+    const Node limit = ir_[node.operands[2]];
+    if (access.space == Space::scratch) {
+      return unless_null(guess,
+                         call(open_private_call(access, extent), Type::qword,
+                              std::array{limit.operands[0], limit.operands[1], limit.operands[2], start}));
+    }
+    const Value first = ir_.as_type(start, Type::qword);
+    if (!ir_.is_all_ones(node.operands[2])) {
+      if (ir_.type_of(start) == Type::qword) ir_.guard(guess, ir_.less(first, node.operands[2]));
+      const Value fits = ir_.at_most(ir_.add_constant(first, extent), node.operands[2]);
+      if (access.space == Space::lds)
+        return ir_.guarded(guess, fits, ir_.add(ir_.make(Op::lds_start, Type::qword, {}), first));
+      ir_.guard(guess, fits);
+    }
+    return ir_.make(Op::locate, Type::qword, {first},
+                    keep(job_.details.buffers, {.extent = extent, .stores = stores, .guess = guess}));
+  }
+
+  void guard_alignment(const MemoryAccess& access, Value address) {
+    const Sum sum = *as_sum(ir_.region(), address);
+    const Value low_bits =
+        ir_.add_constant(sum.root.value_or(ir_.like(address, 0)), sum.offset & access.misalignment);
+    ir_.guard(guess_of(access), ir_.is_zero(ir_.masked(low_bits, access.misalignment)));
+  }
+
+  Located locate_by_strides(const Node& node, Range& range, int64_t offset) {
+    const auto& access = node.pointee<MemoryAccess>();
+    const Value address = node.operands[0];
+    const Sum sum = *as_sum(ir_.region(), address);
+    const bool is_private = access.space == Space::scratch;
+    if (!is_private) guard_alignment(access, address);
+    if (!range.pointer) {
+      const Value start = ir_.add(sum.root.value_or(ir_.like(address, 0)),
+                                  ir_.like(address, uint64_t(sum.offset) - offset + range.begin));
+      range.pointer = open(node, start, static_cast<uint32_t>(range.end - range.begin), range.stores);
+    }
+    const auto displacement = static_cast<uint32_t>(offset - range.begin);
+    if (!is_private) return {*range.pointer, static_cast<int32_t>(displacement), sum.pattern};
+    return {*range.pointer, static_cast<int32_t>(Scratch::position_of<uint32_t>(displacement, 0)),
+            &job_.details.patterns.make([](unsigned lane) { return Scratch::position_of(0, lane); })};
+  }
+
+  Indexed as_indexed(Value address) {
+    Indexed indexed{ir_.qword(0), address};
+    if (ir_.type_of(address) == Type::dword) return indexed;
+    for (Node sum = ir_[address]; sum.op == Op::add && !sum.is_float() && !ir_.varies(sum.operands[1]);
+         sum = ir_[address]) {
+      indexed.origin = ir_.add(sum.operands[1], indexed.origin);
+      address = sum.operands[0];
+    }
+    const Node scaled = ir_[address];
+    const uint64_t shift = scaled.op == Op::shift_left ? ir_.constant_of(scaled.operands[1]).value_or(0) : 0;
+    const Node index = shift != 0 && shift <= 8 ? ir_[scaled.operands[0]] : scaled;
+    if (index.op == Op::extend)
+      return {indexed.origin, index.operands[0], {}, uint8_t(shift <= 8 ? shift : 0), index.is_signed()};
+    return {indexed.origin, ir_.low(address), ir_.high(address)};
+  }
+
+  /// For an index into a small table, whose bits alone show that it is aligned and in range.
+  std::optional<Located> locate_in_table(const Node& node, Indexed indexed) {
+    const auto& access = node.pointee<MemoryAccess>();
+    if (indexed.high || !job_.distrust.allows({Guess::all_in_range, node.instruction})) return std::nullopt;
+    if (const Node sum = ir_[indexed.index]; sum.op == Op::add && !sum.is_float() &&
+                                             !ir_.varies(sum.operands[1]) &&
+                                             ir_.type_of(node.operands[0]) == Type::dword)
+      indexed = {sum.operands[1], sum.operands[0]};
+    const uint64_t highest = ir_.possible_bits(indexed.index) << indexed.shift;
+    if (highest >= kLargestTable || (highest & access.misalignment) != 0) return std::nullopt;
+    const auto extent = static_cast<uint32_t>(highest + access.bytes);
+    const std::optional<uint64_t> start = sample_.of(indexed.origin), end = sample_.of(node.operands[2]);
+    if (!start || !end || *start + extent > *end) return std::nullopt;
+    if (access.space == Space::global && job_.sample.surroundings.memory->find(*start, extent) == nullptr)
+      return std::nullopt;
+    guard_alignment(access, indexed.origin);
+    return Located{.pointer = open(node, indexed.origin, extent, access.stores()),
+                   .offsets = ir_.spread(ir_.shift_left(indexed.index, indexed.shift))};
+  }
+
+  Located locate_each_lane(const Node& node) {
+    const auto& access = node.pointee<MemoryAccess>();
+    const Value exec = node.operands[1];
+    Value found = 0;
+    if (access.space == Space::scratch) {
+      const Node frame = ir_[node.operands[2]];
+      found = call(locate_private_call(access), Type::qword,
+                   std::array{frame.operands[0], frame.operands[1], frame.operands[2],
+                              ir_.spread(node.operands[0]), exec});
+    } else {
+      const Indexed indexed = as_indexed(node.operands[0]);
+      if (const std::optional<Located> in_table = locate_in_table(node, indexed)) return *in_table;
+      const std::array arguments = {indexed.origin, ir_.spread(indexed.index), exec, node.operands[2],
+                                    ir_.spread(indexed.high.value_or(indexed.index))};
+      found = call(locate_call(access, indexed.high.has_value(), indexed.shift, indexed.is_signed),
+                   Type::qword, arguments);
+    }
+    return {.pointer = unless_null(Guess::active_in_range, found), .offsets = part(found, 0)};
+  }
+
+  /// The first arguments of the helpers that move data.
+  std::vector<Value> arguments_for(const Located& place, Value exec) {
+    if (place.offsets) return {ir_.add_constant(place.pointer, place.displacement), *place.offsets, exec};
+    const Pattern& pattern = place.pattern != nullptr ? *place.pattern : job_.details.patterns.stepping_by(0);
+    const Value offsets =
+        ir_.table(job_.details.patterns.make([&](unsigned lane) { return pattern[lane] - pattern.lowest; }));
+    return {ir_.add_constant(place.pointer, int64_t{place.displacement} + pattern.lowest), offsets, exec};
+  }
+
+  /// Moves `access.bytes` for each lane, and gives what it has loaded.
+  std::vector<Value> move(const MemoryAccess& access, const Located& place, Value exec,
+                          std::span<const Value> data) {
+    const auto element = std::min<uint8_t>(access.bytes, 4);
+    const OctetShape shape =
+        place.pattern != nullptr ? OctetShape::of(*place.pattern, element) : OctetShape();
+    const auto in_place = [&](unsigned dword) {
+      return keep(job_.details.places,
+                  {place.pattern, place.displacement + 4 * int32_t(dword), element, access.space});
+    };
+    std::vector<Value> loaded;
+    if (!access.stores() && !place.offsets &&
+        (place.pattern == nullptr || shape.kind != OctetShape::Kind::other)) {
+      for (unsigned k = 0; k < access.dwords(); ++k)
+        loaded.push_back(
+            ir_.make(Op::read_memory, Type::dword, {place.pointer}, in_place(k), place.pattern != nullptr));
+      return loaded;
+    }
+    // With idle lanes, compiled code writes their bytes back as they were. No other thread must own those.
+    if (access.shape.kind == AccessKind::store && access.bytes == 4 && shape.is_dense &&
+        (access.space != Space::global || ir_.is_all_ones(exec))) {
+      ir_.make(Op::write_memory, Type::none, {place.pointer, data[0], exec}, in_place(0));
+      return loaded;
+    }
+    std::vector<Value> arguments = arguments_for(place, exec);
+    for (const Value dword : data) arguments.push_back(ir_.spread(dword));
+    const HelperCall helper = move_call(access);
+    const Value moved = call(helper, Type::none, arguments);
+    for (unsigned k = 0; k < helper.parts; ++k) loaded.push_back(part(moved, k));
+    return loaded;
+  }
+
+  Value lower(const Node& node, Value old) {
+    const auto strided = strided_.find(old);
+    Located place = strided != strided_.end()
+                        ? locate_by_strides(node, *strided->second.first, strided->second.second)
+                        : locate_each_lane(node);
+    MemoryAccess access = node.pointee<MemoryAccess>();
+    const std::span<const Value> data = node.used().subspan(3);
+    std::vector<Value>& parts = parts_[old];
+    if (access.space != Space::scratch || access.bytes <= 4) {
+      parts = move(access, place, node.operands[1], data);
+      return place.pointer;
+    }
+    const unsigned dwords = access.dwords();
+    access.bytes = 4;
+    for (unsigned k = 0; k < dwords; ++k, place.displacement += Scratch::position_of<int32_t>(4, 0)) {
+      const std::vector<Value> loaded =
+          move(access, place, node.operands[1], data.empty() ? data : data.subspan(k, 1));
+      parts.insert(parts.end(), loaded.begin(), loaded.end());
+    }
+    return place.pointer;
+  }
+
+  /// Two neighbouring dwords of a scalar load are read as one.
+  Value joined(const Node& node) {
+    const Node low = ir_[node.operands[0]], high = ir_[node.operands[1]];
+    if (low.op != Op::read_memory || high.op != Op::read_memory || low.varies || high.varies ||
+        low.operands != high.operands)
+      return ir_.add_node(node);
+    MemoryPlace place = low.pointee<MemoryPlace>();
+    const auto& next = high.pointee<MemoryPlace>();
+    if (place.bytes != 4 || next.bytes != 4 || next.displacement != place.displacement + 4)
+      return ir_.add_node(node);
+    place.bytes = 8;
+    return ir_.make(Op::read_memory, Type::qword, {low.operands[0]}, keep(job_.details.places, place));
+  }
+
+  const Region& old_;
+  const Job& job_;
+  Rewriter rewriter_;
+  Builder& ir_;
+  SampleValues sample_;
+  std::map<std::tuple<Space, std::optional<Value>, Value, bool, int64_t, Value>, Range> ranges_;
+  /// These two are by the old number of an access. The first has its offset in the terms of its range.
+  std::map<Value, std::pair<Range*, int64_t>> strided_;
+  std::map<Value, std::vector<Value>> parts_;
+};
+
+}  // namespace
+
+Region lower_accesses(const Region& region, const Job& job) { return AccessLowering(region, job).run(); }
+
+}  // namespace gcn::emu::jit

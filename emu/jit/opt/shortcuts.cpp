@@ -1,0 +1,21 @@
+#include "emu/jit/opt/passes.hpp"
+
+namespace gcn::emu::jit {
+
+Region resolve_shortcuts(const Region& region, const Job& job) {
+  Rewriter rewriter(region);
+  Builder& ir = rewriter.ir();
+  const bool takes_them = job.distrust.allows({Guess::shortcut, 0});
+  Value is_unusual = ir.boolean(false);
+  return rewriter.run([&](const Node& node, Value /*old*/) {
+    if (node.op == Op::exit) {
+      ir.set_instruction(0);
+      ir.guard(Guess::shortcut, ir.is_zero(ir.collect(is_unusual)));
+    }
+    if (node.op != Op::shortcut) return ir.add_node(node);
+    if (takes_them) is_unusual = ir.bit_or(is_unusual, node.operands[0]);
+    return node.operands[takes_them ? 1 : 2];
+  });
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,154 @@
+// Work-item ids, and most addresses that follow from them, are a scalar base plus a pattern that is the same
+// in every wave. Such a value costs one scalar operation instead of one for each chunk, and need not be
+// stored.
+#include <algorithm>
+#include <bit>
+
+#include "emu/jit/helpers/helpers.hpp"
+#include "emu/jit/opt/passes.hpp"
+#include "emu/jit/opt/stride_rules.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+constexpr size_t kMostStridedVgprs = 48;
+
+std::vector<Use> uses_of_nodes(const Region& region) {
+  std::vector<Use> uses(region.size());
+  const auto raise = [&](Value value, Use use) { uses[value] = std::max(uses[value], use); };
+  const std::vector<bool> is_needed = needed_nodes(region);
+  for (Value value = region.size(); value-- > 0;) {
+    const Node& node = region[value];
+    if (!is_needed[value]) continue;
+    if (node.op == Op::load || node.op == Op::store) raise(node.operands[0], Use::address);
+    if (node.op == Op::collect || node.op == Op::select) raise(node.operands[0], Use::compare);
+    if (node.op == Op::write_vgpr && region.exit.may_stay_strided[node.detail])
+      raise(node.operands[0], region.exit.for_addresses[node.detail] ? Use::address : Use::compare);
+    if (!node.is_integer_primitive()) continue;
+    for (const Value operand : node.used()) raise(operand, uses[value]);
+  }
+  return uses;
+}
+
+/// The distances from lane 0, if each bit of a lane's number adds a fixed amount, as it does to the ids in a
+/// workgroup whose sides are powers of two. Any other pattern is unlikely to be that of the next wave.
+std::optional<Lanes> regular_distances(const Lanes& values, LaneMask lanes) {
+  constexpr int kFewestLanes = 8;
+  if (std::popcount(lanes) < kFewestLanes) return std::nullopt;
+  Lanes distances{};
+  uint32_t stride = 0;
+  for (unsigned bit = 1; bit < kWaveSize; bit *= 2) {
+    stride *= 2;
+    for_each_lane(lanes, [&](unsigned lane) {
+      if ((lane & bit) == 0 && has_lane(lanes, lane | bit)) stride = values[lane | bit] - values[lane];
+    });
+    for (unsigned lane = 0; lane < bit; ++lane) distances[bit + lane] = distances[lane] + stride;
+  }
+  const unsigned first = std::countr_zero(lanes);
+  bool agree = true;
+  for_each_lane(lanes, [&](unsigned lane) {
+    agree &= values[lane] - distances[lane] == values[first] - distances[first];
+  });
+  return agree ? std::optional(distances) : std::nullopt;
+}
+
+class StrideFinder {
+ public:
+  StrideFinder(const Region& old, const Job& job)
+      : old_(old),
+        job_(job),
+        rewriter_(old),
+        ir_(rewriter_.ir()),
+        rules_(ir_, job),
+        sample_(old, job.sample),
+        uses_(uses_of_nodes(old)) {}
+
+  Region run() {
+    Region region = rewriter_.run([this](const Node& node, Value old) { return replace(node, old); });
+    std::erase_if(inputs_, [&](const StridedVgpr& input) {
+      return written_[input.index] || !old_.exit.may_stay_strided[input.index];
+    });
+    handed_on_.insert(handed_on_.end(), inputs_.begin(), inputs_.end());
+    std::ranges::sort(handed_on_, {}, &StridedVgpr::index);
+    region.exit.context.strided = std::move(handed_on_);
+    if (stores_all_lanes_) region.outer_mask.reset();
+    return region;
+  }
+
+ private:
+  Value replace(const Node& node, Value old) {
+    if (node.op == Op::input) return guess_input(node, old);
+    if (node.op == Op::write_vgpr) return write(node);
+    const bool varies =
+        std::ranges::any_of(node.used(), [this](Value operand) { return ir_.varies(operand); });
+    const std::optional<Value> simpler =
+        varies ? rules_.apply(node, uses_[old], is_carry(old_[old])) : std::nullopt;
+    return simpler ? *simpler : ir_.add_node(node);
+  }
+
+  bool is_carry(const Node& node) const {
+    const Node& sum = old_[node.operands[0]];
+    return node.op == Op::less && sum.op == Op::add && std::ranges::count(sum.used(), node.operands[1]) != 0;
+  }
+
+  Value guess_input(const Node& node, Value old) {
+    const Value vgpr = node.operands[0], lanes = node.operands[1];
+    const Wave& wave = job_.sample.wave;
+    const bool is_work_item_id = wave.executed == 0;
+    if ((uses_[old] != Use::address && !is_work_item_id) ||
+        !job_.distrust.allows({Guess::input_pattern, node.instruction}))
+      return vgpr;
+    const auto index = static_cast<uint16_t>(ir_[vgpr].detail);
+    std::optional<Lanes> distances = regular_distances(wave.vgpr[index], kAllLanes);
+    if (!distances)
+      distances = regular_distances(wave.vgpr[index], sample_.of(old_[old].operands[1]).value_or(0));
+    if (!distances) return vgpr;
+
+    const Pattern& pattern = job_.details.patterns.of(*distances);
+    const Value table = ir_.table(pattern), lane = ir_.first_lane_of(lanes);
+    const Value first = ir_.extract(vgpr, lane);
+    const Value base = ir_.constant_of(lane) == 0U ? first : ir_.subtract(first, ir_.extract(table, lane));
+    const HelperCall& match = job_.details.calls.emplace_back(match_call());
+    const Value strays = ir_.make(Op::call, Type::qword, {vgpr, table, base, lanes}, detail_of(&match));
+    ir_.guard(Guess::input_pattern, ir_.is_zero(strays));
+    const bool is_uniform = pattern.span() == 0;
+    if (ir_.is_all_ones(lanes)) inputs_.push_back({index, false, is_uniform ? nullptr : &pattern});
+    return is_uniform ? base : ir_.add(table, base);
+  }
+
+  Value write(const Node& node) {
+    const auto index = static_cast<uint16_t>(node.detail);
+    const std::vector<StridedVgpr>& given = old_.context.strided;
+    const auto before = std::ranges::find(given, index, &StridedVgpr::index);
+    const std::optional<Strided> value = rules_.strided(node.operands[0]);
+    written_.set(index);
+    if (!value || !old_.exit.may_stay_strided[index] || handed_on_.size() >= kMostStridedVgprs) {
+      stores_all_lanes_ |= before != given.end();
+      return ir_.add_node(node);
+    }
+    const Node base = ir_[value->base];
+    const bool is_zero = ir_.constant_of(value->base) == 0U;
+    handed_on_.push_back({index, is_zero, value->pattern});
+    const bool is_stored = is_zero ? before != given.end() && before->base_is_zero
+                                   : base.op == Op::read_base && base.detail == index;
+    return is_stored ? value->base : ir_.make(Op::write_base, Type::none, {value->base}, index);
+  }
+
+  const Region& old_;
+  const Job& job_;
+  Rewriter rewriter_;
+  Builder& ir_;
+  StrideRules rules_;
+  SampleValues sample_;
+  std::vector<Use> uses_;
+  std::vector<StridedVgpr> inputs_;
+  std::vector<StridedVgpr> handed_on_;
+  VgprSet written_;
+  bool stores_all_lanes_ = false;
+};
+
+}  // namespace
+
+Region find_strides(const Region& region, const Job& job) { return StrideFinder(region, job).run(); }
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,113 @@
+// Whole launches, compiled and interpreted. One thread gives the turns in the same order either way, so even
+// kernels that race must leave the same bytes.
+#include <catch2/catch.hpp>
+
+#include "asm/assembler.hpp"
+#include "emu/exec/code_cache.hpp"
+#include "emu/exec/execution.hpp"
+#include "tests/emu/jit/random_kernel.hpp"
+
+namespace gcn::test {
+namespace {
+
+struct LaunchResult {
+  std::vector<std::byte> buffer;
+  uint64_t instructions = 0;
+  std::string fault;
+  emu::Wave first_wave;
+};
+
+class KernelComparison {
+ public:
+  KernelComparison(const isa::Target& target, Random& random)
+      : random_(random), text_(draw_kernel(target, random)) {
+    const as::Assembly assembly =
+        as::assemble(text_, "random.s", {.target = &target, .format = as::OutputFormat::raw});
+    INFO(text_ << (assembly.diagnostics.empty() ? "" : assembly.diagnostics.front().file));
+    REQUIRE(assembly.succeeded());
+    code_.assign(assembly.bytes.begin(), assembly.bytes.end());
+    const uint64_t address = memory_.map(buffer_.data(), buffer_.size(), "buffer");
+    dispatch_ = {.target = target,
+                 .compute_units = 2,
+                 .entry = memory_.map(reinterpret_cast<std::byte*>(code_.data()), code_.size(), "code",
+                                      emu::Permission::code),
+                 .registers = {.user_sgprs = {static_cast<uint32_t>(address),
+                                              static_cast<uint32_t>(address >> 32), 0, 0},
+                               .group_id = {true},
+                               .scratch_offset = true,
+                               .item_id_dimensions = 2,
+                               .flat_scratch = true,
+                               .mode = {random() % 2 == 0 ? 0x3c0U : 0x3f0U}},
+                 .vgprs = 16,
+                 .sgprs = 40,
+                 .lds_bytes = kKernelLdsBytes,
+                 .private_bytes_per_item = kKernelPrivateBytes,
+                 .threads = 1,
+                 .simd = emu::chosen_host_simd(),
+                 .compile_after = static_cast<uint32_t>(random() % 3 / 2),
+                 .registers_are_shown = random() % 4 == 0,
+                 .code_cache = std::make_shared<emu::CodeCache>()};
+  }
+
+  /// With other sizes and arguments than before, but the code that earlier launches have compiled.
+  /// Gives whether it ran to its end.
+  bool compare_launch() {
+    static const std::vector<emu::Dim3> kGroups = {{64, 1, 1}, {256, 1, 1}, {16, 16, 1}, {16, 8, 1},
+                                                   {8, 8, 1},  {100, 1, 1}, {10, 10, 1}};
+    if (dispatch_.seed++ == 0 || random_() % 2 == 0) dispatch_.group = kGroups[random_() % kGroups.size()];
+    dispatch_.grid = {dispatch_.group[0] * 5 - static_cast<uint32_t>(random_() % 2 * 3), dispatch_.group[1],
+                      1};
+    dispatch_.registers.user_sgprs[2] =
+        random_() % 8 == 0 ? static_cast<uint32_t>(random_()) : random_() % 200;
+    dispatch_.registers.user_sgprs[3] = random_() % 3 * 4;
+    std::vector<std::byte> contents(buffer_.size());
+    for (size_t at = 0; at < kKernelBufferBytes; at += 2)
+      contents[at + random_() % 2] = static_cast<std::byte>(random_());
+
+    emu::Dispatch never_compiled = dispatch_;
+    never_compiled.compile_after = UINT32_MAX;
+    const LaunchResult expected = run(never_compiled, contents), compiled = run(dispatch_, contents);
+    std::string difference =
+        dispatch_.registers_are_shown ? first_difference(expected.first_wave, compiled.first_wave) : "";
+    if (expected.buffer != compiled.buffer) difference += " buffer";
+    if (expected.instructions != compiled.instructions) difference += " count";
+    if (expected.fault != compiled.fault)
+      difference += " '" + expected.fault + "', but compiled '" + compiled.fault + "'";
+    if (!difference.empty()) FAIL(text_ << "launch " << dispatch_.seed << ":" << difference);
+    return expected.fault.empty();
+  }
+
+ private:
+  LaunchResult run(const emu::Dispatch& dispatch, const std::vector<std::byte>& contents) {
+    std::ranges::copy(contents, buffer_.begin());
+    emu::Execution execution(dispatch, memory_, gds_);
+    execution.run();
+    return {buffer_, execution.statistics().wave_instructions,
+            execution.fault() ? execution.fault()->message : "",
+            execution.first_wave() ? execution.first_wave()->wave : emu::Wave()};
+  }
+
+  Random& random_;
+  std::string text_;
+  std::vector<uint8_t> code_;
+  std::vector<std::byte> buffer_ = std::vector<std::byte>(size_t{2} * kKernelBufferBytes);
+  emu::AddressSpace memory_;
+  emu::Gds gds_;
+  emu::Dispatch dispatch_;
+};
+
+TEST_CASE("random kernels leave the same bytes compiled as interpreted, launch after launch") {
+  const isa::Target& target = *isa::find_target(GENERATE("gfx701", "gfx900", "gfx942"));
+  Random random(Catch::rngSeed() + target.elf_mach);
+  int finished = 0;
+  const int kernels = scaled(150), launches = 5;
+  for (int round = 0; round < kernels; ++round) {
+    CAPTURE(target.name, round);
+    KernelComparison comparison(target, random);
+    for (int launch = 0; launch < launches; ++launch) finished += comparison.compare_launch() ? 1 : 0;
+  }
+  CHECK(finished == kernels * launches);
+}
+
+}  // namespace
+}  // namespace gcn::test
