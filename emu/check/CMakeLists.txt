@@ -16,6 +16,7 @@ gcn_layer(gcn_check HOT
             bounds/variable_bounds.cpp
             fast/block_guard.cpp
             fast/load_batch.cpp
+            fast/loop_guard.cpp
             fast/plain_access.cpp
             host/command_races.cpp
             host/pending_transfers.cpp
@@ -24,6 +25,7 @@ gcn_layer(gcn_check HOT
             paths/kernel_paths.cpp
             paths/lint.cpp
             paths/load_uses.cpp
+            paths/path_hazards.cpp
             paths/polling.cpp
             races/access_history.cpp
             races/access_log.cpp

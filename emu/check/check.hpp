@@ -18,6 +18,7 @@ namespace gcn::check {
 struct BlockPlan;
 struct GroupState;
 class LoadBatch;
+struct LoopPlan;
 struct PlannedAccess;
 struct SitePlan;
 struct WaveState;
@@ -73,6 +74,13 @@ struct BlockEntry {
   GroupState& group;
 };
 
+/// A wave at the head of a loop that only computes and branches.
+struct LoopEntry {
+  const emu::Running& now;
+  const LoopPlan& loop;
+  WaveState& state;
+};
+
 /// One access of a watched instruction, with what checks have found that later ones need.
 struct AccessEvent {
   const emu::Access& access;
@@ -124,6 +132,10 @@ struct Check {
   static void pass_block(const BlockEntry& /*entry*/) {}
   /// For a mark with a SourceFence, once the block has run. No access follows it there, nor a change of EXEC.
   static void pass_fence(const Context& /*at*/) {}
+
+  // The same for a loop, whose sites have been vouched for. The wave may run any of them, in any order.
+  static bool vouches_for_loop(const LoopEntry& /*entry*/) { return false; }
+  static void pass_loop(const LoopEntry& /*entry*/) {}
 };
 
 /// For a check to which it makes no difference where an access goes.

@@ -39,8 +39,12 @@ class LaunchChecker final : public emu::Observer {
   bool lets_join(std::span<const emu::Site* const> sites, const emu::Site& next) override;
   std::unique_ptr<emu::BlockGuard> guard_for(std::span<const emu::Site* const> sites) override;
 
+  // And this is in fast/loop_guard.cpp.
+  std::unique_ptr<emu::BlockGuard> guard_for_loop(std::span<const emu::Site* const> sites) override;
+
  private:
   class Guard;
+  class LoopGuard;
 
   emu::BlockRole role_in_block(const SitePlan& plan);
 

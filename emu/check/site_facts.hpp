@@ -51,6 +51,7 @@ struct SiteFacts {
   bool is_memory() const {
     return operation.unit == isa::Unit::scalar_memory || operation.unit > isa::Unit::vector_alu;
   }
+  bool changes_exec() const { return writes.has(isa::kExec) || writes.has(isa::kExec + 1); }
   bool alu_reads_lds() const {
     return operation.traits.interpolates || instruction.src[0].is(isa::Special::lds_direct);
   }

@@ -61,6 +61,17 @@ struct BlockPlan {
   std::vector<SitePlan*> sites;
 };
 
+struct LoopPlan {
+  /// All that its instructions read or write, in two forms.
+  RegisterSet touches;
+  RegisterList registers;
+  bool changes_exec = false;
+  bool needs_a_lane = false;
+  bool waits = false;
+  /// It has a swizzle.
+  bool raises_counters = false;
+};
+
 struct WaveState {
   const HazardAutomaton::State* hazards = nullptr;
   Blame calls;

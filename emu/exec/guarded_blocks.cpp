@@ -70,6 +70,19 @@ bool GuardedBlocks::compile_if_hot(jit::EntryPoint& point, const Wave& wave) {
   return jit_ && jit_->compile(point, wave);
 }
 
+void GuardedBlocks::find_loop(GuardedBlock& head) {
+  if (compile_after_ == UINT32_MAX || head.loop) return;
+  restore_float_mode();
+  head.loop = GuardedLoop::find(head, by_pc_, settings_, surroundings_);
+}
+
+uint64_t GuardedBlocks::run_loop(GuardedLoop& loop, const Running& now, Wave& wave) {
+  const uint64_t executed_before = wave.executed;
+  restore_float_mode();
+  loop.run(now, wave);
+  return wave.executed - executed_before;
+}
+
 GuardedBlock* GuardedBlocks::finish(GuardedBlock& block, Wave& wave, uint64_t executed_before) {
   const auto done = [&] { return wave.executed - executed_before; };
   while (done() < block.size) {

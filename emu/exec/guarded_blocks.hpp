@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "emu/exec/guarded_loop.hpp"
 #include "emu/exec/predecoder.hpp"
 #include "emu/jit/jit.hpp"
 
@@ -23,6 +24,9 @@ struct GuardedBlock : jit::EntryPoint {
   /// How many of its instructions run watched if the guard refuses: up to its first test or access, or else
   /// all.
   uint32_t watched_if_refused = 1;
+  /// How often waves have jumped back to it, and the loop that was then found to begin here.
+  uint32_t laps = 0;
+  std::unique_ptr<GuardedLoop> loop;
   /// That of the block that followed last time. Long kernels need it fetched early.
   const BlockGuard* next_guard = nullptr;
   /// Null until a wave has come here.
@@ -55,12 +59,22 @@ class GuardedBlocks final : jit::GuestCode {
                     uint64_t stop_at) {
     GuardedBlock* block = &first;
     while (block != nullptr && block->guard && block->size <= stop_at - instructions) {
+      if (block->loop && block->loop->longest_run() <= stop_at - instructions) {
+        if (const uint64_t count = run_loop(*block->loop, now, wave); count != 0) {
+          instructions += count;
+          block = arrive(entry_point(wave.pc), wave);
+          continue;
+        }
+      }
       __builtin_prefetch(block->points.data());
       __builtin_prefetch(block->next_guard);
       if (!block->guard->admits(now)) break;
       instructions += block->size;
       GuardedBlock* const next = run_admitted(*block, wave);
-      if (next != nullptr) block->next_guard = next->guard.get();
+      if (next != nullptr) {
+        block->next_guard = next->guard.get();
+        if (next->pc <= block->pc && next->laps++ == kLapsBeforeLoop) find_loop(*next);
+      }
       if (block->guard->wants_end) block->guard->has_run(now);
       block = next;
     }
@@ -73,6 +87,9 @@ class GuardedBlocks final : jit::GuestCode {
   }
 
  private:
+  /// By then, waves have met the blocks that matter, and one more compiler may pay.
+  static constexpr uint32_t kLapsBeforeLoop = 1000;
+
   const isa::Instruction* instruction_at(uint64_t pc) override;
   jit::EntryPoint& entry_point(uint64_t pc) override;
 
@@ -95,6 +112,9 @@ class GuardedBlocks final : jit::GuestCode {
     if (block.first == nullptr) gather(block);
     return &block;
   }
+  /// Gives the number of instructions that the wave has executed.
+  uint64_t run_loop(GuardedLoop& loop, const Running& now, Wave& wave);
+  void find_loop(GuardedBlock& head);
   GuardedBlock& meet(const Predecoded& first);
   void gather(GuardedBlock& block);
   /// Runs what is left of a block that is cold, or not all compiled.

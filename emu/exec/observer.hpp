@@ -84,6 +84,11 @@ class Observer {
   virtual bool lets_join(std::span<const Site* const> /*sites*/, const Site& /*next*/) { return false; }
   /// Once per block, if this is the launch's only observer.
   virtual std::unique_ptr<BlockGuard> guard_for(std::span<const Site* const> /*sites*/) { return nullptr; }
+  /// For a hot loop of blocks that only compute and branch. If its guard admits a wave, that runs any of
+  /// these sites in any order, until it leaves them or its turn ends.
+  virtual std::unique_ptr<BlockGuard> guard_for_loop(std::span<const Site* const> /*sites*/) {
+    return nullptr;
+  }
   /// Once per access record of the instruction, while memory and registers still hold their old values.
   virtual void on_access(const Running& /*now*/, const Site& /*site*/, const Access& /*access*/) {}
   /// Not called for an instruction that faults.

@@ -66,6 +66,7 @@ class AlignmentCheck : public Check {
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static void plan_block(BlockPlan& block);
   bool vouches_for_block(const BlockEntry& entry) const;
+  static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
   static bool ignores_input(const PlannedAccess& access);

@@ -20,6 +20,7 @@ class RegisterRangeCheck : public CheckOfInstructions {
 
   static bool vouches_for_site(const SitePlan& plan);
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
 
  private:
   /// A special register pair, and the SGPRs that hold it. A kernel may use one or the other.

@@ -13,10 +13,6 @@ constexpr ptrdiff_t kMostAccessesInBlock = 32;
 
 bool writes_memory(const SitePlan& plan) { return plan.plain && plan.plain->shape.writes(); }
 
-bool changes_exec(const SitePlan& plan) {
-  return plan.facts.writes.has(isa::kExec) || plan.facts.writes.has(isa::kExec + 1);
-}
-
 /// Whether checks can tell at the start of a block all that they would at `access`, which comes after
 /// `earlier`.
 bool is_independent(const SitePlan& access, const SitePlan& earlier) {
@@ -228,9 +224,9 @@ emu::BlockRole LaunchChecker::role_in_block(const SitePlan& plan) {
   if (permutes_lanes(operation.op)) return access;
   if (operation.op == isa::Op::ds_swizzle_b32) return vector;
   if (operation.op == isa::Op::v_readfirstlane_b32)
-    return changes_exec(plan) || facts.alu_reads_lds() ? none : vector;
+    return facts.changes_exec() || facts.alu_reads_lds() ? none : vector;
   if (facts.is_memory() || !plan.flow.only_computes() || operation.writes.m0) return none;
-  const bool sets_lanes = changes_exec(plan);
+  const bool sets_lanes = facts.changes_exec();
   if (operation.unit == isa::Unit::scalar_alu) return sets_lanes ? sets_exec : scalar;
   // DPP takes no value from an inactive lane.
   return (facts.lanewise || facts.instruction.encoding == isa::Encoding::dpp) && !sets_lanes ? vector : none;
@@ -247,7 +243,7 @@ bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu
         members, [address](const SitePlan* member) { return member->facts.writes.has(address); });
   }
   if (!joining.plain)
-    return !changes_exec(joining) ||
+    return !joining.facts.changes_exec() ||
            std::ranges::none_of(members, [](const SitePlan* member) { return member->fence.has_value(); });
   return std::ranges::count_if(members, [](const SitePlan* member) { return member->plain.has_value(); }) <
              kMostAccessesInBlock &&

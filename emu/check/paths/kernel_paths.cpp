@@ -1,5 +1,6 @@
 #include "emu/check/paths/kernel_paths.hpp"
 
+#include "emu/check/paths/path_hazards.hpp"
 #include "emu/check/paths/polling.hpp"
 #include "emu/exec/predecoder.hpp"
 #include "emu/semantics/memory/operands.hpp"
@@ -24,6 +25,7 @@ bool is_returning_atomic(const isa::Instruction& instruction) {
 
 KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
     : code_(launch.module(), launch.kernel().entry),
+      entry_(launch.kernel().entry),
       is_snippet_(launch.program().is_snippet()),
       has_marks_(source.has_marks()),
       flag_readers_(
@@ -75,6 +77,16 @@ const AccessPaths& KernelPaths::of_access(uint64_t pc, const isa::Instruction& i
   loaded.first += loaded.count;
   if (memory.two_address) paths.only_selects[1] = find_only_selects(code_, *node, loaded, is_snippet_);
   return paths;
+}
+
+bool KernelPaths::is_free_of_hazards(const emu::StepSettings& settings) {
+  if (is_free_of_hazards_) return *is_free_of_hazards_;
+  bool is_free = !code_.graph().has_indirect_calls() && !code_.graph().has_computed_jumps();
+  if (is_free)
+    for_each_hazard(code_, entry_, settings,
+                    [&is_free](uint64_t /*pc*/, const Hazard& /*hazard*/) { is_free = false; });
+  is_free_of_hazards_ = is_free;
+  return is_free;
 }
 
 bool KernelPaths::may_cross_barrier(const emu::FlowNode& store) {

@@ -10,6 +10,7 @@
 #include "emu/check/paths/load_uses.hpp"
 #include "emu/check/source/source_facts.hpp"
 #include "emu/runtime/launch.hpp"
+#include "emu/semantics/step.hpp"
 
 namespace gcn::check {
 
@@ -32,6 +33,9 @@ class KernelPaths {
   /// By the code object's own address. The result stays in place.
   const AccessPaths& of_access(uint64_t pc, const isa::Instruction& instruction);
 
+  /// Whether all paths are known, and none has a hazard. The first call takes some time.
+  bool is_free_of_hazards(const emu::StepSettings& settings);
+
   /// Whether anything in the kernel can learn through memory what another wave has done.
   bool may_acquire() const { return may_acquire_; }
   bool reads_flags_in(emu::Space space) const {
@@ -42,6 +46,8 @@ class KernelPaths {
   bool may_cross_barrier(const emu::FlowNode& store);
 
   KernelCode code_;
+  uint64_t entry_;
+  std::optional<bool> is_free_of_hazards_;
   bool is_snippet_;
   /// A marked build has each access of the source, and no other.
   bool has_marks_;

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "emu/check/paths/kernel_code.hpp"
-#include "emu/check/sync/hazards.hpp"
+#include "emu/check/paths/path_hazards.hpp"
 #include "emu/exec/predecoder.hpp"
 #include "emu/runtime/launch.hpp"
 #include "isa/object/symbol_name.hpp"
@@ -85,33 +85,11 @@ class Linter {
   void check_hazards() {
     emu::Dispatch dispatch = module_.device().blank_dispatch();
     dispatch.sgprs = kernel_.descriptor.sgpr_count();
-    HazardAutomaton automaton(emu::step_settings_of(dispatch));
-    std::map<const emu::FlowNode*, HazardPlan> plans;
-    for (const auto& [pc, node] : code_.graph().nodes())
-      plans.emplace(&node, automaton.plan(code_.at(node).facts));
-
-    // By the addresses of the second instruction and the first.
-    std::map<std::pair<uint64_t, uint64_t>, Hazard> hazards;
-    std::set<std::pair<const emu::FlowNode*, const HazardAutomaton::State*>> seen;
-    std::vector paths{std::pair{code_.graph().find(kernel_.entry), automaton.start()}};
-    while (!paths.empty()) {
-      const auto [node, state] = paths.back();
-      paths.pop_back();
-      if (node == nullptr || !seen.emplace(node, state).second) continue;
-      const HazardPlan* const plan = &plans.at(node);
-      HazardAutomaton::Cache cache;
-      const HazardAutomaton::Transition& transition = automaton.follow(state, {&plan, 1}, cache);
-      for (const Hazard& hazard : transition.hazards) {
-        Hazard& worst = hazards.try_emplace({node->pc, hazard.first->site.pc}, hazard).first->second;
-        if (hazard.missing() > worst.missing()) worst = hazard;
-      }
-      paths.emplace_back(node->target, transition.to);
-      paths.emplace_back(node->next, emu::is_call(node->instruction.op) ? automaton.start() : transition.to);
-    }
-    for (const auto& [pair, hazard] : hazards) {
-      report(emu::FindingKind::hazard, Severity::error, pair.first, pair.second, kRoleOfFirstInHazard,
-             describe(hazard, code_.target()));
-    }
+    for_each_hazard(code_, kernel_.entry, emu::step_settings_of(dispatch),
+                    [this](uint64_t pc, const Hazard& hazard) {
+                      report(emu::FindingKind::hazard, Severity::error, pc, hazard.first->site.pc,
+                             kRoleOfFirstInHazard, describe(hazard, code_.target()));
+                    });
   }
 
   const emu::Module& module_;

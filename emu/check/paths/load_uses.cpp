@@ -70,7 +70,7 @@ class UseSearch {
       return false;
     RegisterSet visible = path.holders;
     if (facts.lanewise) visible -= path.hidden;
-    const bool sets_exec = facts.writes.has(isa::kExec) || facts.writes.has(isa::kExec + 1);
+    const bool sets_exec = facts.changes_exec();
     if (!facts.reads.intersects(visible) || take_select(path, instruction, visible)) {
       if (!may_keep_part_of_result(facts, code_.target()) && facts.operation.memory.half == isa::Half::none)
         overwrite(path, facts.writes);

@@ -213,6 +213,8 @@ bool RaceCheck::vouches_for_site(const SitePlan& plan) const {
 
 bool RaceCheck::vouches_for_block(const BlockEntry& entry) { return entry.state.held_loads.empty(); }
 
+bool RaceCheck::vouches_for_loop(const LoopEntry& entry) { return entry.state.held_loads.empty(); }
+
 bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
   if (!is_on_ || access.space() == Space::scratch) return true;
   // Where the two halves of a write2 overlap, the second replaces a value that is not yet in memory.

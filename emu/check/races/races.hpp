@@ -58,6 +58,7 @@ class RaceCheck : public Check {
   // It needs no values but those of a store, which no other store to its space precedes in the block.
   bool vouches_for_site(const SitePlan& plan) const;
   static bool vouches_for_block(const BlockEntry& entry);
+  static bool vouches_for_loop(const LoopEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
   static bool ignores_input(const PlannedAccess& /*access*/) { return true; }

@@ -14,6 +14,7 @@ class ValueMarkCheck : public CheckOfInstructions {
   static bool vouches_for_site(const SitePlan& plan);
   static void plan_block(BlockPlan& block);
   bool vouches_for_block(const BlockEntry& entry) const;
+  static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
 
  private:
   void report_subscript(const Context& at, emu::LaneMask lanes);

@@ -44,6 +44,17 @@ bool HazardCheck::vouches_for_block(const BlockEntry& entry) {
   return true;
 }
 
+// Which instructions will have run last is not known, so none of the kernel's may be able to cause a hazard.
+bool HazardCheck::vouches_for_loop(const LoopEntry& /*entry*/) {
+  if (!is_free_of_hazards_) {
+    const std::lock_guard lock(common_.facts.mutex);
+    is_free_of_hazards_ = common_.facts.paths->is_free_of_hazards(common_.settings);
+  }
+  return *is_free_of_hazards_;
+}
+
+void HazardCheck::pass_loop(const LoopEntry& entry) const { entry.state.hazards = automaton_.start(); }
+
 void HazardCheck::pass_block(const BlockEntry& entry) const { entry.state.hazards = after_block_; }
 
 }  // namespace gcn::check

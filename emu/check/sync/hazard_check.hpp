@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "emu/check/check.hpp"
@@ -31,6 +32,8 @@ class HazardCheck : public CheckOfInstructions {
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static void plan_block(BlockPlan& block);
   bool vouches_for_block(const BlockEntry& entry);
+  bool vouches_for_loop(const LoopEntry& entry);
+  void pass_loop(const LoopEntry& entry) const;
   void pass_block(const BlockEntry& entry) const;
 
  private:
@@ -38,6 +41,7 @@ class HazardCheck : public CheckOfInstructions {
 
   Common& common_;
   HazardAutomaton automaton_;
+  std::optional<bool> is_free_of_hazards_;
   /// Where the block that was last vouched for leads.
   const HazardAutomaton::State* after_block_ = nullptr;
 };

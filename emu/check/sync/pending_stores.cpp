@@ -140,6 +140,10 @@ void PendingStoreCheck::check_against(const Context& at, const emu::Access& acce
 
 bool PendingStoreCheck::vouches_for_site(const SitePlan& plan) { return !may_stay_pending(plan); }
 
+bool PendingStoreCheck::vouches_for_loop(const LoopEntry& entry) {
+  return entry.state.pending_stores.empty() || (!entry.loop.waits && !entry.loop.raises_counters);
+}
+
 bool PendingStoreCheck::vouches_for_access(const PlannedAccess& access) {
   return !is_near_pending(access.at.group, access.at.wave().index, access.space(), access.begin(),
                           access.end());

@@ -143,6 +143,13 @@ void WaitCheck::plan_block(BlockPlan& block) {
   }
 }
 
+bool WaitCheck::vouches_for_loop(const LoopEntry& entry) const {
+  if (entry.loop.raises_counters) return false;
+  if (entry.state.waits.summary == kNothingInFlight) return true;
+  const Scoreboard& scoreboard = scoreboard_of(entry.state);
+  return scoreboard.is_empty() || (!entry.loop.waits && !scoreboard.may_concern(entry.loop.touches));
+}
+
 void WaitCheck::pass_block(const BlockEntry& entry) {
   WaveWaits& waits = entry.state.waits;
   if (waits.summary == kNoSummary && waits.scoreboard.is_empty()) waits.summary = kNothingInFlight;

@@ -121,6 +121,7 @@ class WaitCheck : public CheckOfInstructions {
 
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  bool vouches_for_loop(const LoopEntry& entry) const;
   static void plan_block(BlockPlan& block);
   void pass_block(const BlockEntry& entry);
 

@@ -123,6 +123,13 @@ bool UndefinedCheck::vouches_for_block(const BlockEntry& entry) {
   return reads_only_defined_ || can_follow_without_values(entry.block, entry.state.registers, exec);
 }
 
+// Its results must be defined already, since it is not known which of them the wave will come to.
+bool UndefinedCheck::vouches_for_loop(const LoopEntry& entry) {
+  const bool keeps_to_exec = !entry.loop.changes_exec && !entry.loop.needs_a_lane;
+  return entry.state.registers.are_defined(entry.loop.registers,
+                                           keeps_to_exec ? entry.now.wave.exec() : emu::kAllLanes);
+}
+
 bool UndefinedCheck::vouches_for_access(const PlannedAccess& access) {
   const bool is_store = access.kind() == emu::AccessKind::store;
   if (access.space() == emu::Space::global) {

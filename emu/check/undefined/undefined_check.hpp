@@ -33,6 +33,7 @@ class UndefinedCheck : public Check {
   // values.
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   bool vouches_for_block(const BlockEntry& entry);
+  static bool vouches_for_loop(const LoopEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
   bool ignores_input(const PlannedAccess& access);

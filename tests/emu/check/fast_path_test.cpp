@@ -103,6 +103,20 @@ class RandomProgram {
     text_ += fmt::format(fmt::runtime(form), result, 4 + below(8)) + "\n";
   }
 
+  /// Hot enough to get a guard of its own. One step runs only in late rounds, and in other lanes than the
+  /// rest.
+  void add_loop() {
+    const std::string label = fmt::format("loop{}", text_.size());
+    text_ += pick({"", "global_load_dword v7, v2, s[8:9]\n"});
+    text_ += fmt::format("s_mov_b32 s18, 0\n{0}:\ns_cmp_lt_u32 s18, {1}\ns_cbranch_scc1 {0}_end\n", label,
+                         pick({0, 90}));
+    text_ += pick({"", "s_or_b32 exec_lo, exec_lo, 6\n"});
+    add_arithmetic();
+    text_ += pick({"", "", "s_waitcnt 0\n"});
+    text_ +=
+        fmt::format("{0}_end:\ns_add_u32 s18, s18, 1\ns_cmp_lt_u32 s18, 100\ns_cbranch_scc1 {0}\n", label);
+  }
+
   /// A step or two in fewer lanes, or in none, and a use of their results in all.
   void add_detour() {
     text_ += fmt::format("global_load_dword v4, v2, s[8:9]\ns_and_saveexec_b64 s[16:17], {}\n", pick({0, 6}));
@@ -119,7 +133,7 @@ class RandomProgram {
             fmt::format("s_bitcmp1_b32 {}, s10\ns_cselect_b64 exec, -1, 0\n", pick({1, 2, 9, 0x3f, 0x3f}));
         break;
       case 2: text_ += fmt::format("s_mov_b32 exec_lo, {}\n", pick({-1, 1, 0xff00, 0x55555555})); break;
-      case 10: add_detour(); break;
+      case 10: one_in(3) ? add_loop() : add_detour(); break;
       case 3: set_address(2 + below(2)); break;
       case 4:
       case 5: add_arithmetic(); break;
@@ -235,6 +249,66 @@ TEST_CASE("findings are the same with the fast path and without") {
     INFO(kind);
     CHECK(programs_by_kind[kind] > 0);
   }
+}
+
+TEST_CASE("a hot loop hides nothing that only its last round does") {
+  struct Case {
+    std::string before;
+    std::string in_last_round;
+    std::string kind;
+  };
+  const Case entry = GENERATE(values<Case>({
+      {"", "v_mov_b32 v2, v3", "register-uninitialized"},
+      {"s_mov_b32 exec_lo, 0xff\nv_mov_b32 v3, 1", "s_mov_b32 exec_lo, -1\nv_mov_b32 v2, v3",
+       "register-uninitialized"},
+      {"global_load_dword v3, v1, s[8:9]", "v_mov_b32 v2, v3", "missing-waitcnt"},
+      {"", "ds_swizzle_b32 v2, v0 offset:0x41f", "missing-waitcnt"},
+      {"", "v_mov_b32 v2, v0\nv_mov_b32 v2, v2 row_shr:1", "hazard"},
+  }));
+  // The first workgroup takes that step early and with no lanes, so that the loop has it when it gets hot.
+  const std::string source = fmt::format(R"(
+    s_load_dwordx2 s[8:9], s[0:1], 0
+    v_lshl_or_b32 v1, s2, 8, v0
+    v_lshlrev_b32 v1, 2, v1
+    v_mov_b32 v2, 0
+    s_mov_b32 s10, 0
+    s_waitcnt 0
+    s_cmp_eq_u32 s2, 0
+    s_cbranch_scc1 first
+    {}
+    s_branch round
+  first:
+    v_mov_b32 v3, 0
+    s_mov_b64 exec, 0
+  round:
+    s_add_u32 s10, s10, 1
+    s_mul_i32 s11, s2, 1990
+    s_add_u32 s11, s11, 9
+    s_cmp_lg_u32 s10, s11
+    s_cbranch_scc1 usual
+    {}
+  usual:
+    s_cmp_lt_u32 s10, 2000
+    s_cbranch_scc1 round
+    global_store_dword v1, v2, s[8:9])",
+                                         entry.before, entry.in_last_round);
+  const auto findings = [&source](bool uses_fast_path) {
+    check::CheckOptions options;
+    options.uses_fast_path = uses_fast_path;
+    check::Checker checker(options);
+    return summarise_findings(run_assembly(source, {.target = "gfx900",
+                                                    .global = {128},
+                                                    .local = {64},
+                                                    .arguments = {"buf:u32:512"},
+                                                    .device = {.threads = 1},
+                                                    .tools = {&checker}})
+                                  .result());
+  };
+  const std::set<std::string> fast = findings(true);
+  INFO(source);
+  CHECK(fast == findings(false));
+  REQUIRE(fast.size() == 1);
+  CHECK_THAT(*fast.begin(), Catch::StartsWith(entry.kind));
 }
 
 TEST_CASE("findings in marked code are the same with the fast path and without") {

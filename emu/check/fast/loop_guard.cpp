@@ -1,0 +1,46 @@
+// Lets a loop that only computes and branches go unwatched for all its rounds, if every check vouches for it.
+#include <algorithm>
+
+#include "emu/check/launch_checker.hpp"
+
+namespace gcn::check {
+
+class LaunchChecker::LoopGuard final : public emu::BlockGuard {
+ public:
+  LoopGuard(LaunchChecker& checker, std::span<const emu::Site* const> sites) : checker_(checker) {
+    for (const emu::Site* site : sites) {
+      const SitePlan& plan = *checker.plans_[site->number];
+      loop_.touches |= plan.facts.touches;
+      loop_.changes_exec |= plan.facts.changes_exec();
+      loop_.needs_a_lane |= site->instruction.op == isa::Op::v_readfirstlane_b32;
+      loop_.waits |= plan.waits.waits;
+      loop_.raises_counters |= plan.waits.queue != Queue::none;
+    }
+    loop_.touches.for_each([this](Register id) { loop_.registers.add(id); });
+  }
+
+  bool admits(const emu::Running& now) override {
+    const LoopEntry entry{now, loop_, checker_.state_of(now.group).waves[now.wave.index]};
+    if (!checker_.checks_.all([&](auto& one) { return one.vouches_for_loop(entry); })) return false;
+    checker_.checks_.each([&](auto& one) { one.pass_loop(entry); });
+    return true;
+  }
+
+  void has_run(const emu::Running& /*now*/) override {}
+
+ private:
+  LaunchChecker& checker_;
+  LoopPlan loop_;
+};
+
+std::unique_ptr<emu::BlockGuard> LaunchChecker::guard_for_loop(std::span<const emu::Site* const> sites) {
+  // A snippet may end in the loop, and findings then name the wave's last instruction.
+  const auto leads_to_end = [end = common_.launch.dispatch().end_of_code](const emu::Site* site) {
+    return site->pc + site->instruction.size == end ||
+           (isa::operation(site->instruction.op).immediate == isa::Immediate::branch &&
+            isa::branch_target(site->instruction, site->pc) == end);
+  };
+  return std::ranges::any_of(sites, leads_to_end) ? nullptr : std::make_unique<LoopGuard>(*this, sites);
+}
+
+}  // namespace gcn::check
