@@ -5,6 +5,7 @@ gcn_layer(gcn_check HOT
             checker.cpp
             checker_team.cpp
             footprint.cpp
+            footprint_patterns.cpp
             lane_scans.cpp
             launch_checker.cpp
             names.cpp
@@ -14,6 +15,7 @@ gcn_layer(gcn_check HOT
             bounds/memory_range.cpp
             bounds/register_range.cpp
             bounds/variable_bounds.cpp
+            fast/block_accesses.cpp
             fast/block_guard.cpp
             fast/load_batch.cpp
             fast/loop_guard.cpp
@@ -36,6 +38,8 @@ gcn_layer(gcn_check HOT
             races/lane_window.cpp
             races/ordering.cpp
             races/races.cpp
+            races/races_fast_path.cpp
+            races/races_histories.cpp
             races/record_store.cpp
             source/async_copies.cpp
             source/collectives.cpp

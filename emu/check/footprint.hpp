@@ -200,9 +200,9 @@ class Footprints {
   uint16_t find_pattern(const LaneAddresses& addresses, KnownPatterns& known);
   uint16_t find_pattern(const emu::Access& access, KnownPatterns& known);
   /// LaneMap::kIrregular if there is no room for it.
-  uint16_t learn_pattern(const LaneAddresses& addresses);
+  uint16_t learn_pattern(LaneAddresses addresses);
   void make(const LaneAddresses& addresses, const Arrangement& arrangement);
-  void make_irregular(const LaneAddresses& addresses, const LaneSpan& span);
+  void make_irregular(LaneAddresses addresses, const LaneSpan& span);
 
   const LaneScans& scans_;
   std::vector<Pattern> patterns_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "emu/exec/forecast.hpp"
+#include "emu/exec/item_lanes.hpp"
 #include "emu/exec/lane_names.hpp"
 
 namespace gcn::emu {
@@ -35,7 +36,6 @@ void add_stuck(std::vector<StuckWaves>& all, const StuckWaves& wave) {
 /// While memory stays as it is, each wave's future is its own: barriers can only hold it back.
 bool is_stuck(Forecaster& forecaster, const Dispatch& dispatch, const Workgroup& group,
               std::span<const std::byte> lds, std::vector<StuckWaves>& stuck) {
-  const Dim3 size = dispatch.size_of_group(group.id);
   // The most barriers that the workgroup can still pass, and the fewest that a wave needs to do something.
   uint64_t passable = UINT64_MAX;
   uint64_t needed = UINT64_MAX;
@@ -53,8 +53,7 @@ bool is_stuck(Forecaster& forecaster, const Dispatch& dispatch, const Workgroup&
   if (!spins || (needed != UINT64_MAX && needed <= passable)) return false;
 
   for (const auto& [wave, forecast] : forecasts) {
-    const LaneMask items =
-        first_lanes(std::min(size[0] * size[1] * size[2] - wave->index * kWaveSize, kWaveSize));
+    const LaneMask items = item_lanes(dispatch, *wave);
     if (wave->status == WaveStatus::at_barrier && passable == 0) {
       add_stuck(stuck, {wave->place(wave->pc - sizeof(uint32_t), wave->exec()), true, "", 0});
     } else if (forecast.fate == Forecast::Fate::spins &&

@@ -195,12 +195,17 @@ bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBa
 
 bool AlignmentCheck::ignores_input(const PlannedAccess& access) { return !access.at.plan.may_break_promise; }
 
+[[gnu::noinline]] void AlignmentCheck::check_promise(PlannedAccess access) {
+  const Context& at = access.at;
+  at.state.promises.check(at, access.record(), access.footprint(), *at.plan.promise, common_.reporter);
+}
+
 void AlignmentCheck::pass_access(const PlannedAccess& access) {
   const Context& at = access.at;
   if (!at.plan.may_break_promise &&
       ((access.addresses.first | access.arrangement.span.bits) & at.plan.promised_bits) == 0)
     return;
-  at.state.promises.check(at, access.record(), access.footprint(), *at.plan.promise, common_.reporter);
+  check_promise(access);
 }
 
 }  // namespace gcn::check

@@ -73,6 +73,8 @@ class AlignmentCheck : public Check {
   void pass_access(const PlannedAccess& access);
 
  private:
+  void check_promise(PlannedAccess access);
+
   Common& common_;
 };
 

@@ -83,12 +83,12 @@ void MemoryRangeCheck::on_request(const Context& at, AccessEvent& event) {
 }
 
 bool MemoryRangeCheck::allows(const PlannedAccess& access, uint64_t begin, uint64_t end) const {
-  const VariableBounds* variables = variables_in(access.space());
+  const VariableBounds* variables = variables_in(access.space);
   if (variables != nullptr && variables->has_border_in(begin, end)) return false;
-  if (access.space() != Space::global) return !may_stray(access.space(), end);
+  if (access.space != Space::global) return !may_stray(access.space, end);
   const auto is_met = [=](const emu::ForbiddenRange* range) { return meets(*range, begin, end); };
   return (!buffers_.has_parts() || is_given(*access.region, begin, end)) &&
-         std::ranges::none_of(forbidden_[static_cast<size_t>(access.kind())], is_met);
+         std::ranges::none_of(forbidden_[static_cast<size_t>(access.kind)], is_met);
 }
 
 bool MemoryRangeCheck::vouches_for_access(const PlannedAccess& access) const {

@@ -2,8 +2,7 @@
 // vouches for it. It has no rule of any check.
 #include <ranges>
 
-#include "emu/check/fast/load_batch.hpp"
-#include "emu/check/fast/planned_access.hpp"
+#include "emu/check/fast/block_accesses.hpp"
 #include "emu/check/launch_checker.hpp"
 
 namespace gcn::check {
@@ -27,14 +26,15 @@ bool is_independent(const SitePlan& access, const SitePlan& earlier) {
 class LaunchChecker::Guard final : public emu::BlockGuard {
  public:
   Guard(LaunchChecker& checker, std::span<const emu::Site* const> sites)
-      : checker_(checker), last_(*checker.plans_[sites.back()->number]) {
+      : checker_(checker),
+        last_(*checker.plans_[sites.back()->number]),
+        accesses_(checker.common_, checker.checks_) {
     for (const emu::Site* site : sites) {
       SitePlan& plan = *checker.plans_[site->number];
       block_.sites.push_back(&plan);
-      if (plan.plain) add_access(plan);
+      if (plan.plain) accesses_.add(plan);
       if (plan.fence) fences_.push_back(&plan);
     }
-    has_batch_ = batch_.is_worthwhile();
     ends_at_barrier_ = last_.facts.instruction.op == isa::Op::s_barrier;
     wants_end = ends_at_barrier_ || !fences_.empty();
     checker.checks_.each([&](auto& one) { one.plan_block(block_); });
@@ -44,7 +44,7 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     GroupState& group = checker_.state_of(now.group);
     const BlockEntry entry{now, block_, group.waves[now.wave.index], group};
     if (!checker_.checks_.all([&](auto& one) { return one.vouches_for_block(entry); })) return false;
-    if (!accesses_.empty() && !(has_batch_ && pass_batch(entry)) && !pass_accesses(entry)) return false;
+    if (!accesses_.pass(entry)) return false;
     checker_.checks_.each([&](auto& one) { one.pass_block(entry); });
     entry.state.latest = &last_;
     return true;
@@ -61,153 +61,12 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
   }
 
  private:
-  /// Where one memory instruction of a block goes, this time.
-  struct Located {
-    LaneAddresses addresses;
-    /// Its own, or that of an earlier instruction with the same address registers.
-    const Arrangement* arrangement = nullptr;
-    Arrangement own_arrangement;
-    const emu::Region* region = nullptr;
-  };
-
-  struct MemoryInstruction {
-    SitePlan* plan = nullptr;
-    /// The index of an earlier one with the same address registers and width.
-    std::optional<size_t> like;
-    Located located;
-    /// A region in which all checks ignore it, or null; and the version of the address space that has that.
-    const emu::Region* input = nullptr;
-    uint64_t memory_version = 0;
-    bool is_made = false;
-  };
-
-  void add_access(SitePlan& plan) {
-    MemoryInstruction added{&plan};
-    for (size_t index = 0; index < accesses_.size(); ++index) {
-      if (accesses_[index].plan->plain->lies_like(*plan.plain)) added.like = index;
-    }
-    accesses_.push_back(added);
-    batch_.add(plan);
-  }
-
-  [[gnu::noinline, gnu::flatten]] bool pass_batch(const BlockEntry& entry) {
-    const bool is_vouched =
-        entry.now.wave.exec() != 0 && !entry.state.calls.may_blame_caller() &&
-        batch_.locate(entry.now.wave, checker_.common_) &&
-        checker_.checks_.all([&](auto& one) { return one.vouches_for_batch(entry, batch_); });
-    if (is_vouched) checker_.checks_.each([&](auto& one) { one.pass_batch(entry, batch_); });
-    return is_vouched;
-  }
-
-  /// For an access whose addresses are known. False where the hardware would round or drop a lane, or fault.
-  bool is_sound(const emu::Wave& wave, MemoryInstruction& access) {
-    Common& common = checker_.common_;
-    const PlainAccess& plain = *access.plan->plain;
-    Located& located = access.located;
-    const LaneAddresses& addresses = located.addresses;
-
-    const Located* like =
-        access.like && accesses_[*access.like].is_made ? &accesses_[*access.like].located : nullptr;
-    located.arrangement = &located.own_arrangement;
-    if (plain.space == emu::Space::scratch) {
-      const bool has_vgpr = plain.shape.address_registers[0].count != 0;
-      located.own_arrangement.span =
-          has_vgpr ? common.scans.span(*addresses.values, addresses.base(), addresses.lanes) : LaneSpan();
-    } else if (like != nullptr && (like->addresses.first - addresses.first) % 4 == 0) {
-      located.arrangement = like->arrangement;
-    } else {
-      common.footprints.arrange(addresses, access.plan->patterns, located.own_arrangement);
-    }
-    const LaneSpan& span = located.arrangement->span;
-    if (!plain.is_sound(addresses, span)) return false;
-
-    const uint64_t begin = addresses.first + span.lowest + std::min(plain.step, 0);
-    const uint64_t end = addresses.first + span.highest + std::max(plain.step, 0) + addresses.width;
-    if (plain.space == emu::Space::global) {
-      located.region = common.memory.find(begin, end - begin);
-      return located.region != nullptr && (!plain.shape.writes() || located.region->allows_store_at(begin));
-    }
-    const uint64_t limit = plain.space == emu::Space::lds ? plain.lds_limit(wave, wave.placement.lds.size)
-                                                          : wave.scratch.size() / emu::kWaveSize;
-    return begin < limit && end <= limit;
-  }
-
-  /// Calls visit(PlannedAccess) for each part of an instruction, while it gives true.
-  template <class Visit>
-  bool all_parts(const BlockEntry& entry, const MemoryInstruction& access, Visit visit) {
-    const Context at = context_of(entry.now, *access.plan, entry.state, entry.group);
-    const PlainAccess& plain = *access.plan->plain;
-    const Located& located = access.located;
-    for (unsigned part = 0; part < plain.parts; ++part) {
-      if (!visit(PlannedAccess{at, checker_.common_, plain, part, plain.part_of(located.addresses, part),
-                               *located.arrangement, located.region}))
-        return false;
-    }
-    return true;
-  }
-
-  bool vouch_for(const BlockEntry& entry, MemoryInstruction& access) {
-    const emu::Wave& wave = entry.now.wave;
-    const PlainAccess& plain = *access.plan->plain;
-    access.is_made = wave.exec() != 0 || plain.shape.scalar;
-    if (!access.is_made) return true;
-    if (!plain.locate(wave, checker_.common_.scans, access.located.addresses)) return false;
-    if (access.input != nullptr && stays_in_input(access)) {
-      access.is_made = false;
-      return true;
-    }
-    return is_sound(wave, access) && all_parts(entry, access, [this](const PlannedAccess& planned) {
-             return checker_.checks_.all([&](auto& one) { return one.vouches_for_access(planned); });
-           });
-  }
-
-  bool stays_in_input(const MemoryInstruction& access) const {
-    const Common& common = checker_.common_;
-    const PlainAccess& plain = *access.plan->plain;
-    const LaneAddresses& addresses = access.located.addresses;
-    const LaneSpan span = plain.shape.scalar
-                              ? LaneSpan()
-                              : common.scans.span(*addresses.values, addresses.base(), addresses.lanes);
-    return access.memory_version == common.memory.version() && plain.is_sound(addresses, span) &&
-           ((addresses.first | span.bits) & access.plan->promised_bits) == 0 &&
-           access.input->holds(addresses.first + span.lowest,
-                               int64_t{span.highest} - span.lowest + addresses.width);
-  }
-
-  [[gnu::noinline]] void note_input(MemoryInstruction& access, const PlannedAccess& planned) {
-    if (!checker_.checks_.all([&](auto& one) { return one.ignores_input(planned); })) return;
-    access.input = planned.region;
-    access.memory_version = checker_.common_.memory.version();
-  }
-
-  void pass(const BlockEntry& entry, MemoryInstruction& access) {
-    all_parts(entry, access, [&](const PlannedAccess& planned) {
-      checker_.checks_.each([&](auto& one) { one.pass_access(planned); });
-      if (planned.region != nullptr && planned.kind() == emu::AccessKind::load &&
-          checker_.common_.buffers.of(*planned.region).is_input)
-        note_input(access, planned);
-      return true;
-    });
-  }
-
-  [[gnu::noinline, gnu::flatten]] bool pass_accesses(const BlockEntry& entry) {
-    for (MemoryInstruction& access : accesses_) {
-      if (!vouch_for(entry, access)) return false;
-    }
-    for (MemoryInstruction& access : accesses_) {
-      if (access.is_made) pass(entry, access);
-    }
-    return true;
-  }
-
   LaunchChecker& checker_;
   SitePlan& last_;
-  bool has_batch_ = false;
   bool ends_at_barrier_ = false;
-  std::vector<MemoryInstruction> accesses_;
-  BlockPlan block_;
   std::vector<SitePlan*> fences_;
-  LoadBatch batch_;
+  BlockPlan block_;
+  BlockAccesses accesses_;
 };
 
 emu::BlockRole LaunchChecker::role_in_block(const SitePlan& plan) {

@@ -32,7 +32,7 @@ bool LoadBatch::locate(const emu::Wave& wave, Common& common) {
   run_.loads = loads_;
   return std::ranges::all_of(bases_, [&](Base& base) {
     const PlainAccess& plain = *base.plan->plain;
-    if (!plain.locate(wave, common.scans, base.addresses)) return false;
+    if (!plain.locate<PlainAccess::Way::lds>(wave, common.scans, base.addresses)) return false;
     common.footprints.arrange(base.addresses, base.plan->patterns, base.arrangement);
     if (base.arrangement.pattern == LaneMap::kIrregular ||
         !plain.is_sound(base.addresses, base.arrangement.span))

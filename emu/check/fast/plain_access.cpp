@@ -1,7 +1,6 @@
 #include "emu/check/fast/plain_access.hpp"
 
 #include "emu/semantics/memory/operands.hpp"
-#include "emu/semantics/memory/private_frame.hpp"
 
 namespace gcn::check {
 
@@ -12,11 +11,14 @@ PlainAccess::PlainAccess(const emu::AccessShape& access_shape, const emu::LaneAd
       addressing_(addressing),
       misalignment_(addressing.alignment - 1U) {
   if (addressing.form == emu::AddressForm::data_share) {
-    space = emu::Space::lds;
+    way = Way::lds;
   } else if (addressing.form != emu::AddressForm::pointer) {
-    space = emu::Space::scratch;
+    way = Way::scratch;
     misalignment_ = 3;
+  } else if (shape.scalar) {
+    way = Way::scalar;
   }
+  space = space_of(way);
 }
 
 std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::StepSettings& settings) {
@@ -24,29 +26,14 @@ std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::St
   const emu::LaneAddressing addressing = emu::addressing_of(facts.instruction, settings);
   if (!addressing.is_plain) return std::nullopt;
   const PlainAccess plain(emu::shape_of(facts.instruction, settings), addressing);
+  // The ways have no room for others.
+  if (plain.way == Way::lds ? addressing.vgpr_count != 1 : plain.shape.kind == emu::AccessKind::atomic)
+    return std::nullopt;
+  if (plain.way == Way::scalar && plain.shape.writes()) return std::nullopt;
   // Private memory is followed in whole dwords, from the start of a frame upwards.
   if (plain.space == emu::Space::scratch && (plain.shape.bytes % 4 != 0 || plain.offset() < 0))
     return std::nullopt;
   return plain;
-}
-
-bool PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans, LaneAddresses& addresses) const {
-  const emu::LaneMask lanes = shape.scalar ? 1 : wave.exec();
-  const unsigned first = first_lane(lanes);
-  if (space == emu::Space::scratch) {
-    const auto frame = emu::PrivateFrame::of(wave, addressing_);
-    const emu::WaveAddresses in_frame = emu::addresses_in_frame(wave, addressing_, offset());
-    addresses = {lanes,
-                 emu::Scratch::private_address_of(frame.start) + in_frame.origin + (*in_frame.low)[first],
-                 in_frame.low, shape.bytes};
-    return frame.start % sizeof(emu::Lanes) == 0 && frame.start + frame.size == wave.scratch.size() &&
-           frame.size != 0;
-  }
-  const emu::WaveAddresses all = emu::addresses_of(wave, addressing_, offset());
-  addresses = {lanes, all[first], all.low, shape.bytes};
-  return emu::is_linear(wave, addressing_) &&
-         (addressing_.vgpr_count != 2 ||
-          scans.match(*all.high, (*all.high)[first], lanes, emu::WaveAddresses::kZeros));
 }
 
 void PlainAccess::describe(unsigned part, const LaneAddresses& addresses, const emu::Wave& wave,

@@ -9,15 +9,24 @@
 #include "emu/check/footprint.hpp"
 #include "emu/check/site_facts.hpp"
 #include "emu/semantics/memory/addressing.hpp"
+#include "emu/semantics/memory/private_frame.hpp"
 
 namespace gcn::check {
 
 class PlainAccess {
  public:
+  /// The fast path is compiled once for each.
+  enum class Way : uint8_t { lds, pointer, scalar, scratch };
+
+  static constexpr emu::Space space_of(Way way) {
+    return way == Way::lds ? emu::Space::lds : way == Way::scratch ? emu::Space::scratch : emu::Space::global;
+  }
+
   static std::optional<PlainAccess> of(const SiteFacts& facts, const emu::StepSettings& settings);
 
   /// Of the first part. In scratch they are private addresses. False where a descriptor is unusual, or
-  /// the lanes are 4 GiB apart. The wave must have an active lane.
+  /// the lanes are 4 GiB apart. The wave must have an active lane, and `kWay` be its own.
+  template <Way kWay>
   bool locate(const emu::Wave& wave, const LaneScans& scans, LaneAddresses& addresses) const;
   LaneAddresses part_of(const LaneAddresses& first, unsigned part) const {
     return {first.lanes, part == 0 ? first.first : first.first + step, first.values, first.width};
@@ -48,6 +57,7 @@ class PlainAccess {
   void describe(unsigned part, const LaneAddresses& addresses, const emu::Wave& wave, const LaneScans& scans,
                 emu::Access& into) const;
 
+  Way way = Way::pointer;
   emu::Space space = emu::Space::global;
   emu::AccessShape shape;
   /// read2 and write2 have two.
@@ -62,5 +72,34 @@ class PlainAccess {
   /// Bits that must be clear in an address.
   uint32_t misalignment_;
 };
+
+template <PlainAccess::Way kWay>
+bool PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans, LaneAddresses& addresses) const {
+  const emu::LaneMask lanes = kWay == Way::scalar ? 1 : wave.exec();
+  const unsigned first = first_lane(lanes);
+  if constexpr (kWay == Way::scratch) {
+    const auto frame = emu::PrivateFrame::of(wave, addressing_);
+    const emu::WaveAddresses in_frame = emu::addresses_in_frame(wave, addressing_, offset());
+    addresses = {lanes,
+                 emu::Scratch::private_address_of(frame.start) + in_frame.origin + (*in_frame.low)[first],
+                 in_frame.low, shape.bytes};
+    return frame.start % sizeof(emu::Lanes) == 0 && frame.start + frame.size == wave.scratch.size() &&
+           frame.size != 0;
+  }
+  // This changes nothing, but lets the C++ compiler leave out what the way does not have.
+  emu::LaneAddressing known = addressing_;
+  known.form = kWay == Way::lds ? emu::AddressForm::data_share : emu::AddressForm::pointer;
+  if (kWay == Way::scalar) known.vgpr_count = 0;
+  if (kWay == Way::lds) {
+    known.vgpr_count = 1;
+    known.base_bits = 0;
+    known.scalar_offset = {};
+  }
+  const emu::WaveAddresses all = emu::addresses_of(wave, known, offset());
+  addresses = {lanes, all[first], all.low, shape.bytes};
+  return emu::is_linear(wave, known) &&
+         (known.vgpr_count != 2 ||
+          scans.match(*all.high, (*all.high)[first], lanes, emu::WaveAddresses::kZeros));
+}
 
 }  // namespace gcn::check

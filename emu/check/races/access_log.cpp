@@ -14,7 +14,7 @@ void AccessLog::open(uint64_t begin, size_t most_bytes) {
   bytes_left_ = static_cast<int64_t>(most_bytes);
 }
 
-[[gnu::noinline]] void AccessLog::keep_lanes(const LaneAddresses& addresses) {
+[[gnu::noinline]] void AccessLog::keep_lanes(LaneAddresses addresses) {
   IrregularLanes& kept = irregular_.add();
   kept.values = *addresses.values;
   kept.lanes = addresses.lanes;

@@ -139,7 +139,7 @@ class AccessLog {
   void mark_bytes(emu::AccessKind kind, const Piece& piece);
   /// With all claims on the bytes of the piece.
   Claim with_bytes(Claim claim, const Piece& piece);
-  void keep_lanes(const LaneAddresses& addresses);
+  void keep_lanes(LaneAddresses addresses);
   Claim& claim_on(const Piece& piece) { return claims_[piece.line - begin_ / kLineBytes]; }
 
   bool is_open_ = false;

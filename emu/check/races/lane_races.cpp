@@ -59,7 +59,7 @@ void LaneRaceCheck::reaches_barrier(const Context& at) {
 LaneWindow* LaneRaceCheck::window_for(const Context& at, const emu::AccessShape& access, emu::Space space,
                                       const emu::Region* region, uint64_t address) {
   WaveLanes& wave = at.state.lanes;
-  if (region == nullptr) return space == emu::Space::lds ? &wave.lds : nullptr;
+  if (space != emu::Space::global) return space == emu::Space::lds ? &wave.lds : nullptr;
   if (access.scalar && (access.writes() || at.wave().exec() == 0)) return nullptr;
   if (!access.writes() && (!region->allows_store_at(address) || common_.buffers.of(*region).is_input))
     return nullptr;
@@ -113,17 +113,21 @@ void LaneRaceCheck::pass_access(const PlannedAccess& access) {
   if (!is_on_) return;
   const Context& at = access.at;
   const emu::AccessShape& shape = access.plain.shape;
-  LaneWindow* window = window_for(at, shape, access.space(), access.region, access.addresses.first);
+  LaneWindow* window = window_for(at, shape, access.space, access.region, access.addresses.first);
   if (window == nullptr) return;
-  if (shape.scalar) return pass_scalar_load(access, *window);
+  if (access.space == emu::Space::global && shape.scalar) return pass_scalar_load(access, *window);
   const AccessMarks& marks = at.marks();
-  if (marks.is_copy || shape.compares_and_swaps() ||
-      !window->list({blamed_site(at), shape.kind, marks.is_volatile}, access.addresses, access.arrangement,
+  if (marks.is_copy || (access.kind == emu::AccessKind::atomic && shape.compares_and_swaps()) ||
+      !window->list({blamed_site(at), access.kind, marks.is_volatile}, access.addresses, access.arrangement,
                     tools_))
-    check(at, access.record(), *window, {access.begin(), access.end()});
+    check_unlisted(access, *window);
 }
 
-[[gnu::noinline]] void LaneRaceCheck::pass_scalar_load(const PlannedAccess& access, LaneWindow& window) {
+[[gnu::noinline]] void LaneRaceCheck::check_unlisted(PlannedAccess access, LaneWindow& window) {
+  check(access.at, access.record(), window, {access.begin(), access.end()});
+}
+
+[[gnu::noinline]] void LaneRaceCheck::pass_scalar_load(PlannedAccess access, LaneWindow& window) {
   const Context& at = access.at;
   const LaneAddresses each{at.wave().exec(), access.addresses.first, &emu::WaveAddresses::kZeros,
                            access.addresses.width};

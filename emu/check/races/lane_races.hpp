@@ -44,7 +44,8 @@ class LaneRaceCheck : public Check {
   /// Null for an access that does not count. `region` is that of `address`, or null outside global memory.
   LaneWindow* window_for(const Context& at, const emu::AccessShape& access, emu::Space space,
                          const emu::Region* region, uint64_t address);
-  void pass_scalar_load(const PlannedAccess& access, LaneWindow& window);
+  void pass_scalar_load(PlannedAccess access, LaneWindow& window);
+  void check_unlisted(PlannedAccess access, LaneWindow& window);
   void check(const Context& at, const emu::Access& access, LaneWindow& window, LaneWindow::Range range);
 
   Common& common_;

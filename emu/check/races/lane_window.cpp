@@ -37,7 +37,7 @@ bool have_same_addresses(const LaneAddresses& one, const LaneAddresses& other, c
 
 [[gnu::noinline]] void LaneWindow::grow() { listed_.reserve(std::max<size_t>(2 * listed_.size(), 8)); }
 
-[[gnu::noinline]] void LaneWindow::keep_lanes(const LaneAddresses& addresses) {
+[[gnu::noinline]] void LaneWindow::keep_lanes(LaneAddresses addresses) {
   listed_.back().irregular = static_cast<uint16_t>(irregular_.size());
   irregular_.emplace_back(*addresses.values, addresses.lanes);
 }

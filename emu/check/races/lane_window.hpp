@@ -150,7 +150,7 @@ class LaneWindow {
 
   void grow();
   void list_batches(const LaneTools& tools);
-  void keep_lanes(const LaneAddresses& addresses);
+  void keep_lanes(LaneAddresses addresses);
   LaneAddresses addresses_of(const Listed& listed, const LaneTools& tools) const;
   uint64_t folded_dwords_of(const Listed& listed, const LaneTools& tools) const;
   /// True only if no two of its lanes share a byte.

@@ -83,7 +83,7 @@ class RaceCheck : public Check {
   void follow_held_loads(const Context& at);
   void check(const Context& at, const emu::Access& access, const Footprint& footprint);
   void note_store(BufferHistory& buffer) const;
-  void check_unlisted(const PlannedAccess& access, BufferHistory* buffer);
+  void check_unlisted(PlannedAccess access, BufferHistory* buffer);
   void synchronise_device(const Context& at);
 
   static void forget_lds(GroupRaces& races);

@@ -25,7 +25,7 @@ class StoreKeeper : public CheckOfInstructions {
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
   void pass_access(const PlannedAccess& access) {
-    if (log_ != nullptr && access.space() == emu::Space::global && access.kind() != emu::AccessKind::load)
+    if (log_ != nullptr && access.space == emu::Space::global && access.kind != emu::AccessKind::load)
       keep(access.footprint());
   }
 

@@ -145,7 +145,7 @@ bool PendingStoreCheck::vouches_for_loop(const LoopEntry& entry) {
 }
 
 bool PendingStoreCheck::vouches_for_access(const PlannedAccess& access) {
-  return !is_near_pending(access.at.group, access.at.wave().index, access.space(), access.begin(),
+  return !is_near_pending(access.at.group, access.at.wave().index, access.space, access.begin(),
                           access.end());
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "emu/check/state.hpp"
+#include "emu/exec/item_lanes.hpp"
 
 namespace gcn::check {
 
@@ -94,7 +95,10 @@ void Scoreboard::report_conflicts(const ProgramPoint& point, const WaitPlan& pla
     const PendingAccess::Conflict conflict = progress.conflict_with(plan);
     const emu::LaneMask shared_lanes = plan.facts.lanes_used(point.wave()) & access.lanes;
     if (conflict == PendingAccess::Conflict::none || shared_lanes == 0) return false;
-    const emu::LaneMask lanes = shared_lanes & point.wave().exec();
+    // A scalar instruction runs for the whole wave, and may stand in a block after a change of EXEC.
+    const emu::LaneMask lanes =
+        shared_lanes &
+        (plan.is_vector ? point.wave().exec() : emu::item_lanes(reporter.launch().dispatch(), point.wave()));
     reporter.report({emu::FindingKind::missing_waitcnt, point.place(lanes),
                      point.place_of(access.plan->facts, lanes), kRoleOfPendingAccess},
                     [&] { return progress.describe(conflict, plan, reporter.launch().dispatch().target); });

@@ -52,13 +52,24 @@ void ShadowRegisters::reset(const emu::Dispatch& dispatch, const emu::Wave& wave
 
 void ShadowMemory::reset() {
   for (uint64_t number = 0; number < reached_ / kLineBytes; ++number) lines_[number].forget();
-  reached_ = 0;
+  reached_ = defined_end_ = 0;
 }
 
 [[gnu::noinline]] void ShadowMemory::grow(uint64_t end) {
   const uint64_t count = (end + kLineBytes - 1) / kLineBytes;
   if (count > lines_.size()) lines_.resize(count);
   reached_ = count * kLineBytes;
+}
+
+bool ShadowMemory::search(uint64_t begin, uint64_t end) {
+  while (defined_end_ < end && lines_[defined_end_ / kLineBytes].undefined() == 0) defined_end_ += kLineBytes;
+  if (end <= defined_end_) return true;
+  uint64_t wanted = ~uint64_t{0} << (begin / 4 % 64);
+  const uint64_t last = (end - 1) / kLineBytes;
+  for (uint64_t number = begin / kLineBytes; number < last; ++number, wanted = ~uint64_t{0}) {
+    if ((lines_[number].undefined() & wanted) != 0) return false;
+  }
+  return (lines_[last].undefined() & wanted) << (63 - (end - 1) / 4 % 64) == 0;
 }
 
 bool ShadowMemory::may_be_undefined(const Footprint& footprint) const {

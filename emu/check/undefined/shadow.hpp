@@ -170,24 +170,25 @@ class ShadowMemory {
     if (end > reached_) grow(end);
   }
 
-  ShadowLine& line(uint64_t number) { return lines_[number]; }
-  /// Whether all dwords that the range touches are wholly defined.
-  bool is_defined(uint64_t begin, uint64_t end) const {
-    uint64_t wanted = ~uint64_t{0} << (begin / 4 % 64);
-    const uint64_t last = (end - 1) / kLineBytes;
-    for (uint64_t number = begin / kLineBytes; number < last; ++number, wanted = ~uint64_t{0}) {
-      if ((lines_[number].undefined() & wanted) != 0) return false;
-    }
-    return (lines_[last].undefined() & wanted) << (63 - (end - 1) / 4 % 64) == 0;
+  ShadowLine& line(uint64_t number) {
+    defined_end_ = 0;
+    return lines_[number];
   }
+  /// Whether all dwords that the range touches are wholly defined.
+  bool is_defined(uint64_t begin, uint64_t end) { return end <= defined_end_ || search(begin, end); }
   bool may_be_undefined(const Footprint& footprint) const;
+  uint64_t undefined_in(uint64_t line) const { return lines_[line].undefined(); }
+  void define(uint64_t line, uint64_t dwords) { lines_[line].define(dwords); }
   void define(const Footprint& footprint);
 
  private:
   void grow(uint64_t end);
+  bool search(uint64_t begin, uint64_t end);
 
   std::vector<ShadowLine> lines_;
   uint64_t reached_ = 0;
+  /// All lines below this address are defined.
+  uint64_t defined_end_ = 0;
 };
 
 }  // namespace gcn::check

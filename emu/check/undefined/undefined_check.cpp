@@ -30,18 +30,19 @@ bool is_unused_source(const SiteFacts& facts, Register id) {
   return true;
 }
 
-/// Calls visit(line, lanes). One private dword of all lanes is one line of the wave's scratch.
+/// Calls visit(line, lanes), unless all are known to be defined. One private dword of all lanes is one line
+/// of the wave's scratch.
 template <class Visit>
 void for_each_private_line(const PlannedAccess& access, Visit visit) {
+  if (access.at.state.scratch.is_defined(access.begin() * emu::kWaveSize, access.end() * emu::kWaveSize))
+    return;
   const LaneAddresses& addresses = access.addresses;
   const auto visit_lanes = [&](uint64_t address, emu::LaneMask lanes) {
-    for (uint64_t line = address / 4; line < (address + addresses.width) / 4; ++line)
-      visit(access.at.state.scratch.line(line), lanes);
+    for (uint64_t line = address / 4; line < (address + addresses.width) / 4; ++line) visit(line, lanes);
   };
   if (access.arrangement.span.lowest == access.arrangement.span.highest) {
     visit_lanes(addresses.first, addresses.lanes);
-  } else if (!access.at.state.scratch.is_defined(access.begin() * emu::kWaveSize,
-                                                 access.end() * emu::kWaveSize)) {
+  } else {
     emu::for_each_lane(addresses.lanes,
                        [&](unsigned lane) { visit_lanes(addresses.of_lane(lane), emu::lane_bit(lane)); });
   }
@@ -131,12 +132,12 @@ bool UndefinedCheck::vouches_for_loop(const LoopEntry& entry) {
 }
 
 bool UndefinedCheck::vouches_for_access(const PlannedAccess& access) {
-  const bool is_store = access.kind() == emu::AccessKind::store;
-  if (access.space() == emu::Space::global) {
+  const bool is_store = access.kind == emu::AccessKind::store;
+  if (access.space == emu::Space::global) {
     return is_store || common_.buffers.of(*access.region).is_defined() ||
            !memory_.may_be_undefined(access.footprint(), nullptr);
   }
-  if (access.space() == emu::Space::lds) {
+  if (access.space == emu::Space::lds) {
     ShadowMemory& lds = access.at.group.lds;
     lds.reach(access.end());
     return is_store || lds.is_defined(access.begin(), access.end()) ||
@@ -145,8 +146,9 @@ bool UndefinedCheck::vouches_for_access(const PlannedAccess& access) {
   access.at.state.scratch.reach(access.end() * emu::kWaveSize);
   emu::LaneMask undefined = 0;
   if (!is_store)
-    for_each_private_line(
-        access, [&](const ShadowLine& line, emu::LaneMask lanes) { undefined |= line.undefined() & lanes; });
+    for_each_private_line(access, [&](uint64_t line, emu::LaneMask lanes) {
+      undefined |= access.at.state.scratch.undefined_in(line) & lanes;
+    });
   return undefined == 0;
 }
 
@@ -162,10 +164,11 @@ bool UndefinedCheck::ignores_input(const PlannedAccess& access) {
 }
 
 void UndefinedCheck::pass_access(const PlannedAccess& access) {
-  if (access.kind() != emu::AccessKind::store) return;
-  if (access.space() == emu::Space::scratch) {
-    for_each_private_line(access, [](ShadowLine& line, emu::LaneMask lanes) { line.define(lanes); });
-  } else if (access.space() == emu::Space::lds) {
+  if (access.kind != emu::AccessKind::store) return;
+  if (access.space == emu::Space::scratch) {
+    for_each_private_line(
+        access, [&](uint64_t line, emu::LaneMask lanes) { access.at.state.scratch.define(line, lanes); });
+  } else if (access.space == emu::Space::lds) {
     ShadowMemory& lds = access.at.group.lds;
     if (!lds.is_defined(access.begin(), access.end())) lds.define(access.footprint());
   } else if (!common_.buffers.of(*access.region).is_defined()) {
@@ -184,7 +187,7 @@ void UndefinedCheck::pass_block(const BlockEntry& entry) {
   for (SitePlan* site : entry.block.sites) {
     if (!site->flow.needs_no_values()) {
       for (const Register id : site->flow.results) registers.define(id, exec);
-    } else if (!site->flow.is_clean(registers, exec)) {
+    } else if (!site->flow.is_clean(registers, site->facts.lanes_used(entry.now.wave))) {
       values_.follow(context_of(entry.now, *site, entry.state, entry.group), site->flow, registers);
     }
   }

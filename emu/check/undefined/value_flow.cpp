@@ -55,6 +55,9 @@ Rule rule_for(const SiteFacts& facts) {
       instruction.src[1].kind != isa::OperandKind::special) {
     return Rule::compare;
   }
+  const bool moves_scalar = instruction.op == Op::s_mov_b32 || instruction.op == Op::s_mov_b64;
+  if (moves_scalar && instruction.src[0].is_scalar() && instruction.dst.is_scalar() && !facts.changes_exec())
+    return Rule::scalar_copy;
   if (facts.lanewise && instruction.encoding != isa::Encoding::sdwa) {
     const bool moves =
         instruction.op == Op::v_mov_b32 && (instruction.src[0].is_vgpr() || instruction.src[0].is_scalar());
@@ -145,6 +148,14 @@ void copy_lanes(const ProgramPoint& point, ShadowRegisters& registers, emu::Lane
                      [&](unsigned lane) { registers.write(to, lane, registers.read(point, from, lane)); });
 }
 
+/// Functions save their caller's registers, whether those were set or not.
+void copy_scalars(const ProgramPoint& point, ShadowRegisters& registers) {
+  const isa::Instruction& instruction = point.facts.instruction;
+  for (unsigned dword = 0; dword < instruction.dst.dwords; ++dword)
+    registers.write(instruction.dst.index + dword, 0,
+                    registers.read(point, instruction.src[0].index + dword, 0));
+}
+
 }  // namespace
 
 FlowPlan::FlowPlan(const SiteFacts& facts, const isa::Target& target)
@@ -172,6 +183,7 @@ void ValueFlow::follow(const ProgramPoint& point, const FlowPlan& plan, ShadowRe
     case Rule::control: return steer(point, plan, registers);
     case Rule::by_trial: return by_trial(point, plan, registers);
     case Rule::copy: return copy_lanes(point, registers, lanes);
+    case Rule::scalar_copy: return copy_scalars(point, registers);
     case Rule::arithmetic: return poison_each_lane(point, plan, registers, lanes);
     case Rule::read_lane:
     case Rule::write_lane:

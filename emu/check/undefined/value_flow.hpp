@@ -18,8 +18,9 @@ struct FlowPlan {
     memory,
     /// See Trials.
     by_trial,
-    /// v_mov_b32.
+    /// v_mov_b32, and s_mov between registers.
     copy,
+    scalar_copy,
     /// Any undefined bit poisons its lane's result: most float operations.
     arithmetic,
     compare,
@@ -33,7 +34,9 @@ struct FlowPlan {
 
   /// It has a result, which depends on registers alone, and it does not steer the wave.
   bool only_computes() const { return rule == Rule::by_trial || rule == Rule::compare || needs_no_values(); }
-  bool needs_no_values() const { return rule == Rule::copy || rule == Rule::arithmetic; }
+  bool needs_no_values() const {
+    return rule == Rule::copy || rule == Rule::scalar_copy || rule == Rule::arithmetic;
+  }
 
   /// Whether none of its registers is undefined in `lanes`: the usual case, in which there is nothing to do.
   bool is_clean(const ShadowRegisters& registers, emu::LaneMask lanes) const {
