@@ -180,9 +180,8 @@ LiveRegisters Liveness::before(uint64_t pc) {
 FreshRegisters registers_read_fresh(StepSettings settings, InstructionSource& code, uint64_t entry) {
   settings.registers_are_shown = false;
   const LiveRegisters live = Liveness(settings, code).before(entry);
-  FreshRegisters fresh{0, settings.vgprs};
-  for (unsigned index = 0; index < isa::kScalarFileSize; ++index)
-    fresh.sgpr_octets |= uint32_t{live.scalars[index]} << index / 8;
+  FreshRegisters fresh{live.scalars, settings.vgprs};
+  for (unsigned index = 0; index < 64; ++index) fresh.written_first |= uint64_t{!live.vgprs[index]} << index;
   while (fresh.vgprs > 0 && !live.vgprs[fresh.vgprs - 1]) --fresh.vgprs;
   return fresh;
 }

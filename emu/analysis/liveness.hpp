@@ -81,10 +81,10 @@ class Liveness {
 /// The registers that a kernel may read before it has written them. The others need no garbage in a wave that
 /// nothing else looks at, and to fill them is much of the cost of a short wave.
 struct FreshRegisters {
-  /// A bit for each eight scalar registers.
-  uint32_t sgpr_octets = UINT32_MAX;
-  /// So many from v0 on.
+  ScalarSet scalars = ScalarSet().set();
+  /// So many from v0 on, but for those of the first 64 that have a bit in `written_first`.
   uint32_t vgprs = UINT32_MAX;
+  uint64_t written_first = 0;
 };
 FreshRegisters registers_read_fresh(StepSettings settings, InstructionSource& code, uint64_t entry);
 

@@ -8,7 +8,7 @@ namespace {
 // As a variable, the choice also reaches the drivers in the processes that `exec` starts.
 void add_log_option(gcn::Command& verb) {
   verb.options.push_back({"-v,--verbose", "",
-                          "Log builds, cache hits, launches, API calls and compiled blocks",
+                          "Log builds, cache hits, launches, API calls and compiled regions",
                           [](const std::string&) { setenv(gcn::kLogVariable, "debug", 1); }});
   verb.run = [run = verb.run, name = verb.name] {
     gcn::log_info("gcnemu {}", name);

@@ -40,19 +40,46 @@ GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
   }
 }
 
-void GroupStarter::start(Workgroup& group, std::span<std::byte> window, FreshRegisters fresh) const {
-  if (dispatch_.simd >= HostSimd::avx2) return start_with_avx2(group, window, fresh);
-  start_on_any_host(group, window, fresh);
+GroupStarter::Economy GroupStarter::economy_for(const FreshRegisters& fresh) const {
+  const InitialRegisters& initial = dispatch_.registers;
+  ScalarSet unset = fresh.scalars & ~scalar_pair(isa::kExec);
+  if (initial.flat_scratch) unset &= ~scalar_pair(isa::kFlatScratch);
+  const size_t given = initial.user_sgprs.size() + std::ranges::count(initial.group_id, true) +
+                       (initial.group_info ? 1 : 0) + (initial.scratch_offset ? 1 : 0);
+  Economy economy{0, fresh.vgprs, fresh.written_first, usual_id_layout()};
+  for (size_t index = given; index < isa::kScalarFileSize; ++index)
+    economy.sgpr_octets |= uint32_t{unset[index]} << index / 8;
+  return economy;
+}
+
+/// All that the ids follow from, in one number; or 0 if the full waves of a workgroup are not alike.
+uint32_t GroupStarter::usual_id_layout() const {
+  const ItemIds& first = usual_item_ids_.front();
+  for (const ItemIds& ids : std::span(usual_item_ids_).first(items_in(usual_size_) / kWaveSize)) {
+    for (size_t d = 0; d < ids.size(); ++d) {
+      for (unsigned lane = 0; lane < kWaveSize; ++lane) {
+        if (ids[d][lane] - ids[d][0] != first[d][lane]) return 0;
+      }
+    }
+  }
+  const InitialRegisters& initial = dispatch_.registers;
+  return usual_size_[0] | usual_size_[1] << 12 | initial.item_id_dimensions << 24 |
+         initial.packed_id_dimensions << 28;
+}
+
+void GroupStarter::start(Workgroup& group, std::span<std::byte> window, const Economy& economy) const {
+  if (dispatch_.simd >= HostSimd::avx2) return start_with_avx2(group, window, economy);
+  start_on_any_host(group, window, economy);
 }
 
 // Short waves spend much of their time here, and most of that on stores.
 GCN_FOR_AVX2 void GroupStarter::start_with_avx2(Workgroup& group, std::span<std::byte> window,
-                                                FreshRegisters fresh) const {
-  start_on_any_host(group, window, fresh);
+                                                const Economy& economy) const {
+  start_on_any_host(group, window, economy);
 }
 
 inline void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byte> window,
-                                            FreshRegisters fresh) const {
+                                            const Economy& economy) const {
   const Residency& residency = group.residency;
   const auto [x, y, z] = coordinates_of(residency.number, group_counts_);
   group.id = {x, y, z};
@@ -81,9 +108,10 @@ inline void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byt
     wave.index = index;
     wave.waves_in_group = count;
     place(wave, index, residency, key + 1);
-    set_scalar_registers(wave, items, fresh.sgpr_octets, key);
-    set_vector_registers(wave, items, ids[index], items == kWaveSize ? std::min(fresh.vgprs, vgprs_) : vgprs_,
-                         ~key);
+    wave.id_layout = edge_ids.empty() && items == kWaveSize ? economy.id_layout : 0;
+    wave.id_vgprs = dispatch_.registers.item_id_dimensions;
+    set_scalar_registers(wave, items, economy.sgpr_octets, key);
+    set_vector_registers(wave, items, ids[index], economy, ~key);
   }
 }
 
@@ -124,7 +152,7 @@ inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint3
                                                uint64_t garbage_key) const {
   const InitialRegisters& initial = dispatch_.registers;
   const size_t given = initial.user_sgprs.size();
-  garbage::fill_octets(wave.sgpr, octets_to_fill, garbage_key);
+  if (octets_to_fill != 0) garbage::fill_octets(wave.sgpr, octets_to_fill, garbage_key);
   for (size_t index = 0; index < given; index += 8)
     eight_at(&wave.sgpr[index]) =
         (eight_at(&wave.sgpr[index]) & ~eight_at(&user_sgpr_mask_[index])) | eight_at(&user_sgprs_[index]);
@@ -149,15 +177,17 @@ inline void GroupStarter::set_scalar_registers(Wave& wave, unsigned items, uint3
 }
 
 inline void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const ItemIds& ids,
-                                               uint32_t to_fill, uint64_t garbage_key) const {
+                                               const Economy& economy, uint64_t garbage_key) const {
   wave.vgpr.resize(agprs_ == 0 ? vgprs_ : isa::kFirstAgpr + agprs_);
   if (agprs_ != 0)
     fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).last(agprs_)), garbage_key + 1);
   const uint32_t dimensions = dispatch_.registers.item_id_dimensions;
-  const uint32_t overwritten = items == kWaveSize ? dimensions : 0;
-  if (to_fill > overwritten)
-    fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).first(to_fill).subspan(overwritten)),
-                      garbage_key);
+  if (items != kWaveSize) {
+    fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).first(vgprs_)), garbage_key);
+  } else if (const uint32_t end = std::min(economy.vgprs, vgprs_); end > dimensions) {
+    garbage::fill_all_but(std::span(wave.vgpr).first(end).subspan(dimensions),
+                          economy.written_first >> dimensions, garbage_key);
+  }
   Lanes* const vgprs = wave.vgpr.data();
   for (uint32_t d = 0; d < dimensions; ++d) {
     if (items != kWaveSize) {

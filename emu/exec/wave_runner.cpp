@@ -44,14 +44,17 @@ WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, c
 
 bool WaveRunner::suits(const Dispatch& dispatch) const { return key_ == key_of(dispatch); }
 
-// Compiling a block costs as much as some hundred runs in the interpreter. A launch of many waves is sure to
-// earn that back; a small one waits longer before it compiles.
+// Compiling costs as much as a hundred runs in the interpreter. A launch of many waves is sure to earn that
+// back, and so compiles from its entry on, which tells each region the most. It waits only for a wave that is
+// not at the very edge of the grid.
 void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupancy) {
-  constexpr uint64_t kManyWaves = 400;
-  constexpr uint32_t kPatience = 6;
-  const bool is_small = dispatch.total_groups() < kManyWaves / occupancy.waves_per_group;
-  compile_after_ = dispatch.compile_after;
-  if (is_small && compile_after_ != UINT32_MAX) compile_after_ *= kPatience;
+  constexpr uint64_t kManyWaves = 300;
+  constexpr uint32_t kPatience = 3, kWavesBeforeSample = 9;
+  compile_after_ = dispatch.compile_after == UINT32_MAX ? UINT32_MAX : dispatch.compile_after * kPatience;
+  is_large_ = dispatch.total_groups() >= kManyWaves / occupancy.waves_per_group;
+  if (is_large_ && compile_after_ > kWavesBeforeSample)
+    predecoder_.at(dispatch.entry).heat = compile_after_ - kWavesBeforeSample;
+  if (jit_) jit_->set_eager(is_large_);
   instructions_ = 0;
   surroundings_.host = dispatch.host;
 }
@@ -83,6 +86,7 @@ inline bool WaveRunner::compile_if_hot(Predecoded& entry, const Wave& wave) {
   entry.heat = 0;
   if (!jit_) jit_ = jit::make_jit(settings_, predecoder_, surroundings_, compile_after_);
   if (!jit_) compile_after_ = UINT32_MAX;
+  if (jit_) jit_->set_eager(is_large_);
   return jit_ && jit_->compile(entry, wave);
 }
 

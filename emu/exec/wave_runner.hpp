@@ -90,6 +90,7 @@ class WaveRunner final : AccessListener {
   std::unique_ptr<jit::Jit> jit_;
   GuardedBlocks blocks_;
   uint64_t instructions_ = 0;
+  bool is_large_ = false;
   std::optional<FreshRegisters> fresh_registers_;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;

@@ -40,7 +40,8 @@ Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
     : launch_(launch),
       observers_(std::move(observers)),
       cache_(observers_.empty() ? launch.dispatch.code_cache.get() : nullptr),
-      runner_(cache_ != nullptr ? cache_->take(launch.dispatch) : nullptr) {
+      runner_(cache_ != nullptr ? cache_->take(launch.dispatch) : nullptr),
+      economy_(launch.starter.economy_for({})) {
   if (!runner_) {
     runner_ =
         std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds, observers_);
@@ -63,10 +64,13 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
   std::unique_ptr<Workgroup>& group = unit.group_in(slot);
   if (group) return *group;
   group = spare_ ? std::move(spare_) : std::make_unique<Workgroup>();
-  const bool may_skip_garbage = launch_.registers_are_unseen && workgroups_ >= kGroupsBeforeAnalysis;
   group->residency = unit.residency(slot);
+  if (launch_.registers_are_unseen && workgroups_ >= kGroupsBeforeAnalysis && !has_analysed_) [[unlikely]] {
+    economy_ = launch_.starter.economy_for(runner_->fresh_registers(launch_.dispatch));
+    has_analysed_ = true;
+  }
   launch_.starter.start(*group, unit.window_of(slot),
-                        may_skip_garbage ? runner_->fresh_registers(launch_.dispatch) : FreshRegisters());
+                        launch_.registers_are_unseen ? economy_ : GroupStarter::Economy());
   group->turn_left = kGroupTurn;
   group->waves.front().turn_left = kWaveTurn;
   ++workgroups_;

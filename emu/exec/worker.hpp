@@ -72,6 +72,8 @@ class alignas(64) Worker {
   /// Null where tools watch, since their subscriptions are part of what is decoded.
   CodeCache* cache_;
   std::unique_ptr<WaveRunner> runner_;
+  GroupStarter::Economy economy_;
+  bool has_analysed_ = false;
   /// The storage of the last workgroup that ended, which is still in the host's cache.
   std::unique_ptr<Workgroup> spare_;
   uint64_t workgroups_ = 0;

@@ -8,16 +8,17 @@ gcn_layer(gcn_jit HOT
   SOURCES compiler.cpp jit.cpp links.cpp
           frontend/accesses.cpp frontend/frontend.cpp frontend/guest_registers.cpp frontend/recipes.cpp
           frontend/recorder.cpp frontend/scalar_alu.cpp frontend/vector_alu.cpp
-          helpers/locate.cpp helpers/move.cpp helpers/runtime.cpp
+          helpers/locate.cpp helpers/move.cpp helpers/runtime.cpp helpers/update.cpp
           ir/builder.cpp ir/details.cpp ir/evaluate.cpp ir/pattern.cpp ir/printer.cpp ir/region.cpp
           ir/simplify.cpp ir/verifier.cpp
-          opt/memory.cpp opt/narrow.cpp opt/passes.cpp opt/schedule.cpp opt/shortcuts.cpp opt/stride_rules.cpp
-          opt/strides.cpp
+          opt/accesses.cpp opt/moves.cpp opt/narrow.cpp opt/passes.cpp opt/schedule.cpp opt/shortcuts.cpp
+          opt/stride_rules.cpp opt/strides.cpp
           x86/body_emitter.cpp x86/exit_emitter.cpp x86/loop_body.cpp x86/loop_emitter.cpp
           x86/region_emitter.cpp x86/scalar_emitter.cpp x86/scalar_registers.cpp x86/vector_instructions.cpp
           x86/vector_lowering.cpp x86/vector_program.cpp x86/vector_registers.cpp x86/x86_back_end.cpp
   PUBLIC gcn_analysis
   PRIVATE gcn_log gcn_semantics asmjit::asmjit)
 # These are many templates each, and so are built apart. A recipe only calls the builder, and is not worth optimising.
-set_source_files_properties(helpers/locate.cpp helpers/move.cpp frontend/recipes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(helpers/locate.cpp helpers/move.cpp helpers/update.cpp frontend/recipes.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(frontend/recipes.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -20,6 +20,14 @@ std::unique_ptr<Step> step_for(const isa::Instruction& instruction, const StepSe
   return nullptr;
 }
 
+/// Such a version does much work in vain, and is better left out. One for another pattern may be needed
+/// again.
+bool mostly_fails(const Link& version, const Link& fallback) {
+  const Guess guess = fallback.failed.guess;
+  const double most_runs = (guess == Guess::input_pattern ? 1.2 : 3) * fallback.hits;
+  return is_costly_to_test(guess) && version.runs != 0 && static_cast<double>(version.runs) < most_runs;
+}
+
 }  // namespace
 
 Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_full) {
@@ -105,10 +113,7 @@ void Compiler::compile(Link& link, const Wave& wave) {
   link.code = code.start;
   link.is_refused = false;
   link.is_compiled = true;
-  // A version that does most of its work before it mostly fails is better left out.
-  if (link.front != nullptr && link.front->runs != 0 && link.front->runs < uint64_t{3} * link.hits &&
-      (link.failed.guess == Guess::shortcut || link.failed.guess == Guess::active_in_range))
-    link.front->code = code.start;
+  if (link.front != nullptr && mostly_fails(*link.front, link)) link.front->code = code.start;
   cool_down(region);
   log_debug("compiled {} instructions at {:#x}{} to {} stages and {} bytes of host code",
             region.exit.instructions, link.pc, link.front != nullptr ? " again, with a guess less," : "",

@@ -1,12 +1,15 @@
 // Enters compiled code, and decides what happens when it comes to a link that has none.
 #include "emu/jit/jit.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "emu/jit/compiler.hpp"
 
 namespace gcn::emu::jit {
 namespace {
+
+constexpr uint32_t kWarmest = 20;
 
 class Dispatcher final : public Jit {
  public:
@@ -18,7 +21,7 @@ class Dispatcher final : public Jit {
         enter_(back_end_->enter()),
         links_(code, back_end_->leave()),
         compiler_(settings, code, links_, *back_end_),
-        warm_(compile_after / 2),
+        warm_(std::min(compile_after / 2, kWarmest)),
         stop_{.code = back_end_->leave()} {
     runtime_.surroundings = &surroundings;
     runtime_.links = &links_;
@@ -58,6 +61,7 @@ class Dispatcher final : public Jit {
     return *runtime_.seat->resume->point;
   }
 
+  void set_eager(bool is_eager) override { is_eager_ = is_eager; }
   void restore_float_mode() override { runtime_.restore_float_mode(); }
   uint64_t steps_called() const override { return runtime_.steps_called; }
 
@@ -77,6 +81,7 @@ class Dispatcher final : public Jit {
       compiler_.forget_buffers();
     }
     runtime_.seat = &first;
+    runtime_.recent_frame.seat = nullptr;
     for (Link* link = first.resume; link != nullptr; link = way_on(*link)) {
       link = enter_(link, &runtime_);
       if (link == &stop_) break;
@@ -93,7 +98,8 @@ class Dispatcher final : public Jit {
     store_strided_vgprs(link.context, wave);
     // What the interpreter has counted is owed to the first region at an address, not to each.
     const bool is_first = link.front == nullptr && links_.compiled_at(link.pc) == 0;
-    if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > warm_) {
+    if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > warm_ ||
+        (is_eager_ && link.front == nullptr)) {
       restore_float_mode();
       compiler_.compile(link, wave);
     }
@@ -110,6 +116,7 @@ class Dispatcher final : public Jit {
   Links links_;
   Compiler compiler_;
   uint32_t warm_;
+  bool is_eager_ = false;
   Link stop_;
   Wave never_runs_;
   uint64_t memory_version_ = 0;

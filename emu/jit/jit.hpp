@@ -53,6 +53,9 @@ class Jit {
   /// over. The point is that of the wave that is current then.
   virtual EntryPoint& run(EntryPoint& point, Workgroup& group) = 0;
 
+  /// Whether the code that compiled code leads to is compiled as soon as a wave comes there.
+  virtual void set_eager(bool is_eager) = 0;
+
   /// Puts the host's float mode back after `run`. It costs little when nothing has changed.
   virtual void restore_float_mode() = 0;
 
@@ -61,7 +64,7 @@ class Jit {
 };
 
 /// Null where there is no compiler for the host, or for `settings.simd`. Where compiled code leads to code
-/// that is not, that is compiled too once waves have come there about `compile_after` times.
+/// that is not, that is compiled too once waves have come there a few times, fewer than `compile_after`.
 std::unique_ptr<Jit> make_jit(const StepSettings& settings, GuestCode& code, Surroundings& surroundings,
                               uint32_t compile_after);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <utility>
 
 #include "emu/state/garbage.hpp"
 #include "emu/state/lanes.hpp"
@@ -41,6 +42,17 @@ void fill_registers(std::span<std::byte> storage, uint64_t key) {
     fill_register<Piece>(storage.data(), sizeof(Lanes), key);
   }
   fill_register<EightDwords>(storage.data(), storage.size(), key);
+}
+
+/// The same bytes, but not in those of the first 64 registers that have a bit in `skipped`.
+inline void fill_all_but(std::span<Lanes> registers, uint64_t skipped, uint64_t key) {
+  for (Lanes& lanes : registers) {
+    if (std::exchange(skipped, skipped >> 1) % 2 != 0) {
+      next_salt(key);
+    } else {
+      fill_register<EightDwords>(reinterpret_cast<std::byte*>(lanes.data()), sizeof lanes, key);
+    }
+  }
 }
 
 /// The same bytes, but only in each eight dwords that have their bit in `octets`.

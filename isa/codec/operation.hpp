@@ -62,7 +62,6 @@ constexpr bool is_float(Type type) {
 constexpr bool is_16_bit(Type type) { return type >= Type::i16 && type <= Type::bf16; }
 constexpr bool is_64_bit(Type type) { return type >= Type::b64 && type <= Type::mask; }
 constexpr bool is_packed(Type type) { return type >= Type::pk_i16 && type <= Type::pk_bf16; }
-constexpr bool is_dword_pair(Type type) { return type == Type::pk_b32 || type == Type::pk_f32; }
 
 // State that an operation uses without naming it. A carry in VCC is not here: it is an operand.
 struct Implicit {

@@ -65,7 +65,11 @@ class Translator {
 
   /// Each way there would compile all the rest again, which is worth it only for a few scalar instructions.
   bool comes_to_a_join() const {
-    return region_.exit.instructions != 0 && state_.facts->is_jump_target && !ends_within(8, works_on_lanes);
+    const Liveness::Facts& facts = *state_.facts;
+    if (region_.exit.instructions == 0 || !facts.is_jump_target) return false;
+    // Behind a new EXEC, the region ends anyway before it works on lanes again.
+    const bool sets_exec = !works_on_lanes(*facts.instruction) && facts.effects.scalar_writes[isa::kExec];
+    return !sets_exec && !ends_within(8, works_on_lanes);
   }
 
   /// All vector work of a region is on lanes of one mask, and best begins where it is known whether that is

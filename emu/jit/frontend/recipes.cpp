@@ -6,7 +6,8 @@
 #include "emu/semantics/vector/cdna_operations.hpp"
 #include "emu/semantics/vector/compare_operations.hpp"
 #include "emu/semantics/vector/float_operations.hpp"
-#include "emu/semantics/vector/integer_operations.hpp"
+#include "emu/semantics/vector/half_operations.hpp"
+#include "emu/semantics/vector/narrow_operations.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -70,7 +71,17 @@ const Recipe& recipe_of(isa::Op op) {
     lane::bind_single_operations(book);
     lane::bind_double_operations(book);
     lane::bind_half_operations(book);
+    lane::bind_dot_products(book);
     lane::bind_cdna_operations(book);
+    return book;
+  }();
+  return kBook.recipes[static_cast<size_t>(op)];
+}
+
+const Recipe& saturating_recipe_of(isa::Op op) {
+  static const RecipeBook kBook = [] {
+    RecipeBook book;
+    lane::bind_saturated_sums(book);
     return book;
   }();
   return kBook.recipes[static_cast<size_t>(op)];

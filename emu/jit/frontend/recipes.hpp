@@ -23,6 +23,8 @@ struct Recipe {
 };
 
 const Recipe& recipe_of(isa::Op op);
+/// What replaces it if VectorPlan::saturates.
+const Recipe& saturating_recipe_of(isa::Op op);
 
 /// Applies omod and clamp to an f32 or an f64.
 Value with_output_modifiers(Recorder& recorder, Value value, const isa::Instruction& instruction);

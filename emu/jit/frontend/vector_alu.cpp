@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "emu/jit/frontend/translation.hpp"
-#include "emu/jit/helpers/helpers.hpp"
 #include "emu/semantics/memory/families.hpp"
 #include "emu/semantics/vector/operands.hpp"
 
@@ -22,11 +21,16 @@ bool has_only_register_sources(const VectorPlan& plan) {
   });
 }
 
+const Recipe& recipe_for(const isa::Instruction& instruction, const VectorPlan& plan) {
+  return plan.saturates ? saturating_recipe_of(instruction.op) : recipe_of(instruction.op);
+}
+
 bool can_translate(const isa::Instruction& instruction, const VectorPlan& plan, Mode mode) {
-  const Recipe& recipe = recipe_of(instruction.op);
+  const Recipe& recipe = recipe_for(instruction, plan);
   const bool rounds_to_nearest =
       mode.f32().rounding == Rounding::nearest_even && mode.f64_f16().rounding == Rounding::nearest_even;
-  const bool modifies_output = instruction.clamp || instruction.omod != isa::OutputModifier::none;
+  const bool modifies_output =
+      (instruction.clamp && !plan.saturates) || instruction.omod != isa::OutputModifier::none;
   const bool has_mask_in_vgprs =
       instruction.src[2].type == isa::Type::mask && plan.parameters[2].kind != SourceKind::mask;
   return recipe.follow != nullptr && !has_mask_in_vgprs && has_only_register_sources(plan) &&
@@ -54,8 +58,8 @@ class VectorOperation {
     std::array<Value, kMaxLaneParameters> parameters{};
     for (size_t number = 0; number < plan.parameter_count; ++number)
       parameters[number] = parameter(plan.parameters[number], number == 0 && plan.dpp);
-    results_ = recipe_of(instruction.op).follow(recorder_, parameters);
-    if (recipe_of(instruction.op).gives_float)
+    results_ = recipe_for(instruction, plan).follow(recorder_, parameters);
+    if (recipe_for(instruction, plan).gives_float)
       results_.value = with_output_modifiers(recorder_, *results_.value, instruction);
   }
 
@@ -205,10 +209,7 @@ Outcome translate_lane_exchange(Translation& t, const isa::Instruction& instruct
   }
   const Value offsets =
       ir.masked(ir.add_constant(address, instruction.offset), sizeof(Lanes) - sizeof(uint32_t));
-  const HelperCall& gather = t.job.details.calls.emplace_back(move_call({.bytes = sizeof(uint32_t)}));
-  const Value call =
-      ir.make(Op::call, Type::none, {ir.spread(offered), ir.spread(offsets), exec}, detail_of(&gather));
-  t.set_vgpr(instruction.dst.index, ir.make(Op::part, Type::dword, {call}, 0, true));
+  t.set_vgpr(instruction.dst.index, ir.make(Op::shuffle, Type::dword, {offered, offsets, exec}, 0, true));
   return Outcome::done;
 }
 

@@ -21,6 +21,10 @@ HelperCall open_private_call(const MemoryAccess& access, uint32_t extent);
 
 /// (pointer, offsets, EXEC, data...). A load may leave anything in the rest of a dword, and in inactive
 /// lanes.
-HelperCall move_call(const MemoryAccess& access);
+HelperCall move_call(const MemoryAccess& access, bool may_be_consecutive);
+/// The same for an atomic.
+HelperCall update_call(const MemoryAccess& access);
+
+inline constexpr size_t kFirstData = 3;
 
 }  // namespace gcn::emu::jit

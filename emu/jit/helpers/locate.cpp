@@ -93,26 +93,34 @@ GCN_FOR_AVX2 uint64_t locate(const HelperCall& call, Runtime& runtime) {
   return detail_of(room.host - (uint64_t{below} << shift));
 }
 
-/// The host's address of the frame in the first three arguments, if `end` bytes of it are in range.
-std::byte* reach_frame(const HelperCall& call, Runtime& runtime, uint64_t end) {
+[[gnu::noinline]] std::byte* reach_new_frame(const HelperCall& call, Runtime& runtime, uint64_t end) {
   Scratch& scratch = runtime.seat->wave->scratch;
-  const auto words =
-      std::bit_cast<std::array<uint32_t, 4>>(std::array{runtime.arguments[0], runtime.arguments[1]});
+  const uint64_t base = runtime.arguments[0], format = runtime.arguments[1], offset = runtime.arguments[2];
+  const std::array words = {uint32_t(base), uint32_t(base >> 32), uint32_t(format), uint32_t(format >> 32)};
   const PrivateFrame frame =
       call.access.has_descriptor
-          ? PrivateFrame::of_descriptor(scratch, words.data(), static_cast<uint32_t>(runtime.arguments[2]),
-                                        call.access.descriptor)
-          : PrivateFrame::at(runtime.arguments[0], scratch);
+          ? PrivateFrame::of_descriptor(scratch, words.data(), uint32_t(offset), call.access.descriptor)
+          : PrivateFrame::at(base, scratch);
   if (end > frame.size) return nullptr;
   const size_t bytes_before = scratch.host_bytes();
   try {
     std::byte* const start = scratch.reach(frame.start, static_cast<uint32_t>(end));
     // The region may hold pointers to where it was.
     runtime.has_moved_memory = scratch.host_bytes() != bytes_before;
+    runtime.recent_frame = {base, runtime.seat, format, start, offset, call.access.has_descriptor, end};
     return runtime.has_moved_memory ? nullptr : start;
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
+}
+
+/// The host's address of the frame in the first three arguments, if `end` bytes of it are in range.
+[[gnu::always_inline]] inline std::byte* reach_frame(const HelperCall& call, Runtime& runtime, uint64_t end) {
+  const RecentFrame& recent = runtime.recent_frame;
+  const auto& given = runtime.arguments;
+  const bool is_same = recent.seat == runtime.seat && recent.has_descriptor == call.access.has_descriptor &&
+                       recent.base == given[0] && recent.format == given[1] && recent.offset == given[2];
+  return is_same && end <= recent.end ? recent.start : reach_new_frame(call, runtime, end);
 }
 
 uint64_t open_private(const HelperCall& call, Runtime& runtime) {

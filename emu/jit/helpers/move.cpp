@@ -6,13 +6,9 @@
 #include "emu/jit/helpers/helpers.hpp"
 #include "emu/jit/helpers/octets.hpp"
 #include "emu/jit/helpers/runtime.hpp"
-#include "emu/semantics/memory/atomics.hpp"
-#include "emu/semantics/memory/movement.hpp"
 
 namespace gcn::emu::jit {
 namespace {
-
-constexpr size_t kFirstData = 3;
 
 /// The scalar test comes first, since it is all that scattered lanes pay.
 GCN_OCTET_FUNCTION bool step_by(const uint32_t* offsets, int bytes) {
@@ -31,9 +27,9 @@ GCN_OCTET_FUNCTION __m256i broadcast(const std::byte* from) {
 }
 
 // Broadcasts and blends are as fast as vpgatherdd at its best, and that is slow on many CPUs.
-template <unsigned kBytes>
+template <unsigned kBytes, bool kMayBeConsecutive>
 GCN_OCTET_FUNCTION __m256i gather_octet(const std::byte* from, const uint32_t* offsets) {
-  if (step_by(offsets, kBytes)) {
+  if (kMayBeConsecutive && step_by(offsets, kBytes)) {
     if (kBytes == 1) return _mm256_cvtepu8_epi32(_mm_loadu_si64(from + offsets[0]));
     if (kBytes == 2)
       return _mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from + offsets[0])));
@@ -71,15 +67,15 @@ GCN_OCTET_FUNCTION void store_dwords(std::byte* to, __m128i dwords) {
   if (kBytes == 12) _mm_storeu_si32(to + 8, _mm_srli_si128(dwords, 8));
 }
 
-template <unsigned kBytes>
+template <unsigned kBytes, bool kMayBeConsecutive>
 GCN_FOR_AVX2 uint64_t gather(const HelperCall& /*call*/, Runtime& runtime) {
   const auto* const from = runtime.pointer<const std::byte>(0);
   const Lanes& offsets = runtime.lanes(1);
   const std::array<Lanes*, 4> parts = runtime.parts;
-  octet::for_each(runtime.arguments[2], [&](unsigned first) GCN_FOR_AVX2 {
+  octet::for_each_with_mask(runtime.arguments[2], [&](unsigned first, __m256i /*active*/) GCN_FOR_AVX2 {
     const uint32_t* const own = &offsets[first];
     if constexpr (kBytes <= 4) {
-      octet::store(&(*parts[0])[first], gather_octet<kBytes>(from, own));
+      octet::store(&(*parts[0])[first], gather_octet<kBytes, kMayBeConsecutive>(from, own));
     } else {
       __m256i rows[4];
 #pragma GCC unroll 4
@@ -141,83 +137,25 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
   return 0;
 }
 
-/// One host thread runs a whole workgroup, so these need no lock.
-template <isa::Atomic kAtomic>
-GCN_FOR_AVX2 uint64_t update_lds(const HelperCall& call, Runtime& runtime) {
-  auto* const words = runtime.pointer<std::byte>(0);
-  const Lanes &offsets = runtime.lanes(1), &data = runtime.lanes(kFirstData);
-  const LaneMask exec = runtime.arguments[2];
-  const auto update = [&](unsigned lane) {
-    auto& word = *reinterpret_cast<uint32_t*>(words + offsets[lane]);
-    return std::exchange(word, atomic_result<uint32_t>(kAtomic, word, data[lane], 0, {}));
-  };
-  if (call.parts != 0) {
-    for_each_lane(exec, [&, old = runtime.parts[0]](unsigned lane) { (*old)[lane] = update(lane); });
-  } else if (exec == kAllLanes) {
-#pragma GCC unroll 16
-    for (unsigned lane = 0; lane < kWaveSize; ++lane) update(lane);
-  } else {
-    for_each_lane(exec, update);
-  }
-  return 0;
-}
-
-/// All other atomics go the interpreter's way from here.
-GCN_FOR_AVX2 uint64_t update(const HelperCall& call, Runtime& runtime) {
-  const MemoryAccess& access = call.access;
-  Access record(access.shape, runtime.arguments[2]);
-  if (record.lanes == 0) return 0;
-  const Lanes& offsets = runtime.lanes(1);
-  const __m256i first = octet::all(offsets[std::countr_zero(record.lanes)]);
-  __m256i strays = octet::all(0);
-  octet::for_each_with_mask(record.lanes, [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
-    strays |= (octet::load(&offsets[lane]) ^ first) & active;
-  });
-  std::ranges::copy(offsets, record.address.begin());
-  record.space = access.space;
-  if (octet::is_zero(strays)) record.pattern = AddressPattern::uniform;
-
-  const unsigned dwords = access.dwords();
-  std::array<Lanes, 4> operands;
-  for (unsigned k = 0; k < (record.second_source ? 2 : 1) * dwords; ++k)
-    operands[k] = runtime.lanes(kFirstData + k);
-  record.values = operands.data();
-  if (record.second_source) record.second_values = &operands[dwords];
-  std::array<Lanes, 2> old;
-  runtime.restore_float_mode();
-  move_data(record, record.lanes, {runtime.pointer<std::byte>(0), 0, access.space == Space::global},
-            access.mode, old.data());
-  for (unsigned k = 0; k < call.parts; ++k) *runtime.parts[k] = old[k];
-  if (access.space == Space::global) runtime.seat->wave->note_possible_spin();
-  return 0;
-}
-
-template <isa::Atomic... kCommon>
-HelperCall::Function update_for(const MemoryAccess& access) {
-  HelperCall::Function function = update;
-  if (access.space == Space::lds && access.bytes == 4)
-    ((function = access.shape.atomic == kCommon ? update_lds<kCommon> : function), ...);
-  return function;
+template <unsigned kBytes>
+HelperCall::Function copy_of(bool stores, bool may_be_consecutive) {
+  return stores ? scatter<kBytes> : may_be_consecutive ? gather<kBytes, kBytes <= 4> : gather<kBytes, false>;
 }
 
 template <unsigned... kSizes>
-HelperCall::Function copy_for(const MemoryAccess& access) {
+HelperCall::Function copy_for(const MemoryAccess& access, bool may_be_consecutive) {
   HelperCall::Function function = nullptr;
-  ((function = access.bytes != kSizes ? function : access.stores() ? scatter<kSizes> : gather<kSizes>), ...);
+  ((function = access.bytes == kSizes ? copy_of<kSizes>(access.stores(), may_be_consecutive) : function),
+   ...);
   return function;
 }
 
 }  // namespace
 
-HelperCall move_call(const MemoryAccess& access) {
-  using enum isa::Atomic;
-  const auto dwords = static_cast<uint8_t>(access.dwords());
-  if (access.shape.kind == AccessKind::atomic) {
-    return {"update", update_for<add, sub, inc, smin, smax, umin, umax, bit_and, bit_or, bit_xor>(access),
-            access.shape.destination ? dwords : uint8_t{0}, true, access};
-  }
-  return {access.stores() ? "scatter" : "gather", copy_for<1, 2, 4, 8, 12, 16>(access),
-          access.stores() ? uint8_t{0} : dwords, access.stores(), access};
+HelperCall move_call(const MemoryAccess& access, bool may_be_consecutive) {
+  if (access.shape.kind == AccessKind::atomic) return update_call(access);
+  return {access.stores() ? "scatter" : "gather", copy_for<1, 2, 4, 8, 12, 16>(access, may_be_consecutive),
+          static_cast<uint8_t>(access.stores() ? 0 : access.dwords()), access.stores(), access};
 }
 
 }  // namespace gcn::emu::jit

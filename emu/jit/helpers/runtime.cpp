@@ -23,11 +23,13 @@ Link* run_step(Runtime& runtime, StepCall& call) {
   Seat& seat = *runtime.seat;
   Wave& wave = *seat.wave;
   ++runtime.steps_called;
+  const size_t private_bytes = wave.scratch.host_bytes();
   runtime.restore_float_mode();
   seat.resume = call.before;
   wave.pc = call.next_pc;
   try {
     call.step->run(wave, *runtime.surroundings);
+    if (wave.scratch.host_bytes() != private_bytes) runtime.recent_frame.seat = nullptr;
     if (wave.status == WaveStatus::faulted) return runtime.stop;
     wave.finish_instruction(call.before->pc);
     if (wave.pc != call.after[0]->pc || wave.mode != call.after[0]->context.mode) {

@@ -58,6 +58,18 @@ struct StepCall {
   bool has_strayed = false;
 };
 
+/// The private memory that was reached last. Nothing has moved it since.
+struct RecentFrame {
+  // The operands of the frame lie apart. One load for two of them would wait for both of their stores.
+  uint64_t base = 0;
+  const Seat* seat = nullptr;
+  uint64_t format = 0;
+  std::byte* start = nullptr;
+  uint64_t offset = 0;
+  bool has_descriptor = false;
+  uint64_t end = 0;
+};
+
 struct Runtime {
   std::array<uint64_t, Node::kMostOperands> arguments{};
   std::array<Lanes*, 4> parts{};
@@ -73,6 +85,7 @@ struct Runtime {
   uint64_t lds_size = 0;
   /// The host's, in its own terms.
   uint32_t float_mode = 0;
+  RecentFrame recent_frame;
   /// A guard has failed only because private memory has moved, and says nothing about its guess.
   bool has_moved_memory = false;
 

@@ -35,6 +35,13 @@ Value Builder::make(Op op, Type type, Number number, std::initializer_list<Value
   return add_node(node);
 }
 
+Value Builder::call(const HelperCall& helper, Type type, std::span<const Value> arguments) {
+  Node node{
+      .op = Op::call, .type = type, .operand_count = uint8_t(arguments.size()), .detail = detail_of(&helper)};
+  std::ranges::copy(arguments, node.operands.begin());
+  return add_node(node);
+}
+
 Value Builder::add_node(Node node) {
   if (node.operand_count == 0) return intern(node);
   if (node.is_primitive())

@@ -83,6 +83,10 @@ class Builder {
   /// Lane 0 if the mask has none.
   Value first_lane_of(Value mask);
 
+  /// The helper must stay where it is.
+  Value call(const HelperCall& helper, Type type, std::span<const Value> arguments);
+  Value part(Value of, unsigned number) { return make(Op::part, Type::dword, {of}, number, true); }
+
   void guard(Guess guess, Value condition) { make(Op::guard, Type::none, {condition}, uint64_t(guess)); }
   /// What uses the result runs only after the test.
   Value guarded(Guess guess, Value condition, Value value) {

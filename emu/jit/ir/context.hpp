@@ -42,6 +42,8 @@ struct Context {
 
 /// What a guard tests.
 enum class Guess : uint8_t {
+  /// The wave has just begun, with work-item ids like those of the sample wave.
+  id_layout,
   /// A VGPR has the pattern that it had in the sample wave; a scalar has the value.
   input_pattern,
   scalar_value,
@@ -57,6 +59,11 @@ enum class Guess : uint8_t {
   all_in_range,
   active_in_range,
 };
+
+/// Whether its guard looks at all lanes.
+constexpr bool is_costly_to_test(Guess guess) {
+  return guess == Guess::input_pattern || guess == Guess::shortcut || guess == Guess::active_in_range;
+}
 
 struct GuessId {
   Guess guess = Guess::input_pattern;

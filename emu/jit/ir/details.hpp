@@ -4,11 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <vector>
 
 #include "emu/jit/ir/context.hpp"
+#include "emu/jit/ir/node.hpp"
 #include "emu/semantics/memory/access.hpp"
 #include "emu/semantics/memory/apertures.hpp"
 #include "emu/semantics/memory/descriptors.hpp"
+#include "emu/state/workgroup.hpp"
 
 namespace gcn::emu::jit {
 
@@ -76,6 +79,17 @@ struct RecentBuffer {
   Guess guess = Guess::all_in_range;
 };
 
+/// An access that goes through a large buffer. Each wave of the next workgroup, or this one in its next
+/// iteration, will most likely be as far ahead as this one is from the last.
+struct Stream {
+  /// By the wave's index in its workgroup.
+  std::array<uint64_t, kMostWavesInGroup> last_address{};
+  /// The logarithm of how many such steps to look ahead.
+  uint8_t lead = 0;
+  /// Offsets of the host's cache lines that the access touches.
+  std::vector<int32_t> lines;
+};
+
 /// A C++ function that does for a whole wave what would take too much code in each region.
 struct HelperCall {
   /// It finds the node's operands in `Runtime::arguments`, lanes as pointers, and gives the node's value.
@@ -99,7 +113,14 @@ struct Details {
   std::deque<MemoryAccess> accesses;
   std::deque<MemoryPlace> places;
   std::deque<RecentBuffer> buffers;
+  std::deque<Stream> streams;
   std::deque<HelperCall> calls;
 };
+
+/// Gives the `detail` of a node for it.
+template <class Detail>
+uint64_t keep(std::deque<Detail>& all, const Detail& detail) {
+  return detail_of(&all.emplace_back(detail));
+}
 
 }  // namespace gcn::emu::jit

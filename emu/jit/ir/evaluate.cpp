@@ -58,12 +58,26 @@ std::optional<uint64_t> SampleValues::loaded_by(const Node& load, uint64_t dword
   const std::optional<uint64_t> address = values_[load.operands[0]];
   if (!address || load.op != Op::load || load.pointee<MemoryAccess>().space != Space::global)
     return std::nullopt;
-  uint32_t loaded = 0;
-  const emu::Region* buffer = sample_.surroundings.memory->find(*address + 4 * dword, sizeof loaded);
-  // Only memory that no other thread can be writing.
-  if (buffer == nullptr || !load.pointee<MemoryAccess>().is_scalar) return std::nullopt;
-  std::memcpy(&loaded, buffer->host(*address + 4 * dword), sizeof loaded);
-  return loaded;
+  return load.pointee<MemoryAccess>().is_scalar ? bytes_at(*address + 4 * dword, 4) : std::nullopt;
+}
+
+/// The value of a `locate` is taken to be the guest's address.
+std::optional<uint64_t> SampleValues::read_by(const Node& read) {
+  const Node& source = region_[read.operands[0]];
+  const std::optional<uint64_t> address = values_[read.operands[0]];
+  if (!address || source.op != Op::locate || source.pointee<RecentBuffer>().guess != Guess::scalar_in_range)
+    return std::nullopt;
+  const auto& place = read.pointee<MemoryPlace>();
+  return bytes_at(*address + place.displacement, place.bytes);
+}
+
+/// Only for scalar loads, whose memory no other thread should be writing.
+std::optional<uint64_t> SampleValues::bytes_at(uint64_t address, uint32_t count) const {
+  const emu::Region* buffer = sample_.surroundings.memory->find(address, count);
+  if (buffer == nullptr) return std::nullopt;
+  uint64_t value = 0;
+  std::memcpy(&value, buffer->host(address), count);
+  return value;
 }
 
 std::optional<uint64_t> SampleValues::work_out(const Node& node) {
@@ -77,6 +91,8 @@ std::optional<uint64_t> SampleValues::work_out(const Node& node) {
     case Op::read_base: return wave.vgpr[node.detail][0];
     case Op::lds_size: return sample_.surroundings.lds.size();
     case Op::part: return loaded_by(region_[node.operands[0]], node.detail);
+    case Op::locate: return values_[node.operands[0]];
+    case Op::read_memory: return read_by(node);
     case Op::extract: {
       const Node& lanes = region_[node.operands[0]];
       const std::optional<uint64_t> lane = values_[node.operands[1]];

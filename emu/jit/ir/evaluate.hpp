@@ -28,6 +28,8 @@ class SampleValues {
  private:
   std::optional<uint64_t> work_out(const Node& node);
   std::optional<uint64_t> loaded_by(const Node& load, uint64_t dword);
+  std::optional<uint64_t> read_by(const Node& read);
+  std::optional<uint64_t> bytes_at(uint64_t address, uint32_t count) const;
 
   const Region& region_;
   Sample sample_;

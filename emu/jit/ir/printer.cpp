@@ -9,14 +9,14 @@ namespace {
 
 // clang-format off
 constexpr std::array kOpNames = {
-    "read_sgpr", "read_vgpr", "read_base", "lds_start", "lds_size", "constant", "table",
+    "read_sgpr", "read_vgpr", "read_base", "lds_start", "lds_size", "executed", "id_layout", "constant", "table",
     "add", "subtract", "multiply", "and", "or", "xor", "shift_left", "shift_right", "min", "max", "less", "equal",
     "select", "multiply_wide", "population_count", "leading_zeros", "extend", "low", "high", "join",
     "convert", "divide", "fma", "sqrt", "floor", "ceil", "trunc", "round_even", "less_equal", "unordered",
-    "spread", "expand", "collect", "permute", "extract", "shortcut", "input", "frame", "load", "store",
-    "locate", "read_memory", "write_memory", "call", "part", "guard", "write_sgpr", "write_vgpr", "write_base",
-    "exit"};
-constexpr std::array kGuessNames = {"input_pattern", "scalar_value", "lanes_agree", "no_clamp", "shortcut",
+    "spread", "expand", "collect", "permute", "extract", "shortcut", "input", "shuffle", "frame", "load", "store",
+    "locate", "read_memory", "write_memory", "prefetch", "call", "part", "guard", "write_sgpr",
+    "write_vgpr", "write_base", "exit"};
+constexpr std::array kGuessNames = {"id_layout", "input_pattern", "scalar_value", "lanes_agree", "no_clamp", "shortcut",
                                     "scalar_in_range", "all_in_range", "active_in_range"};
 // clang-format on
 static_assert(kOpNames.size() == static_cast<size_t>(Op::exit) + 1);

@@ -27,6 +27,8 @@ class StrideRules {
   StrideRules(Builder& ir, const Job& job) : ir_(ir), job_(job), sample_(ir.region(), job.sample) {}
 
   std::optional<Strided> strided(Value value);
+  /// What a scalar is in the sample wave, under a guard.
+  std::optional<uint64_t> guess_value(Value scalar);
   /// A simpler value for a node that varies, if its operands allow one.
   std::optional<Value> apply(const Node& node, Use use, bool is_carry);
 
@@ -38,7 +40,6 @@ class StrideRules {
   Result with_distances(Value base, DistanceOf distance_of);
   /// Guards the conditions, unless the sample wave fails one or the guess is distrusted.
   bool expect(Guess guess, std::initializer_list<Value> conditions);
-  std::optional<uint64_t> guess_value(Value scalar);
   Value lowest_lane(Strided a) { return ir_.add_constant(a.base, a.lowest()); }
   Value does_not_wrap(Strided a, bool is_signed);
   Value stays_in_block(Strided a, unsigned bits);

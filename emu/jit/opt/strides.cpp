@@ -13,23 +13,6 @@ namespace {
 
 constexpr size_t kMostStridedVgprs = 48;
 
-std::vector<Use> uses_of_nodes(const Region& region) {
-  std::vector<Use> uses(region.size());
-  const auto raise = [&](Value value, Use use) { uses[value] = std::max(uses[value], use); };
-  const std::vector<bool> is_needed = needed_nodes(region);
-  for (Value value = region.size(); value-- > 0;) {
-    const Node& node = region[value];
-    if (!is_needed[value]) continue;
-    if (node.op == Op::load || node.op == Op::store) raise(node.operands[0], Use::address);
-    if (node.op == Op::collect || node.op == Op::select) raise(node.operands[0], Use::compare);
-    if (node.op == Op::write_vgpr && region.exit.may_stay_strided[node.detail])
-      raise(node.operands[0], region.exit.for_addresses[node.detail] ? Use::address : Use::compare);
-    if (!node.is_integer_primitive()) continue;
-    for (const Value operand : node.used()) raise(operand, uses[value]);
-  }
-  return uses;
-}
-
 /// The distances from lane 0, if each bit of a lane's number adds a fixed amount, as it does to the ids in a
 /// workgroup whose sides are powers of two. Any other pattern is unlikely to be that of the next wave.
 std::optional<Lanes> regular_distances(const Lanes& values, LaneMask lanes) {
@@ -61,9 +44,10 @@ class StrideFinder {
         ir_(rewriter_.ir()),
         rules_(ir_, job),
         sample_(old, job.sample),
-        uses_(uses_of_nodes(old)) {}
+        uses_(old.size()) {}
 
   Region run() {
+    find_uses();
     Region region = rewriter_.run([this](const Node& node, Value old) { return replace(node, old); });
     std::erase_if(inputs_, [&](const StridedVgpr& input) {
       return written_[input.index] || !old_.exit.may_stay_strided[input.index];
@@ -76,8 +60,54 @@ class StrideFinder {
   }
 
  private:
+  std::optional<Lanes> distances_in_sample(const Node& input) {
+    if (!job_.distrust.allows({Guess::input_pattern, input.instruction})) return std::nullopt;
+    const Lanes& values = job_.sample.wave.vgpr[old_[input.operands[0]].detail];
+    const std::optional<Lanes> of_all = regular_distances(values, kAllLanes);
+    return of_all ? of_all : regular_distances(values, sample_.of(input.operands[1]).value_or(0));
+  }
+
+  /// By node: whether it comes from scalars, tables and regular inputs alone.
+  std::vector<bool> hopeful_nodes(const std::vector<bool>& is_needed) {
+    std::vector<bool> is_hopeful(old_.size());
+    for (Value value = 0; value < old_.size(); ++value) {
+      const Node& node = old_[value];
+      if (!is_needed[value]) continue;
+      if (node.op == Op::input) {
+        is_hopeful[value] = distances_in_sample(node).has_value();
+      } else {
+        const bool is_opaque = node.op == Op::part || node.op == Op::read_vgpr || node.is_float();
+        is_hopeful[value] =
+            !node.varies ||
+            (!is_opaque && std::ranges::all_of(node.used(), [&](Value a) { return is_hopeful[a]; }));
+      }
+    }
+    return is_hopeful;
+  }
+
+  /// A guess is worth its guard only if a whole address or compare may follow from it.
+  void find_uses() {
+    const std::vector<bool> is_needed = needed_nodes(old_), is_hopeful = hopeful_nodes(is_needed);
+    const auto raise = [&](Value value, Use use) {
+      if (is_hopeful[value]) uses_[value] = std::max(uses_[value], use);
+    };
+    const Exit& exit = old_.exit;
+    for (Value value = old_.size(); value-- > 0;) {
+      const Node& node = old_[value];
+      if (!is_needed[value]) continue;
+      if (node.op == Op::load || node.op == Op::store) raise(node.operands[0], Use::address);
+      if (node.op == Op::shuffle) raise(node.operands[1], Use::address);
+      if (node.op == Op::collect || node.op == Op::select) raise(node.operands[0], Use::compare);
+      if (node.op == Op::write_vgpr && exit.may_stay_strided[node.detail])
+        raise(node.operands[0], exit.for_addresses[node.detail] ? Use::address : Use::compare);
+      if (!node.is_integer_primitive()) continue;
+      for (const Value operand : node.used()) raise(operand, uses_[value]);
+    }
+  }
+
   Value replace(const Node& node, Value old) {
     if (node.op == Op::input) return guess_input(node, old);
+    if (node.op == Op::shuffle) return shuffle(node);
     if (node.op == Op::write_vgpr) return write(node);
     const bool varies =
         std::ranges::any_of(node.used(), [this](Value operand) { return ir_.varies(operand); });
@@ -93,27 +123,44 @@ class StrideFinder {
 
   Value guess_input(const Node& node, Value old) {
     const Value vgpr = node.operands[0], lanes = node.operands[1];
-    const Wave& wave = job_.sample.wave;
-    const bool is_work_item_id = wave.executed == 0;
-    if ((uses_[old] != Use::address && !is_work_item_id) ||
-        !job_.distrust.allows({Guess::input_pattern, node.instruction}))
-      return vgpr;
+    const bool is_work_item_id = job_.sample.wave.executed == 0;
+    if (uses_[old] != Use::address && !is_work_item_id) return vgpr;
     const auto index = static_cast<uint16_t>(ir_[vgpr].detail);
-    std::optional<Lanes> distances = regular_distances(wave.vgpr[index], kAllLanes);
-    if (!distances)
-      distances = regular_distances(wave.vgpr[index], sample_.of(old_[old].operands[1]).value_or(0));
+    const std::optional<Lanes> distances = distances_in_sample(old_[old]);
     if (!distances) return vgpr;
 
     const Pattern& pattern = job_.details.patterns.of(*distances);
     const Value table = ir_.table(pattern), lane = ir_.first_lane_of(lanes);
     const Value first = ir_.extract(vgpr, lane);
     const Value base = ir_.constant_of(lane) == 0U ? first : ir_.subtract(first, ir_.extract(table, lane));
-    const HelperCall& match = job_.details.calls.emplace_back(match_call());
-    const Value strays = ir_.make(Op::call, Type::qword, {vgpr, table, base, lanes}, detail_of(&match));
-    ir_.guard(Guess::input_pattern, ir_.is_zero(strays));
+    const Wave& wave = job_.sample.wave;
+    if (is_work_item_id && wave.id_layout != 0 && index < wave.id_vgprs &&
+        regular_distances(wave.vgpr[index], kAllLanes) && !job_.distrust.has(Guess::id_layout)) {
+      ir_.guard(Guess::id_layout, ir_.is_zero(ir_.make(Op::executed, Type::qword, {})));
+      ir_.guard(Guess::id_layout,
+                ir_.equal(ir_.make(Op::id_layout, Type::dword, {}), ir_.dword(wave.id_layout)));
+    } else {
+      const HelperCall& match = job_.details.calls.emplace_back(match_call());
+      const Value strays = ir_.call(match, Type::qword, std::array{vgpr, table, base, lanes});
+      ir_.guard(Guess::input_pattern, ir_.is_zero(strays));
+    }
     const bool is_uniform = pattern.span() == 0;
     if (ir_.is_all_ones(lanes)) inputs_.push_back({index, false, is_uniform ? nullptr : &pattern});
     return is_uniform ? base : ir_.add(table, base);
+  }
+
+  Value shuffle(const Node& node) {
+    const Value lanes = node.operands[0], offsets = node.operands[1];
+    if (!ir_.varies(offsets)) return ir_.extract(lanes, ir_.shift_right(offsets, 2));
+    const std::optional<Strided> source = rules_.strided(offsets);
+    if (const std::optional<uint64_t> base = source ? rules_.guess_value(source->base) : std::nullopt) {
+      const Pattern& route = job_.details.patterns.make(
+          [&](unsigned lane) { return (*base + source->at(lane)) / 4 % kWaveSize; });
+      return ir_.make(Op::permute, Type::dword, {lanes}, detail_of(&route), true);
+    }
+    const HelperCall& gather = job_.details.calls.emplace_back(move_call({.bytes = sizeof(uint32_t)}, false));
+    return ir_.part(ir_.call(gather, Type::none, std::array{ir_.spread(lanes), offsets, node.operands[2]}),
+                    0);
   }
 
   Value write(const Node& node) {

@@ -76,8 +76,7 @@ class RegionEmitter {
  private:
   void count_runs() {
     const auto is_costly = [](const Node& node) {
-      return node.op == Op::guard &&
-             (Guess(node.detail) == Guess::shortcut || Guess(node.detail) == Guess::active_in_range);
+      return node.op == Op::guard && is_costly_to_test(Guess(node.detail));
     };
     if (std::ranges::none_of(region_.nodes, is_costly)) return;
     a_.mov(x86::rax, &wiring_.own->runs);
@@ -106,6 +105,7 @@ class RegionEmitter {
         if (node.operand_count == 2 && last_uses_[value] != 0) registers_.define_as(value, node.operands[1]);
         return;
       case Op::locate: return locate(value);
+      case Op::prefetch: return prefetch(node);
       case Op::call: return call(value);
       case Op::write_sgpr:
         return write(node.operands[0],
@@ -167,6 +167,19 @@ class RegionEmitter {
       a_.jnz(found);
       a_.jmp(way_out);
     });
+  }
+
+  void prefetch(const Node& node) {
+    const auto& stream = node.pointee<Stream>();
+    const x86::Gpq address = registers_.in_register(node.operands[0]).r64();
+    a_.mov(x86::rax, stream.last_address.data());
+    a_.mov(x86::ecx, wave_field(offsetof(Wave, index), sizeof(uint32_t)));
+    a_.lea(x86::rcx, x86::ptr(x86::rax, x86::rcx, 3));
+    a_.mov(x86::rax, address);
+    a_.sub(x86::rax, x86::qword_ptr(x86::rcx));
+    a_.mov(x86::qword_ptr(x86::rcx), address);
+    a_.lea(x86::rax, x86::ptr(address, x86::rax, stream.lead));
+    for (const int32_t line : stream.lines) a_.prefetcht0(x86::ptr(x86::rax, line));
   }
 
   void pass_argument(Value value, const x86::Mem& to) {

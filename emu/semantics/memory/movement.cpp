@@ -19,18 +19,22 @@ auto* value_byte(Registers* registers, unsigned lane, unsigned offset) {
 }
 
 // A record of more than a dword starts at a dword of the value, and a smaller one stays within one.
-inline void copy_to_lane(const std::byte* from, unsigned bytes, Lanes* registers, unsigned lane,
-                         unsigned offset) {
-  for (unsigned done = 0; done < bytes; done += 4) {
-    std::memcpy(value_byte(registers, lane, offset + done), from + done, std::min(4U, bytes - done));
-  }
+template <class Size>
+[[gnu::always_inline]] inline void copy_to_lane(const std::byte* from, Size bytes, Lanes* registers,
+                                                unsigned lane, unsigned offset) {
+  const unsigned dwords = bytes / 4;
+#pragma GCC unroll 4
+  for (unsigned k = 0; k < dwords; ++k) std::memcpy(value_byte(registers + k, lane, offset), from + 4 * k, 4);
+  if (bytes % 4 != 0) std::memcpy(value_byte(registers + dwords, lane, offset), from + 4 * dwords, bytes % 4);
 }
 
-inline void copy_from_lane(std::byte* to, unsigned bytes, const Lanes* registers, unsigned lane,
-                           unsigned offset) {
-  for (unsigned done = 0; done < bytes; done += 4) {
-    std::memcpy(to + done, value_byte(registers, lane, offset + done), std::min(4U, bytes - done));
-  }
+template <class Size>
+[[gnu::always_inline]] inline void copy_from_lane(std::byte* to, Size bytes, const Lanes* registers,
+                                                  unsigned lane, unsigned offset) {
+  const unsigned dwords = bytes / 4;
+#pragma GCC unroll 4
+  for (unsigned k = 0; k < dwords; ++k) std::memcpy(to + 4 * k, value_byte(registers + k, lane, offset), 4);
+  if (bytes % 4 != 0) std::memcpy(to + 4 * dwords, value_byte(registers + dwords, lane, offset), bytes % 4);
 }
 
 template <class Word>

@@ -57,15 +57,7 @@ void bind_rare_cdna_operations(LoopTable& table) {
 }  // namespace
 }  // namespace gcn::emu::lane
 
-void gcn::emu::add_cdna_loops(LoopTable& wrapping, LoopTable& saturating) {
-  using enum isa::Op;
-  lane::bind_cdna_operations(wrapping);
-  lane::bind_rare_cdna_operations(wrapping);
-  // These take their addend from the destination.
-  for (LoopTable* table : {&wrapping, &saturating}) {
-    table->bind_like(v_dot2c_f32_f16, v_dot2_f32_f16);
-    table->bind_like(v_dot2c_i32_i16, v_dot2_i32_i16);
-    table->bind_like(v_dot4c_i32_i8, v_dot4_i32_i8);
-    table->bind_like(v_dot8c_i32_i4, v_dot8_i32_i4);
-  }
+void gcn::emu::add_cdna_loops(LoopTable& table) {
+  lane::bind_cdna_operations(table);
+  lane::bind_rare_cdna_operations(table);
 }

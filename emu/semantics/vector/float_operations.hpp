@@ -5,7 +5,6 @@
 
 #include "emu/semantics/lane/division.hpp"
 #include "emu/semantics/lane/float.hpp"
-#include "emu/semantics/lane/half.hpp"
 #include "emu/semantics/lane/transcendental.hpp"
 #include "isa/codec/operation.hpp"
 
@@ -89,32 +88,6 @@ void bind_single_operations(Binder& binder) {
   binder.template bind<float(uint32_t)>(v_cvt_f32_ubyte1, kByteToFloat<1>);
   binder.template bind<float(uint32_t)>(v_cvt_f32_ubyte2, kByteToFloat<2>);
   binder.template bind<float(uint32_t)>(v_cvt_f32_ubyte3, kByteToFloat<3>);
-}
-
-inline constexpr auto kFloatToHalf = [](auto& m, auto a) {
-  return narrow_to_half(m, flush_if(m, m.mode().f32().flush_inputs, a));
-};
-
-/// The common f16 operations. The others have only a scalar loop: see half_loops.cpp.
-template <class Binder>
-void bind_half_operations(Binder& binder) {
-  using enum isa::Op;
-  using Binary = uint32_t(uint32_t, uint32_t);
-  using Ternary = uint32_t(uint32_t, uint32_t, uint32_t);
-
-  binder.template bind<uint32_t(float)>(v_cvt_f16_f32, kFloatToHalf);
-  binder.template bind<float(uint32_t)>(v_cvt_f32_f16, [](auto& m, auto a) {
-    const auto wide = widen_half(m, a);
-    return m.select(is_nan(m, wide), quieted(m, wide), wide);
-  });
-  binder.template bind<Binary>(v_add_f16, in_half(kFloatAdd));
-  binder.template bind<Binary>(v_sub_f16, in_half(kFloatSubtract));
-  binder.template bind<Binary>(v_mul_f16, in_half(kFloatMultiply));
-  for (isa::Op op : {v_fma_f16, v_fma_legacy_f16}) binder.template bind<Ternary>(op, in_half(kFmaOfHalves));
-  binder.template bind<Binary>(v_pk_add_f16, on_both_halves(in_half(kFloatAdd)));
-  binder.template bind<Binary>(v_pk_mul_f16, on_both_halves(in_half(kFloatMultiply)));
-  for (isa::Op op : {v_pk_fma_f16, v_pk_fmac_f16})
-    binder.template bind<Ternary>(op, on_both_halves(in_half(kFmaOfHalves)));
 }
 
 }  // namespace gcn::emu::lane

@@ -14,7 +14,7 @@ struct LoopTables {
     add_half_loops(plain);
     add_graphics_loops(plain);
     add_saturating_loops(plain, saturating);
-    add_cdna_loops(plain, saturating);
+    add_cdna_loops(plain);
   }
 };
 

@@ -45,6 +45,6 @@ void add_float_loops(LoopTable& table);
 void add_half_loops(LoopTable& table);
 void add_graphics_loops(LoopTable& table);
 void add_saturating_loops(LoopTable& wrapping, LoopTable& saturating);
-void add_cdna_loops(LoopTable& wrapping, LoopTable& saturating);
+void add_cdna_loops(LoopTable& table);
 
 }  // namespace gcn::emu

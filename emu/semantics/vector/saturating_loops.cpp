@@ -1,16 +1,14 @@
 // The integer operations that `clamp` saturates. Each is written as its exact result, in a wider type.
+// The common ones are in narrow_operations.hpp.
 #include <algorithm>
 #include <limits>
 
 #include "emu/semantics/lane/distance.hpp"
-#include "emu/semantics/vector/integer_operations.hpp"
 #include "emu/semantics/vector/loop_table.hpp"
+#include "emu/semantics/vector/narrow_operations.hpp"
 
 namespace gcn::emu::lane {
 namespace {
-
-using WordBinary = uint32_t(uint32_t, uint32_t);
-using WordTernary = uint32_t(uint32_t, uint32_t, uint32_t);
 
 /// The bits of the nearest value of type T.
 template <class T, class Exact>
@@ -38,22 +36,13 @@ constexpr auto kLimitOnCarry = [](const Arithmetic& m, auto... sources) {
   return flagged(result.flag ? Limit : result.value, result.flag);
 };
 
-/// The `Width` bits of `dword` at `offset`, with the sign that T has.
-template <class T, uint32_t Width>
-int32_t element(const Arithmetic& m, uint32_t dword, uint32_t offset = 0) {
-  if constexpr (std::is_signed_v<T>) return sign_extend<Width>(m, dword >> offset);
-  return static_cast<int32_t>(dword >> offset & ((1U << Width) - 1));
+/// For kAddProducts, with or without an addend.
+template <class Function>
+constexpr auto exactly(Function) {
+  return [](const Arithmetic& m, int64_t a, int64_t b, auto... addend) {
+    return Function{}(m, static_cast<uint32_t>(a), static_cast<uint32_t>(b), (int64_t{0} + ... + addend));
+  };
 }
-
-/// The products of the first `Count` elements of `a` and `b`, and any addend.
-template <class T, uint32_t Width, uint32_t Count = 32 / Width>
-constexpr auto kSumOfProducts = [](const Arithmetic& m, auto a, auto b, auto... addend) {
-  int64_t sum = (int64_t{0} + ... + addend);
-  for (uint32_t offset = 0; offset < Count * Width; offset += Width) {
-    sum += int64_t{element<T, Width>(m, a, offset)} * element<T, Width>(m, b, offset);
-  }
-  return sum;
-};
 
 template <uint32_t Width, uint32_t Shift = 0, bool Masked = false>
 constexpr auto kAddDistance = [](const Arithmetic&, auto a, auto b, int64_t sum) {
@@ -80,11 +69,8 @@ constexpr auto kSaturatedWideMad = [](const Arithmetic&, Narrow a, Narrow b, Wid
   return flagged(nearest_of<Wide>(exact), (exact >> 64 & 1) != 0);
 };
 
-void bind_saturated_sums(LoopTable& table) {
+void bind_rare_saturated_sums(LoopTable& table) {
   using enum isa::Op;
-  table.bind_rare<WordBinary>(v_add_u32, saturated<uint32_t>(kAdd));
-  table.bind_rare<WordBinary>(v_sub_u32, saturated<uint32_t>(kSubtract));
-  table.bind_rare<WordBinary>(v_subrev_u32, saturated<uint32_t>(reversed(kSubtract)));
   table.bind_rare<WordBinary>(v_add_i32, saturated<int32_t>(kAdd));
   table.bind_rare<WordBinary>(v_sub_i32, saturated<int32_t>(kSubtract));
 
@@ -102,16 +88,7 @@ void bind_saturated_sums(LoopTable& table) {
 
 void bind_saturated_16_bit(LoopTable& table) {
   using enum isa::Op;
-  const auto bind_with_packed = [&table](isa::Op single, isa::Op packed, auto function) {
-    table.bind_rare<WordBinary>(single, function);
-    table.bind_rare<WordBinary>(packed, on_both_halves(function));
-  };
-  bind_with_packed(v_add_u16, v_pk_add_u16, saturated<uint16_t>(kAdd));
-  bind_with_packed(v_add_i16, v_pk_add_i16, saturated<int16_t>(kAdd));
-  bind_with_packed(v_sub_u16, v_pk_sub_u16, saturated<uint16_t>(kSubtract));
-  bind_with_packed(v_sub_i16, v_pk_sub_i16, saturated<int16_t>(kSubtract));
-  table.bind_rare<WordBinary>(v_subrev_u16, saturated<uint16_t>(reversed(kSubtract)));
-  table.bind_rare<WordBinary>(v_mul_lo_u16, saturated<uint16_t>(kSumOfProducts<uint32_t, 16, 1>));
+  table.bind_rare<WordBinary>(v_mul_lo_u16, saturated<uint16_t>(exactly(kAddProducts<uint32_t, 16, 1>)));
 
   const auto bind_mads = [&table](isa::Op single, isa::Op legacy, isa::Op packed, auto function) {
     table.bind_rare<WordTernary>(single, function);
@@ -124,8 +101,8 @@ void bind_saturated_16_bit(LoopTable& table) {
 
 void bind_saturated_products(LoopTable& table) {
   using enum isa::Op;
-  constexpr auto unsigned_24 = saturated<uint32_t>(kSumOfProducts<uint32_t, 24>);
-  constexpr auto signed_24 = saturated<int32_t>(kSumOfProducts<int32_t, 24>);
+  constexpr auto unsigned_24 = saturated<uint32_t>(exactly(kAddProducts<uint32_t, 24>));
+  constexpr auto signed_24 = saturated<int32_t>(exactly(kAddProducts<int32_t, 24>));
   table.bind_rare<WordBinary>(v_mul_u32_u24, unsigned_24);
   table.bind_rare<WordBinary>(v_mul_i32_i24, signed_24);
   table.bind_rare<WordTernary>(v_mad_u32_u24, unsigned_24);
@@ -145,14 +122,9 @@ void bind_accumulation(LoopTable& wrapping, LoopTable& saturating, isa::Op op, E
 
 void bind_accumulations(LoopTable& wrapping, LoopTable& saturating) {
   using enum isa::Op;
-  bind_accumulation<uint32_t>(wrapping, saturating, v_mad_u32_u16, kSumOfProducts<uint32_t, 16, 1>);
-  bind_accumulation<int32_t>(wrapping, saturating, v_mad_i32_i16, kSumOfProducts<int32_t, 16, 1>);
-  bind_accumulation<uint32_t>(wrapping, saturating, v_dot2_u32_u16, kSumOfProducts<uint32_t, 16>);
-  bind_accumulation<int32_t>(wrapping, saturating, v_dot2_i32_i16, kSumOfProducts<int32_t, 16>);
-  bind_accumulation<uint32_t>(wrapping, saturating, v_dot4_u32_u8, kSumOfProducts<uint32_t, 8>);
-  bind_accumulation<int32_t>(wrapping, saturating, v_dot4_i32_i8, kSumOfProducts<int32_t, 8>);
-  bind_accumulation<uint32_t>(wrapping, saturating, v_dot8_u32_u4, kSumOfProducts<uint32_t, 4>);
-  bind_accumulation<int32_t>(wrapping, saturating, v_dot8_i32_i4, kSumOfProducts<int32_t, 4>);
+  for_each_dot_product([&](isa::Op op, auto accumulator, auto function) {
+    saturating.bind_rare<WordTernary>(op, saturated<decltype(accumulator)>(exactly(function)));
+  });
 
   bind_accumulation<uint32_t>(wrapping, saturating, v_sad_u8, kAddDistance<8>);
   bind_accumulation<uint32_t>(wrapping, saturating, v_sad_hi_u8, kAddDistance<8, 16>);
@@ -171,7 +143,9 @@ void bind_accumulations(LoopTable& wrapping, LoopTable& saturating) {
 }  // namespace gcn::emu::lane
 
 void gcn::emu::add_saturating_loops(LoopTable& wrapping, LoopTable& saturating) {
+  lane::bind_dot_products(wrapping);
   lane::bind_saturated_sums(saturating);
+  lane::bind_rare_saturated_sums(saturating);
   lane::bind_saturated_16_bit(saturating);
   lane::bind_saturated_products(saturating);
   lane::bind_accumulations(wrapping, saturating);

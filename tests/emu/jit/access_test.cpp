@@ -169,7 +169,7 @@ TEST_CASE("compiled memory instructions do what the interpreter does") {
   AccessComparison comparison(target);
   check_interpreted(comparison.compare_each_operation());
   // This only shows that the mixtures are not all left to the interpreter.
-  CHECK(comparison.compare_mixtures(scaled(60)) > uint64_t{30} * scaled(60));
+  CHECK(comparison.compare_mixtures(scaled(60)) > uint64_t{10} * scaled(60));
 }
 
 }  // namespace

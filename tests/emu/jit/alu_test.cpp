@@ -104,7 +104,7 @@ TEST_CASE("a result is not dropped where the next operation keeps a part of it")
   CHECK(compiled != 0);
 }
 
-TEST_CASE("fused instructions give the same bits as one at a time") {
+TEST_CASE("instructions in one region give the same bits as one at a time") {
   const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906", "gfx950");
   CAPTURE(target);
   AluComparison comparison(target);

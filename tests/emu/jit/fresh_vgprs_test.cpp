@@ -30,15 +30,21 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
     }
     instructions.push_back({.op = isa::Op::s_endpgm, .encoding = isa::Encoding::sopp, .size = 4});
     StraightCode code(settings, instructions);
-    const uint32_t count = emu::registers_read_fresh(settings, code, 0).vgprs;
+    const emu::FreshRegisters fresh = emu::registers_read_fresh(settings, code, 0);
+    const uint32_t count = fresh.vgprs;
+    const auto is_spared = [&](uint32_t vgpr) {
+      return vgpr >= count || emu::has_lane(fresh.written_first, vgpr);
+    };
     emu::Wave filled = start;
     filled.set_sgpr_pair(isa::kExec, emu::kAllLanes);
     emu::Wave stale = filled;
-    std::copy(other.vgpr.begin() + count, other.vgpr.end(), stale.vgpr.begin() + count);
+    for (uint32_t vgpr = 0; vgpr < stale.vgpr.size(); ++vgpr) {
+      if (is_spared(vgpr)) stale.vgpr[vgpr] = other.vgpr[vgpr];
+    }
     code.interpret(filled, surroundings);
     code.interpret(stale, surroundings);
-    for (uint32_t vgpr = count; vgpr < kTestVgprs; ++vgpr) {
-      for (unsigned lane = 0; lane < emu::kWaveSize; ++lane) {
+    for (uint32_t vgpr = 0; vgpr < kTestVgprs; ++vgpr) {
+      for (unsigned lane = 0; lane < emu::kWaveSize && is_spared(vgpr); ++lane) {
         const bool is_unwritten = filled.vgpr[vgpr][lane] == start.vgpr[vgpr][lane];
         if (is_unwritten) stale.vgpr[vgpr][lane] = start.vgpr[vgpr][lane];
       }

@@ -98,7 +98,7 @@ std::map<isa::Op, std::vector<isa::Instruction>> draw_instructions(const isa::Ta
   for (const isa::Operation& operation : isa::all_operations()) {
     if (!operation.exists_on(target) || !wanted(operation)) continue;
     for (const isa::Encoding encoding :
-         {operation.form(target).encoding, isa::Encoding::vop3, isa::Encoding::sdwa}) {
+         {operation.form(target).encoding, isa::Encoding::vop3, isa::Encoding::sdwa, isa::Encoding::dpp}) {
       if (!isa::has_encoding(target, operation, encoding)) continue;
       const isa::MachineCode blank = isa::encode(target, {.op = operation.op, .encoding = encoding});
       for (int tries = 0, kept = 0; tries < 400 && kept < 8; ++tries) {

@@ -264,9 +264,10 @@ TEST_CASE("values that follow from their bases are right at the edges of numbers
     std::string text = comparison.draw_lines(rules, 1 + round % 4);
     // An address that is always 0, but rests on the strides of a value, makes compiled code use them.
     for (unsigned input = 0; input < kInputs; ++input)
-      text += fmt::format("v_sub_u32 v8, v{0}, v{0}\nds_read_b32 v9, v8\n", input);
+      text += fmt::format("v_and_b32 v8, s3, v{0}\nds_read_b32 v9, v8\n", input);
     StraightCode code = comparison.assembled(text);
     comparison.draw_strides(1);
+    wave.sgpr[3] = 0;
     wave.sgpr[0] = static_cast<uint32_t>(random());
     wave.sgpr[1] = random() % 100 - 20;
     for (int run = 0; run < 24; ++run) {

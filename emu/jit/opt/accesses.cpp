@@ -1,10 +1,13 @@
 // An access takes one of two ways. If its lanes lie at known distances from a scalar, one scalar test holds
-// them all in range, and the accesses near it too. Else a helper finds and tests the active lanes.
+// them all in range, and the accesses near it too. Else a helper finds and tests the active lanes. How their
+// data then moves is in moves.cpp.
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "emu/jit/helpers/helpers.hpp"
+#include "emu/jit/opt/moves.hpp"
 #include "emu/jit/opt/passes.hpp"
 
 namespace gcn::emu::jit {
@@ -15,6 +18,12 @@ constexpr int64_t kFarthestOffset = 1 << 24;
 constexpr uint32_t kLongestSpan = 1 << 29;
 /// An index that is masked to less than this is most likely in range whatever its value.
 constexpr uint64_t kLargestTable = 1 << 16;
+
+/// The host's caches hold a smaller buffer, and a larger number of requests would only wait for each other.
+constexpr uint64_t kSmallestStream = 1 << 20;
+constexpr size_t kMostPrefetches = 16;
+constexpr uint32_t kWavesAhead = 8;
+constexpr int64_t kCacheLine = 64;
 
 /// An address as the sum of a scalar and an index for each lane.
 struct Indexed {
@@ -49,22 +58,12 @@ class AccessLowering {
     int64_t begin = INT64_MAX;
     int64_t end = INT64_MIN;
     bool stores = false;
+    std::set<int64_t> cache_lines;
     std::optional<Value> pointer;
-  };
-  /// Where the lanes are in the host's memory: at a pointer, plus a pattern or an offset each.
-  struct Located {
-    Value pointer;
-    int32_t displacement = 0;
-    const Pattern* pattern = nullptr;
-    std::optional<Value> offsets;
   };
 
   static Guess guess_of(const MemoryAccess& access) {
     return access.is_scalar ? Guess::scalar_in_range : Guess::all_in_range;
-  }
-  template <class Detail>
-  static uint64_t keep(std::deque<Detail>& all, const Detail& detail) {
-    return detail_of(&all.emplace_back(detail));
   }
 
   void add_to_range(Value value) {
@@ -84,27 +83,20 @@ class AccessLowering {
     const int64_t anchor = is_near ? 0 : address->offset;
     Range& range = ranges_[{access.space, address->root, node.operands[2], access.is_scalar, anchor,
                             is_near ? 0 : value}];
-    const OctetShape shape =
-        pattern != nullptr ? OctetShape::of(*pattern, std::min<unsigned>(access.bytes, 4)) : OctetShape();
     const int64_t offset = address->offset - anchor;
-    // A window is read whole.
-    const uint32_t slack = shape.kind == OctetShape::Kind::window && !access.stores() ? 28 - shape.span : 0;
-    range.begin = std::min(range.begin, offset + (pattern != nullptr ? pattern->lowest : 0));
-    range.end =
-        std::max(range.end, offset + (pattern != nullptr ? pattern->highest : 0) + access.bytes + slack);
+    const Footprint footprint = footprint_of(access, pattern, job_.details.patterns);
+    range.begin = std::min(range.begin, offset + footprint.begin);
+    range.end = std::max(range.end, offset + footprint.end);
     range.stores |= access.stores();
     strided_[value] = {&range, offset};
+    if (pattern == nullptr || access.space != Space::global) return;
+    for (unsigned lane = 0; lane < kWaveSize && range.cache_lines.size() <= kMostPrefetches; ++lane)
+      range.cache_lines.insert(range.cache_lines.end(), (offset + (*pattern)[lane]) & -kCacheLine);
   }
 
   Value call(const HelperCall& helper, Type type, std::span<const Value> arguments) {
-    Node node{.op = Op::call,
-              .type = type,
-              .operand_count = static_cast<uint8_t>(arguments.size()),
-              .detail = keep(job_.details.calls, helper)};
-    std::ranges::copy(arguments, node.operands.begin());
-    return ir_.add_node(node);
+    return ir_.call(job_.details.calls.emplace_back(helper), type, arguments);
   }
-  Value part(Value of, unsigned number) { return ir_.make(Op::part, Type::dword, {of}, number, true); }
   Value unless_null(Guess guess, Value pointer) {
     return ir_.guarded(guess, ir_.bit_not(ir_.is_zero(pointer)), pointer);
   }
@@ -138,6 +130,21 @@ class AccessLowering {
     ir_.guard(guess_of(access), ir_.is_zero(ir_.masked(low_bits, access.misalignment)));
   }
 
+  /// The host foresees by itself what goes through memory in one piece.
+  void prefetch(const Range& range, Value start) {
+    const std::set<int64_t>& lines = range.cache_lines;
+    if (lines.empty() || lines.size() > kMostPrefetches ||
+        *lines.rbegin() - *lines.begin() < std::ssize(lines) * kCacheLine)
+      return;
+    const emu::Region* buffer = job_.sample.surroundings.memory->region_at(sample_.of(start).value_or(0));
+    if (buffer == nullptr || buffer->size < kSmallestStream) return;
+    Stream stream{
+        .lead = static_cast<uint8_t>(std::bit_width(kWavesAhead / 2 / job_.sample.wave.waves_in_group))};
+    for (const int64_t line : range.cache_lines)
+      stream.lines.push_back(static_cast<int32_t>(line - range.begin));
+    ir_.make(Op::prefetch, Type::none, {*range.pointer}, keep(job_.details.streams, stream));
+  }
+
   Located locate_by_strides(const Node& node, Range& range, int64_t offset) {
     const auto& access = node.pointee<MemoryAccess>();
     const Value address = node.operands[0];
@@ -148,6 +155,7 @@ class AccessLowering {
       const Value start = ir_.add(sum.root.value_or(ir_.like(address, 0)),
                                   ir_.like(address, uint64_t(sum.offset) - offset + range.begin));
       range.pointer = open(node, start, static_cast<uint32_t>(range.end - range.begin), range.stores);
+      prefetch(range, start);
     }
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
     if (!is_private) return {*range.pointer, static_cast<int32_t>(displacement), sum.pattern};
@@ -208,48 +216,9 @@ class AccessLowering {
       found = call(locate_call(access, indexed.high.has_value(), indexed.shift, indexed.is_signed),
                    Type::qword, arguments);
     }
-    return {.pointer = unless_null(Guess::active_in_range, found), .offsets = part(found, 0)};
-  }
-
-  /// The first arguments of the helpers that move data.
-  std::vector<Value> arguments_for(const Located& place, Value exec) {
-    if (place.offsets) return {ir_.add_constant(place.pointer, place.displacement), *place.offsets, exec};
-    const Pattern& pattern = place.pattern != nullptr ? *place.pattern : job_.details.patterns.stepping_by(0);
-    const Value offsets =
-        ir_.table(job_.details.patterns.make([&](unsigned lane) { return pattern[lane] - pattern.lowest; }));
-    return {ir_.add_constant(place.pointer, int64_t{place.displacement} + pattern.lowest), offsets, exec};
-  }
-
-  /// Moves `access.bytes` for each lane, and gives what it has loaded.
-  std::vector<Value> move(const MemoryAccess& access, const Located& place, Value exec,
-                          std::span<const Value> data) {
-    const auto element = std::min<uint8_t>(access.bytes, 4);
-    const OctetShape shape =
-        place.pattern != nullptr ? OctetShape::of(*place.pattern, element) : OctetShape();
-    const auto in_place = [&](unsigned dword) {
-      return keep(job_.details.places,
-                  {place.pattern, place.displacement + 4 * int32_t(dword), element, access.space});
-    };
-    std::vector<Value> loaded;
-    if (!access.stores() && !place.offsets &&
-        (place.pattern == nullptr || shape.kind != OctetShape::Kind::other)) {
-      for (unsigned k = 0; k < access.dwords(); ++k)
-        loaded.push_back(
-            ir_.make(Op::read_memory, Type::dword, {place.pointer}, in_place(k), place.pattern != nullptr));
-      return loaded;
-    }
-    // With idle lanes, compiled code writes their bytes back as they were. No other thread must own those.
-    if (access.shape.kind == AccessKind::store && access.bytes == 4 && shape.is_dense &&
-        (access.space != Space::global || ir_.is_all_ones(exec))) {
-      ir_.make(Op::write_memory, Type::none, {place.pointer, data[0], exec}, in_place(0));
-      return loaded;
-    }
-    std::vector<Value> arguments = arguments_for(place, exec);
-    for (const Value dword : data) arguments.push_back(ir_.spread(dword));
-    const HelperCall helper = move_call(access);
-    const Value moved = call(helper, Type::none, arguments);
-    for (unsigned k = 0; k < helper.parts; ++k) loaded.push_back(part(moved, k));
-    return loaded;
+    return {.pointer = unless_null(Guess::active_in_range, found),
+            .offsets = ir_.part(found, 0),
+            .may_be_consecutive = true};
   }
 
   Value lower(const Node& node, Value old) {
@@ -261,14 +230,14 @@ class AccessLowering {
     const std::span<const Value> data = node.used().subspan(3);
     std::vector<Value>& parts = parts_[old];
     if (access.space != Space::scratch || access.bytes <= 4) {
-      parts = move(access, place, node.operands[1], data);
+      parts = move_lanes(ir_, job_.details, access, place, node.operands[1], data);
       return place.pointer;
     }
     const unsigned dwords = access.dwords();
     access.bytes = 4;
     for (unsigned k = 0; k < dwords; ++k, place.displacement += Scratch::position_of<int32_t>(4, 0)) {
-      const std::vector<Value> loaded =
-          move(access, place, node.operands[1], data.empty() ? data : data.subspan(k, 1));
+      const std::vector<Value> loaded = move_lanes(ir_, job_.details, access, place, node.operands[1],
+                                                   data.empty() ? data : data.subspan(k, 1));
       parts.insert(parts.end(), loaded.begin(), loaded.end());
     }
     return place.pointer;

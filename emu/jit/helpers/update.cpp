@@ -1,0 +1,119 @@
+// The helpers for atomics, at offsets that are known to be in range.
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "emu/jit/helpers/helpers.hpp"
+#include "emu/jit/helpers/octets.hpp"
+#include "emu/jit/helpers/runtime.hpp"
+#include "emu/semantics/memory/atomics.hpp"
+#include "emu/semantics/memory/movement.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+GCN_OCTET_FUNCTION bool are_all_same(const Lanes& offsets, LaneMask lanes) {
+  const __m256i first = octet::all(offsets[std::countr_zero(lanes)]);
+  __m256i strays = octet::all(0);
+  octet::for_each_with_mask(lanes, [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
+    strays |= (octet::load(&offsets[lane]) ^ first) & active;
+  });
+  return octet::is_zero(strays);
+}
+
+/// One host thread runs a whole workgroup, so these need no lock.
+template <isa::Atomic kAtomic>
+GCN_FOR_AVX2 uint64_t update_lds(const HelperCall& call, Runtime& runtime) {
+  auto* const words = runtime.pointer<std::byte>(0);
+  const Lanes &offsets = runtime.lanes(1), &data = runtime.lanes(kFirstData);
+  const Lanes& second = runtime.lanes(kFirstData + (kAtomic == isa::Atomic::cmpswap ? 1 : 0));
+  const LaneMask exec = runtime.arguments[2];
+  const auto update = [&](unsigned lane) {
+    auto& word = *reinterpret_cast<uint32_t*>(words + offsets[lane]);
+    return std::exchange(word, atomic_result<uint32_t>(kAtomic, word, data[lane], second[lane], {}));
+  };
+  if (call.parts != 0) {
+    for_each_lane(exec, [&, old = runtime.parts[0]](unsigned lane) { (*old)[lane] = update(lane); });
+  } else if (exec == kAllLanes) {
+#pragma GCC unroll 16
+    for (unsigned lane = 0; lane < kWaveSize; ++lane) update(lane);
+  } else {
+    for_each_lane(exec, update);
+  }
+  return 0;
+}
+
+/// Any atomic, the interpreter's way.
+GCN_FOR_AVX2 uint64_t update(const HelperCall& call, Runtime& runtime) {
+  const MemoryAccess& access = call.access;
+  Access record(access.shape, runtime.arguments[2]);
+  if (record.lanes == 0) return 0;
+  const Lanes& offsets = runtime.lanes(1);
+  std::ranges::copy(offsets, record.address.begin());
+  record.space = access.space;
+  if (are_all_same(offsets, record.lanes)) record.pattern = AddressPattern::uniform;
+
+  const unsigned dwords = access.dwords();
+  std::array<Lanes, 4> operands;
+  for (unsigned k = 0; k < (record.second_source ? 2 : 1) * dwords; ++k)
+    operands[k] = runtime.lanes(kFirstData + k);
+  record.values = operands.data();
+  if (record.second_source) record.second_values = &operands[dwords];
+  std::array<Lanes, 2> old;
+  runtime.restore_float_mode();
+  move_data(record, record.lanes, {runtime.pointer<std::byte>(0), 0, access.space == Space::global},
+            access.mode, old.data());
+  for (unsigned k = 0; k < call.parts; ++k) *runtime.parts[k] = old[k];
+  if (access.space == Space::global) runtime.seat->wave->note_possible_spin();
+  return 0;
+}
+
+template <isa::Atomic kAtomic>
+uint32_t update_shared(std::atomic_ref<uint32_t> word, uint32_t data, uint32_t second) {
+  if (kAtomic == isa::Atomic::add) return word.fetch_add(data);
+  for (uint32_t old = word.load();;) {
+    const uint32_t updated = atomic_result<uint32_t>(kAtomic, old, data, second, {});
+    if (updated == old || word.compare_exchange_weak(old, updated)) return old;
+  }
+}
+
+template <isa::Atomic kAtomic>
+GCN_FOR_AVX2 uint64_t update_global(const HelperCall& call, Runtime& runtime) {
+  auto* const words = runtime.pointer<std::byte>(0);
+  const Lanes &offsets = runtime.lanes(1), &data = runtime.lanes(kFirstData);
+  const Lanes& second = runtime.lanes(kFirstData + (kAtomic == isa::Atomic::cmpswap ? 1 : 0));
+  const LaneMask exec = runtime.arguments[2];
+  if (exec == 0 || are_all_same(offsets, exec)) return update(call, runtime);
+  // A lane that changes nothing only reads, and that must still come after the wave's earlier stores.
+  if (kAtomic != isa::Atomic::add) _mm_mfence();
+  Lanes unused;
+  Lanes& old = call.parts != 0 ? *runtime.parts[0] : unused;
+  for_each_lane(exec, [&](unsigned lane) {
+    old[lane] = update_shared<kAtomic>(std::atomic_ref(*reinterpret_cast<uint32_t*>(words + offsets[lane])),
+                                       data[lane], second[lane]);
+  });
+  runtime.seat->wave->note_possible_spin();
+  return 0;
+}
+
+template <isa::Atomic... kCommon>
+HelperCall::Function update_for(const MemoryAccess& access) {
+  HelperCall::Function function = update;
+  const auto choose = [&](isa::Atomic atomic, HelperCall::Function in_lds, HelperCall::Function in_buffer) {
+    if (access.bytes == 4 && access.shape.atomic == atomic)
+      function = access.space == Space::lds ? in_lds : in_buffer;
+  };
+  (choose(kCommon, update_lds<kCommon>, update_global<kCommon>), ...);
+  return function;
+}
+
+}  // namespace
+
+HelperCall update_call(const MemoryAccess& access) {
+  using enum isa::Atomic;
+  return {"update",
+          update_for<swap, cmpswap, add, sub, inc, smin, smax, umin, umax, bit_and, bit_or, bit_xor>(access),
+          static_cast<uint8_t>(access.shape.destination ? access.dwords() : 0), true, access};
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,94 @@
+#include "emu/jit/opt/moves.hpp"
+
+#include <algorithm>
+
+#include "emu/jit/helpers/helpers.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+/// The dwords that hold each lane's first byte, if the octets of a load can be read that way and no other.
+const Pattern* dwords_around(const Pattern& pattern, const MemoryAccess& access, Patterns& patterns) {
+  using enum OctetShape::Kind;
+  if (access.bytes >= 4 || access.stores() || OctetShape::of(pattern, access.bytes).kind != other)
+    return nullptr;
+  const Pattern& dwords = patterns.make([&](unsigned lane) {
+    const uint32_t first = pattern.lanes[lane / kOctetLanes * kOctetLanes];
+    return first + ((pattern.lanes[lane] - first) & ~3U);
+  });
+  return OctetShape::of(dwords, 4).kind != other ? &dwords : nullptr;
+}
+
+/// The first arguments of the helpers that move data.
+std::vector<Value> arguments_for(Builder& ir, Patterns& patterns, const Located& place, Value exec) {
+  if (place.offsets) return {ir.add_constant(place.pointer, place.displacement), *place.offsets, exec};
+  const Pattern& pattern = place.pattern != nullptr ? *place.pattern : patterns.stepping_by(0);
+  const Value offsets =
+      ir.table(patterns.make([&](unsigned lane) { return pattern[lane] - pattern.lowest; }));
+  return {ir.add_constant(place.pointer, int64_t{place.displacement} + pattern.lowest), offsets, exec};
+}
+
+Value load_from_dwords(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
+                       const Pattern& dwords) {
+  const Pattern& shifts =
+      details.patterns.make([&](unsigned lane) { return 8 * ((*place.pattern)[lane] - dwords[lane]); });
+  const auto from = [&](int32_t byte) {
+    const uint64_t whole = keep(details.places, {&dwords, place.displacement + byte, 4, access.space});
+    const Value lanes = ir.make(Op::read_memory, Type::dword, {place.pointer}, whole, true);
+    return ir.make(Op::shift_right, Type::dword, {lanes, ir.table(shifts)});
+  };
+  const Value first = from(0);
+  if (shifts.highest + 8 * access.bytes <= 32) return first;
+  const Value second = ir.shift_left(from(1), 8);
+  return ir.bit_or(ir.masked(first, 0xff), second);
+}
+
+}  // namespace
+
+Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern, Patterns& patterns) {
+  if (pattern == nullptr) return {0, access.bytes};
+  const Pattern* dwords = dwords_around(*pattern, access, patterns);
+  const unsigned bytes = access.bytes + (dwords != nullptr ? 3 : 0);
+  if (dwords != nullptr) pattern = dwords;
+  const OctetShape shape = OctetShape::of(*pattern, std::min(bytes, 4U));
+  // A window is read whole.
+  const uint32_t slack = shape.kind == OctetShape::Kind::window && !access.stores() ? 28 - shape.span : 0;
+  return {pattern->lowest, int64_t{pattern->highest} + bytes + slack};
+}
+
+std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
+                              Value exec, std::span<const Value> data) {
+  Patterns& patterns = details.patterns;
+  if (const Pattern* dwords =
+          place.pattern != nullptr ? dwords_around(*place.pattern, access, patterns) : nullptr) {
+    return {load_from_dwords(ir, details, access, place, *dwords)};
+  }
+  const auto element = std::min<uint8_t>(access.bytes, 4);
+  const OctetShape shape = place.pattern != nullptr ? OctetShape::of(*place.pattern, element) : OctetShape();
+  const auto in_place = [&](unsigned dword) {
+    return keep(details.places,
+                {place.pattern, place.displacement + 4 * int32_t(dword), element, access.space});
+  };
+  std::vector<Value> loaded;
+  if (!access.stores() && !place.offsets &&
+      (place.pattern == nullptr || shape.kind != OctetShape::Kind::other)) {
+    for (unsigned k = 0; k < access.dwords(); ++k)
+      loaded.push_back(
+          ir.make(Op::read_memory, Type::dword, {place.pointer}, in_place(k), place.pattern != nullptr));
+    return loaded;
+  }
+  // With idle lanes, compiled code writes their bytes back as they were. No other thread must own those.
+  if (access.shape.kind == AccessKind::store && access.bytes == 4 && shape.is_dense &&
+      (access.space != Space::global || ir.is_all_ones(exec))) {
+    ir.make(Op::write_memory, Type::none, {place.pointer, data[0], exec}, in_place(0));
+    return loaded;
+  }
+  std::vector<Value> arguments = arguments_for(ir, details.patterns, place, exec);
+  for (const Value dword : data) arguments.push_back(ir.spread(dword));
+  const HelperCall helper = move_call(access, place.may_be_consecutive);
+  const Value moved = ir.call(details.calls.emplace_back(helper), Type::none, arguments);
+  for (unsigned k = 0; k < helper.parts; ++k) loaded.push_back(ir.part(moved, k));
+  return loaded;
+}
+
+}  // namespace gcn::emu::jit

@@ -1,0 +1,33 @@
+// The nodes that move the data of an access, once its lanes are known to be in range.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "emu/jit/ir/builder.hpp"
+
+namespace gcn::emu::jit {
+
+/// Where the lanes are in the host's memory: at a pointer, plus a pattern or an offset each.
+struct Located {
+  Value pointer;
+  int32_t displacement = 0;
+  const Pattern* pattern = nullptr;
+  std::optional<Value> offsets;
+  bool may_be_consecutive = false;
+};
+
+/// The bytes, counted from the address of lane 0, that `move_lanes` touches. A load may read more than it
+/// needs.
+struct Footprint {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern, Patterns& patterns);
+
+/// Moves `access.bytes` for each lane, and gives the dwords that it has loaded.
+std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
+                              Value exec, std::span<const Value> data);
+
+}  // namespace gcn::emu::jit
