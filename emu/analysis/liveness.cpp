@@ -169,9 +169,25 @@ Liveness::Node& Liveness::node_at(uint64_t pc) {
 }
 
 LiveRegisters Liveness::before(uint64_t pc) {
+  LiveRegisters live = named_before(pc);
+  live.scalars |= kAlwaysLive;
+  return live;
+}
+
+LiveRegisters Liveness::at_entry(uint64_t pc) {
+  LiveRegisters live = named_before(pc);
+  for (const Node& node : nodes_) {
+    if (node.instruction == nullptr) continue;
+    const isa::Encoding family = isa::operation(node.instruction->op).family;
+    if (family == isa::Encoding::ds) live.scalars.set(isa::kM0);
+    if (family == isa::Encoding::flat) live.scalars |= scalar_pair(isa::kFlatScratch);
+  }
+  return live;
+}
+
+LiveRegisters Liveness::named_before(uint64_t pc) {
   Node& node = node_at(pc);
   State state = node.state ? *node.state : work_out(node);
-  state.live.scalars |= kAlwaysLive;
   state.live.vgprs |= state.in_active_lanes;
   for (const auto& [pair, vgprs] : state.under_masks) state.live.vgprs |= vgprs;
   return state.live;
@@ -179,7 +195,7 @@ LiveRegisters Liveness::before(uint64_t pc) {
 
 FreshRegisters registers_read_fresh(StepSettings settings, InstructionSource& code, uint64_t entry) {
   settings.registers_are_shown = false;
-  const LiveRegisters live = Liveness(settings, code).before(entry);
+  const LiveRegisters live = Liveness(settings, code).at_entry(entry);
   FreshRegisters fresh{live.scalars, settings.vgprs};
   for (unsigned index = 0; index < 64; ++index) fresh.written_first |= uint64_t{!live.vgprs[index]} << index;
   while (fresh.vgprs > 0 && !live.vgprs[fresh.vgprs - 1]) --fresh.vgprs;

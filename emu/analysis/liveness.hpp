@@ -38,6 +38,8 @@ class Liveness {
 
   const Facts& at(uint64_t pc) { return node_at(pc); }
   LiveRegisters before(uint64_t pc);
+  /// The same, but M0 and FLAT_SCRATCH count only if some instruction of a kind that may use them follows.
+  LiveRegisters at_entry(uint64_t pc);
 
  private:
   /// The VGPRs that are live, by the lanes in which they are.
@@ -64,6 +66,7 @@ class Liveness {
     std::unique_ptr<State> state;
   };
 
+  LiveRegisters named_before(uint64_t pc);
   Node& node_at(uint64_t pc);
   void explore(uint64_t first_pc);
   /// From the states of the nodes that follow its block.

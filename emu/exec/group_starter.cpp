@@ -52,7 +52,8 @@ GroupStarter::Economy GroupStarter::economy_for(const FreshRegisters& fresh) con
   return economy;
 }
 
-/// All that the ids follow from, in one number; or 0 if the full waves of a workgroup are not alike.
+/// All that the ids of a full wave follow from, in 26 bits; or 0 if the full waves of a workgroup are not
+/// alike.
 uint32_t GroupStarter::usual_id_layout() const {
   const ItemIds& first = usual_item_ids_.front();
   for (const ItemIds& ids : std::span(usual_item_ids_).first(items_in(usual_size_) / kWaveSize)) {
@@ -63,8 +64,8 @@ uint32_t GroupStarter::usual_id_layout() const {
     }
   }
   const InitialRegisters& initial = dispatch_.registers;
-  return usual_size_[0] | usual_size_[1] << 12 | initial.item_id_dimensions << 24 |
-         initial.packed_id_dimensions << 28;
+  return usual_size_[0] | usual_size_[1] << 11 | initial.item_id_dimensions << 22 |
+         initial.packed_id_dimensions << 24;
 }
 
 void GroupStarter::start(Workgroup& group, std::span<std::byte> window, const Economy& economy) const {
@@ -108,7 +109,8 @@ inline void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byt
     wave.index = index;
     wave.waves_in_group = count;
     place(wave, index, residency, key + 1);
-    wave.id_layout = edge_ids.empty() && items == kWaveSize ? economy.id_layout : 0;
+    wave.id_layout =
+        edge_ids.empty() && economy.id_layout != 0 ? economy.id_layout | items % kWaveSize << 26 : 0;
     wave.id_vgprs = dispatch_.registers.item_id_dimensions;
     set_scalar_registers(wave, items, economy.sgpr_octets, key);
     set_vector_registers(wave, items, ids[index], economy, ~key);
@@ -182,11 +184,11 @@ inline void GroupStarter::set_vector_registers(Wave& wave, unsigned items, const
   if (agprs_ != 0)
     fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).last(agprs_)), garbage_key + 1);
   const uint32_t dimensions = dispatch_.registers.item_id_dimensions;
+  const std::span fresh = std::span(wave.vgpr).first(std::min(std::max(economy.vgprs, dimensions), vgprs_));
   if (items != kWaveSize) {
-    fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).first(vgprs_)), garbage_key);
-  } else if (const uint32_t end = std::min(economy.vgprs, vgprs_); end > dimensions) {
-    garbage::fill_all_but(std::span(wave.vgpr).first(end).subspan(dimensions),
-                          economy.written_first >> dimensions, garbage_key);
+    garbage::fill_all_but(fresh, economy.written_first & ~first_lanes(dimensions), garbage_key);
+  } else if (fresh.size() > dimensions) {
+    garbage::fill_all_but(fresh.subspan(dimensions), economy.written_first >> dimensions, garbage_key);
   }
   Lanes* const vgprs = wave.vgpr.data();
   for (uint32_t d = 0; d < dimensions; ++d) {

@@ -19,9 +19,12 @@ HelperCall locate_private_call(const MemoryAccess& access);
 /// (the three operands of a frame, one private address): for so many bytes from there, in all lanes.
 HelperCall open_private_call(const MemoryAccess& access, uint32_t extent);
 
+/// How the lanes of each octet lie. Only `consecutive` is a promise.
+enum class Octets : uint8_t { unknown, consecutive, scattered };
+
 /// (pointer, offsets, EXEC, data...). A load may leave anything in the rest of a dword, and in inactive
 /// lanes.
-HelperCall move_call(const MemoryAccess& access, bool may_be_consecutive);
+HelperCall move_call(const MemoryAccess& access, Octets octets);
 /// The same for an atomic.
 HelperCall update_call(const MemoryAccess& access);
 

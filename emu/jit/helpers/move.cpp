@@ -100,7 +100,7 @@ GCN_OCTET_FUNCTION void store_consecutive(std::byte* to, __m256i dwords) {
 }
 
 /// Where lanes meet, the highest wins.
-template <unsigned kBytes>
+template <unsigned kBytes, bool kIsConsecutive>
 GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
   constexpr unsigned kDwords = (kBytes + 3) / 4;
   auto* const to = runtime.pointer<std::byte>(0);
@@ -112,6 +112,12 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
     std::byte* const own = to + offsets[lane];
     for (unsigned k = 0; k < kDwords; ++k) std::memcpy(own + 4 * k, &data[k][lane], std::min(kBytes, 4U));
   };
+  if (kIsConsecutive && exec == kAllLanes) {
+#pragma GCC unroll 8
+    for (unsigned first = 0; first < kWaveSize; first += kOctetLanes)
+      store_consecutive<kBytes>(to + offsets[first], octet::load(&data[0][first]));
+    return 0;
+  }
   LaneMask left = exec;
   // Whole octets from the lowest on. Behind the first partial one, lanes go singly, to keep their order.
   for (unsigned first = std::countr_zero(left) & -kOctetLanes;
@@ -126,7 +132,7 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
       for (unsigned k = 0; k < kOctetLanes; ++k)
         store_dwords<kBytes>(to + offsets[first + k], k < 4 ? _mm256_castsi256_si128(rows[k % 4])
                                                             : _mm256_extracti128_si256(rows[k % 4], 1));
-    } else if (step_by(&offsets[first], kBytes)) {
+    } else if (kIsConsecutive || step_by(&offsets[first], kBytes)) {
       store_consecutive<kBytes>(to + offsets[first], octet::load(&data[0][first]));
     } else {
 #pragma GCC unroll 8
@@ -138,23 +144,23 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
 }
 
 template <unsigned kBytes>
-HelperCall::Function copy_of(bool stores, bool may_be_consecutive) {
-  return stores ? scatter<kBytes> : may_be_consecutive ? gather<kBytes, kBytes <= 4> : gather<kBytes, false>;
+HelperCall::Function copy_of(bool stores, Octets octets) {
+  if (stores) return octets == Octets::consecutive ? scatter<kBytes, kBytes <= 4> : scatter<kBytes, false>;
+  return octets == Octets::unknown ? gather<kBytes, kBytes <= 4> : gather<kBytes, false>;
 }
 
 template <unsigned... kSizes>
-HelperCall::Function copy_for(const MemoryAccess& access, bool may_be_consecutive) {
+HelperCall::Function copy_for(const MemoryAccess& access, Octets octets) {
   HelperCall::Function function = nullptr;
-  ((function = access.bytes == kSizes ? copy_of<kSizes>(access.stores(), may_be_consecutive) : function),
-   ...);
+  ((function = access.bytes == kSizes ? copy_of<kSizes>(access.stores(), octets) : function), ...);
   return function;
 }
 
 }  // namespace
 
-HelperCall move_call(const MemoryAccess& access, bool may_be_consecutive) {
+HelperCall move_call(const MemoryAccess& access, Octets octets) {
   if (access.shape.kind == AccessKind::atomic) return update_call(access);
-  return {access.stores() ? "scatter" : "gather", copy_for<1, 2, 4, 8, 12, 16>(access, may_be_consecutive),
+  return {access.stores() ? "scatter" : "gather", copy_for<1, 2, 4, 8, 12, 16>(access, octets),
           static_cast<uint8_t>(access.stores() ? 0 : access.dwords()), access.stores(), access};
 }
 

@@ -85,7 +85,10 @@ std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess&
   }
   std::vector<Value> arguments = arguments_for(ir, details.patterns, place, exec);
   for (const Value dword : data) arguments.push_back(ir.spread(dword));
-  const HelperCall helper = move_call(access, place.may_be_consecutive);
+  const bool is_consecutive = shape.kind == OctetShape::Kind::consecutive && access.bytes == element;
+  const HelperCall helper = move_call(access, is_consecutive             ? Octets::consecutive
+                                              : place.may_be_consecutive ? Octets::unknown
+                                                                         : Octets::scattered);
   const Value moved = ir.call(details.calls.emplace_back(helper), Type::none, arguments);
   for (unsigned k = 0; k < helper.parts; ++k) loaded.push_back(ir.part(moved, k));
   return loaded;

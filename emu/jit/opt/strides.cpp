@@ -121,6 +121,16 @@ class StrideFinder {
     return node.op == Op::less && sum.op == Op::add && std::ranges::count(sum.used(), node.operands[1]) != 0;
   }
 
+  /// The lanes must be those that the wave began with.
+  bool follows_from_layout(uint16_t vgpr, Value lanes) {
+    const Wave& wave = job_.sample.wave;
+    const bool is_first_exec = old_.context.has_full_exec()
+                                   ? ir_.is_all_ones(lanes)
+                                   : lanes == ir_.make(Op::read_sgpr, Type::qword, {}, isa::kExec);
+    return is_first_exec && wave.id_layout != 0 && vgpr < wave.id_vgprs &&
+           !job_.distrust.has(Guess::id_layout);
+  }
+
   Value guess_input(const Node& node, Value old) {
     const Value vgpr = node.operands[0], lanes = node.operands[1];
     const bool is_work_item_id = job_.sample.wave.executed == 0;
@@ -133,12 +143,10 @@ class StrideFinder {
     const Value table = ir_.table(pattern), lane = ir_.first_lane_of(lanes);
     const Value first = ir_.extract(vgpr, lane);
     const Value base = ir_.constant_of(lane) == 0U ? first : ir_.subtract(first, ir_.extract(table, lane));
-    const Wave& wave = job_.sample.wave;
-    if (is_work_item_id && wave.id_layout != 0 && index < wave.id_vgprs &&
-        regular_distances(wave.vgpr[index], kAllLanes) && !job_.distrust.has(Guess::id_layout)) {
+    if (is_work_item_id && follows_from_layout(index, lanes)) {
       ir_.guard(Guess::id_layout, ir_.is_zero(ir_.make(Op::executed, Type::qword, {})));
       ir_.guard(Guess::id_layout,
-                ir_.equal(ir_.make(Op::id_layout, Type::dword, {}), ir_.dword(wave.id_layout)));
+                ir_.equal(ir_.make(Op::id_layout, Type::dword, {}), ir_.dword(job_.sample.wave.id_layout)));
     } else {
       const HelperCall& match = job_.details.calls.emplace_back(match_call());
       const Value strays = ir_.call(match, Type::qword, std::array{vgpr, table, base, lanes});
@@ -158,7 +166,8 @@ class StrideFinder {
           [&](unsigned lane) { return (*base + source->at(lane)) / 4 % kWaveSize; });
       return ir_.make(Op::permute, Type::dword, {lanes}, detail_of(&route), true);
     }
-    const HelperCall& gather = job_.details.calls.emplace_back(move_call({.bytes = sizeof(uint32_t)}, false));
+    const HelperCall& gather =
+        job_.details.calls.emplace_back(move_call({.bytes = sizeof(uint32_t)}, Octets::scattered));
     return ir_.part(ir_.call(gather, Type::none, std::array{ir_.spread(lanes), offsets, node.operands[2]}),
                     0);
   }
