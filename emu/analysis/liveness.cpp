@@ -96,11 +96,11 @@ void Liveness::pass_back(Node& node, State& state) const {
   }
   (effects.reads_inactive_lanes ? state.live.vgprs : state.in_active_lanes) |= effects.vector_reads;
   if (isa::operation(node.instruction->op).unit != isa::Unit::scalar_alu) state.pass_hints_back(node);
-  // A turn can end at any of these, and users can look then.
-  const isa::Op op = node.instruction->op;
-  if (settings_.registers_are_shown &&
-      (node.target != nullptr || op == isa::Op::s_barrier || op == isa::Op::s_endpgm))
-    state.make_all_live();
+  // Only an ALU instruction can neither end a turn nor fault, after which users can look.
+  const isa::Unit unit = isa::operation(node.instruction->op).unit;
+  const bool is_alu =
+      node.target == nullptr && (unit == isa::Unit::scalar_alu || unit == isa::Unit::vector_alu);
+  if (settings_.registers_are_shown && !is_alu) state.make_all_live();
 }
 
 Liveness::State Liveness::work_out(Node& first) {

@@ -10,6 +10,7 @@
 #include <catch2/catch.hpp>
 
 #include "asm/assembler.hpp"
+#include "emu/analysis/liveness.hpp"
 #include "emu/semantics/memory/descriptors.hpp"
 #include "isa/codec/codec.hpp"
 #include "tests/emu/jit/memory_bench.hpp"
@@ -346,6 +347,13 @@ TEST_CASE("a private dword is read where it is after a flat load has made privat
   mallopt(M_PERTURB, 0);
   CHECK(expected.status == emu::WaveStatus::running);
   CHECK(first_difference(expected, wave).empty());
+}
+
+TEST_CASE("a register that users may see after a fault is kept, though it is overwritten next") {
+  StrideComparison comparison("gfx900");
+  const bool is_shown = comparison.settings.registers_are_shown = GENERATE(false, true);
+  StraightCode code = comparison.assembled("global_load_dword v1, v[2:3], off\ns_mov_b32 s5, 0\ns_endpgm");
+  CHECK(emu::Liveness(comparison.settings, code).before(0).scalars[5] == is_shown);
 }
 
 TEST_CASE("results that are dropped before the end of a wave change nothing in memory") {
