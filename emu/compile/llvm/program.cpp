@@ -30,6 +30,7 @@ std::vector<uint8_t> generate(llvm::Module& module, const emu::CompileJob& job, 
   replace_faulty_library_functions(module);
   link_device_library(module, job.device_libraries, settings, log);
   allow_library_overflows(module);
+  keep_library_atomics_native(module);
   set_object_version(module, back_end.safe_object_version());
   require_valid(module, log);
 

@@ -6,6 +6,7 @@
 
 #include "emu/compile/llvm/address_spaces.hpp"
 #include "emu/compile/llvm/kernels.hpp"
+#include "emu/compile/llvm/source_marks.hpp"
 
 namespace gcn::compiler {
 namespace {
@@ -160,6 +161,18 @@ void allow_library_overflows(llvm::Module& module) {
     if (source_name(function) != "mad_sat") continue;
     for (llvm::Instruction& instruction : llvm::instructions(function))
       instruction.dropPoisonGeneratingFlags();
+  }
+}
+
+void keep_library_atomics_native(llvm::Module& module) {
+  llvm::MDNode* const present = llvm::MDNode::get(module.getContext(), {});
+  for (llvm::Function& function : module) {
+    if (!is_atomic_function(source_name(function))) continue;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (!llvm::isa<llvm::AtomicRMWInst>(instruction) || !instruction.getType()->isIntegerTy()) continue;
+      instruction.setMetadata("amdgpu.no.remote.memory", present);
+      instruction.setMetadata("amdgpu.no.fine.grained.memory", present);
+    }
   }
 }
 

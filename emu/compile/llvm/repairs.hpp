@@ -19,4 +19,8 @@ void replace_faulty_library_functions(llvm::Module& module);
 /// After it is linked. Its mad_sat lets a signed sum overflow, which the optimiser takes for impossible.
 void allow_library_overflows(llvm::Module& module);
 
+/// Clang says of its atomics that their memory is the device's own. The library is too old to, and LLVM would
+/// make loops of compare-and-swap of them.
+void keep_library_atomics_native(llvm::Module& module);
+
 }  // namespace gcn::compiler

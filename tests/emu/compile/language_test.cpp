@@ -72,6 +72,21 @@ kernel void k(global uint* data) {
   CHECK(data[65] == 1);
 }
 
+TEST_CASE("an integer atomic is one instruction, however many lanes meet") {
+  const std::string source = R"(
+kernel void k(global uint* data) {
+  const uint id = get_global_id(0);
+  data += id / 64;  // LLVM adds up the lanes in a loop if it knows that they have one address.
+  atomic_max(&data[0], id);
+  atomic_or(&data[1], 1 << id % 8);
+  atomic_sub(&data[2], id);
+})";
+  const KernelRun run =
+      run_opencl(source, {.target = GENERATE("gfx701", "gfx900"), .local = {64}, .arguments = {"buf:u32:3"}});
+  CHECK(run.values("arg0") == std::vector<uint32_t>{63, 0xff, 0U - 63 * 64 / 2});
+  CHECK(run.result().statistics.wave_instructions < 64);
+}
+
 TEST_CASE("work-items may store different components of one vector") {
   const std::string source = R"(
 kernel void k(global uint4* fours, global uint3* threes) {
