@@ -1,6 +1,7 @@
 #include "emu/analysis/liveness.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "isa/codec/operation.hpp"
 
@@ -111,7 +112,7 @@ Liveness::State Liveness::work_out(Node& first) {
   for (Node* successor : {block.back()->next, block.back()->target}) {
     if (successor != nullptr) state.add(successor->state ? *successor->state : work_out(*successor));
   }
-  for (auto node = block.rbegin(); node != block.rend(); ++node) pass_back(**node, state);
+  for (Node* node : std::views::reverse(block)) pass_back(*node, state);
   return state;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "emu/jit/x86/exit_emitter.hpp"
 #include "emu/jit/x86/loop_emitter.hpp"
@@ -17,16 +18,16 @@ std::vector<uint32_t> last_uses_of_scalars(const Region& region, const Schedule&
   for (const Stage& stage : schedule.stages) position += 2 * (stage.scalars.size() + 1);
   const auto use = [&](Value value) { last_uses[value] = std::max(last_uses[value], position); };
   const auto test = [&](Value condition) { std::ranges::for_each(operands_of_test(region, condition), use); };
-  for (auto stage = schedule.stages.rbegin(); stage != schedule.stages.rend(); ++stage) {
-    for (const Value value : stage->lanes) {
+  for (const Stage& stage : std::views::reverse(schedule.stages)) {
+    for (const Value value : stage.lanes) {
       for (const Value operand : region[value].used()) {
         use(operand);
         if (is_cheap(region, region[operand])) std::ranges::for_each(region[operand].used(), use);
       }
     }
-    if (region.outer_mask && !stage->lanes.empty()) use(*region.outer_mask);
+    if (region.outer_mask && !stage.lanes.empty()) use(*region.outer_mask);
     position -= 2;
-    for (auto value = stage->scalars.rbegin(); value != stage->scalars.rend(); ++value, position -= 2) {
+    for (auto value = stage.scalars.rbegin(); value != stage.scalars.rend(); ++value, position -= 2) {
       const Node& node = region[*value];
       if (last_uses[*value] == 0 && !has_effect(node) && node.op != Op::call) continue;
       if (node.is_primitive() && operands_of_test(region, *value)[0] != *value) {
