@@ -280,6 +280,8 @@ void FrontEnd::parse_options() {
     refuse("with these options the compiler makes no code");
 
   words = {"gcnemu-compiler"};
+  // Clang keeps the pointer to the first word, and reads it again when it optimises.
+  invocation_->getCodeGenOpts().Argv0 = words.front();
   for (const std::string& word : invocation_->getFrontendOpts().LLVMArgs) words.push_back(word.c_str());
   if (!llvm::cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data(), "", &stream))
     throw BuildFailure{Status::bad_options};

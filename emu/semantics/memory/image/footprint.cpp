@@ -203,14 +203,15 @@ void for_each_level(const Reals& levels, LaneMask lanes, HostSimd simd, Visit vi
   for (uint32_t level = 0; lanes != 0; ++level) {
     const double here = level;
     Reals shares;
-    LaneMask counting = 0;
+    LaneMask counting = 0, coarser = 0;
     vectorised(simd, [&] {
       set_lanes(shares, [&](unsigned lane) {
         return levels[lane] < here ? levels[lane] - (here - 1) : 1 - (levels[lane] - here);
       });
       counting = lanes & mask_where([&](unsigned lane) { return shares[lane] > 0; });
-      lanes &= mask_where([&](unsigned lane) { return levels[lane] > here; });
+      coarser = mask_where([&](unsigned lane) { return levels[lane] > here; });
     });
+    lanes &= coarser;
     if (counting != 0) visit(level, counting, shares);
   }
 }

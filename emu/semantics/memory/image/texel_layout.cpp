@@ -44,8 +44,9 @@ LaneMask TexelLayout::locate(const TexelIndices& texels, uint32_t level,
     set_lanes(addresses, [&, first = chosen.address](unsigned lane) {
       return first + uint64_t{z[lane] * height + y[lane]} * row_bytes + x[lane] * texel_bytes;
     });
-    return mask_where(
-        [&](unsigned lane) { return (x[lane] >= width) | (y[lane] >= height) | (z[lane] >= depth); });
+    return mask_where([&](unsigned lane) {
+      return (int{x[lane] >= width} | int{y[lane] >= height} | int{z[lane] >= depth}) != 0;
+    });
   });
 }
 
