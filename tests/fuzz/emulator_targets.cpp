@@ -162,7 +162,7 @@ k:
 .rodata
 .p2align 6
 .amdhsa_kernel k
-  .amdhsa_user_sgpr_private_segment_buffer 1
+  {}
   .amdhsa_user_sgpr_kernarg_segment_ptr 1
   .amdhsa_kernarg_size 8
   .amdhsa_private_segment_fixed_size 16
@@ -202,8 +202,13 @@ const Registration execution("execution", [](std::string_view input) {
   const uint8_t choice = take_byte(input);
   const std::vector<uint32_t> words = words_of(input);
   if (words.empty()) return;
+  // Either way, four SGPRs come before the pointer to the arguments.
+  std::string of_chip = chip.scratch_abi == isa::ScratchAbi::architected
+                            ? ".amdhsa_user_sgpr_dispatch_ptr 1\n.amdhsa_user_sgpr_queue_ptr 1\n.amdhsa_enable_private_segment 1"
+                            : ".amdhsa_user_sgpr_private_segment_buffer 1";
+  if (chip.agprs == isa::AgprFile::unified) of_chip += "\n.amdhsa_accum_offset 12";
   const emu::BuiltPrograms built =
-      assembled(fmt::format(kKernelAroundWords, fmt::join(words, ","), (choice & 1) != 0 ? 256 : 16,
+      assembled(fmt::format(kKernelAroundWords, fmt::join(words, ","), of_chip, (choice & 1) != 0 ? 256 : 16,
                             (choice & 2) != 0 ? 72 : 16, choice >> 2 & 3, choice >> 4 & 1),
                 chip);
   const uint64_t items = (choice & 32) != 0 ? 100 : 64;
