@@ -109,6 +109,7 @@ inline void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byt
     wave.index = index;
     wave.waves_in_group = count;
     place(wave, index, residency, key + 1);
+    // A partial wave has its number of lanes in the top bits.
     wave.id_layout =
         edge_ids.empty() && economy.id_layout != 0 ? economy.id_layout | items % kWaveSize << 26 : 0;
     wave.id_vgprs = dispatch_.registers.item_id_dimensions;

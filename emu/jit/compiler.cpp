@@ -8,9 +8,9 @@
 namespace gcn::emu::jit {
 namespace {
 
-/// Past the first limit, further contexts at an address share the code for a plain one. Past the second, as
-/// for a kernel that tries every value of MODE, the interpreter does the rest.
+/// Further contexts at an address share the code for a plain one.
 constexpr size_t kMostContexts = 8;
+/// The interpreter does the rest, as for a kernel that tries every value of MODE.
 constexpr size_t kMostRegionsAtAddress = 64;
 
 std::unique_ptr<Step> step_for(const isa::Instruction& instruction, const StepSettings& settings) {
@@ -20,8 +20,8 @@ std::unique_ptr<Step> step_for(const isa::Instruction& instruction, const StepSe
   return nullptr;
 }
 
-/// Such a version does much work in vain, and is better left out. One for another pattern may be needed
-/// again.
+/// Such a version does much work in vain, and is better left out: once it fails in a third of its runs. One
+/// for another pattern must fail in nearly all, since waves with that pattern may come again.
 bool mostly_fails(const Link& version, const Link& fallback) {
   const Guess guess = fallback.failed.guess;
   const double most_runs = (guess == Guess::input_pattern ? 1.2 : 3) * fallback.hits;
@@ -93,9 +93,9 @@ void Compiler::cool_down(const Region& region) {
 
 void Compiler::compile(Link& link, const Wave& wave) {
   link.is_refused = true;
-  const size_t others = link.front == nullptr ? links_.compiled_at(link.pc) : 0;
+  const size_t others = link.failed_version == nullptr ? links_.compiled_at(link.pc) : 0;
   if (others >= kMostRegionsAtAddress) return;
-  if (link.front != nullptr) link.distrust.add(link.failed);
+  if (link.failed_version != nullptr) link.distrust.add(link.failed);
   const Job job{link.pc,   link.context, link.distrust, {wave, *back_end_.runtime().surroundings},
                 settings_, liveness_,    details_,      others >= kMostContexts && !link.context.is_plain()};
   std::optional<Region> translated = translate(job);
@@ -113,11 +113,13 @@ void Compiler::compile(Link& link, const Wave& wave) {
   link.code = code.start;
   link.is_refused = false;
   link.is_compiled = true;
-  if (link.front != nullptr && mostly_fails(*link.front, link)) link.front->code = code.start;
+  if (link.failed_version != nullptr && mostly_fails(*link.failed_version, link))
+    link.failed_version->code = code.start;
   cool_down(region);
   log_debug("compiled {} instructions at {:#x}{} to {} stages and {} bytes of host code",
-            region.exit.instructions, link.pc, link.front != nullptr ? " again, with a guess less," : "",
-            order.stages.size(), code.bytes);
+            region.exit.instructions, link.pc,
+            link.failed_version != nullptr ? " again, with a guess less," : "", order.stages.size(),
+            code.bytes);
 }
 
 void Compiler::forget_buffers() {

@@ -94,17 +94,19 @@ class Dispatcher final : public Jit {
   /// For a link without code. Null if the interpreter is to go on.
   [[gnu::noinline]] Link* way_on(Link& link) {
     Wave& wave = *runtime_.seat->wave;
-    if (link.front != nullptr && std::exchange(runtime_.has_moved_memory, false)) return link.front;
+    if (link.failed_version != nullptr && std::exchange(runtime_.has_moved_memory, false))
+      return link.failed_version;
     store_strided_vgprs(link.context, wave);
-    // What the interpreter has counted is owed to the first region at an address, not to each.
-    const bool is_first = link.front == nullptr && links_.compiled_at(link.pc) == 0;
+    // The interpreter's visits count towards compiling the first region at an address, but no later one.
+    const bool is_first = link.failed_version == nullptr && links_.compiled_at(link.pc) == 0;
     if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > warm_ ||
-        (is_eager_ && link.front == nullptr)) {
+        (is_eager_ && link.failed_version == nullptr)) {
       restore_float_mode();
       compiler_.compile(link, wave);
     }
     const bool has_limit = link.context.instructions_left != Context::kNoLimit;
-    Link* const plain = has_limit || link.front != nullptr ? nullptr : &links_.entry(*link.point, wave);
+    Link* const plain =
+        has_limit || link.failed_version != nullptr ? nullptr : &links_.entry(*link.point, wave);
     if (plain == &link && link.is_compiled) link.point->code = link.code;
     return link.is_compiled ? &link : plain != nullptr && plain->is_compiled ? plain : nullptr;
   }

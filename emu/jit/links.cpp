@@ -20,13 +20,13 @@ Way Links::plain_way(uint64_t pc, Mode mode, uint32_t instructions_left) {
   return {&to(pc, {mode, instructions_left}), &to(pc, {mode, instructions_left, scalar_pair(isa::kExec)})};
 }
 
-Link& Links::fallback_of(Link& front) {
+Link& Links::fallback_of(Link& failed_version) {
   return links_.emplace_back(Link{.code = leave_,
-                                  .pc = front.pc,
-                                  .point = front.point,
-                                  .front = &front,
-                                  .context = front.context,
-                                  .distrust = front.distrust});
+                                  .pc = failed_version.pc,
+                                  .point = failed_version.point,
+                                  .failed_version = &failed_version,
+                                  .context = failed_version.context,
+                                  .distrust = failed_version.distrust});
 }
 
 size_t Links::compiled_at(uint64_t pc) { return std::ranges::count(by_pc_[pc], true, &Link::is_compiled); }

@@ -26,8 +26,8 @@ class Links {
     }
     return *point.links[is_full];
   }
-  /// Where the region of `front` goes when a guard fails.
-  Link& fallback_of(Link& front);
+  /// Where the region of `failed_version` goes when a guard fails.
+  Link& fallback_of(Link& failed_version);
 
   /// How many links to that address have a region, not counting fallbacks.
   size_t compiled_at(uint64_t pc);

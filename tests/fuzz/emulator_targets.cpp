@@ -204,7 +204,8 @@ const Registration execution("execution", [](std::string_view input) {
   if (words.empty()) return;
   // Either way, four SGPRs come before the pointer to the arguments.
   std::string of_chip = chip.scratch_abi == isa::ScratchAbi::architected
-                            ? ".amdhsa_user_sgpr_dispatch_ptr 1\n.amdhsa_user_sgpr_queue_ptr 1\n.amdhsa_enable_private_segment 1"
+                            ? ".amdhsa_user_sgpr_dispatch_ptr 1\n.amdhsa_user_sgpr_queue_ptr "
+                              "1\n.amdhsa_enable_private_segment 1"
                             : ".amdhsa_user_sgpr_private_segment_buffer 1";
   if (chip.agprs == isa::AgprFile::unified) of_chip += "\n.amdhsa_accum_offset 12";
   const emu::BuiltPrograms built =

@@ -7,8 +7,9 @@
 namespace gcn::emu::jit {
 namespace {
 
-/// The first must fit Node::instruction. One more instruction may add some hundred nodes to the second.
+/// It must fit Node::instruction.
 constexpr uint32_t kMostInstructions = 250;
+/// One more instruction may add some hundred.
 constexpr size_t kMostNodes = 2000;
 
 bool works_on_lanes(const isa::Instruction& instruction) {
@@ -29,7 +30,8 @@ class Translator {
 
   void run() {
     Exit& exit = region_.exit;
-    const uint32_t most = job_.only_forgets ? 0 : std::min(job_.context.instructions_left, kMostInstructions);
+    const uint32_t most =
+        job_.only_drops_context ? 0 : std::min(job_.context.instructions_left, kMostInstructions);
     for (Outcome outcome = Outcome::done; outcome == Outcome::done && exit.instructions < most;) {
       state_.facts = &job_.liveness.at(pc_);
       const isa::Instruction* instruction = state_.facts->instruction;
@@ -163,7 +165,7 @@ class Translator {
     if (exit.context.instructions_left != Context::kNoLimit)
       exit.context.instructions_left -= exit.instructions;
     const bool is_left = exit.context.instructions_left <= (calls_step ? 1 : 0);
-    if (!is_left && !job_.only_forgets && !state_.mode.has(Mode::kGprIndexing)) {
+    if (!is_left && !job_.only_drops_context && !state_.mode.has(Mode::kGprIndexing)) {
       exit.for_addresses = live.for_addresses;
       exit.may_stay_strided = live.for_addresses | live.for_compares;
     }
@@ -172,7 +174,7 @@ class Translator {
       exit.may_stay_strided &=
           effects.are_known ? ~(effects.vector_reads | effects.vector_writes) : VgprSet();
     }
-    if (job_.only_forgets) exit.context.all_ones &= scalar_pair(isa::kExec);
+    if (job_.only_drops_context) exit.context.all_ones &= scalar_pair(isa::kExec);
     if (state_.crosses_lanes || (region_.outer_mask && ir_.is_all_ones(*region_.outer_mask)))
       region_.outer_mask.reset();
     ir_.make(Op::exit, Type::none, {state_.registers.exec(), condition_});

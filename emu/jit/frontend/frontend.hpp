@@ -18,7 +18,7 @@ struct Job {
   Liveness& liveness;
   Details& details;
   /// The region has no instructions. It only stores the strided VGPRs, to go on with a plain context.
-  bool only_forgets = false;
+  bool only_drops_context = false;
 };
 
 /// It goes on through jumps that are certain, up to one that is not, a barrier, an instruction that needs its

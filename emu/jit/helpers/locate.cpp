@@ -71,6 +71,7 @@ GCN_FOR_AVX2 uint64_t locate(const HelperCall& call, Runtime& runtime) {
                                         call.access, runtime);
   if (room.host == nullptr) return 0;
 
+  // Its place among all indices in order. No distance from it may wrap around.
   const uint32_t rank = call.index_is_signed ? index ^ 0x80000000 : index;
   const uint32_t below =
       std::min<uint64_t>(std::min(room.below, kFarthest) >> shift, rank) & ~(room.misalignment >> shift);

@@ -24,7 +24,7 @@ struct Link {
   /// For the link that a version leaves by when a guard fails: the last one that did, and that version's
   /// link.
   GuessId failed;
-  Link* front = nullptr;
+  Link* failed_version = nullptr;
   /// How often waves have left compiled code here.
   uint32_t hits = 0;
   bool is_compiled = false;

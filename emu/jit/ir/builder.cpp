@@ -46,7 +46,13 @@ Value Builder::add_node(Node node) {
   if (node.operand_count == 0) return intern(node);
   if (node.is_primitive())
     node.varies = node.is_float() || std::ranges::any_of(node.used(), [this](Value a) { return varies(a); });
+  const bool is_remembered = node.op == Op::join || node.op == Op::expand;
+  const std::tuple key(node.op, node.operands[0], node.operands[1]);
+  if (const auto known = is_remembered ? simplified_.find(key) : simplified_.end();
+      known != simplified_.end())
+    return known->second;
   const std::optional<Value> simpler = simplify(node);
+  if (simpler && is_remembered) simplified_.emplace(key, *simpler);
   return simpler ? *simpler : intern(node);
 }
 

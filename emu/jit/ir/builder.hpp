@@ -2,7 +2,9 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "emu/jit/ir/region.hpp"
@@ -118,6 +120,8 @@ class Builder {
   std::vector<Facts> facts_;
   /// A hash table of the nodes, with open addressing.
   std::vector<Value> table_;
+  /// What each `join` and `expand` became. They follow both operands back, which else takes exponential time.
+  std::map<std::tuple<Op, Value, Value>, Value> simplified_;
   uint8_t instruction_ = 0;
 };
 

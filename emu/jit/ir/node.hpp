@@ -114,6 +114,8 @@ struct Node {
   std::span<const Value> used() const { return {operands.data(), operand_count}; }
   bool is_signed() const { return number == Number::signed_integer; }
   bool is_float() const { return number == Number::floating || op == Op::convert; }
+  /// An `add` or a `less`, for one, serves floats too.
+  bool is_on_integers(Op wanted) const { return op == wanted && !is_float(); }
   bool is_primitive() const { return op >= Op::add && op <= Op::unordered; }
   /// Whether the builder can fold it, and a scalar unit of the host compute it.
   bool is_integer_primitive() const { return is_primitive() && !is_float(); }

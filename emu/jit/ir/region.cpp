@@ -7,7 +7,7 @@ std::optional<Sum> as_sum(const Region& region, Value value) {
   if (node.op == Op::constant)
     return Sum{.offset = node.type == Type::qword ? int64_t(node.detail) : int32_t(node.detail)};
   if (node.op == Op::table) return Sum{.pattern = &node.pointee<Pattern>()};
-  if (node.op == Op::add && !node.is_float()) {
+  if (node.is_on_integers(Op::add)) {
     const Node& first = region[node.operands[0]];
     const bool adds_table = first.op == Op::table && !region[node.operands[1]].varies;
     if (adds_table || (!first.varies && region.constant(node.operands[1]))) {

@@ -56,7 +56,7 @@ class Simplifier {
  private:
   bool is(Value value, Op op) const { return ir_.op_of(value) == op; }
   /// Whether it is that operation on integers.
-  bool is_integer(Value value, Op op) const { return is(value, op) && !ir_[value].is_float(); }
+  bool is_integer(Value value, Op op) const { return ir_.region_[value].is_on_integers(op); }
   Value operand(Value value, size_t k) const { return ir_.region_[value].operands[k]; }
   /// For `x op constant`.
   std::optional<uint64_t> constant_in(Value value, Op op) const {

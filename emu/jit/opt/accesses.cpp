@@ -166,7 +166,7 @@ class AccessLowering {
   Indexed as_indexed(Value address) {
     Indexed indexed{ir_.qword(0), address};
     if (ir_.type_of(address) == Type::dword) return indexed;
-    for (Node sum = ir_[address]; sum.op == Op::add && !sum.is_float() && !ir_.varies(sum.operands[1]);
+    for (Node sum = ir_[address]; sum.is_on_integers(Op::add) && !ir_.varies(sum.operands[1]);
          sum = ir_[address]) {
       indexed.origin = ir_.add(sum.operands[1], indexed.origin);
       address = sum.operands[0];
@@ -183,8 +183,7 @@ class AccessLowering {
   std::optional<Located> locate_in_table(const Node& node, Indexed indexed) {
     const auto& access = node.pointee<MemoryAccess>();
     if (indexed.high || !job_.distrust.allows({Guess::all_in_range, node.instruction})) return std::nullopt;
-    if (const Node sum = ir_[indexed.index]; sum.op == Op::add && !sum.is_float() &&
-                                             !ir_.varies(sum.operands[1]) &&
+    if (const Node sum = ir_[indexed.index]; sum.is_on_integers(Op::add) && !ir_.varies(sum.operands[1]) &&
                                              ir_.type_of(node.operands[0]) == Type::dword)
       indexed = {sum.operands[1], sum.operands[0]};
     const uint64_t highest = ir_.possible_bits(indexed.index) << indexed.shift;

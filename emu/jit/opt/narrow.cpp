@@ -10,7 +10,7 @@ bool is_sum_of_product(const Region& region, const Node& node) {
   const auto is_product = [&](Value term) {
     return region[term].op == Op::multiply_wide || region[term].op == Op::shift_left;
   };
-  return node.op == Op::add && node.varies && std::ranges::any_of(node.used(), is_product);
+  return node.is_on_integers(Op::add) && node.varies && std::ranges::any_of(node.used(), is_product);
 }
 
 Value low_dword_of(Builder& ir, Value value) {

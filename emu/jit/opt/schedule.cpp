@@ -285,7 +285,7 @@ bool is_in_memory(const Node& node) {
 
 bool is_cheap(const Region& region, const Node& node) {
   if (node.op == Op::spread || node.op == Op::expand || node.op == Op::table) return !is_in_memory(node);
-  return node.op == Op::add && !node.is_float() && region[node.operands[0]].op == Op::table &&
+  return node.is_on_integers(Op::add) && region[node.operands[0]].op == Op::table &&
          !region[node.operands[1]].varies;
 }
 

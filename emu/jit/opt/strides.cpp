@@ -68,28 +68,28 @@ class StrideFinder {
   }
 
   /// By node: whether it comes from scalars, tables and regular inputs alone.
-  std::vector<bool> hopeful_nodes(const std::vector<bool>& is_needed) {
-    std::vector<bool> is_hopeful(old_.size());
+  std::vector<bool> candidates(const std::vector<bool>& is_needed) {
+    std::vector<bool> may_be_strided(old_.size());
     for (Value value = 0; value < old_.size(); ++value) {
       const Node& node = old_[value];
       if (!is_needed[value]) continue;
       if (node.op == Op::input) {
-        is_hopeful[value] = distances_in_sample(node).has_value();
+        may_be_strided[value] = distances_in_sample(node).has_value();
       } else {
         const bool is_opaque = node.op == Op::part || node.op == Op::read_vgpr || node.is_float();
-        is_hopeful[value] =
+        may_be_strided[value] =
             !node.varies ||
-            (!is_opaque && std::ranges::all_of(node.used(), [&](Value a) { return is_hopeful[a]; }));
+            (!is_opaque && std::ranges::all_of(node.used(), [&](Value a) { return may_be_strided[a]; }));
       }
     }
-    return is_hopeful;
+    return may_be_strided;
   }
 
   /// A guess is worth its guard only if a whole address or compare may follow from it.
   void find_uses() {
-    const std::vector<bool> is_needed = needed_nodes(old_), is_hopeful = hopeful_nodes(is_needed);
+    const std::vector<bool> is_needed = needed_nodes(old_), may_be_strided = candidates(is_needed);
     const auto raise = [&](Value value, Use use) {
-      if (is_hopeful[value]) uses_[value] = std::max(uses_[value], use);
+      if (may_be_strided[value]) uses_[value] = std::max(uses_[value], use);
     };
     const Exit& exit = old_.exit;
     for (Value value = old_.size(); value-- > 0;) {

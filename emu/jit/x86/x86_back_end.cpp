@@ -18,7 +18,7 @@ class RaiseOnError final : public asmjit::ErrorHandler {
   }
 };
 
-/// Each is an odd number, which with the return address leaves the stack aligned for calls.
+/// Each list has an odd length, which with the return address leaves the stack aligned for calls.
 constexpr std::array<x86::Gpq, 7> kKeptForCaller = {x86::rbx, x86::rbp, x86::r12, x86::r13,
                                                     x86::r14, x86::r15, x86::rcx};
 constexpr std::array<x86::Gpq, 7> kKeptForRegion = {x86::rdx, x86::rsi, x86::rdi, x86::r8,

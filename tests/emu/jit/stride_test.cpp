@@ -349,6 +349,26 @@ TEST_CASE("a private dword is read where it is after a flat load has made privat
   CHECK(first_difference(expected, wave).empty());
 }
 
+TEST_CASE("chains of wide sums and of masks compile in no time, and a sum of doubles stays one") {
+  const auto [start, step, count] = GENERATE(table<std::string, std::string, int>(
+      {{"", "s_add_u32 s0, s0, s2\ns_addc_u32 s1, s1, s3\ns_add_u32 s2, s2, s0\ns_addc_u32 s3, s3, s1\n", 60},
+       {"v_cmp_lt_u32 s[0:1], v8, v9\nv_cmp_lt_u32 s[2:3], v9, v10\n",
+        "s_xor_b64 s[0:1], s[0:1], s[2:3]\ns_xor_b64 s[2:3], s[2:3], s[0:1]\n", 100},
+       {"v_lshlrev_b64 v[8:9], 1, v[8:9]\n", "v_add_f64 v[8:9], v[8:9], v[10:11]\n", 1}}));
+  StrideComparison comparison("gfx900");
+  comparison.settings.registers_are_shown = false;
+  std::string text = start;
+  for (int k = 0; k < count; ++k) text += step;
+  StraightCode code = comparison.assembled(text +
+                                           "v_cndmask_b32 v10, 1, 2, s[0:1]\n"
+                                           "v_mbcnt_lo_u32_b32 v0, -1, 0\nv_lshlrev_b32 v0, 3, "
+                                           "v0\nds_write2_b32 v0, v8, v10 offset1:1\ns_endpgm\n");
+  comparison.draw_addresses(true);
+  for (unsigned data = 8; data < 12; ++data)
+    std::ranges::generate(comparison.bench.wave().vgpr[data], std::ref(comparison.random));
+  CHECK(comparison.bench.compare(code, false) > uint64_t(count));
+}
+
 TEST_CASE("a register that users may see after a fault is kept, though it is overwritten next") {
   StrideComparison comparison("gfx900");
   const bool is_shown = comparison.settings.registers_are_shown = GENERATE(false, true);
