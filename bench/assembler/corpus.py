@@ -45,7 +45,8 @@ def with_own_names(text: str, suffix: str) -> str:
 
 def make_template() -> Template:
     template = Template("", "", "", "")
-    for source in sorted(KERNELS.glob("*.cl")):
+    # gfx900 has no matrix instructions.
+    for source in sorted(set(KERNELS.glob("*.cl")) - {KERNELS / "mfma.cl"}):
         text = with_own_names(compiled(source), f"_{source.stem}{COPY}")
         parts = re.fullmatch(
             r"(.*\.amdhsa_code_object_version \d\n)(.*)\t\.amdgpu_metadata\n---\namdhsa\.kernels:\n"
