@@ -33,7 +33,8 @@ GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
       usual_size_(dispatch.size_of_group({})),
       has_partial_groups_(usual_size_ != dispatch.size_of_group({group_counts_[0] - 1, group_counts_[1] - 1,
                                                                  group_counts_[2] - 1})),
-      usual_item_ids_(item_ids_of({})) {
+      usual_item_ids_(item_ids_of({})),
+      id_layout_(usual_id_layout()) {
   for (size_t index = 0; index < dispatch.registers.user_sgprs.size(); ++index) {
     user_sgprs_.at(index) = dispatch.registers.user_sgprs[index];
     user_sgpr_mask_[index] = UINT32_MAX;
@@ -46,7 +47,7 @@ GroupStarter::Economy GroupStarter::economy_for(const FreshRegisters& fresh) con
   if (initial.flat_scratch) unset &= ~scalar_pair(isa::kFlatScratch);
   const size_t given = initial.user_sgprs.size() + std::ranges::count(initial.group_id, true) +
                        (initial.group_info ? 1 : 0) + (initial.scratch_offset ? 1 : 0);
-  Economy economy{0, fresh.vgprs, fresh.written_first, usual_id_layout()};
+  Economy economy{0, fresh.vgprs, fresh.written_first, id_layout_};
   for (size_t index = given; index < isa::kScalarFileSize; ++index)
     economy.sgpr_octets |= uint32_t{unset[index]} << index / 8;
   return economy;

@@ -65,6 +65,7 @@ class GroupStarter {
   Dim3 usual_size_;
   bool has_partial_groups_;
   std::vector<ItemIds> usual_item_ids_;
+  uint32_t id_layout_;
 };
 
 }  // namespace gcn::emu

@@ -85,9 +85,12 @@ inline bool WaveRunner::compile_if_hot(Predecoded& entry, const Wave& wave) {
   }
   entry.heat = 0;
   if (!jit_) jit_ = jit::make_jit(settings_, predecoder_, surroundings_, compile_after_);
-  if (!jit_) compile_after_ = UINT32_MAX;
-  if (jit_) jit_->set_eager(is_large_);
-  return jit_ && jit_->compile(entry, wave);
+  if (!jit_) {
+    compile_after_ = UINT32_MAX;
+    return false;
+  }
+  jit_->set_eager(is_large_);
+  return jit_->compile(entry, wave);
 }
 
 template <class Runner>

@@ -203,7 +203,7 @@ class AccessTranslator {
     note_store(data);
     if (!shape_.destination) return Outcome::done;
     for (unsigned k = 0; k < access_.dwords(); ++k)
-      t_.set_vgpr(shape_.destination.first + k, ir_.make(Op::part, Type::dword, {stored}, k, true));
+      t_.set_vgpr(shape_.destination.first + k, ir_.part(stored, k));
     return Outcome::is_last;
   }
 

@@ -21,24 +21,40 @@ GCN_OCTET_FUNCTION bool are_all_same(const Lanes& offsets, LaneMask lanes) {
   return octet::is_zero(strays);
 }
 
+/// The arguments of an atomic on dwords.
+struct DwordAtomic {
+  DwordAtomic(const Runtime& runtime, isa::Atomic atomic)
+      : bytes(runtime.pointer<std::byte>(0)),
+        offsets(runtime.lanes(1)),
+        exec(runtime.arguments[2]),
+        data(runtime.lanes(kFirstData)),
+        second(runtime.lanes(kFirstData + (atomic == isa::Atomic::cmpswap ? 1 : 0))) {}
+
+  uint32_t& word(unsigned lane) const { return *reinterpret_cast<uint32_t*>(bytes + offsets[lane]); }
+
+  std::byte* bytes;
+  const Lanes& offsets;
+  LaneMask exec;
+  const Lanes& data;
+  const Lanes& second;
+};
+
 /// One host thread runs a whole workgroup, so these need no lock.
 template <isa::Atomic kAtomic>
 GCN_FOR_AVX2 uint64_t update_lds(const HelperCall& call, Runtime& runtime) {
-  auto* const words = runtime.pointer<std::byte>(0);
-  const Lanes &offsets = runtime.lanes(1), &data = runtime.lanes(kFirstData);
-  const Lanes& second = runtime.lanes(kFirstData + (kAtomic == isa::Atomic::cmpswap ? 1 : 0));
-  const LaneMask exec = runtime.arguments[2];
+  const DwordAtomic given(runtime, kAtomic);
   const auto update = [&](unsigned lane) {
-    auto& word = *reinterpret_cast<uint32_t*>(words + offsets[lane]);
-    return std::exchange(word, atomic_result<uint32_t>(kAtomic, word, data[lane], second[lane], {}));
+    uint32_t& word = given.word(lane);
+    return std::exchange(word,
+                         atomic_result<uint32_t>(kAtomic, word, given.data[lane], given.second[lane], {}));
   };
   if (call.parts != 0) {
-    for_each_lane(exec, [&, old = runtime.parts[0]](unsigned lane) { (*old)[lane] = update(lane); });
-  } else if (exec == kAllLanes) {
+    for_each_lane(given.exec, [&, old = runtime.parts[0]](unsigned lane) { (*old)[lane] = update(lane); });
+  } else if (given.exec == kAllLanes) {
 #pragma GCC unroll 16
     for (unsigned lane = 0; lane < kWaveSize; ++lane) update(lane);
   } else {
-    for_each_lane(exec, update);
+    for_each_lane(given.exec, update);
   }
   return 0;
 }
@@ -79,18 +95,15 @@ uint32_t update_shared(std::atomic_ref<uint32_t> word, uint32_t data, uint32_t s
 
 template <isa::Atomic kAtomic>
 GCN_FOR_AVX2 uint64_t update_global(const HelperCall& call, Runtime& runtime) {
-  auto* const words = runtime.pointer<std::byte>(0);
-  const Lanes &offsets = runtime.lanes(1), &data = runtime.lanes(kFirstData);
-  const Lanes& second = runtime.lanes(kFirstData + (kAtomic == isa::Atomic::cmpswap ? 1 : 0));
-  const LaneMask exec = runtime.arguments[2];
-  if (exec == 0 || are_all_same(offsets, exec)) return update(call, runtime);
+  const DwordAtomic given(runtime, kAtomic);
+  if (given.exec == 0 || are_all_same(given.offsets, given.exec)) return update(call, runtime);
   // A lane that changes nothing only reads, and that must still come after the wave's earlier stores.
   if (kAtomic != isa::Atomic::add) _mm_mfence();
   Lanes unused;
   Lanes& old = call.parts != 0 ? *runtime.parts[0] : unused;
-  for_each_lane(exec, [&](unsigned lane) {
-    old[lane] = update_shared<kAtomic>(std::atomic_ref(*reinterpret_cast<uint32_t*>(words + offsets[lane])),
-                                       data[lane], second[lane]);
+  for_each_lane(given.exec, [&](unsigned lane) {
+    old[lane] =
+        update_shared<kAtomic>(std::atomic_ref(given.word(lane)), given.data[lane], given.second[lane]);
   });
   runtime.seat->wave->note_possible_spin();
   return 0;
