@@ -53,7 +53,9 @@ bool Compiler::wire(Region& region, Wiring& wiring) {
   bool is_full = exec == kAllLanes, may_be_full = is_full || !exec;
   if (exit.kind == Exit::Kind::step) {
     const Liveness::Facts& facts = liveness_.at(exit.last_pc);
-    if (std::unique_ptr<Step> step = step_for(*facts.instruction, settings_)) {
+    std::unique_ptr<Step> step = code_.own_step_at(exit.last_pc, exit.context);
+    if (!step) step = step_for(*facts.instruction, settings_);
+    if (step) {
       Context after = exit.context;
       after.all_ones &= facts.effects.are_known ? ~facts.effects.scalar_writes : ScalarSet();
       if (after.instructions_left != Context::kNoLimit) --after.instructions_left;

@@ -11,6 +11,7 @@
 
 namespace gcn::emu::jit {
 
+struct Context;
 struct Link;
 
 /// A guest address at which compiled code may be entered or left.
@@ -30,6 +31,8 @@ class GuestCode : public InstructionSource {
  public:
   /// Made at the first call for an address. It stays where it is.
   virtual EntryPoint& entry_point(uint64_t pc) = 0;
+  /// Called in the place of the usual Step of an instruction that has no compiled form, unless it is null.
+  virtual std::unique_ptr<Step> own_step_at(uint64_t /*pc*/, const Context& /*context*/) { return nullptr; }
 
  protected:
   ~GuestCode() = default;
