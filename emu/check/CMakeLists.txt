@@ -23,6 +23,7 @@ gcn_layer(gcn_check HOT
             host/command_races.cpp
             host/pending_transfers.cpp
             host/touched_memory.cpp
+            paths/foresight.cpp
             paths/kernel_code.cpp
             paths/kernel_paths.cpp
             paths/lint.cpp

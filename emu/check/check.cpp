@@ -20,8 +20,11 @@ bool was_compiled(const emu::Launch& launch) {
 
 }  // namespace
 
-LaunchFacts::LaunchFacts(const emu::Launch& launch)
-    : is_compiled(was_compiled(launch)), source(launch.program()), paths(paths_of(launch, source)) {}
+LaunchFacts::LaunchFacts(const emu::Launch& launch, const CheckOptions& options)
+    : is_compiled(was_compiled(launch)), source(launch.program()), paths(paths_of(launch, source)) {
+  // In the debugger, the user may send a wave down a path that the kernel does not have.
+  if (options.uses_fast_path && !launch.may_be_steered()) foresight = paths->foresight_for(launch.dispatch());
+}
 
 Common::Common(const emu::Launch& checked, const CheckOptions& chosen, LaunchFacts& shared,
                emu::StoreLog* team_log)

@@ -25,12 +25,13 @@ struct WaveState;
 
 /// What is worked out once for a launch, however many threads check it.
 struct LaunchFacts {
-  explicit LaunchFacts(const emu::Launch& launch);
+  LaunchFacts(const emu::Launch& launch, const CheckOptions& options);
 
   /// From a language, by any clang, and not written by hand.
   bool is_compiled;
   SourceFacts source;
   std::shared_ptr<KernelPaths> paths;
+  Foresight foresight;
   /// For `paths` and for the program, which both work out their answers when they are first asked.
   std::mutex mutex;
 };
@@ -120,6 +121,8 @@ struct Check {
 
   static bool vouches_for_site(const SitePlan& /*plan*/) { return false; }
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return false; }
+  /// For the registers that BlockPlan::tests and BlockPlan::permutes name.
+  static bool vouches_for_operands(const BlockEntry& /*entry*/) { return true; }
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return false; }
   static bool vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) { return false; }
   /// For a load from an input (see BufferFacts) that has been vouched for: whether later loads of the
@@ -130,8 +133,12 @@ struct Check {
   static void pass_access(const PlannedAccess& /*access*/) {}
   static void pass_batch(const BlockEntry& /*entry*/, const LoadBatch& /*batch*/) {}
   static void pass_block(const BlockEntry& /*entry*/) {}
-  /// For a mark with a SourceFence, once the block has run. No access follows it there, nor a change of EXEC.
+  /// For a mark with a SourceFence. No access follows it in the block, and no change of EXEC comes before it.
   static void pass_fence(const Context& /*at*/) {}
+
+  /// Whether it would vouch for any block, and `pass_block` would change nothing that matters, from now until
+  /// the wave is next watched. Neither is then called, and blocks that only compute have no guard at all.
+  static bool is_at_rest(WaveState& /*state*/) { return false; }
 
   // The same for a loop, whose sites have been vouched for. The wave may run any of them, in any order.
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return false; }

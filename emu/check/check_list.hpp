@@ -28,6 +28,10 @@ class CheckList {
   One& get() {
     return std::get<One>(checks_);
   }
+  template <class One>
+  const One& get() const {
+    return std::get<One>(checks_);
+  }
 
  private:
   template <class>

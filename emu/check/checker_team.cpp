@@ -14,7 +14,10 @@ struct CheckerTeam::Member {
 };
 
 CheckerTeam::CheckerTeam(const emu::Launch& launch, const CheckOptions& options)
-    : launch_(launch), options_(options), facts_(launch), single_(launch, options, facts_, this, nullptr) {}
+    : launch_(launch),
+      options_(options),
+      facts_(launch, options),
+      single_(launch, options, facts_, this, nullptr) {}
 
 CheckerTeam::~CheckerTeam() = default;
 

@@ -104,24 +104,30 @@ void LaunchChecker::on_access(const emu::Running& now, const emu::Site& site, co
   if (event.footprint != nullptr) checks_.each([&](auto& one) { one.on_access(at, event); });
 }
 
+[[gnu::noinline]] void LaunchChecker::follow_call(const Context& at) {
+  at.state.calls.follow(at.facts, at.wave(),
+                        [this](uint64_t pc) -> const SiteFacts& { return *calls_.at(pc); });
+}
+
 void LaunchChecker::after(const emu::Running& now, const emu::Site& site) {
   const Context at = context_at(now, *plans_[site.number]);
-  if (emu::may_call_or_return(site.instruction.op)) {
-    return at.state.calls.follow(at.facts, now.wave,
-                                 [this](uint64_t pc) -> const SiteFacts& { return *calls_.at(pc); });
-  }
+  if (emu::may_call_or_return(site.instruction.op)) return follow_call(at);
   if (at.state.skipped && now.wave.mode.has(emu::Mode::kSkipVector)) return;
   checks_.each([&](auto& one) { one.after(at); });
 }
 
 [[gnu::noinline]] void LaunchChecker::switch_to(const emu::Workgroup& group) {
+  if (current_group_) waiting_groups_[current_number_] = std::move(current_group_);
   current_number_ = group.residency.number;
-  current_group_ = groups_.at(current_number_).get();
+  if (auto waiting = waiting_groups_.extract(current_number_)) {
+    current_group_ = std::move(waiting.mapped());
+  } else {
+    current_group_ = spare_group_ ? std::move(spare_group_) : std::make_unique<GroupState>();
+  }
 }
 
-void LaunchChecker::group_begins(const emu::Workgroup& group) {
-  std::unique_ptr<GroupState>& state = groups_[group.residency.number];
-  if (!state) state = spare_group_ ? std::move(spare_group_) : std::make_unique<GroupState>();
+[[gnu::flatten]] void LaunchChecker::group_begins(const emu::Workgroup& group) {
+  GroupState* const state = &state_of(group);
   if (state->waves.size() < group.waves.size()) state->waves.resize(group.waves.size());
   for (WaveState& wave : state->waves) {
     wave.calls.reset();
@@ -143,8 +149,8 @@ void LaunchChecker::group_begins(const emu::Workgroup& group) {
 void LaunchChecker::group_ends(const emu::Workgroup& group) {
   GroupState& state = state_of(group);
   checks_.each([&](auto& one) { one.group_ends(state); });
-  spare_group_ = std::move(groups_.extract(group.residency.number).mapped());
-  current_number_ = UINT64_MAX;
+  spare_group_ = std::move(current_group_);
+  current_number_ = kNoGroup;
 }
 
 }  // namespace gcn::check

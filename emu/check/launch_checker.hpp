@@ -26,6 +26,7 @@ class LaunchChecker final : public emu::Observer {
 
   emu::Team* form_team() override { return team_; }
   void turn_begins(uint64_t rank) override { common_.reporter.turn_begins(rank); }
+  bool shows_registers() const override { return false; }
   emu::Interest subscribe(const emu::Site& site) override;
   void before(const emu::Running& now, const emu::Site& site) override;
   void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override;
@@ -37,7 +38,10 @@ class LaunchChecker final : public emu::Observer {
 
   // These are in fast/block_guard.cpp.
   bool lets_join(std::span<const emu::Site* const> sites, const emu::Site& next) override;
+  std::vector<isa::Operand> operands_of_test(const emu::Site& site) const override;
   std::unique_ptr<emu::BlockGuard> guard_for(std::span<const emu::Site* const> sites) override;
+  bool is_at_rest(const emu::Running& now) override;
+  std::optional<uint32_t> way_of_guarding() const override;
 
   // And this is in fast/loop_guard.cpp.
   std::unique_ptr<emu::BlockGuard> guard_for_loop(std::span<const emu::Site* const> sites) override;
@@ -46,7 +50,11 @@ class LaunchChecker final : public emu::Observer {
   class Guard;
   class LoopGuard;
 
+  static constexpr uint64_t kNoGroup = UINT64_MAX;
+
   emu::BlockRole role_in_block(const SitePlan& plan);
+  /// Whether a snippet may end behind it. Findings then name it as the wave's last instruction.
+  bool leads_to_end(const emu::Site& site) const;
 
   GroupState& state_of(const emu::Workgroup& group) {
     if (group.residency.number != current_number_) [[unlikely]] {
@@ -61,6 +69,7 @@ class LaunchChecker final : public emu::Observer {
   }
   std::unique_ptr<SitePlan> make_plan(const emu::Site& site, const isa::Instruction& instruction);
   SitePlan& plan_with_indexing(const emu::Running& now, const SitePlan& plan);
+  void follow_call(const Context& at);
   void check_instruction(const Context& at);
   void check_doubtful_instruction(const emu::Running& now, SitePlan& named);
 
@@ -75,10 +84,12 @@ class LaunchChecker final : public emu::Observer {
   /// By address.
   std::unordered_map<uint64_t, const SiteFacts*> calls_;
 
-  std::unordered_map<uint64_t, std::unique_ptr<GroupState>> groups_;
+  /// Null while `current_number_` is kNoGroup.
+  std::unique_ptr<GroupState> current_group_;
+  uint64_t current_number_ = kNoGroup;
+  /// The others that have begun, by number.
+  std::unordered_map<uint64_t, std::unique_ptr<GroupState>> waiting_groups_;
   std::unique_ptr<GroupState> spare_group_;
-  uint64_t current_number_ = UINT64_MAX;
-  GroupState* current_group_ = nullptr;
 };
 
 }  // namespace gcn::check

@@ -59,6 +59,8 @@ struct BlockPlan {
   WaitBlock waits;
   ValueBlock values;
   std::vector<SitePlan*> sites;
+  /// The VGPRs whose lanes checks look at, other than those of its accesses.
+  RegisterSet inspected;
 };
 
 struct LoopPlan {

@@ -9,10 +9,10 @@ namespace gcn::emu {
 CodeCache::CodeCache() { runners_.reserve(kMostRunners); }
 CodeCache::~CodeCache() = default;
 
-std::unique_ptr<WaveRunner> CodeCache::take(const Dispatch& dispatch) {
+std::unique_ptr<WaveRunner> CodeCache::take(const Dispatch& dispatch, std::span<Observer* const> observers) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(runners_.rbegin(), runners_.rend(),
-                                  [&](const auto& runner) { return runner->suits(dispatch); });
+                                  [&](const auto& runner) { return runner->suits(dispatch, observers); });
   if (found == runners_.rend()) return nullptr;
   std::unique_ptr<WaveRunner> runner = std::move(*found);
   runners_.erase(std::next(found).base());

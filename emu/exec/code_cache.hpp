@@ -2,11 +2,13 @@
 
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace gcn::emu {
 
 struct Dispatch;
+class Observer;
 class WaveRunner;
 
 /// What earlier launches decoded and compiled. It must serve one loaded program on one device.
@@ -16,7 +18,7 @@ class CodeCache {
   ~CodeCache();
 
   /// Null if none of those kept can run this launch.
-  std::unique_ptr<WaveRunner> take(const Dispatch& dispatch);
+  std::unique_ptr<WaveRunner> take(const Dispatch& dispatch, std::span<Observer* const> observers);
   void keep(std::unique_ptr<WaveRunner> runner);
 
  private:

@@ -222,7 +222,8 @@ Execution::~Execution() = default;
 Outcome Execution::run(uint64_t time_slice) {
   const uint64_t begin = statistics().wave_instructions;
   uint64_t end = begin + std::min(time_slice, UINT64_MAX - begin);
-  engine_->launch.registers_are_unseen = engine_->launch.observers.empty();
+  engine_->launch.registers_are_unseen =
+      std::ranges::none_of(engine_->launch.observers, &Observer::shows_registers);
   engine_->is_stepped = false;
   if (engine_->team_on_trial != nullptr) {
     const DefaultFloatEnvironment float_environment;

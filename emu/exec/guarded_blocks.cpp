@@ -1,108 +1,147 @@
 #include "emu/exec/guarded_blocks.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace gcn::emu {
 
-const isa::Instruction* GuardedBlocks::instruction_at(uint64_t pc) {
-  const auto found = instructions_.find(pc);
-  return found != instructions_.end() ? found->second : nullptr;
+void GuardedBlocks::begin_launch(uint32_t compile_after, bool is_eager) {
+  forget_launch();
+  ++launch_number_;
+  stopped_wave_ = nullptr;
+  compile_after_ = compile_after;
+  is_eager_ = is_eager;
+  if (jit_) jit_->set_eager(is_eager);
 }
 
-jit::EntryPoint& GuardedBlocks::entry_point(uint64_t pc) {
-  GuardedBlock& block = by_pc_[pc];
-  block.pc = pc;
-  return block;
-}
-
-GuardedBlock& GuardedBlocks::meet(const Predecoded& first) {
-  auto& block = static_cast<GuardedBlock&>(entry_point(first.pc));
-  if (block.first == nullptr) gather(block);
-  if (first.site.number >= by_site_.size()) by_site_.resize(first.site.number + 1);
-  return *(by_site_[first.site.number] = &block);
-}
-
-void GuardedBlocks::gather(GuardedBlock& block) {
-  using enum BlockRole;
-  const Predecoded* entry = block.first = &predecoder_.at(block.pc);
-  std::vector<const Site*> sites;
-  const auto take = [&](BlockRole role) {
-    if (entry->role != role || (!sites.empty() && !entry->before.front()->lets_join(sites, entry->site)))
-      return false;
-    block.entries.push_back(entry);
-    sites.push_back(&entry->site);
-    if (role != test) instructions_[entry->pc] = &entry->site.instruction;
-    // What lies behind the last may be no code.
-    if (role != branch && role != stop) entry = &predecoder_.at(entry->next_pc);
-    return true;
-  };
-  // Only few instructions may come before the first access, since a refusal costs them their speed too.
-  constexpr size_t kMostBeforeAccess = 8;
-  while (take(test)) ++block.tests;
-  size_t through_first_access = block.tests != 0 ? 1 : 0;
-  const auto take_access = [&] {
-    if ((through_first_access == 0 && sites.size() > kMostBeforeAccess) || !take(access)) return false;
-    if (through_first_access == 0) through_first_access = sites.size();
-    return true;
-  };
-  while (take_access() || take(scalar) || take(vector)) {
+uint32_t GuardedBlocks::run_turns(Workgroup& group, uint64_t& instructions, uint64_t stop_at) {
+  if ((group.announced_waves >> group.current_wave & 1) != 0) return 1;
+  // The worker keeps the state of the very first wave at the moment when it ends.
+  if (group.residency.number == 0 || group.announced_waves != 0) return 0;
+  if (single_turns_ != 0) {
+    --single_turns_;
+    return 0;
   }
-  while (take(sets_exec) || take(scalar)) {
-  }
-  if (!take(stop)) take(branch);
-  if (sites.empty()) return;
-
-  block.size = static_cast<uint32_t>(sites.size());
-  block.watched_if_refused =
-      through_first_access != 0 ? static_cast<uint32_t>(through_first_access) : block.size;
-  block.points.resize(block.size + 1);
-  for (uint32_t index = 0; index < block.size; ++index) {
-    block.points[index].pc = sites[index]->pc;
-    block.points[index].most_instructions = block.size - index;
-  }
-  block.guard = block.first->before.front()->guard_for(sites);
+  if (!std::ranges::all_of(group.waves, ShownAddress::can_show, &Wave::pc)) return 0;
+  const auto turn = [&group] { return std::pair(group.current_wave, group.barriers_passed); };
+  const auto first_turn = turn();
+  const uint32_t watched = run(group, true, instructions, stop_at);
+  // To seat all waves costs more than it saves if each must soon be watched.
+  if (watched != 0 && turn() == first_turn) single_turns_ = static_cast<uint32_t>(2 * group.waves.size());
+  return watched;
 }
 
-bool GuardedBlocks::compile_if_hot(jit::EntryPoint& point, const Wave& wave) {
-  if (point.heat++ < compile_after_ || compile_after_ == UINT32_MAX) return false;
-  point.heat = 0;
-  restore_float_mode();
-  if (!jit_) jit_ = jit::make_jit(settings_, *this, surroundings_, compile_after_);
-  if (!jit_) compile_after_ = UINT32_MAX;
-  return jit_ && jit_->compile(point, wave);
+uint32_t GuardedBlocks::run(Workgroup& group, bool may_pass_turn, uint64_t& instructions, uint64_t stop_at) {
+  const Predecoded& first = predecoder_.at(group.waves[group.current_wave].pc);
+  if (instructions >= stop_at || first.role == BlockRole::none) return 1;
+  group_ = &group;
+  observer_ = first.before.front();
+  room_ = stop_at - instructions;
+  barriers_told_ = group.barriers_passed;
+  surroundings_.listener = nullptr;
+  const GuardedBlock* const refused = run_blocks(may_pass_turn);
+  instructions = stop_at - room_;
+  return refused != nullptr ? refused->watched_if_refused : 0;
 }
 
-void GuardedBlocks::find_loop(GuardedBlock& head) {
-  if (compile_after_ == UINT32_MAX || head.loop) return;
-  restore_float_mode();
-  head.loop = GuardedLoop::find(head, by_pc_, settings_, surroundings_);
-}
-
-uint64_t GuardedBlocks::run_loop(GuardedLoop& loop, const Running& now, Wave& wave) {
-  const uint64_t executed_before = wave.executed;
-  restore_float_mode();
-  loop.run(now, wave);
-  return wave.executed - executed_before;
-}
-
-GuardedBlock* GuardedBlocks::finish(GuardedBlock& block, Wave& wave, uint64_t executed_before) {
-  const auto done = [&] { return wave.executed - executed_before; };
-  while (done() < block.size) {
-    jit::EntryPoint& point = block.points[done()];
-    if (done() >= block.tests &&
-        (compile_if_hot(point, wave) || (point.code != nullptr && done() != block.tests))) {
-      ran_compiled_ = true;
-      jit::EntryPoint& exit = jit_->run(point, wave);
-      if (done() == block.size) return arrive(exit, wave);
+const GuardedBlock* GuardedBlocks::run_blocks(bool may_pass_turn) {
+  // Compiled code is not entered again where it has just stopped.
+  const jit::EntryPoint* exit = nullptr;
+  while (current_wave().status == WaveStatus::running) {
+    Wave& wave = current_wave();
+    GuardedBlock& block = block_at(predecoder_.at(wave.pc));
+    const Refusal refusal = std::exchange(refusal_, Refusal::none);
+    if (!block.guard || refusal == Refusal::by_guard || wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing))
+      return &block;
+    const bool is_at_rest = observer_->is_at_rest(now(wave));
+    jit::EntryPoint& gate = *block.gates[is_at_rest ? 1 : 0];
+    if (refusal == Refusal::none && exit != &gate && room_ > longest_turn() &&
+        (gate.code != nullptr || compile_if_hot(gate, wave))) {
+      exit = &run_compiled(gate,
+                           may_pass_turn && room_ > kGroupTurn + 2 * group_->waves.size() * longest_turn());
+      continue;
     }
-    const Predecoded& entry = *block.entries[done()];
-    restore_float_mode();
-    wave.pc = entry.next_pc;
-    entry.step->run(wave, surroundings_);
-    ++wave.executed;
-    --wave.turn_left;
+    exit = nullptr;
+    if ((refusal == Refusal::for_loop || (!is_at_rest && admit_to_loop(block, wave))) &&
+        run_loop(*block.loop, wave))
+      continue;
+    if (block.size > room_ || !block.guard->admits(now(wave))) return &block;
+    for (const Predecoded* entry : block.entries) interpret(*entry, wave);
+    if (block.entries.back()->role == BlockRole::jump) block.guard->has_jumped(now(wave));
   }
-  if (wave.status != WaveStatus::running) return nullptr;
-  if (wave.pc <= block.entries.back()->pc && wave.turn_left <= 0) wave.status = WaveStatus::yielding;
-  return arrive(entry_point(wave.pc), wave);
+  return nullptr;
+}
+
+const jit::EntryPoint& GuardedBlocks::run_compiled(jit::EntryPoint& gate, bool may_pass_turn) {
+  const std::span<Wave> waves = may_pass_turn ? std::span(group_->waves) : std::span(&current_wave(), 1);
+  const uint64_t even_edition = ShownAddress::edition_of(gate.pc) / 2 * 2;
+  for (Wave& wave : waves) {
+    wave.pc = &wave == &current_wave()
+                  ? gate.pc
+                  : ShownAddress::of_gate(wave.pc, even_edition + (observer_->is_at_rest(now(wave)) ? 1 : 0));
+    room_ += wave.executed;
+  }
+  const jit::EntryPoint& exit = may_pass_turn ? jit_->run(gate, *group_) : jit_->run(gate, current_wave());
+  jit_->restore_float_mode();
+  for (Wave& wave : waves) {
+    wave.pc = wave.pc != kWild ? ShownAddress::pc_of(wave.pc) : wild_pc_;
+    room_ -= wave.executed;
+  }
+
+  Wave& wave = current_wave();
+  if (refusal_ != Refusal::none) wave.status = WaveStatus::running;
+  // The worker tells of the end of the last turn.
+  if (stopped_wave_ == &wave && wave.status >= WaveStatus::at_barrier) stopped_wave_ = nullptr;
+  tell_of_stop();
+  if (wave.status != WaveStatus::running) return exit;
+  // The rest of a block that has been admitted is cold, or one of the compiler's guesses has failed.
+  for (bool is_over = ShownAddress::is_gate(exit.pc); !is_over;) {
+    const Predecoded& entry = predecoder_.at(wave.pc);
+    interpret(entry, wave);
+    is_over = ends_block(entry.pc);
+    if (entry.role == BlockRole::jump) jumping_guard_->has_jumped(now(wave));
+  }
+  return exit;
+}
+
+void GuardedBlocks::interpret(const Predecoded& entry, Wave& wave) {
+  wave.pc = entry.next_pc;
+  entry.step->run(wave, surroundings_);
+  wave.finish_instruction(entry.pc);
+  --room_;
+}
+
+bool GuardedBlocks::compile_if_hot(jit::EntryPoint& gate, const Wave& wave) {
+  if (gate.heat++ < compile_after_ || compile_after_ == UINT32_MAX) return false;
+  gate.heat = 0;
+  if (!jit_) jit_ = jit::make_jit(settings_, *this, surroundings_, compile_after_);
+  if (!jit_) {
+    compile_after_ = UINT32_MAX;
+    return false;
+  }
+  jit_->set_eager(is_eager_);
+  return jit_->compile(gate, wave);
+}
+
+bool GuardedBlocks::ask_loop(GuardedBlock& head, const Wave& wave) {
+  if (!head.loop && ++head.laps == kLapsBeforeLoop && compile_after_ != UINT32_MAX)
+    head.loop = GuardedLoop::find(head, blocks(), settings_, surroundings_);
+  return head.loop && head.loop->admits(now(wave));
+}
+
+bool GuardedBlocks::run_loop(GuardedLoop& loop, Wave& wave) {
+  const uint64_t executed_before = wave.executed;
+  if (room_ > longest_turn()) loop.run(wave);
+  room_ -= wave.executed - executed_before;
+  return wave.executed != executed_before;
+}
+
+void GuardedBlocks::tell_of_stopped_wave() {
+  const Wave& wave = *std::exchange(stopped_wave_, nullptr);
+  if (wave.status == WaveStatus::ended) observer_->wave_ends(now(wave));
+  if (barriers_told_ == group_->barriers_passed) return;
+  barriers_told_ = group_->barriers_passed;
+  observer_->barrier_releases(*group_);
 }
 
 }  // namespace gcn::emu

@@ -3,134 +3,90 @@
 
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
-#include <utility>
-#include <vector>
 
-#include "emu/exec/guarded_loop.hpp"
-#include "emu/exec/predecoder.hpp"
-#include "emu/jit/jit.hpp"
+#include "emu/exec/guarded_code.hpp"
 
 namespace gcn::emu {
 
-/// The instructions from `pc` on that one guard covers. As an entry point it never has code, so compiled
-/// code that comes to it stops.
-struct GuardedBlock : jit::EntryPoint {
-  /// Null where the first instruction has no role.
-  std::unique_ptr<BlockGuard> guard;
-  uint32_t size = 0;
-  /// Those at its start. The compiler is not shown them, so that it keeps all registers alive there.
-  uint32_t tests = 0;
-  /// How many of its instructions run watched if the guard refuses: up to its first test or access, or else
-  /// all.
-  uint32_t watched_if_refused = 1;
-  /// How often waves have jumped back to it, and the loop that was then found to begin here.
-  uint32_t laps = 0;
-  std::unique_ptr<GuardedLoop> loop;
-  /// That of the block that followed last time. Long kernels need it fetched early.
-  const BlockGuard* next_guard = nullptr;
-  /// Null until a wave has come here.
-  Predecoded* first = nullptr;
-  /// One for each instruction, and a spare. Code is compiled from behind the tests, and from behind each
-  /// instruction that cannot be.
-  std::vector<jit::EntryPoint> points;
-  std::vector<const Predecoded*> entries;
-};
-
-/// It has a compiler of its own, which is shown the code one guarded block at a time.
-class GuardedBlocks final : jit::GuestCode {
+/// Runs blocks while their guards admit the waves. It has a compiler of its own.
+class GuardedBlocks final : GuardedCode {
  public:
-  GuardedBlocks(const StepSettings& settings, Predecoder& predecoder, Surroundings& surroundings,
-                uint32_t compile_after)
-      : settings_(settings),
-        predecoder_(predecoder),
-        surroundings_(surroundings),
-        compile_after_(compile_after) {}
+  GuardedBlocks(const StepSettings& settings, Predecoder& predecoder, Surroundings& surroundings)
+      : GuardedCode(predecoder), settings_(settings), predecoder_(predecoder), surroundings_(surroundings) {}
 
-  GuardedBlock& from(const Predecoded& first) {
-    const size_t number = first.site.number;
-    return number < by_site_.size() && by_site_[number] != nullptr ? *by_site_[number] : meet(first);
-  }
+  /// For `is_eager`, see Jit::set_eager.
+  void begin_launch(uint32_t compile_after, bool is_eager);
 
-  /// Runs blocks while their guards admit the wave, and `instructions` stays within `stop_at`. Gives the one
-  /// that is next, or null when the wave's turn is over. The wave must be at the start of `first`, with
-  /// neither VSKIP nor indexing on.
-  GuardedBlock* run(GuardedBlock& first, const Running& now, Wave& wave, uint64_t& instructions,
-                    uint64_t stop_at) {
-    GuardedBlock* block = &first;
-    while (block != nullptr && block->guard && block->size <= stop_at - instructions) {
-      if (block->loop && block->loop->longest_run() <= stop_at - instructions) {
-        if (const uint64_t count = run_loop(*block->loop, now, wave); count != 0) {
-          instructions += count;
-          block = arrive(entry_point(wave.pc), wave);
-          continue;
-        }
-      }
-      __builtin_prefetch(block->points.data());
-      __builtin_prefetch(block->next_guard);
-      if (!block->guard->admits(now)) break;
-      instructions += block->size;
-      GuardedBlock* const next = run_admitted(*block, wave);
-      if (next != nullptr) {
-        block->next_guard = next->guard.get();
-        if (next->pc <= block->pc && next->laps++ == kLapsBeforeLoop) find_loop(*next);
-      }
-      if (block->guard->wants_end) block->guard->has_run(now);
-      block = next;
-    }
-    return block;
+  /// Runs the group's current wave, as far as `instructions` stays within `stop_at`. Unless its turn is then
+  /// over, this gives how many instructions must run watched before the next try.
+  uint32_t run_wave(Workgroup& group, uint64_t& instructions, uint64_t stop_at) {
+    return run(group, false, instructions, stop_at);
   }
-
-  /// Call after `run`, before anything else computes with floats on this thread.
-  void restore_float_mode() {
-    if (std::exchange(ran_compiled_, false)) jit_->restore_float_mode();
-  }
+  /// The same, but it may go on with the other waves. It tells the observer of those that end meanwhile,
+  /// and of the barriers that it releases.
+  uint32_t run_turns(Workgroup& group, uint64_t& instructions, uint64_t stop_at);
 
  private:
+  // These two Steps are in guarded_gates.cpp.
+  class Gate;
+  class StepAtRealAddress;
+
+  /// Why a gate has stopped compiled code.
+  enum class Refusal : uint8_t { none, by_guard, for_loop };
+
   /// By then, waves have met the blocks that matter, and one more compiler may pay.
   static constexpr uint32_t kLapsBeforeLoop = 1000;
+  /// The shown address of a wave that has jumped to `wild_pc_`.
+  static constexpr uint64_t kWild = ShownAddress::of_gate(0, ShownAddress::kEditions);
 
-  const isa::Instruction* instruction_at(uint64_t pc) override;
-  jit::EntryPoint& entry_point(uint64_t pc) override;
+  std::unique_ptr<Step> own_step_at(uint64_t shown, const jit::Context& context) override;
 
-  GuardedBlock* run_admitted(GuardedBlock& block, Wave& wave) {
-    const uint64_t executed_before = wave.executed;
-    jit::EntryPoint& start = block.points[block.tests];
-    if (start.code == nullptr) return finish(block, wave, executed_before);
-    wave.pc = start.pc;
-    wave.executed += block.tests;
-    wave.turn_left -= block.tests;
-    ran_compiled_ = true;
-    jit::EntryPoint& exit = jit_->run(start, wave);
-    return wave.executed - executed_before == block.size ? arrive(exit, wave)
-                                                         : finish(block, wave, executed_before);
+  uint32_t run(Workgroup& group, bool may_pass_turn, uint64_t& instructions, uint64_t stop_at);
+  /// Gives the block that is refused, or null when the turn is over.
+  const GuardedBlock* run_blocks(bool may_pass_turn);
+  /// Gives the point at which the wave that is current then has stopped.
+  const jit::EntryPoint& run_compiled(jit::EntryPoint& gate, bool may_pass_turn);
+  bool compile_if_hot(jit::EntryPoint& gate, const Wave& wave);
+  void interpret(const Predecoded& entry, Wave& wave);
+  /// False if the wave has not moved.
+  bool run_loop(GuardedLoop& loop, Wave& wave);
+  /// A turn ends at a jump backwards, so it overruns by at most one pass through all blocks.
+  uint64_t longest_turn() const { return kWaveTurn + instruction_count(); }
+
+  Running now(const Wave& wave) const { return {*group_, wave, surroundings_.lds}; }
+  Wave& current_wave() const { return group_->waves[group_->current_wave]; }
+  bool admit_to_loop(GuardedBlock& head, const Wave& wave) {
+    return head.is_branched_back_to && (head.loop || head.laps < kLapsBeforeLoop) && ask_loop(head, wave);
   }
-
-  GuardedBlock* arrive(jit::EntryPoint& exit, const Wave& wave) {
-    if (wave.status != WaveStatus::running) return nullptr;
-    auto& block = static_cast<GuardedBlock&>(exit);
-    if (block.first == nullptr) gather(block);
-    return &block;
+  bool ask_loop(GuardedBlock& head, const Wave& wave);
+  /// Before any other call of the observer or a guard, if compiled code has passed the turn on.
+  void tell_of_stop() {
+    if (stopped_wave_ != nullptr) tell_of_stopped_wave();
   }
-  /// Gives the number of instructions that the wave has executed.
-  uint64_t run_loop(GuardedLoop& loop, const Running& now, Wave& wave);
-  void find_loop(GuardedBlock& head);
-  GuardedBlock& meet(const Predecoded& first);
-  void gather(GuardedBlock& block);
-  /// Runs what is left of a block that is cold, or not all compiled.
-  GuardedBlock* finish(GuardedBlock& block, Wave& wave, uint64_t executed_before);
-  bool compile_if_hot(jit::EntryPoint& point, const Wave& wave);
+  void tell_of_stopped_wave();
+
+  Workgroup* group_ = nullptr;
+  /// The latest to be admitted to a barrier or to its end, until the observer has heard what came of that.
+  const Wave* stopped_wave_ = nullptr;
+  uint64_t barriers_told_ = 0;
+  Observer* observer_ = nullptr;
+  /// Counts from 1.
+  uint64_t launch_number_ = 0;
+  /// How many more instructions may run.
+  uint64_t room_ = 0;
+  Refusal refusal_ = Refusal::none;
+  /// Of the latest block that was admitted in compiled code and ends with a jump.
+  BlockGuard* jumping_guard_ = nullptr;
+  uint64_t wild_pc_ = 0;
+  /// So many turns are run one by one, since a wave has not got through its own.
+  uint32_t single_turns_ = 0;
 
   const StepSettings& settings_;
   Predecoder& predecoder_;
   Surroundings& surroundings_;
-  uint32_t compile_after_;
-  bool ran_compiled_ = false;
+  uint32_t compile_after_ = 0;
+  bool is_eager_ = false;
   std::unique_ptr<jit::Jit> jit_;
-  std::unordered_map<uint64_t, GuardedBlock> by_pc_;
-  std::vector<GuardedBlock*> by_site_;
-  /// The compiler sees only these, since to decode an instruction is to show it to the observer.
-  std::unordered_map<uint64_t, const isa::Instruction*> instructions_;
 };
 
 }  // namespace gcn::emu

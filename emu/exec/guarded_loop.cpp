@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "emu/exec/guarded_blocks.hpp"
+#include "emu/exec/guarded_code.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -13,10 +13,9 @@ namespace {
 using BlocksByPc = std::unordered_map<uint64_t, GuardedBlock>;
 
 bool only_computes(const GuardedBlock& block) {
-  return block.guard && !block.guard->wants_end &&
-         std::ranges::all_of(block.entries, [](const Predecoded* entry) {
-           return entry->role != BlockRole::test && entry->role != BlockRole::access &&
-                  entry->role != BlockRole::stop;
+  return block.guard && std::ranges::none_of(block.entries, [](const Predecoded* entry) {
+           return entry->role == BlockRole::test || entry->role == BlockRole::access ||
+                  entry->role == BlockRole::jump || entry->role == BlockRole::stop;
          });
 }
 
@@ -65,14 +64,14 @@ std::unique_ptr<GuardedLoop> GuardedLoop::find(const GuardedBlock& head, const B
         sites.push_back(&entry->site);
     }
   }
-  if (!sites.empty()) loop->guard_ = head.first->before.front()->guard_for_loop(sites);
+  if (!sites.empty()) loop->guard_ = head.entries.front()->before.front()->guard_for_loop(sites);
   if (loop->guard_) loop->jit_ = jit::make_jit(settings, *loop, surroundings, 0);
   loop->head_ = &loop->entry_point(head.pc);
   return loop->jit_ ? std::move(loop) : nullptr;
 }
 
-void GuardedLoop::run(const Running& now, Wave& wave) {
-  if (!guard_->admits(now) || (head_->code == nullptr && !jit_->compile(*head_, wave))) return;
+void GuardedLoop::run(Wave& wave) {
+  if (head_->code == nullptr && !jit_->compile(*head_, wave)) return;
   jit_->run(*head_, wave);
   jit_->restore_float_mode();
 }

@@ -21,10 +21,10 @@ class GuardedLoop final : jit::GuestCode {
                                            const std::unordered_map<uint64_t, GuardedBlock>& blocks,
                                            const StepSettings& settings, Surroundings& surroundings);
 
-  /// No call of `run` executes more instructions.
-  uint64_t longest_run() const { return kWaveTurn + instructions_.size(); }
-  /// For a wave at the head. If the guard admits it, it may stop at any instruction in the loop or behind it.
-  void run(const Running& now, Wave& wave);
+  /// For a wave at the head.
+  bool admits(const Running& now) { return guard_->admits(now); }
+  /// If it does. The wave may stop at any instruction in the loop or behind it.
+  void run(Wave& wave);
 
  private:
   const isa::Instruction* instruction_at(uint64_t pc) override;

@@ -46,6 +46,14 @@ class Predecoder final : public jit::GuestCode {
              std::span<Observer* const> observers)
       : settings_(settings), memory_(memory), end_of_code_(end_of_code), observers_(observers) {}
 
+  /// Forgets all that it has decoded, and who has subscribed to it.
+  void start_over(std::span<Observer* const> observers) {
+    observers_ = observers;
+    entries_.clear();
+    by_pc_.clear();
+    recent_ = {};
+  }
+
   Predecoded& at(uint64_t pc) {
     Predecoded*& recent = recent_[pc / sizeof(uint32_t) % recent_.size()];
     if (recent == nullptr || recent->pc != pc) recent = &look_up(pc);

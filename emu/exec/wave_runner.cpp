@@ -35,19 +35,23 @@ bool pass_to_later_wave(Workgroup& group) {
 
 WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, const AddressSpace& memory,
                        Gds& gds, std::span<Observer* const> observers)
-    : key_(key_of(dispatch)),
+    : key_(key_of(dispatch, observers)),
       settings_(settings),
       predecoder_(settings_, memory, dispatch.end_of_code, observers),
       surroundings_{.memory = &memory, .gds = &gds},
 
-      blocks_(settings_, predecoder_, surroundings_, dispatch.compile_after) {}
+      blocks_(settings_, predecoder_, surroundings_) {}
 
-bool WaveRunner::suits(const Dispatch& dispatch) const { return key_ == key_of(dispatch); }
+bool WaveRunner::suits(const Dispatch& dispatch, std::span<Observer* const> observers) const {
+  return key_ == key_of(dispatch, observers);
+}
 
 // Compiling costs as much as a hundred runs in the interpreter. A launch of many waves is sure to earn that
 // back, and so compiles from its entry on, which tells each region the most. It waits only for a wave that is
 // not at the very edge of the grid.
-void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupancy) {
+void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupancy,
+                              std::span<Observer* const> observers) {
+  if (!observers.empty()) predecoder_.start_over(observers);
   constexpr uint64_t kManyWaves = 300;
   constexpr uint32_t kPatience = 3, kWavesBeforeSample = 9;
   compile_after_ = dispatch.compile_after == UINT32_MAX ? UINT32_MAX : dispatch.compile_after * kPatience;
@@ -55,6 +59,7 @@ void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupan
   if (is_large_ && compile_after_ > kWavesBeforeSample)
     predecoder_.at(dispatch.entry).heat = compile_after_ - kWavesBeforeSample;
   if (jit_) jit_->set_eager(is_large_);
+  blocks_.begin_launch(compile_after_, is_large_);
   instructions_ = 0;
   surroundings_.host = dispatch.host;
 }
@@ -137,38 +142,28 @@ void WaveRunner::run_many_turns(Workgroup& group, std::span<std::byte> lds) {
   instructions_ += executed_by(group) - executed_before;
 }
 
-inline GuardedBlock* WaveRunner::run_guarded(const Predecoded& first, const Running& now, Wave& wave,
-                                             uint64_t stop_at) {
-  GuardedBlock* block = &blocks_.from(first);
-  if (wave.mode.has(Mode::kSkipVector | Mode::kGprIndexing)) return block;
-  surroundings_.listener = nullptr;
-  return blocks_.run(*block, now, wave, instructions_, stop_at);
-}
-
 void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
                                const std::atomic<bool>& pause) {
+  surroundings_.lds = lds;
+  restore_float_mode();
+  // How many instructions run watched before a block is tried again.
+  size_t watched = blocks_.run_turns(group, instructions_, stop_at);
   Wave& wave = group.waves[group.current_wave];
+  if (wave.status != WaveStatus::running) return;
   const uint32_t wave_bit = 1U << wave.index;
   const Running now{group, wave, lds};
-  surroundings_.lds = lds;
   observed_wave_ = &now;
-  restore_float_mode();
   const auto paused = [&pause] { return pause.load(std::memory_order_relaxed); };
 
   Predecoded* next = enter(predecoder_.at(wave.pc), wave);
-  // How many instructions run watched before a block is tried again.
-  size_t watched = (group.announced_waves & wave_bit) != 0 ? 1 : 0;
   while (next != nullptr && instructions_ < stop_at && !paused()) {
     if (watched == 0 && next->role != BlockRole::none) {
-      const GuardedBlock* refused = run_guarded(*next, now, wave, stop_at);
-      next = refused != nullptr ? enter(*refused->first, wave) : nullptr;
-      if (next == nullptr) break;
-      watched = refused->watched_if_refused;
+      watched = blocks_.run_wave(group, instructions_, stop_at);
+      next = wave.status == WaveStatus::running ? enter(predecoder_.at(wave.pc), wave) : nullptr;
       continue;
     }
     Predecoded& entry = *next;
     if (watched != 0) --watched;
-    blocks_.restore_float_mode();
     if ((group.announced_waves & wave_bit) == 0) {
       for (Observer* observer : entry.before) observer->before(now, entry.site);
       if (paused()) {
@@ -184,7 +179,6 @@ void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint6
     for (Observer* observer : entry.after) observer->after(now, entry.site);
     ++instructions_;
   }
-  blocks_.restore_float_mode();
   observed_wave_ = nullptr;
 }
 
@@ -204,7 +198,11 @@ void WaveRunner::blame(const Predecoded& entry, Wave& wave) {
 }
 
 FreshRegisters WaveRunner::fresh_registers(const Dispatch& dispatch) {
-  if (!fresh_registers_) fresh_registers_ = registers_read_fresh(settings_, predecoder_, dispatch.entry);
+  if (!fresh_registers_) {
+    // Observers must not be shown code that may never run.
+    Predecoder unwatched(settings_, *surroundings_.memory, dispatch.end_of_code, {});
+    fresh_registers_ = registers_read_fresh(settings_, unwatched, dispatch.entry);
+  }
   return *fresh_registers_;
 }
 

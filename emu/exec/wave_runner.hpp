@@ -25,10 +25,11 @@ class WaveRunner final : AccessListener {
              std::span<Observer* const> observers);
 
   /// Whether what it has decoded and compiled holds for this launch too.
-  bool suits(const Dispatch& dispatch) const;
+  bool suits(const Dispatch& dispatch, std::span<Observer* const> observers) const;
 
   /// Call it before each launch.
-  void begin_launch(const Dispatch& dispatch, const Occupancy& occupancy);
+  void begin_launch(const Dispatch& dispatch, const Occupancy& occupancy,
+                    std::span<Observer* const> observers);
 
   /// Runs the group's current wave to the end of its turn, at full speed and unobserved. Then it hands the
   /// turn on to each later wave that can run, unless one has faulted or `instructions()` has reached
@@ -59,11 +60,19 @@ class WaveRunner final : AccessListener {
 
  private:
   /// What decoding and compiling depend on, within one program.
-  using Key = std::tuple<uint64_t, uint64_t, uint32_t, uint32_t, uint32_t, bool, HostSimd, uint32_t, bool>;
-  static Key key_of(const Dispatch& dispatch) {
-    return {dispatch.entry,        dispatch.end_of_code,   dispatch.vgprs,
-            dispatch.accum_offset, dispatch.sgprs,         dispatch.dynamic_stack,
-            dispatch.simd,         dispatch.compile_after, dispatch.registers_are_shown};
+  using Key = std::tuple<uint64_t, uint64_t, uint32_t, uint32_t, uint32_t, bool, HostSimd, uint32_t, bool,
+                         std::optional<uint32_t>>;
+  static Key key_of(const Dispatch& dispatch, std::span<Observer* const> observers) {
+    return {dispatch.entry,
+            dispatch.end_of_code,
+            dispatch.vgprs,
+            dispatch.accum_offset,
+            dispatch.sgprs,
+            dispatch.dynamic_stack,
+            dispatch.simd,
+            dispatch.compile_after,
+            dispatch.registers_are_shown,
+            observers.empty() ? std::nullopt : observers.front()->way_of_guarding()};
   }
 
   /// Runs one turn. Given a Workgroup rather than a Wave, compiled code may pass the turn on by itself.
@@ -76,9 +85,6 @@ class WaveRunner final : AccessListener {
   template <class Runner>
   Predecoded* run_compiled(Predecoded& entry, Runner& runner);
   bool compile_if_hot(Predecoded& entry, const Wave& wave);
-  /// Runs blocks while their guards admit the wave. Gives the one that is next, or null when the turn is
-  /// over.
-  GuardedBlock* run_guarded(const Predecoded& first, const Running& now, Wave& wave, uint64_t stop_at);
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;
 

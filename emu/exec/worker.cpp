@@ -39,14 +39,16 @@ SharedLaunch::SharedLaunch(Dispatch launch, const AddressSpace& global, Gds& dat
 Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
     : launch_(launch),
       observers_(std::move(observers)),
-      cache_(observers_.empty() ? launch.dispatch.code_cache.get() : nullptr),
-      runner_(cache_ != nullptr ? cache_->take(launch.dispatch) : nullptr),
+      cache_(observers_.empty() || (observers_.size() == 1 && observers_.front()->way_of_guarding())
+                 ? launch.dispatch.code_cache.get()
+                 : nullptr),
+      runner_(cache_ != nullptr ? cache_->take(launch.dispatch, observers_) : nullptr),
       economy_(launch.starter.economy_for({})) {
   if (!runner_) {
     runner_ =
         std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds, observers_);
   }
-  runner_->begin_launch(launch.dispatch, launch.occupancy);
+  runner_->begin_launch(launch.dispatch, launch.occupancy, observers_);
 }
 
 Worker::~Worker() {

@@ -69,7 +69,7 @@ class alignas(64) Worker {
 
   SharedLaunch& launch_;
   const std::vector<Observer*> observers_;
-  /// Null where tools watch, since their subscriptions are part of what is decoded.
+  /// Null where tools watch for which nothing can be kept: see Observer::way_of_guarding.
   CodeCache* cache_;
   std::unique_ptr<WaveRunner> runner_;
   GroupStarter::Economy economy_;

@@ -19,6 +19,7 @@ class Recorder : public emu::Observer {
  public:
   Recorder(const emu::Launch& launch, KernelProfile& profile);
 
+  bool shows_registers() const override { return false; }
   emu::Interest subscribe(const emu::Site& site) override;
   void before(const emu::Running& now, const emu::Site& site) override;
   void on_access(const emu::Running& now, const emu::Site& site, const emu::Access& access) override;

@@ -99,6 +99,11 @@ void Launch::use_code(const Module& module, const isa::Kernel& kernel) {
   explicit_kernarg_bytes_ = placement.kernarg_bytes;
 }
 
+bool Launch::may_be_steered() const {
+  return std::ranges::any_of(tools_,
+                             [](const Tool* tool) { return tool->needs() == Tool::Needs::twin_alone; });
+}
+
 std::string Launch::kernel_name() const { return isa::demangled(kernel_->name); }
 
 void Launch::write_segments(uint32_t explicit_bytes) {
@@ -201,7 +206,7 @@ std::unique_ptr<Execution> Launch::begin_execution() {
   for (Tool* tool : tools_) {
     if (Observer* observer = tool->begin(*this)) observers.push_back(observer);
   }
-  dispatch_.registers_are_shown |= !observers.empty();
+  dispatch_.registers_are_shown |= std::ranges::any_of(observers, &Observer::shows_registers);
   return std::make_unique<Execution>(dispatch_, device().memory(), device().gds(), std::move(observers));
 }
 

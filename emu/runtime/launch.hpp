@@ -63,6 +63,8 @@ class Launch {
   /// Promises that nothing will read the registers of `first_wave` in the result, which makes the kernel
   /// faster.
   void forgo_registers() { dispatch_.registers_are_shown = false; }
+  /// Whether one of its tools may change what it does.
+  bool may_be_steered() const;
 
   /// See Dispatch. Before the launch starts.
   void expect_changes_from_outside(std::function<bool(uint64_t address)> may_change) {

@@ -173,11 +173,13 @@ void AlignmentCheck::wave_ends(const emu::Running& now, GroupState& state) {
 
 void AlignmentCheck::plan_block(BlockPlan& block) {
   for (const SitePlan* site : block.sites) {
-    if (permutes_lanes(site->facts.instruction.op)) block.permutes.push_back(&site->facts.instruction);
+    if (!permutes_lanes(site->facts.instruction.op)) continue;
+    block.permutes.push_back(&site->facts.instruction);
+    block.inspected.add(site->facts.instruction.address);
   }
 }
 
-bool AlignmentCheck::vouches_for_block(const BlockEntry& entry) const {
+bool AlignmentCheck::vouches_for_operands(const BlockEntry& entry) const {
   const emu::Wave& wave = entry.now.wave;
   for (const isa::Instruction* permute : entry.block.permutes) {
     const uint32_t offset = -static_cast<uint32_t>(permute->offset);
@@ -189,7 +191,7 @@ bool AlignmentCheck::vouches_for_block(const BlockEntry& entry) const {
 
 bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& batch) {
   return std::ranges::none_of(batch.bases(), [](const LoadBatch::Base& base) {
-    return ((base.addresses.first | base.arrangement.span.bits) & base.promised_bits) != 0;
+    return ((base.addresses.first | base.span.bits) & base.promised_bits) != 0;
   });
 }
 

@@ -65,7 +65,9 @@ class AlignmentCheck : public Check {
 
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static void plan_block(BlockPlan& block);
-  bool vouches_for_block(const BlockEntry& entry) const;
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& /*state*/) { return true; }
+  bool vouches_for_operands(const BlockEntry& entry) const;
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);

@@ -17,6 +17,7 @@ class MemoryRangeCheck : public Check {
 
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& /*state*/) { return true; }
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
   bool vouches_for_access(const PlannedAccess& access) const;
   bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const;

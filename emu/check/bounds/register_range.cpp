@@ -84,6 +84,15 @@ bool RegisterRangeCheck::agrees_with(const RegisterRangeCheck& other) {
   return true;
 }
 
+bool RegisterRangeCheck::may_find_clash(const Foresight& foresight) const {
+  const auto may_be_used = [&foresight](const isa::RegisterRange& range) {
+    return !(RegisterSet().add(range) -= foresight.untouched).empty();
+  };
+  return std::ranges::any_of(aliases_, [&](const Alias& alias) {
+    return may_be_used(alias.special) && may_be_used(alias.numbered);
+  });
+}
+
 bool RegisterRangeCheck::vouches_for_site(const SitePlan& plan) { return !plan.has_doubtful_registers; }
 
 bool RegisterRangeCheck::has_its_registers(const Context& at) {

@@ -18,8 +18,12 @@ class RegisterRangeCheck : public CheckOfInstructions {
   /// Takes in the registers that another member of a team has met. False if they clash with its own.
   bool agrees_with(const RegisterRangeCheck& other);
 
+  /// Whether an instruction's plan may depend on which others have run.
+  bool may_find_clash(const Foresight& foresight) const;
+
   static bool vouches_for_site(const SitePlan& plan);
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& /*state*/) { return true; }
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
 
  private:

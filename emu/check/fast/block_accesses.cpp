@@ -12,7 +12,8 @@ template <PlainAccess::Way kWay, bool kWrites>
 class BlockAccesses::Passer {
  public:
   template <bool kVouches, bool kPasses>
-  [[gnu::flatten]] static bool step(BlockAccesses& block, const BlockEntry& entry, Instruction& instruction) {
+  [[gnu::flatten, gnu::noinline]] static bool step(BlockAccesses& block, const BlockEntry& entry,
+                                                   Instruction& instruction) {
     Passer passer(block, entry, instruction);
     if constexpr (!kVouches) passer.located_ = instruction.located;
     if (kVouches && !passer.vouch()) return false;
@@ -20,8 +21,6 @@ class BlockAccesses::Passer {
     if (kPasses && passer.located_.is_made) passer.pass();
     return true;
   }
-
-  static constexpr Steps kSteps{step<true, false>, step<false, true>, step<true, true>};
 
  private:
   static constexpr emu::Space kSpace = PlainAccess::space_of(kWay);
@@ -34,8 +33,10 @@ class BlockAccesses::Passer {
         at_(context_of(entry.now, *instruction.plan, entry.state, entry.group)) {}
 
   bool vouch() {
-    if (kWay != Way::scalar && at_.wave().exec() == 0) return true;
-    if (!plain_.locate<kWay>(at_.wave(), common_.scans, located_.addresses)) return false;
+    const emu::LaneMask lanes = kWay == Way::scalar ? 1 : at_.wave().exec();
+    if (lanes == 0) return true;
+    if (!plain_.locate<kWay>(at_.wave(), lanes, common_.scans, instruction_.source, located_.addresses))
+      return false;
     if (kSpace == emu::Space::global && !kWrites && instruction_.input != nullptr && stays_in_input())
       return true;
     located_.is_made = true;
@@ -54,16 +55,15 @@ class BlockAccesses::Passer {
     });
   }
 
-  LaneSpan span() const {
-    const LaneAddresses& addresses = located_.addresses;
-    const bool is_uniform = kWay == Way::scalar || addresses.values == &emu::WaveAddresses::kZeros;
-    return is_uniform ? LaneSpan() : common_.scans.span(*addresses.values, addresses.base(), addresses.lanes);
+  const Arrangement& measure() const {
+    return instruction_.layout.measure(instruction_.source, located_.addresses, common_.scans);
   }
 
   bool stays_in_input() const {
     const LaneAddresses& addresses = located_.addresses;
-    const LaneSpan around = span();
-    return instruction_.memory_version == common_.memory.version() && plain_.is_sound(addresses, around) &&
+    const LaneSpan around = kWay == Way::scalar ? LaneSpan() : measure().span;
+    return instruction_.memory_version == common_.memory.version() &&
+           plain_.is_sound(instruction_.source, addresses, around) &&
            ((addresses.first | around.bits) & at_.plan.promised_bits) == 0 &&
            instruction_.input->holds(addresses.first + around.lowest,
                                      int64_t{around.highest} - around.lowest + addresses.width);
@@ -77,15 +77,15 @@ class BlockAccesses::Passer {
   }
 
   void arrange() {
-    located_.arrangement = &instruction_.own_arrangement;
     const Located* like = instruction_.like ? &block_.instructions_[*instruction_.like].located : nullptr;
     if (kWay == Way::scratch) {
-      instruction_.own_arrangement.span = span();
+      located_.arrangement = &measure();
     } else if (like != nullptr && like->is_made &&
                (like->addresses.first - located_.addresses.first) % 4 == 0) {
       located_.arrangement = like->arrangement;
     } else {
-      common_.footprints.arrange(located_.addresses, at_.plan.patterns, instruction_.own_arrangement);
+      located_.arrangement = &instruction_.layout.arrange(instruction_.source, located_.addresses,
+                                                          at_.plan.patterns, common_.footprints);
     }
   }
 
@@ -93,7 +93,7 @@ class BlockAccesses::Passer {
   bool is_sound() {
     const LaneAddresses& addresses = located_.addresses;
     const LaneSpan& around = located_.arrangement->span;
-    if (!plain_.is_sound(addresses, around)) return false;
+    if (!plain_.is_sound(instruction_.source, addresses, around)) return false;
     const int32_t step = kWay == Way::lds ? plain_.step : 0;
     const uint64_t begin = addresses.first + around.lowest + std::min(step, 0);
     const uint64_t end = addresses.first + around.highest + std::max(step, 0) + addresses.width;
@@ -130,25 +130,35 @@ class BlockAccesses::Passer {
   Located located_;
 };
 
-const BlockAccesses::Steps& BlockAccesses::steps_for(const PlainAccess& plain) {
-  const bool writes = plain.shape.writes();
-  switch (plain.way) {
-    case Way::lds: return writes ? Passer<Way::lds, true>::kSteps : Passer<Way::lds, false>::kSteps;
-    case Way::pointer:
-      return writes ? Passer<Way::pointer, true>::kSteps : Passer<Way::pointer, false>::kSteps;
-    case Way::scratch:
-      return writes ? Passer<Way::scratch, true>::kSteps : Passer<Way::scratch, false>::kSteps;
-    default: return Passer<Way::scalar, false>::kSteps;
-  }
+// With branches, which hosts predict better than a call through a pointer that differs from block to block.
+template <bool kVouches, bool kPasses>
+bool BlockAccesses::take_step(const BlockEntry& entry, Instruction& instruction) {
+  const auto step = [&]<Way kWay>() {
+    if (kWay != Way::scalar && instruction.writes)
+      return Passer < kWay,
+             kWay != Way::scalar > ::template step<kVouches, kPasses>(*this, entry, instruction);
+    return Passer<kWay, false>::template step<kVouches, kPasses>(*this, entry, instruction);
+  };
+  if (instruction.way == Way::lds) return step.template operator()<Way::lds>();
+  if (instruction.way == Way::pointer) return step.template operator()<Way::pointer>();
+  if (instruction.way == Way::scalar) return step.template operator()<Way::scalar>();
+  return step.template operator()<Way::scratch>();
 }
 
-void BlockAccesses::add(SitePlan& plan) {
-  Instruction added{&steps_for(*plan.plain), &plan};
+bool BlockAccesses::pass(const BlockEntry& entry) {
+  if (instructions_.empty()) return true;
+  Instruction& first = instructions_.front();
+  if (&first == &instructions_.back() && !has_batch_) return take_step<true, true>(entry, first);
+  return pass_several(entry);
+}
+
+void BlockAccesses::add(SitePlan& plan, std::span<const emu::StridedRegister> strided) {
+  Instruction added{&plan, plan.plain->way, plan.plain->shape.writes(), plan.plain->source_given(strided)};
   for (uint32_t index = 0; index < instructions_.size(); ++index) {
     if (instructions_[index].plan->plain->lies_like(*plan.plain)) added.like = index;
   }
   instructions_.push_back(added);
-  batch_.add(plan);
+  batch_.add(plan, added.source);
   has_batch_ = batch_.is_worthwhile();
 }
 
@@ -158,12 +168,12 @@ void BlockAccesses::add(SitePlan& plan) {
   bool any_is_made = false;
   for (Instruction& instruction : instructions_) {
     if (!any_is_made && &instruction == &instructions_.back())
-      return instruction.steps->both(*this, entry, instruction);
-    if (!instruction.steps->vouch(*this, entry, instruction)) return false;
+      return take_step<true, true>(entry, instruction);
+    if (!take_step<true, false>(entry, instruction)) return false;
     any_is_made |= instruction.located.is_made;
   }
   for (Instruction& instruction : instructions_) {
-    if (instruction.located.is_made) instruction.steps->pass(*this, entry, instruction);
+    if (instruction.located.is_made) take_step<false, true>(entry, instruction);
   }
   return true;
 }

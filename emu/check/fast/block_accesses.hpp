@@ -14,24 +14,13 @@ class BlockAccesses {
   BlockAccesses(Common& common, AllChecks& checks) : common_(common), checks_(checks) {}
 
   /// In order.
-  void add(SitePlan& plan);
+  void add(SitePlan& plan, std::span<const emu::StridedRegister> strided);
+  bool empty() const { return instructions_.empty(); }
   /// Lets the checks pass them all, if each vouches for all. Otherwise it changes nothing.
-  bool pass(const BlockEntry& entry) {
-    if (instructions_.empty()) return true;
-    Instruction& first = instructions_.front();
-    if (&first == &instructions_.back() && !has_batch_) return first.steps->both(*this, entry, first);
-    return pass_several(entry);
-  }
+  bool pass(const BlockEntry& entry);
 
  private:
   using Way = PlainAccess::Way;
-  struct Instruction;
-  using Step = bool (*)(BlockAccesses&, const BlockEntry&, Instruction&);
-  struct Steps {
-    Step vouch;
-    Step pass;
-    Step both;
-  };
 
   /// Where an instruction goes, this time.
   struct Located {
@@ -44,21 +33,24 @@ class BlockAccesses {
   };
 
   struct Instruction {
-    const Steps* steps;
     SitePlan* plan;
+    Way way;
+    bool writes;
+    AddressSource source;
     /// The index of an earlier one with the same address registers and width.
     std::optional<uint32_t> like;
     /// A region in which all checks ignore it, or null; and the version of the address space that has that.
     const emu::Region* input = nullptr;
     uint64_t memory_version = 0;
-    Arrangement own_arrangement;
+    LaneLayout layout;
     Located located;
   };
 
   template <Way kWay, bool kWrites>
   class Passer;
 
-  static const Steps& steps_for(const PlainAccess& plain);
+  template <bool kVouches, bool kPasses>
+  bool take_step(const BlockEntry& entry, Instruction& instruction);
   bool pass_several(const BlockEntry& entry);
   bool pass_batch(const BlockEntry& entry);
 

@@ -12,6 +12,10 @@ constexpr ptrdiff_t kMostAccessesInBlock = 32;
 
 bool writes_memory(const SitePlan& plan) { return plan.plain && plan.plain->shape.writes(); }
 
+bool synchronises(const SitePlan& plan) {
+  return plan.fence || plan.facts.instruction.op == isa::Op::s_barrier;
+}
+
 /// Whether checks can tell at the start of a block all that they would at `access`, which comes after
 /// `earlier`.
 bool is_independent(const SitePlan& access, const SitePlan& earlier) {
@@ -25,49 +29,101 @@ bool is_independent(const SitePlan& access, const SitePlan& earlier) {
 
 class LaunchChecker::Guard final : public emu::BlockGuard {
  public:
-  Guard(LaunchChecker& checker, std::span<const emu::Site* const> sites)
+  /// A guard shares its block with its variants.
+  Guard(LaunchChecker& checker, std::shared_ptr<BlockPlan> block,
+        std::span<const emu::StridedRegister> strided, bool is_at_rest)
       : checker_(checker),
-        last_(*checker.plans_[sites.back()->number]),
+        last_(*block->sites.back()),
+        is_at_rest_(is_at_rest),
+        has_operands_(!block->tests.empty() || !block->permutes.empty()),
+        block_(std::move(block)),
         accesses_(checker.common_, checker.checks_) {
-    for (const emu::Site* site : sites) {
-      SitePlan& plan = *checker.plans_[site->number];
-      block_.sites.push_back(&plan);
-      if (plan.plain) accesses_.add(plan);
-      if (plan.fence) fences_.push_back(&plan);
+    for (SitePlan* plan : block_->sites) {
+      if (plan->plain) accesses_.add(*plan, strided);
+      if (synchronises(*plan)) synchronising_.push_back(plan);
     }
-    ends_at_barrier_ = last_.facts.instruction.op == isa::Op::s_barrier;
-    wants_end = ends_at_barrier_ || !fences_.empty();
-    checker.checks_.each([&](auto& one) { one.plan_block(block_); });
+    const isa::Op last = last_.facts.instruction.op;
+    ignores_waves_at_rest = !has_operands_ && accesses_.empty() && synchronising_.empty() &&
+                            !emu::may_call_or_return(last) && last != isa::Op::s_endpgm &&
+                            !checker.leads_to_end(last_.facts.site);
+  }
+
+  std::unique_ptr<BlockGuard> variant_for(std::span<const emu::StridedRegister> strided,
+                                          bool is_at_rest) override {
+    if (!is_at_rest && (accesses_.empty() || strided.empty())) return nullptr;
+    return std::make_unique<Guard>(checker_, block_, strided, is_at_rest);
+  }
+
+  bool needs_lanes_of(const emu::StridedRegister& vgpr) const override {
+    return block_->inspected.has(check::vgpr(vgpr.index)) ||
+           std::ranges::any_of(block_->sites, [&vgpr](const SitePlan* plan) {
+             return plan->plain && plan->plain->needs_lanes_of(vgpr);
+           });
   }
 
   [[gnu::flatten]] bool admits(const emu::Running& now) override {
     GroupState& group = checker_.state_of(now.group);
-    const BlockEntry entry{now, block_, group.waves[now.wave.index], group};
-    if (!checker_.checks_.all([&](auto& one) { return one.vouches_for_block(entry); })) return false;
+    const BlockEntry entry{now, *block_, group.waves[now.wave.index], group};
+    if (!is_at_rest_ && !vouches_for_state(entry)) return false;
+    if (has_operands_ && !checker_.checks_.all([&](auto& one) { return one.vouches_for_operands(entry); }))
+      return false;
     if (!accesses_.pass(entry)) return false;
-    checker_.checks_.each([&](auto& one) { one.pass_block(entry); });
+    if (!is_at_rest_) pass_state(entry);
     entry.state.latest = &last_;
+    if (!synchronising_.empty()) synchronise(entry);
     return true;
   }
 
-  [[gnu::flatten]] void has_run(const emu::Running& now) override {
-    for (SitePlan* fence : fences_) {
-      const Context at = checker_.context_at(now, *fence);
-      checker_.checks_.each([&](auto& one) { one.pass_fence(at); });
-    }
-    if (!ends_at_barrier_) return;
-    const Context at = checker_.context_at(now, last_);
-    checker_.checks_.each([&](auto& one) { one.reaches_barrier(at); });
-  }
+  void has_jumped(const emu::Running& now) override { checker_.follow_call(checker_.context_at(now, last_)); }
 
  private:
+  [[gnu::flatten, gnu::noinline]] bool vouches_for_state(const BlockEntry& entry) {
+    return checker_.checks_.all([&](auto& one) { return one.vouches_for_block(entry); });
+  }
+
+  [[gnu::flatten, gnu::noinline]] void pass_state(const BlockEntry& entry) {
+    checker_.checks_.each([&](auto& one) { one.pass_block(entry); });
+  }
+
+  [[gnu::flatten, gnu::noinline]] void synchronise(const BlockEntry& entry) {
+    for (SitePlan* plan : synchronising_) {
+      const Context at = context_of(entry.now, *plan, entry.state, entry.group);
+      if (plan->fence) {
+        checker_.checks_.each([&](auto& one) { one.pass_fence(at); });
+      } else {
+        checker_.checks_.each([&](auto& one) { one.reaches_barrier(at); });
+      }
+    }
+  }
+
   LaunchChecker& checker_;
   SitePlan& last_;
-  bool ends_at_barrier_ = false;
-  std::vector<SitePlan*> fences_;
-  BlockPlan block_;
+  bool is_at_rest_;
+  bool has_operands_;
+  std::vector<SitePlan*> synchronising_;
+  std::shared_ptr<BlockPlan> block_;
   BlockAccesses accesses_;
 };
+
+bool LaunchChecker::is_at_rest(const emu::Running& now) {
+  WaveState& state = state_of(now.group).waves[now.wave.index];
+  return checks_.all([&](auto& one) { return one.is_at_rest(state); });
+}
+
+// All else that decides a site's role, or whether its guard ignores waves at rest, lies in the kernel.
+std::optional<uint32_t> LaunchChecker::way_of_guarding() const {
+  if (!common_.options.uses_fast_path ||
+      checks_.get<RegisterRangeCheck>().may_find_clash(common_.facts.foresight))
+    return std::nullopt;
+  return checks_.get<RaceCheck>().is_on() ? 1 : 0;
+}
+
+bool LaunchChecker::leads_to_end(const emu::Site& site) const {
+  const uint64_t end = common_.launch.dispatch().end_of_code;
+  return site.pc + site.instruction.size == end ||
+         (isa::operation(site.instruction.op).immediate == isa::Immediate::branch &&
+          isa::branch_target(site.instruction, site.pc) == end);
+}
 
 emu::BlockRole LaunchChecker::role_in_block(const SitePlan& plan) {
   using enum emu::BlockRole;
@@ -80,6 +136,7 @@ emu::BlockRole LaunchChecker::role_in_block(const SitePlan& plan) {
   if (operation.op == isa::Op::s_nop || operation.op == isa::Op::s_waitcnt) return scalar;
   if (operation.op == isa::Op::s_barrier || operation.op == isa::Op::s_endpgm) return stop;
   if (operation.immediate == isa::Immediate::branch && operation.family == isa::Encoding::sopp) return branch;
+  if (emu::may_call_or_return(operation.op)) return facts.changes_exec() ? none : jump;
   if (permutes_lanes(operation.op)) return access;
   if (operation.op == isa::Op::ds_swizzle_b32) return vector;
   if (operation.op == isa::Op::v_readfirstlane_b32)
@@ -91,7 +148,7 @@ emu::BlockRole LaunchChecker::role_in_block(const SitePlan& plan) {
   return (facts.lanewise || facts.instruction.encoding == isa::Encoding::dpp) && !sets_lanes ? vector : none;
 }
 
-// Accesses are checked at the start of a block, and fences at its end.
+// Accesses, fences and barriers are all checked at the start of a block.
 bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu::Site& next) {
   const SitePlan& joining = *plans_[next.number];
   const auto members =
@@ -102,8 +159,8 @@ bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu
         members, [address](const SitePlan* member) { return member->facts.writes.has(address); });
   }
   if (!joining.plain)
-    return !joining.facts.changes_exec() ||
-           std::ranges::none_of(members, [](const SitePlan* member) { return member->fence.has_value(); });
+    return !synchronises(joining) ||
+           std::ranges::none_of(members, [](const SitePlan* member) { return member->facts.changes_exec(); });
   return std::ranges::count_if(members, [](const SitePlan* member) { return member->plain.has_value(); }) <
              kMostAccessesInBlock &&
          std::ranges::all_of(
@@ -111,7 +168,14 @@ bool LaunchChecker::lets_join(std::span<const emu::Site* const> sites, const emu
 }
 
 std::unique_ptr<emu::BlockGuard> LaunchChecker::guard_for(std::span<const emu::Site* const> sites) {
-  return std::make_unique<Guard>(*this, sites);
+  auto block = std::make_shared<BlockPlan>();
+  for (const emu::Site* site : sites) block->sites.push_back(plans_[site->number].get());
+  checks_.each([&](auto& one) { one.plan_block(*block); });
+  return std::make_unique<Guard>(*this, std::move(block), std::span<const emu::StridedRegister>(), false);
+}
+
+std::vector<isa::Operand> LaunchChecker::operands_of_test(const emu::Site& site) const {
+  return registers_of_test(*plans_[site.number]->mark);
 }
 
 }  // namespace gcn::check

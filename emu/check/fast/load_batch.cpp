@@ -6,14 +6,14 @@
 
 namespace gcn::check {
 
-void LoadBatch::add(SitePlan& plan) {
+void LoadBatch::add(SitePlan& plan, const AddressSource& source) {
   const PlainAccess& plain = *plan.plain;
   is_possible_ &=
       plain.space == emu::Space::lds && plain.shape.kind == emu::AccessKind::load && !plan.may_be_discarded;
   if (!is_possible_) return;
   const auto is_alike = [&](const Base& other) { return other.plan->plain->lies_like(plain); };
   const auto index = static_cast<uint32_t>(std::ranges::find_if(bases_, is_alike) - bases_.begin());
-  if (index == bases_.size()) bases_.push_back({&plan});
+  if (index == bases_.size()) bases_.push_back({&plan, source});
   Base& base = bases_[index];
   is_possible_ &= !plan.may_break_promise && bases_.size() <= BatchRun::kMostBases;
   base.promised_bits |= plan.promised_bits;
@@ -32,13 +32,14 @@ bool LoadBatch::locate(const emu::Wave& wave, Common& common) {
   run_.loads = loads_;
   return std::ranges::all_of(bases_, [&](Base& base) {
     const PlainAccess& plain = *base.plan->plain;
-    if (!plain.locate<PlainAccess::Way::lds>(wave, common.scans, base.addresses)) return false;
-    common.footprints.arrange(base.addresses, base.plan->patterns, base.arrangement);
-    if (base.arrangement.pattern == LaneMap::kIrregular ||
-        !plain.is_sound(base.addresses, base.arrangement.span))
+    if (!plain.locate<PlainAccess::Way::lds>(wave, wave.exec(), common.scans, base.source, base.addresses))
       return false;
-    run_.bases[&base - bases_.data()] = {static_cast<uint32_t>(base.addresses.first),
-                                         base.arrangement.pattern};
+    const Arrangement& arrangement =
+        base.layout.arrange(base.source, base.addresses, base.plan->patterns, common.footprints);
+    base.span = arrangement.span;
+    if (arrangement.pattern == LaneMap::kIrregular || !plain.is_sound(base.source, base.addresses, base.span))
+      return false;
+    run_.bases[&base - bases_.data()] = {static_cast<uint32_t>(base.addresses.first), arrangement.pattern};
     const uint32_t limit = plain.lds_limit(wave, wave.placement.lds.size);
     return base.begin() < limit && base.end() <= limit;
   });

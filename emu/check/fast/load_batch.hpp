@@ -7,7 +7,7 @@
 
 #include "emu/check/check.hpp"
 #include "emu/check/fast/batch_run.hpp"
-#include "emu/check/fast/plain_access.hpp"
+#include "emu/check/fast/lane_layout.hpp"
 
 namespace gcn::check {
 
@@ -18,6 +18,7 @@ class LoadBatch {
   struct Base {
     /// The first of them, from which distances count.
     SitePlan* plan;
+    AddressSource source;
     int32_t lowest = 0;
     int32_t highest = 0;
     /// The address bits that the source's types want clear.
@@ -25,18 +26,19 @@ class LoadBatch {
 
     /// Set by `locate`.
     LaneAddresses addresses;
-    Arrangement arrangement;
+    LaneSpan span;
+    LaneLayout layout;
 
     /// Of all lanes of the load at `distance`.
-    uint64_t begin(int32_t distance) const { return addresses.first + arrangement.span.lowest + distance; }
+    uint64_t begin(int32_t distance) const { return addresses.first + span.lowest + distance; }
     uint64_t end(int32_t distance) const {
-      return addresses.first + arrangement.span.highest + distance + addresses.width;
+      return addresses.first + span.highest + distance + addresses.width;
     }
     /// Of all lanes of all its loads.
     uint64_t begin() const { return begin(lowest); }
     uint64_t end() const { return end(highest); }
   };
-  void add(SitePlan& plan);
+  void add(SitePlan& plan, const AddressSource& source);
   /// Whether all are loads from LDS that suit a batch, and there are more of them than bases.
   bool is_worthwhile() const { return is_possible_ && loads_.size() > bases_.size(); }
 

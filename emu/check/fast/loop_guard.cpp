@@ -26,21 +26,15 @@ class LaunchChecker::LoopGuard final : public emu::BlockGuard {
     return true;
   }
 
-  void has_run(const emu::Running& /*now*/) override {}
-
  private:
   LaunchChecker& checker_;
   LoopPlan loop_;
 };
 
 std::unique_ptr<emu::BlockGuard> LaunchChecker::guard_for_loop(std::span<const emu::Site* const> sites) {
-  // A snippet may end in the loop, and findings then name the wave's last instruction.
-  const auto leads_to_end = [end = common_.launch.dispatch().end_of_code](const emu::Site* site) {
-    return site->pc + site->instruction.size == end ||
-           (isa::operation(site->instruction.op).immediate == isa::Immediate::branch &&
-            isa::branch_target(site->instruction, site->pc) == end);
-  };
-  return std::ranges::any_of(sites, leads_to_end) ? nullptr : std::make_unique<LoopGuard>(*this, sites);
+  const bool may_end =
+      std::ranges::any_of(sites, [this](const emu::Site* site) { return leads_to_end(*site); });
+  return may_end ? nullptr : std::make_unique<LoopGuard>(*this, sites);
 }
 
 }  // namespace gcn::check

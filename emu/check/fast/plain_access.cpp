@@ -36,6 +36,28 @@ std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::St
   return plain;
 }
 
+AddressSource PlainAccess::source_given(std::span<const emu::StridedRegister> strided) const {
+  AddressSource source;
+  if (addressing_.vgpr_count == 0) source.distances = &emu::WaveAddresses::kZeros;
+  if (addressing_.vgpr_count == 0 || way == Way::scratch) return source;
+  for (const auto& [index, distances] : strided) {
+    if (index == addressing_.vgpr)
+      source.distances = distances != nullptr ? distances : &emu::WaveAddresses::kZeros;
+    source.has_uniform_top |=
+        addressing_.vgpr_count == 2 && index == addressing_.vgpr + 1 && distances == nullptr;
+  }
+  return source;
+}
+
+bool PlainAccess::needs_lanes_of(const emu::StridedRegister& vgpr) const {
+  const auto is_sent = [&vgpr](const emu::RegisterBytes& data) {
+    return data && data.register_of(0) <= vgpr.index && vgpr.index <= data.register_of(data.count - 1);
+  };
+  if (is_sent(shape.source) || is_sent(shape.second_source)) return true;
+  if (vgpr.index < addressing_.vgpr || vgpr.index >= addressing_.vgpr + addressing_.vgpr_count) return false;
+  return way == Way::scratch || (vgpr.index != addressing_.vgpr && vgpr.distances != nullptr);
+}
+
 void PlainAccess::describe(unsigned part, const LaneAddresses& addresses, const emu::Wave& wave,
                            const LaneScans& scans, emu::Access& into) const {
   static_cast<emu::AccessShape&>(into) = shape;

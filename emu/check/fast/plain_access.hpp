@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "emu/check/footprint.hpp"
 #include "emu/check/site_facts.hpp"
@@ -12,6 +13,16 @@
 #include "emu/semantics/memory/private_frame.hpp"
 
 namespace gcn::check {
+
+/// Where the addresses of an instruction come from, and what they were when it was last located.
+struct AddressSource {
+  /// Of its VGPR, or the lower of its two. Null unless that is strided: see emu::StridedRegister.
+  const emu::Lanes* distances = nullptr;
+  /// The upper of the two is the same in all lanes, and stored only in lane 0.
+  bool has_uniform_top = false;
+  /// What the first active lane has in the lower.
+  uint32_t first_value = 0;
+};
 
 class PlainAccess {
  public:
@@ -24,10 +35,15 @@ class PlainAccess {
 
   static std::optional<PlainAccess> of(const SiteFacts& facts, const emu::StepSettings& settings);
 
-  /// Of the first part. In scratch they are private addresses. False where a descriptor is unusual, or
-  /// the lanes are 4 GiB apart. The wave must have an active lane, and `kWay` be its own.
+  AddressSource source_given(std::span<const emu::StridedRegister> strided) const;
+  /// Whether it has an address or data in that VGPR, which an AddressSource cannot stand for.
+  bool needs_lanes_of(const emu::StridedRegister& vgpr) const;
+
+  /// Of the first part, in `lanes`, which must be some. In scratch they are private addresses. False where a
+  /// descriptor is unusual, or the lanes are 4 GiB apart. `kWay` must be its own.
   template <Way kWay>
-  bool locate(const emu::Wave& wave, const LaneScans& scans, LaneAddresses& addresses) const;
+  bool locate(const emu::Wave& wave, emu::LaneMask lanes, const LaneScans& scans, AddressSource& source,
+              LaneAddresses& addresses) const;
   LaneAddresses part_of(const LaneAddresses& first, unsigned part) const {
     return {first.lanes, part == 0 ? first.first : first.first + step, first.values, first.width};
   }
@@ -46,11 +62,11 @@ class PlainAccess {
   }
 
   /// Whether each lane is aligned, and is where LaneAddresses says: no 32-bit sum has wrapped.
-  bool is_sound(const LaneAddresses& addresses, const LaneSpan& span) const {
+  bool is_sound(const AddressSource& source, const LaneAddresses& addresses, const LaneSpan& span) const {
     if (((addresses.first | span.bits) & misalignment_) != 0) return false;
-    const int64_t base = addresses.base();
-    return (space == emu::Space::lds && addressing_.wraps_as_dword()) ||
-           (base + span.lowest >= 0 && base + span.highest <= UINT32_MAX);
+    const int64_t base = source.first_value;
+    return (base + span.lowest >= 0 && base + span.highest <= UINT32_MAX) ||
+           (space == emu::Space::lds && addressing_.wraps_as_dword());
   }
 
   /// The record that the instruction would have made.
@@ -73,15 +89,23 @@ class PlainAccess {
   uint32_t misalignment_;
 };
 
+/// Computes the address of one lane, whose VGPRs have been read: see emu::lane_address.
+struct OneLaneMachine : emu::WaveMachine {
+  uint64_t value;
+
+  uint64_t vgprs(unsigned /*first*/, unsigned /*count*/) const { return value; }
+  static uint64_t low_bits(uint64_t sum, unsigned count) { return sum & emu::mask_of_bits(count); }
+};
+
 template <PlainAccess::Way kWay>
-bool PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans, LaneAddresses& addresses) const {
-  const emu::LaneMask lanes = kWay == Way::scalar ? 1 : wave.exec();
+bool PlainAccess::locate(const emu::Wave& wave, emu::LaneMask lanes, const LaneScans& scans,
+                         AddressSource& source, LaneAddresses& addresses) const {
   const unsigned first = first_lane(lanes);
   if constexpr (kWay == Way::scratch) {
     const auto frame = emu::PrivateFrame::of(wave, addressing_);
     const emu::WaveAddresses in_frame = emu::addresses_in_frame(wave, addressing_, offset());
-    addresses = {lanes,
-                 emu::Scratch::private_address_of(frame.start) + in_frame.origin + (*in_frame.low)[first],
+    source.first_value = (*in_frame.low)[first];
+    addresses = {lanes, emu::Scratch::private_address_of(frame.start) + in_frame.origin + source.first_value,
                  in_frame.low, shape.bytes};
     return frame.start % sizeof(emu::Lanes) == 0 && frame.start + frame.size == wave.scratch.size() &&
            frame.size != 0;
@@ -95,11 +119,15 @@ bool PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans, LaneAddr
     known.base_bits = 0;
     known.scalar_offset = {};
   }
-  const emu::WaveAddresses all = emu::addresses_of(wave, known, offset());
-  addresses = {lanes, all[first], all.low, shape.bytes};
-  return emu::is_linear(wave, known) &&
-         (known.vgpr_count != 2 ||
-          scans.match(*all.high, (*all.high)[first], lanes, emu::WaveAddresses::kZeros));
+  const emu::WaveAddresses vgprs = emu::WaveMachine{wave}.vgprs(known.vgpr, known.vgpr_count);
+  const bool is_strided = kWay != Way::scalar && source.distances != nullptr;
+  source.first_value = is_strided ? (*vgprs.low)[0] + (*source.distances)[first] : (*vgprs.low)[first];
+  const uint32_t top = (*vgprs.high)[source.has_uniform_top ? 0 : first];
+  const OneLaneMachine machine{{wave}, source.first_value | uint64_t{top} << 32};
+  addresses = {lanes, emu::lane_address(machine, known, offset()), is_strided ? source.distances : vgprs.low,
+               shape.bytes};
+  return emu::is_linear(wave, known) && (known.vgpr_count != 2 || source.has_uniform_top ||
+                                         scans.match(*vgprs.high, top, lanes, emu::WaveAddresses::kZeros));
 }
 
 }  // namespace gcn::check

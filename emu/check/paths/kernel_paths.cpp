@@ -80,13 +80,21 @@ const AccessPaths& KernelPaths::of_access(uint64_t pc, const isa::Instruction& i
 }
 
 bool KernelPaths::is_free_of_hazards(const emu::StepSettings& settings) {
-  if (is_free_of_hazards_) return *is_free_of_hazards_;
-  bool is_free = !code_.graph().has_indirect_calls() && !code_.graph().has_computed_jumps();
-  if (is_free)
-    for_each_hazard(code_, entry_, settings,
-                    [&is_free](uint64_t /*pc*/, const Hazard& /*hazard*/) { is_free = false; });
-  is_free_of_hazards_ = is_free;
-  return is_free;
+  if (!is_free_of_hazards_) {
+    is_free_of_hazards_ = !code_.graph().has_indirect_calls() && !code_.graph().has_computed_jumps() &&
+                          !has_hazards(code_, entry_, settings);
+  }
+  return *is_free_of_hazards_;
+}
+
+Foresight KernelPaths::foresight_for(const emu::Dispatch& dispatch) {
+  // A small launch would not earn back the look at a large kernel.
+  constexpr uint64_t kInstructionsAlwaysSeen = 1024, kInstructionsPerGroup = 64;
+  const uint64_t size = code_.graph().nodes().size();
+  if (!foresight_ &&
+      (size <= kInstructionsAlwaysSeen || size / kInstructionsPerGroup <= dispatch.total_groups()))
+    foresight_ = Foresight::of(code_, entry_, dispatch);
+  return foresight_.value_or(Foresight());
 }
 
 bool KernelPaths::may_cross_barrier(const emu::FlowNode& store) {

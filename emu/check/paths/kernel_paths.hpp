@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "emu/check/paths/foresight.hpp"
 #include "emu/check/paths/load_uses.hpp"
 #include "emu/check/source/source_facts.hpp"
 #include "emu/runtime/launch.hpp"
@@ -35,6 +36,7 @@ class KernelPaths {
 
   /// Whether all paths are known, and none has a hazard. The first call takes some time.
   bool is_free_of_hazards(const emu::StepSettings& settings);
+  Foresight foresight_for(const emu::Dispatch& dispatch);
 
   /// Whether anything in the kernel can learn through memory what another wave has done.
   bool may_acquire() const { return may_acquire_; }
@@ -48,6 +50,7 @@ class KernelPaths {
   KernelCode code_;
   uint64_t entry_;
   std::optional<bool> is_free_of_hazards_;
+  std::optional<Foresight> foresight_;
   bool is_snippet_;
   /// A marked build has each access of the source, and no other.
   bool has_marks_;

@@ -33,4 +33,10 @@ void for_each_hazard(KernelCode& code, uint64_t entry, const emu::StepSettings& 
   for (const auto& [pair, hazard] : hazards) visit(pair.first, hazard);
 }
 
+bool has_hazards(KernelCode& code, uint64_t entry, const emu::StepSettings& settings) {
+  bool has_any = false;
+  for_each_hazard(code, entry, settings, [&](uint64_t /*pc*/, const Hazard& /*hazard*/) { has_any = true; });
+  return has_any;
+}
+
 }  // namespace gcn::check

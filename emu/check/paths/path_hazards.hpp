@@ -11,5 +11,6 @@ namespace gcn::check {
 /// second.
 void for_each_hazard(KernelCode& code, uint64_t entry, const emu::StepSettings& settings,
                      const std::function<void(uint64_t pc, const Hazard& hazard)>& visit);
+bool has_hazards(KernelCode& code, uint64_t entry, const emu::StepSettings& settings);
 
 }  // namespace gcn::check

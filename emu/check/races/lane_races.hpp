@@ -31,6 +31,7 @@ class LaneRaceCheck : public Check {
   // It needs no values but those of a store, which no other store to its space precedes in the block.
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& /*state*/) { return true; }
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
   static bool vouches_for_access(const PlannedAccess& /*access*/) { return true; }
   bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const;

@@ -48,6 +48,8 @@ class RaceCheck : public Check {
   void on_access(const Context& at, const AccessEvent& event);
   void after(const Context& at);
 
+  bool is_on() const { return is_on_; }
+
   // For a member of a team, at its end. Buffers go by their address.
   std::set<uint64_t> written_buffers() const;
   /// Adds all accesses but the listed loads from buffers that it has not written.
@@ -58,6 +60,7 @@ class RaceCheck : public Check {
   // It needs no values but those of a store, which no other store to its space precedes in the block.
   bool vouches_for_site(const SitePlan& plan) const;
   static bool vouches_for_block(const BlockEntry& entry);
+  static bool is_at_rest(WaveState& state);
   static bool vouches_for_loop(const LoopEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);

@@ -29,6 +29,8 @@ bool RaceCheck::vouches_for_site(const SitePlan& plan) const {
 
 bool RaceCheck::vouches_for_block(const BlockEntry& entry) { return entry.state.held_loads.empty(); }
 
+bool RaceCheck::is_at_rest(WaveState& state) { return state.held_loads.empty(); }
+
 bool RaceCheck::vouches_for_loop(const LoopEntry& entry) { return entry.state.held_loads.empty(); }
 
 bool RaceCheck::vouches_for_access(const PlannedAccess& access) {

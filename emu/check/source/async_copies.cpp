@@ -44,6 +44,8 @@ bool AsyncCopyCheck::vouches_for_site(const SitePlan& plan) {
 }
 bool AsyncCopyCheck::vouches_for_block(const BlockEntry& entry) { return entry.state.copies.empty(); }
 
+bool AsyncCopyCheck::is_at_rest(WaveState& state) { return state.copies.empty(); }
+
 void AsyncCopyCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
   for (const emu::Wave& wave : group.waves) state.waves[wave.index].copies.clear();
 }

@@ -39,6 +39,7 @@ class AsyncCopyCheck : public CheckOfInstructions {
 
   static bool vouches_for_site(const SitePlan& plan);
   static bool vouches_for_block(const BlockEntry& entry);
+  static bool is_at_rest(WaveState& state);
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
 
  private:

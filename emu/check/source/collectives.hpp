@@ -46,6 +46,7 @@ class CollectiveCheck : public CheckOfInstructions {
 
   static bool vouches_for_site(const SitePlan& plan);
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& /*state*/) { return true; }
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
   void pass_fence(const Context& at) { before(at); }
 

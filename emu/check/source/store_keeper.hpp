@@ -23,6 +23,7 @@ class StoreKeeper : public CheckOfInstructions {
 
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& /*state*/) { return true; }
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
   void pass_access(const PlannedAccess& access) {
     if (log_ != nullptr && access.space == emu::Space::global && access.kind != emu::AccessKind::load)

@@ -21,17 +21,33 @@ const char* access_word(const emu::Mark& mark) { return mark.is_store ? "store t
 
 }  // namespace
 
+std::vector<isa::Operand> registers_of_test(const emu::Mark& mark) {
+  std::vector<isa::Operand> registers;
+  const auto add = [&registers](isa::OperandKind kind, uint32_t index, uint8_t dwords) {
+    registers.push_back({.kind = kind, .dwords = dwords, .index = static_cast<uint16_t>(index)});
+  };
+  if (mark.lanes < isa::kScalarFileSize - 1) add(isa::OperandKind::scalar, mark.lanes, 2);
+  for (size_t index = 0; index <= kAccessedBytes && index < mark.operands.size(); ++index) {
+    const auto [is_constant, value] = mark.operands[index];
+    if (!is_constant && value < isa::kVectorFileSize) add(isa::OperandKind::vgpr, value, 1);
+  }
+  return registers;
+}
+
 bool ValueMarkCheck::vouches_for_site(const SitePlan& plan) {
   return plan.mark == nullptr || plan.mark->kind != emu::MarkKind::unset;
 }
 
 void ValueMarkCheck::plan_block(BlockPlan& block) {
   for (const SitePlan* site : block.sites) {
-    if (is_test(site->mark)) block.tests.push_back(site->mark);
+    if (!is_test(site->mark)) continue;
+    block.tests.push_back(site->mark);
+    if (site->mark->kind != emu::MarkKind::extent) continue;
+    for (const isa::Operand& operand : registers_of_test(*site->mark)) block.inspected.add(operand);
   }
 }
 
-bool ValueMarkCheck::vouches_for_block(const BlockEntry& entry) const {
+bool ValueMarkCheck::vouches_for_operands(const BlockEntry& entry) const {
   for (const emu::Mark* mark : entry.block.tests) {
     const emu::LaneMask lanes = lanes_of(*mark, entry.now.wave);
     if (lanes != 0 &&

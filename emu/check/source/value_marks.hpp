@@ -5,6 +5,9 @@
 
 namespace gcn::check {
 
+/// All that is read of a wave for a mark that `is_test`.
+std::vector<isa::Operand> registers_of_test(const emu::Mark& mark);
+
 class ValueMarkCheck : public CheckOfInstructions {
  public:
   explicit ValueMarkCheck(Common& common) : common_(common) {}
@@ -13,7 +16,9 @@ class ValueMarkCheck : public CheckOfInstructions {
 
   static bool vouches_for_site(const SitePlan& plan);
   static void plan_block(BlockPlan& block);
-  bool vouches_for_block(const BlockEntry& entry) const;
+  static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& /*state*/) { return true; }
+  bool vouches_for_operands(const BlockEntry& entry) const;
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
 
  private:

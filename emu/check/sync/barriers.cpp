@@ -61,7 +61,7 @@ void BarrierCheck::wave_ends(const emu::Running& now, GroupState& state) {
 void BarrierCheck::barrier_releases(const emu::Workgroup& group, GroupState& state) {
   if (is_marked_) return;
   GroupBarriers& barriers = state.barriers;
-  const auto waits = [](const emu::Wave& wave) { return wave.status == emu::WaveStatus::at_barrier; };
+  const auto waits = [](const emu::Wave& wave) { return wave.status != emu::WaveStatus::ended; };
   const uint32_t leader = std::ranges::find_if(group.waves, waits)->index;
   const GroupBarriers::Arrival& first = barriers.waves[leader];
   const auto is_in_same_call = [&](uint32_t wave) {

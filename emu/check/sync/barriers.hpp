@@ -35,6 +35,7 @@ class BarrierCheck : public CheckOfInstructions {
   // Its hooks are called on the fast path too.
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& /*state*/) { return true; }
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
 
  private:

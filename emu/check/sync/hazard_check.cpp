@@ -4,13 +4,16 @@
 
 namespace gcn::check {
 
-void HazardCheck::plan_site(SitePlan& plan) const { plan.hazards = automaton_.plan(plan.facts); }
+void HazardCheck::plan_site(SitePlan& plan) const {
+  if (!is_needless_) plan.hazards = automaton_.plan(plan.facts);
+}
 
 void HazardCheck::group_begins(const emu::Workgroup& /*group*/, GroupState& state) const {
   for (WaveState& wave : state.waves) wave.hazards = automaton_.start();
 }
 
 void HazardCheck::before(const Context& at) {
+  if (is_needless_) return;
   const HazardPlan* const plan = &at.plan.hazards;
   const HazardAutomaton::Transition& transition =
       automaton_.follow(at.state.hazards, {&plan, 1}, at.plan.hazard_cache);
@@ -28,6 +31,7 @@ void HazardCheck::plan_block(BlockPlan& block) {
 }
 
 bool HazardCheck::vouches_for_block(const BlockEntry& entry) {
+  if (is_needless_) return true;
   const auto& [one, other] = entry.block.hazards.recent;
   const HazardBlock::Passage& passage = one.from == entry.state.hazards ? one : other;
   after_block_ = passage.to;
@@ -46,6 +50,7 @@ bool HazardCheck::vouches_for_block(const BlockEntry& entry) {
 
 // Which instructions will have run last is not known, so none of the kernel's may be able to cause a hazard.
 bool HazardCheck::vouches_for_loop(const LoopEntry& /*entry*/) {
+  if (is_needless_) return true;
   if (!is_free_of_hazards_) {
     const std::lock_guard lock(common_.facts.mutex);
     is_free_of_hazards_ = common_.facts.paths->is_free_of_hazards(common_.settings);

@@ -23,7 +23,10 @@ struct HazardBlock {
 
 class HazardCheck : public CheckOfInstructions {
  public:
-  explicit HazardCheck(Common& common) : common_(common), automaton_(common.settings) {}
+  explicit HazardCheck(Common& common)
+      : common_(common),
+        is_needless_(common.facts.foresight.is_free_of_hazards),
+        automaton_(common.settings) {}
 
   void plan_site(SitePlan& plan) const;
   void group_begins(const emu::Workgroup& group, GroupState& state) const;
@@ -32,6 +35,7 @@ class HazardCheck : public CheckOfInstructions {
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static void plan_block(BlockPlan& block);
   bool vouches_for_block(const BlockEntry& entry);
+  bool is_at_rest(WaveState& /*state*/) const { return is_needless_; }
   bool vouches_for_loop(const LoopEntry& entry);
   void pass_loop(const LoopEntry& entry) const;
   void pass_block(const BlockEntry& entry) const;
@@ -40,6 +44,7 @@ class HazardCheck : public CheckOfInstructions {
   bool find_passage(const BlockEntry& entry);
 
   Common& common_;
+  bool is_needless_;
   HazardAutomaton automaton_;
   std::optional<bool> is_free_of_hazards_;
   /// Where the block that was last vouched for leads.

@@ -140,6 +140,8 @@ void PendingStoreCheck::check_against(const Context& at, const emu::Access& acce
 
 bool PendingStoreCheck::vouches_for_site(const SitePlan& plan) { return !may_stay_pending(plan); }
 
+bool PendingStoreCheck::is_at_rest(WaveState& state) { return state.pending_stores.empty(); }
+
 bool PendingStoreCheck::vouches_for_loop(const LoopEntry& entry) {
   return entry.state.pending_stores.empty() || (!entry.loop.waits && !entry.loop.raises_counters);
 }

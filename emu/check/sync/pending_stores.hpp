@@ -37,6 +37,7 @@ class PendingStoreCheck : public Check {
 
   static bool vouches_for_site(const SitePlan& plan);
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  static bool is_at_rest(WaveState& state);
   static bool vouches_for_loop(const LoopEntry& entry);
   static bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);

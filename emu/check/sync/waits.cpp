@@ -115,6 +115,7 @@ Scoreboard& WaitCheck::scoreboard_of(WaveState& wave) const {
 }
 
 void WaitCheck::before(const Context& at) {
+  if (is_needless_) return;
   Scoreboard& scoreboard = scoreboard_of(at.state);
   scoreboard.check_registers(at, at.plan.waits, reporter_);
   if (at.plan.waits.waits) scoreboard.wait(at.plan.waits.counts);
@@ -126,6 +127,7 @@ void WaitCheck::on_request(const Context& at, AccessEvent& event) const {
 }
 
 void WaitCheck::after(const Context& at) const {
+  if (is_needless_) return;
   if (at.plan.waits.queue != Queue::none) scoreboard_of(at.state).issue(at.plan.waits, at.wave().exec());
 }
 
@@ -134,7 +136,8 @@ void WaitCheck::wave_ends(const emu::Running& now, GroupState& state) {
   state.waves[now.wave.index].waits.summary = kNothingInFlight;
 }
 
-void WaitCheck::plan_block(BlockPlan& block) {
+void WaitCheck::plan_block(BlockPlan& block) const {
+  if (is_needless_) return;
   std::vector<WaitBlock::Segment>& segments = block.waits.segments;
   for (uint32_t index = 0; index < block.sites.size(); ++index) {
     const WaitPlan& waits = block.sites[index]->waits;
@@ -148,6 +151,7 @@ void WaitCheck::plan_block(BlockPlan& block) {
 }
 
 bool WaitCheck::vouches_for_loop(const LoopEntry& entry) const {
+  if (is_needless_) return true;
   if (entry.loop.raises_counters) return false;
   if (entry.state.waits.summary == kNothingInFlight) return true;
   const Scoreboard& scoreboard = scoreboard_of(entry.state);
@@ -155,6 +159,7 @@ bool WaitCheck::vouches_for_loop(const LoopEntry& entry) const {
 }
 
 void WaitCheck::pass_block(const BlockEntry& entry) {
+  if (is_needless_) return;
   WaveWaits& waits = entry.state.waits;
   if (waits.summary == kNoSummary && waits.scoreboard.is_empty()) waits.summary = kNothingInFlight;
   for (const WaitBlock::Passage& passage : entry.block.waits.passages) {

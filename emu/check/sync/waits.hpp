@@ -112,7 +112,8 @@ struct WaitBlock {
 /// It needs no values, so it can report from the start of a block too.
 class WaitCheck : public CheckOfInstructions {
  public:
-  explicit WaitCheck(Common& common) : reporter_(common.reporter) {}
+  explicit WaitCheck(Common& common)
+      : reporter_(common.reporter), is_needless_(common.facts.foresight.is_free_of_missing_waits) {}
 
   void before(const Context& at);
   void on_request(const Context& at, AccessEvent& event) const;
@@ -121,8 +122,9 @@ class WaitCheck : public CheckOfInstructions {
 
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
+  bool is_at_rest(WaveState& /*state*/) const { return is_needless_; }
   bool vouches_for_loop(const LoopEntry& entry) const;
-  static void plan_block(BlockPlan& block);
+  void plan_block(BlockPlan& block) const;
   void pass_block(const BlockEntry& entry);
 
  private:
@@ -132,6 +134,7 @@ class WaitCheck : public CheckOfInstructions {
   bool pass_segments(const BlockEntry& entry);
 
   Reporter& reporter_;
+  bool is_needless_;
   std::map<std::vector<PendingAccess>, SummaryId> summary_ids_{{{}, kNothingInFlight}};
   std::vector<const std::vector<PendingAccess>*> summaries_{&summary_ids_.begin()->first};
 };

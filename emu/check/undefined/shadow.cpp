@@ -31,23 +31,29 @@ RegisterSet ShadowRegisters::undefined_among(const RegisterList& list, emu::Lane
   return found;
 }
 
-void ShadowRegisters::reset(const emu::Dispatch& dispatch, const emu::Wave& wave) {
-  for (ShadowLine& scalars : scalars_) scalars.forget();
-  maybe_undefined_.fill(~uint64_t{0});
-  for (size_t number = 0; number < std::min(wave.vgpr.size(), vgprs_.size()); ++number)
-    vgprs_[number].forget();
+void ShadowRegisters::reset(const RegisterList& undefined) {
+  for (size_t word = 0; word < scalars_.size(); ++word) {
+    scalars_[word].forget();
+    scalars_[word].define(~undefined.scalars[word]);
+  }
+  uint64_t any = 0;
+  for (const uint64_t word : maybe_undefined_) any |= word;
+  if (any == 0 && undefined.vgpr_words == 0) return;
+  for (size_t word = 0; word < maybe_undefined_.size(); ++word) {
+    emu::for_each_lane(maybe_undefined_[word] & ~undefined.vgprs[word],
+                       [&](unsigned bit) { vgprs_[64 * word + bit].define(emu::kAllLanes); });
+    emu::for_each_lane(undefined.vgprs[word], [&](unsigned bit) { vgprs_[64 * word + bit].forget(); });
+  }
+  maybe_undefined_ = undefined.vgprs;
+}
 
-  const emu::InitialRegisters& initial = dispatch.registers;
-  const size_t sgprs = initial.user_sgprs.size() +
-                       std::count(initial.group_id.begin(), initial.group_id.end(), true) +
-                       initial.group_info + initial.scratch_offset;
-  scalars_[0].define(emu::first_lanes(sgprs));
-  for (unsigned d = 0; d < initial.item_id_dimensions; ++d) define(vgpr(d), wave.exec());
-  if (initial.flat_scratch)
-    scalars_[isa::kFlatScratch / 64].define(emu::LaneMask{3} << isa::kFlatScratch % 64);
-  // XNACK_MASK and the trap addresses are the hardware's to set.
-  for (Register id = isa::kExec; id < isa::kScalarFileSize; ++id) define(id, emu::kAllLanes);
-  define(kNoRegister, emu::kAllLanes);
+[[gnu::noinline]] bool ShadowRegisters::clear_suspects() {
+  for (size_t word = 0; word < maybe_undefined_.size(); ++word) {
+    for (uint64_t& bits = maybe_undefined_[word]; bits != 0; bits &= bits - 1) {
+      if (vgprs_[64 * word + first_lane(bits)].undefined() != 0) return false;
+    }
+  }
+  return true;
 }
 
 void ShadowMemory::reset() {

@@ -9,7 +9,6 @@
 #include "emu/check/footprint.hpp"
 #include "emu/check/register_set.hpp"
 #include "emu/check/site_facts.hpp"
-#include "emu/exec/dispatch.hpp"
 
 namespace gcn::check {
 
@@ -100,7 +99,19 @@ struct RegisterList {
 /// The registers of one wave. A scalar register counts as undefined in all lanes or in none.
 class ShadowRegisters {
  public:
-  void reset(const emu::Dispatch& dispatch, const emu::Wave& wave);
+  ShadowRegisters() { maybe_undefined_.fill(~uint64_t{0}); }
+
+  /// These are wholly undefined afterwards, and the others defined.
+  void reset(const RegisterList& undefined);
+  /// In all lanes. Of the scalar registers, only those of the list count.
+  bool are_all_defined(const RegisterList& scalars) {
+    uint64_t suspects = 0;
+    for (size_t word = 0; word < scalars_.size(); ++word)
+      suspects |= scalars_[word].undefined() & scalars.scalars[word];
+    if (suspects != 0) return false;
+    for (const uint64_t word : maybe_undefined_) suspects |= word;
+    return suspects == 0 || clear_suspects();
+  }
 
   emu::LaneMask undefined(Register id) const {
     return is_vgpr(id) ? vgprs_[id - kFirstVgpr].undefined()
@@ -155,8 +166,11 @@ class ShadowRegisters {
     }
   }
 
+  /// False as soon as one of `maybe_undefined_` turns out to be so.
+  bool clear_suspects();
+
   /// A vector register whose bit is clear is defined in all lanes.
-  VgprBits maybe_undefined_{};
+  VgprBits maybe_undefined_;
   /// Each dword of these lines stands for one scalar register.
   std::array<ShadowLine, RegisterList::kScalarLines> scalars_;
   std::array<ShadowLine, isa::kVectorFileSize> vgprs_;

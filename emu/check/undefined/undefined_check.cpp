@@ -48,7 +48,28 @@ void for_each_private_line(const PlannedAccess& access, Visit visit) {
   }
 }
 
+RegisterSet scalars_set_by(const emu::InitialRegisters& initial) {
+  const size_t sgprs = initial.user_sgprs.size() + std::ranges::count(initial.group_id, true) +
+                       initial.group_info + initial.scratch_offset;
+  // XNACK_MASK and the trap addresses are the hardware's to set.
+  RegisterSet set = RegisterSet::between(0, static_cast<Register>(sgprs)) |
+                    RegisterSet::between(isa::kExec, isa::kScalarFileSize);
+  if (initial.flat_scratch) set |= RegisterSet::between(isa::kFlatScratch, isa::kFlatScratch + 2);
+  return set;
+}
+
 }  // namespace
+
+UndefinedCheck::UndefinedCheck(Common& common)
+    : common_(common), values_(common.settings, common.reporter), memory_(common.reporter, common.buffers) {
+  const Foresight& foresight = common.facts.foresight;
+  RegisterSet undefined = RegisterSet::between(0, vgpr(common.settings.vector_file_size()));
+  undefined -= scalars_set_by(common.launch.dispatch().registers) | foresight.written_first;
+  undefined.for_each([this](Register id) { undefined_at_start_.add(id); });
+  RegisterSet in_use = RegisterSet::between(0, kFirstVgpr);
+  in_use -= foresight.untouched;
+  in_use.for_each([this](Register id) { scalars_in_use_.add(id); });
+}
 
 void UndefinedCheck::plan_site(SitePlan& plan) const {
   const isa::Action action = plan.facts.operation.memory.action;
@@ -62,7 +83,11 @@ void UndefinedCheck::group_begins(const emu::Workgroup& group, GroupState& state
   state.lds.reset();
   for (const emu::Wave& wave : group.waves) {
     state.waves[wave.index].scratch.reset();
-    state.waves[wave.index].registers.reset(common_.launch.dispatch(), wave);
+    ShadowRegisters& registers = state.waves[wave.index].registers;
+    registers.reset(undefined_at_start_);
+    if (undefined_at_start_.vgpr_words == 0) continue;
+    for (unsigned d = 0; d < common_.launch.dispatch().registers.item_id_dimensions; ++d)
+      registers.define(vgpr(d), wave.exec());
   }
 }
 
@@ -122,6 +147,11 @@ bool UndefinedCheck::vouches_for_block(const BlockEntry& entry) {
   if (entry.block.values.needs_a_lane && exec == 0) return false;
   reads_only_defined_ = entry.state.registers.are_defined(entry.block.values.inputs, exec);
   return reads_only_defined_ || can_follow_without_values(entry.block, entry.state.registers, exec);
+}
+
+// With no undefined register to begin with, only a load could bring one, and it vouches for no such load.
+bool UndefinedCheck::is_at_rest(WaveState& state) const {
+  return state.registers.are_all_defined(scalars_in_use_);
 }
 
 // Its results must be defined already, since it is not known which of them the wave will come to.

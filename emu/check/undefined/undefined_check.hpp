@@ -17,10 +17,7 @@ struct ValueBlock {
 
 class UndefinedCheck : public Check {
  public:
-  explicit UndefinedCheck(Common& common)
-      : common_(common),
-        values_(common.settings, common.reporter),
-        memory_(common.reporter, common.buffers) {}
+  explicit UndefinedCheck(Common& common);
 
   void plan_site(SitePlan& plan) const;
   void group_begins(const emu::Workgroup& group, GroupState& state) const;
@@ -33,6 +30,7 @@ class UndefinedCheck : public Check {
   // values.
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   bool vouches_for_block(const BlockEntry& entry);
+  bool is_at_rest(WaveState& state) const;
   static bool vouches_for_loop(const LoopEntry& entry);
   bool vouches_for_access(const PlannedAccess& access);
   static bool vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch);
@@ -47,6 +45,9 @@ class UndefinedCheck : public Check {
   Common& common_;
   ValueFlow values_;
   MemoryFlow memory_;
+  RegisterList undefined_at_start_;
+  /// Those that the kernel may use.
+  RegisterList scalars_in_use_;
   /// Of the block that was last vouched for.
   bool reads_only_defined_ = false;
 };

@@ -10,6 +10,7 @@
 #include "tests/emu/check/finding_summary.hpp"
 #include "tests/emu/check/random_programs.hpp"
 #include "tests/support/kernel_run.hpp"
+#include "tests/support/scoped_variable.hpp"
 
 namespace gcn::test {
 namespace {
@@ -32,15 +33,20 @@ void require_same(const std::set<std::string>& watched, const std::set<std::stri
   for (const std::string& kind : kinds) ++programs_by_kind[kind];
 }
 
-std::set<std::string> findings_of(const std::string& source, bool uses_fast_path, const std::string& buffer) {
+/// With the results, which compiled code could get wrong as well.
+std::set<std::string> outcome_of(const std::string& source, bool uses_fast_path, const std::string& buffer) {
   check::CheckOptions options;
   options.uses_fast_path = uses_fast_path;
   check::Checker checker(options);
-  return summarise_findings(
-      run_assembly(
-          source,
-          {.target = "gfx900", .global = {384}, .local = {192}, .arguments = {buffer}, .tools = {&checker}})
-          .result());
+  const KernelRun run = run_assembly(
+      source,
+      {.target = "gfx900", .global = {576}, .local = {192}, .arguments = {buffer}, .tools = {&checker}});
+  std::set<std::string> outcome = summarise_findings(run.result());
+  const std::vector<char> bytes = run.values<char>("arg0");
+  outcome.insert(fmt::format("result {:x} after {} instructions",
+                             std::hash<std::string_view>()({bytes.data(), bytes.size()}),
+                             run.result().statistics.wave_instructions));
+  return outcome;
 }
 
 }  // namespace
@@ -52,8 +58,12 @@ TEST_CASE("findings are the same with the fast path and without") {
     const RandomProgram program(seed);
     const std::string buffer = seed % 4 == 0 ? "buf:u8:9300:undefined" : "buf:u8:9300";
     INFO("seed " << seed << "\n" << program.text());
-    require_same(findings_of(program.text(), false, buffer), findings_of(program.text(), true, buffer),
-                 programs_by_kind);
+    const std::set<std::string> watched = outcome_of(program.text(), false, buffer);
+    for (const char* jit : {"off", "always"}) {
+      const ScopedVariable engine("GCN_JIT", jit);
+      INFO("GCN_JIT=" << jit);
+      require_same(watched, outcome_of(program.text(), true, buffer), programs_by_kind);
+    }
   }
   for (const char* kind :
        {"lds-race", "global-race", "lds-out-of-range", "lds-uninitialized", "global-uninitialized",
@@ -139,12 +149,20 @@ TEST_CASE("findings in marked code are the same with the fast path and without")
       check::CheckOptions options;
       options.uses_fast_path = uses_fast_path;
       check::Checker checker(options);
-      const emu::LaunchSpec launch{.kernel = fmt::format("k{}", seed),
-                                   .global = {RandomSource::items_of(seed)},
-                                   .local = {RandomSource::items_of(seed)},
-                                   .arguments = {"buf:u32:1024:iota", "local:1024", "buf:u32:1100:iota"}};
-      emu::LaunchSet launches({.launches = {launch}}, {.target = &target, .programs = {built.program}});
-      return summarise_findings(launches.prepare(0).run(std::array<emu::Tool*, 1>{&checker}));
+      // The second launch finds the code that was compiled for the first, and takes more of its paths.
+      const ScopedVariable engine("GCN_JIT", seed % 3 == 0 ? "off" : "always");
+      const auto launch_of = [seed](unsigned groups) {
+        return emu::LaunchSpec{.kernel = fmt::format("k{}", seed),
+                               .global = {groups * RandomSource::items_of(seed)},
+                               .local = {RandomSource::items_of(seed)},
+                               .arguments = {"buf:u32:3072:iota", "local:1024", "buf:u32:1100:iota"}};
+      };
+      emu::LaunchSet launches({.launches = {launch_of(1), launch_of(3)}},
+                              {.target = &target, .programs = {built.program, built.program}});
+      std::set<std::string> all;
+      for (const size_t index : {0, 1})
+        all.merge(summarise_findings(launches.prepare(index).run(std::array<emu::Tool*, 1>{&checker})));
+      return all;
     };
     INFO(RandomSource(seed).text());
     require_same(findings(false), findings(true), kernels_by_kind);

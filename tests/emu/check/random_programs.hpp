@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <random>
+#include <regex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,10 +12,10 @@
 namespace gcn::test {
 
 /// v1 is the lane, v2 and v3 are addresses, v4 to v11 data, s10 the wave's number in the grid, and s12 the
-/// round.
+/// round. One program in three has no hazard and no missing wait, so that its waves can come to rest.
 class RandomProgram {
  public:
-  explicit RandomProgram(unsigned seed) : random_(seed) {
+  explicit RandomProgram(unsigned seed) : random_(seed), is_tidy_(seed % 3 == 0) {
     text_ =
         ".lds first, 1024\n.lds second, 1024\n"
         "s_load_dwordx2 s[8:9], s[0:1], 0\nv_readfirstlane_b32 s10, v0\ns_lshr_b32 s10, s10, 6\ns_mul_i32 "
@@ -29,6 +30,7 @@ class RandomProgram {
     text_ += "s_waitcnt 0\nround:\n";
     for (unsigned count = 4 + below(12); count > 0; --count) add_step();
     text_ += "s_add_u32 s12, s12, 1\ns_cmp_lt_u32 s12, 3\ns_cbranch_scc1 round\n";
+    if (is_tidy_) text_ = std::regex_replace(text_, std::regex("\n"), "\ns_waitcnt 0\ns_nop 4\n");
   }
 
   const std::string& text() const { return text_; }
@@ -122,7 +124,16 @@ class RandomProgram {
     text_ += fmt::format("v_add_u32 v6, {}, v4\n", pick({"1", "s14"}));
   }
 
+  /// A function lies in the middle of the code.
+  void add_call() {
+    const std::string label = fmt::format("call{}", text_.size());
+    text_ += fmt::format("s_call_b64 s[22:23], {0}\ns_branch {0}_end\n{0}:\n", label);
+    one_in(2) ? add_arithmetic() : add_access();
+    text_ += fmt::format("s_setpc_b64 s[22:23]\n{}_end:\n", label);
+  }
+
   void add_step() {
+    if (one_in(40)) return add_call();
     switch (below(11)) {
       case 0: text_ += one_in(4) ? "s_barrier\n" : "s_waitcnt 0\ns_barrier\n"; break;
       case 1:
@@ -139,6 +150,7 @@ class RandomProgram {
   }
 
   std::mt19937 random_;
+  bool is_tidy_;
   std::string text_;
 };
 
@@ -153,10 +165,11 @@ class RandomSource {
     text_ = fmt::format(R"(__attribute__((reqd_work_group_size({}, 1, 1)))
       kernel void k{}(global uint* g, local uint* extra, global uint* in) {{
         local uint l[512];
+        g += 1024 * get_group_id(0);
         uint x = get_local_id(0), v = g[512 + x];
         for (uint k = x; k < 512; k += get_local_size(0)) l[k] = extra[k % 256] = x;
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint step = 0; step < g[512 + {}] - 512; ++step) {{
+        for (uint step = 0; step < g[512 + {}] % 512; ++step) {{
           const uint round = step % 3;
           const bool some = ((x + 64 * step) * (x + 77) * 2654435761u >> 31) != 0;
       )",

@@ -9,27 +9,16 @@
 namespace gcn::test {
 namespace {
 
-/// Measures how far the heap has grown at the end of a launch, while later tools still hold their memory.
+/// Measures the heap at the end of a launch, when earlier tools have freed their memory and later ones not.
 class HeapGauge final : public emu::Tool {
  public:
-  emu::Observer* begin(emu::Launch& /*launch*/) override {
-    before_ = in_use();
-    return nullptr;
-  }
   std::vector<emu::Finding> end(emu::Launch& /*launch*/, emu::Execution& /*execution*/) override {
-    growth = in_use() - before_;
+    const struct mallinfo2 heap = mallinfo2();
+    in_use = heap.uordblks + heap.hblkhd;
     return {};
   }
 
-  size_t growth = 0;
-
- private:
-  static size_t in_use() {
-    const struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-  }
-
-  size_t before_ = 0;
+  size_t in_use = 0;
 };
 
 }  // namespace
@@ -53,18 +42,20 @@ TEST_CASE("scattered accesses take at most four bytes of shadow memory for each 
     global_store_dword v1, v2, s[8:9]
     global_store_dword v1, v0, s[8:9])",
                                          place, kItems - 1);
-  HeapGauge gauge;
+  HeapGauge with_checker;
+  HeapGauge without_checker;
   check::Checker checker;
   const KernelRun run = run_assembly(source, {.target = "gfx900",
                                               .global = {kItems},
                                               .local = {256},
                                               .arguments = {fmt::format("buf:u32:{}", kItems)},
                                               .device = {.threads = GENERATE(1U, 4U)},
-                                              .tools = {&gauge, &checker}});
+                                              .tools = {&with_checker, &checker, &without_checker}});
   INFO(run.messages());
   CHECK(run.kinds().empty());
-  CHECK(gauge.growth > kItems);
-  CHECK(gauge.growth <= size_t{4} * 4 * kItems);
+  const size_t shadow = with_checker.in_use - without_checker.in_use;
+  CHECK(shadow > kItems);
+  CHECK(shadow <= size_t{4} * 4 * kItems);
 }
 
 }  // namespace gcn::test
