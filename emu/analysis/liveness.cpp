@@ -30,6 +30,12 @@ VgprSet& Liveness::State::under(uint8_t pair) {
   return (found != under_masks.end() ? *found : under_masks.emplace_back(pair, VgprSet())).second;
 }
 
+VgprSet Liveness::State::in_idle_lanes() const {
+  VgprSet vgprs = live.vgprs;
+  for (const auto& [pair, under_mask] : under_masks) vgprs |= under_mask;
+  return vgprs;
+}
+
 bool Liveness::State::add(const State& other) {
   bool has_grown = grow(live.scalars, other.live.scalars);
   for (const auto set : {&LiveRegisters::vgprs, &LiveRegisters::for_addresses, &LiveRegisters::for_compares})
@@ -90,9 +96,7 @@ void Liveness::pass_back(Node& node, State& state) const {
   if (effects.scalar_writes.any()) state.pass_masks_back(effects);
   state.live.scalars = (state.live.scalars & ~effects.scalar_writes) | effects.scalar_reads;
   if (effects.vector_writes.any()) {
-    VgprSet elsewhere = state.live.vgprs;
-    for (const auto& [pair, vgprs] : state.under_masks) elsewhere |= vgprs;
-    node.inactive_lanes_are_live = (elsewhere & effects.vector_writes).any();
+    node.inactive_lanes_are_live = (state.in_idle_lanes() & effects.vector_writes).any();
     state.in_active_lanes &= ~effects.vector_writes;
   }
   (effects.reads_inactive_lanes ? state.live.vgprs : state.in_active_lanes) |= effects.vector_reads;
@@ -169,37 +173,31 @@ Liveness::Node& Liveness::node_at(uint64_t pc) {
   return *by_pc_[pc];
 }
 
-LiveRegisters Liveness::before(uint64_t pc) {
-  LiveRegisters live = named_before(pc);
-  live.scalars |= kAlwaysLive;
-  return live;
-}
-
-LiveRegisters Liveness::at_entry(uint64_t pc) {
-  LiveRegisters live = named_before(pc);
-  for (const Node& node : nodes_) {
-    if (node.instruction == nullptr) continue;
-    const isa::Encoding family = isa::operation(node.instruction->op).family;
-    if (family == isa::Encoding::ds) live.scalars.set(isa::kM0);
-    if (family == isa::Encoding::flat) live.scalars |= scalar_pair(isa::kFlatScratch);
-  }
-  return live;
-}
-
-LiveRegisters Liveness::named_before(uint64_t pc) {
+Liveness::State Liveness::state_before(uint64_t pc) {
   Node& node = node_at(pc);
-  State state = node.state ? *node.state : work_out(node);
-  state.live.vgprs |= state.in_active_lanes;
-  for (const auto& [pair, vgprs] : state.under_masks) state.live.vgprs |= vgprs;
+  return node.state ? *node.state : work_out(node);
+}
+
+LiveRegisters Liveness::before(uint64_t pc) {
+  State state = state_before(pc);
+  state.live.vgprs = state.in_idle_lanes() | state.in_active_lanes;
+  state.live.scalars |= kAlwaysLive;
   return state.live;
 }
 
-FreshRegisters registers_read_fresh(StepSettings settings, InstructionSource& code, uint64_t entry) {
-  settings.registers_are_shown = false;
-  const LiveRegisters live = Liveness(settings, code).at_entry(entry);
-  FreshRegisters fresh{live.scalars, settings.vgprs};
-  for (unsigned index = 0; index < 64; ++index) fresh.written_first |= uint64_t{!live.vgprs[index]} << index;
-  while (fresh.vgprs > 0 && !live.vgprs[fresh.vgprs - 1]) --fresh.vgprs;
+FreshRegisters Liveness::fresh_at(uint64_t entry) {
+  const State state = state_before(entry);
+  FreshRegisters fresh{state.live.scalars, settings_.vgprs, 0, true, state.in_idle_lanes()};
+  for (const Node& node : nodes_) {
+    if (node.instruction == nullptr) continue;
+    const isa::Encoding family = isa::operation(node.instruction->op).family;
+    if (family == isa::Encoding::ds) fresh.scalars.set(isa::kM0);
+    if (family == isa::Encoding::flat) fresh.scalars |= scalar_pair(isa::kFlatScratch);
+  }
+  const VgprSet vgprs = fresh.in_idle_lanes | state.in_active_lanes;
+  for (unsigned index = 0; index < 64; ++index) fresh.written_first |= uint64_t{!vgprs[index]} << index;
+  fresh.agprs = (vgprs >> isa::kFirstAgpr).any();
+  while (fresh.vgprs > 0 && !vgprs[fresh.vgprs - 1]) --fresh.vgprs;
   return fresh;
 }
 

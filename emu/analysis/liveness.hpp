@@ -23,6 +23,18 @@ struct LiveRegisters {
   VgprSet for_compares;
 };
 
+/// The registers that a kernel may read before it has written them. The others need no garbage in a wave that
+/// nothing else looks at, and to fill them is much of the cost of a short wave.
+struct FreshRegisters {
+  ScalarSet scalars = ScalarSet().set();
+  /// So many from v0 on, but for those of the first 64 that have a bit in `written_first`.
+  uint32_t vgprs = UINT32_MAX;
+  uint64_t written_first = 0;
+  bool agprs = true;
+  /// Those that may be read in a lane that is idle at the start.
+  VgprSet in_idle_lanes = VgprSet().set();
+};
+
 class Liveness {
  public:
   struct Facts {
@@ -38,8 +50,8 @@ class Liveness {
 
   const Facts& at(uint64_t pc) { return node_at(pc); }
   LiveRegisters before(uint64_t pc);
-  /// The same, but M0 and FLAT_SCRATCH count only if some instruction of a kind that may use them follows.
-  LiveRegisters at_entry(uint64_t pc);
+  /// M0 and FLAT_SCRATCH count only if the kernel has an instruction of a kind that may use them.
+  FreshRegisters fresh_at(uint64_t entry);
 
  private:
   /// The VGPRs that are live, by the lanes in which they are.
@@ -51,6 +63,7 @@ class Liveness {
     std::vector<std::pair<uint8_t, VgprSet>> under_masks;
 
     VgprSet& under(uint8_t pair);
+    VgprSet in_idle_lanes() const;
     /// Gives whether anything was new.
     bool add(const State& other);
     void make_all_live();
@@ -66,7 +79,7 @@ class Liveness {
     std::unique_ptr<State> state;
   };
 
-  LiveRegisters named_before(uint64_t pc);
+  State state_before(uint64_t pc);
   Node& node_at(uint64_t pc);
   void explore(uint64_t first_pc);
   /// From the states of the nodes that follow its block.
@@ -80,15 +93,5 @@ class Liveness {
   /// Stands for the code that was too far away to explore.
   Node beyond_;
 };
-
-/// The registers that a kernel may read before it has written them. The others need no garbage in a wave that
-/// nothing else looks at, and to fill them is much of the cost of a short wave.
-struct FreshRegisters {
-  ScalarSet scalars = ScalarSet().set();
-  /// So many from v0 on, but for those of the first 64 that have a bit in `written_first`.
-  uint32_t vgprs = UINT32_MAX;
-  uint64_t written_first = 0;
-};
-FreshRegisters registers_read_fresh(StepSettings settings, InstructionSource& code, uint64_t entry);
 
 }  // namespace gcn::emu

@@ -29,29 +29,12 @@ ComputeUnit::ComputeUnit(const Share& share) : share_(share), next_waiting_(shar
   while (slots_.size() < share.slots && next_waiting_ < share.total_groups) admit(slots_.emplace_back());
 }
 
-void ComputeUnit::admit(Slot& slot) {
-  slot.number = next_waiting_;
-  next_waiting_ += share_.units;
-  ++occupied_;
-}
-
 std::vector<Residency> ComputeUnit::residents() const {
   std::vector<Residency> all;
   for (uint32_t slot = 0; slot < slots_.size(); ++slot) {
     if (slots_[slot].number) all.push_back(residency(slot));
   }
   return all;
-}
-
-void ComputeUnit::select_next() {
-  if (is_idle()) return;
-  do {
-    current_ = current_ + 1 == slots_.size() ? 0 : current_ + 1;
-  } while (!slots_[current_].number);
-}
-
-Residency ComputeUnit::residency(uint32_t slot) const {
-  return {*slots_[slot].number, share_.index, slot, {slot * share_.window_bytes, share_.window_bytes}};
 }
 
 std::unique_ptr<Workgroup>& ComputeUnit::group_in(uint32_t slot) {
@@ -76,14 +59,6 @@ LdsPool& ComputeUnit::pool() {
   for (Slot& slot : slots_) slot.saved.reset();
   if (!pool_) pool_ = std::make_unique<LdsPool>();
   return *pool_;
-}
-
-std::unique_ptr<Workgroup> ComputeUnit::retire_current() {
-  Slot& slot = slots_[current_];
-  slot.number.reset();
-  --occupied_;
-  if (next_waiting_ < share_.total_groups) admit(slot);
-  return std::move(slot.group);
 }
 
 std::shared_ptr<const ComputeUnit::Saved> ComputeUnit::save(MemoryTally& tally) {

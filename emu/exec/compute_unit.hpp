@@ -34,18 +34,31 @@ class alignas(64) ComputeUnit {
 
   /// The slot whose turn it is. The unit must not be idle.
   uint32_t current_slot() const { return current_; }
+  /// For a unit whose turn is next. Short workgroups would else wait for their own numbers.
+  void prefetch() const { __builtin_prefetch(slots_.data() + current_); }
   void select(uint32_t slot) { current_ = slot; }
-  void select_next();
+  void select_next() {
+    if (is_idle()) return;
+    do {
+      current_ = current_ + 1 == slots_.size() ? 0 : current_ + 1;
+    } while (!slots_[current_].number);
+  }
 
-  Residency residency(uint32_t slot) const;
+  Residency residency(uint32_t slot) const {
+    return {*slots_[slot].number, share_.index, slot, {slot * share_.window_bytes, share_.window_bytes}};
+  }
   /// Empty until the slot's workgroup begins. The caller may change the group and its window.
   std::unique_ptr<Workgroup>& group_in(uint32_t slot);
   const Workgroup* peek(uint32_t slot) const { return slots_[slot].group.get(); }
   std::span<std::byte> window_of(uint32_t slot);
   LdsPool& pool();
 
-  /// Frees the current slot for the next workgroup that waits, and hands back the ended one's storage.
-  std::unique_ptr<Workgroup> retire_current();
+  /// Frees the current slot for the next workgroup that waits. The caller has taken the ended one out.
+  void retire_current() {
+    slots_[current_].number.reset();
+    --occupied_;
+    if (next_waiting_ < share_.total_groups) admit(slots_[current_]);
+  }
 
   /// Workgroups that have not run since the last time are not copied again.
   std::shared_ptr<const Saved> save(MemoryTally& tally);
@@ -60,7 +73,11 @@ class alignas(64) ComputeUnit {
     std::shared_ptr<const SavedGroup> saved;
   };
 
-  void admit(Slot& slot);
+  void admit(Slot& slot) {
+    slot.number = next_waiting_;
+    next_waiting_ += share_.units;
+    ++occupied_;
+  }
   std::span<std::byte> window_bytes(uint32_t slot);
 
   Share share_;

@@ -106,24 +106,25 @@ class Execution::Engine {
     return nullptr;
   }
 
-  /// `is_enough` is asked between the turns of workgroups.
+  /// `is_enough` is asked after at most `turns_at_once` turns of workgroups.
   template <class IsEnough>
-  void run_in_order(uint64_t instruction_count, IsEnough is_enough) {
+  void run_in_order(uint64_t instruction_count, uint32_t turns_at_once, IsEnough is_enough) {
     Worker& worker = *workers.front();
     const uint64_t elsewhere = statistics().wave_instructions - worker.statistics().wave_instructions;
     const uint64_t stop_at =
         std::max(std::min(instruction_count, launch.dispatch.max_steps), elsewhere) - elsewhere;
-    for (ComputeUnit* unit = unit_to_run(); unit != nullptr && !launch.fault; unit = unit_to_run()) {
-      if (!worker.run_group_turn(*unit, stop_at)) break;
-      select_next_unit();
+    worker.set_only_thread(true);
+    while (unit_to_run() != nullptr && !launch.fault) {
+      if (!worker.run_group_turns(units, current_unit, turns_at_once, stop_at)) break;
       look_for_deadlock();
       if (is_enough()) break;
     }
+    worker.set_only_thread(false);
   }
 
   void run_on_all_threads(uint64_t instruction_count) {
     const uint64_t groups = launch.dispatch.total_groups();
-    run_in_order(instruction_count, [&] {
+    run_in_order(instruction_count, 1, [&] {
       const Statistics done = statistics();
       return done.wave_instructions >= kInstructionsBeforeThreads ||
              (done.workgroups >= kGroupsBeforeThreads &&
@@ -246,7 +247,7 @@ Outcome Execution::run_until(uint64_t instruction_count) {
   const DefaultFloatEnvironment float_environment;
   SharedLaunch& launch = engine_->launch;
   if (engine_->team_on_trial != nullptr) engine_->undo_team();
-  engine_->run_in_order(instruction_count, [] { return false; });
+  engine_->run_in_order(instruction_count, Worker::kManyTurns, [] { return false; });
   launch.stop = false;
   launch.registers_are_unseen = false;
   engine_->is_stepped = true;

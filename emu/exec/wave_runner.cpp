@@ -9,14 +9,10 @@
 namespace gcn::emu {
 namespace {
 
+constexpr uint32_t kPatience = 3;
+
 Wave& wave_of(Wave& wave) { return wave; }
 Wave& wave_of(Workgroup& group) { return group.waves[group.current_wave]; }
-
-uint64_t executed_by(const Workgroup& group) {
-  uint64_t sum = 0;
-  for (const Wave& wave : group.waves) sum += wave.executed;
-  return sum;
-}
 
 /// False after a fault, or if none can run.
 bool pass_to_later_wave(Workgroup& group) {
@@ -46,20 +42,16 @@ bool WaveRunner::suits(const Dispatch& dispatch, std::span<Observer* const> obse
   return key_ == key_of(dispatch, observers);
 }
 
-// Compiling costs as much as a hundred runs in the interpreter. A launch of many waves is sure to earn that
-// back, and so compiles from its entry on, which tells each region the most. It waits only for a wave that is
-// not at the very edge of the grid.
 void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupancy,
                               std::span<Observer* const> observers) {
   if (!observers.empty()) predecoder_.start_over(observers);
   constexpr uint64_t kManyWaves = 300;
-  constexpr uint32_t kPatience = 3, kWavesBeforeSample = 9;
-  compile_after_ = dispatch.compile_after == UINT32_MAX ? UINT32_MAX : dispatch.compile_after * kPatience;
   is_large_ = dispatch.total_groups() >= kManyWaves / occupancy.waves_per_group;
-  if (is_large_ && compile_after_ > kWavesBeforeSample)
-    predecoder_.at(dispatch.entry).heat = compile_after_ - kWavesBeforeSample;
-  if (jit_) jit_->set_eager(is_large_);
+  compile_after_ = dispatch.compile_after == UINT32_MAX ? UINT32_MAX : dispatch.compile_after * kPatience;
   blocks_.begin_launch(compile_after_, is_large_);
+  // What the first waves of a large launch compile is soon compiled again, from the entry on.
+  if (is_large_ && !starts_compiled_ && compile_after_ != UINT32_MAX) compile_after_ *= kPatience;
+  if (jit_) jit_->set_eager(is_large_);
   instructions_ = 0;
   surroundings_.host = dispatch.host;
 }
@@ -89,36 +81,63 @@ inline bool WaveRunner::compile_if_hot(Predecoded& entry, const Wave& wave) {
     return false;
   }
   entry.heat = 0;
-  if (!jit_) jit_ = jit::make_jit(settings_, predecoder_, surroundings_, compile_after_);
-  if (!jit_) {
-    compile_after_ = UINT32_MAX;
-    return false;
+  return has_jit() && jit_->compile(entry, wave);
+}
+
+bool WaveRunner::has_jit() {
+  if (!jit_ && compile_after_ != UINT32_MAX) jit_ = jit::make_jit(settings_, predecoder_, surroundings_, compile_after_);
+  if (!jit_) compile_after_ = UINT32_MAX;
+  if (jit_) jit_->set_eager(is_large_);
+  set_only_thread(is_only_thread_);
+  return jit_ != nullptr;
+}
+
+// Compiling costs as much as a hundred runs in the interpreter. A launch of many waves is sure to earn that
+// back, and so compiles from its entry on, which tells each region the most. It waits only for a wave that is
+// not at the very edge of the grid.
+bool WaveRunner::may_start_compiled(const Dispatch& dispatch, uint64_t waves_begun) {
+  constexpr uint32_t kWavesBeforeSample = 4;
+  const Predecoded& entry = predecoder_.at(dispatch.entry);
+  const bool is_hot = entry.code != nullptr || entry.heat >= compile_after_ / 2 ||
+                      (is_large_ && waves_begun >= kWavesBeforeSample);
+  if (!starts_compiled_ && is_hot && has_jit()) {
+    starts_compiled_ = true;
+    compile_after_ = dispatch.compile_after * kPatience;
   }
-  jit_->set_eager(is_large_);
-  return jit_->compile(entry, wave);
+  return starts_compiled_;
+}
+
+void WaveRunner::expect_waves(const Dispatch& dispatch, std::span<const Lanes> id_distances) {
+  jit_->expect_waves(dispatch.entry, dispatch.registers.mode, id_distances);
 }
 
 template <class Runner>
-Predecoded* WaveRunner::run_compiled(Predecoded& entry, Runner& runner) {
-  Predecoded* at = &entry;
-  do {
-    at = static_cast<Predecoded*>(&jit_->run(*at, runner));
-    if (wave_of(runner).status == WaveStatus::faulted) blame(*at, wave_of(runner));
-    if (wave_of(runner).status != WaveStatus::running) return nullptr;
-  } while (compile_if_hot(*at, wave_of(runner)));
-  return enter(*at, wave_of(runner));
+Predecoded* WaveRunner::leave_compiled(jit::EntryPoint& exit, Runner& runner) {
+  for (auto* at = static_cast<Predecoded*>(&exit);; at = static_cast<Predecoded*>(&jit_->run(*at, runner))) {
+    Wave& wave = wave_of(runner);
+    if (wave.status == WaveStatus::faulted) blame(*at, wave);
+    if (wave.status != WaveStatus::running) return nullptr;
+    if (compile_if_hot(*at, wave)) continue;
+    restore_float_mode();
+    return enter(*at, wave) != nullptr ? execute(*at, wave) : nullptr;
+  }
+}
+
+template <class Runner>
+void WaveRunner::run_turn_from(Predecoded* entry, Runner& runner) {
+  while (entry != nullptr) {
+    if (entry->code != nullptr || compile_if_hot(*entry, wave_of(runner))) {
+      entry = leave_compiled(jit_->run(*entry, runner), runner);
+    } else {
+      restore_float_mode();
+      entry = execute(*entry, wave_of(runner));
+    }
+  }
 }
 
 template <class Runner>
 void WaveRunner::run_turn(Runner& runner) {
-  Predecoded* entry = enter(predecoder_.at(wave_of(runner).pc), wave_of(runner));
-  while (entry != nullptr) {
-    if (entry->code != nullptr || compile_if_hot(*entry, wave_of(runner)))
-      entry = run_compiled(*entry, runner);
-    if (entry == nullptr) break;
-    restore_float_mode();
-    entry = execute(*entry, wave_of(runner));
-  }
+  run_turn_from(enter(predecoder_.at(wave_of(runner).pc), wave_of(runner)), runner);
 }
 
 void WaveRunner::run_turns(Workgroup& group, std::span<std::byte> lds, uint64_t last_start) {
@@ -140,6 +159,11 @@ void WaveRunner::run_many_turns(Workgroup& group, std::span<std::byte> lds) {
     run_turn(group);
   } while (pass_to_later_wave(group));
   instructions_ += executed_by(group) - executed_before;
+}
+
+void WaveRunner::finish_first_turn(jit::EntryPoint& exit, Workgroup& group) {
+  run_turn_from(leave_compiled(exit, group), group);
+  while (pass_to_later_wave(group)) run_turn(group);
 }
 
 void WaveRunner::run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
@@ -198,10 +222,13 @@ void WaveRunner::blame(const Predecoded& entry, Wave& wave) {
 }
 
 FreshRegisters WaveRunner::fresh_registers(const Dispatch& dispatch) {
+  if (!fresh_registers_ && jit_ && !settings_.registers_are_shown) fresh_registers_ = jit_->liveness().fresh_at(dispatch.entry);
   if (!fresh_registers_) {
-    // Observers must not be shown code that may never run.
-    Predecoder unwatched(settings_, *surroundings_.memory, dispatch.end_of_code, {});
-    fresh_registers_ = registers_read_fresh(settings_, unwatched, dispatch.entry);
+    // Only the registers of the first wave are ever shown. Observers must not be shown code that may never run.
+    StepSettings unseen = settings_;
+    unseen.registers_are_shown = false;
+    Predecoder unwatched(unseen, *surroundings_.memory, dispatch.end_of_code, {});
+    fresh_registers_ = Liveness(unseen, unwatched).fresh_at(dispatch.entry);
   }
   return *fresh_registers_;
 }

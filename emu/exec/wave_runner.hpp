@@ -39,6 +39,20 @@ class WaveRunner final : AccessListener {
   /// The same with no limit but the group's turn. It may also release barriers, which is much quicker here.
   void run_many_turns(Workgroup& group, std::span<std::byte> lds);
 
+  /// Whether it is worth compiling the kernel from its entry on.
+  bool may_start_compiled(const Dispatch& dispatch, uint64_t waves_begun);
+  /// Once it is: see Jit.
+  void expect_waves(const Dispatch& dispatch, std::span<const Lanes> id_distances);
+  /// Like run_many_turns, for a workgroup of such waves that has just begun. True if all have ended in
+  /// compiled code.
+  bool run_from_start(Workgroup& group, std::span<std::byte> lds) {
+    surroundings_.lds = lds;
+    jit::EntryPoint* const exit = jit_->run_from_start(group);
+    if (exit != nullptr) finish_first_turn(*exit, group);
+    instructions_ += executed_by(group);
+    return exit == nullptr;
+  }
+
   /// Runs the group's current wave an instruction at a time, and also stops when `instructions()` reaches
   /// `stop_at` or `pause` is set.
   void run_carefully(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at,
@@ -47,6 +61,12 @@ class WaveRunner final : AccessListener {
   /// Call after run_turns, before anything else computes with floats on this thread.
   void restore_float_mode() {
     if (jit_) jit_->restore_float_mode();
+  }
+
+  /// See Jit.
+  void set_only_thread(bool is_only) {
+    is_only_thread_ = is_only;
+    if (jit_) jit_->set_only_thread(is_only);
   }
 
   /// Executed on this thread.
@@ -75,15 +95,25 @@ class WaveRunner final : AccessListener {
             observers.empty() ? std::nullopt : observers.front()->way_of_guarding()};
   }
 
+  static uint64_t executed_by(const Workgroup& group) {
+    uint64_t sum = 0;
+    for (const Wave& wave : group.waves) sum += wave.executed;
+    return sum;
+  }
+  void finish_first_turn(jit::EntryPoint& exit, Workgroup& group);
+
   /// Runs one turn. Given a Workgroup rather than a Wave, compiled code may pass the turn on by itself.
   template <class Runner>
   void run_turn(Runner& runner);
+  template <class Runner>
+  void run_turn_from(Predecoded* entry, Runner& runner);
   /// Gives the wave's next instruction, or null when its turn is over.
   Predecoded* execute(Predecoded& entry, Wave& wave);
   Predecoded* enter(Predecoded& entry, Wave& wave);
-  /// The same, after any compiled code that starts at `entry`. That instruction is for the interpreter.
+  /// The same, where compiled code has stopped. It interprets the instruction that this could not run.
   template <class Runner>
-  Predecoded* run_compiled(Predecoded& entry, Runner& runner);
+  Predecoded* leave_compiled(jit::EntryPoint& exit, Runner& runner);
+  bool has_jit();
   bool compile_if_hot(Predecoded& entry, const Wave& wave);
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;
@@ -97,6 +127,8 @@ class WaveRunner final : AccessListener {
   GuardedBlocks blocks_;
   uint64_t instructions_ = 0;
   bool is_large_ = false;
+  bool starts_compiled_ = false;
+  bool is_only_thread_ = false;
   std::optional<FreshRegisters> fresh_registers_;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "emu/exec/code_cache.hpp"
+#include "isa/support/bytes.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -17,6 +18,8 @@ constexpr uint64_t kGroupsBeforeAnalysis = 256;
 uint64_t longest_turn_in(const AddressSpace& memory) {
   return kWaveTurn + memory.code_bytes() / sizeof(uint32_t);
 }
+
+size_t next_in_ring(size_t index, size_t size) { return index + 1 == size ? 0 : index + 1; }
 
 /// A search for a deadlock costs about as much as ten turns.
 bool is_time_to_suspect(uint64_t turns) {
@@ -34,7 +37,8 @@ SharedLaunch::SharedLaunch(Dispatch launch, const AddressSpace& global, Gds& dat
       memory(global),
       gds(data_share),
       observers(std::move(tools)),
-      longest_turn(longest_turn_in(global)) {}
+      longest_turn(longest_turn_in(global)),
+      longest_group_turn(kGroupTurn + 2 * longest_turn * occupancy.waves_per_group) {}
 
 Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
     : launch_(launch),
@@ -42,8 +46,7 @@ Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
       cache_(observers_.empty() || (observers_.size() == 1 && observers_.front()->way_of_guarding())
                  ? launch.dispatch.code_cache.get()
                  : nullptr),
-      runner_(cache_ != nullptr ? cache_->take(launch.dispatch, observers_) : nullptr),
-      economy_(launch.starter.economy_for({})) {
+      runner_(cache_ != nullptr ? cache_->take(launch.dispatch, observers_) : nullptr) {
   if (!runner_) {
     runner_ =
         std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds, observers_);
@@ -62,29 +65,75 @@ void Worker::reset_counts(const Statistics& statistics, uint64_t groups_finished
   groups_finished_ = groups_finished;
 }
 
+inline void Worker::begin(Workgroup& group, std::span<std::byte> window, const GroupStarter::Economy& economy) {
+  launch_.starter.start(group, window, economy);
+  ++workgroups_;
+  waves_ += group.waves.size();
+}
+
 Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
   std::unique_ptr<Workgroup>& group = unit.group_in(slot);
   if (group) return *group;
   group = spare_ ? std::move(spare_) : std::make_unique<Workgroup>();
   group->residency = unit.residency(slot);
-  if (launch_.registers_are_unseen && workgroups_ >= kGroupsBeforeAnalysis && !has_analysed_) [[unlikely]] {
+  if (launch_.registers_are_unseen && workgroups_ >= kGroupsBeforeAnalysis && !economy_)
     economy_ = launch_.starter.economy_for(runner_->fresh_registers(launch_.dispatch));
-    has_analysed_ = true;
-  }
-  launch_.starter.start(*group, unit.window_of(slot),
-                        launch_.registers_are_unseen ? economy_ : GroupStarter::Economy());
-  group->turn_left = kGroupTurn;
-  group->waves.front().turn_left = kWaveTurn;
-  ++workgroups_;
-  waves_ += group->waves.size();
+  begin(*group, unit.window_of(slot), launch_.registers_are_unseen && economy_ ? *economy_ : GroupStarter::Economy());
   for (Observer* observer : observers_) observer->group_begins(*group);
   return *group;
 }
 
-bool Worker::run_group_turn(ComputeUnit& unit, uint64_t stop_at) {
-  const bool turn_is_over = run_waves(unit, stop_at);
+bool Worker::run_group_turns(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at) {
+  bool is_over = false;
+  if (may_begin_compiled(units[current], stop_at) && (compiled_economy_ || prepare_compiled_starts())) {
+    is_over = run_short_groups(units, current, most_turns, stop_at);
+  } else {
+    is_over = run_waves(units[current], stop_at);
+    if (is_over) current = next_in_ring(current, units.size());
+  }
   runner_->restore_float_mode();
-  return turn_is_over;
+  return is_over;
+}
+
+inline bool Worker::may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const {
+  if (unit.is_idle() || unit.peek(unit.current_slot()) != nullptr) return false;
+  const uint64_t number = unit.residency(unit.current_slot()).number;
+  return launch_.registers_are_unseen && number != 0 && stop_at > runner_->instructions() + launch_.longest_group_turn &&
+         !launch_.stop.load(std::memory_order_relaxed) && launch_.starter.has_usual_size(number);
+}
+
+[[gnu::noinline]] bool Worker::prepare_compiled_starts() {
+  if (!observers_.empty() || !runner_->may_start_compiled(launch_.dispatch, waves_)) return false;
+  compiled_economy_ = launch_.starter.economy_for_compiled_code(runner_->fresh_registers(launch_.dispatch));
+  runner_->expect_waves(launch_.dispatch, compiled_economy_->id_distances);
+  own_window_.resize(round_up(launch_.occupancy.limit(Resource::lds).allocated, sizeof(Lanes)) / sizeof(Lanes));
+  return true;
+}
+
+// Most workgroups end in their first turn, and so need no place in their unit. They all use the same storage,
+// which stays in the host's cache.
+bool Worker::run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at) {
+  if (!spare_) spare_ = std::make_unique<Workgroup>();
+  Workgroup& group = *spare_;
+  const std::span window(reinterpret_cast<std::byte*>(own_window_.data()), units[current].residency(units[current].current_slot()).lds.size);
+  do {
+    ComputeUnit& unit = units[current];
+    const size_t next = next_in_ring(current, units.size());
+    units[next].prefetch();
+    group.residency = unit.residency(unit.current_slot());
+    begin(group, window, *compiled_economy_);
+    if (!runner_->run_from_start(group, window)) [[unlikely]] {
+      unit.group_in(unit.current_slot()) = std::move(spare_);
+      std::ranges::copy(window, unit.window_of(unit.current_slot()).begin());
+      const Progress progress = after_wave(unit, group);
+      const bool is_over = progress == Progress::turn_goes_on ? run_waves(unit, stop_at) : progress == Progress::turn_is_over;
+      if (is_over) current = next;
+      return is_over;
+    }
+    retire(unit);
+    current = next;
+  } while (--most_turns != 0 && may_begin_compiled(units[current], stop_at));
+  return true;
 }
 
 bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
@@ -92,20 +141,8 @@ bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
   const std::span<std::byte> lds = unit.window_of(unit.current_slot());
   while (runner_->instructions() < stop_at && !launch_.stop.load(std::memory_order_relaxed)) {
     run_wave(group, lds, stop_at);
-    Wave& wave = group.waves[group.current_wave];
-    if (wave.status == WaveStatus::running) return false;
-    if (wave.status >= WaveStatus::ended) report_end_or_fault({group, wave, lds});
-    if (wave.status == WaveStatus::faulted) return false;
-    if (!pass_turn(group)) {
-      retire(unit, group);
-    } else if (group.turn_left > 0 || group.current_wave > wave.index) {
-      continue;
-    } else {
-      group.turn_left = kGroupTurn;
-      if (is_time_to_suspect(++turns_since_end_)) launch_.suspicious_turns = turns_since_end_;
-    }
-    unit.select_next();
-    return true;
+    const Progress progress = after_wave(unit, group);
+    if (progress != Progress::turn_goes_on) return progress == Progress::turn_is_over;
   }
   return false;
 }
@@ -114,14 +151,31 @@ void Worker::run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_
   const uint64_t room = stop_at - runner_->instructions();
   if (!observers_.empty() || room <= launch_.longest_turn) {
     runner_->run_carefully(group, lds, stop_at, launch_.stop);
-  } else if (group.residency.number != 0 &&
-             room > kGroupTurn + 2 * group.waves.size() * launch_.longest_turn) {
+  } else if (group.residency.number != 0 && room > launch_.longest_group_turn) {
     runner_->run_many_turns(group, lds);
   } else {
     // The state of the very first wave is kept at the moment when it ends.
     const bool is_first = group.residency.number == 0 && group.current_wave == 0;
     runner_->run_turns(group, lds, is_first ? 0 : stop_at - launch_.longest_turn);
   }
+}
+
+Worker::Progress Worker::after_wave(ComputeUnit& unit, Workgroup& group) {
+  const Wave& wave = group.waves[group.current_wave];
+  if (wave.status == WaveStatus::running) return Progress::has_stopped;
+  if (wave.status >= WaveStatus::ended) report_end_or_fault({group, wave, unit.window_of(unit.current_slot())});
+  if (wave.status == WaveStatus::faulted) return Progress::has_stopped;
+  if (!pass_turn(group)) {
+    for (Observer* observer : observers_) observer->group_ends(group);
+    spare_ = std::move(unit.group_in(unit.current_slot()));
+    retire(unit);
+    return Progress::turn_is_over;
+  }
+  if (group.turn_left > 0 || group.current_wave > wave.index) return Progress::turn_goes_on;
+  group.turn_left = kGroupTurn;
+  if (is_time_to_suspect(++turns_since_end_)) launch_.suspicious_turns = turns_since_end_;
+  unit.select_next();
+  return Progress::turn_is_over;
 }
 
 void Worker::report_end_or_fault(const Running& now) {
@@ -150,9 +204,9 @@ bool Worker::pass_turn(Workgroup& group) const {
   return true;
 }
 
-void Worker::retire(ComputeUnit& unit, const Workgroup& group) {
-  for (Observer* observer : observers_) observer->group_ends(group);
-  spare_ = unit.retire_current();
+inline void Worker::retire(ComputeUnit& unit) {
+  unit.retire_current();
+  unit.select_next();
   turns_since_end_ = 0;
   groups_finished_.store(groups_finished() + 1, std::memory_order_relaxed);
 }

@@ -27,6 +27,8 @@ struct SharedLaunch {
   const std::vector<Observer*> observers;
   /// No turn of a wave has more instructions than this.
   const uint64_t longest_turn;
+  /// Nor has any of a workgroup.
+  const uint64_t longest_group_turn;
 
   /// Nothing but the kernel will look at the registers of waves that begin now.
   bool registers_are_unseen = false;
@@ -53,27 +55,49 @@ class alignas(64) Worker {
 
   /// Runs the unit's current workgroup. True if its turn is over and the unit has moved on; false if it
   /// stopped early, because the launch must stop or this worker's instructions reached `stop_at`.
-  bool run_group_turn(ComputeUnit& unit, uint64_t stop_at);
+  bool run_group_turn(ComputeUnit& unit, uint64_t stop_at) {
+    size_t only = 0;
+    return run_group_turns({&unit, 1}, only, 1, stop_at);
+  }
+  /// The same for `units[current]`. While workgroups end in their first turn, it may go on around the ring of
+  /// units. `current` moves past each one whose turn is over.
+  bool run_group_turns(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at);
+  /// So many save nearly all that can be saved.
+  static constexpr uint32_t kManyTurns = 64;
+
+  void set_only_thread(bool is_only) { runner_->set_only_thread(is_only); }
 
   Statistics statistics() const { return {workgroups_, waves_, runner_->instructions()}; }
   uint64_t groups_finished() const { return groups_finished_.load(std::memory_order_relaxed); }
   void reset_counts(const Statistics& statistics, uint64_t groups_finished);
 
  private:
+  enum class Progress : uint8_t { turn_goes_on, turn_is_over, has_stopped };
+
+  void begin(Workgroup& group, std::span<std::byte> window,
+             const GroupStarter::Economy& economy);
+  /// The quick way to begin the unit's current workgroup: straight in compiled code.
+  bool may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const;
+  bool prepare_compiled_starts();
+  bool run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at);
   bool run_waves(ComputeUnit& unit, uint64_t stop_at);
   void run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at);
+  /// Passes the turn on, if that of the current wave is over.
+  Progress after_wave(ComputeUnit& unit, Workgroup& group);
   void report_end_or_fault(const Running& now);
   /// False if every wave has ended.
   bool pass_turn(Workgroup& group) const;
-  void retire(ComputeUnit& unit, const Workgroup& group);
+  void retire(ComputeUnit& unit);
 
   SharedLaunch& launch_;
   const std::vector<Observer*> observers_;
   /// Null where tools watch for which nothing can be kept: see Observer::way_of_guarding.
   CodeCache* cache_;
   std::unique_ptr<WaveRunner> runner_;
-  GroupStarter::Economy economy_;
-  bool has_analysed_ = false;
+  std::optional<GroupStarter::Economy> economy_;
+  /// These two are for workgroups that begin in compiled code.
+  std::optional<GroupStarter::Economy> compiled_economy_;
+  std::vector<Lanes> own_window_;
   /// The storage of the last workgroup that ended, which is still in the host's cache.
   std::unique_ptr<Workgroup> spare_;
   uint64_t workgroups_ = 0;

@@ -168,6 +168,7 @@ Commands Scheduler::unfinished() const {
 }
 
 void Scheduler::run_device_thread() {
+  widen_own_heap();
   const std::lock_guard lock(api_mutex());
   while (true) {
     std::optional<Command::Time> deadline;

@@ -3,8 +3,10 @@
 
 #include <csignal>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace gcn::host {
 
@@ -39,6 +41,15 @@ void start_background_thread(Body body) {
     sigset_t previous{};
   } const blocked;
   std::thread(std::move(body)).detach();
+}
+
+/// glibc opens the heap of a thread a page at a time, with a system call for each. That is a fifth of the time
+/// that compiling a kernel takes, unless this has opened some megabytes beforehand.
+inline void widen_own_heap() {
+  // A larger block would get a mapping of its own. These are never touched.
+  constexpr size_t kBlockBytes = 120'000;
+  std::vector<std::string> blocks(32);
+  for (std::string& block : blocks) block.reserve(kBlockBytes);
 }
 
 }  // namespace gcn::host

@@ -44,6 +44,17 @@ Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_ful
   return {is_full ? full : partial, full};
 }
 
+Way Compiler::way_from_start(uint64_t entry, Mode mode, std::span<const Lanes> id_distances) {
+  has_irregular_ids_ = id_distances.empty();
+  Context context{mode};
+  for (const Lanes& distances : id_distances) {
+    const Pattern& pattern = details_.patterns.of(distances);
+    context.strided.push_back(
+        {static_cast<uint16_t>(context.strided.size()), false, pattern.span() != 0 ? &pattern : nullptr});
+  }
+  return way_to(entry, context, false, true);
+}
+
 /// False if the region would do nothing.
 bool Compiler::wire(Region& region, Wiring& wiring) {
   Exit& exit = region.exit;
@@ -99,7 +110,7 @@ void Compiler::compile(Link& link, const Wave& wave) {
   if (others >= kMostRegionsAtAddress) return;
   if (link.failed_version != nullptr) link.distrust.add(link.failed);
   const Job job{link.pc,   link.context, link.distrust, {wave, *back_end_.runtime().surroundings},
-                settings_, liveness_,    details_,      others >= kMostContexts && !link.context.is_plain()};
+                settings_, liveness_,    details_,      others >= kMostContexts && !link.context.is_plain(), has_irregular_ids_};
   std::optional<Region> translated = translate(job);
   if (!translated) return;
   Region region = optimise(std::move(*translated), job);

@@ -16,6 +16,10 @@ class Compiler {
   /// The link is then compiled or refused. All lanes of the wave's VGPRs must be stored.
   void compile(Link& link, const Wave& wave);
 
+  Liveness& liveness() { return liveness_; }
+  /// See Jit::expect_waves.
+  Way way_from_start(uint64_t entry, Mode mode, std::span<const Lanes> id_distances);
+
   /// Call it when a buffer has gone.
   void forget_buffers();
 
@@ -31,6 +35,7 @@ class Compiler {
   Liveness liveness_;
   Details details_;
   std::deque<StepCall> steps_;
+  bool has_irregular_ids_ = false;
 };
 
 }  // namespace gcn::emu::jit

@@ -56,12 +56,26 @@ class Dispatcher final : public Jit {
     }
     seat->wave = &never_runs_;
     run_from(runtime_.seats[group.current_wave]);
-    for (Seat& taken : std::span(runtime_.seats.data(), seat)) stand_up(taken);
-    group.current_wave = runtime_.seat->wave->index;
-    return *runtime_.seat->resume->point;
+    return leave(group);
+  }
+
+  Liveness& liveness() override { return compiler_.liveness(); }
+  void expect_waves(uint64_t entry, Mode mode, std::span<const Lanes> id_distances) override {
+    start_ = compiler_.way_from_start(entry, mode, id_distances);
+  }
+
+  EntryPoint* run_from_start(Workgroup& group) override {
+    runtime_.group = &group;
+    Seat* seat = runtime_.seats.data();
+    for (Wave& wave : group.waves) *seat++ = {&wave, wave.vgpr.data(), start_[wave.exec() == kAllLanes]};
+    seat->wave = &never_runs_;
+    runtime_.waves_alive = seat - runtime_.seats.data();
+    run_from(runtime_.seats[0]);
+    return std::exchange(runtime_.waves_alive, -1) == 0 ? nullptr : &leave(group);
   }
 
   void set_eager(bool is_eager) override { is_eager_ = is_eager; }
+  void set_only_thread(bool is_only) override { runtime_.is_only_thread = is_only; }
   void restore_float_mode() override { runtime_.restore_float_mode(); }
   uint64_t steps_called() const override { return runtime_.steps_called; }
 
@@ -72,6 +86,12 @@ class Dispatcher final : public Jit {
     if (!seat.resume->context.strided.empty()) store_strided_vgprs(seat.resume->context, *seat.wave);
   }
 
+  EntryPoint& leave(Workgroup& group) {
+    for (const Seat& seat : std::span(runtime_.seats).first(group.waves.size())) stand_up(seat);
+    group.current_wave = runtime_.seat->wave->index;
+    return *runtime_.seat->resume->point;
+  }
+
   [[gnu::always_inline]] void run_from(Seat& first) {
     const Surroundings& surroundings = *runtime_.surroundings;
     runtime_.lds_start = surroundings.lds.data();
@@ -79,6 +99,7 @@ class Dispatcher final : public Jit {
     if (memory_version_ != surroundings.memory->version()) [[unlikely]] {
       memory_version_ = surroundings.memory->version();
       compiler_.forget_buffers();
+      runtime_.unshared = nullptr;
     }
     runtime_.seat = &first;
     runtime_.recent_frame.seat = nullptr;
@@ -119,6 +140,7 @@ class Dispatcher final : public Jit {
   Compiler compiler_;
   uint32_t warm_;
   bool is_eager_ = false;
+  Way start_{};
   Link stop_;
   Wave never_runs_;
   uint64_t memory_version_ = 0;

@@ -4,8 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 
-#include "emu/analysis/instruction_source.hpp"
+#include "emu/analysis/liveness.hpp"
 #include "emu/semantics/step.hpp"
 #include "emu/state/workgroup.hpp"
 
@@ -56,8 +57,20 @@ class Jit {
   /// over. The point is that of the wave that is current then.
   virtual EntryPoint& run(EntryPoint& point, Workgroup& group) = 0;
 
+  virtual Liveness& liveness() = 0;
+
+  /// Says how the waves of `run_from_start` begin. Of their first VGPRs, one for each of `id_distances`, only
+  /// lane 0 is stored.
+  virtual void expect_waves(uint64_t entry, Mode mode, std::span<const Lanes> id_distances) = 0;
+  /// Like `run`, for a workgroup that has just begun. Null if all its waves have ended, which leaves only
+  /// their counts of instructions right.
+  virtual EntryPoint* run_from_start(Workgroup& group) = 0;
+
   /// Whether the code that compiled code leads to is compiled as soon as a wave comes there.
   virtual void set_eager(bool is_eager) = 0;
+
+  /// While no other host thread runs waves, most atomics need no lock.
+  virtual void set_only_thread(bool is_only) = 0;
 
   /// Puts the host's float mode back after `run`. It costs little when nothing has changed.
   virtual void restore_float_mode() = 0;

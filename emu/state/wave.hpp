@@ -64,10 +64,6 @@ struct Wave {
   /// Instructions executed before the current one. s_memtime reads it.
   uint64_t executed = 0;
   WavePlacement placement;
-  /// Unless 0, waves with the same number begin with the same distances between the lanes of their first
-  /// `id_vgprs` VGPRs. That saves compiled code a look at each lane.
-  uint32_t id_layout = 0;
-  uint32_t id_vgprs = 0;
 
   uint64_t sgpr_pair(unsigned first) const {
     uint64_t value = 0;

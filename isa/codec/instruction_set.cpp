@@ -17,11 +17,10 @@ const InstructionSet& InstructionSet::of(const Target& target) {
   return *set;
 }
 
-InstructionSet::InstructionSet(const Target& target) {
+InstructionSet::InstructionSet(const Target& target) : target_(target) {
   variants_.reserve(2 * kOpCount);
-  by_mnemonic_.reserve(kOpCount);
   for (const Operation& operation : all_operations()) {
-    if (operation.exists_on(target)) add(target, operation);
+    if (operation.exists_on(target)) add(operation);
     first_of_op_[static_cast<size_t>(operation.op) + 1] = variants_.size();
   }
   for (const Variant& variant : variants_) {
@@ -37,22 +36,35 @@ InstructionSet::InstructionSet(const Target& target) {
   }
 }
 
-void InstructionSet::add(const Target& target, const Operation& operation) {
-  const Form& form = operation.form(target);
-  variants_.push_back(make_variant(target, operation, form.encoding));
+void InstructionSet::add(const Operation& operation) {
+  const Form& form = operation.form(target_);
+  variants_.push_back(make_variant(target_, operation, form.encoding));
   for (Encoding derived : {Encoding::vop3, Encoding::sdwa, Encoding::dpp}) {
-    if (derived == form.encoding || !has_encoding(target, operation, derived)) continue;
-    variants_.push_back(make_variant(target, operation, derived));
+    if (derived == form.encoding || !has_encoding(target_, operation, derived)) continue;
+    variants_.push_back(make_variant(target_, operation, derived));
   }
-  by_mnemonic_[form.mnemonic] = &operation;
-  if (operation.alias_generations >> static_cast<int>(target.generation) & 1)
-    by_mnemonic_[operation.alias] = &operation;
-  if (operation.matrix && target.generation >= Generation::gfx942) add_older_matrix_names(operation);
+}
+
+const Operation* InstructionSet::find(std::string_view mnemonic) const {
+  std::call_once(are_mnemonics_indexed_, [this] { index_mnemonics(); });
+  const auto found = by_mnemonic_.find(mnemonic);
+  return found == by_mnemonic_.end() ? nullptr : found->second;
+}
+
+void InstructionSet::index_mnemonics() const {
+  by_mnemonic_.reserve(kOpCount);
+  for (const Operation& operation : all_operations()) {
+    if (!operation.exists_on(target_)) continue;
+    by_mnemonic_[operation.form(target_).mnemonic] = &operation;
+    if (operation.alias_generations >> static_cast<int>(target_.generation) & 1)
+      by_mnemonic_[operation.alias] = &operation;
+    if (operation.matrix && target_.generation >= Generation::gfx942) add_older_matrix_names(operation);
+  }
 }
 
 // gfx942 still takes gfx90a's names, and names in their style: v_mfma_f32_32x32x4_2b_f16 is also
 // v_mfma_f32_32x32x4f16. The dense products of 8-bit floats have none.
-void InstructionSet::add_older_matrix_names(const Operation& operation) {
+void InstructionSet::add_older_matrix_names(const Operation& operation) const {
   const Matrix& matrix = operation.matrix;
   if (const std::string_view old = operation.forms[static_cast<size_t>(Generation::gfx90a)].mnemonic;
       !old.empty()) {

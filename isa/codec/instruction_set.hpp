@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,10 +38,7 @@ class InstructionSet {
     const auto& by_opcode = by_opcode_[static_cast<size_t>(encoding)];
     return opcode < by_opcode.size() ? by_opcode[opcode] : nullptr;
   }
-  const Operation* find(std::string_view mnemonic) const {
-    const auto found = by_mnemonic_.find(mnemonic);
-    return found == by_mnemonic_.end() ? nullptr : found->second;
-  }
+  const Operation* find(std::string_view mnemonic) const;
   // The v_mfma_scale_* that shares its opcode. Null if there is none.
   const Variant* scaled_twin_of(const Variant& product) const;
   // Of an instruction that was decoded or assembled for this chip.
@@ -51,16 +49,19 @@ class InstructionSet {
  private:
   explicit InstructionSet(const Target& target);
 
-  void add(const Target& target, const Operation& operation);
+  void add(const Operation& operation);
+  void index_mnemonics() const;
+  void add_older_matrix_names(const Operation& operation) const;
 
-  void add_older_matrix_names(const Operation& operation);
-
+  const Target target_;
   std::vector<Variant> variants_;
   std::vector<const Variant*> scaled_;
-  std::deque<std::string> older_names_;
   std::array<uint16_t, kOpCount + 1> first_of_op_{};
   std::array<std::vector<const Variant*>, static_cast<size_t>(Encoding::exp) + 1> by_opcode_;
-  std::unordered_map<std::string_view, const Operation*> by_mnemonic_;
+  // Only the assembler needs these, and so they are filled when it first asks.
+  mutable std::once_flag are_mnemonics_indexed_;
+  mutable std::deque<std::string> older_names_;
+  mutable std::unordered_map<std::string_view, const Operation*> by_mnemonic_;
 };
 
 }  // namespace gcn::isa

@@ -19,6 +19,8 @@ struct Job {
   Details& details;
   /// The region has no instructions. It only stores the strided VGPRs, to go on with a plain context.
   bool only_drops_context = false;
+  /// The waves of a workgroup are not alike, so a pattern in some lanes of one says little of the next.
+  bool has_irregular_ids = false;
 };
 
 /// It goes on through jumps that are certain, up to one that is not, a barrier, an instruction that needs its

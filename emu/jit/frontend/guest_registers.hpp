@@ -21,9 +21,15 @@ class GuestRegisters {
     const Value low = scalar(first);
     return ir_.join(low, scalar(first + 1));
   }
-  Value exec() { return pair(isa::kExec); }
+  Value exec() {
+    if (!exec_) exec_ = pair(isa::kExec);
+    return *exec_;
+  }
   Value read(const ScalarSource& source);
-  void set_scalar(unsigned index, Value value) { scalars_[index] = value; }
+  void set_scalar(unsigned index, Value value) {
+    scalars_[index] = value;
+    if (index / 2 == isa::kExec / 2) exec_.reset();
+  }
   void write(ScalarDestination destination, Value value);
 
   /// Call it before the first of the others on vectors. No EXEC after it may have a lane that this one lacks.
@@ -53,6 +59,7 @@ class GuestRegisters {
   Builder& ir_;
   std::array<std::optional<Value>, kScc + 1> scalars_;
   std::map<unsigned, Vgpr> vgprs_;
+  std::optional<Value> exec_;
   std::optional<Value> outer_mask_;
 };
 

@@ -209,7 +209,7 @@ Outcome translate_lane_exchange(Translation& t, const isa::Instruction& instruct
   }
   const Value offsets =
       ir.masked(ir.add_constant(address, instruction.offset), sizeof(Lanes) - sizeof(uint32_t));
-  t.set_vgpr(instruction.dst.index, ir.make(Op::shuffle, Type::dword, {offered, offsets, exec}, 0, true));
+  t.set_vgpr(instruction.dst.index, ir.make(Op::shuffle, Type::dword, {offered, offsets}, 0, true));
   return Outcome::done;
 }
 

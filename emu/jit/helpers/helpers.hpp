@@ -1,5 +1,5 @@
-// The functions that compiled code calls for a whole wave, and their arguments. All but `move_call` of a
-// store or an atomic change nothing that the guest could see.
+// The functions that compiled code calls for a whole wave, and their arguments. All but those for
+// stores and atomics change nothing that the guest could see.
 #pragma once
 
 #include "emu/jit/ir/details.hpp"
@@ -19,12 +19,11 @@ HelperCall locate_private_call(const MemoryAccess& access);
 /// (the three operands of a frame, one private address): for so many bytes from there, in all lanes.
 HelperCall open_private_call(const MemoryAccess& access, uint32_t extent);
 
-/// How the lanes of each octet lie. Only `consecutive` is a promise.
-enum class Octets : uint8_t { unknown, consecutive, scattered };
+/// (values, the byte offset of the lane that each one reads): one part.
+HelperCall shuffle_call();
 
-/// (pointer, offsets, EXEC, data...). A load may leave anything in the rest of a dword, and in inactive
-/// lanes.
-HelperCall move_call(const MemoryAccess& access, Octets octets);
+/// (pointer, offsets, EXEC, data...). `is_consecutive` is a promise about the lanes of each octet.
+HelperCall scatter_call(const MemoryAccess& access, bool is_consecutive);
 /// The same for an atomic.
 HelperCall update_call(const MemoryAccess& access);
 

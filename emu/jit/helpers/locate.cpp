@@ -10,14 +10,18 @@
 namespace gcn::emu::jit {
 namespace {
 
-/// The pointer for a wave without active lanes, which nothing follows.
-constexpr uint64_t kNowhere = 1;
+/// For a wave without active lanes. Its loads may still be made, of up to four dwords of private memory.
+uint64_t locate_nowhere(Runtime& runtime) {
+  static constexpr std::array<Lanes, 4> kNowhere{};
+  *runtime.parts[0] = {};
+  return detail_of(&kNowhere);
+}
 
 GCN_FOR_AVX2 uint64_t match(const HelperCall& /*call*/, Runtime& runtime) {
   const Lanes &values = runtime.lanes(0), &pattern = runtime.lanes(1);
   const __m256i base = octet::all(static_cast<uint32_t>(runtime.arguments[2]));
   __m256i strays = octet::all(0);
-  octet::for_each_with_mask(runtime.arguments[3], [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
+  octet::for_all(runtime.arguments[3], [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
     strays |= (_mm256_add_epi32(base, octet::load(&pattern[lane])) ^ octet::load(&values[lane])) & active;
   });
   return octet::is_zero(strays) ? 0 : 1;
@@ -60,7 +64,7 @@ template <Space kSpace, bool kHasUpperHalf>
 GCN_FOR_AVX2 uint64_t locate(const HelperCall& call, Runtime& runtime) {
   constexpr uint64_t kFarthest = uint64_t{1} << 30;
   const LaneMask exec = runtime.arguments[2];
-  if (exec == 0) return kNowhere;
+  if (exec == 0) return locate_nowhere(runtime);
   const Lanes &indices = runtime.lanes(1), &upper = runtime.lanes(4);
   const unsigned first = std::countr_zero(exec), shift = call.index_shift;
   const uint32_t index = indices[first];
@@ -81,7 +85,7 @@ GCN_FOR_AVX2 uint64_t locate(const HelperCall& call, Runtime& runtime) {
   const __m256i shifts = octet::all(shift);
   __m256i highest = octet::all(span), bits = octet::all(0), strays = octet::all(0);
   Lanes& offsets = *runtime.parts[0];
-  octet::for_each_with_mask(exec, [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
+  octet::for_all(exec, [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
     const __m256i distance = _mm256_sub_epi32(octet::load(&indices[lane]), lowest) & active;
     const __m256i offset = kHasUpperHalf ? distance : _mm256_sllv_epi32(distance, shifts);
     octet::store(&offsets[lane], offset);
@@ -133,12 +137,12 @@ uint64_t open_private(const HelperCall& call, Runtime& runtime) {
 
 GCN_FOR_AVX2 uint64_t locate_private(const HelperCall& call, Runtime& runtime) {
   const LaneMask exec = runtime.arguments[4];
-  if (exec == 0) return kNowhere;
+  if (exec == 0) return locate_nowhere(runtime);
   alignas(32) std::array<uint32_t, kOctetLanes> addresses, highest{};
   Lanes& offsets = *runtime.parts[0];
   const Lanes& given = runtime.lanes(3);
   __m256i most = octet::all(0), any = octet::all(0);
-  octet::for_each_with_mask(exec, [&](unsigned first, __m256i active) GCN_FOR_AVX2 {
+  octet::for_all(exec, [&](unsigned first, __m256i active) GCN_FOR_AVX2 {
     const __m256i own = octet::load(&given[first]) & active;
     most = _mm256_max_epu32(most, own);
     any |= own;

@@ -55,20 +55,11 @@ GCN_OCTET_FUNCTION void for_each(LaneMask lanes, Visit visit) {
   }
 }
 
-/// The same, with the octet's mask too. With all lanes active, the compiler can drop what that is used for.
+/// Calls `visit` with the first lane of every octet, and with those of `lanes` that it has.
 template <class Visit>
-GCN_OCTET_FUNCTION void for_each_with_mask(LaneMask lanes, Visit visit) {
-  constexpr LaneMask kFirstOfEach = kAllLanes / 0xff;
-  const bool has_idle_octet = ((lanes - kFirstOfEach) & ~lanes & kFirstOfEach << 7) != 0;
-  if (lanes == kAllLanes) {
+GCN_OCTET_FUNCTION void for_all(LaneMask lanes, Visit visit) {
 #pragma GCC unroll 8
-    for (unsigned first = 0; first < kWaveSize; first += kOctetLanes) visit(first, all(UINT32_MAX));
-  } else if (!has_idle_octet) {
-#pragma GCC unroll 8
-    for (unsigned first = 0; first < kWaveSize; first += kOctetLanes) visit(first, mask_of(lanes, first));
-  } else {
-    for_each(lanes, [&](unsigned first) GCN_FOR_AVX2 { visit(first, mask_of(lanes, first)); });
-  }
+  for (unsigned first = 0; first < kWaveSize; first += kOctetLanes) visit(first, mask_of(lanes, first));
 }
 
 }  // namespace octet

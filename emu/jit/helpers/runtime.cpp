@@ -4,6 +4,13 @@
 
 namespace gcn::emu::jit {
 
+bool Runtime::may_be_shared(const std::byte* address) {
+  // What the program's own threads can reach has the same address on both sides.
+  if (is_only_thread && address != unshared && surroundings->memory->region_at(detail_of(address)) == nullptr)
+    unshared = address;
+  return !is_only_thread || address != unshared;
+}
+
 Link* pass_turn(Runtime& runtime) {
   Workgroup* const group = runtime.group;
   if (group == nullptr) return runtime.stop;

@@ -79,6 +79,8 @@ struct Runtime {
   std::array<Seat, kMostWavesInGroup + 1> seats{};
   /// Null where the turn must not be passed on.
   Workgroup* group = nullptr;
+  /// Compiled code is left at once when the end of a wave makes this 0. It is negative where nobody counts.
+  int64_t waves_alive = -1;
   Surroundings* surroundings = nullptr;
   /// Copied from the surroundings.
   std::byte* lds_start = nullptr;
@@ -88,6 +90,10 @@ struct Runtime {
   RecentFrame recent_frame;
   /// A guard has failed only because private memory has moved, and says nothing about its guess.
   bool has_moved_memory = false;
+
+  /// No other thread runs waves. The second is the last host address that was found to be the device's alone.
+  bool is_only_thread = false;
+  const std::byte* unshared = nullptr;
 
   Links* links = nullptr;
   /// Leaves compiled code when the current wave cannot go on.
@@ -101,6 +107,8 @@ struct Runtime {
     return reinterpret_cast<T*>(arguments[argument]);
   }
   const Lanes& lanes(size_t argument) const { return *pointer<const Lanes>(argument); }
+  /// Whether another host thread may reach the buffer at that address of the host.
+  bool may_be_shared(const std::byte* address);
   /// Before anything but compiled code computes with floats. The back end defines it.
   void restore_float_mode();
 };

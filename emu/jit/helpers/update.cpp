@@ -15,7 +15,7 @@ namespace {
 GCN_OCTET_FUNCTION bool are_all_same(const Lanes& offsets, LaneMask lanes) {
   const __m256i first = octet::all(offsets[std::countr_zero(lanes)]);
   __m256i strays = octet::all(0);
-  octet::for_each_with_mask(lanes, [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
+  octet::for_all(lanes, [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
     strays |= (octet::load(&offsets[lane]) ^ first) & active;
   });
   return octet::is_zero(strays);
@@ -31,6 +31,10 @@ struct DwordAtomic {
         second(runtime.lanes(kFirstData + (atomic == isa::Atomic::cmpswap ? 1 : 0))) {}
 
   uint32_t& word(unsigned lane) const { return *reinterpret_cast<uint32_t*>(bytes + offsets[lane]); }
+  template <isa::Atomic kAtomic>
+  uint32_t result(uint32_t old, unsigned lane) const {
+    return atomic_result<uint32_t>(kAtomic, old, data[lane], second[lane], {});
+  }
 
   std::byte* bytes;
   const Lanes& offsets;
@@ -39,14 +43,13 @@ struct DwordAtomic {
   const Lanes& second;
 };
 
-/// One host thread runs a whole workgroup, so these need no lock.
+/// In memory that no other host thread reaches, as LDS.
 template <isa::Atomic kAtomic>
-GCN_FOR_AVX2 uint64_t update_lds(const HelperCall& call, Runtime& runtime) {
+GCN_FOR_AVX2 uint64_t update_unshared(const HelperCall& call, Runtime& runtime) {
   const DwordAtomic given(runtime, kAtomic);
   const auto update = [&](unsigned lane) {
     uint32_t& word = given.word(lane);
-    return std::exchange(word,
-                         atomic_result<uint32_t>(kAtomic, word, given.data[lane], given.second[lane], {}));
+    return std::exchange(word, given.result<kAtomic>(word, lane));
   };
   if (call.parts != 0) {
     for_each_lane(given.exec, [&, old = runtime.parts[0]](unsigned lane) { (*old)[lane] = update(lane); });
@@ -85,27 +88,22 @@ GCN_FOR_AVX2 uint64_t update(const HelperCall& call, Runtime& runtime) {
 }
 
 template <isa::Atomic kAtomic>
-uint32_t update_shared(std::atomic_ref<uint32_t> word, uint32_t data, uint32_t second) {
-  if (kAtomic == isa::Atomic::add) return word.fetch_add(data);
-  for (uint32_t old = word.load();;) {
-    const uint32_t updated = atomic_result<uint32_t>(kAtomic, old, data, second, {});
-    if (updated == old || word.compare_exchange_weak(old, updated)) return old;
-  }
-}
-
-template <isa::Atomic kAtomic>
 GCN_FOR_AVX2 uint64_t update_global(const HelperCall& call, Runtime& runtime) {
   const DwordAtomic given(runtime, kAtomic);
-  if (given.exec == 0 || are_all_same(given.offsets, given.exec)) return update(call, runtime);
+  if (given.exec == 0) return 0;
+  const bool is_shared = runtime.may_be_shared(given.bytes);
+  if (is_shared && are_all_same(given.offsets, given.exec)) return update(call, runtime);
+  runtime.seat->wave->note_possible_spin();
+  if (!is_shared) return update_unshared<kAtomic>(call, runtime);
   // A lane that changes nothing only reads, and that must still come after the wave's earlier stores.
   if (kAtomic != isa::Atomic::add) _mm_mfence();
   Lanes unused;
   Lanes& old = call.parts != 0 ? *runtime.parts[0] : unused;
   for_each_lane(given.exec, [&](unsigned lane) {
-    old[lane] =
-        update_shared<kAtomic>(std::atomic_ref(given.word(lane)), given.data[lane], given.second[lane]);
+    const std::atomic_ref word(given.word(lane));
+    const auto change = [&](uint32_t value) { return given.result<kAtomic>(value, lane); };
+    old[lane] = kAtomic == isa::Atomic::add ? word.fetch_add(given.data[lane]) : update_shared_word(word, change, true);
   });
-  runtime.seat->wave->note_possible_spin();
   return 0;
 }
 
@@ -116,7 +114,7 @@ HelperCall::Function update_for(const MemoryAccess& access) {
     if (access.bytes == 4 && access.shape.atomic == atomic)
       function = access.space == Space::lds ? in_lds : in_buffer;
   };
-  (choose(kCommon, update_lds<kCommon>, update_global<kCommon>), ...);
+  (choose(kCommon, update_unshared<kCommon>, update_global<kCommon>), ...);
   return function;
 }
 

@@ -8,7 +8,9 @@ namespace gcn::emu::jit {
 namespace {
 
 bool are_same(const Node& a, const Node& b) {
-  return a.op == b.op && a.detail == b.detail && a.operands == b.operands && a.type == b.type &&
+  using Words = std::array<uint64_t, 2>;
+  const auto x = std::bit_cast<Words>(a.operands), y = std::bit_cast<Words>(b.operands);
+  return a.op == b.op && a.detail == b.detail && x[0] == y[0] && x[1] == y[1] && a.type == b.type &&
          a.number == b.number && a.inputs == b.inputs && a.output == b.output;
 }
 
@@ -21,6 +23,13 @@ uint64_t hash_of(const Node& node) {
 uint64_t ones_up_to(unsigned width) { return width >= 64 ? UINT64_MAX : (uint64_t{1} << width) - 1; }
 
 }  // namespace
+
+Builder::Builder(Region& region, size_t likely_size)
+    : region_(region), table_(std::bit_ceil(4 * likely_size), kNoValue) {
+  region.nodes.reserve(likely_size);
+  facts_.reserve(likely_size);
+  recent_constants_.fill(kNoValue);
+}
 
 Value Builder::make(Op op, Type type, std::initializer_list<Value> operands, uint64_t detail, bool varies) {
   Node node{
@@ -46,14 +55,16 @@ Value Builder::add_node(Node node) {
   if (node.operand_count == 0) return intern(node);
   if (node.is_primitive())
     node.varies = node.is_float() || std::ranges::any_of(node.used(), [this](Value a) { return varies(a); });
-  const bool is_remembered = node.op == Op::join || node.op == Op::expand;
-  const std::tuple key(node.op, node.operands[0], node.operands[1]);
-  if (const auto known = is_remembered ? simplified_.find(key) : simplified_.end();
-      known != simplified_.end())
-    return known->second;
-  const std::optional<Value> simpler = simplify(node);
-  if (simpler && is_remembered) simplified_.emplace(key, *simpler);
-  return simpler ? *simpler : intern(node);
+  const auto simplest = [&] {
+    const std::optional<Value> simpler = simplify(node);
+    return simpler ? *simpler : intern(node);
+  };
+  if (node.op != Op::join && node.op != Op::expand) return simplest();
+  const uint32_t key = uint32_t{node.operands[0]} << 16 | (node.op == Op::join ? node.operands[1] : kNoValue);
+  const auto known = simplified_.find(key);
+  if (known != simplified_.end()) return known->second;
+  const Value value = simplest();
+  return simplified_[key] = value;
 }
 
 Value& Builder::slot_for(const Node& node) {
@@ -83,7 +94,7 @@ Value Builder::intern(const Node& node) {
 uint64_t Builder::possible_bits_of(const Node& node) const {
   if (node.op == Op::constant) return node.detail;
   if (node.op == Op::table) return static_cast<int32_t>(node.pointee<Pattern>().bits);
-  if (node.op == Op::read_memory) return ones_up_to(8 * node.pointee<MemoryPlace>().bytes);
+  if (node.op == Op::read_memory || node.op == Op::gather) return ones_up_to(8 * node.pointee<MemoryPlace>().bytes);
   if (node.op == Op::lds_size) return ones_up_to(std::bit_width(kLdsPoolBytes));
   if (node.operand_count == 0 || node.is_float()) return UINT64_MAX;
   const uint64_t a = possible_bits(node.operands[0]), b = possible_bits(node.operands[1]);

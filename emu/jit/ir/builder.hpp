@@ -2,9 +2,9 @@
 #pragma once
 
 #include <initializer_list>
-#include <map>
+#include <array>
 #include <optional>
-#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "emu/jit/ir/region.hpp"
@@ -14,7 +14,7 @@ namespace gcn::emu::jit {
 class Builder {
  public:
   /// The region must have no nodes yet.
-  explicit Builder(Region& region) : region_(region), table_(kFirstTableSize, kNoValue) {}
+  explicit Builder(Region& region, size_t likely_size = 128);
 
   Region& region() const { return region_; }
   /// A copy, since the list may grow.
@@ -39,7 +39,13 @@ class Builder {
              bool varies = false);
   Value make(Op op, Type type, Number number, std::initializer_list<Value> operands);
 
-  Value constant(Type type, uint64_t bits) { return make(Op::constant, type, {}, bits & all_bits_of(type)); }
+  Value constant(Type type, uint64_t bits) {
+    bits &= all_bits_of(type);
+    Value& recent = recent_constants_[(bits * 4 + static_cast<size_t>(type)) % recent_constants_.size()];
+    if (recent == kNoValue || region_[recent].detail != bits || region_[recent].type != type)
+      recent = intern({.op = Op::constant, .type = type, .detail = bits});
+    return recent;
+  }
   Value boolean(bool value) { return constant(Type::boolean, value); }
   Value dword(uint32_t bits) { return constant(Type::dword, bits); }
   Value qword(uint64_t bits) { return constant(Type::qword, bits); }
@@ -103,7 +109,6 @@ class Builder {
   friend class Simplifier;
 
   static constexpr Value kNoValue = UINT16_MAX;
-  static constexpr size_t kFirstTableSize = 256;
 
   struct Facts {
     uint64_t possible_bits = 0;
@@ -121,7 +126,9 @@ class Builder {
   /// A hash table of the nodes, with open addressing.
   std::vector<Value> table_;
   /// What each `join` and `expand` became. They follow both operands back, which else takes exponential time.
-  std::map<std::tuple<Op, Value, Value>, Value> simplified_;
+  std::unordered_map<uint32_t, Value> simplified_;
+  /// Most calls ask for one of a few constants.
+  std::array<Value, 251> recent_constants_;
   uint8_t instruction_ = 0;
 };
 

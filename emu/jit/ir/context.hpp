@@ -42,8 +42,6 @@ struct Context {
 
 /// What a guard tests.
 enum class Guess : uint8_t {
-  /// The wave has just begun, with work-item ids like those of the sample wave.
-  id_layout,
   /// A VGPR has the pattern that it had in the sample wave; a scalar has the value.
   input_pattern,
   scalar_value,
@@ -53,16 +51,21 @@ enum class Guess : uint8_t {
   no_clamp,
   /// No active lane needs the general form of an operation.
   shortcut,
-  /// An access is aligned and in range: a scalar one; one with all lanes, active or not; one with its active
-  /// lanes.
+  /// A store has no byte in common with the accesses before it.
+  apart,
+  /// An access is aligned and in range: a scalar one; one with all lanes, active or not.
   scalar_in_range,
   all_in_range,
+  /// The same for the active lanes: in the buffer that the scalar part of their addresses points into; in that
+  /// of the first; wherever a helper finds them.
+  near_origin,
+  near_first_lane,
   active_in_range,
 };
 
 /// Whether its guard looks at all lanes.
 constexpr bool is_costly_to_test(Guess guess) {
-  return guess == Guess::input_pattern || guess == Guess::shortcut || guess == Guess::active_in_range;
+  return guess == Guess::input_pattern || guess == Guess::shortcut || guess >= Guess::near_origin;
 }
 
 struct GuessId {

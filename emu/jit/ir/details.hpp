@@ -45,6 +45,11 @@ struct MemoryPlace {
   int32_t displacement = 0;
   uint8_t bytes = 0;
   Space space = Space::global;
+  /// These two are for a gather, which has indices in place of a pattern.
+  uint8_t index_shift = 0;
+  bool may_be_consecutive = false;
+  /// For a write: no earlier `read_memory` or `write_memory` from another address has any of its bytes.
+  bool is_apart = false;
 };
 
 /// How the lanes of each octet lie in memory, for the ways that compiled code moves by itself.

@@ -25,8 +25,6 @@ enum class Op : uint8_t {
   read_base,
   lds_start,
   lds_size,
-  executed,
-  id_layout,
   constant,  // `detail` has the bits.
   table,     // `detail` points at a Pattern. As a qword, each lane has its sign extended.
 
@@ -73,14 +71,16 @@ enum class Op : uint8_t {
   // Only until the pass that resolves them. In the accesses, `detail` points at a MemoryAccess.
   shortcut,  // (bools: the lanes that need `general`; quick; general)
   input,     // (read_vgpr, mask of the lanes that matter)
-  shuffle,   // (lanes, the byte offset of the lane that each one reads, EXEC)
+  shuffle,   // (lanes, the byte offset of the lane that each one reads)
   frame,     // (dwords 0 and 1 of the descriptor, or FLAT_SCRATCH; dwords 2 and 3; scalar offset)
   load,      // (address, EXEC, the end of its range or its frame)
   store,     // The same, and the data. An atomic is a store that has parts.
 
   // What the accesses become.
   locate,        // (guest address): the host's. `detail` points at a RecentBuffer. It is a guard too.
-  read_memory,   // (host address): `detail` points at a MemoryPlace.
+  room,          // (a locate): how much lower its address could be, or with `detail` 1 how much higher.
+  gather,        // (host address, an index for each lane): `detail` points at a MemoryPlace.
+  read_memory,   // (host address): the same.
   write_memory,  // (host address, data, EXEC): the same.
   prefetch,      // (host address): `detail` points at a Stream.
   call,          // (arguments...): `detail` points at a HelperCall.

@@ -9,7 +9,7 @@ namespace gcn::emu::jit {
 
 bool Pattern::repeats_every(unsigned size) const {
   for (unsigned lane = size; lane < kWaveSize; ++lane) {
-    if (int64_t{(*this)[lane]} - (*this)[lane / size * size] != int64_t{(*this)[lane % size]} - (*this)[0])
+    if (int64_t{(*this)[lane]} - (*this)[lane & -size] != int64_t{(*this)[lane & (size - 1)]} - (*this)[0])
       return false;
   }
   return true;
@@ -17,9 +17,15 @@ bool Pattern::repeats_every(unsigned size) const {
 
 bool Pattern::steps_by(int32_t stride, unsigned size) const {
   for (unsigned lane = 1; lane < kWaveSize; ++lane) {
-    if (lane % size != 0 && int64_t{(*this)[lane]} - (*this)[lane - 1] != stride) return false;
+    if ((lane & (size - 1)) != 0 && int64_t{(*this)[lane]} - (*this)[lane - 1] != stride) return false;
   }
   return true;
+}
+
+bool Pattern::stays_in_octets() const {
+  uint32_t moved_bits = 0;
+  for (unsigned lane = 0; lane < kWaveSize; ++lane) moved_bits |= lanes[lane] ^ lane;
+  return moved_bits < kOctetLanes;
 }
 
 const Pattern& Patterns::of(const Lanes& lanes) {

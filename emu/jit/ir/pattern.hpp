@@ -25,10 +25,12 @@ struct Pattern {
 
   int32_t operator[](unsigned lane) const { return static_cast<int32_t>(lanes[lane]); }
   uint32_t span() const { return static_cast<uint32_t>(highest) - static_cast<uint32_t>(lowest); }
-  /// Whether the distances from the first lane are the same in all aligned groups of `size` lanes.
+  /// Whether the distances from the first lane are the same in all aligned groups of `size` lanes, a power of two.
   bool repeats_every(unsigned size) const;
   /// Whether, within such groups, each lane is `stride` past the one before.
   bool steps_by(int32_t stride, unsigned size) const;
+  /// For one of lane numbers: whether each lane has one of its own octet.
+  bool stays_in_octets() const;
 };
 
 /// Gives equal patterns one address, at which compiled code finds them for as long as this lives.

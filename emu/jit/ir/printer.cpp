@@ -9,15 +9,15 @@ namespace {
 
 // clang-format off
 constexpr std::array kOpNames = {
-    "read_sgpr", "read_vgpr", "read_base", "lds_start", "lds_size", "executed", "id_layout", "constant", "table",
+    "read_sgpr", "read_vgpr", "read_base", "lds_start", "lds_size", "constant", "table",
     "add", "subtract", "multiply", "and", "or", "xor", "shift_left", "shift_right", "min", "max", "less", "equal",
     "select", "multiply_wide", "population_count", "leading_zeros", "extend", "low", "high", "join",
     "convert", "divide", "fma", "sqrt", "floor", "ceil", "trunc", "round_even", "less_equal", "unordered",
     "spread", "expand", "collect", "permute", "extract", "shortcut", "input", "shuffle", "frame", "load", "store",
-    "locate", "read_memory", "write_memory", "prefetch", "call", "part", "guard", "write_sgpr",
+    "locate", "room", "gather", "read_memory", "write_memory", "prefetch", "call", "part", "guard", "write_sgpr",
     "write_vgpr", "write_base", "exit"};
-constexpr std::array kGuessNames = {"id_layout", "input_pattern", "scalar_value", "lanes_agree", "no_clamp", "shortcut",
-                                    "scalar_in_range", "all_in_range", "active_in_range"};
+constexpr std::array kGuessNames = {"input_pattern", "scalar_value", "lanes_agree", "no_clamp", "shortcut", "apart",
+                                    "scalar_in_range", "all_in_range", "near_origin", "near_first_lane", "active_in_range"};
 // clang-format on
 static_assert(kOpNames.size() == static_cast<size_t>(Op::exit) + 1);
 static_assert(kGuessNames.size() == static_cast<size_t>(Guess::active_in_range) + 1);
@@ -51,6 +51,11 @@ std::string detail_text(const Node& node) {
       return fmt::format("{} bytes of {}", access.bytes, kSpaces[static_cast<size_t>(access.space)]);
     }
     case Op::locate: return fmt::format("{} bytes", node.pointee<RecentBuffer>().extent);
+    case Op::room: return node.detail == 0 ? "below" : "above";
+    case Op::gather: {
+      const auto& place = node.pointee<MemoryPlace>();
+      return fmt::format("{} bytes at {:+}, index times {}", place.bytes, place.displacement, 1 << place.index_shift);
+    }
     case Op::read_memory:
     case Op::write_memory: {
       const auto& place = node.pointee<MemoryPlace>();

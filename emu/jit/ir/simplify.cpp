@@ -31,7 +31,7 @@ class Simplifier {
       case Op::bit_xor: return logic();
       case Op::shift_left:
       case Op::shift_right: return shift();
-      case Op::min: return !node_.is_signed() && is_at_most(a_, b_) ? Result(a_) : std::nullopt;
+      case Op::min: return node_.is_signed() ? std::nullopt : is_at_most(a_, b_) ? Result(a_) : is_at_most(b_, a_) || ir_.constant_of(b_) == 0U ? Result(b_) : std::nullopt;
       case Op::less: return less();
       case Op::equal: return equal();
       case Op::select: return select();
@@ -117,6 +117,15 @@ class Simplifier {
                           std::countr_zero(*factor));
   }
 
+  /// For a first operand of which only `bits` matter: a simpler value that has the same ones.
+  Result only_part_with(uint64_t bits) const {
+    if (const std::optional<uint64_t> mask = constant_in(a_, Op::bit_and); mask && (bits & ~*mask) == 0) return operand(a_, 0);
+    for (size_t k = 0; k < 2 && is(a_, Op::bit_or); ++k) {
+      if ((ir_.possible_bits(operand(a_, k)) & bits) == 0) return operand(a_, 1 - k);
+    }
+    return std::nullopt;
+  }
+
   Result logic() {
     const Op op = node_.op;
     if (a_ == b_) return op == Op::bit_xor ? own(0) : a_;
@@ -131,6 +140,7 @@ class Simplifier {
     if (inner)
       return ir_.make(op, node_.type, {operand(a_, 0), ir_.make(op, node_.type, {operand(a_, 1), b_})});
     const uint64_t possible = ir_.possible_bits(a_);
+    if (const Result rest = op == Op::bit_and ? only_part_with(*bits) : std::nullopt) return ir_.bit_and(*rest, b_);
     if (op == Op::bit_and)
       return (possible & *bits) == 0 ? own(0) : (possible & ~*bits) == 0 ? Result(a_) : std::nullopt;
     if (*bits == 0) return a_;
@@ -144,12 +154,17 @@ class Simplifier {
     const unsigned width = width_of(node_.type), count = *ir_.constant_of(b_) % width;
     if (count == 0) return a_;
     b_ = ir_.dword(count);
+    const uint64_t all = all_bits_of(node_.type);
+    if (const Result rest = only_part_with(node_.op == Op::shift_left ? all >> count : all << count & all))
+      return ir_.make(node_.op, node_.type, node_.number, {*rest, b_});
     const std::optional<uint64_t> left = constant_in(a_, Op::shift_left);
     if (node_.op == Op::shift_left) {
       if (!left) return std::nullopt;
       return *left + count >= width ? own(0) : ir_.shift_left(operand(a_, 0), *left + count);
     }
     if (!node_.is_signed() && ir_.possible_bits(a_) >> count == 0) return own(0);
+    if (const std::optional<uint64_t> right = constant_in(a_, Op::shift_right); right && !node_.is_signed() && !ir_[a_].is_signed())
+      return ir_.shift_right(operand(a_, 0), *right + count);
     if (!node_.is_signed() && left == count)
       return ir_.masked(operand(a_, 0), all_bits_of(node_.type) >> count);
     // Compilers extend and scale an index in one shift, from the high dword.

@@ -38,13 +38,15 @@ class Signature {
       case Op::permute: return own != qword && takes({own}) && varies(0);
       case Op::extract: return takes({dword, dword}) && varies(0) && !varies(1);
       case Op::input: return takes({dword, qword}) && region_[node_.operands[0]].op == Op::read_vgpr;
-      case Op::shuffle: return takes({dword, dword, qword}) && !varies(2);
+      case Op::shuffle: return takes({dword, dword});
       case Op::frame: return takes({qword, qword, dword});
       case Op::load:
       case Op::store: return node_.operand_count >= 3 && type(1) == qword && !varies(1) && !varies(2);
       case Op::locate:
       case Op::prefetch:
       case Op::read_memory: return takes({qword}) && !varies(0);
+      case Op::room: return takes({qword}) && region_[node_.operands[0]].op == Op::locate;
+      case Op::gather: return takes({qword, dword}) && !varies(0) && varies(1);
       case Op::write_memory: return takes({qword, dword, qword}) && !varies(0) && !varies(2);
       case Op::call: return true;
       case Op::part: return node_.operand_count == 1 && has_parts(region_[node_.operands[0]]);

@@ -1,6 +1,6 @@
 // An access takes one of two ways. If its lanes lie at known distances from a scalar, one scalar test holds
-// them all in range, and the accesses near it too. Else a helper finds and tests the active lanes. How their
-// data then moves is in moves.cpp.
+// them all in range, and the accesses near it too. Else the active lanes are tested, as windows.hpp says
+// or by a helper. How their data then moves is in moves.cpp.
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -9,6 +9,7 @@
 #include "emu/jit/helpers/helpers.hpp"
 #include "emu/jit/opt/moves.hpp"
 #include "emu/jit/opt/passes.hpp"
+#include "emu/jit/opt/windows.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -19,26 +20,19 @@ constexpr uint32_t kLongestSpan = 1 << 29;
 /// An index that is masked to less than this is most likely in range whatever its value.
 constexpr uint64_t kLargestTable = 1 << 16;
 
+/// More tests that ranges are apart would cost more than a second loop.
+constexpr size_t kMostApart = 3;
+
 /// The host's caches hold a smaller buffer, and a larger number of requests would only wait for each other.
 constexpr uint64_t kSmallestStream = 1 << 20;
 constexpr size_t kMostPrefetches = 16;
 constexpr uint32_t kWavesAhead = 8;
 constexpr int64_t kCacheLine = 64;
 
-/// An address as the sum of a scalar and an index for each lane.
-struct Indexed {
-  Value origin;
-  Value index;
-  /// The upper half of an index that is not known to fit a dword.
-  std::optional<Value> high;
-  uint8_t shift = 0;
-  bool is_signed = false;
-};
-
 class AccessLowering {
  public:
   AccessLowering(const Region& old, const Job& job)
-      : old_(old), job_(job), rewriter_(old), ir_(rewriter_.ir()), sample_(ir_.region(), job.sample) {}
+      : old_(old), job_(job), rewriter_(old), ir_(rewriter_.ir()), old_sample_(old, job.sample), sample_(ir_.region(), job.sample), windows_(ir_, job, sample_) {}
 
   Region run() {
     for (Value value = 0; value < old_.size(); ++value) {
@@ -47,6 +41,8 @@ class AccessLowering {
     return rewriter_.run([this](const Node& node, Value old) {
       if (node.op == Op::load || node.op == Op::store) return lower(node, old);
       if (node.op == Op::join) return joined(node);
+      // Before a guard that would take the blame for what a stray lane has loaded.
+      if (node.op == Op::exit || (node.op == Op::guard && Guess(node.detail) == Guess::shortcut)) windows_.guard();
       const auto loaded = node.op == Op::part ? parts_.find(old_[old].operands[0]) : parts_.end();
       return loaded != parts_.end() ? loaded->second[node.detail] : ir_.add_node(node);
     });
@@ -59,11 +55,21 @@ class AccessLowering {
     int64_t end = INT64_MIN;
     bool stores = false;
     std::set<int64_t> cache_lines;
+    /// The guest's and the host's address of `begin`, from the first of them on.
+    Value start = 0;
     std::optional<Value> pointer;
   };
 
   static Guess guess_of(const MemoryAccess& access) {
     return access.is_scalar ? Guess::scalar_in_range : Guess::all_in_range;
+  }
+
+  /// In the sample, as those of `if (i >= k) sums[i - k]`. Each workgroup will have a wave like it.
+  bool has_idle_lanes_outside_lds(const Node& node, const Sum& address, const Footprint& footprint) {
+    if (node.pointee<MemoryAccess>().space != Space::lds || old_.is_all_ones(node.operands[1])) return false;
+    const std::optional<uint64_t> root = address.root ? old_sample_.of(*address.root) : 0;
+    const auto first = static_cast<uint32_t>(root.value_or(0) + address.offset + footprint.begin);
+    return root && first + footprint.end - footprint.begin > std::ssize(job_.sample.surroundings.lds);
   }
 
   void add_to_range(Value value) {
@@ -77,6 +83,9 @@ class AccessLowering {
     if (access.space == Space::scratch && (pattern != nullptr || (access.bytes | address->offset) % 4 != 0))
       return;
 
+    const Footprint footprint = footprint_of(access, pattern, job_.details.patterns);
+    if (has_idle_lanes_outside_lds(node, *address, footprint)) return;
+
     // Once a shared test has failed, each access has its own, which shows the one that is to blame.
     const bool is_near = address->offset > -kFarthestOffset && address->offset < kFarthestOffset &&
                          !job_.distrust.has(guess_of(access));
@@ -84,7 +93,6 @@ class AccessLowering {
     Range& range = ranges_[{access.space, address->root, node.operands[2], access.is_scalar, anchor,
                             is_near ? 0 : value}];
     const int64_t offset = address->offset - anchor;
-    const Footprint footprint = footprint_of(access, pattern, job_.details.patterns);
     range.begin = std::min(range.begin, offset + footprint.begin);
     range.end = std::max(range.end, offset + footprint.end);
     range.stores |= access.stores();
@@ -130,19 +138,34 @@ class AccessLowering {
     ir_.guard(guess_of(access), ir_.is_zero(ir_.masked(low_bits, access.misalignment)));
   }
 
-  /// The host foresees by itself what goes through memory in one piece.
-  void prefetch(const Range& range, Value start) {
+  void prefetch(const Range& range) {
     const std::set<int64_t>& lines = range.cache_lines;
-    if (lines.empty() || lines.size() > kMostPrefetches ||
-        *lines.rbegin() - *lines.begin() < std::ssize(lines) * kCacheLine)
-      return;
-    const emu::Region* buffer = job_.sample.surroundings.memory->region_at(sample_.of(start).value_or(0));
+    if (lines.empty() || lines.size() > kMostPrefetches) return;
+    const emu::Region* buffer = job_.sample.surroundings.memory->region_at(sample_.of(range.start).value_or(0));
     if (buffer == nullptr || buffer->size < kSmallestStream) return;
     Stream stream{
         .lead = static_cast<uint8_t>(std::bit_width(kWavesAhead / 2 / job_.sample.wave.waves_in_group))};
     for (const int64_t line : range.cache_lines)
       stream.lines.push_back(static_cast<int32_t>(line - range.begin));
     ir_.make(Op::prefetch, Type::none, {*range.pointer}, keep(job_.details.streams, stream));
+  }
+
+  /// A store that is apart from the loads can be in their loop.
+  bool guard_apart(const Range& stored) {
+    if (stored.cache_lines.empty() || job_.distrust.has(Guess::apart)) return false;
+    const auto are_apart = [&](Value first, Value second, const Range& other) {
+      const int64_t size = stored.end - stored.begin;
+      return ir_.at_most(ir_.qword(size + other.end - other.begin - 1), ir_.add_constant(ir_.subtract(first, second), size - 1));
+    };
+    std::vector<const Range*> others;
+    for (const auto& [key, range] : ranges_) {
+      if (&range == &stored || !range.pointer || range.cache_lines.empty()) continue;
+      if (others.size() == kMostApart || sample_.of(are_apart(stored.start, range.start, range)) != 1U) return false;
+      others.push_back(&range);
+    }
+    // By the host's addresses, since two buffers may share their bytes.
+    for (const Range* other : others) ir_.guard(Guess::apart, are_apart(*stored.pointer, *other->pointer, *other));
+    return true;
   }
 
   Located locate_by_strides(const Node& node, Range& range, int64_t offset) {
@@ -152,31 +175,19 @@ class AccessLowering {
     const bool is_private = access.space == Space::scratch;
     if (!is_private) guard_alignment(access, address);
     if (!range.pointer) {
-      const Value start = ir_.add(sum.root.value_or(ir_.like(address, 0)),
+      range.start = ir_.add(sum.root.value_or(ir_.like(address, 0)),
                                   ir_.like(address, uint64_t(sum.offset) - offset + range.begin));
-      range.pointer = open(node, start, static_cast<uint32_t>(range.end - range.begin), range.stores);
-      prefetch(range, start);
+      range.pointer = open(node, range.start, static_cast<uint32_t>(range.end - range.begin), range.stores);
+      prefetch(range);
     }
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
-    if (!is_private) return {*range.pointer, static_cast<int32_t>(displacement), sum.pattern};
+    if (!is_private) {
+      const bool may_be_in_loop = access.shape.kind == AccessKind::store && access.bytes == 4 && ir_.is_all_ones(node.operands[1]);
+      return {.pointer = *range.pointer, .displacement = static_cast<int32_t>(displacement), .pattern = sum.pattern,
+              .is_apart = may_be_in_loop && guard_apart(range)};
+    }
     return {*range.pointer, static_cast<int32_t>(Scratch::position_of<uint32_t>(displacement, 0)),
             &job_.details.patterns.make([](unsigned lane) { return Scratch::position_of(0, lane); })};
-  }
-
-  Indexed as_indexed(Value address) {
-    Indexed indexed{ir_.qword(0), address};
-    if (ir_.type_of(address) == Type::dword) return indexed;
-    for (Node sum = ir_[address]; sum.is_on_integers(Op::add) && !ir_.varies(sum.operands[1]);
-         sum = ir_[address]) {
-      indexed.origin = ir_.add(sum.operands[1], indexed.origin);
-      address = sum.operands[0];
-    }
-    const Node scaled = ir_[address];
-    const uint64_t shift = scaled.op == Op::shift_left ? ir_.constant_of(scaled.operands[1]).value_or(0) : 0;
-    const Node index = shift != 0 && shift <= 8 ? ir_[scaled.operands[0]] : scaled;
-    if (index.op == Op::extend)
-      return {indexed.origin, index.operands[0], {}, uint8_t(shift <= 8 ? shift : 0), index.is_signed()};
-    return {indexed.origin, ir_.low(address), ir_.high(address)};
   }
 
   /// For an index into a small table, whose bits alone show that it is aligned and in range.
@@ -195,7 +206,7 @@ class AccessLowering {
       return std::nullopt;
     guard_alignment(access, indexed.origin);
     return Located{.pointer = open(node, indexed.origin, extent, access.stores()),
-                   .offsets = ir_.spread(ir_.shift_left(indexed.index, indexed.shift))};
+                   .indices = indexed.index, .index_shift = indexed.shift};
   }
 
   Located locate_each_lane(const Node& node) {
@@ -204,19 +215,22 @@ class AccessLowering {
     Value found = 0;
     if (access.space == Space::scratch) {
       const Node frame = ir_[node.operands[2]];
+      windows_.guard();
       found = call(locate_private_call(access), Type::qword,
                    std::array{frame.operands[0], frame.operands[1], frame.operands[2],
                               ir_.spread(node.operands[0]), exec});
     } else {
-      const Indexed indexed = as_indexed(node.operands[0]);
+      const Indexed indexed = Indexed::of(ir_, node.operands[0]);
       if (const std::optional<Located> in_table = locate_in_table(node, indexed)) return *in_table;
+      if (const std::optional<Located> in_window = windows_.locate(node, indexed)) return *in_window;
+      windows_.guard();
       const std::array arguments = {indexed.origin, ir_.spread(indexed.index), exec, node.operands[2],
                                     ir_.spread(indexed.high.value_or(indexed.index))};
       found = call(locate_call(access, indexed.high.has_value(), indexed.shift, indexed.is_signed),
                    Type::qword, arguments);
     }
     return {.pointer = unless_null(Guess::active_in_range, found),
-            .offsets = ir_.part(found, 0),
+            .indices = ir_.part(found, 0),
             .may_be_consecutive = true};
   }
 
@@ -260,7 +274,9 @@ class AccessLowering {
   const Job& job_;
   Rewriter rewriter_;
   Builder& ir_;
+  SampleValues old_sample_;
   SampleValues sample_;
+  Windows windows_;
   std::map<std::tuple<Space, std::optional<Value>, Value, bool, int64_t, Value>, Range> ranges_;
   /// These two are by the old number of an access. The first has its offset in the terms of its range.
   std::map<Value, std::pair<Range*, int64_t>> strided_;

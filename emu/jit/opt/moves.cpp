@@ -19,13 +19,33 @@ const Pattern* dwords_around(const Pattern& pattern, const MemoryAccess& access,
   return OctetShape::of(dwords, 4).kind != other ? &dwords : nullptr;
 }
 
-/// The first arguments of the helpers that move data.
-std::vector<Value> arguments_for(Builder& ir, Patterns& patterns, const Located& place, Value exec) {
-  if (place.offsets) return {ir.add_constant(place.pointer, place.displacement), *place.offsets, exec};
-  const Pattern& pattern = place.pattern != nullptr ? *place.pattern : patterns.stepping_by(0);
-  const Value offsets =
-      ir.table(patterns.make([&](unsigned lane) { return pattern[lane] - pattern.lowest; }));
-  return {ir.add_constant(place.pointer, int64_t{place.displacement} + pattern.lowest), offsets, exec};
+/// The same place, with indices that are shifted by at most so many bits.
+Located with_indices(Builder& ir, Patterns& patterns, Located place, uint8_t most_shift) {
+  if (!place.indices) {
+    const Pattern& pattern = place.pattern != nullptr ? *place.pattern : patterns.stepping_by(0);
+    place.displacement += pattern.lowest;
+    place.indices = ir.table(patterns.make([&](unsigned lane) { return pattern[lane] - pattern.lowest; }));
+  }
+  const uint8_t shift = std::min(place.index_shift, most_shift);
+  place.indices = ir.spread(ir.shift_left(*place.indices, place.index_shift - shift));
+  place.index_shift = shift;
+  return place;
+}
+
+/// A gather takes up to eight bytes of each lane.
+std::vector<Value> gather(Builder& ir, Details& details, const MemoryAccess& access, const Located& place) {
+  std::vector<Value> dwords;
+  for (int32_t done = 0; done < access.bytes; done += 8) {
+    const auto bytes = static_cast<uint8_t>(std::min(access.bytes - done, 8));
+    const uint64_t piece =
+        keep(details.places, {nullptr, place.displacement + done, bytes, access.space, place.index_shift,
+                              place.may_be_consecutive && access.bytes <= 4 && access.bytes >> place.index_shift != 0});
+    const Value lanes = ir.make(Op::gather, bytes == 8 ? Type::qword : Type::dword,
+                                {place.pointer, *place.indices}, piece, true);
+    dwords.push_back(ir.as_type(lanes, Type::dword));
+    if (bytes == 8) dwords.push_back(ir.high(lanes));
+  }
+  return dwords;
 }
 
 Value load_from_dwords(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
@@ -67,11 +87,12 @@ std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess&
   const OctetShape shape = place.pattern != nullptr ? OctetShape::of(*place.pattern, element) : OctetShape();
   const auto in_place = [&](unsigned dword) {
     return keep(details.places,
-                {place.pattern, place.displacement + 4 * int32_t(dword), element, access.space});
+                {.pattern = place.pattern, .displacement = place.displacement + 4 * int32_t(dword), .bytes = element, .space = access.space, .is_apart = place.is_apart});
   };
   std::vector<Value> loaded;
-  if (!access.stores() && !place.offsets &&
-      (place.pattern == nullptr || shape.kind != OctetShape::Kind::other)) {
+  if (!access.stores()) {
+    if (place.indices || (place.pattern != nullptr && shape.kind == OctetShape::Kind::other))
+      return gather(ir, details, access, with_indices(ir, patterns, place, kMostIndexShift));
     for (unsigned k = 0; k < access.dwords(); ++k)
       loaded.push_back(
           ir.make(Op::read_memory, Type::dword, {place.pointer}, in_place(k), place.pattern != nullptr));
@@ -83,12 +104,12 @@ std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess&
     ir.make(Op::write_memory, Type::none, {place.pointer, data[0], exec}, in_place(0));
     return loaded;
   }
-  std::vector<Value> arguments = arguments_for(ir, details.patterns, place, exec);
+  const Located bytes = with_indices(ir, patterns, place, 0);
+  std::vector arguments = {ir.add_constant(bytes.pointer, bytes.displacement), *bytes.indices, exec};
   for (const Value dword : data) arguments.push_back(ir.spread(dword));
   const bool is_consecutive = shape.kind == OctetShape::Kind::consecutive && access.bytes == element;
-  const HelperCall helper = move_call(access, is_consecutive             ? Octets::consecutive
-                                              : place.may_be_consecutive ? Octets::unknown
-                                                                         : Octets::scattered);
+  const HelperCall helper =
+      access.shape.kind == AccessKind::atomic ? update_call(access) : scatter_call(access, is_consecutive);
   const Value moved = ir.call(details.calls.emplace_back(helper), Type::none, arguments);
   for (unsigned k = 0; k < helper.parts; ++k) loaded.push_back(ir.part(moved, k));
   return loaded;

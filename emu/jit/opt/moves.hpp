@@ -9,13 +9,20 @@
 
 namespace gcn::emu::jit {
 
-/// Where the lanes are in the host's memory: at a pointer, plus a pattern or an offset each.
+/// Hosts scale the index of a load by up to 8 at no cost. Any other becomes an offset in a dword.
+inline constexpr uint8_t kMostIndexShift = 3;
+
+/// Where the lanes are in the host's memory: at a pointer, plus a pattern or an index each.
 struct Located {
   Value pointer;
   int32_t displacement = 0;
   const Pattern* pattern = nullptr;
-  std::optional<Value> offsets;
+  /// Even that of an idle lane must be in range.
+  std::optional<Value> indices;
+  uint8_t index_shift = 0;
+  /// As in MemoryPlace.
   bool may_be_consecutive = false;
+  bool is_apart = false;
 };
 
 /// The bytes, counted from the address of lane 0, that `move_lanes` touches. A load may read more than it

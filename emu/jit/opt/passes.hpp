@@ -26,7 +26,7 @@ class Rewriter {
   explicit Rewriter(const Region& old)
       : old_(old),
         result_{old.pc, old.context, old.live_at_start, {}, old.exit, {}, old.mostly_flushes},
-        ir_(result_),
+        ir_(result_, 2 * size_t{old.size()}),
         new_values_(old.size()) {}
 
   Builder& ir() { return ir_; }

@@ -6,20 +6,42 @@
 namespace gcn::emu::jit {
 namespace {
 
-/// In about as many host instructions. The host overlaps the chunks of a short loop, and so hides the latency
-/// of dependent instructions. Between these lengths, a loop ends where the fewest values are live.
-constexpr unsigned kShortLoop = 32;
-constexpr unsigned kLongLoop = 64;
+/// The host overlaps the chunks of a loop, and so hides the latency of dependent instructions, only while their
+/// chain takes no more cycles than this. Lengths are in about as many host instructions.
+constexpr unsigned kLongChain = 22;
+constexpr unsigned kInstructionsPerCycle = 4;
+constexpr unsigned kLongestLoop = 200;
+/// A loop that is long enough goes on for so many more, if fewer values are live then.
+constexpr unsigned kLookAhead = 16;
+constexpr unsigned kGatherLength = 12;
+
+/// In cycles, on a usual host.
+unsigned latency_of(const Node& node) {
+  switch (node.op) {
+    case Op::gather:
+    case Op::divide:
+    case Op::sqrt: return 12;
+    case Op::multiply:
+    case Op::multiply_wide:
+    case Op::permute: return 4;
+    case Op::read_memory: return 0;
+    default: return node.is_float() ? 4 : 1;
+  }
+}
 
 bool is_in_loop(const Node& node) {
   return node.op == Op::collect || node.op == Op::write_vgpr || node.op == Op::write_memory || node.varies;
 }
+bool reads_other_chunks(const Node& node) { return node.op == Op::permute && !node.pointee<Pattern>().stays_in_octets(); }
+/// A gather could do without, but the host is slow to read indices that it has only just stored.
 bool needs_all_lanes(const Node& node) {
-  return node.op == Op::call || node.op == Op::extract || node.op == Op::permute;
+  return node.op == Op::call || node.op == Op::gather || node.op == Op::extract || reads_other_chunks(node);
 }
+bool reads_memory(const Node& node) { return node.op == Op::read_memory || node.op == Op::gather; }
 bool writes_memory(const Node& node) {
   return node.op == Op::write_memory || (node.op == Op::call && has_effect(node));
 }
+bool is_guard(const Node& node) { return node.op == Op::guard || node.op == Op::locate; }
 bool writes_register(const Node& node) { return node.op >= Op::write_sgpr; }
 
 class Scheduler {
@@ -28,26 +50,31 @@ class Scheduler {
       : region_(region),
         is_needed_(needed_nodes(region)),
         stage_of_(region.size()),
+        chain_to_(region.size()),
         is_placed_(region.size()) {
     result_.kept_until.resize(region.size());
   }
 
   Schedule run() {
-    survey();
-    std::vector<Value> after_guards, register_writes;
+    const std::vector<bool> is_tested = needed_by_guards();
+    std::vector<Value> tests, after_tests, after_guards, register_writes;
     std::vector<bool> waits(region_.size());
     for (Value value = 0; value < region_.size(); ++value) {
       const Node& node = region_[value];
       if (!is_needed_[value]) continue;
       waits[value] =
           writes_memory(node) || std::ranges::any_of(node.used(), [&](Value a) { return waits[a]; });
-      if (writes_register(node)) {
-        register_writes.push_back(value);
-      } else if (waits[value]) {
-        after_guards.push_back(value);
-      } else {
-        place(value);
-      }
+      (writes_register(node) ? register_writes : waits[value] ? after_guards : is_tested[value] ? tests : after_tests)
+          .push_back(value);
+    }
+    // What no guard needs comes behind them all. It can then be written to its VGPR at once.
+    add_to_order(tests);
+    const size_t tested = order_.size();
+    add_to_order(after_tests);
+    survey();
+    for (; position_ < order_.size(); ++position_) {
+      if (position_ == tested) current_ = std::max(current_, last_guard_);
+      place(order_[position_]);
     }
     for (const Value value : after_guards) writes_memory(region_[value]) ? place_store(value) : place(value);
     place_register_writes(register_writes);
@@ -58,6 +85,7 @@ class Scheduler {
   struct Usage {
     size_t masks = 0;
     unsigned length = 0;
+    unsigned chain = 0;
     std::vector<std::pair<Value, const Pattern*>> places;
   };
 
@@ -67,31 +95,59 @@ class Scheduler {
   unsigned length_of(Value value) const {
     const Node& node = region_[value];
     if (!is_needed_[value] || !is_computed_in_loop(node) || node.type == Type::none) return 0;
+    if (node.op == Op::gather) return kGatherLength;
     return node.op != Op::collect &&
                    (node.type == Type::qword || region_[node.operands[0]].type == Type::qword)
                ? 2
                : 1;
   }
 
+  std::vector<bool> needed_by_guards() const {
+    std::vector<bool> is_tested(region_.size());
+    for (Value value = region_.size(); value-- > 0;) {
+      const Node& node = region_[value];
+      if (!is_tested[value] && !is_guard(node) && value != region_.outer_mask) continue;
+      is_tested[value] = true;
+      for (const Value operand : node.used()) is_tested[operand] = true;
+    }
+    return is_tested;
+  }
+
+  /// Memory is read only when it is needed. An earlier loop would have to copy it for the later one.
+  void add_to_order(std::span<const Value> values) {
+    std::vector<Value> reads;
+    for (const Value value : values) {
+      const Node& node = region_[value];
+      for (const Value operand : node.used()) {
+        if (reads_memory(region_[operand]) && std::erase(reads, operand) != 0) order_.push_back(operand);
+      }
+      (reads_memory(node) && node.varies ? reads : order_).push_back(value);
+    }
+    order_.insert(order_.end(), reads.begin(), reads.end());
+  }
+
   void survey() {
-    std::vector<Value> last_user(region_.size());
     for (Value value = 0; value < region_.size(); ++value) {
       const Node& node = region_[value];
       if (!is_needed_[value]) continue;
       if (node.op == Op::write_sgpr && !is_live_at_start(node))
         early_writes_.emplace(node.operands[0], value);
-      if (node.op == Op::write_vgpr) continue;
-      for (const Value operand : node.used()) last_user[operand] = value;
       if (node.inputs == Denormals::keep || node.output == Denormals::keep)
         keeps_denormals_.set(node.instruction);
     }
-    live_lanes_.resize(region_.size() + 1);
-    for (Value value = 0; value < region_.size(); ++value) {
-      if (last_user[value] == 0 || !region_[value].varies) continue;
-      live_lanes_[value + 1] += static_cast<int>(length_of(value));
-      live_lanes_[last_user[value] + 1] -= static_cast<int>(length_of(value));
+    std::vector<size_t> last_use(region_.size());
+    for (size_t position = 0; position < order_.size(); ++position) {
+      for (const Value operand : region_[order_[position]].used()) last_use[operand] = position;
     }
-    for (Value value = 0; value < region_.size(); ++value) live_lanes_[value + 1] += live_lanes_[value];
+    live_lanes_.resize(order_.size() + 1);
+    for (size_t position = 0; position < order_.size(); ++position) {
+      const Value value = order_[position];
+      live_lanes_[position + 1] += live_lanes_[position];
+      if (last_use[value] == 0 || !region_[value].varies || length_of(value) == 0) continue;
+      const int registers = region_[value].type == Type::qword ? 2 : 1;
+      live_lanes_[position + 1] += registers;
+      live_lanes_[last_use[value] + 1] -= registers;
+    }
   }
 
   bool is_live_at_start(const Node& write) const {
@@ -133,10 +189,10 @@ class Scheduler {
       // A loop reads other chunks of what it permutes, and so must not write that.
       if (source.op == Op::read_vgpr)
         reads_of_vgpr(source) =
-            std::max<uint16_t>(reads_of_vgpr(source), number + (node.op == Op::permute ? 1 : 0));
+            std::max<uint16_t>(reads_of_vgpr(source), number + (reads_other_chunks(node) ? 1 : 0));
     }
     (is_in_loop(node) ? stage(number).lanes : stage(number).scalars).push_back(value);
-    if (node.op == Op::guard || node.op == Op::locate) last_guard_ = std::max(last_guard_, number);
+    if (is_guard(node)) last_guard_ = std::max(last_guard_, number);
     for (auto [write, end] = early_writes_.equal_range(value); write != end && !is_in_loop(node); ++write)
       put(write->second, number);
   }
@@ -158,20 +214,25 @@ class Scheduler {
     if (wanted != Denormals::any && denormals != Denormals::any && wanted != denormals) return false;
     if (wanted != Denormals::any) denormals = wanted;
     if (node.op == Op::collect) return ++usage.masks <= Stage::kMostMasks;
-    if (node.op != Op::read_memory && node.op != Op::write_memory) return true;
-    const std::pair place(node.operands[0], node.pointee<MemoryPlace>().pattern);
+    if (!reads_memory(node) && node.op != Op::write_memory) return true;
+    const Node& indices = region_[node.operands[1]];
+    const std::pair place(node.operands[0], node.op == Op::gather && indices.op == Op::table
+                                                ? &indices.pointee<Pattern>()
+                                                : node.pointee<MemoryPlace>().pattern);
     if (std::ranges::count(usage.places, place) != 0) return true;
     if (usage.places.size() == Stage::kMostPlaces) return false;
     usage.places.push_back(place);
     return true;
   }
 
-  bool loop_is_long_enough(Value value) {
+  bool loop_is_long_enough() {
     stage(current_);
-    if (usage_[current_].length < kShortLoop) return false;
-    unsigned length = usage_[current_].length;
-    for (Value later = value; length < kLongLoop; length += length_of(later++)) {
-      if (later == region_.size() || (length_of(later) != 0 && live_lanes_[later] < live_lanes_[value]))
+    const Usage& usage = usage_[current_];
+    const bool waits = usage.chain >= kLongChain && usage.chain * kInstructionsPerCycle > usage.length;
+    if (!waits && usage.length < kLongestLoop) return false;
+    if (usage.chain >= 2 * kLongChain && waits) return true;
+    for (size_t later = position_, length = 0; length < kLookAhead; length += length_of(order_[later++])) {
+      if (later == order_.size() || (length_of(order_[later]) != 0 && live_lanes_[later] < live_lanes_[position_]))
         return false;
     }
     return true;
@@ -190,19 +251,26 @@ class Scheduler {
       if (!node.varies) put(value, number);
       return;
     }
-    if (number == current_ && loop_is_long_enough(value)) ++number;
+    if (number == current_ && loop_is_long_enough()) ++number;
     while (!fits(node, number)) ++number;
     usage_[current_ = number].length += length_of(value);
+    for (const Value operand : node.used()) {
+      if (stage_of_[operand] == number) chain_to_[value] = std::max(chain_to_[value], chain_to_[operand]);
+    }
+    usage_[number].chain = std::max(usage_[number].chain, chain_to_[value] += latency_of(node));
     put(value, number);
-    if (node.op == Op::read_memory) in_loops_.push_back(value);
+    if (reads_memory(node)) in_loops_.push_back(value);
   }
 
   /// Whether one chunk of a store could change what a later chunk of an earlier access sees, or leaves.
   bool meet(const Node& store, const Node& earlier) const {
     if (store.op != Op::write_memory) return true;
     const auto &a = store.pointee<MemoryPlace>(), &b = earlier.pointee<MemoryPlace>();
+    // A flat access may have been found in LDS.
+    if (earlier.op == Op::gather && b.space == Space::global && a.space == Space::lds) return true;
     if (a.space != b.space || a.space == Space::scratch) return false;
-    return store.operands[0] != earlier.operands[0] || a.pattern != b.pattern ||
+    if (store.operands[0] != earlier.operands[0]) return !a.is_apart || earlier.op == Op::gather;
+    return a.pattern != b.pattern ||
            a.displacement != b.displacement || !a.pattern->steps_by(4, kWaveSize);
   }
 
@@ -259,8 +327,13 @@ class Scheduler {
   const Region& region_;
   std::vector<bool> is_needed_;
   std::vector<uint16_t> stage_of_;
+  /// By node: the cycles from the start of its loop until it is done.
+  std::vector<unsigned> chain_to_;
   std::vector<bool> is_placed_;
-  /// By node: how many host registers' worth of lanes are live just before it.
+  /// The nodes that come before the first store, and the one in hand.
+  std::vector<Value> order_;
+  size_t position_ = 0;
+  /// By position: how many host registers' worth of lanes are live just before it.
   std::vector<int> live_lanes_;
   /// By value: its writes to SGPRs whose old value is dead, which need not wait for the guards.
   std::multimap<Value, Value> early_writes_;

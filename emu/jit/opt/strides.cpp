@@ -22,17 +22,15 @@ std::optional<Lanes> regular_distances(const Lanes& values, LaneMask lanes) {
   uint32_t stride = 0;
   for (unsigned bit = 1; bit < kWaveSize; bit *= 2) {
     stride *= 2;
-    for_each_lane(lanes, [&](unsigned lane) {
-      if ((lane & bit) == 0 && has_lane(lanes, lane | bit)) stride = values[lane | bit] - values[lane];
-    });
+    const LaneMask without_bit = kAllLanes / (lane_bit(bit) + 1), with_partner = lanes & lanes >> bit & without_bit;
+    if (with_partner != 0) stride = values[std::countr_zero(with_partner) + bit] - values[std::countr_zero(with_partner)];
     for (unsigned lane = 0; lane < bit; ++lane) distances[bit + lane] = distances[lane] + stride;
   }
   const unsigned first = std::countr_zero(lanes);
-  bool agree = true;
-  for_each_lane(lanes, [&](unsigned lane) {
-    agree &= values[lane] - distances[lane] == values[first] - distances[first];
-  });
-  return agree ? std::optional(distances) : std::nullopt;
+  for (unsigned lane = first; lane < kWaveSize; ++lane) {
+    if (has_lane(lanes, lane) && values[lane] - distances[lane] != values[first] - distances[first]) return std::nullopt;
+  }
+  return distances;
 }
 
 class StrideFinder {
@@ -44,7 +42,8 @@ class StrideFinder {
         ir_(rewriter_.ir()),
         rules_(ir_, job),
         sample_(old, job.sample),
-        uses_(old.size()) {}
+        uses_(old.size()),
+        input_patterns_(old.size()) {}
 
   Region run() {
     find_uses();
@@ -60,11 +59,13 @@ class StrideFinder {
   }
 
  private:
-  std::optional<Lanes> distances_in_sample(const Node& input) {
-    if (!job_.distrust.allows({Guess::input_pattern, input.instruction})) return std::nullopt;
+  const Pattern* pattern_in_sample(const Node& input) {
+    if (!job_.distrust.allows({Guess::input_pattern, input.instruction})) return nullptr;
     const Lanes& values = job_.sample.wave.vgpr[old_[input.operands[0]].detail];
-    const std::optional<Lanes> of_all = regular_distances(values, kAllLanes);
-    return of_all ? of_all : regular_distances(values, sample_.of(input.operands[1]).value_or(0));
+    std::optional<Lanes> distances = regular_distances(values, kAllLanes);
+    const LaneMask active = sample_.of(input.operands[1]).value_or(0);
+    if (!distances && active != kAllLanes && !job_.has_irregular_ids) distances = regular_distances(values, active);
+    return distances ? &job_.details.patterns.of(*distances) : nullptr;
   }
 
   /// By node: whether it comes from scalars, tables and regular inputs alone.
@@ -74,7 +75,8 @@ class StrideFinder {
       const Node& node = old_[value];
       if (!is_needed[value]) continue;
       if (node.op == Op::input) {
-        may_be_strided[value] = distances_in_sample(node).has_value();
+        input_patterns_[value] = pattern_in_sample(node);
+        may_be_strided[value] = input_patterns_[value] != nullptr;
       } else {
         const bool is_opaque = node.op == Op::part || node.op == Op::read_vgpr || node.is_float();
         may_be_strided[value] =
@@ -109,6 +111,7 @@ class StrideFinder {
     if (node.op == Op::input) return guess_input(node, old);
     if (node.op == Op::shuffle) return shuffle(node);
     if (node.op == Op::write_vgpr) return write(node);
+    if (const std::optional<Value> both = two_compares(node, old)) return *both;
     const bool varies =
         std::ranges::any_of(node.used(), [this](Value operand) { return ir_.varies(operand); });
     const std::optional<Value> simpler =
@@ -116,19 +119,27 @@ class StrideFinder {
     return simpler ? *simpler : ir_.add_node(node);
   }
 
+  /// Compilers test two ids against one bound by the larger of them, which has no pattern.
+  std::optional<Value> two_compares(const Node& node, Value old) {
+    if (!node.is_on_integers(Op::less) || uses_[old] != Use::compare) return std::nullopt;
+    const size_t side = ir_.varies(node.operands[0]) ? 0 : 1;
+    const Node extreme = ir_[node.operands[side]];
+    if ((extreme.op != Op::min && extreme.op != Op::max) || extreme.number != node.number || !extreme.varies)
+      return std::nullopt;
+    std::array<Value, 2> results{};
+    for (size_t k = 0; k < results.size(); ++k) {
+      Node compare = node;
+      compare.operands[side] = extreme.operands[k];
+      const std::optional<Value> result = ir_.varies(extreme.operands[k]) ? rules_.apply(compare, Use::compare, false) : std::nullopt;
+      if (!result) return std::nullopt;
+      results[k] = *result;
+    }
+    return (extreme.op == Op::max) == (side == 0) ? ir_.bit_and(results[0], results[1]) : ir_.bit_or(results[0], results[1]);
+  }
+
   bool is_carry(const Node& node) const {
     const Node& sum = old_[node.operands[0]];
     return node.op == Op::less && sum.op == Op::add && std::ranges::count(sum.used(), node.operands[1]) != 0;
-  }
-
-  /// The lanes must be those that the wave began with.
-  bool follows_from_layout(uint16_t vgpr, Value lanes) {
-    const Wave& wave = job_.sample.wave;
-    const bool is_first_exec = old_.context.has_full_exec()
-                                   ? ir_.is_all_ones(lanes)
-                                   : lanes == ir_.make(Op::read_sgpr, Type::qword, {}, isa::kExec);
-    return is_first_exec && wave.id_layout != 0 && vgpr < wave.id_vgprs &&
-           !job_.distrust.has(Guess::id_layout);
   }
 
   Value guess_input(const Node& node, Value old) {
@@ -136,22 +147,15 @@ class StrideFinder {
     const bool is_work_item_id = job_.sample.wave.executed == 0;
     if (uses_[old] != Use::address && !is_work_item_id) return vgpr;
     const auto index = static_cast<uint16_t>(ir_[vgpr].detail);
-    const std::optional<Lanes> distances = distances_in_sample(old_[old]);
-    if (!distances) return vgpr;
+    if (input_patterns_[old] == nullptr) return vgpr;
 
-    const Pattern& pattern = job_.details.patterns.of(*distances);
+    const Pattern& pattern = *input_patterns_[old];
     const Value table = ir_.table(pattern), lane = ir_.first_lane_of(lanes);
     const Value first = ir_.extract(vgpr, lane);
     const Value base = ir_.constant_of(lane) == 0U ? first : ir_.subtract(first, ir_.extract(table, lane));
-    if (is_work_item_id && follows_from_layout(index, lanes)) {
-      ir_.guard(Guess::id_layout, ir_.is_zero(ir_.make(Op::executed, Type::qword, {})));
-      ir_.guard(Guess::id_layout,
-                ir_.equal(ir_.make(Op::id_layout, Type::dword, {}), ir_.dword(job_.sample.wave.id_layout)));
-    } else {
-      const HelperCall& match = job_.details.calls.emplace_back(match_call());
-      const Value strays = ir_.call(match, Type::qword, std::array{vgpr, table, base, lanes});
-      ir_.guard(Guess::input_pattern, ir_.is_zero(strays));
-    }
+    const HelperCall& match = job_.details.calls.emplace_back(match_call());
+    const Value strays = ir_.call(match, Type::qword, std::array{vgpr, table, base, lanes});
+    ir_.guard(Guess::input_pattern, ir_.is_zero(strays));
     const bool is_uniform = pattern.span() == 0;
     if (ir_.is_all_ones(lanes)) inputs_.push_back({index, false, is_uniform ? nullptr : &pattern});
     return is_uniform ? base : ir_.add(table, base);
@@ -166,10 +170,8 @@ class StrideFinder {
           [&](unsigned lane) { return (*base + source->at(lane)) / 4 % kWaveSize; });
       return ir_.make(Op::permute, Type::dword, {lanes}, detail_of(&route), true);
     }
-    const HelperCall& gather =
-        job_.details.calls.emplace_back(move_call({.bytes = sizeof(uint32_t)}, Octets::scattered));
-    return ir_.part(ir_.call(gather, Type::none, std::array{ir_.spread(lanes), offsets, node.operands[2]}),
-                    0);
+    const HelperCall& helper = job_.details.calls.emplace_back(shuffle_call());
+    return ir_.part(ir_.call(helper, Type::none, std::array{ir_.spread(lanes), offsets}), 0);
   }
 
   Value write(const Node& node) {
@@ -197,6 +199,7 @@ class StrideFinder {
   StrideRules rules_;
   SampleValues sample_;
   std::vector<Use> uses_;
+  std::vector<const Pattern*> input_patterns_;
   std::vector<StridedVgpr> inputs_;
   std::vector<StridedVgpr> handed_on_;
   VgprSet written_;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "emu/jit/x86/gather_emitter.hpp"
 #include "emu/jit/x86/vector_instructions.hpp"
 
 namespace gcn::emu::jit {
@@ -44,9 +45,9 @@ class BodyEmitter {
 
   x86::Mem octet_of(const ChunkPlace& place, unsigned octet, uint32_t bytes) const {
     const LoopPointer& pointer = body_.pointers[place.pointer];
-    const int32_t distance = (*pointer.pattern)[setting_.first_lane.value_or(0) + octet * kOctetLanes];
+    const int32_t distance = pointer.pattern == nullptr ? 0 : (*pointer.pattern)[setting_.first_lane.value_or(0) + octet * kOctetLanes];
     x86::Mem address = x86::ptr(setting_.pointers[place.pointer], place.displacement + distance, bytes);
-    if (!setting_.first_lane && pointer.scale) address.setIndex(kFirstLane, std::countr_zero(*pointer.scale));
+    if (!setting_.first_lane && pointer.scale > 0U) address.setIndex(kFirstLane, std::countr_zero(*pointer.scale));
     return address;
   }
 
@@ -64,17 +65,27 @@ class BodyEmitter {
     using enum VectorNode::Form;
     const VectorNode& node = body_.program[value];
     if (node.form == instruction) return emit_instruction(a_, body_.program, registers_, value);
+    if (node.form == gathered) return gather(value);
     const x86::Vec to = registers_.allocate(value);
     switch (node.form) {
       case octets: return read_place(to, body_.places[node.detail]);
       case scalar:
         return broadcast(to, static_cast<Value>(node.detail / 2), node.detail % 2 != 0, node.is_mask);
       case lane_mask: return expand(to, setting_.scalars.in_memory(static_cast<Value>(node.detail)));
-      case other_chunk: return read_other_chunk(to, body_.other_chunks[node.detail]);
-      default:
-        a_.mov(x86::rax, node.detail + offsetof(Pattern, lanes));
-        a_.vmovaps(to, chunk_of(x86::ptr(x86::rax)));
+      default: return read_other_chunk(to, body_.other_chunks[node.detail]);
     }
+  }
+
+  void gather(Vector value) {
+    const VectorNode& node = body_.program[value];
+    const Gather& gather = body_.gathers[node.detail];
+    GatherSource source{octet_of(gather.place, 0, gather.place.bytes), body_.pointers[gather.place.pointer].pattern};
+    for (const Vector indices : node.inputs()) {
+      source.indices = registers_.in_memory(indices);
+      source.even_index = setting_.index;
+      registers_.release(indices);
+    }
+    emit_gather(setting_.code, gather, source, registers_.allocate(value), spare_);
   }
 
   void broadcast(const x86::Vec& to, Value scalar, bool is_upper_half, bool is_bool) {
@@ -123,8 +134,7 @@ class BodyEmitter {
     if (setting_.first_lane) {
       from.addOffset((*other.offsets)[*setting_.first_lane]);
     } else {
-      a_.mov(x86::rax, other.offsets->lanes.data());
-      a_.mov(x86::eax, x86::dword_ptr(x86::rax, kFirstLane, 2));
+      a_.mov(x86::eax, chunk_of(other.table.address()).cloneResized(4));
       from.setIndex(x86::rax);
     }
     a_.vmovaps(to, from.cloneResized(host_.bytes()));

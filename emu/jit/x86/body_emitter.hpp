@@ -14,13 +14,15 @@ struct BodySetting {
   /// By LoopPointer and by mask.
   std::vector<x86::Gpq> pointers{};
   std::vector<x86::Gpq> masks{};
+  /// For gathers.
+  x86::Gpq index{};
   uint32_t usable = 0;
   Pinned pinned{};
   size_t first_free_cell = 0;
   /// Where the loop is unrolled. Otherwise it is in kFirstLane.
   std::optional<unsigned> first_lane{};
 
-  /// A masked or a split move needs this register for itself.
+  /// A gather, and a masked or a split move, needs this register for itself.
   uint32_t spare() const { return body.program.host().registers() - 1; }
 };
 

@@ -26,6 +26,7 @@ class ExitEmitter {
   void end_turn(const Way& way, WaveStatus status) {
     constexpr x86::Gpq kSeat = x86::rdx;
     const asmjit::Label unusual = a_.newLabel();
+    if (status == WaveStatus::ended) count_end();
     a_.mov(x86::rax, way[0]);
     if (way[0] != way[1]) {
       a_.mov(x86::rcx, way[1]);
@@ -53,6 +54,17 @@ class ExitEmitter {
   }
 
  private:
+  void count_end() {
+    const asmjit::Label was_last = a_.newLabel();
+    a_.dec(workspace_field(offsetof(Runtime, waves_alive)));
+    a_.jz(was_last);
+    code_.emit_later([&a = a_, was_last] {
+      a.bind(was_last);
+      a.mov(x86::rax, workspace_field(offsetof(Runtime, stop)));
+      follow_link(a);
+    });
+  }
+
   static void pass_turn(x86::Assembler& a) {
     a.call(workspace_field(offsetof(Workspace, pass_turn)));
     follow_link(a);

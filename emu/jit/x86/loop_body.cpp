@@ -14,14 +14,14 @@ using Verb = BodyAction::Verb;
 class StageLowering {
  public:
   StageLowering(const Region& region, const Schedule& schedule, uint16_t stage, LoopBody& body,
-                LanesHomes& homes, Patterns& patterns)
+                LanesHomes& homes, Tables& tables)
       : region_(region),
         schedule_(schedule),
         stage_(stage),
         body_(body),
         p_(body.program),
         homes_(homes),
-        patterns_(patterns) {}
+        tables_(tables) {}
 
   void run() {
     const Stage& stage = schedule_.stages[stage_];
@@ -82,6 +82,8 @@ class StageLowering {
     return known != lowered_.end() ? known->second : (lowered_[value] = fetched(value));
   }
 
+  Vector table(LanesHome home, bool is_mask = false) { return p_.leaf(Form::lanes, home.number(), is_mask); }
+
   VectorPair uniform(Value value) {
     const Node& node = region_[value];
     const bool is_bool = node.type == Type::boolean;
@@ -97,7 +99,7 @@ class StageLowering {
     const Node& node = region_[value];
     if (!node.varies) return uniform(value);
     if (node.op == Op::table) {
-      const Vector lanes = p_.leaf(Form::pattern, node.detail);
+      const Vector lanes = table(tables_.home_of(node.pointee<Pattern>()));
       return node.type == Type::qword ? p_.join(lanes, p_.shift_right(lanes, p_.dwords(31), true))
                                       : narrow(lanes);
     }
@@ -109,12 +111,12 @@ class StageLowering {
     return home.is_split ? p_.join(first, second) : VectorPair{first, second};
   }
 
+  Vector constant_lanes(LaneMask bits) {
+    return table(tables_.make([&](unsigned lane) { return has_lane(bits, lane) ? -1 : 0; }), true);
+  }
   Vector lanes_of(Value mask) {
     const std::optional<uint64_t> bits = region_.constant(mask);
-    if (!bits) return p_.leaf(Form::lane_mask, mask, true);
-    return p_.leaf(Form::pattern,
-                   detail_of(&patterns_.make([&](unsigned lane) { return has_lane(*bits, lane) ? -1 : 0; })),
-                   true);
+    return bits ? constant_lanes(*bits) : p_.leaf(Form::lane_mask, mask, true);
   }
 
   VectorPair computed(const Node& node) {
@@ -123,6 +125,7 @@ class StageLowering {
       case Op::expand: return narrow(lanes_of(node.operands[0]));
       case Op::permute: return narrow(permuted(node));
       case Op::read_memory: return narrow(read(node));
+      case Op::gather: return gather(node);
       default: break;
     }
     std::array<VectorPair, 3> operands;
@@ -132,11 +135,22 @@ class StageLowering {
                            schedule_.stages[stage_].denormals == Denormals::flush);
   }
 
+  /// Moves the `lanes` of a chunk within it, with the quickest instruction that can.
+  Vector reordered(Vector chunk, const Pattern& route, LaneMask lanes) {
+    uint32_t moved_bits = 0;
+    for_each_lane(lanes, [&](unsigned lane) { moved_bits |= (route.lanes[lane] ^ lane) % p_.host().lanes(); });
+    if (moved_bits == 0) return chunk;
+    const Vector indices = table(tables_.home_of(route));
+    const auto [instruction, first, second] = moved_bits < 4 ? std::tuple(Inst::kIdVpermilps, chunk, indices)
+                                                             : std::tuple(Inst::kIdVpermd, indices, chunk);
+    return p_[chunk].is_mask ? p_.test(instruction, first, second) : p_.apply(instruction, {first, second});
+  }
+
   /// Each chunk permutes the few chunks that its lanes come from, and blends those.
   Vector permuted(const Node& node) {
     const auto& route = node.pointee<Pattern>();
+    if (route.stays_in_octets()) return reordered(of(node.operands[0]).first, route, kAllLanes);
     const unsigned size = p_.host().lanes();
-    const Vector indices = p_.leaf(Form::pattern, node.detail);
     std::optional<Vector> result;
     for (LaneMask left = kAllLanes; left != 0;) {
       const auto source_of = [&](unsigned lane) {
@@ -144,34 +158,52 @@ class StageLowering {
         return own != 0 ? route.lanes[std::countr_zero(own)] / size : 0;
       };
       const Pattern& offsets =
-          patterns_.make([&](unsigned lane) { return source_of(lane) * p_.host().bytes(); });
-      const Pattern& is_served =
-          patterns_.make([&](unsigned lane) { return route.lanes[lane] / size == source_of(lane) ? -1 : 0; });
-      for_each_lane(left, [&](unsigned lane) { left &= is_served[lane] != 0 ? ~lane_bit(lane) : kAllLanes; });
-      body_.other_chunks.push_back({homes_.of(node.operands[0]).first, &offsets});
-      const Vector source = p_.leaf(Form::other_chunk, body_.other_chunks.size() - 1);
-      const Vector picked = node.type == Type::boolean ? p_.test(Inst::kIdVpermd, indices, source)
-                                                       : p_.apply(Inst::kIdVpermd, {indices, source});
-      result =
-          result ? p_.select(p_.leaf(Form::pattern, detail_of(&is_served), true), picked, *result) : picked;
+          tables_.patterns().make([&](unsigned lane) { return source_of(lane) * p_.host().bytes(); });
+      LaneMask served = 0;
+      for_each_lane(left, [&](unsigned lane) { served |= route.lanes[lane] / size == source_of(lane) ? lane_bit(lane) : 0; });
+      left &= ~served;
+      body_.other_chunks.push_back({homes_.of(node.operands[0]).first, &offsets, tables_.home_of(offsets)});
+      const Vector source = p_.leaf(Form::other_chunk, body_.other_chunks.size() - 1, node.type == Type::boolean);
+      const Vector picked = reordered(source, route, served);
+      result = result ? p_.select(constant_lanes(served), picked, *result) : picked;
     }
     return *result;
+  }
+
+  size_t pointer_for(Value pointer, const Pattern* pattern) {
+    const auto is_same = [&](const LoopPointer& known) {
+      return known.pointer == pointer && known.pattern == pattern;
+    };
+    const size_t index = std::ranges::find_if(body_.pointers, is_same) - body_.pointers.begin();
+    if (index != body_.pointers.size()) return index;
+    const auto scale = static_cast<unsigned>(pattern != nullptr ? (*pattern)[kOctetLanes] / 8 : 0);
+    bool is_linear = (scale == 0 || std::has_single_bit(scale)) && scale <= 8;
+    for (unsigned lane = 0; lane < kWaveSize && pattern != nullptr; lane += kOctetLanes)
+      is_linear &= pattern->lanes[lane] == lane * scale;
+    body_.pointers.push_back({pointer, pattern, is_linear ? std::optional(scale) : std::nullopt, is_linear ? LanesHome() : tables_.home_of(*pattern)});
+    return index;
+  }
+
+  VectorPair gather(const Node& node) {
+    const auto& place = node.pointee<MemoryPlace>();
+    const Node& indices = region_[node.operands[1]];
+    const Pattern* pattern = indices.op == Op::table ? &indices.pointee<Pattern>() : nullptr;
+    if (pattern != nullptr && (place.index_shift != 0 || (*pattern)[0] != 0 || !pattern->repeats_every(p_.host().lanes())))
+      pattern = nullptr;
+    const auto gathered = [&](bool is_second) {
+      body_.gathers.push_back({{pointer_for(node.operands[0], pattern), place.displacement, place.bytes},
+                               place.index_shift, place.may_be_consecutive, is_second});
+      return p_.gathered(body_.gathers.size() - 1,
+                         pattern == nullptr ? std::optional(of(node.operands[1]).first) : std::nullopt);
+    };
+    const Vector first = gathered(false);
+    return {first, node.type == Type::qword ? gathered(true) : first};
   }
 
   size_t place_of(const Node& node, const OctetShape& shape) {
     const auto& place = node.pointee<MemoryPlace>();
     const Pattern& pattern = *place.pattern;
-    const auto is_same = [&](const LoopPointer& known) {
-      return known.pointer == node.operands[0] && known.pattern == &pattern;
-    };
-    const size_t pointer = std::ranges::find_if(body_.pointers, is_same) - body_.pointers.begin();
-    if (pointer == body_.pointers.size()) {
-      const auto scale = static_cast<unsigned>(pattern[kOctetLanes] / 8);
-      bool is_linear = std::has_single_bit(scale) && scale <= 8;
-      for (unsigned lane = 0; lane < kWaveSize; lane += kOctetLanes)
-        is_linear &= pattern.lanes[lane] == lane * scale;
-      body_.pointers.push_back({node.operands[0], &pattern, is_linear ? std::optional(scale) : std::nullopt});
-    }
+    const size_t pointer = pointer_for(node.operands[0], &pattern);
     const bool is_broadcast = shape.kind == OctetShape::Kind::same;
     const bool is_whole =
         !p_.host().avx512 || pattern[kOctetLanes] == (is_broadcast ? 0 : int32_t(kOctetLanes * place.bytes));
@@ -221,7 +253,7 @@ class StageLowering {
   LoopBody& body_;
   VectorProgram& p_;
   LanesHomes& homes_;
-  Patterns& patterns_;
+  Tables& tables_;
   std::unordered_map<Value, VectorPair> lowered_;
   std::vector<Value> reads_;
 };
@@ -237,6 +269,7 @@ LanesHomes::LanesHomes(const Region& region) : homes_(region.size()) {
 LanesHome LanesHomes::take_slot(uint16_t until_stage) {
   const size_t index = std::ranges::find(slots_, std::optional<uint16_t>()) - slots_.begin();
   if (index == slots_.size()) slots_.emplace_back();
+  if (index >= Workspace::kFirstTable) throw std::logic_error("a region needs more slots than the JIT has");
   slots_[index] = until_stage;
   return {true, static_cast<uint32_t>(index)};
 }
@@ -248,9 +281,9 @@ void LanesHomes::end_stage(uint16_t stage) {
 }
 
 LoopBody lower_stage(const Region& region, const Schedule& schedule, uint16_t stage, HostVectors host,
-                     LanesHomes& homes, Patterns& patterns) {
+                     LanesHomes& homes, Tables& tables) {
   LoopBody body{VectorProgram(host)};
-  StageLowering(region, schedule, stage, body, homes, patterns).run();
+  StageLowering(region, schedule, stage, body, homes, tables).run();
   return body;
 }
 

@@ -36,9 +36,12 @@ class LanesHomes {
 /// A pointer and a pattern. A host register leads to their chunks.
 struct LoopPointer {
   Value pointer;
+  /// Null for a gather with indices.
   const Pattern* pattern;
   /// In bytes, if each octet lies this much times its first lane past the pointer. That needs no table.
   std::optional<unsigned> scale;
+  /// Otherwise.
+  LanesHome table{};
 };
 
 /// Where each octet of a chunk is read or written.
@@ -51,10 +54,20 @@ struct ChunkPlace {
   bool is_whole = false;
 };
 
+/// One register of a load that goes lane by lane. Without indices, the pointer's pattern says where they are.
+struct Gather {
+  ChunkPlace place;
+  uint8_t index_shift = 0;
+  bool may_be_consecutive = false;
+  /// For qwords: it is the second of the VectorPair.
+  bool is_second = false;
+};
+
 /// For each chunk, another one of the same lanes.
 struct OtherChunk {
   LanesHome home;
   const Pattern* offsets;
+  LanesHome table;
 };
 
 struct BodyAction {
@@ -79,12 +92,13 @@ struct LoopBody {
   std::vector<BodyAction> results{};
   std::vector<LoopPointer> pointers{};
   std::vector<ChunkPlace> places{};
+  std::vector<Gather> gathers{};
   std::vector<OtherChunk> other_chunks{};
   /// The `collect` nodes, and whether the loop collects the opposite of each.
   std::vector<std::pair<Value, bool>> masks{};
 };
 
 LoopBody lower_stage(const Region& region, const Schedule& schedule, uint16_t stage, HostVectors host,
-                     LanesHomes& homes, Patterns& patterns);
+                     LanesHomes& homes, Tables& tables);
 
 }  // namespace gcn::emu::jit

@@ -31,11 +31,13 @@ class LoopEmitter {
     const auto writes_vgpr = [](const BodyAction& action) {
       return action.verb == Verb::store && !LanesHome::of(action.target).is_slot;
     };
-    const bool skips = idle.outer_mask && (actions_.size() > kBriefBody ||
+    // A gather must not follow the indices that an earlier loop has left out.
+    const bool gathers = !body_.gathers.empty();
+    const bool skips = idle.outer_mask && (actions_.size() > kBriefBody || gathers ||
                                            (idle.were_skipped && std::ranges::any_of(actions_, writes_vgpr)));
     idle.were_skipped |= skips;
     const bool unrolls =
-        !skips && actions_.size() <= kLongestUnrolled && actions_.size() * chunks <= unrolling_left;
+        !skips && !gathers && actions_.size() <= kLongestUnrolled && actions_.size() * chunks <= unrolling_left;
     emit_uniform_part();
     take_registers(unrolls);
     if (unrolls) {
@@ -129,7 +131,7 @@ class LoopEmitter {
         uniform.push_back(value);
     }
     std::ranges::stable_sort(uniform, std::greater(), [&](Vector value) { return uses_in_body[value]; });
-    const bool has_spare = host_.avx512 || std::ranges::any_of(body_.results, [](const BodyAction& result) {
+    const bool has_spare = host_.avx512 || !body_.gathers.empty() || std::ranges::any_of(body_.results, [](const BodyAction& result) {
                              return result.input_count == 2;
                            });
     uint32_t free = host_.registers() - (has_spare ? 1 : 0);
@@ -165,6 +167,7 @@ class LoopEmitter {
       setting_.pointers.push_back(unrolls || pointer.scale ? scalars_.in_register(pointer.pointer).r64()
                                                            : scalars_.temporary());
     }
+    if (!body_.gathers.empty()) setting_.index = scalars_.temporary();
     for (const auto& [mask, is_inverted] : body_.masks) {
       const x86::Gpq bits = setting_.masks.emplace_back(scalars_.define(mask).r64());
       if (!unrolls) a_.xor_(bits.r32(), bits.r32());
@@ -175,8 +178,9 @@ class LoopEmitter {
     for (size_t k = 0; k < body_.pointers.size(); ++k) {
       const LoopPointer& pointer = body_.pointers[k];
       if (pointer.scale) continue;
-      a_.mov(x86::rax, pointer.pattern->lanes.data());
-      a_.movsxd(setting_.pointers[k], x86::dword_ptr(x86::rax, kFirstLane, 2));
+      x86::Mem distance = pointer.table.address().cloneResized(4);
+      distance.setIndex(kFirstLane, 2);
+      a_.movsxd(setting_.pointers[k], distance);
       a_.add(setting_.pointers[k], scalars_.in_memory(pointer.pointer));
     }
     emit_body(setting_, actions_);

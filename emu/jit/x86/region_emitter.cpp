@@ -129,11 +129,9 @@ class RegionEmitter {
     if (region_[value].operand_count != 0) registers_.note_copy(value, to);
   }
 
-  /// It may use rax.
   x86::Mem address_of_lanes(Value lanes) {
-    if (region_[lanes].op != Op::table) return homes_.of(lanes).first.address();
-    a_.mov(x86::rax, region_[lanes].pointee<Pattern>().lanes.data());
-    return x86::ptr(x86::rax);
+    const Node& node = region_[lanes];
+    return (node.op == Op::table ? setting_.tables.home_of(node.pointee<Pattern>()) : homes_.of(lanes).first).address();
   }
 
   void extract(Value value) {
@@ -185,8 +183,7 @@ class RegionEmitter {
 
   void pass_argument(Value value, const x86::Mem& to) {
     if (region_[value].varies) {
-      const x86::Mem lanes = address_of_lanes(value);
-      if (lanes.baseId() != x86::rax.id()) a_.lea(x86::rax, lanes);
+      a_.lea(x86::rax, address_of_lanes(value));
     } else if (const std::optional<x86::Gp> held = registers_.register_of(value)) {
       a_.mov(to, held->r64());
       return;
@@ -244,7 +241,7 @@ class RegionEmitter {
       if (region_[value].op == Op::write_vgpr)
         registers_.save_from(LanesHome{false, uint32_t(region_[value].detail)}.address().cloneResized(4));
     }
-    LoopBody body = lower_stage(region_, schedule_, stage_, setting_.host, homes_, setting_.patterns);
+    LoopBody body = lower_stage(region_, schedule_, stage_, setting_.host, homes_, setting_.tables);
     emit_loop(code_, registers_, body, idle_chunks_, setting_.unrolling_left);
   }
 

@@ -8,7 +8,7 @@ namespace gcn::emu::jit {
 
 struct EmitSetting {
   HostVectors host;
-  Patterns& patterns;
+  Tables& tables;
   /// See emit_loop.
   size_t& unrolling_left;
 };

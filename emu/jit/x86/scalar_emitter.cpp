@@ -108,6 +108,16 @@ void ScalarEmitter::multiply_wide(Value value) {
   a_.imul(result, x86::rcx);
 }
 
+void ScalarEmitter::room(Value value) {
+  const Node& node = region_[value];
+  const x86::Gp result = registers_.define_as(value, node.operands[0]);
+  a_.mov(x86::rcx, region_[node.operands[0]].detail);
+  a_.sub(result, x86::qword_ptr(x86::rcx, offsetof(RecentBuffer, bytes)));
+  if (node.detail == 0) return;
+  a_.not_(result);
+  a_.add(result, x86::qword_ptr(x86::rcx, offsetof(RecentBuffer, count)));
+}
+
 void ScalarEmitter::emit(Value value) {
   const Node& node = region_[value];
   const Value first = node.operands[0], second = node.operands[1];
@@ -144,6 +154,7 @@ void ScalarEmitter::emit(Value value) {
     case Op::low:
     case Op::high:
     case Op::join: return change_width(value);
+    case Op::room: return room(value);
     case Op::read_memory: {
       const auto& place = node.pointee<MemoryPlace>();
       const x86::Mem from = x86::ptr(registers_.in_register(first), place.displacement, place.bytes);

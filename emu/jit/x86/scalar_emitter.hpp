@@ -26,6 +26,7 @@ class ScalarEmitter {
   void choose(Value value, x86::CondCode condition, Value if_true, Value if_false);
   void change_width(Value value);
   void multiply_wide(Value value);
+  void room(Value value);
 
   x86::Assembler& a_;
   const Region& region_;

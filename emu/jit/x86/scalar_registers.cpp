@@ -18,8 +18,6 @@ std::optional<x86::Mem> place_in_wave(const Node& node) {
       return x86::dword_ptr(kVgprRegister, static_cast<int32_t>(node.detail * sizeof(Lanes)));
     case Op::lds_start: return workspace_field(offsetof(Runtime, lds_start));
     case Op::lds_size: return workspace_field(offsetof(Runtime, lds_size));
-    case Op::executed: return wave_field(offsetof(Wave, executed), sizeof(uint64_t));
-    case Op::id_layout: return wave_field(offsetof(Wave, id_layout), sizeof(uint32_t));
     default: return std::nullopt;
   }
 }

@@ -24,6 +24,7 @@ WideForm wide_form_of(asmjit::InstId instruction) {
     case kIdVroundpd: return {kIdVrndscalepd, 8};
     case kIdVpsubusw:
     case kIdVpermd:
+    case kIdVpermilps:
     case kIdVinserti64x4: return {instruction, 0};
     case kIdVcmpps:
     case kIdVpcmpud:

@@ -29,8 +29,8 @@ struct VectorNode {
     octets,       // The same for any other.
     scalar,       // `detail` is a Value, times two, plus one for its upper half.
     lane_mask,    // `detail` is a Value with a bit for each lane.
-    pattern,      // `detail` points at it.
     other_chunk,  // `detail` is one of the loop's OtherChunks.
+    gathered,     // `detail` is one of the loop's Gathers, and an operand has its indices.
     instruction,  // The last operand may be in memory, and `detail` is an immediate where it has one.
   };
 
@@ -68,6 +68,9 @@ class VectorProgram {
   const VectorNode& operator[](Vector value) const { return nodes_[value]; }
 
   Vector leaf(VectorNode::Form form, uint64_t detail, bool is_mask = false);
+  Vector gathered(size_t gather, std::optional<Vector> indices) {
+    return intern({.form = VectorNode::Form::gathered, .operand_count = indices.has_value(), .operands = {indices.value_or(0)}, .detail = gather});
+  }
   Vector dwords(uint32_t value) { return qwords(uint64_t{value} << 32 | value); }
   Vector qwords(uint64_t value) { return leaf(VectorNode::Form::constant, value); }
   std::optional<uint32_t> constant_dword(Vector value) const;

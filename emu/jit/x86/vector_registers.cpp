@@ -103,6 +103,15 @@ asmjit::Operand VectorRegisters::anywhere(Vector value, unsigned element_bytes) 
   return element_bytes == 4 ? element._1to16() : element._1to8();
 }
 
+x86::Mem VectorRegisters::in_memory(Vector value) {
+  if (program_[value].form == VectorNode::Form::lanes || states_[value].cell) return home_of(value);
+  const x86::Vec held = in_register(value);
+  const auto number = static_cast<uint16_t>(next_cell_++);
+  if (!program_[value].is_in_memory()) states_[value].cell = number;
+  a_.vmovaps(cell(number, held.size()), held);
+  return cell(number, held.size());
+}
+
 void VectorRegisters::release(Vector value) {
   State& state = states_[value];
   ++state.next_use;

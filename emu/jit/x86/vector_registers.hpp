@@ -30,6 +30,8 @@ class VectorRegisters {
   x86::Vec in_register(Vector value);
   /// A register or memory, for an instruction whose elements have that many bytes; 0 if it cannot broadcast.
   asmjit::Operand anywhere(Vector value, unsigned element_bytes);
+  /// All its lanes.
+  x86::Mem in_memory(Vector value);
   /// Counts one use as done.
   void release(Vector value);
   x86::Vec allocate(Vector value);

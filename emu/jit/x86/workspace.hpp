@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <unordered_map>
 
 #include <asmjit/x86.h>
 
@@ -48,8 +49,9 @@ struct Workspace {
   std::array<uint64_t, 16384 + 40> qwords;
   /// For a loop's uniform values and spills.
   std::array<Cell, 8192 + 16> cells;
-  /// For lanes on their way from one stage to another.
-  std::array<Lanes, 4096> slots;
+  /// The first are for lanes on their way from one stage to another. The others hold Tables.
+  static constexpr uint32_t kFirstTable = 4096;
+  std::array<Lanes, kFirstTable + 65536> slots;
 };
 
 // These live across regions and calls.
@@ -86,6 +88,30 @@ struct LanesHome {
   }
   uint64_t number() const { return uint64_t{index} << 1 | (is_slot ? 1 : 0); }
   static LanesHome of(uint64_t number) { return {(number & 1) != 0, static_cast<uint32_t>(number >> 1)}; }
+};
+
+/// Copies of the patterns that loops read, where an instruction needs no register to reach them.
+class Tables {
+ public:
+  Tables(Workspace& workspace, Patterns& patterns) : workspace_(workspace), patterns_(patterns) {}
+
+  /// Whether any region can still have all that it needs.
+  bool has_room() const { return homes_.size() < (workspace_.slots.size() - Workspace::kFirstTable) / 2; }
+  LanesHome home_of(const Pattern& pattern) {
+    const auto [known, is_new] = homes_.try_emplace(&pattern, Workspace::kFirstTable + homes_.size());
+    if (is_new) workspace_.slots.at(known->second) = pattern.lanes;
+    return {true, known->second};
+  }
+  template <class ValueOf>
+  LanesHome make(ValueOf value_of) {
+    return home_of(patterns_.make(value_of));
+  }
+  Patterns& patterns() const { return patterns_; }
+
+ private:
+  Workspace& workspace_;
+  Patterns& patterns_;
+  std::unordered_map<const Pattern*, uint32_t> homes_;
 };
 
 }  // namespace gcn::emu::jit

@@ -110,8 +110,10 @@ class X86BackEnd final : public BackEnd {
 
   HostCode emit(const Region& region, const Schedule& schedule, const Wiring& wiring,
                 Patterns& patterns) override {
+    if (!tables_) tables_.emplace(workspace_, patterns);
+    if (!tables_->has_room()) return {};
     return assemble([&](x86::Assembler& a) {
-      emit_region(a, region, schedule, wiring, {host_, patterns, unrolling_left_});
+      emit_region(a, region, schedule, wiring, {host_, *tables_, unrolling_left_});
     });
   }
 
@@ -136,6 +138,7 @@ class X86BackEnd final : public BackEnd {
   const void* leave_ = nullptr;
   /// The first regions to be compiled are the hottest, and more code would miss the host's cache.
   size_t unrolling_left_ = 3000;
+  std::optional<Tables> tables_;
   Workspace workspace_;
 };
 

@@ -157,13 +157,10 @@ class Movement {
   /// Applies lanes that share an address in one host operation.
   template <class Word>
   void update_shared(LaneMask lanes) const {
-    const std::atomic_ref<Word> word = shared_word<Word>(memory_of(std::countr_zero(lanes)));
-    Word old = word.load(std::memory_order_relaxed);
-    Word updated = 0;
-    do {
-      updated = old;
-      for_each_lane(lanes, [&](unsigned lane) { updated = apply(lane, updated); });
-    } while (!word.compare_exchange_weak(old, updated));
+    update_shared_word(shared_word<Word>(memory_of(std::countr_zero(lanes))), [&](Word word) {
+      for_each_lane(lanes, [&](unsigned lane) { word = apply(lane, word); });
+      return word;
+    });
   }
 
   /// Histograms are common enough to deserve the host's own instruction.

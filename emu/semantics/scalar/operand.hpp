@@ -13,6 +13,9 @@ constexpr bool has_scalar_registers(unsigned first, unsigned dwords, const StepS
   return first >= isa::kSgprCount || first + dwords <= settings.sgprs;
 }
 
+/// The hardware's PC has no low two bits.
+constexpr uint64_t as_pc(uint64_t address) { return address & ~uint64_t{3}; }
+
 /// A source of one or two dwords that is the same for all lanes, without its neg and abs.
 struct ScalarSource {
   enum class Kind : uint8_t { constant, dword, pair, scc, vccz, execz };

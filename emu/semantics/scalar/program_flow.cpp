@@ -31,9 +31,8 @@ class JumpTarget {
                         : ScalarSource{.constant = branch_distance(instruction)}),
         relative_(!address) {}
 
-  /// The hardware's PC has no low two bits.
   uint64_t address(const Wave& wave) const {
-    return ((relative_ ? wave.pc : 0) + source_.read(wave)) & ~uint64_t{3};
+    return as_pc((relative_ ? wave.pc : 0) + source_.read(wave));
   }
 
  private:

@@ -13,7 +13,7 @@ bool computes_or_masks(const isa::Operation& operation) {
 }
 
 TEST_CASE("VGPRs that are found to be written first cannot change a result") {
-  const emu::StepSettings settings{*isa::find_target("gfx906"), kTestVgprs, kTestSgprs};
+  const emu::StepSettings settings{.target = *isa::find_target("gfx906"), .vgprs = kTestVgprs, .sgprs = kTestSgprs, .registers_are_shown = false};
   Random random(Catch::rngSeed());
   const auto forms = draw_instructions(settings.target, random, computes_or_masks);
   const emu::AddressSpace memory;
@@ -30,7 +30,7 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
     }
     instructions.push_back({.op = isa::Op::s_endpgm, .encoding = isa::Encoding::sopp, .size = 4});
     StraightCode code(settings, instructions);
-    const emu::FreshRegisters fresh = emu::registers_read_fresh(settings, code, 0);
+    const emu::FreshRegisters fresh = emu::Liveness(settings, code).fresh_at(0);
     const uint32_t count = fresh.vgprs;
     const auto is_spared = [&](uint32_t vgpr) {
       return vgpr >= count || emu::has_lane(fresh.written_first, vgpr);

@@ -1,0 +1,108 @@
+#include "emu/jit/x86/gather_emitter.hpp"
+
+#include <bit>
+
+#include "emu/jit/x86/vector_instructions.hpp"
+
+namespace gcn::emu::jit {
+namespace {
+
+constexpr unsigned kLanesInXmm = 4;
+
+/// It holds copies, since its rare path is emitted after the loop.
+struct GatherEmitter {
+  CodeBuffer& code;
+  Gather gather;
+  GatherSource source;
+  x86::Vec to;
+  x86::Vec spare;
+
+  void run() const {
+    x86::Assembler& a = code.a;
+    const asmjit::Label scattered = a.newLabel(), done = a.newLabel();
+    if (gather.may_be_consecutive && source.pattern == nullptr) {
+      // This scalar test is all that scattered lanes pay.
+      const asmjit::Label likely_consecutive = a.newLabel();
+      a.mov(x86::eax, index_of(lanes() - 1));
+      a.sub(x86::eax, index_of(0));
+      a.cmp(x86::eax, (lanes() - 1) * stride());
+      a.je(likely_consecutive);
+      code.emit_later([*this, likely_consecutive, scattered, done] {
+        code.a.bind(likely_consecutive);
+        load_if_consecutive(scattered);
+        code.a.jmp(done);
+      });
+    }
+    a.bind(scattered);
+    for (unsigned first = 0; first < lanes(); first += kLanesInXmm) {
+      load_xmm(first == 0 ? to.xmm() : spare.xmm(), first);
+      if (first != 0)
+        a.emit(to.isZmm() ? Inst::kIdVinserti32x4 : Inst::kIdVinserti128, to, to, spare.xmm(), first / kLanesInXmm);
+    }
+    a.bind(done);
+  }
+
+  unsigned lanes() const { return to.size() / sizeof(uint32_t); }
+  unsigned stride() const { return gather.place.bytes >> gather.index_shift; }
+  x86::Mem index_of(unsigned lane) const { return source.indices.cloneAdjusted(4 * lane).cloneResized(4); }
+
+  /// That of an odd lane only right after the one before it.
+  x86::Mem address_of(unsigned lane) const {
+    if (source.pattern != nullptr) return source.start.cloneAdjusted((*source.pattern)[lane]);
+    if (lane % 2 == 0) {
+      code.a.mov(x86::rax, index_of(lane).cloneResized(8));
+      code.a.mov(source.even_index.r32(), x86::eax);
+      code.a.shr(x86::rax, 32);
+    }
+    x86::Mem address = source.start;
+    address.setIndex(lane % 2 == 0 ? source.even_index : x86::rax, gather.index_shift);
+    return address;
+  }
+
+  void load_xmm(const x86::Xmm& into, unsigned first) const {
+    x86::Assembler& a = code.a;
+    const unsigned bytes = gather.place.bytes;
+    if (bytes == 8) return load_qwords(into, first + (gather.is_second ? 2 : 0));
+    constexpr std::array kInserts = {Inst::kIdVpinsrb, Inst::kIdVpinsrw, Inst::kIdVpinsrd};
+    bytes == 4 ? a.vmovd(into, address_of(first)) : a.vxorps(into, into, into);
+    for (unsigned k = bytes == 4 ? 1 : 0; k < kLanesInXmm; ++k)
+      a.emit(kInserts[bytes / 2], into, into, address_of(first + k), 4 * k / bytes);
+  }
+
+  void load_qwords(const x86::Xmm& into, unsigned first) const {
+    x86::Assembler& a = code.a;
+    if (source.pattern != nullptr && (*source.pattern)[first + 1] == (*source.pattern)[first] + 8) {
+      a.vmovups(into, address_of(first).cloneResized(16));
+      return;
+    }
+    a.vmovq(into, address_of(first));
+    a.vmovhps(into, into, address_of(first + 1));
+  }
+
+  void load_if_consecutive(const asmjit::Label& otherwise) const {
+    x86::Assembler& a = code.a;
+    a.vmovups(spare, code.digits(0xfedcba9876543210, to.size()));
+    if (stride() > 1) a.vpslld(spare, spare, std::countr_zero(stride()));
+    a.vpbroadcastd(to, index_of(0));
+    a.vpaddd(spare, spare, to);
+    a.vxorps(spare, spare, source.indices);
+    if (to.isZmm()) {
+      a.vptestmd(kTested, spare, spare);
+      a.kortestw(kTested, kTested);
+    } else {
+      a.vptest(spare, spare);
+    }
+    a.jnz(otherwise);
+    constexpr std::array kLoads = {Inst::kIdVpmovzxbd, Inst::kIdVpmovzxwd, Inst::kIdVmovups};
+    a.emit(kLoads[gather.place.bytes / 2], to, address_of(0).cloneResized(gather.place.bytes * lanes()));
+  }
+};
+
+}  // namespace
+
+void emit_gather(CodeBuffer& code, const Gather& gather, const GatherSource& source, const x86::Vec& to,
+                 const x86::Vec& spare) {
+  GatherEmitter{code, gather, source, to, spare}.run();
+}
+
+}  // namespace gcn::emu::jit
