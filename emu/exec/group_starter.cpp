@@ -38,7 +38,8 @@ std::vector<WavePlacement> placements_for(const Occupancy& occupancy) {
 
 GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
     : dispatch_(dispatch),
-      start_(dispatch.simd >= HostSimd::avx2 ? &GroupStarter::start_with_avx2 : &GroupStarter::start_on_any_host),
+      start_(dispatch.simd >= HostSimd::avx2 ? &GroupStarter::start_with_avx2
+                                             : &GroupStarter::start_on_any_host),
       vgprs_(dispatch.vgprs_per_wave()),
       agprs_(dispatch.agprs_per_wave()),
       waves_per_group_(occupancy.waves_per_group),
@@ -46,7 +47,8 @@ GroupStarter::GroupStarter(const Dispatch& dispatch, const Occupancy& occupancy)
       placements_(placements_for(occupancy)),
       user_sgpr_count_(dispatch.registers.user_sgprs.size()),
       first_rare_sgpr_(user_sgpr_count_),
-      has_rare_sgprs_(dispatch.registers.group_info || dispatch.registers.scratch_offset || dispatch.registers.flat_scratch),
+      has_rare_sgprs_(dispatch.registers.group_info || dispatch.registers.scratch_offset ||
+                      dispatch.registers.flat_scratch),
       group_counts_(dispatch.group_counts()),
       usual_size_(dispatch.size_of_group({})),
       has_partial_groups_(usual_size_ != dispatch.size_of_group({group_counts_[0] - 1, group_counts_[1] - 1,
@@ -83,8 +85,10 @@ GroupStarter::Economy GroupStarter::economy_for(const FreshRegisters& fresh) con
 GroupStarter::Economy GroupStarter::economy_for_compiled_code(const FreshRegisters& fresh) const {
   Economy economy = economy_for(fresh);
   const uint32_t ids = dispatch_.registers.item_id_dimensions;
-  const bool shows_idle_lanes = usual_items_.back().exec != kAllLanes && (~economy.fresh.written_first & first_lanes(ids)) != 0;
-  if (!shows_idle_lanes && are_waves_alike()) economy.id_distances = std::span(usual_items_.front().ids).first(ids);
+  const bool shows_idle_lanes =
+      usual_items_.back().exec != kAllLanes && (~economy.fresh.written_first & first_lanes(ids)) != 0;
+  if (!shows_idle_lanes && are_waves_alike())
+    economy.id_distances = std::span(usual_items_.front().ids).first(ids);
   return economy;
 }
 
@@ -121,7 +125,8 @@ GCN_FOR_AVX2 void GroupStarter::start_with_avx2(Workgroup& group, std::span<std:
   start_on_any_host(group, window, economy);
 }
 
-void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byte> window, const Economy& economy) const {
+void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byte> window,
+                                     const Economy& economy) const {
   const auto [x, y, z] = coordinates_of(group.residency.number, group_counts_);
   group.id = {x, y, z};
   group.barriers_passed = 0;
@@ -139,7 +144,8 @@ void GroupStarter::start_on_any_host(Workgroup& group, std::span<std::byte> wind
   start_waves(group, items_of(dispatch_.size_of_group(group.id)), economy);
 }
 
-inline void GroupStarter::start_waves(Workgroup& group, std::span<const Items> items, const Economy& economy) const {
+inline void GroupStarter::start_waves(Workgroup& group, std::span<const Items> items,
+                                      const Economy& economy) const {
   if (group.waves.size() != items.size()) make_waves(group, items.size());
   if (economy.needs_garbage) add_garbage(group, items, economy);
 
@@ -196,7 +202,8 @@ inline uint64_t GroupStarter::garbage_key_of(const Workgroup& group) const {
   return derive_garbage_key(dispatch_.seed, group.residency.number);
 }
 
-inline void GroupStarter::add_garbage(Workgroup& group, std::span<const Items> items, const Economy& economy) const {
+inline void GroupStarter::add_garbage(Workgroup& group, std::span<const Items> items,
+                                      const Economy& economy) const {
   const InitialRegisters& initial = dispatch_.registers;
   const uint32_t ids = initial.item_id_dimensions;
   const uint32_t fresh = std::min(std::max(economy.fresh.vgprs, ids), vgprs_);
@@ -207,7 +214,8 @@ inline void GroupStarter::add_garbage(Workgroup& group, std::span<const Items> i
     wave.scc = (key & 1) != 0;
     // The ids of a full wave leave none to see.
     const uint32_t first = items[wave.index].exec == kAllLanes ? ids : 0;
-    garbage::fill_all_but(std::span(wave.vgpr).first(fresh).subspan(first), economy.fresh.written_first >> first, ~key);
+    garbage::fill_all_but(std::span(wave.vgpr).first(fresh).subspan(first),
+                          economy.fresh.written_first >> first, ~key);
     if (agprs_ != 0 && economy.fresh.agprs)
       fill_with_garbage(std::as_writable_bytes(std::span(wave.vgpr).last(agprs_)), ~key + 1);
 

@@ -85,7 +85,8 @@ inline bool WaveRunner::compile_if_hot(Predecoded& entry, const Wave& wave) {
 }
 
 bool WaveRunner::has_jit() {
-  if (!jit_ && compile_after_ != UINT32_MAX) jit_ = jit::make_jit(settings_, predecoder_, surroundings_, compile_after_);
+  if (!jit_ && compile_after_ != UINT32_MAX)
+    jit_ = jit::make_jit(settings_, predecoder_, surroundings_, compile_after_);
   if (!jit_) compile_after_ = UINT32_MAX;
   if (jit_) jit_->set_eager(is_large_);
   set_only_thread(is_only_thread_);
@@ -222,9 +223,11 @@ void WaveRunner::blame(const Predecoded& entry, Wave& wave) {
 }
 
 FreshRegisters WaveRunner::fresh_registers(const Dispatch& dispatch) {
-  if (!fresh_registers_ && jit_ && !settings_.registers_are_shown) fresh_registers_ = jit_->liveness().fresh_at(dispatch.entry);
+  if (!fresh_registers_ && jit_ && !settings_.registers_are_shown)
+    fresh_registers_ = jit_->liveness().fresh_at(dispatch.entry);
   if (!fresh_registers_) {
-    // Only the registers of the first wave are ever shown. Observers must not be shown code that may never run.
+    // Only the registers of the first wave are ever shown. Observers must not be shown code that may never
+    // run.
     StepSettings unseen = settings_;
     unseen.registers_are_shown = false;
     Predecoder unwatched(unseen, *surroundings_.memory, dispatch.end_of_code, {});

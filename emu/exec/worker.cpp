@@ -65,7 +65,8 @@ void Worker::reset_counts(const Statistics& statistics, uint64_t groups_finished
   groups_finished_ = groups_finished;
 }
 
-inline void Worker::begin(Workgroup& group, std::span<std::byte> window, const GroupStarter::Economy& economy) {
+inline void Worker::begin(Workgroup& group, std::span<std::byte> window,
+                          const GroupStarter::Economy& economy) {
   launch_.starter.start(group, window, economy);
   ++workgroups_;
   waves_ += group.waves.size();
@@ -78,12 +79,14 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
   group->residency = unit.residency(slot);
   if (launch_.registers_are_unseen && workgroups_ >= kGroupsBeforeAnalysis && !economy_)
     economy_ = launch_.starter.economy_for(runner_->fresh_registers(launch_.dispatch));
-  begin(*group, unit.window_of(slot), launch_.registers_are_unseen && economy_ ? *economy_ : GroupStarter::Economy());
+  begin(*group, unit.window_of(slot),
+        launch_.registers_are_unseen && economy_ ? *economy_ : GroupStarter::Economy());
   for (Observer* observer : observers_) observer->group_begins(*group);
   return *group;
 }
 
-bool Worker::run_group_turns(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at) {
+bool Worker::run_group_turns(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns,
+                             uint64_t stop_at) {
   bool is_over = false;
   if (may_begin_compiled(units[current], stop_at) && (compiled_economy_ || prepare_compiled_starts())) {
     is_over = run_short_groups(units, current, most_turns, stop_at);
@@ -98,7 +101,8 @@ bool Worker::run_group_turns(std::span<ComputeUnit> units, size_t& current, uint
 inline bool Worker::may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const {
   if (unit.is_idle() || unit.peek(unit.current_slot()) != nullptr) return false;
   const uint64_t number = unit.residency(unit.current_slot()).number;
-  return launch_.registers_are_unseen && number != 0 && stop_at > runner_->instructions() + launch_.longest_group_turn &&
+  return launch_.registers_are_unseen && number != 0 &&
+         stop_at > runner_->instructions() + launch_.longest_group_turn &&
          !launch_.stop.load(std::memory_order_relaxed) && launch_.starter.has_usual_size(number);
 }
 
@@ -106,16 +110,19 @@ inline bool Worker::may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at
   if (!observers_.empty() || !runner_->may_start_compiled(launch_.dispatch, waves_)) return false;
   compiled_economy_ = launch_.starter.economy_for_compiled_code(runner_->fresh_registers(launch_.dispatch));
   runner_->expect_waves(launch_.dispatch, compiled_economy_->id_distances);
-  own_window_.resize(round_up(launch_.occupancy.limit(Resource::lds).allocated, sizeof(Lanes)) / sizeof(Lanes));
+  own_window_.resize(round_up(launch_.occupancy.limit(Resource::lds).allocated, sizeof(Lanes)) /
+                     sizeof(Lanes));
   return true;
 }
 
 // Most workgroups end in their first turn, and so need no place in their unit. They all use the same storage,
 // which stays in the host's cache.
-bool Worker::run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at) {
+bool Worker::run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns,
+                              uint64_t stop_at) {
   if (!spare_) spare_ = std::make_unique<Workgroup>();
   Workgroup& group = *spare_;
-  const std::span window(reinterpret_cast<std::byte*>(own_window_.data()), units[current].residency(units[current].current_slot()).lds.size);
+  const std::span window(reinterpret_cast<std::byte*>(own_window_.data()),
+                         units[current].residency(units[current].current_slot()).lds.size);
   do {
     ComputeUnit& unit = units[current];
     const size_t next = next_in_ring(current, units.size());
@@ -126,7 +133,8 @@ bool Worker::run_short_groups(std::span<ComputeUnit> units, size_t& current, uin
       unit.group_in(unit.current_slot()) = std::move(spare_);
       std::ranges::copy(window, unit.window_of(unit.current_slot()).begin());
       const Progress progress = after_wave(unit, group);
-      const bool is_over = progress == Progress::turn_goes_on ? run_waves(unit, stop_at) : progress == Progress::turn_is_over;
+      const bool is_over =
+          progress == Progress::turn_goes_on ? run_waves(unit, stop_at) : progress == Progress::turn_is_over;
       if (is_over) current = next;
       return is_over;
     }
@@ -163,7 +171,8 @@ void Worker::run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_
 Worker::Progress Worker::after_wave(ComputeUnit& unit, Workgroup& group) {
   const Wave& wave = group.waves[group.current_wave];
   if (wave.status == WaveStatus::running) return Progress::has_stopped;
-  if (wave.status >= WaveStatus::ended) report_end_or_fault({group, wave, unit.window_of(unit.current_slot())});
+  if (wave.status >= WaveStatus::ended)
+    report_end_or_fault({group, wave, unit.window_of(unit.current_slot())});
   if (wave.status == WaveStatus::faulted) return Progress::has_stopped;
   if (!pass_turn(group)) {
     for (Observer* observer : observers_) observer->group_ends(group);

@@ -74,8 +74,7 @@ class alignas(64) Worker {
  private:
   enum class Progress : uint8_t { turn_goes_on, turn_is_over, has_stopped };
 
-  void begin(Workgroup& group, std::span<std::byte> window,
-             const GroupStarter::Economy& economy);
+  void begin(Workgroup& group, std::span<std::byte> window, const GroupStarter::Economy& economy);
   /// The quick way to begin the unit's current workgroup: straight in compiled code.
   bool may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const;
   bool prepare_compiled_starts();

@@ -43,8 +43,8 @@ void start_background_thread(Body body) {
   std::thread(std::move(body)).detach();
 }
 
-/// glibc opens the heap of a thread a page at a time, with a system call for each. That is a fifth of the time
-/// that compiling a kernel takes, unless this has opened some megabytes beforehand.
+/// glibc opens the heap of a thread a page at a time, with a system call for each. That is a fifth of the
+/// time that compiling a kernel takes, unless this has opened some megabytes beforehand.
 inline void widen_own_heap() {
   // A larger block would get a mapping of its own. These are never touched.
   constexpr size_t kBlockBytes = 120'000;

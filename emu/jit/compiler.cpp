@@ -109,8 +109,16 @@ void Compiler::compile(Link& link, const Wave& wave) {
   const size_t others = link.failed_version == nullptr ? links_.compiled_at(link.pc) : 0;
   if (others >= kMostRegionsAtAddress) return;
   if (link.failed_version != nullptr) link.distrust.add(link.failed);
-  const Job job{link.pc,   link.context, link.distrust, {wave, *back_end_.runtime().surroundings},
-                settings_, liveness_,    details_,      others >= kMostContexts && !link.context.is_plain(), has_irregular_ids_};
+  const Job job{link.pc,
+                link.context,
+                link.distrust,
+                {wave, *back_end_.runtime().surroundings},
+                settings_,
+                liveness_,
+                details_,
+                others >= kMostContexts && !link.context.is_plain(),
+                has_irregular_ids_,
+                code_.has_guest_addresses()};
   std::optional<Region> translated = translate(job);
   if (!translated) return;
   Region region = optimise(std::move(*translated), job);

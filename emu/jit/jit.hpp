@@ -34,6 +34,8 @@ class GuestCode : public InstructionSource {
   virtual EntryPoint& entry_point(uint64_t pc) = 0;
   /// Called in the place of the usual Step of an instruction that has no compiled form, unless it is null.
   virtual std::unique_ptr<Step> own_step_at(uint64_t /*pc*/, const Context& /*context*/) { return nullptr; }
+  /// Whether its addresses are those that the guest computes with. Otherwise calls are left to their Step.
+  virtual bool has_guest_addresses() const { return false; }
 
  protected:
   ~GuestCode() = default;

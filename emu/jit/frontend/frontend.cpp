@@ -91,7 +91,7 @@ class Translator {
   Outcome translate(const isa::Instruction& instruction) {
     using enum isa::Op;
     const isa::Operation& operation = isa::operation(instruction.op);
-    if (may_call_or_return(instruction.op)) return call(instruction);
+    if (may_call_or_return(instruction.op) && job_.has_guest_addresses) return call(instruction);
     if (!state_.facts->effects.are_known) return Outcome::needs_step;
     if (instruction.op == s_nop || instruction.op == s_waitcnt || instruction.op == v_nop)
       return Outcome::done;
@@ -99,7 +99,8 @@ class Translator {
       region_.exit.kind = instruction.op == s_barrier ? Exit::Kind::barrier : Exit::Kind::end;
       return Outcome::is_last;
     }
-    if (operation.immediate == isa::Immediate::branch) return branch(instruction, condition_of(instruction.op), isa::branch_target(instruction, pc_));
+    if (operation.immediate == isa::Immediate::branch)
+      return branch(instruction, condition_of(instruction.op), isa::branch_target(instruction, pc_));
     if (operation.unit == isa::Unit::scalar_memory) return translate_access(state_, instruction);
     if (!works_on_lanes(instruction)) return translate_scalar(state_, instruction, pc_);
     if (state_.mode.has(Mode::kGprIndexing)) return Outcome::needs_step;
@@ -127,10 +128,13 @@ class Translator {
   /// A return, too, is taken to go where that of the sample wave does.
   Outcome call(const isa::Instruction& instruction) {
     GuestRegisters& registers = state_.registers;
-    const Value given = instruction.src[0] ? ir_.as_type(registers.read(ScalarSource::of(instruction.src[0], job_.settings)), Type::qword)
-                                           : ir_.qword(isa::branch_target(instruction, pc_));
+    const Value given =
+        instruction.src[0]
+            ? ir_.as_type(registers.read(ScalarSource::of(instruction.src[0], job_.settings)), Type::qword)
+            : ir_.qword(isa::branch_target(instruction, pc_));
     const std::optional<uint64_t> address = state_.sample.of(given);
-    if (!address || (!ir_.constant_of(given) && !state_.may_guess(Guess::scalar_value))) return Outcome::needs_step;
+    if (!address || (!ir_.constant_of(given) && !state_.may_guess(Guess::scalar_value)))
+      return Outcome::needs_step;
     ir_.guard(Guess::scalar_value, ir_.equal(given, ir_.qword(*address)));
     registers.write(ScalarDestination::of(instruction.dst, job_.settings), ir_.qword(next_pc_));
     return branch(instruction, ir_.boolean(true), as_pc(*address));

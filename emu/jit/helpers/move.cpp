@@ -75,7 +75,8 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
       const __m256i dwords = octet::load(&data[0][first]);
       // A masked store is slow, but less so than a loop whose length the host mispredicts.
       if (octet::bits_of(exec, first) == 0xff) return octet::store(to + offsets[first], dwords);
-      _mm256_maskstore_epi32(reinterpret_cast<int*>(to + offsets[first]), octet::mask_of(exec, first), dwords);
+      _mm256_maskstore_epi32(reinterpret_cast<int*>(to + offsets[first]), octet::mask_of(exec, first),
+                             dwords);
     });
     return 0;
   }

@@ -15,9 +15,8 @@ namespace {
 GCN_OCTET_FUNCTION bool are_all_same(const Lanes& offsets, LaneMask lanes) {
   const __m256i first = octet::all(offsets[std::countr_zero(lanes)]);
   __m256i strays = octet::all(0);
-  octet::for_all(lanes, [&](unsigned lane, __m256i active) GCN_FOR_AVX2 {
-    strays |= (octet::load(&offsets[lane]) ^ first) & active;
-  });
+  octet::for_all(lanes, [&](unsigned lane, __m256i active)
+                            GCN_FOR_AVX2 { strays |= (octet::load(&offsets[lane]) ^ first) & active; });
   return octet::is_zero(strays);
 }
 
@@ -102,7 +101,8 @@ GCN_FOR_AVX2 uint64_t update_global(const HelperCall& call, Runtime& runtime) {
   for_each_lane(given.exec, [&](unsigned lane) {
     const std::atomic_ref word(given.word(lane));
     const auto change = [&](uint32_t value) { return given.result<kAtomic>(value, lane); };
-    old[lane] = kAtomic == isa::Atomic::add ? word.fetch_add(given.data[lane]) : update_shared_word(word, change, true);
+    old[lane] = kAtomic == isa::Atomic::add ? word.fetch_add(given.data[lane])
+                                            : update_shared_word(word, change, true);
   });
   return 0;
 }

@@ -94,7 +94,8 @@ Value Builder::intern(const Node& node) {
 uint64_t Builder::possible_bits_of(const Node& node) const {
   if (node.op == Op::constant) return node.detail;
   if (node.op == Op::table) return static_cast<int32_t>(node.pointee<Pattern>().bits);
-  if (node.op == Op::read_memory || node.op == Op::gather) return ones_up_to(8 * node.pointee<MemoryPlace>().bytes);
+  if (node.op == Op::read_memory || node.op == Op::gather)
+    return ones_up_to(8 * node.pointee<MemoryPlace>().bytes);
   if (node.op == Op::lds_size) return ones_up_to(std::bit_width(kLdsPoolBytes));
   if (node.operand_count == 0 || node.is_float()) return UINT64_MAX;
   const uint64_t a = possible_bits(node.operands[0]), b = possible_bits(node.operands[1]);

@@ -1,8 +1,8 @@
 // Adds nodes to a region. Equal nodes are shared, and each is simplified as it comes (simplify.cpp).
 #pragma once
 
-#include <initializer_list>
 #include <array>
+#include <initializer_list>
 #include <optional>
 #include <unordered_map>
 #include <vector>

@@ -56,7 +56,8 @@ enum class Guess : uint8_t {
   /// An access is aligned and in range: a scalar one; one with all lanes, active or not.
   scalar_in_range,
   all_in_range,
-  /// The same for the active lanes: in the buffer that the scalar part of their addresses points into; in that
+  /// The same for the active lanes: in the buffer that the scalar part of their addresses points into; in
+  /// that
   /// of the first; wherever a helper finds them.
   near_origin,
   near_first_lane,

@@ -25,7 +25,8 @@ struct Pattern {
 
   int32_t operator[](unsigned lane) const { return static_cast<int32_t>(lanes[lane]); }
   uint32_t span() const { return static_cast<uint32_t>(highest) - static_cast<uint32_t>(lowest); }
-  /// Whether the distances from the first lane are the same in all aligned groups of `size` lanes, a power of two.
+  /// Whether the distances from the first lane are the same in all aligned groups of `size` lanes, a power of
+  /// two.
   bool repeats_every(unsigned size) const;
   /// Whether, within such groups, each lane is `stride` past the one before.
   bool steps_by(int32_t stride, unsigned size) const;

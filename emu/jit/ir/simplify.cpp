@@ -31,7 +31,11 @@ class Simplifier {
       case Op::bit_xor: return logic();
       case Op::shift_left:
       case Op::shift_right: return shift();
-      case Op::min: return node_.is_signed() ? std::nullopt : is_at_most(a_, b_) ? Result(a_) : is_at_most(b_, a_) || ir_.constant_of(b_) == 0U ? Result(b_) : std::nullopt;
+      case Op::min:
+        return node_.is_signed()                                 ? std::nullopt
+               : is_at_most(a_, b_)                              ? Result(a_)
+               : is_at_most(b_, a_) || ir_.constant_of(b_) == 0U ? Result(b_)
+                                                                 : std::nullopt;
       case Op::less: return less();
       case Op::equal: return equal();
       case Op::select: return select();
@@ -119,7 +123,8 @@ class Simplifier {
 
   /// For a first operand of which only `bits` matter: a simpler value that has the same ones.
   Result only_part_with(uint64_t bits) const {
-    if (const std::optional<uint64_t> mask = constant_in(a_, Op::bit_and); mask && (bits & ~*mask) == 0) return operand(a_, 0);
+    if (const std::optional<uint64_t> mask = constant_in(a_, Op::bit_and); mask && (bits & ~*mask) == 0)
+      return operand(a_, 0);
     for (size_t k = 0; k < 2 && is(a_, Op::bit_or); ++k) {
       if ((ir_.possible_bits(operand(a_, k)) & bits) == 0) return operand(a_, 1 - k);
     }
@@ -140,7 +145,8 @@ class Simplifier {
     if (inner)
       return ir_.make(op, node_.type, {operand(a_, 0), ir_.make(op, node_.type, {operand(a_, 1), b_})});
     const uint64_t possible = ir_.possible_bits(a_);
-    if (const Result rest = op == Op::bit_and ? only_part_with(*bits) : std::nullopt) return ir_.bit_and(*rest, b_);
+    if (const Result rest = op == Op::bit_and ? only_part_with(*bits) : std::nullopt)
+      return ir_.bit_and(*rest, b_);
     if (op == Op::bit_and)
       return (possible & *bits) == 0 ? own(0) : (possible & ~*bits) == 0 ? Result(a_) : std::nullopt;
     if (*bits == 0) return a_;
@@ -163,7 +169,8 @@ class Simplifier {
       return *left + count >= width ? own(0) : ir_.shift_left(operand(a_, 0), *left + count);
     }
     if (!node_.is_signed() && ir_.possible_bits(a_) >> count == 0) return own(0);
-    if (const std::optional<uint64_t> right = constant_in(a_, Op::shift_right); right && !node_.is_signed() && !ir_[a_].is_signed())
+    if (const std::optional<uint64_t> right = constant_in(a_, Op::shift_right);
+        right && !node_.is_signed() && !ir_[a_].is_signed())
       return ir_.shift_right(operand(a_, 0), *right + count);
     if (!node_.is_signed() && left == count)
       return ir_.masked(operand(a_, 0), all_bits_of(node_.type) >> count);

@@ -32,7 +32,12 @@ constexpr int64_t kCacheLine = 64;
 class AccessLowering {
  public:
   AccessLowering(const Region& old, const Job& job)
-      : old_(old), job_(job), rewriter_(old), ir_(rewriter_.ir()), old_sample_(old, job.sample), sample_(ir_.region(), job.sample), windows_(ir_, job, sample_) {}
+      : old_(old),
+        job_(job),
+        rewriter_(old),
+        ir_(rewriter_.ir()),
+        sample_(ir_.region(), job.sample),
+        windows_(ir_, job, sample_) {}
 
   Region run() {
     for (Value value = 0; value < old_.size(); ++value) {
@@ -42,7 +47,8 @@ class AccessLowering {
       if (node.op == Op::load || node.op == Op::store) return lower(node, old);
       if (node.op == Op::join) return joined(node);
       // Before a guard that would take the blame for what a stray lane has loaded.
-      if (node.op == Op::exit || (node.op == Op::guard && Guess(node.detail) == Guess::shortcut)) windows_.guard();
+      if (node.op == Op::exit || (node.op == Op::guard && Guess(node.detail) == Guess::shortcut))
+        windows_.guard();
       const auto loaded = node.op == Op::part ? parts_.find(old_[old].operands[0]) : parts_.end();
       return loaded != parts_.end() ? loaded->second[node.detail] : ir_.add_node(node);
     });
@@ -64,14 +70,6 @@ class AccessLowering {
     return access.is_scalar ? Guess::scalar_in_range : Guess::all_in_range;
   }
 
-  /// In the sample, as those of `if (i >= k) sums[i - k]`. Each workgroup will have a wave like it.
-  bool has_idle_lanes_outside_lds(const Node& node, const Sum& address, const Footprint& footprint) {
-    if (node.pointee<MemoryAccess>().space != Space::lds || old_.is_all_ones(node.operands[1])) return false;
-    const std::optional<uint64_t> root = address.root ? old_sample_.of(*address.root) : 0;
-    const auto first = static_cast<uint32_t>(root.value_or(0) + address.offset + footprint.begin);
-    return root && first + footprint.end - footprint.begin > std::ssize(job_.sample.surroundings.lds);
-  }
-
   void add_to_range(Value value) {
     const Node& node = old_[value];
     const auto& access = node.pointee<MemoryAccess>();
@@ -83,9 +81,6 @@ class AccessLowering {
     if (access.space == Space::scratch && (pattern != nullptr || (access.bytes | address->offset) % 4 != 0))
       return;
 
-    const Footprint footprint = footprint_of(access, pattern, job_.details.patterns);
-    if (has_idle_lanes_outside_lds(node, *address, footprint)) return;
-
     // Once a shared test has failed, each access has its own, which shows the one that is to blame.
     const bool is_near = address->offset > -kFarthestOffset && address->offset < kFarthestOffset &&
                          !job_.distrust.has(guess_of(access));
@@ -93,6 +88,7 @@ class AccessLowering {
     Range& range = ranges_[{access.space, address->root, node.operands[2], access.is_scalar, anchor,
                             is_near ? 0 : value}];
     const int64_t offset = address->offset - anchor;
+    const Footprint footprint = footprint_of(access, pattern, job_.details.patterns);
     range.begin = std::min(range.begin, offset + footprint.begin);
     range.end = std::max(range.end, offset + footprint.end);
     range.stores |= access.stores();
@@ -141,7 +137,8 @@ class AccessLowering {
   void prefetch(const Range& range) {
     const std::set<int64_t>& lines = range.cache_lines;
     if (lines.empty() || lines.size() > kMostPrefetches) return;
-    const emu::Region* buffer = job_.sample.surroundings.memory->region_at(sample_.of(range.start).value_or(0));
+    const emu::Region* buffer =
+        job_.sample.surroundings.memory->region_at(sample_.of(range.start).value_or(0));
     if (buffer == nullptr || buffer->size < kSmallestStream) return;
     Stream stream{
         .lead = static_cast<uint8_t>(std::bit_width(kWavesAhead / 2 / job_.sample.wave.waves_in_group))};
@@ -155,16 +152,19 @@ class AccessLowering {
     if (stored.cache_lines.empty() || job_.distrust.has(Guess::apart)) return false;
     const auto are_apart = [&](Value first, Value second, const Range& other) {
       const int64_t size = stored.end - stored.begin;
-      return ir_.at_most(ir_.qword(size + other.end - other.begin - 1), ir_.add_constant(ir_.subtract(first, second), size - 1));
+      return ir_.at_most(ir_.qword(size + other.end - other.begin - 1),
+                         ir_.add_constant(ir_.subtract(first, second), size - 1));
     };
     std::vector<const Range*> others;
     for (const auto& [key, range] : ranges_) {
       if (&range == &stored || !range.pointer || range.cache_lines.empty()) continue;
-      if (others.size() == kMostApart || sample_.of(are_apart(stored.start, range.start, range)) != 1U) return false;
+      if (others.size() == kMostApart || sample_.of(are_apart(stored.start, range.start, range)) != 1U)
+        return false;
       others.push_back(&range);
     }
     // By the host's addresses, since two buffers may share their bytes.
-    for (const Range* other : others) ir_.guard(Guess::apart, are_apart(*stored.pointer, *other->pointer, *other));
+    for (const Range* other : others)
+      ir_.guard(Guess::apart, are_apart(*stored.pointer, *other->pointer, *other));
     return true;
   }
 
@@ -176,14 +176,17 @@ class AccessLowering {
     if (!is_private) guard_alignment(access, address);
     if (!range.pointer) {
       range.start = ir_.add(sum.root.value_or(ir_.like(address, 0)),
-                                  ir_.like(address, uint64_t(sum.offset) - offset + range.begin));
+                            ir_.like(address, uint64_t(sum.offset) - offset + range.begin));
       range.pointer = open(node, range.start, static_cast<uint32_t>(range.end - range.begin), range.stores);
       prefetch(range);
     }
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
     if (!is_private) {
-      const bool may_be_in_loop = access.shape.kind == AccessKind::store && access.bytes == 4 && ir_.is_all_ones(node.operands[1]);
-      return {.pointer = *range.pointer, .displacement = static_cast<int32_t>(displacement), .pattern = sum.pattern,
+      const bool may_be_in_loop =
+          access.shape.kind == AccessKind::store && access.bytes == 4 && ir_.is_all_ones(node.operands[1]);
+      return {.pointer = *range.pointer,
+              .displacement = static_cast<int32_t>(displacement),
+              .pattern = sum.pattern,
               .is_apart = may_be_in_loop && guard_apart(range)};
     }
     return {*range.pointer, static_cast<int32_t>(Scratch::position_of<uint32_t>(displacement, 0)),
@@ -206,7 +209,8 @@ class AccessLowering {
       return std::nullopt;
     guard_alignment(access, indexed.origin);
     return Located{.pointer = open(node, indexed.origin, extent, access.stores()),
-                   .indices = indexed.index, .index_shift = indexed.shift};
+                   .indices = indexed.index,
+                   .index_shift = indexed.shift};
   }
 
   Located locate_each_lane(const Node& node) {
@@ -274,7 +278,6 @@ class AccessLowering {
   const Job& job_;
   Rewriter rewriter_;
   Builder& ir_;
-  SampleValues old_sample_;
   SampleValues sample_;
   Windows windows_;
   std::map<std::tuple<Space, std::optional<Value>, Value, bool, int64_t, Value>, Range> ranges_;

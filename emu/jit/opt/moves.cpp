@@ -38,8 +38,9 @@ std::vector<Value> gather(Builder& ir, Details& details, const MemoryAccess& acc
   for (int32_t done = 0; done < access.bytes; done += 8) {
     const auto bytes = static_cast<uint8_t>(std::min(access.bytes - done, 8));
     const uint64_t piece =
-        keep(details.places, {nullptr, place.displacement + done, bytes, access.space, place.index_shift,
-                              place.may_be_consecutive && access.bytes <= 4 && access.bytes >> place.index_shift != 0});
+        keep(details.places,
+             {nullptr, place.displacement + done, bytes, access.space, place.index_shift,
+              place.may_be_consecutive && access.bytes <= 4 && access.bytes >> place.index_shift != 0});
     const Value lanes = ir.make(Op::gather, bytes == 8 ? Type::qword : Type::dword,
                                 {place.pointer, *place.indices}, piece, true);
     dwords.push_back(ir.as_type(lanes, Type::dword));
@@ -86,8 +87,11 @@ std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess&
   const auto element = std::min<uint8_t>(access.bytes, 4);
   const OctetShape shape = place.pattern != nullptr ? OctetShape::of(*place.pattern, element) : OctetShape();
   const auto in_place = [&](unsigned dword) {
-    return keep(details.places,
-                {.pattern = place.pattern, .displacement = place.displacement + 4 * int32_t(dword), .bytes = element, .space = access.space, .is_apart = place.is_apart});
+    return keep(details.places, {.pattern = place.pattern,
+                                 .displacement = place.displacement + 4 * int32_t(dword),
+                                 .bytes = element,
+                                 .space = access.space,
+                                 .is_apart = place.is_apart});
   };
   std::vector<Value> loaded;
   if (!access.stores()) {

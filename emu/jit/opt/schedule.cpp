@@ -6,8 +6,8 @@
 namespace gcn::emu::jit {
 namespace {
 
-/// The host overlaps the chunks of a loop, and so hides the latency of dependent instructions, only while their
-/// chain takes no more cycles than this. Lengths are in about as many host instructions.
+/// The host overlaps the chunks of a loop, and so hides the latency of dependent instructions, only while
+/// their chain takes no more cycles than this. Lengths are in about as many host instructions.
 constexpr unsigned kLongChain = 22;
 constexpr unsigned kInstructionsPerCycle = 4;
 constexpr unsigned kLongestLoop = 200;
@@ -32,7 +32,9 @@ unsigned latency_of(const Node& node) {
 bool is_in_loop(const Node& node) {
   return node.op == Op::collect || node.op == Op::write_vgpr || node.op == Op::write_memory || node.varies;
 }
-bool reads_other_chunks(const Node& node) { return node.op == Op::permute && !node.pointee<Pattern>().stays_in_octets(); }
+bool reads_other_chunks(const Node& node) {
+  return node.op == Op::permute && !node.pointee<Pattern>().stays_in_octets();
+}
 /// A gather could do without, but the host is slow to read indices that it has only just stored.
 bool needs_all_lanes(const Node& node) {
   return node.op == Op::call || node.op == Op::gather || node.op == Op::extract || reads_other_chunks(node);
@@ -64,7 +66,10 @@ class Scheduler {
       if (!is_needed_[value]) continue;
       waits[value] =
           writes_memory(node) || std::ranges::any_of(node.used(), [&](Value a) { return waits[a]; });
-      (writes_register(node) ? register_writes : waits[value] ? after_guards : is_tested[value] ? tests : after_tests)
+      (writes_register(node) ? register_writes
+       : waits[value]        ? after_guards
+       : is_tested[value]    ? tests
+                             : after_tests)
           .push_back(value);
     }
     // What no guard needs comes behind them all. It can then be written to its VGPR at once.
@@ -232,7 +237,8 @@ class Scheduler {
     if (!waits && usage.length < kLongestLoop) return false;
     if (usage.chain >= 2 * kLongChain && waits) return true;
     for (size_t later = position_, length = 0; length < kLookAhead; length += length_of(order_[later++])) {
-      if (later == order_.size() || (length_of(order_[later]) != 0 && live_lanes_[later] < live_lanes_[position_]))
+      if (later == order_.size() ||
+          (length_of(order_[later]) != 0 && live_lanes_[later] < live_lanes_[position_]))
         return false;
     }
     return true;
@@ -270,8 +276,7 @@ class Scheduler {
     if (earlier.op == Op::gather && b.space == Space::global && a.space == Space::lds) return true;
     if (a.space != b.space || a.space == Space::scratch) return false;
     if (store.operands[0] != earlier.operands[0]) return !a.is_apart || earlier.op == Op::gather;
-    return a.pattern != b.pattern ||
-           a.displacement != b.displacement || !a.pattern->steps_by(4, kWaveSize);
+    return a.pattern != b.pattern || a.displacement != b.displacement || !a.pattern->steps_by(4, kWaveSize);
   }
 
   void place_store(Value value) {

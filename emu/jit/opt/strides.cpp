@@ -22,13 +22,16 @@ std::optional<Lanes> regular_distances(const Lanes& values, LaneMask lanes) {
   uint32_t stride = 0;
   for (unsigned bit = 1; bit < kWaveSize; bit *= 2) {
     stride *= 2;
-    const LaneMask without_bit = kAllLanes / (lane_bit(bit) + 1), with_partner = lanes & lanes >> bit & without_bit;
-    if (with_partner != 0) stride = values[std::countr_zero(with_partner) + bit] - values[std::countr_zero(with_partner)];
+    const LaneMask without_bit = kAllLanes / (lane_bit(bit) + 1),
+                   with_partner = lanes & lanes >> bit & without_bit;
+    if (with_partner != 0)
+      stride = values[std::countr_zero(with_partner) + bit] - values[std::countr_zero(with_partner)];
     for (unsigned lane = 0; lane < bit; ++lane) distances[bit + lane] = distances[lane] + stride;
   }
   const unsigned first = std::countr_zero(lanes);
   for (unsigned lane = first; lane < kWaveSize; ++lane) {
-    if (has_lane(lanes, lane) && values[lane] - distances[lane] != values[first] - distances[first]) return std::nullopt;
+    if (has_lane(lanes, lane) && values[lane] - distances[lane] != values[first] - distances[first])
+      return std::nullopt;
   }
   return distances;
 }
@@ -64,7 +67,8 @@ class StrideFinder {
     const Lanes& values = job_.sample.wave.vgpr[old_[input.operands[0]].detail];
     std::optional<Lanes> distances = regular_distances(values, kAllLanes);
     const LaneMask active = sample_.of(input.operands[1]).value_or(0);
-    if (!distances && active != kAllLanes && !job_.has_irregular_ids) distances = regular_distances(values, active);
+    if (!distances && active != kAllLanes && !job_.has_irregular_ids)
+      distances = regular_distances(values, active);
     return distances ? &job_.details.patterns.of(*distances) : nullptr;
   }
 
@@ -130,11 +134,13 @@ class StrideFinder {
     for (size_t k = 0; k < results.size(); ++k) {
       Node compare = node;
       compare.operands[side] = extreme.operands[k];
-      const std::optional<Value> result = ir_.varies(extreme.operands[k]) ? rules_.apply(compare, Use::compare, false) : std::nullopt;
+      const std::optional<Value> result =
+          ir_.varies(extreme.operands[k]) ? rules_.apply(compare, Use::compare, false) : std::nullopt;
       if (!result) return std::nullopt;
       results[k] = *result;
     }
-    return (extreme.op == Op::max) == (side == 0) ? ir_.bit_and(results[0], results[1]) : ir_.bit_or(results[0], results[1]);
+    return (extreme.op == Op::max) == (side == 0) ? ir_.bit_and(results[0], results[1])
+                                                  : ir_.bit_or(results[0], results[1]);
   }
 
   bool is_carry(const Node& node) const {

@@ -5,14 +5,16 @@ namespace gcn::emu::jit {
 Indexed Indexed::of(Builder& ir, Value address) {
   Value origin = ir.qword(0);
   if (ir.type_of(address) == Type::dword) return {origin, address};
-  for (Node sum = ir[address]; sum.is_on_integers(Op::add) && !ir.varies(sum.operands[1]); sum = ir[address]) {
+  for (Node sum = ir[address]; sum.is_on_integers(Op::add) && !ir.varies(sum.operands[1]);
+       sum = ir[address]) {
     origin = ir.add(sum.operands[1], origin);
     address = sum.operands[0];
   }
   const Node scaled = ir[address];
   const uint64_t shift = scaled.op == Op::shift_left ? ir.constant_of(scaled.operands[1]).value_or(0) : 0;
   const Node index = shift != 0 && shift <= 8 ? ir[scaled.operands[0]] : scaled;
-  if (index.op == Op::extend) return {origin, index.operands[0], {}, uint8_t(shift <= 8 ? shift : 0), index.is_signed()};
+  if (index.op == Op::extend)
+    return {origin, index.operands[0], {}, uint8_t(shift <= 8 ? shift : 0), index.is_signed()};
   return {origin, ir.low(address), ir.high(address)};
 }
 
@@ -66,7 +68,8 @@ std::optional<Located> Windows::locate(const Node& node, const Indexed& indexed)
   const Room room = room_around(address, node.operands[2], access);
 
   // No index in the window may wrap around. Where it is made an offset, that must fit a dword too.
-  const uint32_t farthest = shift != 0 && (access.stores() || shift > kMostIndexShift) ? INT32_MAX >> shift : UINT32_MAX;
+  const uint32_t farthest =
+      shift != 0 && (access.stores() || shift > kMostIndexShift) ? INT32_MAX >> shift : UINT32_MAX;
   const Value rank = indexed.is_signed ? ir_.bit_xor(middle, ir_.dword(0x80000000)) : middle;
   const uint32_t misalignment = access.misalignment >> shift;
   const auto indices_in = [&](Value bytes, Value most) {

@@ -45,9 +45,12 @@ class BodyEmitter {
 
   x86::Mem octet_of(const ChunkPlace& place, unsigned octet, uint32_t bytes) const {
     const LoopPointer& pointer = body_.pointers[place.pointer];
-    const int32_t distance = pointer.pattern == nullptr ? 0 : (*pointer.pattern)[setting_.first_lane.value_or(0) + octet * kOctetLanes];
+    const int32_t distance = pointer.pattern == nullptr
+                                 ? 0
+                                 : (*pointer.pattern)[setting_.first_lane.value_or(0) + octet * kOctetLanes];
     x86::Mem address = x86::ptr(setting_.pointers[place.pointer], place.displacement + distance, bytes);
-    if (!setting_.first_lane && pointer.scale > 0U) address.setIndex(kFirstLane, std::countr_zero(*pointer.scale));
+    if (!setting_.first_lane && pointer.scale > 0U)
+      address.setIndex(kFirstLane, std::countr_zero(*pointer.scale));
     return address;
   }
 
@@ -79,7 +82,8 @@ class BodyEmitter {
   void gather(Vector value) {
     const VectorNode& node = body_.program[value];
     const Gather& gather = body_.gathers[node.detail];
-    GatherSource source{octet_of(gather.place, 0, gather.place.bytes), body_.pointers[gather.place.pointer].pattern};
+    GatherSource source{octet_of(gather.place, 0, gather.place.bytes),
+                        body_.pointers[gather.place.pointer].pattern};
     for (const Vector indices : node.inputs()) {
       source.indices = registers_.in_memory(indices);
       source.even_index = setting_.index;

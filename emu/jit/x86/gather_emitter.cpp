@@ -37,7 +37,8 @@ struct GatherEmitter {
     for (unsigned first = 0; first < lanes(); first += kLanesInXmm) {
       load_xmm(first == 0 ? to.xmm() : spare.xmm(), first);
       if (first != 0)
-        a.emit(to.isZmm() ? Inst::kIdVinserti32x4 : Inst::kIdVinserti128, to, to, spare.xmm(), first / kLanesInXmm);
+        a.emit(to.isZmm() ? Inst::kIdVinserti32x4 : Inst::kIdVinserti128, to, to, spare.xmm(),
+               first / kLanesInXmm);
     }
     a.bind(done);
   }

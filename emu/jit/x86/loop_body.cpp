@@ -138,7 +138,8 @@ class StageLowering {
   /// Moves the `lanes` of a chunk within it, with the quickest instruction that can.
   Vector reordered(Vector chunk, const Pattern& route, LaneMask lanes) {
     uint32_t moved_bits = 0;
-    for_each_lane(lanes, [&](unsigned lane) { moved_bits |= (route.lanes[lane] ^ lane) % p_.host().lanes(); });
+    for_each_lane(lanes,
+                  [&](unsigned lane) { moved_bits |= (route.lanes[lane] ^ lane) % p_.host().lanes(); });
     if (moved_bits == 0) return chunk;
     const Vector indices = table(tables_.home_of(route));
     const auto [instruction, first, second] = moved_bits < 4 ? std::tuple(Inst::kIdVpermilps, chunk, indices)
@@ -160,10 +161,13 @@ class StageLowering {
       const Pattern& offsets =
           tables_.patterns().make([&](unsigned lane) { return source_of(lane) * p_.host().bytes(); });
       LaneMask served = 0;
-      for_each_lane(left, [&](unsigned lane) { served |= route.lanes[lane] / size == source_of(lane) ? lane_bit(lane) : 0; });
+      for_each_lane(left, [&](unsigned lane) {
+        served |= route.lanes[lane] / size == source_of(lane) ? lane_bit(lane) : 0;
+      });
       left &= ~served;
       body_.other_chunks.push_back({homes_.of(node.operands[0]).first, &offsets, tables_.home_of(offsets)});
-      const Vector source = p_.leaf(Form::other_chunk, body_.other_chunks.size() - 1, node.type == Type::boolean);
+      const Vector source =
+          p_.leaf(Form::other_chunk, body_.other_chunks.size() - 1, node.type == Type::boolean);
       const Vector picked = reordered(source, route, served);
       result = result ? p_.select(constant_lanes(served), picked, *result) : picked;
     }
@@ -180,7 +184,8 @@ class StageLowering {
     bool is_linear = (scale == 0 || std::has_single_bit(scale)) && scale <= 8;
     for (unsigned lane = 0; lane < kWaveSize && pattern != nullptr; lane += kOctetLanes)
       is_linear &= pattern->lanes[lane] == lane * scale;
-    body_.pointers.push_back({pointer, pattern, is_linear ? std::optional(scale) : std::nullopt, is_linear ? LanesHome() : tables_.home_of(*pattern)});
+    body_.pointers.push_back({pointer, pattern, is_linear ? std::optional(scale) : std::nullopt,
+                              is_linear ? LanesHome() : tables_.home_of(*pattern)});
     return index;
   }
 
@@ -188,11 +193,14 @@ class StageLowering {
     const auto& place = node.pointee<MemoryPlace>();
     const Node& indices = region_[node.operands[1]];
     const Pattern* pattern = indices.op == Op::table ? &indices.pointee<Pattern>() : nullptr;
-    if (pattern != nullptr && (place.index_shift != 0 || (*pattern)[0] != 0 || !pattern->repeats_every(p_.host().lanes())))
+    if (pattern != nullptr &&
+        (place.index_shift != 0 || (*pattern)[0] != 0 || !pattern->repeats_every(p_.host().lanes())))
       pattern = nullptr;
     const auto gathered = [&](bool is_second) {
       body_.gathers.push_back({{pointer_for(node.operands[0], pattern), place.displacement, place.bytes},
-                               place.index_shift, place.may_be_consecutive, is_second});
+                               place.index_shift,
+                               place.may_be_consecutive,
+                               is_second});
       return p_.gathered(body_.gathers.size() - 1,
                          pattern == nullptr ? std::optional(of(node.operands[1]).first) : std::nullopt);
     };

@@ -36,8 +36,8 @@ class LoopEmitter {
     const bool skips = idle.outer_mask && (actions_.size() > kBriefBody || gathers ||
                                            (idle.were_skipped && std::ranges::any_of(actions_, writes_vgpr)));
     idle.were_skipped |= skips;
-    const bool unrolls =
-        !skips && !gathers && actions_.size() <= kLongestUnrolled && actions_.size() * chunks <= unrolling_left;
+    const bool unrolls = !skips && !gathers && actions_.size() <= kLongestUnrolled &&
+                         actions_.size() * chunks <= unrolling_left;
     emit_uniform_part();
     take_registers(unrolls);
     if (unrolls) {
@@ -131,9 +131,9 @@ class LoopEmitter {
         uniform.push_back(value);
     }
     std::ranges::stable_sort(uniform, std::greater(), [&](Vector value) { return uses_in_body[value]; });
-    const bool has_spare = host_.avx512 || !body_.gathers.empty() || std::ranges::any_of(body_.results, [](const BodyAction& result) {
-                             return result.input_count == 2;
-                           });
+    const bool has_spare =
+        host_.avx512 || !body_.gathers.empty() ||
+        std::ranges::any_of(body_.results, [](const BodyAction& result) { return result.input_count == 2; });
     uint32_t free = host_.registers() - (has_spare ? 1 : 0);
     Pinned pinned;
     for (size_t k = 0; k < uniform.size() && free > needed; ++k) pinned.emplace_back(uniform[k], --free);

@@ -131,7 +131,8 @@ class RegionEmitter {
 
   x86::Mem address_of_lanes(Value lanes) {
     const Node& node = region_[lanes];
-    return (node.op == Op::table ? setting_.tables.home_of(node.pointee<Pattern>()) : homes_.of(lanes).first).address();
+    return (node.op == Op::table ? setting_.tables.home_of(node.pointee<Pattern>()) : homes_.of(lanes).first)
+        .address();
   }
 
   void extract(Value value) {

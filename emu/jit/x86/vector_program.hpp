@@ -69,7 +69,10 @@ class VectorProgram {
 
   Vector leaf(VectorNode::Form form, uint64_t detail, bool is_mask = false);
   Vector gathered(size_t gather, std::optional<Vector> indices) {
-    return intern({.form = VectorNode::Form::gathered, .operand_count = indices.has_value(), .operands = {indices.value_or(0)}, .detail = gather});
+    return intern({.form = VectorNode::Form::gathered,
+                   .operand_count = indices.has_value(),
+                   .operands = {indices.value_or(0)},
+                   .detail = gather});
   }
   Vector dwords(uint32_t value) { return qwords(uint64_t{value} << 32 | value); }
   Vector qwords(uint64_t value) { return leaf(VectorNode::Form::constant, value); }

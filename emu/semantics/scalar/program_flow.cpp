@@ -31,9 +31,7 @@ class JumpTarget {
                         : ScalarSource{.constant = branch_distance(instruction)}),
         relative_(!address) {}
 
-  uint64_t address(const Wave& wave) const {
-    return as_pc((relative_ ? wave.pc : 0) + source_.read(wave));
-  }
+  uint64_t address(const Wave& wave) const { return as_pc((relative_ ? wave.pc : 0) + source_.read(wave)); }
 
  private:
   ScalarSource source_;

@@ -13,7 +13,10 @@ bool computes_or_masks(const isa::Operation& operation) {
 }
 
 TEST_CASE("VGPRs that are found to be written first cannot change a result") {
-  const emu::StepSettings settings{.target = *isa::find_target("gfx906"), .vgprs = kTestVgprs, .sgprs = kTestSgprs, .registers_are_shown = false};
+  const emu::StepSettings settings{.target = *isa::find_target("gfx906"),
+                                   .vgprs = kTestVgprs,
+                                   .sgprs = kTestSgprs,
+                                   .registers_are_shown = false};
   Random random(Catch::rngSeed());
   const auto forms = draw_instructions(settings.target, random, computes_or_masks);
   const emu::AddressSpace memory;

@@ -38,7 +38,7 @@ class KernelComparison {
                                .item_id_dimensions = 2,
                                .flat_scratch = true,
                                .mode = {random() % 2 == 0 ? 0x3c0U : 0x3f0U}},
-                 .vgprs = 16,
+                 .vgprs = 20,
                  .sgprs = 40,
                  .lds_bytes = kKernelLdsBytes,
                  .private_bytes_per_item = kKernelPrivateBytes,
@@ -97,6 +97,63 @@ class KernelComparison {
   emu::Gds gds_;
   emu::Dispatch dispatch_;
 };
+
+TEST_CASE(
+    "workgroups that begin in compiled code have the ids and the place that the interpreter gives them") {
+  // Each work-item adds a hash of all that to the buffer. No register is read that would need garbage.
+  const std::string text = R"(
+    s_getreg_b32 s5, hwreg(HW_REG_HW_ID)
+    s_getreg_b32 s6, hwreg(HW_REG_LDS_ALLOC)
+    s_getreg_b32 s7, hwreg(HW_REG_GPR_ALLOC)
+    v_mov_b32 v3, v0
+    .irp value, v1, v2, s2, s3, s4, s5, s6, s7
+      v_mul_u32_u24 v3, 1021, v3
+      v_add_u32 v3, \value, v3
+    .endr
+    v_mul_lo_u32 v3, v3, v3
+    v_lshlrev_b32 v4, 2, v0
+    v_and_b32 v4, 0x3fc, v4
+    global_atomic_add v4, v3, s[0:1]
+    s_endpgm)";
+  const isa::Target& target = *isa::find_target("gfx900");
+  std::vector<uint8_t> code =
+      as::assemble(text, "ids.s", {.target = &target, .format = as::OutputFormat::raw}).bytes;
+  std::vector<uint32_t> sums(256);
+  emu::AddressSpace memory;
+  emu::Gds gds;
+  const uint64_t address = memory.map(reinterpret_cast<std::byte*>(sums.data()), 4 * sums.size(), "sums");
+  const emu::Dim3 group = GENERATE(values<emu::Dim3>(
+      {{64, 1, 1}, {32, 1, 1}, {100, 1, 1}, {16, 16, 1}, {20, 10, 1}, {4, 4, 8}, {3, 5, 2}}));
+  const uint32_t cut_off = GENERATE(0, 1);
+  CAPTURE(group, cut_off);
+  emu::Dispatch dispatch{
+      .target = target,
+      .compute_units = 3,
+      .entry =
+          memory.map(reinterpret_cast<std::byte*>(code.data()), code.size(), "code", emu::Permission::code),
+      .registers = {.user_sgprs = {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32)},
+                    .group_id = {true, true, true},
+                    .item_id_dimensions = 3},
+      .grid = {9 * group[0] - cut_off, 5 * group[1], 4 * group[2]},
+      .group = group,
+      .vgprs = 8,
+      .sgprs = 16,
+      .lds_bytes = 1024,
+      .threads = 1,
+      .simd = emu::chosen_host_simd(),
+      .registers_are_shown = false};
+  const auto run = [&](uint32_t compile_after) {
+    dispatch.compile_after = compile_after;
+    std::ranges::fill(sums, 0);
+    emu::Execution execution(dispatch, memory, gds);
+    REQUIRE(execution.run() == emu::Outcome::finished);
+    return std::tuple(sums, execution.statistics().waves, execution.statistics().wave_instructions);
+  };
+  const auto expected = run(UINT32_MAX);
+  CHECK(std::get<0>(expected).front() != 0);
+  CHECK(run(0) == expected);
+  CHECK(run(40) == expected);
+}
 
 TEST_CASE("random kernels leave the same bytes compiled as interpreted, launch after launch") {
   const isa::Target& target = *isa::find_target(GENERATE("gfx701", "gfx900", "gfx942"));

@@ -47,24 +47,21 @@ const Templates kIndexing = {"v_mov_b32 @, v0",
                              "s_add_i32 s6, s6, $",
                              "s_load_dword s6, s[0:1], 16; s_and_b32 s6, s6, 31"};
 
-const Templates kDataOperations = {"v_xor_b32 #, ?, #",
-                                   "ADD #, vcc, ?, #",
-                                   "v_mov_b32 #, $",
-                                   "v_mov_b32 #, ?",
-                                   "v_mul_f32 #, #, #",
-                                   "v_max_f32 #, #, #",
-                                   "v_cvt_f32_i32 #, ?",
-                                   "v_ldexp_f32 #, #, &",
-                                   "v_add_f64 v[8:9], v[10:11], v[8:9]",
-                                   "v_cmp_eq_u32 vcc, $, @; v_cndmask_b32 #, #, #, vcc",
-                                   "v_cmp_gt_u32 vcc, ?, ?; s_bcnt1_i32_b64 s6, vcc",
-                                   "v_cmp_le_i64 vcc, v[2:3], v[4:5]; v_cndmask_b32 #, 1, #, vcc",
-                                   "v_cubeid_f32 #, ?, #, #",
-                                   "s_memtime s[6:7]",
-                                   "ds_swizzle_b32 #, ? offset:swizzle(SWAP,4)",
-                                   "s_swappc_b64 s[24:25], s[26:27]",
-                                   "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), &",
-                                   "s_setreg_b32 hwreg(HW_REG_MODE, 4, 2), s3"};
+const Templates kDataOperations = {
+    "v_xor_b32 #, ?, #", "ADD #, vcc, ?, #", "v_mov_b32 #, $", "v_mov_b32 #, ?", "v_mul_f32 #, #, #",
+    "v_max_f32 #, #, #", "v_cvt_f32_i32 #, ?", "v_ldexp_f32 #, #, &", "v_add_f64 v[8:9], v[10:11], v[8:9]",
+    "v_cmp_eq_u32 vcc, $, @; v_cndmask_b32 #, #, #, vcc", "v_cmp_gt_u32 vcc, ?, ?; s_bcnt1_i32_b64 s6, vcc",
+    "v_cmp_le_i64 vcc, v[2:3], v[4:5]; v_cndmask_b32 #, 1, #, vcc", "v_cubeid_f32 #, ?, #, #",
+    "s_memtime s[6:7]",
+    "v_and_b32 v6, 0xffff, ?; v_lshlrev_b32 v7, 16, #; v_or_b32 v6, v6, v7; v_lshrrev_b32 #, 16, v6; "
+    "v_and_b32 #, ~, v6",
+    "v_and_b32 #, ~, ?; v_lshlrev_b32 #, 2&, #; v_lshrrev_b32 #, &, #; v_ashrrev_i32 #, 2&, #",
+    // What the dispatcher has set, and the garbage that it has left.
+    "s_getreg_b32 s6, hwreg(HW_REG_HW_ID); s_getreg_b32 s7, hwreg(HW_REG_LDS_ALLOC); s_xor_b32 s7, s6, s7; "
+    "v_xor_b32 #, s7, #",
+    "v_xor_b32 #, s3&, v15", "v_readlane_b32 s7, v0, 5&; v_xor_b32 #, s7, #",
+    "ds_swizzle_b32 #, ? offset:swizzle(SWAP,4)", "s_swappc_b64 s[24:25], s[26:27]",
+    "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), &", "s_setreg_b32 hwreg(HW_REG_MODE, 4, 2), s3"};
 
 /// These leave an offset in v6: mostly one that is in range.
 const Templates kOffsets = {"v_lshlrev_b32 v6, 2, @; v_and_b32 v6, 0x3fc, v6",
@@ -98,6 +95,14 @@ const Templates kThroughPointers = {
     "flat_store_dword v[6:7], ?",         "flat_store_short v[6:7], #",
     "flat_store_dwordx4 v[6:7], v[8:11]", "flat_atomic_add v[6:7], #",
     "flat_atomic_umax #, v[6:7], # GLC",  "flat_atomic_cmpswap #, v[6:7], v[8:9] GLC"};
+/// These leave a pointer in v[6:7]: to byte 2048 of the buffer, plus an index of one of the kinds that
+/// compilers make.
+const Templates kIndexed = {"v_bfe_i32 v6, ?, 0, 9; v_ashrrev_i32 v7, 31, v6; SHIFT(2)",
+                            "v_bfe_i32 v6, #, 0, 6; v_ashrrev_i32 v7, 31, v6; SHIFT(4)",
+                            "v_min_u32 v6, 0x100, ?; v_mov_b32 v7, 0; SHIFT(3)",
+                            "v_min_u32 v6, 0x10, ?; v_mov_b32 v7, 0; SHIFT(6)",
+                            "v_bfe_i32 v6, ?, 2, 8; v_lshlrev_b32 v6, 2, v6; v_ashrrev_i32 v7, 31, v6",
+                            "v_lshlrev_b32 v6, 2, v0; ADD v6, vcc, %, v6; v_mov_b32 v7, 0"};
 /// s[8:11] describes private memory, and s[12:15] the first 700 bytes of the buffer.
 const Templates kThroughDescriptors = {"buffer_load_dword #, v6, s[12:15], 0 offen offset:%",
                                        "buffer_store_dwordx2 v[8:9], v6, s[12:15], s3 offen",
@@ -107,20 +112,22 @@ const Templates kThroughDescriptors = {"buffer_load_dword #, v6, s[12:15], 0 off
                                        "buffer_store_dwordx2 v[8:9], off, s[8:11], 0 offset:4",
                                        "v_and_b32 v6, 60, v6; buffer_load_dword #, v6, s[8:11], 0 offen",
                                        "v_and_b32 v6, 63, v6; buffer_store_byte #, v6, s[8:11], 0 offen"};
-const Templates kNewerOperations = {"global_load_dword #, v6, s[0:1] offset:%",
-                                    "global_load_ushort #, v6, s[0:1]",
-                                    "global_load_dwordx3 v[8:10], v6, s[0:1]",
-                                    "global_store_dword v6, ?, s[0:1] offset:%",
-                                    "global_store_byte v6, #, s[0:1]",
-                                    "global_load_short_d16_hi #, v6, s[0:1]",
-                                    "global_store_short_d16_hi v6, #, s[0:1]",
-                                    "v_and_b32 v6, 28, v6; scratch_load_dwordx2 v[8:9], v6, off offset:8",
-                                    "v_and_b32 v6, 28, v6; scratch_store_dword v6, #, off",
-                                    "ds_bpermute_b32 #, v6, ?",
-                                    "v_mov_b32 ?, ? row_shr:3",
-                                    "v_add_u32 #, ?, # row_bcast:15 row_mask:0xa",
-                                    "v_xor_b32 #, #, # wave_ror:1 bound_ctrl:0",
-                                    "v_mov_b32 @, @ quad_perm:[1,0,3,2]"};
+const Templates kNewerOperations = {
+    "global_load_dword #, v6, s[0:1] offset:%", "global_load_ushort #, v6, s[0:1]",
+    "global_load_dwordx3 v[8:10], v6, s[0:1]", "global_store_dword v6, ?, s[0:1] offset:%",
+    "global_store_byte v6, #, s[0:1]", "global_load_short_d16_hi #, v6, s[0:1]",
+    "global_store_short_d16_hi v6, #, s[0:1]",
+    "v_and_b32 v6, 28, v6; scratch_load_dwordx2 v[8:9], v6, off offset:8",
+    "v_and_b32 v6, 28, v6; scratch_store_dword v6, #, off", "ds_bpermute_b32 #, v6, ?",
+    "v_mov_b32 ?, ? row_shr:3", "v_add_u32 #, ?, # row_bcast:15 row_mask:0xa",
+    "v_xor_b32 #, #, # wave_ror:1 bound_ctrl:0", "v_mov_b32 @, @ quad_perm:[1,0,3,2]",
+    "v_xor_b32 #, #, # row_half_mirror", "v_add_u32 #, #, # row_ror:8",
+    // A store that may or may not meet the load before it.
+    "v_lshlrev_b32 v6, 2, v0; global_load_dword v7, v6, s[0:1] offset:256; v_lshl_add_u32 v6, s6, 2, v6; "
+    "v_and_b32 v6, 0xffc, v6; global_store_dword v6, v7, s[0:1]",
+    "v_lshlrev_b32 v6, 2, v0; global_load_dword v7, v6, s[0:1] offset:256; s_and_b32 s7, s2, 0xfc; s_mul_i32 "
+    "s7, s7, s4; s_and_b32 s7, s7, 0x3fc; s_add_u32 s32, s0, s7; s_addc_u32 s33, s1, 0; global_store_dword "
+    "v6, v7, s[32:33]"};
 /// These leave a mask in VCC.
 const Templates kConditions = {"v_cmp_gt_u32 vcc, $, @",
                                "v_cmp_lt_i32 vcc, $, @",
@@ -128,6 +135,10 @@ const Templates kConditions = {"v_cmp_gt_u32 vcc, $, @",
                                "v_cmp_ne_u32 vcc, $, @",
                                "v_cmp_lt_u32 vcc, #, #",
                                "v_cmp_le_u32 vcc, 0, @",
+                               "v_max_i32 v6, @, @; v_cmp_gt_i32 vcc, $, v6",
+                               "v_min_u32 v6, @, @; v_cmp_gt_u32 vcc, $, v6",
+                               "v_min_i32 v6, @, @; v_cmp_lt_i32 vcc, $, v6",
+                               "v_max_u32 v6, @, @; v_cmp_lt_u32 vcc, $, v6",
                                "v_and_b32 v6, 1, ?; v_cmp_eq_u32 vcc, 0, v6"};
 
 class KernelWriter {
@@ -177,7 +188,22 @@ class KernelWriter {
     }
   }
 
+  void indexed_access() {
+    std::string index(one_of(kIndexed));
+    if (const size_t shift = index.find("SHIFT("); shift != std::string::npos) {
+      const char bits = index[shift + 6];
+      index.replace(shift, std::string::npos,
+                    is_new_ ? fmt::format("v_lshlrev_b64 v[6:7], {}, v[6:7]", bits)
+                            : fmt::format("v_lshl_b64 v[6:7], v[6:7], {}", bits));
+    }
+    add(index);
+    add("s_add_u32 s32, s0, 2048; s_addc_u32 s33, s1, 0; v_mov_b32 v16, s33; ADD v6, vcc, s32, v6; CARRY v7, "
+        "vcc, v16, v7, vcc");
+    add(one_of(kThroughPointers));
+  }
+
   void access() {
+    if (random_() % 5 == 0) return indexed_access();
     add(one_of(kOffsets));
     const uint64_t kind = random_() % (is_new_ ? 8 : 6);
     if (kind == 3 || kind == 4) point_at_buffer();
