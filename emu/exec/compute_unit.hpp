@@ -47,6 +47,10 @@ class alignas(64) ComputeUnit {
   Residency residency(uint32_t slot) const {
     return {*slots_[slot].number, share_.index, slot, {slot * share_.window_bytes, share_.window_bytes}};
   }
+  /// The number of the current slot's workgroup, unless that has begun or the unit is idle.
+  std::optional<uint64_t> group_to_begin() const {
+    return is_idle() || slots_[current_].group ? std::nullopt : slots_[current_].number;
+  }
   /// Empty until the slot's workgroup begins. The caller may change the group and its window.
   std::unique_ptr<Workgroup>& group_in(uint32_t slot);
   const Workgroup* peek(uint32_t slot) const { return slots_[slot].group.get(); }

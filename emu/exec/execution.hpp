@@ -22,11 +22,14 @@ struct Statistics {
   uint64_t workgroups = 0;
   uint64_t waves = 0;
   uint64_t wave_instructions = 0;
+  /// Of `waves`: see Jit::sweep.
+  uint64_t waves_swept = 0;
 
   Statistics& operator+=(const Statistics& other) {
     workgroups += other.workgroups;
     waves += other.waves;
     wave_instructions += other.wave_instructions;
+    waves_swept += other.waves_swept;
     return *this;
   }
 };

@@ -30,6 +30,9 @@ class GroupStarter {
   Economy economy_for(const FreshRegisters& fresh) const;
   /// With the distances, where the waves are alike. It is only for workgroups of the usual size.
   Economy economy_for_compiled_code(const FreshRegisters& fresh) const;
+  /// The SGPRs from s0 on that all waves of a workgroup get alike.
+  uint32_t common_sgprs() const { return static_cast<uint32_t>(first_rare_sgpr_); }
+  uint32_t groups_in_row() const { return group_counts_[0]; }
   bool has_usual_size(uint64_t group_number) const {
     return !has_partial_groups_ || dispatch_.size_of_group(dispatch_.group_id(group_number)) == usual_size_;
   }

@@ -108,10 +108,6 @@ bool WaveRunner::may_start_compiled(const Dispatch& dispatch, uint64_t waves_beg
   return starts_compiled_;
 }
 
-void WaveRunner::expect_waves(const Dispatch& dispatch, std::span<const Lanes> id_distances) {
-  jit_->expect_waves(dispatch.entry, dispatch.registers.mode, id_distances);
-}
-
 template <class Runner>
 Predecoded* WaveRunner::leave_compiled(jit::EntryPoint& exit, Runner& runner) {
   for (auto* at = static_cast<Predecoded*>(&exit);; at = static_cast<Predecoded*>(&jit_->run(*at, runner))) {

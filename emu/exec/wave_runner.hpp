@@ -41,8 +41,11 @@ class WaveRunner final : AccessListener {
 
   /// Whether it is worth compiling the kernel from its entry on.
   bool may_start_compiled(const Dispatch& dispatch, uint64_t waves_begun);
-  /// Once it is: see Jit.
-  void expect_waves(const Dispatch& dispatch, std::span<const Lanes> id_distances);
+  /// The next four are for when it is: see Jit.
+  void expect_waves(const jit::WaveStart& start) { jit_->expect_waves(start); }
+  bool may_sweep() const { return jit_->may_sweep(); }
+  /// It counts no instructions.
+  jit::Swept sweep(Workgroup& first, uint32_t groups) { return jit_->sweep(first, groups); }
   /// Like run_many_turns, for a workgroup of such waves that has just begun. True if all have ended in
   /// compiled code.
   bool run_from_start(Workgroup& group, std::span<std::byte> lds) {

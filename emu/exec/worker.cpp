@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "emu/exec/code_cache.hpp"
-#include "isa/support/bytes.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -18,8 +17,6 @@ constexpr uint64_t kGroupsBeforeAnalysis = 256;
 uint64_t longest_turn_in(const AddressSpace& memory) {
   return kWaveTurn + memory.code_bytes() / sizeof(uint32_t);
 }
-
-size_t next_in_ring(size_t index, size_t size) { return index + 1 == size ? 0 : index + 1; }
 
 /// A search for a deadlock costs about as much as ten turns.
 bool is_time_to_suspect(uint64_t turns) {
@@ -61,15 +58,9 @@ Worker::~Worker() {
 void Worker::reset_counts(const Statistics& statistics, uint64_t groups_finished) {
   workgroups_ = statistics.workgroups;
   waves_ = statistics.waves;
+  waves_swept_ = statistics.waves_swept;
   runner_->set_instructions(statistics.wave_instructions);
   groups_finished_ = groups_finished;
-}
-
-inline void Worker::begin(Workgroup& group, std::span<std::byte> window,
-                          const GroupStarter::Economy& economy) {
-  launch_.starter.start(group, window, economy);
-  ++workgroups_;
-  waves_ += group.waves.size();
 }
 
 Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
@@ -83,65 +74,6 @@ Workgroup& Worker::group_in(ComputeUnit& unit, uint32_t slot) {
         launch_.registers_are_unseen && economy_ ? *economy_ : GroupStarter::Economy());
   for (Observer* observer : observers_) observer->group_begins(*group);
   return *group;
-}
-
-bool Worker::run_group_turns(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns,
-                             uint64_t stop_at) {
-  bool is_over = false;
-  if (may_begin_compiled(units[current], stop_at) && (compiled_economy_ || prepare_compiled_starts())) {
-    is_over = run_short_groups(units, current, most_turns, stop_at);
-  } else {
-    is_over = run_waves(units[current], stop_at);
-    if (is_over) current = next_in_ring(current, units.size());
-  }
-  runner_->restore_float_mode();
-  return is_over;
-}
-
-inline bool Worker::may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const {
-  if (unit.is_idle() || unit.peek(unit.current_slot()) != nullptr) return false;
-  const uint64_t number = unit.residency(unit.current_slot()).number;
-  return launch_.registers_are_unseen && number != 0 &&
-         stop_at > runner_->instructions() + launch_.longest_group_turn &&
-         !launch_.stop.load(std::memory_order_relaxed) && launch_.starter.has_usual_size(number);
-}
-
-[[gnu::noinline]] bool Worker::prepare_compiled_starts() {
-  if (!observers_.empty() || !runner_->may_start_compiled(launch_.dispatch, waves_)) return false;
-  compiled_economy_ = launch_.starter.economy_for_compiled_code(runner_->fresh_registers(launch_.dispatch));
-  runner_->expect_waves(launch_.dispatch, compiled_economy_->id_distances);
-  own_window_.resize(round_up(launch_.occupancy.limit(Resource::lds).allocated, sizeof(Lanes)) /
-                     sizeof(Lanes));
-  return true;
-}
-
-// Most workgroups end in their first turn, and so need no place in their unit. They all use the same storage,
-// which stays in the host's cache.
-bool Worker::run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns,
-                              uint64_t stop_at) {
-  if (!spare_) spare_ = std::make_unique<Workgroup>();
-  Workgroup& group = *spare_;
-  const std::span window(reinterpret_cast<std::byte*>(own_window_.data()),
-                         units[current].residency(units[current].current_slot()).lds.size);
-  do {
-    ComputeUnit& unit = units[current];
-    const size_t next = next_in_ring(current, units.size());
-    units[next].prefetch();
-    group.residency = unit.residency(unit.current_slot());
-    begin(group, window, *compiled_economy_);
-    if (!runner_->run_from_start(group, window)) [[unlikely]] {
-      unit.group_in(unit.current_slot()) = std::move(spare_);
-      std::ranges::copy(window, unit.window_of(unit.current_slot()).begin());
-      const Progress progress = after_wave(unit, group);
-      const bool is_over =
-          progress == Progress::turn_goes_on ? run_waves(unit, stop_at) : progress == Progress::turn_is_over;
-      if (is_over) current = next;
-      return is_over;
-    }
-    retire(unit);
-    current = next;
-  } while (--most_turns != 0 && may_begin_compiled(units[current], stop_at));
-  return true;
 }
 
 bool Worker::run_waves(ComputeUnit& unit, uint64_t stop_at) {
@@ -211,13 +143,6 @@ bool Worker::pass_turn(Workgroup& group) const {
   }
   group.begin_turn_of(*next);
   return true;
-}
-
-inline void Worker::retire(ComputeUnit& unit) {
-  unit.retire_current();
-  unit.select_next();
-  turns_since_end_ = 0;
-  groups_finished_.store(groups_finished() + 1, std::memory_order_relaxed);
 }
 
 }  // namespace gcn::emu

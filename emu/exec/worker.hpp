@@ -62,23 +62,23 @@ class alignas(64) Worker {
   /// The same for `units[current]`. While workgroups end in their first turn, it may go on around the ring of
   /// units. `current` moves past each one whose turn is over.
   bool run_group_turns(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at);
-  /// So many save nearly all that can be saved.
+  /// So many save nearly all that can be saved, and a sweep of them is no longer than one workgroup's turn.
   static constexpr uint32_t kManyTurns = 64;
 
   void set_only_thread(bool is_only) { runner_->set_only_thread(is_only); }
 
-  Statistics statistics() const { return {workgroups_, waves_, runner_->instructions()}; }
+  Statistics statistics() const { return {workgroups_, waves_, runner_->instructions(), waves_swept_}; }
   uint64_t groups_finished() const { return groups_finished_.load(std::memory_order_relaxed); }
   void reset_counts(const Statistics& statistics, uint64_t groups_finished);
 
  private:
   enum class Progress : uint8_t { turn_goes_on, turn_is_over, has_stopped };
 
-  void begin(Workgroup& group, std::span<std::byte> window, const GroupStarter::Economy& economy);
-  /// The quick way to begin the unit's current workgroup: straight in compiled code.
-  bool may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const;
-  bool prepare_compiled_starts();
-  bool run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at);
+  void begin(Workgroup& group, std::span<std::byte> window, const GroupStarter::Economy& economy) {
+    launch_.starter.start(group, window, economy);
+    ++workgroups_;
+    waves_ += group.waves.size();
+  }
   bool run_waves(ComputeUnit& unit, uint64_t stop_at);
   void run_wave(Workgroup& group, std::span<std::byte> lds, uint64_t stop_at);
   /// Passes the turn on, if that of the current wave is over.
@@ -86,7 +86,23 @@ class alignas(64) Worker {
   void report_end_or_fault(const Running& now);
   /// False if every wave has ended.
   bool pass_turn(Workgroup& group) const;
-  void retire(ComputeUnit& unit);
+  void retire(ComputeUnit& unit) {
+    unit.retire_current();
+    unit.select_next();
+    turns_since_end_ = 0;
+    groups_finished_.store(groups_finished() + 1, std::memory_order_relaxed);
+  }
+
+  // These are in short_groups.cpp.
+  bool may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const;
+  bool prepare_compiled_starts();
+  bool run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t turns_left, uint64_t stop_at);
+  /// How many units from the current one on are to begin workgroups of one size that follow each other in X.
+  uint32_t groups_to_sweep(std::span<const ComputeUnit> units, size_t current, uint32_t most) const;
+  /// Retires the workgroups that end in it. Gives the waves that have ended of the one that is current then.
+  jit::Swept sweep(std::span<ComputeUnit> units, size_t& current, uint32_t& turns_left);
+  /// For a workgroup that has not ended in compiled code.
+  bool go_on_in_unit(ComputeUnit& unit, std::span<const std::byte> window, uint64_t stop_at);
 
   SharedLaunch& launch_;
   const std::vector<Observer*> observers_;
@@ -94,13 +110,16 @@ class alignas(64) Worker {
   CodeCache* cache_;
   std::unique_ptr<WaveRunner> runner_;
   std::optional<GroupStarter::Economy> economy_;
-  /// These two are for workgroups that begin in compiled code.
+  /// These four are for workgroups that begin in compiled code.
   std::optional<GroupStarter::Economy> compiled_economy_;
   std::vector<Lanes> own_window_;
+  uint64_t groups_until_sweep_ = 0;
+  uint32_t pause_ = 0;
   /// The storage of the last workgroup that ended, which is still in the host's cache.
   std::unique_ptr<Workgroup> spare_;
   uint64_t workgroups_ = 0;
   uint64_t waves_ = 0;
+  uint64_t waves_swept_ = 0;
   uint64_t turns_since_end_ = 0;
   std::atomic<uint64_t> groups_finished_ = 0;
 };

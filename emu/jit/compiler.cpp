@@ -44,15 +44,31 @@ Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_ful
   return {is_full ? full : partial, full};
 }
 
-Way Compiler::way_from_start(uint64_t entry, Mode mode, std::span<const Lanes> id_distances) {
-  has_irregular_ids_ = id_distances.empty();
-  Context context{mode};
-  for (const Lanes& distances : id_distances) {
+Way Compiler::way_from(const WaveStart& start) {
+  has_irregular_ids_ = start.id_distances.empty();
+  Context context{start.mode};
+  for (const Lanes& distances : start.id_distances) {
     const Pattern& pattern = details_.patterns.of(distances);
     context.strided.push_back(
         {static_cast<uint16_t>(context.strided.size()), false, pattern.span() != 0 ? &pattern : nullptr});
   }
-  return way_to(entry, context, false, true);
+  return way_to(start.entry, context, false, true);
+}
+
+Link& Compiler::sweep_from(const WaveStart& start, const Workgroup& group) {
+  const auto by_wave = [&](auto value_in) {
+    return &details_.patterns.make(
+        [&](unsigned index) { return value_in(group.waves[index % group.waves.size()]); });
+  };
+  Sweep sweep{start.common_sgprs, *start.group_x_sgpr, static_cast<uint32_t>(group.waves.size())};
+  for (size_t d = 0; d < start.id_distances.size(); ++d)
+    sweep.id_bases[d] = by_wave([d](const Wave& wave) { return wave.vgpr[d][0]; });
+  for (size_t half = 0; half < sweep.exec.size(); ++half)
+    sweep.exec[half] = by_wave([half](const Wave& wave) { return wave.sgpr[isa::kExec + half]; });
+  const auto known = std::ranges::find(details_.sweeps, sweep);
+  Context context = way_from(start)[group.waves.back().exec() == kAllLanes]->context;
+  context.sweep = known != details_.sweeps.end() ? &*known : &details_.sweeps.emplace_back(sweep);
+  return links_.to(start.entry, context);
 }
 
 /// False if the region would do nothing.
@@ -79,7 +95,8 @@ bool Compiler::wire(Region& region, Wiring& wiring) {
     exit.kind = Exit::Kind::branch;
     exit.next = exit.last_pc;
   }
-  if (exit.kind == Exit::Kind::end) {
+  if (exit.kind == Exit::Kind::sweep) wiring.target.fill(&links_.to(region.pc, region.context));
+  if (exit.kind == Exit::Kind::end || exit.kind == Exit::Kind::sweep) {
     wiring.next = way_to(exit.next, {exit.context.mode, 0}, false, false);
     return true;
   }
@@ -121,6 +138,11 @@ void Compiler::compile(Link& link, const Wave& wave) {
                 code_.has_guest_addresses()};
   std::optional<Region> translated = translate(job);
   if (!translated) return;
+  // All waves of a sweep must count the same instructions.
+  link.path = translated->exit.path;
+  if (link.context.sweep != nullptr && link.failed_version != nullptr &&
+      link.path != link.failed_version->path)
+    return;
   Region region = optimise(std::move(*translated), job);
   Wiring wiring{&link};
   if (!wire(region, wiring)) return;
@@ -137,8 +159,8 @@ void Compiler::compile(Link& link, const Wave& wave) {
   if (link.failed_version != nullptr && mostly_fails(*link.failed_version, link))
     link.failed_version->code = code.start;
   cool_down(region);
-  log_debug("compiled {} instructions at {:#x}{} to {} stages and {} bytes of host code",
-            region.exit.instructions, link.pc,
+  log_debug("compiled {} instructions at {:#x}{}{} to {} stages and {} bytes of host code",
+            region.exit.instructions, link.pc, link.context.sweep != nullptr ? ", as a sweep," : "",
             link.failed_version != nullptr ? " again, with a guess less," : "", order.stages.size(),
             code.bytes);
 }

@@ -17,8 +17,9 @@ class Compiler {
   void compile(Link& link, const Wave& wave);
 
   Liveness& liveness() { return liveness_; }
-  /// See Jit::expect_waves.
-  Way way_from_start(uint64_t entry, Mode mode, std::span<const Lanes> id_distances);
+  Way way_from(const WaveStart& start);
+  /// For workgroups like this one, which has just begun.
+  Link& sweep_from(const WaveStart& start, const Workgroup& group);
 
   /// Call it when a buffer has gone.
   void forget_buffers();

@@ -10,6 +10,8 @@ namespace gcn::emu::jit {
 namespace {
 
 constexpr uint32_t kWarmest = 20;
+/// Times that. A sweep saves some 20 ns a wave, and takes a tenth of a millisecond to compile.
+constexpr int64_t kWavesBeforeSweep = 100;
 
 class Dispatcher final : public Jit {
  public:
@@ -32,8 +34,7 @@ class Dispatcher final : public Jit {
   bool compile(EntryPoint& point, const Wave& wave) override {
     Link& link = links_.entry(point, wave);
     if (link.is_refused || (link.is_compiled && point.code != nullptr)) return false;
-    restore_float_mode();
-    if (!link.is_compiled) compiler_.compile(link, wave);
+    if (!link.is_compiled) compile(link, wave);
     if (link.is_compiled) point.code = link.code;
     return link.is_compiled;
   }
@@ -60,18 +61,45 @@ class Dispatcher final : public Jit {
   }
 
   Liveness& liveness() override { return compiler_.liveness(); }
-  void expect_waves(uint64_t entry, Mode mode, std::span<const Lanes> id_distances) override {
-    start_ = compiler_.way_from_start(entry, mode, id_distances);
+  void expect_waves(const WaveStart& start) override {
+    start_ = start;
+    first_way_ = compiler_.way_from(start);
+    sweep_ = nullptr;
   }
 
   EntryPoint* run_from_start(Workgroup& group) override {
     runtime_.group = &group;
     Seat* seat = runtime_.seats.data();
-    for (Wave& wave : group.waves) *seat++ = {&wave, wave.vgpr.data(), start_[wave.exec() == kAllLanes]};
+    for (Wave& wave : group.waves) *seat++ = {&wave, wave.vgpr.data(), first_way_[wave.exec() == kAllLanes]};
     seat->wave = &never_runs_;
-    runtime_.waves_alive = seat - runtime_.seats.data();
-    run_from(runtime_.seats[0]);
+    Seat& first = runtime_.seats[group.current_wave];
+    waves_started_ += runtime_.waves_alive = seat - &first;
+    run_from(first);
     return std::exchange(runtime_.waves_alive, -1) == 0 ? nullptr : &leave(group);
+  }
+
+  bool may_sweep() const override {
+    return start_.group_x_sgpr && !start_.id_distances.empty() && (sweep_ == nullptr || !sweep_->is_refused);
+  }
+
+  Swept sweep(Workgroup& first, uint32_t groups) override {
+    if (waves_started_ < kWavesBeforeSweep * warm_) return {};
+    if (sweep_ == nullptr) sweep_ = &compiler_.sweep_from(start_, first);
+    Wave& wave = first.waves.front();
+    wave.sgpr[Sweep::kIndexSgpr] = 0;
+    wave.sgpr[Sweep::kEndSgpr] = first.id[0] + groups;
+    if (!sweep_->is_compiled && !sweep_->is_refused) compile(*sweep_, wave);
+    prepare_runtime(runtime_.seats[0] = {&wave, wave.vgpr.data(), sweep_});
+    // Flat accesses must find no LDS, since the workgroups would share it.
+    runtime_.lds_size = 0;
+    Link& exit = *enter_(sweep_, &runtime_);
+    if (exit.failed_version != nullptr && exit.failed.guess != Guess::usual_way && !exit.is_refused &&
+        ++exit.hits > warm_)
+      compile(exit, wave);
+    const auto waves = static_cast<uint32_t>(
+        (wave.sgpr[*start_.group_x_sgpr] - first.id[0]) * first.waves.size() + wave.sgpr[Sweep::kIndexSgpr]);
+    if (waves == 0) return {};
+    return {waves, static_cast<uint32_t>(wave.executed / waves), Workgroup::cost_of_turn(wave) / waves};
   }
 
   void set_eager(bool is_eager) override { is_eager_ = is_eager; }
@@ -92,7 +120,12 @@ class Dispatcher final : public Jit {
     return *runtime_.seat->resume->point;
   }
 
-  [[gnu::always_inline]] void run_from(Seat& first) {
+  void compile(Link& link, const Wave& wave) {
+    restore_float_mode();
+    compiler_.compile(link, wave);
+  }
+
+  [[gnu::always_inline]] void prepare_runtime(Seat& first) {
     const Surroundings& surroundings = *runtime_.surroundings;
     runtime_.lds_start = surroundings.lds.data();
     runtime_.lds_size = surroundings.lds.size();
@@ -103,6 +136,10 @@ class Dispatcher final : public Jit {
     }
     runtime_.seat = &first;
     runtime_.recent_frame.seat = nullptr;
+  }
+
+  [[gnu::always_inline]] void run_from(Seat& first) {
+    prepare_runtime(first);
     for (Link* link = first.resume; link != nullptr; link = way_on(*link)) {
       link = enter_(link, &runtime_);
       if (link == &stop_) break;
@@ -122,8 +159,7 @@ class Dispatcher final : public Jit {
     const bool is_first = link.failed_version == nullptr && links_.compiled_at(link.pc) == 0;
     if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > warm_ ||
         (is_eager_ && link.failed_version == nullptr)) {
-      restore_float_mode();
-      compiler_.compile(link, wave);
+      compile(link, wave);
     }
     const bool has_limit = link.context.instructions_left != Context::kNoLimit;
     Link* const plain =
@@ -140,7 +176,10 @@ class Dispatcher final : public Jit {
   Compiler compiler_;
   uint32_t warm_;
   bool is_eager_ = false;
-  Way start_{};
+  WaveStart start_;
+  Way first_way_{};
+  Link* sweep_ = nullptr;
+  int64_t waves_started_ = 0;
   Link stop_;
   Wave never_runs_;
   uint64_t memory_version_ = 0;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "emu/analysis/liveness.hpp"
@@ -41,6 +42,25 @@ class GuestCode : public InstructionSource {
   ~GuestCode() = default;
 };
 
+/// How the waves of a launch begin.
+struct WaveStart {
+  uint64_t entry = 0;
+  Mode mode;
+  /// Of the first VGPRs, one for each of these, only lane 0 is stored.
+  std::span<const Lanes> id_distances;
+  /// So many from s0 on are the same in all waves of a row of workgroups, but for the one with the id in X.
+  uint32_t common_sgprs = 0;
+  std::optional<uint32_t> group_x_sgpr;
+};
+
+/// The waves that have ended in a sweep. All have taken the same way.
+struct Swept {
+  uint32_t waves = 0;
+  uint32_t instructions_each = 0;
+  /// See Workgroup::cost_of_turn.
+  int64_t cost_each = 0;
+};
+
 /// One per host thread and kernel.
 class Jit {
  public:
@@ -61,12 +81,16 @@ class Jit {
 
   virtual Liveness& liveness() = 0;
 
-  /// Says how the waves of `run_from_start` begin. Of their first VGPRs, one for each of `id_distances`, only
-  /// lane 0 is stored.
-  virtual void expect_waves(uint64_t entry, Mode mode, std::span<const Lanes> id_distances) = 0;
-  /// Like `run`, for a workgroup that has just begun. Null if all its waves have ended, which leaves only
-  /// their counts of instructions right.
+  /// Call it in each launch before the next three.
+  virtual void expect_waves(const WaveStart& start) = 0;
+  /// Like `run`, for a workgroup whose waves from the current one on have just begun; the others have ended.
+  /// Null if all have ended then, which leaves only their counts of instructions right.
   virtual EntryPoint* run_from_start(Workgroup& group) = 0;
+  /// For a workgroup that has just begun, and which this leaves unusable. It runs its waves and those of the
+  /// next in X, up to so many workgroups, in one loop. That stops before a wave that takes an unusual way.
+  virtual Swept sweep(Workgroup& first, uint32_t groups) = 0;
+  /// False once that is known to run no wave.
+  virtual bool may_sweep() const = 0;
 
   /// Whether the code that compiled code leads to is compiled as soon as a wave comes there.
   virtual void set_eager(bool is_eager) = 0;

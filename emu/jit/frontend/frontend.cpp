@@ -10,6 +10,8 @@ namespace {
 
 /// It must fit Node::instruction.
 constexpr uint32_t kMostInstructions = 250;
+/// A longer kernel would gain too little to be compiled twice.
+constexpr uint32_t kMostInSweep = 128;
 /// One more instruction may add some hundred.
 constexpr size_t kMostNodes = 2000;
 
@@ -29,10 +31,12 @@ class Translator {
         first_exec_(state_.registers.exec()),
         condition_(ir_.boolean(false)) {}
 
-  void run() {
+  /// False if it was to sweep, and cannot.
+  bool run() {
     Exit& exit = region_.exit;
-    const uint32_t most =
-        job_.only_drops_context ? 0 : std::min(job_.context.instructions_left, kMostInstructions);
+    const uint32_t most = job_.only_drops_context ? 0
+                                                  : std::min(job_.context.instructions_left,
+                                                             sweeps() ? kMostInSweep : kMostInstructions);
     for (Outcome outcome = Outcome::done; outcome == Outcome::done && exit.instructions < most;) {
       state_.facts = &job_.liveness.at(pc_);
       const isa::Instruction* instruction = state_.facts->instruction;
@@ -43,14 +47,22 @@ class Translator {
       next_pc_ = pc_ + instruction->size;
       outcome = translate(*instruction);
       if (outcome == Outcome::must_be_first) break;
+      if (sweeps()) keep_all_lanes(state_, first_exec_);
+      exit.path = exit.path * 31 + pc_;
       pc_ = next_pc_;
       if (outcome == Outcome::needs_step) exit.kind = Exit::Kind::step;
       if (outcome != Outcome::needs_step) ++exit.instructions;
     }
+    if (state_.crosses_lanes || (region_.outer_mask && ir_.is_all_ones(*region_.outer_mask)))
+      region_.outer_mask.reset();
+    if (sweeps()) return finish_sweep();
     finish();
+    return true;
   }
 
  private:
+  bool sweeps() const { return job_.context.sweep != nullptr; }
+
   /// Whether, within so many instructions, one comes that ends a region, and none that is `too_much`.
   template <class Test>
   bool ends_within(int count, Test too_much) const {
@@ -69,7 +81,7 @@ class Translator {
   /// Each way there would compile all the rest again, which is worth it only for a few scalar instructions.
   bool comes_to_a_join() const {
     const Liveness::Facts& facts = *state_.facts;
-    if (region_.exit.instructions == 0 || !facts.is_jump_target) return false;
+    if (region_.exit.instructions == 0 || !facts.is_jump_target || sweeps()) return false;
     // Behind a new EXEC, the region ends anyway before it works on lanes again.
     const bool sets_exec = !works_on_lanes(*facts.instruction) && facts.effects.scalar_writes[isa::kExec];
     return !sets_exec && !ends_within(8, works_on_lanes);
@@ -141,6 +153,7 @@ class Translator {
   }
 
   Outcome branch(const isa::Instruction& instruction, std::optional<Value> condition, uint64_t target) {
+    if (condition && sweeps()) condition = usual_way(state_, *condition);
     if (!condition) return Outcome::needs_step;
     if (ir_.constant_of(*condition) == 0U) return Outcome::done;
     if (ir_.is_all_ones(*condition) && target > pc_) {
@@ -191,9 +204,21 @@ class Translator {
           effects.are_known ? ~(effects.vector_reads | effects.vector_writes) : VgprSet();
     }
     if (job_.only_drops_context) exit.context.all_ones &= scalar_pair(isa::kExec);
-    if (state_.crosses_lanes || (region_.outer_mask && ir_.is_all_ones(*region_.outer_mask)))
-      region_.outer_mask.reset();
     ir_.make(Op::exit, Type::none, {state_.registers.exec(), condition_});
+  }
+
+  bool finish_sweep() {
+    Exit& exit = region_.exit;
+    if (exit.kind != Exit::Kind::end || state_.mode != job_.context.mode) return false;
+    const std::optional<Value> goes_on = pass_to_next_wave(ir_);
+    if (!goes_on) return false;
+    // Nothing may be written before the guards, since another version reads it too.
+    region_.live_at_start.scalars.set();
+    exit.kind = Exit::Kind::sweep;
+    exit.next = pc_;
+    exit.context.mode = state_.mode;
+    ir_.make(Op::exit, Type::none, {ir_.qword(kAllLanes), *goes_on});
+    return true;
   }
 
   const Job& job_;
@@ -212,8 +237,7 @@ std::optional<Region> translate(const Job& job) {
   if (job.context.mode.has(Mode::kSkipVector) || job.liveness.at(job.pc).instruction == nullptr)
     return std::nullopt;
   Region region{job.pc, job.context, job.liveness.before(job.pc)};
-  Translator(job, region).run();
-  return region;
+  return Translator(job, region).run() ? std::optional(std::move(region)) : std::nullopt;
 }
 
 }  // namespace gcn::emu::jit

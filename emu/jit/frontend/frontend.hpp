@@ -26,7 +26,8 @@ struct Job {
 };
 
 /// It goes on through jumps that are certain, up to one that is not, a barrier, an instruction that needs its
-/// Step, or a place where ways join. Nothing if there is no instruction, or MODE skips vector instructions.
+/// Step, or a place where ways join. Nothing if there is no instruction, if MODE skips vector instructions,
+/// or if it is to sweep and cannot.
 std::optional<Region> translate(const Job& job);
 
 }  // namespace gcn::emu::jit

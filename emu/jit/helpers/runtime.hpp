@@ -27,6 +27,8 @@ struct Link {
   Link* failed_version = nullptr;
   /// How often waves have left compiled code here.
   uint32_t hits = 0;
+  /// That of its region's Exit.
+  uint64_t path = 0;
   bool is_compiled = false;
   /// It is never to be compiled.
   bool is_refused = false;

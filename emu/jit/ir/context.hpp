@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -21,6 +22,23 @@ struct StridedVgpr {
   bool operator==(const StridedVgpr&) const = default;
 };
 
+/// For a region that is a whole kernel, and that ends by making its wave the next one of the launch.
+struct Sweep {
+  /// It keeps these two in VCC: the wave's index, and the id in X of the first workgroup not to run.
+  static constexpr unsigned kIndexSgpr = isa::kVcc;
+  static constexpr unsigned kEndSgpr = isa::kVcc + 1;
+
+  /// As in WaveStart.
+  uint32_t common_sgprs = 0;
+  uint32_t group_x_sgpr = 0;
+  uint32_t waves_in_group = 0;
+  /// By the wave's index: the bases of its ids, and the halves of its EXEC.
+  std::array<const Pattern*, 3> id_bases{};
+  std::array<const Pattern*, 2> exec{};
+
+  bool operator==(const Sweep&) const = default;
+};
+
 /// What is certain of each wave that enters a region. Regions hand it on, so that nothing need test it.
 struct Context {
   static constexpr uint32_t kNoLimit = UINT32_MAX;
@@ -32,6 +50,7 @@ struct Context {
   ScalarSet all_ones;
   /// By rising index.
   std::vector<StridedVgpr> strided;
+  const Sweep* sweep = nullptr;
 
   bool operator==(const Context&) const = default;
 
@@ -42,6 +61,8 @@ struct Context {
 
 /// What a guard tests.
 enum class Guess : uint8_t {
+  /// In a sweep: no lane is switched off, and branches go as for the sample wave.
+  usual_way,
   /// A VGPR has the pattern that it had in the sample wave; a scalar has the value.
   input_pattern,
   scalar_value,

@@ -120,6 +120,7 @@ struct Details {
   std::deque<RecentBuffer> buffers;
   std::deque<Stream> streams;
   std::deque<HelperCall> calls;
+  std::deque<Sweep> sweeps;
 };
 
 /// Gives the `detail` of a node for it.

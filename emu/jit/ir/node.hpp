@@ -25,6 +25,7 @@ enum class Op : uint8_t {
   read_base,
   lds_start,
   lds_size,
+  wave_index,
   constant,  // `detail` has the bits.
   table,     // `detail` points at a Pattern. As a qword, each lane has its sign extended.
 
@@ -82,7 +83,7 @@ enum class Op : uint8_t {
   gather,        // (host address, an index for each lane): `detail` points at a MemoryPlace.
   read_memory,   // (host address): the same.
   write_memory,  // (host address, data, EXEC): the same.
-  prefetch,      // (host address): `detail` points at a Stream.
+  prefetch,      // (host address, the wave's index): `detail` points at a Stream.
   call,          // (arguments...): `detail` points at a HelperCall.
   part,          // (a load, an atomic or a call): its dword number `detail`.
 

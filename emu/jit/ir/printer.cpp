@@ -9,14 +9,14 @@ namespace {
 
 // clang-format off
 constexpr std::array kOpNames = {
-    "read_sgpr", "read_vgpr", "read_base", "lds_start", "lds_size", "constant", "table",
+    "read_sgpr", "read_vgpr", "read_base", "lds_start", "lds_size", "wave_index", "constant", "table",
     "add", "subtract", "multiply", "and", "or", "xor", "shift_left", "shift_right", "min", "max", "less", "equal",
     "select", "multiply_wide", "population_count", "leading_zeros", "extend", "low", "high", "join",
     "convert", "divide", "fma", "sqrt", "floor", "ceil", "trunc", "round_even", "less_equal", "unordered",
     "spread", "expand", "collect", "permute", "extract", "shortcut", "input", "shuffle", "frame", "load", "store",
     "locate", "room", "gather", "read_memory", "write_memory", "prefetch", "call", "part", "guard", "write_sgpr",
     "write_vgpr", "write_base", "exit"};
-constexpr std::array kGuessNames = {"input_pattern", "scalar_value", "lanes_agree", "no_clamp", "shortcut", "apart",
+constexpr std::array kGuessNames = {"usual_way", "input_pattern", "scalar_value", "lanes_agree", "no_clamp", "shortcut", "apart",
                                     "scalar_in_range", "all_in_range", "near_origin", "near_first_lane", "active_in_range"};
 // clang-format on
 static_assert(kOpNames.size() == static_cast<size_t>(Op::exit) + 1);
@@ -86,7 +86,7 @@ std::string text_of(const Context& context) {
 std::string to_string(const Region& region) {
   constexpr std::array kTypes = {"", "1", "32", "64"};
   constexpr std::array kNumbers = {"", ".signed", ".float"};
-  constexpr std::array kExits = {"branch", "barrier", "end", "step"};
+  constexpr std::array kExits = {"branch", "barrier", "end", "sweep", "step"};
   std::string text = fmt::format("region at {:#x} with {}\n", region.pc, text_of(region.context));
   const std::vector<bool> is_needed = needed_nodes(region);
   for (Value value = 0; value < region.size(); ++value) {

@@ -23,6 +23,8 @@ struct Exit {
     /// The wave's turn is over, and it goes on at `next`.
     barrier,
     end,
+    /// To the region's own start, if the exit's condition holds, and else out of compiled code.
+    sweep,
     /// The instruction at `last_pc` is left to its Step. It is not among `instructions`.
     step,
   };
@@ -37,6 +39,8 @@ struct Exit {
   bool target_has_no_lanes = false;
   bool next_has_no_lanes = false;
   uint32_t instructions = 0;
+  /// A hash of their addresses.
+  uint64_t path = 0;
 
   Context context;
   /// The VGPRs that are worth handing on as StridedVgprs, and those of them that lead to addresses.

@@ -144,7 +144,10 @@ class AccessLowering {
         .lead = static_cast<uint8_t>(std::bit_width(kWavesAhead / 2 / job_.sample.wave.waves_in_group))};
     for (const int64_t line : range.cache_lines)
       stream.lines.push_back(static_cast<int32_t>(line - range.begin));
-    ir_.make(Op::prefetch, Type::none, {*range.pointer}, keep(job_.details.streams, stream));
+    const Value wave = old_.context.sweep != nullptr
+                           ? ir_.make(Op::read_sgpr, Type::dword, {}, Sweep::kIndexSgpr)
+                           : ir_.make(Op::wave_index, Type::dword, {});
+    ir_.make(Op::prefetch, Type::none, {*range.pointer, wave}, keep(job_.details.streams, stream));
   }
 
   /// A store that is apart from the loads can be in their loop.
@@ -183,7 +186,7 @@ class AccessLowering {
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
     if (!is_private) {
       const bool may_be_in_loop =
-          access.shape.kind == AccessKind::store && access.bytes == 4 && ir_.is_all_ones(node.operands[1]);
+          access.shape.kind == AccessKind::store && access.bytes <= 4 && ir_.is_all_ones(node.operands[1]);
       return {.pointer = *range.pointer,
               .displacement = static_cast<int32_t>(displacement),
               .pattern = sum.pattern,

@@ -103,8 +103,8 @@ std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess&
     return loaded;
   }
   // With idle lanes, compiled code writes their bytes back as they were. No other thread must own those.
-  if (access.shape.kind == AccessKind::store && access.bytes == 4 && shape.is_dense &&
-      (access.space != Space::global || ir.is_all_ones(exec))) {
+  if (access.shape.kind == AccessKind::store && access.bytes <= 4 && shape.is_dense &&
+      ((access.space != Space::global && access.bytes == 4) || ir.is_all_ones(exec))) {
     ir.make(Op::write_memory, Type::none, {place.pointer, data[0], exec}, in_place(0));
     return loaded;
   }

@@ -276,7 +276,8 @@ class Scheduler {
     if (earlier.op == Op::gather && b.space == Space::global && a.space == Space::lds) return true;
     if (a.space != b.space || a.space == Space::scratch) return false;
     if (store.operands[0] != earlier.operands[0]) return !a.is_apart || earlier.op == Op::gather;
-    return a.pattern != b.pattern || a.displacement != b.displacement || !a.pattern->steps_by(4, kWaveSize);
+    return a.pattern != b.pattern || a.displacement != b.displacement || a.bytes != b.bytes ||
+           !a.pattern->steps_by(a.bytes, kWaveSize);
   }
 
   void place_store(Value value) {

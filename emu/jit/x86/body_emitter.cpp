@@ -158,7 +158,30 @@ class BodyEmitter {
     a_.vinserti64x4(to, to, spare_.ymm(), 1);
   }
 
+  /// Bytes or words, of all lanes.
+  void write_narrow(const ChunkPlace& place, const x86::Vec& data) {
+    const auto to = [&](unsigned octet, unsigned lanes) {
+      return octet_of(place, octet, lanes * place.bytes);
+    };
+    if (host_.avx512) {
+      const asmjit::InstId narrowing = place.bytes == 1 ? Inst::kIdVpmovdb : Inst::kIdVpmovdw;
+      a_.emit(narrowing, to(0, place.is_whole ? host_.lanes() : kOctetLanes),
+              place.is_whole ? data : data.ymm());
+      if (place.is_whole) return;
+      a_.vextracti64x4(spare_.ymm(), data, 1);
+      a_.emit(narrowing, to(1, kOctetLanes), spare_.ymm());
+      return;
+    }
+    a_.vpand(spare_, data,
+             setting_.code.repeating(place.bytes == 1 ? 0x000000ff'000000ff : 0x0000ffff'0000ffff));
+    a_.vpackusdw(spare_, spare_, spare_);
+    a_.vpermq(spare_, spare_, 0x08);
+    if (place.bytes == 1) a_.vpackuswb(spare_.xmm(), spare_.xmm(), spare_.xmm());
+    a_.emit(place.bytes == 1 ? Inst::kIdVmovq : Inst::kIdVmovups, to(0, kOctetLanes), spare_.xmm());
+  }
+
   void write_place(const ChunkPlace& place, const x86::Vec& data, const BodyAction& action) {
+    if (place.bytes < 4) return write_narrow(place, data);
     const bool is_masked = action.input_count == 2;
     const x86::Vec lanes = is_masked ? registers_.in_register(action.inputs[1]) : data;
     const x86::Vec first = place.is_whole ? data : data.ymm();

@@ -118,7 +118,7 @@ void emit_exit(CodeBuffer& code, const Region& region, const Wiring& wiring, Sca
   }
   const Value exec = region.nodes.back().operands[0], condition = region.nodes.back().operands[1];
   ExitEmitter ways(code, region.constant(exec) ? asmjit::Operand() : registers.register_or_memory(exec));
-  if (exit.kind != Exit::Kind::branch)
+  if (exit.kind == Exit::Kind::barrier || exit.kind == Exit::Kind::end)
     return ways.end_turn(wiring.next,
                          exit.kind == Exit::Kind::barrier ? WaveStatus::at_barrier : WaveStatus::ended);
   if (region.constant(condition))
@@ -127,10 +127,11 @@ void emit_exit(CodeBuffer& code, const Region& region, const Wiring& wiring, Sca
   // A jump backwards is mostly taken, and one forwards mostly not.
   const asmjit::Label other_way = a.newLabel();
   const x86::CondCode jumps = scalars.test(condition);
-  a.j(exit.target_is_behind ? x86::negateCond(jumps) : jumps, other_way);
-  ways.go(exit.target_is_behind ? wiring.target : wiring.next, exit.target_is_behind);
+  const bool is_likely = exit.target_is_behind || exit.kind == Exit::Kind::sweep;
+  a.j(is_likely ? x86::negateCond(jumps) : jumps, other_way);
+  ways.go(is_likely ? wiring.target : wiring.next, exit.target_is_behind);
   a.bind(other_way);
-  ways.go(exit.target_is_behind ? wiring.next : wiring.target, false);
+  ways.go(is_likely ? wiring.next : wiring.target, false);
 }
 
 }  // namespace gcn::emu::jit

@@ -131,9 +131,11 @@ class LoopEmitter {
         uniform.push_back(value);
     }
     std::ranges::stable_sort(uniform, std::greater(), [&](Vector value) { return uses_in_body[value]; });
-    const bool has_spare =
-        host_.avx512 || !body_.gathers.empty() ||
-        std::ranges::any_of(body_.results, [](const BodyAction& result) { return result.input_count == 2; });
+    const bool has_spare = host_.avx512 || !body_.gathers.empty() ||
+                           std::ranges::any_of(body_.results, [this](const BodyAction& result) {
+                             return result.verb == Verb::write &&
+                                    (result.input_count == 2 || body_.places[result.target].bytes < 4);
+                           });
     uint32_t free = host_.registers() - (has_spare ? 1 : 0);
     Pinned pinned;
     for (size_t k = 0; k < uniform.size() && free > needed; ++k) pinned.emplace_back(uniform[k], --free);

@@ -173,7 +173,7 @@ class RegionEmitter {
     const auto& stream = node.pointee<Stream>();
     const x86::Gpq address = registers_.in_register(node.operands[0]).r64();
     a_.mov(x86::rax, stream.last_address.data());
-    a_.mov(x86::ecx, wave_field(offsetof(Wave, index), sizeof(uint32_t)));
+    registers_.copy_to(x86::rcx, node.operands[1]);
     a_.lea(x86::rcx, x86::ptr(x86::rax, x86::rcx, 3));
     a_.mov(x86::rax, address);
     a_.sub(x86::rax, x86::qword_ptr(x86::rcx));

@@ -18,6 +18,7 @@ std::optional<x86::Mem> place_in_wave(const Node& node) {
       return x86::dword_ptr(kVgprRegister, static_cast<int32_t>(node.detail * sizeof(Lanes)));
     case Op::lds_start: return workspace_field(offsetof(Runtime, lds_start));
     case Op::lds_size: return workspace_field(offsetof(Runtime, lds_size));
+    case Op::wave_index: return wave_field(offsetof(Wave, index), sizeof(uint32_t));
     default: return std::nullopt;
   }
 }

@@ -19,8 +19,8 @@ struct LaunchResult {
 
 class KernelComparison {
  public:
-  KernelComparison(const isa::Target& target, Random& random)
-      : random_(random), text_(draw_kernel(target, random)) {
+  KernelComparison(const isa::Target& target, Random& random, bool is_short)
+      : random_(random), text_(draw_kernel(target, random, is_short)) {
     const as::Assembly assembly =
         as::assemble(text_, "random.s", {.target = &target, .format = as::OutputFormat::raw});
     INFO(text_ << (assembly.diagnostics.empty() ? "" : assembly.diagnostics.front().file));
@@ -28,7 +28,7 @@ class KernelComparison {
     code_.assign(assembly.bytes.begin(), assembly.bytes.end());
     const uint64_t address = memory_.map(buffer_.data(), buffer_.size(), "buffer");
     dispatch_ = {.target = target,
-                 .compute_units = 2,
+                 .compute_units = is_short ? 5U : 2U,
                  .entry = memory_.map(reinterpret_cast<std::byte*>(code_.data()), code_.size(), "code",
                                       emu::Permission::code),
                  .registers = {.user_sgprs = {static_cast<uint32_t>(address),
@@ -57,8 +57,9 @@ class KernelComparison {
     if (dispatch_.seed++ == 0 || random_() % 2 == 0) dispatch_.group = kGroups[random_() % kGroups.size()];
     // A large launch compiles sooner, and its later workgroups get less garbage.
     const bool is_large = random_() % 64 == 0;
-    dispatch_.grid = {dispatch_.group[0] * (is_large ? 310 : 5) - static_cast<uint32_t>(random_() % 2 * 3),
-                      dispatch_.group[1], 1};
+    dispatch_.grid = {dispatch_.group[0] * (is_large ? 310 : 2 * dispatch_.compute_units + 1) -
+                          static_cast<uint32_t>(random_() % 2 * 3),
+                      dispatch_.group[1] * (random_() % 4 == 0 ? 2 : 1), 1};
     dispatch_.registers.user_sgprs[2] =
         random_() % 8 == 0 ? static_cast<uint32_t>(random_()) : random_() % 200;
     dispatch_.registers.user_sgprs[3] = random_() % 3 * 4;
@@ -79,11 +80,14 @@ class KernelComparison {
     return expected.fault.empty();
   }
 
+  uint64_t waves_swept() const { return waves_swept_; }
+
  private:
   LaunchResult run(const emu::Dispatch& dispatch, const std::vector<std::byte>& contents) {
     std::ranges::copy(contents, buffer_.begin());
     emu::Execution execution(dispatch, memory_, gds_);
     dispatch.compile_after == UINT32_MAX ? execution.run_until(UINT64_MAX) : execution.run();
+    waves_swept_ += execution.statistics().waves_swept;
     return {buffer_, execution.statistics().wave_instructions,
             execution.fault() ? execution.fault()->message : "",
             execution.first_wave() ? execution.first_wave()->wave : emu::Wave()};
@@ -96,6 +100,7 @@ class KernelComparison {
   emu::AddressSpace memory_;
   emu::Gds gds_;
   emu::Dispatch dispatch_;
+  uint64_t waves_swept_ = 0;
 };
 
 TEST_CASE(
@@ -159,14 +164,17 @@ TEST_CASE("random kernels leave the same bytes compiled as interpreted, launch a
   const isa::Target& target = *isa::find_target(GENERATE("gfx701", "gfx900", "gfx942"));
   Random random(Catch::rngSeed() + target.elf_mach);
   int finished = 0;
-  const int kernels = scaled(150), launches = 5;
+  const int kernels = scaled(240), launches = 5;
+  int swept = 0;
   for (int round = 0; round < kernels; ++round) {
     CAPTURE(target.name, round);
-    KernelComparison comparison(target, random);
+    KernelComparison comparison(target, random, round % 2 == 0);
     for (int launch = 0; launch < launches; ++launch) finished += comparison.compare_launch() ? 1 : 0;
+    swept += comparison.waves_swept() != 0 ? 1 : 0;
   }
   // The others end at a misaligned atomic.
   CHECK(finished > kernels * launches * 8 / 10);
+  CHECK(swept > kernels / 20);
 }
 
 }  // namespace

@@ -140,15 +140,22 @@ const Templates kConditions = {"v_cmp_gt_u32 vcc, $, @",
                                "v_min_i32 v6, @, @; v_cmp_lt_i32 vcc, $, v6",
                                "v_max_u32 v6, @, @; v_cmp_lt_u32 vcc, $, v6",
                                "v_and_b32 v6, 1, ?; v_cmp_eq_u32 vcc, 0, v6"};
+/// These switch off some lanes of a few waves of a launch.
+const Templates kLastItems = {
+    "s_lshl_b32 s7, s2, 2; v_cmp_gt_u32 vcc, s7, v4; s_and_saveexec_b64 s[16:17], vcc",
+    "v_mad_u32_u24 v6, v1, 16, v4; v_cmp_ne_u32 vcc, s2, v6; s_and_b64 exec, exec, vcc"};
+/// A scalar branch, which some workgroups or launches take.
+const Templates kSkips = {"s_cmp_lg_u32 s4, &; s_cbranch_scc1 1; v_not_b32 #, #",
+                          "s_cmp_eq_u32 s3, 4; s_cbranch_scc0 1; v_not_b32 #, #"};
 
 class KernelWriter {
  public:
   KernelWriter(const isa::Target& target, Random& random)
       : target_(target), random_(random), is_new_(target.generation >= isa::Generation::gfx9) {}
 
-  std::string write() {
+  std::string write(bool is_short) {
     begin();
-    statements(0, 4 + random_() % 12);
+    is_short ? short_statements() : statements(0, 4 + random_() % 12);
     // Only some registers, so that the others are dead.
     add("v_mad_u32_u24 v6, v1, 32, v0; v_mad_u32_u24 v6, s4, 64, v6; v_and_b32 v6, 0xfff, v6; v_lshlrev_b32 "
         "v6, 2, v6");
@@ -188,6 +195,17 @@ class KernelWriter {
     }
   }
 
+  void short_statements() {
+    const std::string end = new_label();
+    if (random_() % 2 == 0) add(fmt::format("{}; s_cbranch_execz {}", one_of(kLastItems), end));
+    if (random_() % 4 == 0) add(one_of(kSkips));
+    for (uint64_t count = random_() % 4; count > 0; --count)
+      add(one_of(random_() % 3 == 0 ? kDataOperations : kIndexing));
+    for (uint64_t count = random_() % 3; count > 0; --count) access(3);
+    add(end + ":");
+    if (random_() % 8 == 0) statements(0, 1);
+  }
+
   void indexed_access() {
     std::string index(one_of(kIndexed));
     if (const size_t shift = index.find("SHIFT("); shift != std::string::npos) {
@@ -202,10 +220,10 @@ class KernelWriter {
     add(one_of(kThroughPointers));
   }
 
-  void access() {
+  void access(uint64_t first_kind = 0) {
     if (random_() % 5 == 0) return indexed_access();
     add(one_of(kOffsets));
-    const uint64_t kind = random_() % (is_new_ ? 8 : 6);
+    const uint64_t kind = first_kind + random_() % ((is_new_ ? 8 : 6) - first_kind);
     if (kind == 3 || kind == 4) point_at_buffer();
     add(one_of(kind < 3    ? kOnLds
                : kind < 5  ? kThroughPointers
@@ -294,8 +312,8 @@ class KernelWriter {
 
 }  // namespace
 
-std::string draw_kernel(const isa::Target& target, Random& random) {
-  return KernelWriter(target, random).write();
+std::string draw_kernel(const isa::Target& target, Random& random, bool is_short) {
+  return KernelWriter(target, random).write(is_short);
 }
 
 }  // namespace gcn::test

@@ -14,6 +14,7 @@ inline constexpr uint32_t kKernelBufferBytes = 16384;
 inline constexpr uint32_t kKernelLdsBytes = 2048;
 inline constexpr uint32_t kKernelPrivateBytes = 64;
 
-std::string draw_kernel(const isa::Target& target, Random& random);
+/// A short one has no loop or barrier, and mostly uses only the buffer, so that its waves may be swept.
+std::string draw_kernel(const isa::Target& target, Random& random, bool is_short);
 
 }  // namespace gcn::test
