@@ -26,6 +26,7 @@ gcn_layer(gcn_check HOT
             paths/foresight.cpp
             paths/kernel_code.cpp
             paths/kernel_paths.cpp
+            paths/lds_uses.cpp
             paths/lint.cpp
             paths/load_uses.cpp
             paths/path_hazards.cpp
@@ -45,6 +46,7 @@ gcn_layer(gcn_check HOT
             source/async_copies.cpp
             source/collectives.cpp
             source/source_facts.cpp
+            source/store_keeper.cpp
             source/value_marks.cpp
             sync/barriers.cpp
             sync/cdna_hazards.cpp

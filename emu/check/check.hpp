@@ -18,6 +18,7 @@ namespace gcn::check {
 struct BlockPlan;
 struct GroupState;
 class LoadBatch;
+struct LocatedAccess;
 struct LoopPlan;
 struct PlannedAccess;
 struct SitePlan;

@@ -1,6 +1,7 @@
 // Containers whose elements never move, and which take memory only as they are used.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -13,22 +14,35 @@ template <class T, uint32_t kPage = 256>
 class PagedVector {
  public:
   uint32_t size() const { return size_; }
-  void clear() { size_ = 0; }
+  void clear() {
+    size_ = 0;
+    next_ = first_page_;
+    page_end_ = first_page_ != nullptr ? first_page_ + kPage : nullptr;
+  }
   T& operator[](uint32_t index) const { return (*pages_[index / kPage])[index % kPage]; }
 
   /// The new element has no value yet.
   T& add() {
-    if (size_ / kPage == pages_.size()) [[unlikely]] {
-      grow();
+    if (next_ == page_end_) [[unlikely]] {
+      turn_page();
     }
-    return (*this)[size_++];
+    ++size_;
+    return *next_++;
   }
 
  private:
-  [[gnu::noinline]] void grow() { pages_.push_back(std::make_unique_for_overwrite<std::array<T, kPage>>()); }
+  [[gnu::noinline]] void turn_page() {
+    if (size_ / kPage == pages_.size()) pages_.push_back(std::make_unique_for_overwrite<std::array<T, kPage>>());
+    first_page_ = pages_.front()->data();
+    next_ = pages_[size_ / kPage]->data();
+    page_end_ = next_ + kPage;
+  }
 
-  std::vector<std::unique_ptr<std::array<T, kPage>>> pages_;
+  T* next_ = nullptr;
+  T* page_end_ = nullptr;
+  T* first_page_ = nullptr;
   uint32_t size_ = 0;
+  std::vector<std::unique_ptr<std::array<T, kPage>>> pages_;
 };
 
 /// An array that allocates a page of elements when one of them is first used.
@@ -52,9 +66,10 @@ class SparseTable {
     }
   }
 
-  void clear() {
-    for (const auto& page : pages_) {
-      if (page) page->fill({});
+  /// Of the first `count` elements.
+  void clear(size_t count) {
+    for (size_t page = 0; page < pages_.size() && page * kPage < count; ++page) {
+      if (pages_[page]) std::fill_n(pages_[page]->begin(), std::min(kPage, count - page * kPage), T());
     }
   }
 

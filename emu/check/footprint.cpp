@@ -86,21 +86,15 @@ template <class AddressOf>
 
 [[gnu::noinline]] void Footprints::add_shifted(uint16_t id, uint64_t first_address) {
   const Pattern& pattern = patterns_[id];
-  const uint64_t lowest = first_address + pattern.span.lowest;
-  const uint64_t first_line = lowest / kLineBytes;
-  const unsigned shift = lowest / 4 % 64;
   size_t count = 0;
-  for (const Piece& piece : pattern.pieces) {
-    const uint64_t line = first_line + piece.line;
-    const uint64_t low = piece.dwords << shift;
-    const uint64_t high = piece.dwords >> 1 >> (63 - shift);
-    if (count != 0 && pieces_[count - 1].line == line && pieces_[count - 1].bytes == piece.bytes) {
-      pieces_[count - 1].dwords |= low;
-    } else if (low != 0) {
-      pieces_[count++] = {line, low, 0, piece.bytes};
+  all_shifted(pattern.pieces, first_address + pattern.span.lowest, [&](const Piece& piece) {
+    if (count != 0 && pieces_[count - 1].line == piece.line && pieces_[count - 1].bytes == piece.bytes) {
+      pieces_[count - 1].dwords |= piece.dwords;
+    } else {
+      pieces_[count++] = piece;
     }
-    if (high != 0) pieces_[count++] = {line + 1, high, 0, piece.bytes};
-  }
+    return true;
+  });
   count_ = count;
   footprint_.lane_map = {first_address, id, pattern.width};
   footprint_.addresses = nullptr;
@@ -121,7 +115,7 @@ const Footprint& Footprints::of(const LaneAddresses& addresses, uint16_t pattern
   return footprint_;
 }
 
-void Footprints::make(const LaneAddresses& addresses, const Arrangement& arrangement) {
+[[gnu::noinline]] void Footprints::make(const LaneAddresses& addresses, const Arrangement& arrangement) {
   if (arrangement.pattern == LaneMap::kIrregular) return make_irregular(addresses, arrangement.span);
   add_shifted(arrangement.pattern, addresses.first);
   footprint_.pieces = {pieces_.data(), count_};

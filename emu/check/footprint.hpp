@@ -80,11 +80,29 @@ struct LaneAddresses {
 };
 
 /// How the lanes of an access lie around the first.
-struct alignas(16) Arrangement {
+struct Arrangement {
   LaneSpan span;
   /// The index of a learnt pattern, or LaneMap::kIrregular.
   uint16_t pattern = LaneMap::kIrregular;
+  /// These two are those of a learnt pattern: see Footprints::Pattern.
+  bool keeps_lanes_apart = false;
+  std::span<const Piece> pieces;
 };
+
+/// Moves the pieces of a pattern so that its lowest address is `lowest`. Calls visit(piece) for each, while
+/// that gives true.
+template <class Visit>
+bool all_shifted(std::span<const Piece> pieces, uint64_t lowest, Visit visit) {
+  const unsigned shift = lowest / 4 % 64;
+  for (const Piece& piece : pieces) {
+    const uint64_t line = lowest / kLineBytes + piece.line;
+    const uint64_t low = piece.dwords << shift;
+    const uint64_t high = piece.dwords >> 1 >> (63 - shift);
+    if (low != 0 && !visit(Piece{line, low, 0, piece.bytes})) return false;
+    if (high != 0 && !visit(Piece{line + 1, high, 0, piece.bytes})) return false;
+  }
+  return true;
+}
 
 /// The patterns that one site has shown.
 struct KnownPatterns {
@@ -142,17 +160,30 @@ class Footprints {
 
   /// The same, and quicker where irregular lanes lie close together, or it was the last to be asked for.
   const Footprint& of(const LaneAddresses& addresses, const Arrangement& arrangement) {
-    const MadeFor wanted{addresses.first, &arrangement};
-    if (made_for_ != wanted) make(addresses, arrangement);
-    made_for_ = wanted;
+    if (made_for_ != &addresses) make(addresses, arrangement);
+    made_for_ = &addresses;
     return footprint_;
   }
+  /// For when LaneAddresses that it may have been given have changed.
+  void forget_latest() { made_for_ = nullptr; }
 
   /// For learnt patterns: whether a lane of `one` shares a byte with a different lane of `other`, if the
   /// first lane of that is `shift` bytes further on.
   bool lanes_meet(uint16_t one, uint16_t other, int64_t shift);
   /// Whether no two lanes of a learnt pattern share a byte.
   bool keeps_lanes_apart(uint16_t pattern) const { return patterns_[pattern].keeps_lanes_apart; }
+  /// Calls visit(piece) for those of `of(addresses, pattern)`, but may split them.
+  template <class Visit>
+  void for_each_piece(const LaneAddresses& addresses, uint16_t pattern, Visit visit) {
+    if (pattern == LaneMap::kIrregular) {
+      std::ranges::for_each(of(addresses, pattern).pieces, visit);
+    } else {
+      all_shifted(patterns_[pattern].pieces, addresses.first + span_of(pattern).lowest, [&](const Piece& piece) {
+        visit(piece);
+        return true;
+      });
+    }
+  }
   const LaneSpan& span_of(uint16_t pattern) const { return patterns_[pattern].span; }
   /// Sets `lanes` and `values` to those of a learnt pattern. They are valid until another is learnt.
   void give_lanes(uint16_t pattern, LaneAddresses& addresses) const {
@@ -185,8 +216,6 @@ class Footprints {
     uint16_t other = 0;
     bool meet = false;
   };
-  /// The first lane's address, and an arrangement that has not been set anew since.
-  using MadeFor = std::pair<uint64_t, const Arrangement*>;
 
   /// A lane's 16 bytes lie in at most five dwords, and a shift can cut each piece in two.
   static constexpr size_t kMaxPieces = emu::kWaveSize * 5 * 2;
@@ -209,7 +238,7 @@ class Footprints {
   /// By a hash, so that sites share their patterns.
   std::unordered_map<uint64_t, uint16_t> pattern_numbers_;
   std::vector<Meeting> meetings_;
-  MadeFor made_for_;
+  const LaneAddresses* made_for_ = nullptr;
   std::array<Piece, kMaxPieces> pieces_{};
   std::array<uint64_t, emu::kWaveSize> addresses_{};
   size_t count_ = 0;

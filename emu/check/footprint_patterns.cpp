@@ -104,13 +104,14 @@ uint16_t Footprints::find_pattern(const emu::Access& access, KnownPatterns& know
   return are_near ? find_pattern({lanes, first, &distances, access.bytes}, known) : LaneMap::kIrregular;
 }
 
-void Footprints::arrange(const LaneAddresses& addresses, KnownPatterns& known, Arrangement& arrangement) {
-  made_for_ = {};
-  arrangement.pattern = find_pattern(addresses, known);
-  if (arrangement.pattern != LaneMap::kIrregular) {
-    arrangement.span = patterns_[arrangement.pattern].span;
+[[gnu::noinline]] void Footprints::arrange(const LaneAddresses& addresses, KnownPatterns& known,
+                                           Arrangement& arrangement) {
+  const uint16_t id = find_pattern(addresses, known);
+  if (id == LaneMap::kIrregular) {
+    arrangement = {scans_.span(*addresses.values, addresses.base(), addresses.lanes)};
   } else {
-    arrangement.span = scans_.span(*addresses.values, addresses.base(), addresses.lanes);
+    const Pattern& pattern = patterns_[id];
+    arrangement = {pattern.span, id, pattern.keeps_lanes_apart, pattern.pieces};
   }
 }
 

@@ -27,6 +27,10 @@ std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site,
     const std::lock_guard lock(common_.facts.mutex);
     plan->paths = &common_.facts.paths->of_access(module.to_object(site.pc), site.instruction);
   }
+  if (instruction.op == isa::Op::s_barrier) {
+    const std::lock_guard lock(common_.facts.mutex);
+    plan->lds_uses_behind = common_.facts.paths->lds_uses_behind(module.to_object(site.pc), module.program().facts());
+  }
   plan->may_be_discarded = plan->paths != nullptr && plan->paths->may_be_discarded();
   plan->mark = module.program().facts().mark_at(module.to_object(site.pc));
   plan->fence = fence_of(plan->mark);

@@ -41,6 +41,11 @@ struct SitePlan {
   SiteId number;
   bool may_be_discarded = false;
   std::optional<SourceFence> fence;
+  /// For an s_barrier.
+  LdsUses lds_uses_behind;
+  /// It is a mark that a workgroup must reach together; and one whose operands are constants.
+  bool is_collective = false;
+  bool is_constant_collective = false;
 
   SiteFacts facts;
   HazardPlan hazards;
@@ -102,11 +107,6 @@ struct GroupState {
 
 inline Context context_of(const emu::Running& now, SitePlan& plan, WaveState& state, GroupState& group) {
   return {{now, plan.facts, state.calls.blame(plan.facts)}, plan, state, group};
-}
-
-/// The number of `at.blamed`, mostly without a look at the site.
-inline SiteId blamed_site(const Context& at) {
-  return &at.blamed == &at.facts ? at.plan.number : at.blamed.site.number;
 }
 
 }  // namespace gcn::check

@@ -16,7 +16,8 @@ class RecorderTeam::Member final : private OwnProfile, public Recorder {
                     describe_launch(team.watched_)}},
         Recorder(team.watched_, counted),
         team_(team),
-        undo_guard_(team.watched_) {}
+        undo_guard_(team.watched_),
+        stores_(team.log_->stores().add_writer()) {}
 
   emu::Interest subscribe(const emu::Site& site) override {
     emu::UndoGuard::before_site(site);
@@ -53,13 +54,19 @@ class RecorderTeam::Member final : private OwnProfile, public Recorder {
 
   void note(emu::AccessKind kind, uint64_t begin, uint64_t end) {
     while (begin < end) {
-      const bool is_whole = begin % 4 == 0 && end - begin >= 4;
-      const uint64_t bytes = is_whole ? std::min(kLineBytes - begin % kLineBytes, (end - begin) / 4 * 4) : 1;
+      // Two buffers of the host's own memory can lie side by side.
+      const emu::Region* region = team_.watched_.device().memory().region_at(begin);
+      if (region == nullptr) return;
+      const uint64_t rest = std::min(end, region->end()) - begin;
+      const bool is_whole = begin % 4 == 0 && rest >= 4;
+      const uint64_t bytes =
+          is_whole ? std::min(kLineBytes - begin % kLineBytes, rest / 4 * 4) : std::min(4 - begin % 4, rest);
       const uint64_t dwords = emu::first_lanes((bytes + 3) / 4) << (begin % kLineBytes / 4);
-      territory.add(begin / kLineBytes, kind, dwords);
+      const auto in_dword = static_cast<uint8_t>(is_whole ? 0xf : emu::first_lanes(bytes) << (begin % 4));
+      territory.add(begin / kLineBytes, kind, dwords, in_dword);
       if (kind != emu::AccessKind::load) {
-        undo_guard_.before_store(*team_.watched_.device().memory().region_at(begin));
-        team_.log_->stores().keep(begin / kLineBytes, dwords, is_whole ? 0xf : 1U << (begin % 4));
+        undo_guard_.before_store(*region);
+        stores_.keep(*region, begin / kLineBytes, dwords, in_dword);
       }
       begin += bytes;
     }
@@ -67,6 +74,7 @@ class RecorderTeam::Member final : private OwnProfile, public Recorder {
 
   RecorderTeam& team_;
   emu::UndoGuard undo_guard_;
+  emu::StoreLog::Writer& stores_;
 };
 
 RecorderTeam::RecorderTeam(const emu::Launch& launch, KernelProfile& profile)

@@ -3,80 +3,78 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <thread>
+
+#include "emu/state/lanes.hpp"
 
 namespace gcn::emu {
 
-template <class Visit>
-void StoreLog::for_each_run(uint64_t line, LineMasks masks, Visit visit) const {
-  const uint64_t start = line * kLineBytes;
-  // Two buffers of the host's own memory can share a line.
-  if (const Region* region = memory_.find(start, kLineBytes)) {
-    for (uint64_t whole = masks[0] & masks[1] & masks[2] & masks[3]; whole != 0;) {
-      const unsigned first = std::countr_zero(whole);
-      visit(region->host(start + 4 * first), 4 * first, 4 * std::countr_one(whole >> first));
-      whole &= whole + (uint64_t{1} << first);
-    }
-    const uint64_t done = masks[0] & masks[1] & masks[2] & masks[3];
-    for (uint64_t& mask : masks) mask &= ~done;
-  }
-  for (unsigned byte = 0; byte < masks.size(); ++byte) {
-    for (uint64_t rest = masks[byte]; rest != 0; rest &= rest - 1) {
-      const unsigned offset = 4 * std::countr_zero(rest) + byte;
-      if (const Region* region = memory_.region_at(start + offset))
-        visit(region->host(start + offset), offset, 1);
-    }
-  }
+void StoreLog::Writer::set_up(RegionStores& stores, const Region& region) {
+  constexpr uint64_t kStretchBytes = kLinesInStretch * kLineBytes;
+  stores.address = region.address;
+  stores.first_stretch = region.address / kStretchBytes;
+  stores.stretches.resize((region.end() - 1) / kStretchBytes - stores.first_stretch + 1);
+  regions_.push_back(&stores);
 }
 
-void StoreLog::keep(uint64_t line, uint64_t dwords, uint8_t bytes) {
-  Shard& shard = shards_[line / kLinesInPage % shards_.size()];
-  if (!is_shared_) return keep(shard, line, dwords, bytes);
-  while (shard.is_taken.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
-  const auto release = [](Shard* taken) { taken->is_taken.store(false, std::memory_order_release); };
-  const std::unique_ptr<Shard, decltype(release)> lock(&shard);
-  keep(shard, line, dwords, bytes);
+void StoreLog::Writer::make(std::unique_ptr<Stretch>& stretch) { stretch = std::make_unique<Stretch>(); }
+
+void StoreLog::Writer::copy_page(const Region& region, uint64_t line, Stretch& stretch) {
+  static constexpr Page kZeros{};
+  stretch.copied_pages |= 1U << (line % kLinesInStretch / kLinesInPage);
+  const uint64_t page = line / kLinesInPage * kPageBytes;
+  const uint64_t begin = std::max(page, region.address);
+  const uint64_t count = std::min(page + kPageBytes, region.address + region.size) - begin;
+  Shard& shard = log_.shard_of(begin);
+  const std::lock_guard lock(shard.mutex);
+  const auto [copy, is_new] = shard.pages.try_emplace(begin);
+  if (!is_new || std::memcmp(region.host(begin), kZeros.data(), count) == 0) return;
+  copy->second = std::make_unique_for_overwrite<Page>();
+  std::copy_n(region.host(begin), count, &(*copy->second)[begin - page]);
 }
 
-void StoreLog::keep(Shard& shard, uint64_t line, uint64_t dwords, uint8_t bytes) {
-  const uint64_t number = line / kLinesInPage;
-  if (shard.latest == nullptr || shard.latest_number != number) {
-    shard.latest_number = number;
-    shard.latest = &shard.pages[number];
-  }
-  Page& page = *shard.latest;
-  LineMasks& kept = page.kept[line % kLinesInPage];
-  LineMasks fresh{};
-  for (unsigned byte = 0; byte < fresh.size(); ++byte) {
-    if (((bytes >> byte) & 1) != 0) fresh[byte] = dwords & ~kept[byte];
-    kept[byte] |= fresh[byte];
-  }
-  if (fresh == LineMasks{}) return;
-  for_each_run(line, fresh, [&](const std::byte* now, size_t offset, size_t count) {
-    static constexpr std::array<std::byte, kLineBytes> kZeros{};
-    if (!page.old && std::memcmp(now, kZeros.data(), count) == 0) return;
-    if (!page.old) page.old = std::make_unique<decltype(Page::old)::element_type>();
-    std::copy_n(now, count, &(*page.old)[line % kLinesInPage * kLineBytes + offset]);
+void StoreLog::Writer::keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes) {
+  if (!stretch.bytes) stretch.bytes = std::make_unique<std::array<Masks, 4>>();
+  for_each_lane(bytes, [&](unsigned byte) { (*stretch.bytes)[byte][line % kLinesInStretch] |= dwords; });
+}
+
+void StoreLog::Writer::undo(const Region& region, uint64_t first_line, const Stretch& stretch) {
+  for_each_lane(stretch.copied_pages, [&](unsigned number) {
+    const uint64_t page = (first_line + number * kLinesInPage) * kLineBytes;
+    const Page* const old = log_.shard_of(page).pages.at(std::max(page, region.address)).get();
+    const auto put_back = [&](uint64_t first, uint64_t count) {
+      const uint64_t begin = std::max(first, region.address);
+      const uint64_t end = std::min(first + count, region.address + region.size);
+      if (begin >= end) return;
+      old != nullptr ? std::copy_n(&(*old)[begin - page], end - begin, region.host(begin))
+                     : std::fill_n(region.host(begin), end - begin, std::byte{});
+    };
+    for (uint64_t index = number * kLinesInPage; index < (number + 1) * kLinesInPage; ++index) {
+      const uint64_t start = (first_line + index) * kLineBytes;
+      for (uint64_t whole = stretch.dwords[index]; whole != 0;) {
+        const unsigned first = std::countr_zero(whole);
+        put_back(start + 4 * first, uint64_t{4} * std::countr_one(whole >> first));
+        whole &= whole + (uint64_t{1} << first);
+      }
+      for (unsigned byte = 0; stretch.bytes && byte < stretch.bytes->size(); ++byte)
+        for_each_lane((*stretch.bytes)[byte][index], [&](unsigned dword) { put_back(start + 4 * dword + byte, 1); });
+    }
   });
 }
 
-void StoreLog::undo(uint64_t number, const Page& page) const {
-  for (uint64_t line = 0; line < kLinesInPage; ++line) {
-    if (page.kept[line] == LineMasks{}) continue;
-    const std::byte* old = page.old ? &(*page.old)[line * kLineBytes] : nullptr;
-    for_each_run(
-        number * kLinesInPage + line, page.kept[line], [old](std::byte* now, size_t offset, size_t count) {
-          old != nullptr ? std::copy_n(old + offset, count, now) : std::fill_n(now, count, std::byte{});
-        });
+void StoreLog::Writer::undo() {
+  for (RegionStores* stores : regions_) {
+    // It may have been freed since.
+    const Region* region = log_.memory_.region_at(stores->address);
+    for (size_t index = 0; index < stores->stretches.size(); ++index) {
+      const std::unique_ptr<Stretch> stretch = std::move(stores->stretches[index]);
+      if (stretch && region != nullptr) undo(*region, (stores->first_stretch + index) * kLinesInStretch, *stretch);
+    }
   }
 }
 
 void StoreLog::undo() {
-  for (Shard& shard : shards_) {
-    for (const auto& [number, page] : shard.pages) undo(number, page);
-    shard.pages.clear();
-    shard.latest = nullptr;
-  }
+  for (Writer& writer : writers_) writer.undo();
+  for (Shard& shard : shards_) shard.pages.clear();
 }
 
 }  // namespace gcn::emu

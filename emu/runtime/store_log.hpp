@@ -1,61 +1,111 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
+#include <mutex>
 #include <unordered_map>
+#include <vector>
 
 #include "emu/state/address_space.hpp"
+#include "emu/state/region_table.hpp"
 
 namespace gcn::emu {
 
-/// What global memory held before a launch stored to it, to the byte: the host may be using the bytes beside.
+/// What global memory held before a launch stored to it. It is copied by the page, but put back to the byte:
+/// the host may be using the bytes beside.
 class StoreLog {
  public:
   /// A line is 64 dwords.
   static constexpr uint64_t kLineBytes = 256;
 
+  /// Notes the stores of one thread.
+  class Writer {
+   public:
+    explicit Writer(StoreLog& log) : log_(log) {}
+
+    /// Before a store to the same `bytes` of some `dwords` of a line. Both are masks. What lies outside the
+    /// region is left out.
+    void keep(const Region& region, uint64_t line, uint64_t dwords, uint8_t bytes) {
+      Stretch& stretch = stretch_of(region, line);
+      if (((stretch.copied_pages >> (line % kLinesInStretch / kLinesInPage)) & 1) == 0) [[unlikely]] {
+        copy_page(region, line, stretch);
+      }
+      if (bytes != 0xf) return keep_bytes(stretch, line, dwords, bytes);
+      stretch.dwords[line % kLinesInStretch] |= dwords;
+    }
+    /// Whether it has kept the whole of these dwords.
+    bool has_kept(const Region& region, uint64_t line, uint64_t dwords) {
+      return (dwords & ~stretch_of(region, line).dwords[line % kLinesInStretch]) == 0;
+    }
+
+   private:
+    friend class StoreLog;
+
+    static constexpr uint64_t kLinesInStretch = 256;
+    using Masks = std::array<uint64_t, kLinesInStretch>;
+
+    struct Stretch {
+      /// By line, those that were stored to whole.
+      Masks dwords{};
+      /// The same for each byte of a dword. Null until one is stored to by itself.
+      std::unique_ptr<std::array<Masks, 4>> bytes;
+      /// A bit for each page that is known to be in the log.
+      uint32_t copied_pages = 0;
+    };
+    struct RegionStores {
+      uint64_t address = 0;
+      uint64_t first_stretch = 0;
+      std::vector<std::unique_ptr<Stretch>> stretches;
+    };
+
+    Stretch& stretch_of(const Region& region, uint64_t line) {
+      RegionStores& stores = by_region_.of(region, [&](RegionStores& added) { set_up(added, region); });
+      std::unique_ptr<Stretch>& stretch = stores.stretches[line / kLinesInStretch - stores.first_stretch];
+      if (!stretch) [[unlikely]] {
+        make(stretch);
+      }
+      return *stretch;
+    }
+    void set_up(RegionStores& stores, const Region& region);
+    static void make(std::unique_ptr<Stretch>& stretch);
+    void copy_page(const Region& region, uint64_t line, Stretch& stretch);
+    static void keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes);
+    void undo();
+    void undo(const Region& region, uint64_t first_line, const Stretch& stretch);
+
+    StoreLog& log_;
+    RegionTable<RegionStores> by_region_;
+    std::vector<RegionStores*> regions_;
+  };
+
   explicit StoreLog(const AddressSpace& memory) : memory_(memory) {}
 
-  /// From now on, several threads may call `keep` at once.
-  void share() { is_shared_ = true; }
-  /// Before a store to the same `bytes` of some `dwords` of a line. Both are masks.
-  void keep(uint64_t line, uint64_t dwords, uint8_t bytes);
+  /// It lasts as long as the log. No other writer may be in use meanwhile.
+  Writer& add_writer() { return writers_.emplace_back(*this); }
   /// It is empty afterwards.
   void undo();
 
  private:
   static constexpr uint64_t kLinesInPage = 16;
-
-  /// For each byte of a dword, the dwords of the line in which that is kept.
-  using LineMasks = std::array<uint64_t, 4>;
-
-  struct Page {
-    std::array<LineMasks, kLinesInPage> kept{};
-    /// Null while all that is kept is 0, as in most buffers for results.
-    std::unique_ptr<std::array<std::byte, kLinesInPage * kLineBytes>> old;
-  };
+  static constexpr uint64_t kPageBytes = kLinesInPage * kLineBytes;
+  using Page = std::array<std::byte, kPageBytes>;
 
   /// Pages are spread over these, so that threads seldom wait for each other.
   struct alignas(64) Shard {
-    /// It is held too briefly for a mutex to pay.
-    std::atomic<bool> is_taken = false;
-    std::unordered_map<uint64_t, Page> pages;
-    uint64_t latest_number = 0;
-    Page* latest = nullptr;
+    std::mutex mutex;
+    /// By the first address that their region has in them. Null for one of zeros, as in most buffers for
+    /// results.
+    std::unordered_map<uint64_t, std::unique_ptr<Page>> pages;
   };
 
-  void keep(Shard& shard, uint64_t line, uint64_t dwords, uint8_t bytes);
-  void undo(uint64_t number, const Page& page) const;
-  /// Calls visit(bytes in the host, offset in the line, count) for the runs of bytes that `masks` has.
-  template <class Visit>
-  void for_each_run(uint64_t line, LineMasks masks, Visit visit) const;
+  Shard& shard_of(uint64_t address) { return shards_[address / kPageBytes % shards_.size()]; }
 
   const AddressSpace& memory_;
-  bool is_shared_ = false;
   std::array<Shard, 61> shards_;
+  std::deque<Writer> writers_;
 };
 
 }  // namespace gcn::emu

@@ -2,30 +2,56 @@
 
 namespace gcn::emu {
 
+void Territory::add_bytes(uint64_t line, AccessKind kind, uint64_t dwords, uint8_t bytes) {
+  if (!latest_->bytes) latest_->bytes = std::make_unique<std::array<Plane, 4>>();
+  for_each_lane(bytes, [&](unsigned byte) {
+    (*latest_->bytes)[byte][line % kLinesInPage][static_cast<size_t>(kind)] |= dwords;
+  });
+}
+
+bool Territory::clash(const Plane& one, const Plane& other) {
+  uint64_t shared = 0;
+  for (size_t line = 0; line < kLinesInPage; ++line) {
+    const auto& [loaded, stored, updated] = one[line];
+    const auto& [they_loaded, they_stored, they_updated] = other[line];
+    shared |= (they_loaded & (stored | updated)) | (they_updated & (loaded | stored)) |
+              (they_stored & (loaded | stored | updated));
+  }
+  return shared != 0;
+}
+
+bool Territory::clash(const Page& one, const Page& other) {
+  bool clashes = clash(one.dwords, other.dwords);
+  for (size_t byte = 0; byte < 4; ++byte) {
+    if (one.bytes) clashes |= clash((*one.bytes)[byte], other.dwords);
+    if (other.bytes) clashes |= clash(one.dwords, (*other.bytes)[byte]);
+    if (one.bytes && other.bytes) clashes |= clash((*one.bytes)[byte], (*other.bytes)[byte]);
+  }
+  return clashes;
+}
+
+void Territory::join(Plane& ours, const Plane& theirs) {
+  for (size_t line = 0; line < kLinesInPage; ++line) {
+    for (size_t kind = 0; kind < ours[line].size(); ++kind) ours[line][kind] |= theirs[line][kind];
+  }
+}
+
 bool Territory::annex(Territory& other) {
   // This leaves behind the pages that both have.
   pages_.merge(other.pages_);
   other.latest_ = nullptr;
-  uint64_t shared = 0;
-  for (const auto& [number, theirs] : other.pages_) {
+  for (auto& [number, theirs] : other.pages_) {
     Page& ours = pages_.at(number);
-    for (size_t line = 0; line < kLinesInPage; ++line) {
-      auto& [loaded, stored, updated] = ours[line];
-      const auto& [they_loaded, they_stored, they_updated] = theirs[line];
-      shared |= (they_loaded & (stored | updated)) | (they_updated & (loaded | stored)) |
-                (they_stored & (loaded | stored | updated));
-      loaded |= they_loaded;
-      stored |= they_stored;
-      updated |= they_updated;
-    }
+    if (clash(ours, theirs)) return false;
+    join(ours.dwords, theirs.dwords);
+    if (!ours.bytes) std::swap(ours.bytes, theirs.bytes);
+    for (size_t byte = 0; theirs.bytes && byte < 4; ++byte) join((*ours.bytes)[byte], (*theirs.bytes)[byte]);
   }
-  return shared == 0;
+  return true;
 }
 
 TeamLog::TeamLog(const Launch& launch)
     : own_(launch.store_log() == nullptr ? std::make_unique<StoreLog>(launch.device().memory()) : nullptr),
-      stores_(own_ ? *own_ : *launch.store_log()) {
-  stores_.share();
-}
+      stores_(own_ ? *own_ : *launch.store_log()) {}
 
 }  // namespace gcn::emu

@@ -13,25 +13,38 @@
 
 namespace gcn::emu {
 
-/// The dwords that one member has touched, by the lines of StoreLog.
+/// The bytes that one member has touched, by the lines of StoreLog.
 class Territory {
  public:
-  void add(uint64_t line, AccessKind kind, uint64_t dwords) {
+  /// The same `bytes` of some `dwords`. Both are masks.
+  void add(uint64_t line, AccessKind kind, uint64_t dwords, uint8_t bytes) {
     if (line / kLinesInPage != latest_number_ || latest_ == nullptr) {
       latest_number_ = line / kLinesInPage;
       latest_ = &pages_[latest_number_];
     }
-    (*latest_)[line % kLinesInPage][static_cast<size_t>(kind)] |= dwords;
+    if (bytes != 0xf) return add_bytes(line, kind, dwords, bytes);
+    latest_->dwords[line % kLinesInPage][static_cast<size_t>(kind)] |= dwords;
   }
 
-  /// Takes over what another member has touched. False if the two share a dword, other than by loads alone or
+  /// Takes over what another member has touched. False if the two share a byte, other than by loads alone or
   /// by atomics alone.
   bool annex(Territory& other);
 
  private:
   static constexpr uint64_t kLinesInPage = 16;
-  /// By AccessKind.
-  using Page = std::array<std::array<uint64_t, 3>, kLinesInPage>;
+  /// For each line, masks of dwords by AccessKind.
+  using Plane = std::array<std::array<uint64_t, 3>, kLinesInPage>;
+  struct Page {
+    /// Those that were touched whole.
+    Plane dwords{};
+    /// For each byte of a dword. Null until one is touched by itself.
+    std::unique_ptr<std::array<Plane, 4>> bytes;
+  };
+
+  void add_bytes(uint64_t line, AccessKind kind, uint64_t dwords, uint8_t bytes);
+  static bool clash(const Plane& one, const Plane& other);
+  static bool clash(const Page& one, const Page& other);
+  static void join(Plane& ours, const Plane& theirs);
 
   std::unordered_map<uint64_t, Page> pages_;
   uint64_t latest_number_ = 0;

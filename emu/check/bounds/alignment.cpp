@@ -195,19 +195,19 @@ bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBa
   });
 }
 
-bool AlignmentCheck::ignores_input(const PlannedAccess& access) { return !access.at.plan.may_break_promise; }
+bool AlignmentCheck::ignores_input(const PlannedAccess& access) { return !access.located.plan.may_break_promise; }
 
 [[gnu::noinline]] void AlignmentCheck::check_promise(PlannedAccess access) {
-  const Context& at = access.at;
-  at.state.promises.check(at, access.record(), access.footprint(), *at.plan.promise, common_.reporter);
+  const Context at = access.at();
+  at.state.promises.check(at, access.record(common_.scans), access.located.footprint(common_.footprints),
+                          *at.plan.promise, common_.reporter);
 }
 
 void AlignmentCheck::pass_access(const PlannedAccess& access) {
-  const Context& at = access.at;
-  if (!at.plan.may_break_promise &&
-      ((access.addresses.first | access.arrangement.span.bits) & at.plan.promised_bits) == 0)
-    return;
-  check_promise(access);
+  const LocatedAccess& located = access.located;
+  if (located.plan.may_break_promise ||
+      ((located.addresses.first | located.arrangement().span.bits) & located.plan.promised_bits) != 0)
+    check_promise(access);
 }
 
 }  // namespace gcn::check

@@ -87,16 +87,16 @@ bool MemoryRangeCheck::allows(const PlannedAccess& access, uint64_t begin, uint6
   if (variables != nullptr && variables->has_border_in(begin, end)) return false;
   if (access.space != Space::global) return !may_stray(access.space, end);
   const auto is_met = [=](const emu::ForbiddenRange* range) { return meets(*range, begin, end); };
-  return (!buffers_.has_parts() || is_given(*access.region, begin, end)) &&
+  return (!buffers_.has_parts() || is_given(*access.located.region, begin, end)) &&
          std::ranges::none_of(forbidden_[static_cast<size_t>(access.kind)], is_met);
 }
 
 bool MemoryRangeCheck::vouches_for_access(const PlannedAccess& access) const {
-  return allows(access, access.begin(), access.end());
+  return allows(access, access.located.begin, access.located.end);
 }
 
 bool MemoryRangeCheck::ignores_input(const PlannedAccess& access) const {
-  return allows(access, access.region->address, access.region->end());
+  return allows(access, access.located.region->address, access.located.region->end());
 }
 
 bool MemoryRangeCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBatch& batch) const {

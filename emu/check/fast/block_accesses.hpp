@@ -5,6 +5,7 @@
 
 #include "emu/check/check_list.hpp"
 #include "emu/check/fast/load_batch.hpp"
+#include "emu/check/fast/planned_access.hpp"
 
 namespace gcn::check {
 
@@ -15,46 +16,45 @@ class BlockAccesses {
 
   /// In order.
   void add(SitePlan& plan, std::span<const emu::StridedRegister> strided);
-  bool empty() const { return instructions_.empty(); }
+  bool empty() const { return parts_.empty(); }
   /// Lets the checks pass them all, if each vouches for all. Otherwise it changes nothing.
   bool pass(const BlockEntry& entry);
 
  private:
   using Way = PlainAccess::Way;
 
-  /// Where an instruction goes, this time.
-  struct Located {
-    /// False if there is nothing to pass.
-    bool is_made = false;
-    LaneAddresses addresses;
-    /// Its own, or that of an earlier instruction with the same address registers.
-    const Arrangement* arrangement = nullptr;
-    const emu::Region* region = nullptr;
-  };
-
-  struct Instruction {
-    SitePlan* plan;
+  /// An instruction, or one of the two halves of a read2 or a write2.
+  struct Part : LocatedAccess {
     Way way;
-    bool writes;
+    emu::AccessKind kind;
+    /// It loads from an input, and all checks ignore it as long as it stays in `region`.
+    bool is_ignored = false;
+    /// It has been vouched for, and has yet to be passed.
+    bool is_due = false;
     AddressSource source;
     /// The index of an earlier one with the same address registers and width.
     std::optional<uint32_t> like;
-    /// A region in which all checks ignore it, or null; and the version of the address space that has that.
-    const emu::Region* input = nullptr;
-    uint64_t memory_version = 0;
-    LaneLayout layout;
-    Located located;
   };
 
-  template <Way kWay, bool kWrites>
-  class Passer;
-
-  template <bool kVouches, bool kPasses>
-  bool take_step(const BlockEntry& entry, Instruction& instruction);
-  bool pass_several(const BlockEntry& entry);
+  /// Calls visit.template operator()<way, kind>(), with those of the part.
+  template <class Visit>
+  static auto with_constants(const Part& part, Visit visit);
+  template <Way kWay>
+  bool stays_in_input(const emu::Wave& wave, Part& part) const;
+  template <Way kWay, emu::AccessKind kKind>
+  bool vouch(const BlockEntry& entry, Part& part);
+  template <Way kWay, emu::AccessKind kKind>
+  void pass(const BlockEntry& entry, Part& part);
+  template <Way kWay>
+  void arrange(const BlockEntry& entry, Part& part);
+  bool find_region(Part& part);
+  void forget_regions();
+  void note_input(PlannedAccess planned, Part& part);
   bool pass_batch(const BlockEntry& entry);
 
-  std::vector<Instruction> instructions_;
+  std::vector<Part> parts_;
+  /// That of the address space in which the parts' regions were found.
+  uint64_t memory_version_ = 0;
   bool has_batch_ = false;
   Common& common_;
   AllChecks& checks_;

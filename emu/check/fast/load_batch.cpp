@@ -32,12 +32,12 @@ bool LoadBatch::locate(const emu::Wave& wave, Common& common) {
   run_.loads = loads_;
   return std::ranges::all_of(bases_, [&](Base& base) {
     const PlainAccess& plain = *base.plan->plain;
-    if (!plain.locate<PlainAccess::Way::lds>(wave, wave.exec(), common.scans, base.source, base.addresses))
-      return false;
-    const Arrangement& arrangement =
-        base.layout.arrange(base.source, base.addresses, base.plan->patterns, common.footprints);
+    if (!plain.locate<PlainAccess::Way::lds>(wave, common.scans, base.source, base.addresses)) return false;
+    base.layout.arrange(base.source, base.addresses, base.plan->patterns, common.footprints);
+    const Arrangement& arrangement = base.layout.arrangement();
     base.span = arrangement.span;
-    if (arrangement.pattern == LaneMap::kIrregular || !plain.is_sound(base.source, base.addresses, base.span))
+    if (arrangement.pattern == LaneMap::kIrregular ||
+        !plain.is_sound<PlainAccess::Way::lds>(base.source, base.addresses, base.span))
       return false;
     run_.bases[&base - bases_.data()] = {static_cast<uint32_t>(base.addresses.first), arrangement.pattern};
     const uint32_t limit = plain.lds_limit(wave, wave.placement.lds.size);

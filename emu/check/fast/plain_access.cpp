@@ -9,6 +9,10 @@ PlainAccess::PlainAccess(const emu::AccessShape& access_shape, const emu::LaneAd
       parts(addressing.parts),
       step(parts == 2 ? static_cast<int32_t>(addressing.offsets[1] - addressing.offsets[0]) : 0),
       addressing_(addressing),
+      is_bare_pointer_(addressing.address_bits == 64 &&
+                       (addressing.base_bits == 64 || (addressing.base_bits == 0 && !shape.scalar)) &&
+                       addressing.scalar_offset.kind == emu::ScalarSource::Kind::constant &&
+                       addressing.scalar_offset.constant == 0),
       misalignment_(addressing.alignment - 1U) {
   if (addressing.form == emu::AddressForm::data_share) {
     way = Way::lds;
@@ -24,11 +28,13 @@ PlainAccess::PlainAccess(const emu::AccessShape& access_shape, const emu::LaneAd
 std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::StepSettings& settings) {
   if (!facts.is_memory()) return std::nullopt;
   const emu::LaneAddressing addressing = emu::addressing_of(facts.instruction, settings);
-  if (!addressing.is_plain) return std::nullopt;
+  if (!addressing.is_direct) return std::nullopt;
+  // A block's results count as wholly defined, so the half that a load leaves must be among its sources.
+  if (facts.operation.memory.half != isa::Half::none && facts.reads != facts.touches) return std::nullopt;
   const PlainAccess plain(emu::shape_of(facts.instruction, settings), addressing);
   // The ways have no room for others.
-  if (plain.way == Way::lds ? addressing.vgpr_count != 1 : plain.shape.kind == emu::AccessKind::atomic)
-    return std::nullopt;
+  if (plain.way == Way::lds && addressing.vgpr_count != 1) return std::nullopt;
+  if (plain.way == Way::scratch && plain.shape.kind == emu::AccessKind::atomic) return std::nullopt;
   if (plain.way == Way::scalar && plain.shape.writes()) return std::nullopt;
   // Private memory is followed in whole dwords, from the start of a frame upwards.
   if (plain.space == emu::Space::scratch && (plain.shape.bytes % 4 != 0 || plain.offset() < 0))
@@ -36,8 +42,8 @@ std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::St
   return plain;
 }
 
-AddressSource PlainAccess::source_given(std::span<const emu::StridedRegister> strided) const {
-  AddressSource source;
+AddressSource PlainAccess::source_given(std::span<const emu::StridedRegister> strided, unsigned part) const {
+  AddressSource source{addressing_.offsets[part]};
   if (addressing_.vgpr_count == 0) source.distances = &emu::WaveAddresses::kZeros;
   if (addressing_.vgpr_count == 0 || way == Way::scratch) return source;
   for (const auto& [index, distances] : strided) {

@@ -16,6 +16,8 @@ namespace gcn::check {
 
 /// Where the addresses of an instruction come from, and what they were when it was last located.
 struct AddressSource {
+  /// That of its part.
+  int64_t offset = 0;
   /// Of its VGPR, or the lower of its two. Null unless that is strided: see emu::StridedRegister.
   const emu::Lanes* distances = nullptr;
   /// The upper of the two is the same in all lanes, and stored only in lane 0.
@@ -35,18 +37,14 @@ class PlainAccess {
 
   static std::optional<PlainAccess> of(const SiteFacts& facts, const emu::StepSettings& settings);
 
-  AddressSource source_given(std::span<const emu::StridedRegister> strided) const;
+  AddressSource source_given(std::span<const emu::StridedRegister> strided, unsigned part) const;
   /// Whether it has an address or data in that VGPR, which an AddressSource cannot stand for.
   bool needs_lanes_of(const emu::StridedRegister& vgpr) const;
 
-  /// Of the first part, in `lanes`, which must be some. In scratch they are private addresses. False where a
-  /// descriptor is unusual, or the lanes are 4 GiB apart. `kWay` must be its own.
+  /// In scratch they are private addresses. False where a descriptor is unusual, or the lanes are 4 GiB apart.
+  /// The wave must have an active lane, and `kWay` be its own.
   template <Way kWay>
-  bool locate(const emu::Wave& wave, emu::LaneMask lanes, const LaneScans& scans, AddressSource& source,
-              LaneAddresses& addresses) const;
-  LaneAddresses part_of(const LaneAddresses& first, unsigned part) const {
-    return {first.lanes, part == 0 ? first.first : first.first + step, first.values, first.width};
-  }
+  bool locate(const emu::Wave& wave, const LaneScans& scans, AddressSource& source, LaneAddresses& addresses) const;
 
   int64_t offset() const { return addressing_.offsets[0]; }
   uint32_t lds_limit(const emu::Wave& wave, uint32_t lds_bytes) const {
@@ -62,11 +60,13 @@ class PlainAccess {
   }
 
   /// Whether each lane is aligned, and is where LaneAddresses says: no 32-bit sum has wrapped.
+  template <Way kWay>
   bool is_sound(const AddressSource& source, const LaneAddresses& addresses, const LaneSpan& span) const {
     if (((addresses.first | span.bits) & misalignment_) != 0) return false;
+    if (kWay == Way::scalar) return true;
     const int64_t base = source.first_value;
     return (base + span.lowest >= 0 && base + span.highest <= UINT32_MAX) ||
-           (space == emu::Space::lds && addressing_.wraps_as_dword());
+           (kWay == Way::lds && addressing_.wraps_as_dword());
   }
 
   /// The record that the instruction would have made.
@@ -84,7 +84,13 @@ class PlainAccess {
  private:
   PlainAccess(const emu::AccessShape& access_shape, const emu::LaneAddressing& addressing);
 
+  template <Way kWay>
+  bool locate_by(const emu::LaneAddressing& known, const emu::Wave& wave, const LaneScans& scans,
+                 AddressSource& source, LaneAddresses& addresses) const;
+
   emu::LaneAddressing addressing_;
+  /// A pointer with no descriptor and no scalar offset, as compilers mostly have it.
+  bool is_bare_pointer_;
   /// Bits that must be clear in an address.
   uint32_t misalignment_;
 };
@@ -98,36 +104,50 @@ struct OneLaneMachine : emu::WaveMachine {
 };
 
 template <PlainAccess::Way kWay>
-bool PlainAccess::locate(const emu::Wave& wave, emu::LaneMask lanes, const LaneScans& scans,
-                         AddressSource& source, LaneAddresses& addresses) const {
-  const unsigned first = first_lane(lanes);
+bool PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans, AddressSource& source,
+                         LaneAddresses& addresses) const {
   if constexpr (kWay == Way::scratch) {
     const auto frame = emu::PrivateFrame::of(wave, addressing_);
-    const emu::WaveAddresses in_frame = emu::addresses_in_frame(wave, addressing_, offset());
-    source.first_value = (*in_frame.low)[first];
-    addresses = {lanes, emu::Scratch::private_address_of(frame.start) + in_frame.origin + source.first_value,
+    const emu::WaveAddresses in_frame = emu::addresses_in_frame(wave, addressing_, source.offset);
+    source.first_value = (*in_frame.low)[first_lane(wave.exec())];
+    addresses = {wave.exec(), emu::Scratch::private_address_of(frame.start) + in_frame.origin + source.first_value,
                  in_frame.low, shape.bytes};
     return frame.start % sizeof(emu::Lanes) == 0 && frame.start + frame.size == wave.scratch.size() &&
            frame.size != 0;
   }
-  // This changes nothing, but lets the C++ compiler leave out what the way does not have.
-  emu::LaneAddressing known = addressing_;
-  known.form = kWay == Way::lds ? emu::AddressForm::data_share : emu::AddressForm::pointer;
-  if (kWay == Way::scalar) known.vgpr_count = 0;
-  if (kWay == Way::lds) {
-    known.vgpr_count = 1;
-    known.base_bits = 0;
-    known.scalar_offset = {};
+  if (kWay != Way::lds && !is_bare_pointer_) [[unlikely]] {
+    return locate_by<kWay>(addressing_, wave, scans, source, addresses);
   }
-  const emu::WaveAddresses vgprs = emu::WaveMachine{wave}.vgprs(known.vgpr, known.vgpr_count);
-  const bool is_strided = kWay != Way::scalar && source.distances != nullptr;
-  source.first_value = is_strided ? (*vgprs.low)[0] + (*source.distances)[first] : (*vgprs.low)[first];
-  const uint32_t top = (*vgprs.high)[source.has_uniform_top ? 0 : first];
-  const OneLaneMachine machine{{wave}, source.first_value | uint64_t{top} << 32};
-  addresses = {lanes, emu::lane_address(machine, known, offset()), is_strided ? source.distances : vgprs.low,
-               shape.bytes};
-  return emu::is_linear(wave, known) && (known.vgpr_count != 2 || source.has_uniform_top ||
-                                         scans.match(*vgprs.high, top, lanes, emu::WaveAddresses::kZeros));
+  // This is the same, but lets the C++ compiler leave out what the way does not have.
+  const emu::LaneAddressing known{
+      .form = kWay == Way::lds ? emu::AddressForm::data_share : emu::AddressForm::pointer,
+      .vgpr_count = kWay == Way::lds ? uint8_t{1} : kWay == Way::scalar ? uint8_t{0} : addressing_.vgpr_count,
+      .base_bits = kWay == Way::lds || (kWay == Way::pointer && addressing_.base_bits == 0) ? uint8_t{0} : uint8_t{64},
+      .address_bits = kWay == Way::lds ? addressing_.address_bits : uint8_t{64},
+      .vgpr = addressing_.vgpr,
+      .base = addressing_.base};
+  return locate_by<kWay>(known, wave, scans, source, addresses);
+}
+
+template <PlainAccess::Way kWay>
+bool PlainAccess::locate_by(const emu::LaneAddressing& known, const emu::Wave& wave, const LaneScans& scans,
+                            AddressSource& source, LaneAddresses& addresses) const {
+  const emu::LaneMask lanes = kWay == Way::scalar ? 1 : wave.exec();
+  const unsigned first = first_lane(lanes);
+  const emu::Lanes* values = &emu::WaveAddresses::kZeros;
+  OneLaneMachine machine{{wave}, 0};
+  if (kWay != Way::scalar && known.vgpr_count != 0) {
+    const emu::Lanes* const low = &wave.vgpr[known.vgpr];
+    values = source.distances != nullptr ? source.distances : low;
+    machine.value = source.first_value = (*values)[first] + (source.distances != nullptr ? (*low)[0] : 0);
+    if (known.vgpr_count == 2) {
+      const uint32_t top = low[1][source.has_uniform_top ? 0 : first];
+      if (!source.has_uniform_top && !scans.match(low[1], top, lanes, emu::WaveAddresses::kZeros)) return false;
+      machine.value |= uint64_t{top} << 32;
+    }
+  }
+  addresses = {lanes, emu::lane_address(machine, known, source.offset), values, shape.bytes};
+  return emu::is_linear(wave, known);
 }
 
 }  // namespace gcn::check

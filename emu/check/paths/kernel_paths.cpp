@@ -21,6 +21,18 @@ bool is_returning_atomic(const isa::Instruction& instruction) {
           op == isa::Op::ds_consume || op == isa::Op::ds_ordered_count);
 }
 
+bool leads_straight_to_end(const emu::FlowNode& access) {
+  constexpr int kMostInstructions = 16;
+  const emu::FlowNode* node = access.next;
+  for (int count = 0; count < kMostInstructions && node != nullptr; ++count, node = node->next) {
+    if (node->instruction.op == isa::Op::s_endpgm) return true;
+    const isa::Unit unit = isa::operation(node->instruction.op).unit;
+    if (node->target != nullptr || node->escapes || (unit != isa::Unit::scalar_alu && unit != isa::Unit::control))
+      break;
+  }
+  return false;
+}
+
 }  // namespace
 
 KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
@@ -67,6 +79,7 @@ const AccessPaths& KernelPaths::of_access(uint64_t pc, const isa::Instruction& i
   if (node == nullptr) return paths;
 
   const isa::Memory& memory = isa::operation(instruction.op).memory;
+  paths.is_last = !memory.two_address && leads_straight_to_end(*node);
   paths.may_cross_barrier = (memory.action == isa::Action::store || memory.action == isa::Action::atomic) &&
                             may_cross_barrier(*node);
   if (memory.action != isa::Action::load || !node->instruction.dst || paths.reads_flag || has_marks_)
@@ -77,6 +90,13 @@ const AccessPaths& KernelPaths::of_access(uint64_t pc, const isa::Instruction& i
   loaded.first += loaded.count;
   if (memory.two_address) paths.only_selects[1] = find_only_selects(code_, *node, loaded, is_snippet_);
   return paths;
+}
+
+LdsUses KernelPaths::lds_uses_behind(uint64_t pc, const emu::ProgramFacts& facts) {
+  const auto [found, is_new] = barriers_.try_emplace(pc, LdsUses::unknown());
+  const emu::FlowNode* node = is_new ? code_.graph().find(pc) : nullptr;
+  if (node != nullptr) found->second = check::lds_uses_behind(*node, facts);
+  return found->second;
 }
 
 bool KernelPaths::is_free_of_hazards(const emu::StepSettings& settings) {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "emu/check/paths/foresight.hpp"
+#include "emu/check/paths/lds_uses.hpp"
 #include "emu/check/paths/load_uses.hpp"
 #include "emu/check/source/source_facts.hpp"
 #include "emu/runtime/launch.hpp"
@@ -21,6 +22,8 @@ struct AccessPaths {
   bool may_cross_barrier = false;
   /// It reads a flag that a plain store may set.
   bool reads_flag = false;
+  /// The wave then ends, with no other access.
+  bool is_last = false;
   /// See find_only_selects. A read2 has two.
   std::array<std::optional<std::vector<Select>>, 2> only_selects;
 
@@ -33,6 +36,9 @@ class KernelPaths {
 
   /// By the code object's own address. The result stays in place.
   const AccessPaths& of_access(uint64_t pc, const isa::Instruction& instruction);
+
+  /// For the s_barrier at such an address: see lds_uses_behind.
+  LdsUses lds_uses_behind(uint64_t pc, const emu::ProgramFacts& facts);
 
   /// Whether all paths are known, and none has a hazard. The first call takes some time.
   bool is_free_of_hazards(const emu::StepSettings& settings);
@@ -60,6 +66,7 @@ class KernelPaths {
   bool reads_lds_flags_ = false;
   bool reads_global_flags_ = false;
   std::unordered_map<uint64_t, AccessPaths> accesses_;
+  std::unordered_map<uint64_t, LdsUses> barriers_;
 };
 
 /// It is kept for later launches of the kernel on this thread, which spares many small ones the search.

@@ -65,12 +65,16 @@ LineHistory AccessHistory::copy_of(const LineHistory& line) {
   return copy;
 }
 
-uint64_t AccessHistory::touched(const LineHistory& line, AccessKind kind) const {
-  uint64_t dwords = line.touched[static_cast<size_t>(kind)];
-  if (line.other_bytes == 0) return dwords;
-  for (const LineHistory& plane : other_bytes_[line.other_bytes - 1])
-    dwords |= plane.touched[static_cast<size_t>(kind)];
-  return dwords;
+void AccessHistory::add_to(emu::Territory& territory, uint64_t number, const LineHistory& line) const {
+  const auto add = [&](const LineHistory& plane, uint8_t bytes) {
+    for (const AccessKind kind : {AccessKind::load, AccessKind::store, AccessKind::atomic}) {
+      if (const uint64_t dwords = plane.touched[static_cast<size_t>(kind)]; dwords != 0)
+        territory.add(number, kind, dwords, bytes);
+    }
+  };
+  if (line.other_bytes == 0) return add(line, kWholeDword);
+  add(line, 1);
+  for (unsigned byte = 1; byte < 4; ++byte) add(other_bytes_[line.other_bytes - 1][byte - 1], 1U << byte);
 }
 
 void AccessHistory::visit_bytes(LineHistory& line, const Piece& piece, NewAccess& incoming) {

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "emu/check/races/record_store.hpp"
+#include "emu/runtime/team_memory.hpp"
 
 namespace gcn::check {
 
@@ -93,15 +94,14 @@ class AccessHistory {
     }
   }
 
-  /// Whether a load, by any wave, could neither race nor show a later race that the line does not yet show.
-  static bool ignores_load(const LineHistory& line, const Piece& piece) {
-    const auto load = emu::AccessKind::load;
-    return line.other_bytes == 0 && (piece.dwords & (opposed_to(load, line, ~uint64_t{0}) |
-                                                     ~line.witnessed[static_cast<size_t>(load)])) == 0;
+  /// Whether a load or an atomic, by any wave, could neither race nor show a later race that the line does not
+  /// yet show.
+  static bool ignores(emu::AccessKind kind, const LineHistory& line, uint64_t dwords) {
+    return line.other_bytes == 0 &&
+           (dwords & (opposed_to(kind, line, ~uint64_t{0}) | ~line.witnessed[static_cast<size_t>(kind)])) == 0;
   }
   size_t table_count() const { return records_.table_count(); }
-  /// The dwords in which any byte has been touched in this way.
-  uint64_t touched(const LineHistory& line, emu::AccessKind kind) const;
+  void add_to(emu::Territory& territory, uint64_t number, const LineHistory& line) const;
 
  private:
   void visit_plane(LineHistory& line, const Piece& piece, NewAccess& incoming) {

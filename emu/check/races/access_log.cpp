@@ -2,9 +2,9 @@
 
 namespace gcn::check {
 
-void AccessLog::open(uint64_t begin, size_t most_bytes) {
-  if (has_stores_) claims_.clear();
-  if (has_byte_claims_) byte_claims_.clear();
+void AccessLog::open(uint64_t begin, size_t used_lines, size_t most_bytes) {
+  if (has_stores_) claims_.clear(used_lines);
+  if (has_byte_claims_) byte_claims_.clear(used_lines);
   accesses_.clear();
   irregular_.clear();
   batches_.clear();
@@ -24,7 +24,7 @@ void AccessLog::open(uint64_t begin, size_t most_bytes) {
   bytes_left_ -= (has_stores_ ? kWeightBesideStores : 1) * sizeof kept;
 }
 
-[[gnu::noinline]] void AccessLog::mark_bytes(emu::AccessKind kind, const Piece& piece) {
+[[gnu::noinline]] void AccessLog::mark_bytes(emu::AccessKind kind, Piece piece) {
   has_byte_claims_ = true;
   ByteClaim& line = byte_claims_[piece.line - begin_ / kLineBytes];
   emu::for_each_lane(piece.bytes, [&](unsigned byte) {
@@ -32,63 +32,83 @@ void AccessLog::open(uint64_t begin, size_t most_bytes) {
   });
 }
 
-[[gnu::noinline]] AccessLog::Claim AccessLog::with_bytes(Claim claim, const Piece& piece) {
+[[gnu::noinline]] std::pair<uint64_t, uint64_t> AccessLog::claims_on_bytes(Piece piece) {
   const ByteClaim& line = byte_claims_[piece.line - begin_ / kLineBytes];
+  std::pair<uint64_t, uint64_t> claims;
   emu::for_each_lane(piece.bytes, [&](unsigned byte) {
-    claim.loaded |= line.loaded[byte];
-    claim.stored |= line.stored[byte];
+    claims.first |= line.loaded[byte];
+    claims.second |= line.stored[byte];
   });
-  return claim;
+  return claims;
 }
 
-inline void AccessLog::mark(Time time, emu::AccessKind kind, const Footprint& footprint) {
-  for (const Piece& piece : footprint.pieces) {
-    Claim& line = claim_on(piece);
-    if (piece.bytes == kWholeDword) {
-      (kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
-    } else {
-      mark_bytes(kind, piece);
-    }
-    line.wave_time = line.wave_time == 0 || line.wave_time == time ? time : kMany;
+// A store over a store is never listed, since its record depends on whether it changes the value.
+inline bool AccessLog::is_free(Time time, emu::AccessKind kind, const Piece& piece, const Claim& line) {
+  auto [loaded, stored] = has_byte_claims_ ? claims_on_bytes(piece) : std::pair<uint64_t, uint64_t>();
+  loaded |= line.loaded;
+  stored |= line.stored;
+  const bool stores = kind == emu::AccessKind::store;
+  const uint64_t opposed = line.wave_time == time ? 0 : stores ? loaded : stored;
+  return ((opposed | (stores ? stored : 0)) & piece.dwords) == 0;
+}
+
+inline void AccessLog::mark(Time time, emu::AccessKind kind, const Piece& piece, Claim& line) {
+  if (piece.bytes == kWholeDword) {
+    (kind == emu::AccessKind::store ? line.stored : line.loaded) |= piece.dwords;
+  } else {
+    mark_bytes(kind, piece);
   }
+  line.wave_time = line.wave_time == 0 || line.wave_time == time ? time : kMany;
 }
 
-[[gnu::noinline]] void AccessLog::claim_loads(Footprints& footprints) {
-  replay(footprints, [this](const LoggedAccess& load, const Footprint& footprint) {
-    mark(load.time, load.kind, footprint);
+[[gnu::noinline, gnu::flatten]] void AccessLog::claim_loads(Footprints& footprints) {
+  replay([&](const LoggedAccess& load, const LaneAddresses& addresses) {
+    footprints.for_each_piece(addresses, load.pattern, [&](const Piece& piece) {
+      mark(load.time, emu::AccessKind::load, piece, claim_on(piece));
+    });
   });
 }
 
 void AccessLog::add_to(emu::Territory& territory, Footprints& footprints) {
   if (!has_stores_) {
-    return replay(footprints, [&territory](const LoggedAccess& access, const Footprint& footprint) {
-      for (const Piece& piece : footprint.pieces) territory.add(piece.line, access.kind, piece.dwords);
+    return replay([&](const LoggedAccess& access, const LaneAddresses& addresses) {
+      footprints.for_each_piece(addresses, access.pattern, [&](const Piece& piece) {
+        territory.add(piece.line, access.kind, piece.dwords, piece.bytes);
+      });
     });
   }
-  const auto add = [&](uint64_t line, uint64_t loaded, uint64_t stored) {
-    if (loaded != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::load, loaded);
-    if (stored != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::store, stored);
+  const auto add = [&](uint64_t line, uint64_t loaded, uint64_t stored, uint8_t bytes) {
+    if (loaded != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::load, loaded, bytes);
+    if (stored != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::store, stored, bytes);
   };
-  claims_.for_each([&](uint64_t line, const Claim& claim) { add(line, claim.loaded, claim.stored); });
+  claims_.for_each([&](uint64_t line, const Claim& claim) { add(line, claim.loaded, claim.stored, kWholeDword); });
   byte_claims_.for_each([&](uint64_t line, const ByteClaim& claim) {
     for (size_t byte = 0; byte < claim.loaded.size(); ++byte)
-      add(line, claim.loaded[byte], claim.stored[byte]);
+      add(line, claim.loaded[byte], claim.stored[byte], 1U << byte);
   });
 }
 
-// A store over a store is never listed, since its record depends on whether it changes the value.
+// Where it fails, the log is about to close, so it does no harm if some of the pieces have been marked.
 bool AccessLog::claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses,
-                      const Arrangement& arrangement, Footprints& footprints) {
+                             const Arrangement& arrangement, Footprints& footprints) {
   if (!has_stores_ && accesses_.size() != 0) claim_loads(footprints);
   has_stores_ = true;
-  const Footprint& footprint = footprints.of(addresses, arrangement);
-  const bool stores = kind == emu::AccessKind::store;
+  if (arrangement.pattern == LaneMap::kIrregular)
+    return claim_irregular(time, kind, footprints.of(addresses, arrangement));
+  return all_shifted(arrangement.pieces, addresses.first + arrangement.span.lowest, [&](const Piece& piece) {
+    Claim& line = claim_on(piece);
+    if (!is_free(time, kind, piece, line)) return false;
+    mark(time, kind, piece, line);
+    return true;
+  });
+}
+
+// Its pieces may share bytes, and must not be held against each other.
+[[gnu::noinline]] bool AccessLog::claim_irregular(Time time, emu::AccessKind kind, const Footprint& footprint) {
   for (const Piece& piece : footprint.pieces) {
-    const Claim line = has_byte_claims_ ? with_bytes(claim_on(piece), piece) : claim_on(piece);
-    const uint64_t opposed = line.wave_time == time ? 0 : stores ? line.loaded : line.stored;
-    if (((opposed | (stores ? line.stored : 0)) & piece.dwords) != 0) return false;
+    if (!is_free(time, kind, piece, claim_on(piece))) return false;
   }
-  mark(time, kind, footprint);
+  for (const Piece& piece : footprint.pieces) mark(time, kind, piece, claim_on(piece));
   return true;
 }
 

@@ -29,8 +29,9 @@ struct LoggedAccess {
 /// For one buffer, or one workgroup's LDS.
 class AccessLog {
  public:
-  /// `begin` is the address of the memory. The log closes rather than grow past `most_bytes`.
-  void open(uint64_t begin, size_t most_bytes);
+  /// `begin` is the address of the memory, of which only `used_lines` may have been touched before. The log
+  /// closes rather than grow past `most_bytes`.
+  void open(uint64_t begin, size_t used_lines, size_t most_bytes);
   bool is_open() const { return is_open_; }
   bool is_full() const { return is_open_ && bytes_left_ < 0; }
 
@@ -65,7 +66,9 @@ class AccessLog {
   /// Shows the accesses in order: visit(access, footprint).
   template <class Visit>
   void close(Footprints& footprints, Visit visit) {
-    replay(footprints, visit);
+    replay([&](const LoggedAccess& access, const LaneAddresses& addresses) {
+      visit(access, footprints.of(addresses, access.pattern));
+    });
     is_open_ = false;
   }
 
@@ -106,8 +109,9 @@ class AccessLog {
     bytes_left_ -= sizeof access;
   }
 
+  /// Calls visit(access, addresses). Only irregular ones have their lanes.
   template <class Visit>
-  void replay(Footprints& footprints, Visit visit) {
+  void replay(Visit visit) {
     uint32_t irregular = 0;
     uint32_t batches = 0;
     const auto replay_one = [&](const LoggedAccess& access) {
@@ -116,7 +120,7 @@ class AccessLog {
         addresses.lanes = irregular_[irregular].lanes;
         addresses.values = &irregular_[irregular++].values;
       }
-      visit(access, footprints.of(addresses, access.pattern));
+      visit(access, addresses);
     };
     for (uint32_t index = 0; index < accesses_.size(); ++index) {
       const LoggedAccess& entry = accesses_[index];
@@ -134,11 +138,13 @@ class AccessLog {
 
   bool claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses, const Arrangement& arrangement,
              Footprints& footprints);
+  bool claim_irregular(Time time, emu::AccessKind kind, const Footprint& footprint);
   void claim_loads(Footprints& footprints);
-  void mark(Time time, emu::AccessKind kind, const Footprint& footprint);
-  void mark_bytes(emu::AccessKind kind, const Piece& piece);
-  /// With all claims on the bytes of the piece.
-  Claim with_bytes(Claim claim, const Piece& piece);
+  bool is_free(Time time, emu::AccessKind kind, const Piece& piece, const Claim& line);
+  void mark(Time time, emu::AccessKind kind, const Piece& piece, Claim& line);
+  void mark_bytes(emu::AccessKind kind, Piece piece);
+  /// The dwords in which the bytes of the piece have been loaded, and stored, by themselves.
+  std::pair<uint64_t, uint64_t> claims_on_bytes(Piece piece);
   void keep_lanes(LaneAddresses addresses);
   Claim& claim_on(const Piece& piece) { return claims_[piece.line - begin_ / kLineBytes]; }
 

@@ -17,6 +17,14 @@ namespace {
   return window;
 }
 
+/// Null if it has none.
+LaneWindow* window_of(WaveLanes& wave, const emu::Region& region) {
+  for (size_t index = 0; index < wave.buffers_in_use; ++index) {
+    if (wave.buffers[index].region == &region) return &wave.buffers[index];
+  }
+  return nullptr;
+}
+
 /// Where all work-items load from one address, the compiler makes one scalar load of it.
 [[gnu::noinline]] emu::Access as_load_by_each_lane(const emu::Access& scalar, emu::LaneMask lanes) {
   emu::Access each = scalar;
@@ -56,28 +64,25 @@ void LaneRaceCheck::reaches_barrier(const Context& at) {
   if (!at.group.races.next_barrier) forget(at.state.lanes, kAllFences);
 }
 
-LaneWindow* LaneRaceCheck::window_for(const Context& at, const emu::AccessShape& access, emu::Space space,
-                                      const emu::Region* region, uint64_t address) {
-  WaveLanes& wave = at.state.lanes;
-  if (space != emu::Space::global) return space == emu::Space::lds ? &wave.lds : nullptr;
-  if (access.scalar && (access.writes() || at.wave().exec() == 0)) return nullptr;
-  if (!access.writes() && (!region->allows_store_at(address) || common_.buffers.of(*region).is_input))
-    return nullptr;
-  for (size_t index = 0; index < wave.buffers_in_use; ++index) {
-    if (wave.buffers[index].region == region) return &wave.buffers[index];
-  }
-  // Reads of an image are many, and count only once it has been written.
-  const bool reads_image = !access.writes() && at.facts.instruction.encoding == isa::Encoding::mimg;
-  return reads_image ? nullptr : &open_window(wave, *region);
+bool LaneRaceCheck::counts(const emu::Wave& wave, bool is_scalar, bool writes, const emu::Region& region,
+                           const BufferFacts& buffer, uint64_t address) {
+  if (is_scalar && (writes || wave.exec() == 0)) return false;
+  return writes || (region.allows_store_at(address) && !buffer.is_input);
 }
 
 void LaneRaceCheck::on_access(const Context& at, const AccessEvent& event) {
   if (!is_on_) return;
   const emu::Access& access = event.access;
-  const uint64_t address = access.address[first_lane(access.performed())];
-  const emu::Region* region =
-      access.space == emu::Space::global ? common_.memory.region_at(address) : nullptr;
-  LaneWindow* window = window_for(at, access, access.space, region, address);
+  LaneWindow* window = access.space == emu::Space::lds ? &at.state.lanes.lds : nullptr;
+  if (access.space == emu::Space::global) {
+    const uint64_t address = access.address[first_lane(access.performed())];
+    const emu::Region& region = *common_.memory.region_at(address);
+    if (!counts(at.wave(), access.scalar, access.writes(), region, common_.buffers.of(region), address)) return;
+    window = window_of(at.state.lanes, region);
+    // Reads of an image are many, and count only once it has been written.
+    const bool reads_image = !access.writes() && at.facts.instruction.encoding == isa::Encoding::mimg;
+    if (window == nullptr && !reads_image) window = &open_window(at.state.lanes, region);
+  }
   if (window == nullptr) return;
   const LaneWindow::Range range{event.footprint->begin(), event.footprint->end};
   if (access.scalar) return check(at, as_load_by_each_lane(access, at.wave().exec()), *window, range);
@@ -110,42 +115,61 @@ void LaneRaceCheck::on_access(const Context& at, const AccessEvent& event) {
 }
 
 void LaneRaceCheck::pass_access(const PlannedAccess& access) {
-  if (!is_on_) return;
-  const Context& at = access.at;
-  const emu::AccessShape& shape = access.plain.shape;
-  LaneWindow* window = window_for(at, shape, access.space, access.region, access.addresses.first);
-  if (window == nullptr) return;
-  if (access.space == emu::Space::global && shape.scalar) return pass_scalar_load(access, *window);
-  const AccessMarks& marks = at.marks();
+  if (!is_on_ || access.space == emu::Space::scratch) return;
+  const LocatedAccess& located = access.located;
+  const emu::AccessShape& shape = located.plain().shape;
+  WaveLanes& wave = access.entry.state.lanes;
+  LaneWindow* window = &wave.lds;
+  if (access.space == emu::Space::lds) {
+    if (access.kind != emu::AccessKind::store && is_lds_safe(access.entry)) return;
+  } else {
+    const bool is_load = access.kind == emu::AccessKind::load;
+    const bool is_scalar = is_load && shape.scalar;
+    if (!counts(access.wave(), is_scalar, !is_load, *located.region, *located.buffer, located.addresses.first))
+      return;
+    window = window_of(wave, *located.region);
+    if (window == nullptr) {
+      // It has nothing to race with but itself.
+      if (located.plan.paths->is_last && !located.is_irregular() && located.arrangement().keeps_lanes_apart) return;
+      window = &open_window(wave, *located.region);
+    }
+    if (is_scalar) return pass_scalar_load(access, *window);
+  }
+  const AccessMarks marks = access.marks();
   if (marks.is_copy || (access.kind == emu::AccessKind::atomic && shape.compares_and_swaps()) ||
-      !window->list({blamed_site(at), access.kind, marks.is_volatile}, access.addresses, access.arrangement,
+      !window->list({access.blamed_site(), access.kind, marks.is_volatile}, located.addresses, located.arrangement(),
                     tools_))
     check_unlisted(access, *window);
 }
 
+bool LaneRaceCheck::is_lds_safe(const BlockEntry& entry) {
+  return entry.group.races.lds_is_safe && entry.state.lanes.lds.is_empty();
+}
+
 [[gnu::noinline]] void LaneRaceCheck::check_unlisted(PlannedAccess access, LaneWindow& window) {
-  check(access.at, access.record(), window, {access.begin(), access.end()});
+  check(access.at(), access.record(common_.scans), window, {access.located.begin, access.located.end});
 }
 
 [[gnu::noinline]] void LaneRaceCheck::pass_scalar_load(PlannedAccess access, LaneWindow& window) {
-  const Context& at = access.at;
-  const LaneAddresses each{at.wave().exec(), access.addresses.first, &emu::WaveAddresses::kZeros,
-                           access.addresses.width};
+  const Context at = access.at();
+  const LocatedAccess& located = access.located;
+  const LaneAddresses each{at.wave().exec(), located.addresses.first, &emu::WaveAddresses::kZeros,
+                           located.addresses.width};
   Arrangement arrangement;
   common_.footprints.arrange(each, at.plan.patterns, arrangement);
-  if (at.marks().is_copy || !window.list({blamed_site(at), emu::AccessKind::load, at.marks().is_volatile},
+  if (at.marks().is_copy || !window.list({access.blamed_site(), emu::AccessKind::load, at.marks().is_volatile},
                                          each, arrangement, tools_))
-    check(at, as_load_by_each_lane(access.record(), each.lanes), window, {access.begin(), access.end()});
+    check(at, as_load_by_each_lane(access.record(common_.scans), each.lanes), window, {located.begin, located.end});
 }
 
 bool LaneRaceCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const {
-  return !is_on_ || std::ranges::all_of(batch.bases(), [&entry](const LoadBatch::Base& base) {
+  return !is_on_ || is_lds_safe(entry) || std::ranges::all_of(batch.bases(), [&entry](const LoadBatch::Base& base) {
     return entry.state.lanes.lds.takes_any_load({base.begin(), base.end()});
   });
 }
 
 void LaneRaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) {
-  if (!is_on_) return;
+  if (!is_on_ || is_lds_safe(entry)) return;
   LaneWindow& window = entry.state.lanes.lds;
   window.add_loads(batch.run());
   for (const LoadBatch::Base& base : batch.bases()) window.cover_loads({base.begin(), base.end()});

@@ -42,9 +42,11 @@ class LaneRaceCheck : public Check {
 
  private:
   void forget(WaveLanes& wave, Fences fences);
-  /// Null for an access that does not count. `region` is that of `address`, or null outside global memory.
-  LaneWindow* window_for(const Context& at, const emu::AccessShape& access, emu::Space space,
-                         const emu::Region* region, uint64_t address);
+  /// For an access to global memory, whose first lane has `address`.
+  static bool counts(const emu::Wave& wave, bool is_scalar, bool writes, const emu::Region& region,
+                     const BufferFacts& buffer, uint64_t address);
+  /// See GroupRaces::lds_is_safe.
+  static bool is_lds_safe(const BlockEntry& entry);
   void pass_scalar_load(PlannedAccess access, LaneWindow& window);
   void check_unlisted(PlannedAccess access, LaneWindow& window);
   void check(const Context& at, const emu::Access& access, LaneWindow& window, LaneWindow::Range range);

@@ -43,6 +43,7 @@ class LaneWindow {
   /// Null for LDS.
   const emu::Region* region = nullptr;
 
+  bool is_empty() const { return !table_ && !has_list(); }
   void clear(LaneTools& tools) {
     if (table_) give_up_table(tools);
     if (has_list()) clear_list();
@@ -59,8 +60,7 @@ class LaneWindow {
     if (is_opposed && batches_.size() != 0) list_batches(tools);
     append(maker, addresses, arrangement);
     const bool is_safe =
-        maker.kind != emu::AccessKind::store || (arrangement.pattern != LaneMap::kIrregular &&
-                                                 tools.footprints.keeps_lanes_apart(arrangement.pattern));
+        maker.kind != emu::AccessKind::store || (arrangement.pattern != LaneMap::kIrregular && arrangement.keeps_lanes_apart);
     if ((is_opposed || !is_safe) && !admit_latest(is_opposed, tools)) return false;
     hulls_.cover(maker.kind, range);
     make_room(tools);

@@ -47,9 +47,11 @@ void Ordering::begin(GroupClock& clock, const emu::Workgroup& group) {
 }
 
 void Ordering::pass_barrier(GroupClock& group, Fences fences) {
-  Knowledge shared;
-  for (const WaveClock& wave : group.waves) shared.join(wave.knowledge);
-  for (WaveClock& wave : group.waves) wave.knowledge = shared;
+  if (std::ranges::any_of(group.waves, [](const WaveClock& wave) { return wave.knowledge.channels != 0; })) {
+    Knowledge shared;
+    for (const WaveClock& wave : group.waves) shared.join(wave.knowledge);
+    for (WaveClock& wave : group.waves) wave.knowledge = shared;
+  }
   if (fences.lds) group.lds_releases.clear();
   for (const emu::Space space : kOrderedSpaces) {
     if (!fences[space]) continue;
@@ -65,7 +67,7 @@ void Ordering::pass_fence(WaveClock& wave, Fences fences) {
 }
 
 void Ordering::end(const GroupClock& group) {
-  if (!group.left_records) releases_.erase(group.waves.front().id.group);
+  if (!group.left_records && !releases_.empty()) releases_.erase(group.waves.front().id.group);
 }
 
 void Ordering::acquire(GroupClock& group, WaveClock& wave, emu::Space space, std::span<const Piece> pieces) {

@@ -21,16 +21,21 @@ RaceCheck::RaceCheck(Common& common)
 
 void RaceCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
   GroupRaces& races = state.races;
-  forget_lds(races);
   races.lds_lines.resize((group.residency.lds.size + kLineBytes - 1) / kLineBytes);
+  forget_lds(races);
   races.next_barrier.reset();
   races.unfenced = {};
+  races.coming_lds_uses = {};
+  races.lds_is_safe = false;
   ordering_.begin(races.clock, group);
 }
+
+void RaceCheck::reaches_barrier(const Context& at) { at.group.races.coming_lds_uses.add(at.plan.lds_uses_behind); }
 
 void RaceCheck::barrier_releases(const emu::Workgroup& /*group*/, GroupState& state) {
   const Fences fences = std::exchange(state.races.next_barrier, std::nullopt).value_or(kAllFences);
   if (fences.lds) forget_lds(state.races);
+  state.races.lds_is_safe = !std::exchange(state.races.coming_lds_uses, {}).may_race() && fences.lds;
   state.races.unfenced = {!fences.lds, !fences.global};
   ordering_.pass_barrier(state.races.clock, fences);
 }
@@ -73,7 +78,7 @@ void RaceCheck::note_store(BufferHistory& buffer) const {
 }
 
 // Holding back is slow, and of no use for a buffer that the first workgroup has shown to be an input.
-bool RaceCheck::holds_back(const Context& at, const emu::Region* region) {
+[[gnu::noinline]] bool RaceCheck::holds_back(const Context& at, const emu::Region* region) {
   if (!at.plan.may_be_discarded || at.marks().is_atomic) return false;
   if (region == nullptr) return true;
   const BufferHistory& buffer = history_of(*region);

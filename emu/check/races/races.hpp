@@ -11,6 +11,7 @@
 #include "emu/check/races/access_history.hpp"
 #include "emu/check/races/access_log.hpp"
 #include "emu/check/races/ordering.hpp"
+#include "emu/check/range_memo.hpp"
 #include "emu/state/region_table.hpp"
 
 namespace gcn::check {
@@ -22,6 +23,10 @@ struct GroupRaces {
   std::optional<Fences> next_barrier;
   /// The spaces that the latest barrier left out.
   Fences unfenced;
+  /// What the waves that have come to a barrier may do behind it.
+  LdsUses coming_lds_uses;
+  /// No two accesses to LDS can race until the next barrier, so none need be listed.
+  bool lds_is_safe = false;
   AccessLog lds_log;
   AccessHistory lds_history;
   std::vector<LineHistory> lds_lines;
@@ -42,6 +47,7 @@ class RaceCheck : public Check {
   explicit RaceCheck(Common& common);
 
   void group_begins(const emu::Workgroup& group, GroupState& state);
+  static void reaches_barrier(const Context& at);
   void barrier_releases(const emu::Workgroup& group, GroupState& state);
   void group_ends(GroupState& state);
   void before(const Context& at);
@@ -79,6 +85,9 @@ class RaceCheck : public Check {
     bool is_only_read = false;
     AccessLog log;
     SparseTable<LineHistory, 16> lines;
+    /// Where `lines` ignore one more access of the latest kind that they have seen.
+    RangeMemo settled;
+    emu::AccessKind latest_kind = emu::AccessKind::load;
   };
 
   /// Whether a load goes unchecked until it is known to be used. `region` is null outside global memory.
@@ -86,7 +95,8 @@ class RaceCheck : public Check {
   void follow_held_loads(const Context& at);
   void check(const Context& at, const emu::Access& access, const Footprint& footprint);
   void note_store(BufferHistory& buffer) const;
-  void check_unlisted(PlannedAccess access, BufferHistory* buffer);
+  void check_unlisted(PlannedAccess access, BufferHistory* buffer, bool may_synchronise);
+  bool ignores(BufferHistory& buffer, const PlannedAccess& access);
   void synchronise_device(const Context& at);
 
   static void forget_lds(GroupRaces& races);

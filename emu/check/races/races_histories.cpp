@@ -36,7 +36,7 @@ class ReplayedAccess final : public NewAccess {
 }  // namespace
 
 void RaceCheck::forget_lds(GroupRaces& races) {
-  races.lds_log.open(0, kMostLdsLogBytes);
+  races.lds_log.open(0, races.lds_lines.size(), kMostLdsLogBytes);
   if (!races.used_lines.empty()) forget_lds_history(races);
 }
 
@@ -86,6 +86,8 @@ void RaceCheck::visit_global(const Footprint& footprint, NewAccess& incoming) {
     if (incoming.record.kind != AccessKind::load && common_.is_member)
       note_store(history_of(*memory_.region_at(piece.first_byte())));
     if (buffer.log.is_open()) close_log(buffer);
+    if (buffer.latest_kind != incoming.record.kind) buffer.settled.forget();
+    buffer.latest_kind = incoming.record.kind;
     // The histories of scattered lines are fetched side by side.
     const LineHistory& line = buffer.lines[piece.line - buffer.first_line];
     __builtin_prefetch(&line.owner);
@@ -105,7 +107,7 @@ RaceCheck::BufferHistory& RaceCheck::history_of(const emu::Region& region) {
     buffer.first_line = region.address / kLineBytes;
     // A log has offsets of 32 bits, and must own its first line.
     if (region.address % kLineBytes == 0 && region.size <= UINT32_MAX)
-      buffer.log.open(region.address, log_bytes_for(common_.is_member ? region.size / 4 : region.size));
+      buffer.log.open(region.address, 0, log_bytes_for(common_.is_member ? region.size / 4 : region.size));
   });
 }
 
@@ -121,10 +123,7 @@ void RaceCheck::add_written_buffers(emu::Territory& territory) {
   for (BufferHistory* buffer : all_buffers_) {
     if (buffer->log.is_open() && buffer->has_stores) buffer->log.add_to(territory, common_.footprints);
     buffer->lines.for_each([&](uint64_t index, const LineHistory& line) {
-      for (const AccessKind kind : {AccessKind::load, AccessKind::store, AccessKind::atomic}) {
-        if (const uint64_t dwords = device_history_.touched(line, kind); dwords != 0)
-          territory.add(buffer->first_line + index, kind, dwords);
-      }
+      device_history_.add_to(territory, buffer->first_line + index, line);
     });
   }
 }

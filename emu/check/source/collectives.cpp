@@ -29,10 +29,6 @@ const char* advice_on_absence(const emu::Mark& mark) {
                                 : "all of a workgroup must reach it, or none";
 }
 
-bool has_constant_operands(const emu::Mark& mark) {
-  return std::ranges::all_of(mark.operands, &emu::MarkOperand::is_constant);
-}
-
 /// An event is left out: each wave numbers its own.
 auto arguments_in(const Context& at, unsigned lane) {
   decltype(GroupCollectives::Call::arguments) arguments{};
@@ -47,9 +43,14 @@ auto arguments_in(const Context& at, unsigned lane) {
 
 }  // namespace
 
+void CollectiveCheck::plan_site(SitePlan& plan) {
+  plan.is_collective = is_collective(plan.mark);
+  plan.is_constant_collective =
+      plan.is_collective && std::ranges::all_of(plan.mark->operands, &emu::MarkOperand::is_constant);
+}
+
 bool CollectiveCheck::vouches_for_site(const SitePlan& plan) {
-  return !is_collective(plan.mark) ||
-         (plan.mark->kind == emu::MarkKind::barrier && has_constant_operands(*plan.mark));
+  return !plan.is_collective || (plan.mark->kind == emu::MarkKind::barrier && plan.is_constant_collective);
 }
 
 void CollectiveCheck::group_begins(const emu::Workgroup& group, GroupState& state) const {
@@ -70,11 +71,11 @@ void CollectiveCheck::group_begins(const emu::Workgroup& group, GroupState& stat
 
 void CollectiveCheck::before(const Context& at) {
   const emu::Mark* mark = at.plan.mark;
-  if (!is_collective(mark) || at.wave().exec() == 0) return;
+  if (!at.plan.is_collective || at.wave().exec() == 0) return;
   GroupCollectives& group = at.group.collectives;
   GroupCollectives::Progress& wave = group.waves[at.wave().index];
   const bool is_plain =
-      at.wave().exec() == wave.items && wave.missed.lanes == 0 && has_constant_operands(*mark);
+      at.wave().exec() == wave.items && wave.missed.lanes == 0 && at.plan.is_constant_collective;
   if (!is_plain && !group.are_out_of_step) check_lanes(at, group);
   if (group.are_out_of_step) return;
 
@@ -119,7 +120,7 @@ void CollectiveCheck::before(const Context& at) {
                          advice_on_absence(mark));
     });
   }
-  if (has_constant_operands(mark)) return;
+  if (at.plan.is_constant_collective) return;
   const auto usual = arguments_in(at, first_lane(present));
   emu::LaneMask others = 0;
   emu::for_each_lane(

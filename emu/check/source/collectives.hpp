@@ -40,6 +40,7 @@ class CollectiveCheck : public CheckOfInstructions {
  public:
   explicit CollectiveCheck(Common& common) : reporter_(common.reporter), is_on_(common.source.has_marks()) {}
 
+  static void plan_site(SitePlan& plan);
   void group_begins(const emu::Workgroup& group, GroupState& state) const;
   void before(const Context& at);
   void wave_ends(const emu::Running& now, GroupState& state);

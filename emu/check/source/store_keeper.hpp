@@ -1,7 +1,7 @@
 #pragma once
 
-#include "emu/check/fast/planned_access.hpp"
-#include "emu/check/state.hpp"
+#include "emu/check/check.hpp"
+#include "emu/check/range_memo.hpp"
 #include "emu/runtime/team_memory.hpp"
 
 namespace gcn::check {
@@ -10,38 +10,26 @@ namespace gcn::check {
 /// overwrites in global memory.
 class StoreKeeper : public CheckOfInstructions {
  public:
-  explicit StoreKeeper(Common& common)
-      : common_(common), log_(common.store_log), undo_guard_(common.launch) {}
+  explicit StoreKeeper(Common& common);
 
-  void plan_site(SitePlan& plan) const {
-    if (common_.is_member) emu::UndoGuard::before_site(plan.facts.site);
-  }
-  void on_access(const Context& /*at*/, const AccessEvent& event) {
-    if (log_ != nullptr && event.access.space == emu::Space::global && event.access.writes())
-      keep(*event.footprint);
-  }
+  void plan_site(SitePlan& plan) const;
+  void on_access(const Context& at, const AccessEvent& event);
 
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }
   static bool vouches_for_block(const BlockEntry& /*entry*/) { return true; }
   static bool is_at_rest(WaveState& /*state*/) { return true; }
   static bool vouches_for_loop(const LoopEntry& /*entry*/) { return true; }
-  void pass_access(const PlannedAccess& access) {
-    if (log_ != nullptr && access.space == emu::Space::global && access.kind != emu::AccessKind::load)
-      keep(access.footprint());
-  }
+  void pass_access(const PlannedAccess& access);
 
  private:
-  [[gnu::noinline]] void keep(const Footprint& footprint) {
-    static_assert(kLineBytes == emu::StoreLog::kLineBytes);
-    for (const Piece& piece : footprint.pieces) {
-      if (common_.is_member) undo_guard_.before_store(*common_.memory.region_at(piece.first_byte()));
-      log_->keep(piece.line, piece.dwords, piece.bytes);
-    }
-  }
+  void keep(const LocatedAccess& access);
+  void keep(const emu::Region& region, const Piece& piece);
 
   Common& common_;
-  emu::StoreLog* log_;
+  /// Null if no store is to be undone.
+  emu::StoreLog::Writer* log_;
   emu::UndoGuard undo_guard_;
+  RangeMemo kept_;
 };
 
 }  // namespace gcn::check

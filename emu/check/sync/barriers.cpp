@@ -13,7 +13,8 @@ BarrierCheck::BarrierCheck(Common& common)
       is_compiled_(common.facts.is_compiled),
       is_marked_(common.source.has_marks()) {}
 
-void BarrierCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
+void BarrierCheck::group_begins(const emu::Workgroup& group, GroupState& state) const {
+  if (is_marked_) return;
   state.barriers.are_out_of_step = false;
   state.barriers.waves.resize(group.waves.size());
   for (const emu::Wave& wave : group.waves) {
@@ -52,7 +53,8 @@ void BarrierCheck::reaches_barrier(const Context& at) {
       });
 }
 
-void BarrierCheck::wave_ends(const emu::Running& now, GroupState& state) {
+void BarrierCheck::wave_ends(const emu::Running& now, GroupState& state) const {
+  if (is_marked_) return;
   GroupBarriers::Arrival& wave = state.barriers.waves[now.wave.index];
   const SitePlan* last = state.waves[now.wave.index].latest;
   wave.place = now.wave.place(last != nullptr ? last->facts.site.pc : now.wave.pc, wave.items);

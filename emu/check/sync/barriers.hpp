@@ -27,10 +27,10 @@ class BarrierCheck : public CheckOfInstructions {
  public:
   explicit BarrierCheck(Common& common);
 
-  static void group_begins(const emu::Workgroup& group, GroupState& state);
+  void group_begins(const emu::Workgroup& group, GroupState& state) const;
   void reaches_barrier(const Context& at);
   void barrier_releases(const emu::Workgroup& group, GroupState& state);
-  static void wave_ends(const emu::Running& now, GroupState& state);
+  void wave_ends(const emu::Running& now, GroupState& state) const;
 
   // Its hooks are called on the fast path too.
   static bool vouches_for_site(const SitePlan& /*plan*/) { return true; }

@@ -46,10 +46,16 @@ void for_each_pending(const GroupState& group, uint32_t wave, emu::Space space, 
   }
 }
 
-bool is_near_pending(const GroupState& group, uint32_t wave, emu::Space space, uint64_t begin, uint64_t end) {
+[[gnu::noinline]] bool has_pending_in(const BlockEntry& entry, emu::Space space, uint64_t begin, uint64_t end) {
   bool found = false;
-  for_each_pending(group, wave, space, begin, end, [&found](const PendingStore& /*store*/) { found = true; });
+  for_each_pending(entry.group, entry.now.wave.index, space, begin, end,
+                   [&found](const PendingStore& /*store*/) { found = true; });
   return found;
+}
+
+bool is_near_pending(const BlockEntry& entry, emu::Space space, uint64_t begin, uint64_t end) {
+  return (!entry.state.pending_stores.empty() || !entry.group.unsettled_stores.empty()) &&
+         has_pending_in(entry, space, begin, end);
 }
 
 /// Whether a flag or an atomic after the barrier has ordered another wave's store before what this one does
@@ -147,13 +153,12 @@ bool PendingStoreCheck::vouches_for_loop(const LoopEntry& entry) {
 }
 
 bool PendingStoreCheck::vouches_for_access(const PlannedAccess& access) {
-  return !is_near_pending(access.at.group, access.at.wave().index, access.space, access.begin(),
-                          access.end());
+  return !is_near_pending(access.entry, access.space, access.located.begin, access.located.end);
 }
 
 bool PendingStoreCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) {
   return std::ranges::none_of(batch.bases(), [&](const LoadBatch::Base& base) {
-    return is_near_pending(entry.group, entry.now.wave.index, emu::Space::lds, base.begin(), base.end());
+    return is_near_pending(entry, emu::Space::lds, base.begin(), base.end());
   });
 }
 

@@ -260,8 +260,11 @@ Taint MemoryFlow::byte_sent(const Transfer& transfer, unsigned lane, unsigned by
 }
 
 [[gnu::noinline]] void MemoryFlow::define(const Footprint& footprint, ShadowMemory* memory) {
-  if (memory != nullptr) return memory->define(footprint);
   for (const Piece& piece : footprint.pieces) {
+    if (memory != nullptr) {
+      memory->define(piece);
+      continue;
+    }
     for_each_unset_run(buffers_, piece, [](emu::ByteSetEditor& initialised, uint64_t offset, uint64_t count) {
       initialised.insert(offset, count);
     });

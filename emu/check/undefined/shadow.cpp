@@ -84,16 +84,10 @@ bool ShadowMemory::may_be_undefined(const Footprint& footprint) const {
   return undefined != 0;
 }
 
-[[gnu::noinline]] void ShadowMemory::define(const Footprint& footprint) {
-  for (const Piece& piece : footprint.pieces) {
-    ShadowLine& shadow = lines_[piece.line];
-    if (piece.bytes == kWholeDword) {
-      shadow.define(piece.dwords);
-    } else {
-      emu::for_each_lane(piece.dwords & shadow.undefined(),
-                         [&](unsigned dword) { shadow.set(dword, {}, bits_of_bytes(piece.bytes)); });
-    }
-  }
+[[gnu::noinline]] void ShadowMemory::define_bytes(const Piece& piece) {
+  ShadowLine& shadow = lines_[piece.line];
+  emu::for_each_lane(piece.dwords & shadow.undefined(),
+                     [&](unsigned dword) { shadow.set(dword, {}, bits_of_bytes(piece.bytes)); });
 }
 
 }  // namespace gcn::check

@@ -190,12 +190,17 @@ class ShadowMemory {
   }
   /// Whether all dwords that the range touches are wholly defined.
   bool is_defined(uint64_t begin, uint64_t end) { return end <= defined_end_ || search(begin, end); }
+  /// Of all below `end`. It may say false where `is_defined` would not.
+  bool is_known_to_be_defined(uint64_t end) const { return end <= defined_end_; }
   bool may_be_undefined(const Footprint& footprint) const;
   uint64_t undefined_in(uint64_t line) const { return lines_[line].undefined(); }
   void define(uint64_t line, uint64_t dwords) { lines_[line].define(dwords); }
-  void define(const Footprint& footprint);
+  void define(const Piece& piece) {
+    piece.bytes == kWholeDword ? define(piece.line, piece.dwords) : define_bytes(piece);
+  }
 
  private:
+  void define_bytes(const Piece& piece);
   void grow(uint64_t end);
   bool search(uint64_t begin, uint64_t end);
 

@@ -34,13 +34,13 @@ bool is_unused_source(const SiteFacts& facts, Register id) {
 /// of the wave's scratch.
 template <class Visit>
 void for_each_private_line(const PlannedAccess& access, Visit visit) {
-  if (access.at.state.scratch.is_defined(access.begin() * emu::kWaveSize, access.end() * emu::kWaveSize))
-    return;
-  const LaneAddresses& addresses = access.addresses;
+  const LocatedAccess& located = access.located;
+  if (access.entry.state.scratch.is_defined(located.begin * emu::kWaveSize, located.end * emu::kWaveSize)) return;
+  const LaneAddresses& addresses = located.addresses;
   const auto visit_lanes = [&](uint64_t address, emu::LaneMask lanes) {
     for (uint64_t line = address / 4; line < (address + addresses.width) / 4; ++line) visit(line, lanes);
   };
-  if (access.arrangement.span.lowest == access.arrangement.span.highest) {
+  if (located.arrangement().span.lowest == located.arrangement().span.highest) {
     visit_lanes(addresses.first, addresses.lanes);
   } else {
     emu::for_each_lane(addresses.lanes,
@@ -162,24 +162,38 @@ bool UndefinedCheck::vouches_for_loop(const LoopEntry& entry) {
 }
 
 bool UndefinedCheck::vouches_for_access(const PlannedAccess& access) {
+  const LocatedAccess& located = access.located;
   const bool is_store = access.kind == emu::AccessKind::store;
   if (access.space == emu::Space::global) {
-    return is_store || common_.buffers.of(*access.region).is_defined() ||
-           !memory_.may_be_undefined(access.footprint(), nullptr);
+    return is_store || located.buffer->is_defined() ||
+           !memory_.may_be_undefined(located.footprint(common_.footprints), nullptr);
   }
   if (access.space == emu::Space::lds) {
-    ShadowMemory& lds = access.at.group.lds;
-    lds.reach(access.end());
-    return is_store || lds.is_defined(access.begin(), access.end()) ||
-           !lds.may_be_undefined(access.footprint());
+    ShadowMemory& lds = access.entry.group.lds;
+    lds.reach(located.end);
+    return is_store || lds.is_known_to_be_defined(located.end) || is_defined_in(lds, located);
   }
-  access.at.state.scratch.reach(access.end() * emu::kWaveSize);
+  ShadowMemory& scratch = access.entry.state.scratch;
+  scratch.reach(located.end * emu::kWaveSize);
   emu::LaneMask undefined = 0;
   if (!is_store)
-    for_each_private_line(access, [&](uint64_t line, emu::LaneMask lanes) {
-      undefined |= access.at.state.scratch.undefined_in(line) & lanes;
-    });
+    for_each_private_line(
+        access, [&](uint64_t line, emu::LaneMask lanes) { undefined |= scratch.undefined_in(line) & lanes; });
   return undefined == 0;
+}
+
+[[gnu::noinline]] bool UndefinedCheck::is_defined_in(ShadowMemory& lds, const LocatedAccess& access) {
+  return lds.is_defined(access.begin, access.end) ||
+         access.all_pieces(common_.footprints,
+                           [&lds](const Piece& piece) { return (lds.undefined_in(piece.line) & piece.dwords) == 0; });
+}
+
+[[gnu::noinline]] void UndefinedCheck::define_in(ShadowMemory& lds, const LocatedAccess& access) {
+  if (access.is_irregular() && lds.is_defined(access.begin, access.end)) return;
+  access.all_pieces(common_.footprints, [&lds](const Piece& piece) {
+    lds.define(piece);
+    return true;
+  });
 }
 
 bool UndefinedCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) {
@@ -190,19 +204,19 @@ bool UndefinedCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch&
 }
 
 bool UndefinedCheck::ignores_input(const PlannedAccess& access) {
-  return common_.buffers.of(*access.region).is_defined();
+  return access.located.buffer->is_defined();
 }
 
 void UndefinedCheck::pass_access(const PlannedAccess& access) {
   if (access.kind != emu::AccessKind::store) return;
+  const LocatedAccess& located = access.located;
   if (access.space == emu::Space::scratch) {
     for_each_private_line(
-        access, [&](uint64_t line, emu::LaneMask lanes) { access.at.state.scratch.define(line, lanes); });
+        access, [&](uint64_t line, emu::LaneMask lanes) { access.entry.state.scratch.define(line, lanes); });
   } else if (access.space == emu::Space::lds) {
-    ShadowMemory& lds = access.at.group.lds;
-    if (!lds.is_defined(access.begin(), access.end())) lds.define(access.footprint());
-  } else if (!common_.buffers.of(*access.region).is_defined()) {
-    memory_.define(access.footprint(), nullptr);
+    if (!access.entry.group.lds.is_known_to_be_defined(located.end)) define_in(access.entry.group.lds, located);
+  } else if (!located.buffer->is_defined()) {
+    memory_.define(located.footprint(common_.footprints), nullptr);
   }
 }
 

@@ -40,6 +40,8 @@ class UndefinedCheck : public Check {
   void pass_block(const BlockEntry& entry);
 
  private:
+  bool is_defined_in(ShadowMemory& lds, const LocatedAccess& access);
+  void define_in(ShadowMemory& lds, const LocatedAccess& access);
   void follow_without_values(const BlockEntry& entry);
 
   Common& common_;

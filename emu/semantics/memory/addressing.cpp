@@ -97,9 +97,6 @@ LaneAddressing addressing_of(const isa::Instruction& instruction, const StepSett
       break;
     default: break;
   }
-  // Other atomics meet those of other host threads.
-  addressing.is_plain = addressing.is_direct && memory.half == isa::Half::none &&
-                        (memory.action != Action::atomic || operation.family == Encoding::ds);
   return addressing;
 }
 

@@ -46,8 +46,6 @@ struct LaneAddressing {
   /// It loads, stores or updates bytes at `lane_address`, with no format between, and has no other effect as
   /// long as all lanes are aligned and in range. Compiled code takes only such instructions.
   bool is_direct = false;
-  /// It is direct, moves whole registers, and is no atomic outside LDS. The checker's fast path takes these.
-  bool is_plain = false;
   /// read2 and write2 have two, and each its own offset.
   uint8_t parts = 1;
   ScalarSource scalar_offset;
