@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <thread>
 #include <vector>
+
+#include "emu/exec/threads.hpp"
 
 namespace gcn::emu {
 namespace {
@@ -23,7 +24,6 @@ class ParallelRun {
   /// A thread keeps to its own units, which stay in its cache. Once one has none left, all share all.
   void work(Worker& worker, size_t thread) {
     uint64_t stop_at = worker.statistics().wave_instructions;
-    try {
       work_alone(worker, units_.size() * thread / threads_, units_.size() * (thread + 1) / threads_, stop_at);
       while (!must_stop()) {
         const bool may_get_more = owners_.load() != 0;
@@ -31,10 +31,6 @@ class ParallelRun {
         if (!may_get_more) break;
         std::this_thread::yield();
       }
-    } catch (...) {
-      launch_.stop = true;
-      throw;
-    }
   }
 
  private:
@@ -107,18 +103,7 @@ class ParallelRun {
 void run_in_parallel(SharedLaunch& launch, std::span<ComputeUnit> units,
                      std::span<const std::unique_ptr<Worker>> workers, uint64_t max_instructions) {
   ParallelRun run(launch, units, workers.size(), max_instructions);
-  const auto work = [&](size_t thread) { run.work(*workers[thread], thread); };
-  std::vector<std::future<void>> others;
-  try {
-    for (size_t thread = 1; thread < workers.size(); ++thread)
-      others.push_back(std::async(std::launch::async, work, thread));
-  } catch (...) {
-    // Those that have started would wait for the units of the others.
-    launch.stop = true;
-    throw;
-  }
-  work(0);
-  for (std::future<void>& other : others) other.get();
+  run_on_threads(workers.size(), launch.stop, [&](size_t thread) { run.work(*workers[thread], thread); });
 }
 
 }  // namespace gcn::emu

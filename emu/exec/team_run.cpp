@@ -1,8 +1,9 @@
 #include "emu/exec/team_run.hpp"
 
 #include <algorithm>
-#include <future>
 #include <utility>
+
+#include "emu/exec/threads.hpp"
 
 namespace gcn::emu {
 
@@ -56,7 +57,7 @@ bool TeamRun::give_turn(Member& member) {
   return true;
 }
 
-// Each member decodes, plans and compiles for itself.
+// Each member decodes and plans for itself, and in a first launch compiles too.
 bool TeamRun::is_worth_threads() const {
   constexpr uint64_t kLeastInstructions = 200'000;
   const Statistics done = statistics();
@@ -97,20 +98,13 @@ void TeamRun::work(size_t index, bool until_worth_threads) {
     if (!std::exchange(member.has_ended, true) && member_count_ > 1) team_.member_ends(index);
   } catch (const Team::GivesUp&) {
     has_failed_ = true;
-  } catch (...) {
-    has_failed_ = true;
-    throw;
   }
 }
 
 void TeamRun::run() {
   if (!are_units_dealt_) work(0, true);
   if (!are_units_dealt_) return;
-  std::vector<std::future<void>> others;
-  for (size_t index = 1; index < member_count_; ++index)
-    others.push_back(std::async(std::launch::async, [this, index] { work(index, false); }));
-  work(0, false);
-  for (std::future<void>& other : others) other.get();
+  run_on_threads(member_count_, has_failed_, [this](size_t index) { work(index, false); });
 }
 
 }  // namespace gcn::emu
