@@ -42,6 +42,7 @@ gcn_layer(gcn_check HOT
             races/races.cpp
             races/races_fast_path.cpp
             races/races_histories.cpp
+            races/races_team.cpp
             races/record_store.cpp
             source/async_copies.cpp
             source/collectives.cpp

@@ -24,8 +24,6 @@ class CheckerTeam final : private emu::Team {
   std::vector<emu::Finding> findings();
 
  private:
-  struct Member;
-
   emu::Observer& add_member() override;
   void member_ends(size_t index) override;
   bool succeeded() override;
@@ -36,7 +34,7 @@ class CheckerTeam final : private emu::Team {
   LaunchFacts facts_;
   LaunchChecker single_;
   std::optional<emu::TeamLog> log_;
-  std::vector<std::unique_ptr<Member>> members_;
+  std::vector<std::unique_ptr<LaunchChecker>> members_;
 };
 
 }  // namespace gcn::check

@@ -32,7 +32,8 @@ class PagedVector {
 
  private:
   [[gnu::noinline]] void turn_page() {
-    if (size_ / kPage == pages_.size()) pages_.push_back(std::make_unique_for_overwrite<std::array<T, kPage>>());
+    if (size_ / kPage == pages_.size())
+      pages_.push_back(std::make_unique_for_overwrite<std::array<T, kPage>>());
     first_page_ = pages_.front()->data();
     next_ = pages_[size_ / kPage]->data();
     page_end_ = next_ + kPage;
@@ -63,6 +64,17 @@ class SparseTable {
     for (size_t page = 0; page < pages_.size(); ++page) {
       for (size_t index = 0; pages_[page] && index < kPage; ++index)
         visit(page * kPage + index, (*pages_[page])[index]);
+    }
+  }
+
+  /// Takes over the pages that only `other` has, and calls join(ours, theirs) for the elements of the rest.
+  template <class Join>
+  void take_in(SparseTable& other, Join join) {
+    if (pages_.size() < other.pages_.size()) pages_.resize(other.pages_.size());
+    for (size_t page = 0; page < other.pages_.size(); ++page) {
+      if (!pages_[page]) std::swap(pages_[page], other.pages_[page]);
+      for (size_t index = 0; other.pages_[page] && index < kPage; ++index)
+        join((*pages_[page])[index], (*other.pages_[page])[index]);
     }
   }
 

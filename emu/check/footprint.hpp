@@ -178,10 +178,11 @@ class Footprints {
     if (pattern == LaneMap::kIrregular) {
       std::ranges::for_each(of(addresses, pattern).pieces, visit);
     } else {
-      all_shifted(patterns_[pattern].pieces, addresses.first + span_of(pattern).lowest, [&](const Piece& piece) {
-        visit(piece);
-        return true;
-      });
+      all_shifted(patterns_[pattern].pieces, addresses.first + span_of(pattern).lowest,
+                  [&](const Piece& piece) {
+                    visit(piece);
+                    return true;
+                  });
     }
   }
   const LaneSpan& span_of(uint16_t pattern) const { return patterns_[pattern].span; }

@@ -29,7 +29,8 @@ std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site,
   }
   if (instruction.op == isa::Op::s_barrier) {
     const std::lock_guard lock(common_.facts.mutex);
-    plan->lds_uses_behind = common_.facts.paths->lds_uses_behind(module.to_object(site.pc), module.program().facts());
+    plan->lds_uses_behind =
+        common_.facts.paths->lds_uses_behind(module.to_object(site.pc), module.program().facts());
   }
   plan->may_be_discarded = plan->paths != nullptr && plan->paths->may_be_discarded();
   plan->mark = module.program().facts().mark_at(module.to_object(site.pc));

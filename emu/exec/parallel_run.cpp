@@ -24,13 +24,13 @@ class ParallelRun {
   /// A thread keeps to its own units, which stay in its cache. Once one has none left, all share all.
   void work(Worker& worker, size_t thread) {
     uint64_t stop_at = worker.statistics().wave_instructions;
-      work_alone(worker, units_.size() * thread / threads_, units_.size() * (thread + 1) / threads_, stop_at);
-      while (!must_stop()) {
-        const bool may_get_more = owners_.load() != 0;
-        if (help(worker, stop_at)) continue;
-        if (!may_get_more) break;
-        std::this_thread::yield();
-      }
+    work_alone(worker, units_.size() * thread / threads_, units_.size() * (thread + 1) / threads_, stop_at);
+    while (!must_stop()) {
+      const bool may_get_more = owners_.load() != 0;
+      if (help(worker, stop_at)) continue;
+      if (!may_get_more) break;
+      std::this_thread::yield();
+    }
   }
 
  private:

@@ -7,8 +7,9 @@
 
 namespace gcn::emu {
 
-/// Calls work(index) for each index below `count`: for 0 on this thread, and for each other on one of its own.
-/// Where one throws, or cannot be started, it sets `stop` for the others, waits for them, and throws that.
+/// Calls work(index) for each index below `count`: for 0 on this thread, and for each other on one of its
+/// own. Where one throws, or cannot be started, it sets `stop` for the others, waits for them, and throws
+/// that.
 template <class Work>
 void run_on_threads(size_t count, std::atomic<bool>& stop, Work work) {
   const auto stop_on_failure = [&stop](auto action) {

@@ -56,7 +56,8 @@ void StoreLog::Writer::undo(const Region& region, uint64_t first_line, const Str
         whole &= whole + (uint64_t{1} << first);
       }
       for (unsigned byte = 0; stretch.bytes && byte < stretch.bytes->size(); ++byte)
-        for_each_lane((*stretch.bytes)[byte][index], [&](unsigned dword) { put_back(start + 4 * dword + byte, 1); });
+        for_each_lane((*stretch.bytes)[byte][index],
+                      [&](unsigned dword) { put_back(start + 4 * dword + byte, 1); });
     }
   });
 }
@@ -67,7 +68,8 @@ void StoreLog::Writer::undo() {
     const Region* region = log_.memory_.region_at(stores->address);
     for (size_t index = 0; index < stores->stretches.size(); ++index) {
       const std::unique_ptr<Stretch> stretch = std::move(stores->stretches[index]);
-      if (stretch && region != nullptr) undo(*region, (stores->first_stretch + index) * kLinesInStretch, *stretch);
+      if (stretch && region != nullptr)
+        undo(*region, (stores->first_stretch + index) * kLinesInStretch, *stretch);
     }
   }
 }

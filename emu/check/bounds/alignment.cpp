@@ -195,7 +195,9 @@ bool AlignmentCheck::vouches_for_batch(const BlockEntry& /*entry*/, const LoadBa
   });
 }
 
-bool AlignmentCheck::ignores_input(const PlannedAccess& access) { return !access.located.plan.may_break_promise; }
+bool AlignmentCheck::ignores_input(const PlannedAccess& access) {
+  return !access.located.plan.may_break_promise;
+}
 
 [[gnu::noinline]] void AlignmentCheck::check_promise(PlannedAccess access) {
   const Context at = access.at();

@@ -46,7 +46,8 @@ bool BlockAccesses::pass(const BlockEntry& entry) {
                       : wave.exec() != 0 && (!part.is_ignored || !stays_in_input<Way::pointer>(wave, part));
     if (!part.is_due) continue;
     any_is_due = true;
-    if (!with_constants(part, [&]<Way kWay, emu::AccessKind kKind>() { return vouch<kWay, kKind>(entry, part); }))
+    if (!with_constants(part,
+                        [&]<Way kWay, emu::AccessKind kKind>() { return vouch<kWay, kKind>(entry, part); }))
       return false;
   }
   if (!any_is_due) return true;
@@ -67,12 +68,13 @@ bool BlockAccesses::stays_in_input(const emu::Wave& wave, Part& part) const {
   const uint64_t begin = addresses.first + around.lowest;
   const uint64_t end = addresses.first + around.highest + addresses.width;
   return plain.is_sound<kWay>(part.source, addresses, around) &&
-         ((addresses.first | around.bits) & part.plan.promised_bits) == 0 && part.region->holds(begin, end - begin);
+         ((addresses.first | around.bits) & part.plan.promised_bits) == 0 &&
+         part.region->holds(begin, end - begin);
 }
 
 // All the checks' hooks inline into this and the next, and lose the cases of other ways and kinds.
 template <PlainAccess::Way kWay, emu::AccessKind kKind>
-[[gnu::flatten, gnu::noinline]] bool BlockAccesses::vouch(const BlockEntry& entry, Part& part) {
+bool BlockAccesses::vouch(const BlockEntry& entry, Part& part) {
   constexpr emu::Space kSpace = PlainAccess::space_of(kWay);
   const emu::Wave& wave = entry.now.wave;
   const PlainAccess& plain = part.plain();
@@ -86,7 +88,8 @@ template <PlainAccess::Way kWay, emu::AccessKind kKind>
   part.begin = part.addresses.first + around.lowest;
   part.end = part.addresses.first + around.highest + part.addresses.width;
   if constexpr (kSpace == emu::Space::global) {
-    if ((part.region == nullptr || !part.region->holds(part.begin, part.end - part.begin)) && !find_region(part))
+    if ((part.region == nullptr || !part.region->holds(part.begin, part.end - part.begin)) &&
+        !find_region(part))
       return false;
     if (kKind != emu::AccessKind::load && !part.region->allows_store_at(part.begin)) return false;
   } else {
@@ -99,7 +102,7 @@ template <PlainAccess::Way kWay, emu::AccessKind kKind>
 }
 
 template <PlainAccess::Way kWay, emu::AccessKind kKind>
-[[gnu::flatten, gnu::noinline]] void BlockAccesses::pass(const BlockEntry& entry, Part& part) {
+void BlockAccesses::pass(const BlockEntry& entry, Part& part) {
   const PlannedAccess planned{entry, part, PlainAccess::space_of(kWay), kKind};
   checks_.each([&](auto& one) { one.pass_access(planned); });
   if (planned.space == emu::Space::global && kKind == emu::AccessKind::load && part.buffer->is_input)
@@ -114,7 +117,8 @@ void BlockAccesses::arrange(const BlockEntry& entry, Part& part) {
       return part.layout.copy(like.layout);
   }
   const bool needs_no_pattern =
-      kWay == Way::scratch || (kWay == Way::lds && part.source.distances == nullptr && entry.group.races.lds_is_safe);
+      kWay == Way::scratch ||
+      (kWay == Way::lds && part.source.distances == nullptr && entry.group.races.lds_is_safe);
   if (needs_no_pattern) {
     part.layout.measure(part.source, part.addresses, common_.scans);
   } else {

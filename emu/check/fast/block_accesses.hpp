@@ -42,9 +42,9 @@ class BlockAccesses {
   template <Way kWay>
   bool stays_in_input(const emu::Wave& wave, Part& part) const;
   template <Way kWay, emu::AccessKind kKind>
-  bool vouch(const BlockEntry& entry, Part& part);
+  [[gnu::flatten, gnu::noinline]] bool vouch(const BlockEntry& entry, Part& part);
   template <Way kWay, emu::AccessKind kKind>
-  void pass(const BlockEntry& entry, Part& part);
+  [[gnu::flatten, gnu::noinline]] void pass(const BlockEntry& entry, Part& part);
   template <Way kWay>
   void arrange(const BlockEntry& entry, Part& part);
   bool find_region(Part& part);

@@ -19,8 +19,8 @@ class LaneLayout {
     byte_in_dword_ = addresses.first % 4;
   }
 
-  /// Finds only the span, which saves learning a pattern. Where that is unchanged, it may leave a pattern that
-  /// is not right.
+  /// Finds only the span, which saves learning a pattern. Where that is unchanged, it may leave a pattern
+  /// that is not right.
   void measure(const AddressSource& source, const LaneAddresses& addresses, const LaneScans& scans) {
     if (addresses.lanes == measured_lanes_) return;
     arrangement_.span = scans.span(*addresses.values, addresses.base(), addresses.lanes);

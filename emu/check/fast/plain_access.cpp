@@ -29,8 +29,6 @@ std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::St
   if (!facts.is_memory()) return std::nullopt;
   const emu::LaneAddressing addressing = emu::addressing_of(facts.instruction, settings);
   if (!addressing.is_direct) return std::nullopt;
-  // A block's results count as wholly defined, so the half that a load leaves must be among its sources.
-  if (facts.operation.memory.half != isa::Half::none && facts.reads != facts.touches) return std::nullopt;
   const PlainAccess plain(emu::shape_of(facts.instruction, settings), addressing);
   // The ways have no room for others.
   if (plain.way == Way::lds && addressing.vgpr_count != 1) return std::nullopt;

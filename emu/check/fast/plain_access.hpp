@@ -41,10 +41,11 @@ class PlainAccess {
   /// Whether it has an address or data in that VGPR, which an AddressSource cannot stand for.
   bool needs_lanes_of(const emu::StridedRegister& vgpr) const;
 
-  /// In scratch they are private addresses. False where a descriptor is unusual, or the lanes are 4 GiB apart.
-  /// The wave must have an active lane, and `kWay` be its own.
+  /// In scratch they are private addresses. False where a descriptor is unusual, or the lanes are 4 GiB
+  /// apart. The wave must have an active lane, and `kWay` be its own.
   template <Way kWay>
-  bool locate(const emu::Wave& wave, const LaneScans& scans, AddressSource& source, LaneAddresses& addresses) const;
+  bool locate(const emu::Wave& wave, const LaneScans& scans, AddressSource& source,
+              LaneAddresses& addresses) const;
 
   int64_t offset() const { return addressing_.offsets[0]; }
   uint32_t lds_limit(const emu::Wave& wave, uint32_t lds_bytes) const {
@@ -110,7 +111,8 @@ bool PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans, AddressS
     const auto frame = emu::PrivateFrame::of(wave, addressing_);
     const emu::WaveAddresses in_frame = emu::addresses_in_frame(wave, addressing_, source.offset);
     source.first_value = (*in_frame.low)[first_lane(wave.exec())];
-    addresses = {wave.exec(), emu::Scratch::private_address_of(frame.start) + in_frame.origin + source.first_value,
+    addresses = {wave.exec(),
+                 emu::Scratch::private_address_of(frame.start) + in_frame.origin + source.first_value,
                  in_frame.low, shape.bytes};
     return frame.start % sizeof(emu::Lanes) == 0 && frame.start + frame.size == wave.scratch.size() &&
            frame.size != 0;
@@ -121,8 +123,11 @@ bool PlainAccess::locate(const emu::Wave& wave, const LaneScans& scans, AddressS
   // This is the same, but lets the C++ compiler leave out what the way does not have.
   const emu::LaneAddressing known{
       .form = kWay == Way::lds ? emu::AddressForm::data_share : emu::AddressForm::pointer,
-      .vgpr_count = kWay == Way::lds ? uint8_t{1} : kWay == Way::scalar ? uint8_t{0} : addressing_.vgpr_count,
-      .base_bits = kWay == Way::lds || (kWay == Way::pointer && addressing_.base_bits == 0) ? uint8_t{0} : uint8_t{64},
+      .vgpr_count = kWay == Way::lds      ? uint8_t{1}
+                    : kWay == Way::scalar ? uint8_t{0}
+                                          : addressing_.vgpr_count,
+      .base_bits =
+          kWay == Way::lds || (kWay == Way::pointer && addressing_.base_bits == 0) ? uint8_t{0} : uint8_t{64},
       .address_bits = kWay == Way::lds ? addressing_.address_bits : uint8_t{64},
       .vgpr = addressing_.vgpr,
       .base = addressing_.base};
@@ -142,7 +147,8 @@ bool PlainAccess::locate_by(const emu::LaneAddressing& known, const emu::Wave& w
     machine.value = source.first_value = (*values)[first] + (source.distances != nullptr ? (*low)[0] : 0);
     if (known.vgpr_count == 2) {
       const uint32_t top = low[1][source.has_uniform_top ? 0 : first];
-      if (!source.has_uniform_top && !scans.match(low[1], top, lanes, emu::WaveAddresses::kZeros)) return false;
+      if (!source.has_uniform_top && !scans.match(low[1], top, lanes, emu::WaveAddresses::kZeros))
+        return false;
       machine.value |= uint64_t{top} << 32;
     }
   }

@@ -1,6 +1,7 @@
 #include "emu/check/paths/foresight.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "emu/analysis/liveness.hpp"
 #include "emu/check/paths/path_hazards.hpp"
@@ -9,37 +10,48 @@
 namespace gcn::check {
 namespace {
 
-/// The kernel's code, behind an instruction that stands for the launch: it sets the work-item ids, in the
-/// active lanes alone. That lies one byte before the entry, where no other can.
+/// The kernel's code as the search for live registers is to see it.
+///
+/// It begins with an instruction that stands for the launch: that sets the work-item ids, in the active lanes
+/// alone, and lies one byte before the entry, where no other can.
 class CodeWithLaunch final : public emu::InstructionSource {
  public:
-  CodeWithLaunch(const emu::FlowGraph& graph, uint64_t entry, uint8_t id_vgprs)
-      : graph_(graph),
-        start_(entry - 1),
-        launch_{.op = isa::Op::v_mov_b32,
-                .encoding = isa::Encoding::vop1,
-                .size = 1,
-                .dst = {.kind = isa::OperandKind::vgpr, .type = isa::Type::b32, .dwords = id_vgprs}} {}
+  CodeWithLaunch(KernelCode& code, uint64_t entry, uint8_t id_vgprs) : code_(code), start_(entry - 1) {
+    replaced_[start_] = {.op = isa::Op::v_mov_b32,
+                         .encoding = isa::Encoding::vop1,
+                         .size = 1,
+                         .dst = {.kind = isa::OperandKind::vgpr, .type = isa::Type::b32, .dwords = id_vgprs}};
+  }
 
   uint64_t start() const { return start_; }
+
   const isa::Instruction* instruction_at(uint64_t pc) override {
-    const emu::FlowNode* node = graph_.find(pc);
-    return pc == start_ ? &launch_ : node != nullptr ? &node->instruction : &end_;
+    const emu::FlowNode* node = code_.graph().find(pc);
+    // Where there is no code, a wave ends or faults.
+    if (node == nullptr)
+      return &replaced_.try_emplace(pc, isa::Instruction{.op = isa::Op::s_endpgm}).first->second;
+    const isa::Instruction& instruction = node->instruction;
+    const bool is_narrow = instruction.dst.is_vgpr() &&
+                           code_.at(*node).facts.operation.unit == isa::Unit::vector_alu &&
+                           (is_16_bit(instruction.dst.type) || instruction.encoding == isa::Encoding::sdwa);
+    if (!is_narrow || may_keep_part_of_result(code_.at(*node).facts, code_.target())) return &instruction;
+    // The search takes every narrow result to leave the rest of its register.
+    isa::Instruction& wide = replaced_[pc] = instruction;
+    wide.dst.type = isa::Type::b32;
+    if (wide.encoding == isa::Encoding::sdwa) wide.encoding = isa::Encoding::vop3;
+    return &wide;
   }
 
  private:
-  const emu::FlowGraph& graph_;
+  KernelCode& code_;
   uint64_t start_;
-  isa::Instruction launch_;
-  /// Where there is no code, a wave ends or faults.
-  isa::Instruction end_{.op = isa::Op::s_endpgm, .encoding = isa::Encoding::sopp, .size = 4};
+  std::map<uint64_t, isa::Instruction> replaced_;
 };
 
-RegisterSet registers_written_first(const emu::FlowGraph& graph, uint64_t entry,
-                                    const emu::Dispatch& dispatch) {
+RegisterSet registers_written_first(KernelCode& kernel, uint64_t entry, const emu::Dispatch& dispatch) {
   emu::StepSettings settings = emu::step_settings_of(dispatch);
   settings.registers_are_shown = false;
-  CodeWithLaunch code(graph, entry, static_cast<uint8_t>(dispatch.registers.item_id_dimensions));
+  CodeWithLaunch code(kernel, entry, static_cast<uint8_t>(dispatch.registers.item_id_dimensions));
   const emu::LiveRegisters live = emu::Liveness(settings, code).before(code.start());
   static_assert(emu::kScc == kScc);
   RegisterSet dead;
@@ -82,7 +94,7 @@ Foresight Foresight::of(KernelCode& code, uint64_t entry, const emu::Dispatch& d
   foresight.is_free_of_hazards = !has_hazards(code, entry, settings);
   foresight.is_free_of_missing_waits = std::ranges::all_of(
       graph.nodes(), [&](const auto& each) { return is_always_awaited(code, each.second); });
-  foresight.written_first = registers_written_first(graph, entry, dispatch);
+  foresight.written_first = registers_written_first(code, entry, dispatch);
   return foresight;
 }
 

@@ -27,7 +27,8 @@ bool leads_straight_to_end(const emu::FlowNode& access) {
   for (int count = 0; count < kMostInstructions && node != nullptr; ++count, node = node->next) {
     if (node->instruction.op == isa::Op::s_endpgm) return true;
     const isa::Unit unit = isa::operation(node->instruction.op).unit;
-    if (node->target != nullptr || node->escapes || (unit != isa::Unit::scalar_alu && unit != isa::Unit::control))
+    if (node->target != nullptr || node->escapes ||
+        (unit != isa::Unit::scalar_alu && unit != isa::Unit::control))
       break;
   }
   return false;

@@ -19,7 +19,8 @@ LdsUses lds_uses_of(const isa::Instruction& instruction) {
   if (operation.unit != isa::Unit::lds || moves_between_lanes(instruction.op)) return {};
   if (operation.memory.src2) return LdsUses::unknown();
   if (operation.memory.action == isa::Action::load) return LdsUses(emu::AccessKind::load);
-  return operation.memory.action == isa::Action::atomic ? LdsUses(emu::AccessKind::atomic) : LdsUses::unknown();
+  return operation.memory.action == isa::Action::atomic ? LdsUses(emu::AccessKind::atomic)
+                                                        : LdsUses::unknown();
 }
 
 }  // namespace
@@ -35,9 +36,11 @@ LdsUses lds_uses_behind(const emu::FlowNode& barrier, const emu::ProgramFacts& f
     if (node == nullptr || !seen.emplace(node, is_marked).second) continue;
     const isa::Op op = node->instruction.op;
     const LdsUses own = lds_uses_of(node->instruction);
-    if (node->escapes || emu::may_call_or_return(op) || (is_marked && !own.empty())) return LdsUses::unknown();
+    if (node->escapes || emu::may_call_or_return(op) || (is_marked && !own.empty()))
+      return LdsUses::unknown();
     uses.add(own);
-    if (const auto fence = fence_of(facts.mark_at(node->pc)); fence && fence->kind == SourceFence::Kind::barrier) {
+    if (const auto fence = fence_of(facts.mark_at(node->pc));
+        fence && fence->kind == SourceFence::Kind::barrier) {
       if (!fence->local) return LdsUses::unknown();
       is_marked = true;
     }

@@ -94,11 +94,11 @@ class AccessHistory {
     }
   }
 
-  /// Whether a load or an atomic, by any wave, could neither race nor show a later race that the line does not
-  /// yet show.
+  /// Whether a load or an atomic, by any wave, could neither race nor show a later race that the line does
+  /// not yet show.
   static bool ignores(emu::AccessKind kind, const LineHistory& line, uint64_t dwords) {
-    return line.other_bytes == 0 &&
-           (dwords & (opposed_to(kind, line, ~uint64_t{0}) | ~line.witnessed[static_cast<size_t>(kind)])) == 0;
+    return line.other_bytes == 0 && (dwords & (opposed_to(kind, line, ~uint64_t{0}) |
+                                               ~line.witnessed[static_cast<size_t>(kind)])) == 0;
   }
   size_t table_count() const { return records_.table_count(); }
   void add_to(emu::Territory& territory, uint64_t number, const LineHistory& line) const;

@@ -81,16 +81,27 @@ void AccessLog::add_to(emu::Territory& territory, Footprints& footprints) {
     if (loaded != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::load, loaded, bytes);
     if (stored != 0) territory.add(begin_ / kLineBytes + line, emu::AccessKind::store, stored, bytes);
   };
-  claims_.for_each([&](uint64_t line, const Claim& claim) { add(line, claim.loaded, claim.stored, kWholeDword); });
+  claims_.for_each(
+      [&](uint64_t line, const Claim& claim) { add(line, claim.loaded, claim.stored, kWholeDword); });
   byte_claims_.for_each([&](uint64_t line, const ByteClaim& claim) {
     for (size_t byte = 0; byte < claim.loaded.size(); ++byte)
       add(line, claim.loaded[byte], claim.stored[byte], 1U << byte);
   });
 }
 
+bool AccessLog::annex_claims(AccessLog& other) {
+  uint64_t shared = 0;
+  claims_.take_in(other.claims_, [&shared](Claim& ours, const Claim& theirs) {
+    shared |= (theirs.stored & (ours.loaded | ours.stored)) | (theirs.loaded & ours.stored);
+    ours.loaded |= theirs.loaded;
+    ours.stored |= theirs.stored;
+  });
+  return shared == 0;
+}
+
 // Where it fails, the log is about to close, so it does no harm if some of the pieces have been marked.
 bool AccessLog::claim(Time time, emu::AccessKind kind, const LaneAddresses& addresses,
-                             const Arrangement& arrangement, Footprints& footprints) {
+                      const Arrangement& arrangement, Footprints& footprints) {
   if (!has_stores_ && accesses_.size() != 0) claim_loads(footprints);
   has_stores_ = true;
   if (arrangement.pattern == LaneMap::kIrregular)
@@ -104,7 +115,8 @@ bool AccessLog::claim(Time time, emu::AccessKind kind, const LaneAddresses& addr
 }
 
 // Its pieces may share bytes, and must not be held against each other.
-[[gnu::noinline]] bool AccessLog::claim_irregular(Time time, emu::AccessKind kind, const Footprint& footprint) {
+[[gnu::noinline]] bool AccessLog::claim_irregular(Time time, emu::AccessKind kind,
+                                                  const Footprint& footprint) {
   for (const Piece& piece : footprint.pieces) {
     if (!is_free(time, kind, piece, claim_on(piece))) return false;
   }

@@ -77,7 +77,8 @@ void LaneRaceCheck::on_access(const Context& at, const AccessEvent& event) {
   if (access.space == emu::Space::global) {
     const uint64_t address = access.address[first_lane(access.performed())];
     const emu::Region& region = *common_.memory.region_at(address);
-    if (!counts(at.wave(), access.scalar, access.writes(), region, common_.buffers.of(region), address)) return;
+    if (!counts(at.wave(), access.scalar, access.writes(), region, common_.buffers.of(region), address))
+      return;
     window = window_of(at.state.lanes, region);
     // Reads of an image are many, and count only once it has been written.
     const bool reads_image = !access.writes() && at.facts.instruction.encoding == isa::Encoding::mimg;
@@ -125,20 +126,22 @@ void LaneRaceCheck::pass_access(const PlannedAccess& access) {
   } else {
     const bool is_load = access.kind == emu::AccessKind::load;
     const bool is_scalar = is_load && shape.scalar;
-    if (!counts(access.wave(), is_scalar, !is_load, *located.region, *located.buffer, located.addresses.first))
+    if (!counts(access.wave(), is_scalar, !is_load, *located.region, *located.buffer,
+                located.addresses.first))
       return;
     window = window_of(wave, *located.region);
     if (window == nullptr) {
       // It has nothing to race with but itself.
-      if (located.plan.paths->is_last && !located.is_irregular() && located.arrangement().keeps_lanes_apart) return;
+      if (located.plan.paths->is_last && !located.is_irregular() && located.arrangement().keeps_lanes_apart)
+        return;
       window = &open_window(wave, *located.region);
     }
     if (is_scalar) return pass_scalar_load(access, *window);
   }
   const AccessMarks marks = access.marks();
   if (marks.is_copy || (access.kind == emu::AccessKind::atomic && shape.compares_and_swaps()) ||
-      !window->list({access.blamed_site(), access.kind, marks.is_volatile}, located.addresses, located.arrangement(),
-                    tools_))
+      !window->list({access.blamed_site(), access.kind, marks.is_volatile}, located.addresses,
+                    located.arrangement(), tools_))
     check_unlisted(access, *window);
 }
 
@@ -157,15 +160,18 @@ bool LaneRaceCheck::is_lds_safe(const BlockEntry& entry) {
                            located.addresses.width};
   Arrangement arrangement;
   common_.footprints.arrange(each, at.plan.patterns, arrangement);
-  if (at.marks().is_copy || !window.list({access.blamed_site(), emu::AccessKind::load, at.marks().is_volatile},
-                                         each, arrangement, tools_))
-    check(at, as_load_by_each_lane(access.record(common_.scans), each.lanes), window, {located.begin, located.end});
+  if (at.marks().is_copy ||
+      !window.list({access.blamed_site(), emu::AccessKind::load, at.marks().is_volatile}, each, arrangement,
+                   tools_))
+    check(at, as_load_by_each_lane(access.record(common_.scans), each.lanes), window,
+          {located.begin, located.end});
 }
 
 bool LaneRaceCheck::vouches_for_batch(const BlockEntry& entry, const LoadBatch& batch) const {
-  return !is_on_ || is_lds_safe(entry) || std::ranges::all_of(batch.bases(), [&entry](const LoadBatch::Base& base) {
-    return entry.state.lanes.lds.takes_any_load({base.begin(), base.end()});
-  });
+  return !is_on_ || is_lds_safe(entry) ||
+         std::ranges::all_of(batch.bases(), [&entry](const LoadBatch::Base& base) {
+           return entry.state.lanes.lds.takes_any_load({base.begin(), base.end()});
+         });
 }
 
 void LaneRaceCheck::pass_batch(const BlockEntry& entry, const LoadBatch& batch) {

@@ -59,8 +59,8 @@ class LaneWindow {
     if (!is_opposed && maker.kind == emu::AccessKind::load && crowded_.holds(range)) return true;
     if (is_opposed && batches_.size() != 0) list_batches(tools);
     append(maker, addresses, arrangement);
-    const bool is_safe =
-        maker.kind != emu::AccessKind::store || (arrangement.pattern != LaneMap::kIrregular && arrangement.keeps_lanes_apart);
+    const bool is_safe = maker.kind != emu::AccessKind::store ||
+                         (arrangement.pattern != LaneMap::kIrregular && arrangement.keeps_lanes_apart);
     if ((is_opposed || !is_safe) && !admit_latest(is_opposed, tools)) return false;
     hulls_.cover(maker.kind, range);
     make_room(tools);

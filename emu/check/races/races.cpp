@@ -30,7 +30,9 @@ void RaceCheck::group_begins(const emu::Workgroup& group, GroupState& state) {
   ordering_.begin(races.clock, group);
 }
 
-void RaceCheck::reaches_barrier(const Context& at) { at.group.races.coming_lds_uses.add(at.plan.lds_uses_behind); }
+void RaceCheck::reaches_barrier(const Context& at) {
+  at.group.races.coming_lds_uses.add(at.plan.lds_uses_behind);
+}
 
 void RaceCheck::barrier_releases(const emu::Workgroup& /*group*/, GroupState& state) {
   const Fences fences = std::exchange(state.races.next_barrier, std::nullopt).value_or(kAllFences);

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <span>
 #include <vector>
 
@@ -56,12 +55,11 @@ class RaceCheck : public Check {
 
   bool is_on() const { return is_on_; }
 
-  // For a member of a team, at its end. Buffers go by their address.
-  std::set<uint64_t> written_buffers() const;
-  /// Adds all accesses but the listed loads from buffers that it has not written.
-  void add_written_buffers(emu::Territory& territory);
-  /// Adds those, for the buffers that others have written. False if it has left some out.
-  bool add_loads_from(const std::set<uint64_t>& buffers, emu::Territory& territory);
+  // For a member of a team, at its end. These are in races_team.cpp.
+  /// What it can do by itself, on its own thread.
+  void survey_territory();
+  /// False if one has touched what another has written.
+  static bool have_kept_apart(std::span<RaceCheck* const> members);
 
   // It needs no values but those of a store, which no other store to its space precedes in the block.
   bool vouches_for_site(const SitePlan& plan) const;
@@ -83,6 +81,8 @@ class RaceCheck : public Check {
     /// Loads from it are left out: it is an input, or a member of a team has no room for them. No member may
     /// then write it.
     bool is_only_read = false;
+    /// The territory has all its accesses.
+    bool is_surveyed = false;
     AccessLog log;
     SparseTable<LineHistory, 16> lines;
     /// Where `lines` ignore one more access of the latest kind that they have seen.
@@ -110,6 +110,7 @@ class RaceCheck : public Check {
   BufferHistory& buffer_of_line(uint64_t line);
   BufferHistory& history_of(const emu::Region& region);
   LineHistory& global_line(uint64_t line);
+  void survey(BufferHistory& buffer);
 
   Common& common_;
   const emu::AddressSpace& memory_;
@@ -120,6 +121,7 @@ class RaceCheck : public Check {
   emu::RegionTable<BufferHistory> buffers_;
   std::vector<BufferHistory*> all_buffers_;
   SparseTable<LineHistory, 16> gds_lines_;
+  emu::Territory territory_;
 };
 
 }  // namespace gcn::check

@@ -42,7 +42,8 @@ bool RaceCheck::vouches_for_access(const PlannedAccess& access) {
       (located.is_irregular() || common_.footprints.lanes_meet(pattern, pattern, located.plain().step)))
     return false;
   return (access.kind == AccessKind::atomic || !access.marks().is_atomic) &&
-         (access.kind != AccessKind::load || !located.plan.may_be_discarded || !holds_back(access.at(), located.region));
+         (access.kind != AccessKind::load || !located.plan.may_be_discarded ||
+          !holds_back(access.at(), located.region));
 }
 
 void RaceCheck::pass_access(const PlannedAccess& access) {
@@ -62,8 +63,9 @@ void RaceCheck::pass_access(const PlannedAccess& access) {
     AccessLog& log = space == Space::global ? buffer->log : races.lds_log;
     if (log.is_open()) {
       if (space == Space::global) races.clock.left_records = true;
-      const LoggedAccess entry{wave.epochs[space].now, races.clock.began, 0, wave.id, access.blamed_site(),
-                               located.arrangement().pattern, located.addresses.width, access.kind};
+      const LoggedAccess entry{
+          wave.epochs[space].now,        races.clock.began,       0,          wave.id, access.blamed_site(),
+          located.arrangement().pattern, located.addresses.width, access.kind};
       if (log.add(entry, located.addresses, located.arrangement(), common_.footprints)) return;
     }
   }
@@ -73,7 +75,8 @@ void RaceCheck::pass_access(const PlannedAccess& access) {
 // That is how it soon is with a table that many workgroups read, or with the bins of a histogram.
 bool RaceCheck::ignores(BufferHistory& buffer, const PlannedAccess& access) {
   const LocatedAccess& located = access.located;
-  if (access.kind == AccessKind::store || buffer.log.is_open() || buffer.address % kLineBytes != 0) return false;
+  if (access.kind == AccessKind::store || buffer.log.is_open() || buffer.address % kLineBytes != 0)
+    return false;
   const auto is_ignored = [&](uint64_t line, uint64_t dwords) {
     return AccessHistory::ignores(access.kind, buffer.lines[line - buffer.first_line], dwords);
   };
@@ -84,7 +87,8 @@ bool RaceCheck::ignores(BufferHistory& buffer, const PlannedAccess& access) {
                             [&](const Piece& piece) { return is_ignored(piece.line, piece.dwords); });
 }
 
-[[gnu::noinline]] void RaceCheck::check_unlisted(PlannedAccess access, BufferHistory* buffer, bool may_synchronise) {
+[[gnu::noinline]] void RaceCheck::check_unlisted(PlannedAccess access, BufferHistory* buffer,
+                                                 bool may_synchronise) {
   if (common_.is_member && buffer != nullptr && !buffer->has_stores && buffer->log.is_full()) {
     buffer->is_only_read = true;
     buffer->log = {};

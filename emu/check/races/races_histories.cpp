@@ -111,32 +111,6 @@ RaceCheck::BufferHistory& RaceCheck::history_of(const emu::Region& region) {
   });
 }
 
-std::set<uint64_t> RaceCheck::written_buffers() const {
-  std::set<uint64_t> written;
-  for (const BufferHistory* buffer : all_buffers_) {
-    if (buffer->has_stores) written.insert(buffer->address);
-  }
-  return written;
-}
-
-void RaceCheck::add_written_buffers(emu::Territory& territory) {
-  for (BufferHistory* buffer : all_buffers_) {
-    if (buffer->log.is_open() && buffer->has_stores) buffer->log.add_to(territory, common_.footprints);
-    buffer->lines.for_each([&](uint64_t index, const LineHistory& line) {
-      device_history_.add_to(territory, buffer->first_line + index, line);
-    });
-  }
-}
-
-bool RaceCheck::add_loads_from(const std::set<uint64_t>& buffers, emu::Territory& territory) {
-  for (BufferHistory* buffer : all_buffers_) {
-    if (buffer->has_stores || !buffers.contains(buffer->address)) continue;
-    if (buffer->is_only_read) return false;
-    if (buffer->log.is_open()) buffer->log.add_to(territory, common_.footprints);
-  }
-  return true;
-}
-
 RaceCheck::BufferHistory& RaceCheck::buffer_of_line(uint64_t line) {
   const emu::Region* region = memory_.region_at(line * kLineBytes);
   return history_of(region != nullptr ? *region : *memory_.first_overlap(line * kLineBytes, kLineBytes));

@@ -46,7 +46,8 @@ void for_each_pending(const GroupState& group, uint32_t wave, emu::Space space, 
   }
 }
 
-[[gnu::noinline]] bool has_pending_in(const BlockEntry& entry, emu::Space space, uint64_t begin, uint64_t end) {
+[[gnu::noinline]] bool has_pending_in(const BlockEntry& entry, emu::Space space, uint64_t begin,
+                                      uint64_t end) {
   bool found = false;
   for_each_pending(entry.group, entry.now.wave.index, space, begin, end,
                    [&found](const PendingStore& /*store*/) { found = true; });

@@ -35,7 +35,8 @@ bool is_unused_source(const SiteFacts& facts, Register id) {
 template <class Visit>
 void for_each_private_line(const PlannedAccess& access, Visit visit) {
   const LocatedAccess& located = access.located;
-  if (access.entry.state.scratch.is_defined(located.begin * emu::kWaveSize, located.end * emu::kWaveSize)) return;
+  if (access.entry.state.scratch.is_defined(located.begin * emu::kWaveSize, located.end * emu::kWaveSize))
+    return;
   const LaneAddresses& addresses = located.addresses;
   const auto visit_lanes = [&](uint64_t address, emu::LaneMask lanes) {
     for (uint64_t line = address / 4; line < (address + addresses.width) / 4; ++line) visit(line, lanes);
@@ -184,8 +185,9 @@ bool UndefinedCheck::vouches_for_access(const PlannedAccess& access) {
 
 [[gnu::noinline]] bool UndefinedCheck::is_defined_in(ShadowMemory& lds, const LocatedAccess& access) {
   return lds.is_defined(access.begin, access.end) ||
-         access.all_pieces(common_.footprints,
-                           [&lds](const Piece& piece) { return (lds.undefined_in(piece.line) & piece.dwords) == 0; });
+         access.all_pieces(common_.footprints, [&lds](const Piece& piece) {
+           return (lds.undefined_in(piece.line) & piece.dwords) == 0;
+         });
 }
 
 [[gnu::noinline]] void UndefinedCheck::define_in(ShadowMemory& lds, const LocatedAccess& access) {
@@ -214,7 +216,8 @@ void UndefinedCheck::pass_access(const PlannedAccess& access) {
     for_each_private_line(
         access, [&](uint64_t line, emu::LaneMask lanes) { access.entry.state.scratch.define(line, lanes); });
   } else if (access.space == emu::Space::lds) {
-    if (!access.entry.group.lds.is_known_to_be_defined(located.end)) define_in(access.entry.group.lds, located);
+    if (!access.entry.group.lds.is_known_to_be_defined(located.end))
+      define_in(access.entry.group.lds, located);
   } else if (!located.buffer->is_defined()) {
     memory_.define(located.footprint(common_.footprints), nullptr);
   }

@@ -160,7 +160,8 @@ void copy_scalars(const ProgramPoint& point, ShadowRegisters& registers) {
 
 FlowPlan::FlowPlan(const SiteFacts& facts, const isa::Target& target)
     : rule(rule_for(facts)), computes(is_arithmetic(facts.operation)) {
-  const bool keeps = rule != Rule::wholly && may_keep_part_of_result(facts, target);
+  const bool keeps = facts.operation.memory.half != isa::Half::none ||
+                     (rule != Rule::wholly && may_keep_part_of_result(facts, target));
   // EXEC is reported when it is set, so it is always defined.
   const auto into = [](std::vector<Register>& list) {
     return [&list](Register id) {

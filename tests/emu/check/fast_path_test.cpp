@@ -133,6 +133,48 @@ TEST_CASE("a hot loop hides nothing that only its last round does") {
   CHECK_THAT(*fast.begin(), Catch::StartsWith(entry.kind));
 }
 
+TEST_CASE("a late access races with bins that have had too many atomics to list") {
+  const std::string late = GENERATE("global_load_dword v2, v1, s[8:9]", "global_store_dword v1, v0, s[8:9]");
+  // One wave of workgroup 40 comes between the atomics of those before and those after it.
+  const std::string source = fmt::format(R"(
+    s_load_dwordx2 s[8:9], s[0:1], 0
+    s_mov_b32 s5, 2654435761
+    v_lshl_or_b32 v3, s2, 6, v0
+    s_movk_i32 s10, 40
+    s_waitcnt 0
+  again:
+    v_mul_lo_u32 v3, v3, s5
+    v_add_u32 v3, 1, v3
+    v_lshrrev_b32 v1, 25, v3
+    v_lshlrev_b32 v1, 2, v1
+    s_cmp_eq_u32 s2, 40
+    s_cbranch_scc1 late
+    global_atomic_add v1, v0, s[8:9]
+    s_sub_u32 s10, s10, 1
+    s_cmp_lg_u32 s10, 0
+    s_cbranch_scc1 again
+    s_endpgm
+  late:
+    {}
+    s_waitcnt 0)",
+                                         late);
+  const auto findings = [&source](bool uses_fast_path) {
+    check::CheckOptions options;
+    options.uses_fast_path = uses_fast_path;
+    check::Checker checker(options);
+    return summarise_findings(run_assembly(source, {.target = "gfx900",
+                                                    .global = {64 * 48},
+                                                    .local = {64},
+                                                    .arguments = {"buf:u32:128"},
+                                                    .tools = {&checker}})
+                                  .result());
+  };
+  const std::set<std::string> fast = findings(true);
+  CHECK(fast == findings(false));
+  REQUIRE(fast.size() == 1);
+  CHECK_THAT(*fast.begin(), Catch::StartsWith("global-race"));
+}
+
 TEST_CASE("findings in marked code are the same with the fast path and without") {
   constexpr unsigned kKernels = 120;
   std::string source;

@@ -79,6 +79,10 @@ class RandomProgram {
         "global_store_byte v{2}, v{0}, s[8:9] offset:{3}",
         "global_store_dwordx2 v{2}, v[{0}:{1}], s[8:9] offset:{3}",
         "global_atomic_add v{2}, v{0}, s[8:9] offset:{3}",
+        "global_atomic_umax v{1}, v{2}, v{0}, s[8:9] offset:{3} glc",
+        "global_load_ubyte_d16_hi v{0}, v{2}, s[8:9] offset:{3}",
+        "global_store_short_d16_hi v{2}, v{0}, s[8:9] offset:{3}",
+        "ds_read_u16_d16 v{0}, v{2} offset:{3}",
         "s_load_dword s14, s[8:9], {3}",
     };
     const std::string_view form = kForms[below(static_cast<unsigned>(kForms.size()))];
@@ -97,7 +101,9 @@ class RandomProgram {
          "v_readfirstlane_b32 s14, v{1}\nv_mov_b32 v{0}, s14", "ds_bpermute_b32 v{0}, v2, v{1}\ns_waitcnt 0",
          "ds_swizzle_b32 v{0}, v{1} offset:0x41f\ns_waitcnt 0",
          "s_mov_b64 s[20:21], s[14:15]\nv_mov_b32 v{0}, s20", "v_add_u16 v{0}, 1, v{1}",
-         "v_mad_u16 v{0}, v{1}, 2, 1", "v_cmp_gt_u32 vcc, 9, v1\nv_div_fmas_f32 v{0}, v1, v1, v1"});
+         "v_mad_u16 v{0}, v{1}, 2, 1", "v_mov_b32_sdwa v{0}, v{1} dst_sel:WORD_1 dst_unused:UNUSED_PAD",
+         "v_mov_b32_sdwa v{0}, v{1} dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE",
+         "v_cmp_gt_u32 vcc, 9, v1\nv_div_fmas_f32 v{0}, v1, v1, v1"});
     const unsigned result = 4 + below(8);
     text_ += fmt::format(fmt::runtime(form), result, 4 + below(8)) + "\n";
   }

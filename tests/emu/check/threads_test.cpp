@@ -139,6 +139,19 @@ TEST_CASE("the checker finds the same on three threads as on one") {
        meeting(14, "global_store_byte v3, v0, s[8:9] offset:3", 41,
                "global_load_ubyte v2, v3, s[8:9] offset:3"),
        "global-race", 0},
+      {"different bytes of the same dwords",
+       meeting(14, "global_store_byte v3, v0, s[8:9] offset:3", 41, "global_store_short v3, v1, s[8:9]"), "",
+       3},
+      {"a byte and its dword", meeting(14, "global_store_byte v3, v0, s[8:9] offset:3", 41, load),
+       "global-race", 0},
+      {"a load from what another has stored, after a store of its own",
+       "s_cmp_eq_u32 s2, 0\ns_cbranch_scc1 end\n" + increment + meeting(14, load, 41, store), "global-race",
+       0},
+      {"a late error after updates of bytes",
+       "global_store_byte v1, v0, s[8:9] offset:1\nglobal_load_ubyte v2, v1, s[8:9]\ns_waitcnt 0\n"
+       "v_add_u32 v2, 1, v2\nglobal_store_byte v1, v2, s[8:9]" +
+           meeting(99, "", 46, "ds_write_b32 v1, v0"),
+       "lds-out-of-range", 0},
       {"a store to what another has read very often",
        meeting(14,
                "s_movk_i32 s10, 9000\nagain: " + load +
