@@ -74,11 +74,22 @@ void TeamRun::deal_units() {
   const size_t latest = (first.next_seat + seats.size() - 1) % seats.size();
   std::ranges::rotate(seats, seats.begin() + static_cast<ptrdiff_t>(latest));
   const size_t count = std::min(members_.size(), seats.size());
-  for (size_t index = 0; index < count; ++index) {
-    Member& member = index == 0 ? first : add_member();
-    const size_t begin = seats.size() * index / count;
-    const auto share = std::span(seats).subspan(begin, seats.size() * (index + 1) / count - begin);
-    member.seats.assign(share.begin(), share.end());
+  // The first units have one workgroup more than the others, which counts where each has few.
+  const auto groups_of = [&dispatch = launch_.dispatch](const Seat& seat) {
+    const uint64_t unit = seat.rank % dispatch.compute_units;
+    return (dispatch.total_groups() - unit + dispatch.compute_units - 1) / dispatch.compute_units;
+  };
+  uint64_t groups_left = 0;
+  for (const Seat& seat : seats) groups_left += groups_of(seat);
+  auto next = seats.begin();
+  for (size_t members_left = count; members_left != 0; --members_left) {
+    Member& member = members_left == count ? first : add_member();
+    member.seats.clear();
+    const uint64_t leave = groups_left - groups_left / members_left;
+    do {
+      groups_left -= groups_of(*next);
+      member.seats.push_back(*next++);
+    } while (groups_left > leave && seats.end() - next >= static_cast<ptrdiff_t>(members_left));
     std::ranges::sort(member.seats, {}, &Seat::rank);
     member.next_seat = 0;
   }

@@ -36,8 +36,8 @@ void* run_task(void* argument) {
   return nullptr;
 }
 
-/// Linux often queues a new thread behind the one that made it, and takes longer to move it than a short launch
-/// lasts. So it begins on one of the other `cores`. False if that is not possible.
+/// Linux often queues a new thread behind the one that made it, and takes longer to move it than a short
+/// launch lasts. So it begins on one of the other `cores`. False if that is not possible.
 bool start_elsewhere(Task& task, const cpu_set_t& cores) {
   cpu_set_t others = cores;
   if (const int own = sched_getcpu(); own >= 0 && own < CPU_SETSIZE) CPU_CLR(own, &others);
