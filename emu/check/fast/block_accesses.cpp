@@ -39,18 +39,16 @@ bool BlockAccesses::pass(const BlockEntry& entry) {
     forget_regions();
   }
   const emu::Wave& wave = entry.now.wave;
-  bool any_is_due = false;
+  were_all_idle_ = true;
   for (Part& part : parts_) {
-    part.is_due = part.way == Way::scalar
-                      ? !part.is_ignored || !stays_in_input<Way::scalar>(wave, part)
-                      : wave.exec() != 0 && (!part.is_ignored || !stays_in_input<Way::pointer>(wave, part));
+    part.is_due = !is_idle(wave, part);
     if (!part.is_due) continue;
-    any_is_due = true;
+    were_all_idle_ = false;
     if (!with_constants(part,
                         [&]<Way kWay, emu::AccessKind kKind>() { return vouch<kWay, kKind>(entry, part); }))
       return false;
   }
-  if (!any_is_due) return true;
+  if (were_all_idle_) return true;
   for (Part& part : parts_) {
     if (part.is_due)
       with_constants(part, [&]<Way kWay, emu::AccessKind kKind>() { pass<kWay, kKind>(entry, part); });
@@ -58,18 +56,34 @@ bool BlockAccesses::pass(const BlockEntry& entry) {
   return true;
 }
 
+bool BlockAccesses::are_ignored(const emu::Wave& wave) {
+  if (!were_all_idle_ || memory_version_ != common_.memory.version()) return false;
+  for (Part& part : parts_) {
+    if (!is_idle(wave, part)) return false;
+  }
+  return true;
+}
+
+inline bool BlockAccesses::is_idle(const emu::Wave& wave, Part& part) const {
+  if (part.way == Way::scalar) return part.is_ignored && stays_in_input<Way::scalar>(wave, part);
+  return wave.exec() == 0 || (part.is_ignored && stays_in_input<Way::pointer>(wave, part));
+}
+
 template <PlainAccess::Way kWay>
 bool BlockAccesses::stays_in_input(const emu::Wave& wave, Part& part) const {
   const PlainAccess& plain = part.plain();
   LaneAddresses addresses;
   if (!plain.locate<kWay>(wave, common_.scans, part.source, addresses)) return false;
+  if (kWay == Way::scalar && addresses.first == part.ignored_address) return true;
   if (kWay != Way::scalar) part.layout.measure(part.source, addresses, common_.scans);
   const LaneSpan around = kWay == Way::scalar ? LaneSpan() : part.arrangement().span;
   const uint64_t begin = addresses.first + around.lowest;
   const uint64_t end = addresses.first + around.highest + addresses.width;
-  return plain.is_sound<kWay>(part.source, addresses, around) &&
-         ((addresses.first | around.bits) & part.plan.promised_bits) == 0 &&
-         part.region->holds(begin, end - begin);
+  const bool stays = plain.is_sound<kWay>(part.source, addresses, around) &&
+                     ((addresses.first | around.bits) & part.plan.promised_bits) == 0 &&
+                     part.region->holds(begin, end - begin);
+  if (kWay == Way::scalar && stays) part.ignored_address = addresses.first;
+  return stays;
 }
 
 // All the checks' hooks inline into this and the next, and lose the cases of other ways and kinds.
@@ -142,7 +156,8 @@ void BlockAccesses::arrange(const BlockEntry& entry, Part& part) {
 }
 
 [[gnu::noinline]] void BlockAccesses::note_input(PlannedAccess planned, Part& part) {
-  part.is_ignored = checks_.all([&](auto& one) { return one.ignores_input(planned); });
+  part.is_ignored = (part.addresses.first & part.plan.promised_bits) == 0 && checks_.all([&](auto& one) { return one.ignores_input(planned); });
+  part.ignored_address = part.addresses.first;
 }
 
 [[gnu::noinline, gnu::flatten]] bool BlockAccesses::pass_batch(const BlockEntry& entry) {

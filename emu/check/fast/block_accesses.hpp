@@ -19,6 +19,8 @@ class BlockAccesses {
   bool empty() const { return parts_.empty(); }
   /// Lets the checks pass them all, if each vouches for all. Otherwise it changes nothing.
   bool pass(const BlockEntry& entry);
+  /// True only if `pass` would have nothing to do. It needs no state of the wave's.
+  bool are_ignored(const emu::Wave& wave);
 
  private:
   using Way = PlainAccess::Way;
@@ -31,6 +33,8 @@ class BlockAccesses {
     bool is_ignored = false;
     /// It has been vouched for, and has yet to be passed.
     bool is_due = false;
+    /// For a scalar load: an address at which it is known to stay in `region`. Those of arguments never change.
+    uint64_t ignored_address = 0;
     AddressSource source;
     /// The index of an earlier one with the same address registers and width.
     std::optional<uint32_t> like;
@@ -39,6 +43,7 @@ class BlockAccesses {
   /// Calls visit.template operator()<way, kind>(), with those of the part.
   template <class Visit>
   static auto with_constants(const Part& part, Visit visit);
+  bool is_idle(const emu::Wave& wave, Part& part) const;
   template <Way kWay>
   bool stays_in_input(const emu::Wave& wave, Part& part) const;
   template <Way kWay, emu::AccessKind kKind>
@@ -56,6 +61,8 @@ class BlockAccesses {
   /// That of the address space in which the parts' regions were found.
   uint64_t memory_version_ = 0;
   bool has_batch_ = false;
+  /// Whether nothing was due at the latest `pass`.
+  bool were_all_idle_ = false;
   Common& common_;
   AllChecks& checks_;
   LoadBatch batch_;

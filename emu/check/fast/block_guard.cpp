@@ -43,9 +43,10 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
       if (synchronises(*plan)) synchronising_.push_back(plan);
     }
     const isa::Op last = last_.facts.instruction.op;
-    ignores_waves_at_rest = !has_operands_ && accesses_.empty() && synchronising_.empty() &&
-                            !emu::may_call_or_return(last) && last != isa::Op::s_endpgm &&
-                            !checker.leads_to_end(last_.facts.site);
+    const bool is_uneventful = !has_operands_ && synchronising_.empty() && !emu::may_call_or_return(last) &&
+                               last != isa::Op::s_endpgm && !checker.leads_to_end(last_.facts.site);
+    ignores_waves_at_rest = is_uneventful && accesses_.empty();
+    has_only_accesses_ = is_uneventful && is_at_rest;
   }
 
   std::unique_ptr<BlockGuard> variant_for(std::span<const emu::StridedRegister> strided,
@@ -62,6 +63,13 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
   }
 
   [[gnu::flatten]] bool admits(const emu::Running& now) override {
+    return (has_only_accesses_ && accesses_.are_ignored(now.wave)) || ask_checks(now);
+  }
+
+  void has_jumped(const emu::Running& now) override { checker_.follow_call(checker_.context_at(now, last_)); }
+
+ private:
+  [[gnu::flatten, gnu::noinline]] bool ask_checks(const emu::Running& now) {
     GroupState& group = checker_.state_of(now.group);
     const BlockEntry entry{now, *block_, group.waves[now.wave.index], group};
     if (!is_at_rest_ && !vouches_for_state(entry)) return false;
@@ -74,9 +82,6 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
     return true;
   }
 
-  void has_jumped(const emu::Running& now) override { checker_.follow_call(checker_.context_at(now, last_)); }
-
- private:
   [[gnu::flatten, gnu::noinline]] bool vouches_for_state(const BlockEntry& entry) {
     return checker_.checks_.all([&](auto& one) { return one.vouches_for_block(entry); });
   }
@@ -100,6 +105,8 @@ class LaunchChecker::Guard final : public emu::BlockGuard {
   SitePlan& last_;
   bool is_at_rest_;
   bool has_operands_;
+  /// Nothing else concerns the checks.
+  bool has_only_accesses_;
   std::vector<SitePlan*> synchronising_;
   std::shared_ptr<BlockPlan> block_;
   BlockAccesses accesses_;
