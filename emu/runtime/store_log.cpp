@@ -68,7 +68,7 @@ void StoreLog::Writer::undo() {
     const Region* region = log_.memory_.region_at(stores->address);
     for (size_t index = 0; index < stores->stretches.size(); ++index) {
       const std::unique_ptr<Stretch> stretch = std::move(stores->stretches[index]);
-      if (stretch && region != nullptr)
+      if (stretch && region != nullptr && region->address == stores->address)
         undo(*region, (stores->first_stretch + index) * kLinesInStretch, *stretch);
     }
   }

@@ -156,7 +156,8 @@ void BlockAccesses::arrange(const BlockEntry& entry, Part& part) {
 }
 
 [[gnu::noinline]] void BlockAccesses::note_input(PlannedAccess planned, Part& part) {
-  part.is_ignored = (part.addresses.first & part.plan.promised_bits) == 0 && checks_.all([&](auto& one) { return one.ignores_input(planned); });
+  part.is_ignored = (part.addresses.first & part.plan.promised_bits) == 0 &&
+                    checks_.all([&](auto& one) { return one.ignores_input(planned); });
   part.ignored_address = part.addresses.first;
 }
 

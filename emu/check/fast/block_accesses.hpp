@@ -33,7 +33,8 @@ class BlockAccesses {
     bool is_ignored = false;
     /// It has been vouched for, and has yet to be passed.
     bool is_due = false;
-    /// For a scalar load: an address at which it is known to stay in `region`. Those of arguments never change.
+    /// For a scalar load: an address at which it is known to stay in `region`. Those of arguments never
+    /// change.
     uint64_t ignored_address = 0;
     AddressSource source;
     /// The index of an earlier one with the same address registers and width.

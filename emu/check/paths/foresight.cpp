@@ -61,6 +61,13 @@ RegisterSet registers_written_first(KernelCode& kernel, uint64_t entry, const em
   return dead;
 }
 
+/// Whether a wave may go on from there into what the code object does not call code.
+bool leads_out_of_code(const emu::FlowNode& node) {
+  const isa::Op op = node.instruction.op;
+  return (node.next == nullptr && op != isa::Op::s_branch && op != isa::Op::s_endpgm) ||
+         (node.target == nullptr && isa::operation(op).immediate == isa::Immediate::branch);
+}
+
 bool is_always_awaited(KernelCode& code, const emu::FlowNode& issuer) {
   const WaitPlan& plan = code.at(issuer).waits;
   // Which counter a flat access raises depends on its address.
@@ -85,9 +92,10 @@ Foresight Foresight::of(KernelCode& code, uint64_t entry, const emu::Dispatch& d
   foresight.untouched = RegisterSet::between(0, kRegisterCount);
   for (const auto& [pc, node] : graph.nodes()) foresight.untouched -= code.at(node).facts.touches;
 
-  // That rules out calls, indexed registers, and instructions that are skipped.
+  // Known effects rule out calls, indexed registers, and instructions that are skipped.
   const auto is_plain = [&](const auto& each) {
-    return emu::effects_of(each.second.instruction, settings).are_known;
+    return emu::effects_of(each.second.instruction, settings).are_known &&
+           (dispatch.end_of_code != 0 || !leads_out_of_code(each.second));
   };
   if (!std::ranges::all_of(graph.nodes(), is_plain)) return foresight;
 
