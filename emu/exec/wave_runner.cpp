@@ -9,8 +9,6 @@
 namespace gcn::emu {
 namespace {
 
-constexpr uint32_t kPatience = 3;
-
 Wave& wave_of(Wave& wave) { return wave; }
 Wave& wave_of(Workgroup& group) { return group.waves[group.current_wave]; }
 
@@ -46,11 +44,11 @@ void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupan
                               std::span<Observer* const> observers) {
   if (!observers.empty()) predecoder_.start_over(observers);
   constexpr uint64_t kManyWaves = 300;
+  // In a small launch, what has run a few times may well not run again.
+  constexpr uint32_t kPatience = 3;
   is_large_ = dispatch.total_groups() >= kManyWaves / occupancy.waves_per_group;
-  compile_after_ = dispatch.compile_after == UINT32_MAX ? UINT32_MAX : dispatch.compile_after * kPatience;
+  compile_after_ = is_large_ || dispatch.compile_after == UINT32_MAX ? dispatch.compile_after : dispatch.compile_after * kPatience;
   blocks_.begin_launch(compile_after_, is_large_);
-  // What the first waves of a large launch compile is soon compiled again, from the entry on.
-  if (is_large_ && !starts_compiled_ && compile_after_ != UINT32_MAX) compile_after_ *= kPatience;
   if (jit_) jit_->set_eager(is_large_);
   instructions_ = 0;
   surroundings_.host = dispatch.host;
@@ -93,7 +91,7 @@ bool WaveRunner::has_jit() {
   return jit_ != nullptr;
 }
 
-// Compiling costs as much as a hundred runs in the interpreter. A launch of many waves is sure to earn that
+// Compiling costs as much as some fifty runs in the interpreter. A launch of many waves is sure to earn that
 // back, and so compiles from its entry on, which tells each region the most. It waits only for a wave that is
 // not at the very edge of the grid.
 bool WaveRunner::may_start_compiled(const Dispatch& dispatch, uint64_t waves_begun) {
@@ -101,10 +99,7 @@ bool WaveRunner::may_start_compiled(const Dispatch& dispatch, uint64_t waves_beg
   const Predecoded& entry = predecoder_.at(dispatch.entry);
   const bool is_hot = entry.code != nullptr || entry.heat >= compile_after_ / 2 ||
                       (is_large_ && waves_begun >= kWavesBeforeSample);
-  if (!starts_compiled_ && is_hot && has_jit()) {
-    starts_compiled_ = true;
-    compile_after_ = dispatch.compile_after * kPatience;
-  }
+  starts_compiled_ = starts_compiled_ || (is_hot && has_jit());
   return starts_compiled_;
 }
 

@@ -85,7 +85,8 @@ struct Wave {
   }
 
   /// Shortens the turn after an access that a spin loop would make, so that the awaited wave runs soon.
-  void note_possible_spin() { turn_left -= 128; }
+  void note_possible_spin() { turn_left -= kCostOfSpin; }
+  static constexpr int64_t kCostOfSpin = 128;
 };
 
 }  // namespace gcn::emu

@@ -28,7 +28,7 @@ PlainAccess::PlainAccess(const emu::AccessShape& access_shape, const emu::LaneAd
 std::optional<PlainAccess> PlainAccess::of(const SiteFacts& facts, const emu::StepSettings& settings) {
   if (!facts.is_memory()) return std::nullopt;
   const emu::LaneAddressing addressing = emu::addressing_of(facts.instruction, settings);
-  if (!addressing.is_direct) return std::nullopt;
+  if (!addressing.is_direct || addressing.coherent) return std::nullopt;
   const PlainAccess plain(emu::shape_of(facts.instruction, settings), addressing);
   // The ways have no room for others.
   if (plain.way == Way::lds && addressing.vgpr_count != 1) return std::nullopt;

@@ -51,12 +51,18 @@ class AccessTranslator {
     for (unsigned part = 0; part < addressing_.parts; ++part) addresses_[part] = address_of(part);
     range_ = range();
     if (shape_.kind == AccessKind::load && must_wait_for_stores()) return Outcome::must_be_first;
+    if (may_wait_for_flag() && t_.has_loaded_from_buffer) return Outcome::must_be_first;
     if (addressing_.has_descriptor() && access_.space == Space::global) guard_linear_descriptor();
     return shape_.kind == AccessKind::load ? load() : store();
   }
 
  private:
   Guess guess() const { return shape_.scalar ? Guess::scalar_in_range : Guess::active_in_range; }
+
+  /// Other threads may rely on its order among the loads, which a region does not keep.
+  bool may_wait_for_flag() const {
+    return shape_.coherent && shape_.kind == AccessKind::load && access_.space == Space::global;
+  }
 
   /// The descriptor that the sample wave has decides. Code for the wrong kind fails its guards.
   bool has_scratch_descriptor() {
@@ -71,7 +77,7 @@ class AccessTranslator {
     access_ = {.bytes = shape_.bytes,
                .misalignment = static_cast<uint8_t>(addressing_.alignment - 1),
                .is_scalar = shape_.scalar,
-               .has_apertures = isa::operation(instruction_.op).family == isa::Encoding::flat,
+               .has_apertures = isa::operation(instruction_.op).family == isa::Encoding::flat && !shape_.coherent,
                .apertures = apertures_of(target),
                .has_descriptor = addressing_.has_descriptor(),
                .descriptor = addressing_.scratch_descriptor,
@@ -183,7 +189,11 @@ class AccessTranslator {
           t_.set_vgpr(destination, is_private_dwords() ? with_earlier_stores(dword, k) : delivered(dword));
       }
     }
-    return Outcome::done;
+    t_.has_loaded_from_buffer |= access_.space == Space::global && !shape_.scalar;
+    if (!may_wait_for_flag()) return Outcome::done;
+    ir_.guard(guess(), ir_.bit_not(ir_.is_zero(exec_)));
+    ir_.region().exit.may_spin = true;
+    return Outcome::is_last;
   }
 
   void add_dwords(std::vector<Value>& data, const RegisterBytes& source) {

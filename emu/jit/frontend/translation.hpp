@@ -36,6 +36,7 @@ struct Translation {
   std::vector<PrivateDword> private_dwords{};
   /// By Space: whether the region has any other store there.
   std::array<bool, 4> has_stored{};
+  bool has_loaded_from_buffer = false;
   /// Some instruction has worked on lanes outside EXEC.
   bool crosses_lanes = false;
 

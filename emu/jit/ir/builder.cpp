@@ -156,4 +156,10 @@ Value Builder::first_lane_of(Value mask) {
   return masked(add(count(low(below)), count(high(below))), kWaveSize - 1);
 }
 
+Value Builder::last_lane_of(Value mask) {
+  const auto zeros = [this](Value half) { return make(Op::leading_zeros, Type::dword, {half}); };
+  const Value in_high = zeros(high(mask)), in_low = add_constant(zeros(low(mask)), 32);
+  return masked(bit_not(select(is_zero(high(mask)), in_low, in_high)), kWaveSize - 1);
+}
+
 }  // namespace gcn::emu::jit

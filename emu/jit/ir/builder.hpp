@@ -90,6 +90,8 @@ class Builder {
   Value extract(Value lanes, Value lane) { return make(Op::extract, Type::dword, {lanes, lane}); }
   /// Lane 0 if the mask has none.
   Value first_lane_of(Value mask);
+  /// Any lane if it has none.
+  Value last_lane_of(Value mask);
 
   /// The helper must stay where it is.
   Value call(const HelperCall& helper, Type type, std::span<const Value> arguments);

@@ -25,7 +25,7 @@ struct MemoryAccess {
   uint8_t misalignment = 0;
   /// Made once for the wave, into SGPRs.
   bool is_scalar = false;
-  /// A flat access, which may go to LDS too, through these.
+  /// A flat access that compiled code may take to LDS too, through these.
   bool has_apertures = false;
   Apertures apertures;
   /// Private memory that a descriptor like this leads to. Otherwise FLAT_SCRATCH does.
@@ -48,7 +48,7 @@ struct MemoryPlace {
   /// These two are for a gather, which has indices in place of a pattern.
   uint8_t index_shift = 0;
   bool may_be_consecutive = false;
-  /// For a write: no earlier `read_memory` or `write_memory` from another address has any of its bytes.
+  /// For a write: no `read_memory` from another address has any of its bytes.
   bool is_apart = false;
 };
 
@@ -121,6 +121,8 @@ struct Details {
   std::deque<Stream> streams;
   std::deque<HelperCall> calls;
   std::deque<Sweep> sweeps;
+  /// Where a scalar store goes that no lane makes.
+  std::array<std::byte, 16> nowhere{};
 };
 
 /// Gives the `detail` of a node for it.

@@ -83,6 +83,7 @@ enum class Op : uint8_t {
   gather,        // (host address, an index for each lane): `detail` points at a MemoryPlace.
   read_memory,   // (host address): the same.
   write_memory,  // (host address, data, EXEC): the same.
+  write_scalar,  // (host address, data): the same.
   prefetch,      // (host address, the wave's index): `detail` points at a Stream.
   call,          // (arguments...): `detail` points at a HelperCall.
   part,          // (a load, an atomic or a call): its dword number `detail`.

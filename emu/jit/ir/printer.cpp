@@ -14,7 +14,7 @@ constexpr std::array kOpNames = {
     "select", "multiply_wide", "population_count", "leading_zeros", "extend", "low", "high", "join",
     "convert", "divide", "fma", "sqrt", "floor", "ceil", "trunc", "round_even", "less_equal", "unordered",
     "spread", "expand", "collect", "permute", "extract", "shortcut", "input", "shuffle", "frame", "load", "store",
-    "locate", "room", "gather", "read_memory", "write_memory", "prefetch", "call", "part", "guard", "write_sgpr",
+    "locate", "room", "gather", "read_memory", "write_memory", "write_scalar", "prefetch", "call", "part", "guard", "write_sgpr",
     "write_vgpr", "write_base", "exit"};
 constexpr std::array kGuessNames = {"usual_way", "input_pattern", "scalar_value", "lanes_agree", "no_clamp", "shortcut", "apart",
                                     "scalar_in_range", "all_in_range", "near_origin", "near_first_lane", "active_in_range"};
@@ -58,6 +58,7 @@ std::string detail_text(const Node& node) {
                          1 << place.index_shift);
     }
     case Op::read_memory:
+    case Op::write_scalar:
     case Op::write_memory: {
       const auto& place = node.pointee<MemoryPlace>();
       return fmt::format("{} bytes at {:+} {}", place.bytes, place.displacement, text_of(place.pattern));

@@ -26,6 +26,7 @@ bool has_effect(const Node& node) {
     case Op::store:
     case Op::locate:
     case Op::prefetch:
+    case Op::write_scalar:
     case Op::write_memory: return true;
     case Op::call: return node.pointee<HelperCall>().writes_memory;
     default: return node.op >= Op::guard;

@@ -41,6 +41,8 @@ struct Exit {
   uint32_t instructions = 0;
   /// A hash of their addresses.
   uint64_t path = 0;
+  /// The last is a load that may wait for another wave: see Wave::note_possible_spin.
+  bool may_spin = false;
 
   Context context;
   /// The VGPRs that are worth handing on as StridedVgprs, and those of them that lead to addresses.

@@ -49,6 +49,19 @@ std::vector<Value> gather(Builder& ir, Details& details, const MemoryAccess& acc
   return dwords;
 }
 
+/// Where all lanes have one address, the highest wins.
+void store_last_lane(Builder& ir, Details& details, const MemoryAccess& access, const Located& place, Value exec,
+                     std::span<const Value> data) {
+  const Value lane = ir.last_lane_of(exec);
+  const Value to = ir.select(ir.is_zero(exec), ir.qword(detail_of(&details.nowhere)), ir.add_constant(place.pointer, place.displacement));
+  for (int32_t done = 0; done < access.bytes; done += 8) {
+    const auto bytes = static_cast<uint8_t>(std::min(access.bytes - done, 8));
+    Value piece = ir.extract(data[done / 4], lane);
+    if (bytes == 8) piece = ir.join(piece, ir.extract(data[done / 4 + 1], lane));
+    ir.make(Op::write_scalar, Type::none, {to, piece}, keep(details.places, {nullptr, done, bytes, access.space}));
+  }
+}
+
 Value load_from_dwords(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
                        const Pattern& dwords) {
   const Pattern& shifts =
@@ -95,11 +108,17 @@ std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess&
   };
   std::vector<Value> loaded;
   if (!access.stores()) {
-    if (place.indices || (place.pattern != nullptr && shape.kind == OctetShape::Kind::other))
+    // Another thread may store a flag and a value as one qword.
+    const bool must_not_tear = access.shape.coherent && access.bytes > 4;
+    if (place.indices || must_not_tear || (place.pattern != nullptr && shape.kind == OctetShape::Kind::other))
       return gather(ir, details, access, with_indices(ir, patterns, place, kMostIndexShift));
     for (unsigned k = 0; k < access.dwords(); ++k)
       loaded.push_back(
           ir.make(Op::read_memory, Type::dword, {place.pointer}, in_place(k), place.pattern != nullptr));
+    return loaded;
+  }
+  if (access.shape.kind == AccessKind::store && !place.indices && place.pattern == nullptr) {
+    store_last_lane(ir, details, access, place, exec, data);
     return loaded;
   }
   // With idle lanes, compiled code writes their bytes back as they were. No other thread must own those.

@@ -41,7 +41,7 @@ bool needs_all_lanes(const Node& node) {
 }
 bool reads_memory(const Node& node) { return node.op == Op::read_memory || node.op == Op::gather; }
 bool writes_memory(const Node& node) {
-  return node.op == Op::write_memory || (node.op == Op::call && has_effect(node));
+  return node.op == Op::write_memory || node.op == Op::write_scalar || (node.op == Op::call && has_effect(node));
 }
 bool is_guard(const Node& node) { return node.op == Op::guard || node.op == Op::locate; }
 bool writes_register(const Node& node) { return node.op >= Op::write_sgpr; }
@@ -275,7 +275,7 @@ class Scheduler {
     // A flat access may have been found in LDS.
     if (earlier.op == Op::gather && b.space == Space::global && a.space == Space::lds) return true;
     if (a.space != b.space || a.space == Space::scratch) return false;
-    if (store.operands[0] != earlier.operands[0]) return !a.is_apart || earlier.op == Op::gather;
+    if (store.operands[0] != earlier.operands[0]) return !a.is_apart || earlier.op != Op::read_memory;
     return a.pattern != b.pattern || a.displacement != b.displacement || a.bytes != b.bytes ||
            !a.pattern->steps_by(a.bytes, kWaveSize);
   }

@@ -109,7 +109,7 @@ void emit_exit(CodeBuffer& code, const Region& region, const Wiring& wiring, Sca
     a.mov(wave_field(offsetof(Wave, mode), sizeof(Mode)), exit.context.mode.bits);
   if (exit.instructions != 0) {
     a.add(wave_field(offsetof(Wave, executed), sizeof(uint64_t)), exit.instructions);
-    a.sub(turn_left(), exit.instructions);
+    a.sub(turn_left(), exit.instructions + (exit.may_spin ? Wave::kCostOfSpin : 0));
   }
   if (exit.kind == Exit::Kind::step) {
     a.mov(x86::rsi, wiring.step);

@@ -108,6 +108,7 @@ class RegionEmitter {
       case Op::locate: return locate(value);
       case Op::prefetch: return prefetch(node);
       case Op::call: return call(value);
+      case Op::write_scalar: return write_scalar(node);
       case Op::write_sgpr:
         return write(node.operands[0],
                      ScalarRegisters::place_of_sgpr(node.detail, region_[node.operands[0]].type));
@@ -127,6 +128,13 @@ class RegionEmitter {
     a_.emit(Inst::kIdMov, to, source);
     // The region writes nothing twice, so this can serve as the value's home.
     if (region_[value].operand_count != 0) registers_.note_copy(value, to);
+  }
+
+  void write_scalar(const Node& node) {
+    const auto& place = node.pointee<MemoryPlace>();
+    const x86::Mem to = x86::ptr(registers_.in_register(node.operands[0]), place.displacement, place.bytes);
+    const x86::Gp data = registers_.in_register(node.operands[1]);
+    a_.mov(to, place.bytes == 1 ? x86::Gp(data.r8()) : place.bytes == 2 ? x86::Gp(data.r16()) : data);
   }
 
   x86::Mem address_of_lanes(Value lanes) {

@@ -51,7 +51,7 @@ struct Workspace {
   std::array<Cell, 8192 + 16> cells;
   /// The first are for lanes on their way from one stage to another. The others hold Tables.
   static constexpr uint32_t kFirstTable = 4096;
-  std::array<Lanes, kFirstTable + 65536> slots;
+  std::array<Lanes, kFirstTable + 16384> slots;
 };
 
 // These live across regions and calls.

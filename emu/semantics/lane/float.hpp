@@ -117,12 +117,12 @@ inline constexpr auto kLegacyMultiply = [](auto& m, auto a, auto b) {
   return m.select(either(is_zero(m, a), is_zero(m, b)), 0.0F, m.multiply(a, b));
 };
 
-/// An integer that sorts as the float does, with -0 below +0.
+/// For numbers, with -0 below +0; either answer for equal ones. They sort as integers do, unless both are negative.
 template <class V>
-auto sort_key(auto& m, V x) {
+auto is_below(auto& m, V a, V b) {
   using Signed = std::make_signed_t<typename Format<V>::Bits>;
-  const auto bits = as<Signed>(m, x);
-  return m.select(bits < Signed{0}, bits ^ static_cast<Signed>(Format<V>::kMagnitude), bits);
+  const auto x = as<Signed>(m, a), y = as<Signed>(m, b);
+  return (x < y) != ((x & y) < Signed{0});
 }
 
 /// What min and max share. A quiet NaN loses to anything; in IEEE mode a signalling one wins.
@@ -140,10 +140,10 @@ V choose_number(auto& m, V a, V b, auto prefer_a) {
 }
 
 inline constexpr auto kFloatMin = [](auto& m, auto a, auto b) {
-  return choose_number(m, a, b, sort_key(m, a) < sort_key(m, b));
+  return choose_number(m, a, b, is_below(m, a, b));
 };
 inline constexpr auto kFloatMax = [](auto& m, auto a, auto b) {
-  return choose_number(m, a, b, sort_key(m, a) > sort_key(m, b));
+  return choose_number(m, a, b, is_below(m, b, a));
 };
 inline constexpr auto kFloatMedian = [](auto& m, auto a, auto b, auto c) {
   const auto lower = kFloatMin(m, a, b);

@@ -56,7 +56,7 @@ void describe_buffer(LaneAddressing& addressing, const isa::Instruction& instruc
 void describe_scalar(LaneAddressing& addressing, const isa::Memory& memory) {
   if (memory.descriptor) addressing.base_bits = kDescriptorAddressBits;
   if (memory.action != Action::atomic) addressing.alignment = 4;
-  addressing.is_direct &= memory.action == Action::load && !memory.descriptor && !memory.scratch;
+  addressing.is_direct &= memory.action == Action::load && !memory.descriptor && !memory.scratch && !addressing.coherent;
 }
 
 bool has_bytes_in_registers(const isa::Instruction& instruction) {
@@ -84,7 +84,7 @@ LaneAddressing addressing_of(const isa::Instruction& instruction, const StepSett
   }
   if (memory.action == Action::atomic) addressing.alignment = std::bit_ceil(memory.bytes);
   addressing.coherent = is_coherent(instruction);
-  addressing.is_direct = has_bytes_in_registers(instruction) && !addressing.coherent;
+  addressing.is_direct = has_bytes_in_registers(instruction);
 
   switch (operation.family) {
     case Encoding::ds: describe_data_share(addressing, instruction, settings.target); break;
