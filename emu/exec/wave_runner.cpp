@@ -47,7 +47,8 @@ void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupan
   // In a small launch, what has run a few times may well not run again.
   constexpr uint32_t kPatience = 3;
   is_large_ = dispatch.total_groups() >= kManyWaves / occupancy.waves_per_group;
-  compile_after_ = is_large_ || dispatch.compile_after == UINT32_MAX ? dispatch.compile_after : dispatch.compile_after * kPatience;
+  compile_after_ = is_large_ || dispatch.compile_after == UINT32_MAX ? dispatch.compile_after
+                                                                     : dispatch.compile_after * kPatience;
   blocks_.begin_launch(compile_after_, is_large_);
   if (jit_) jit_->set_eager(is_large_);
   instructions_ = 0;

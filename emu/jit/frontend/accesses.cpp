@@ -74,15 +74,16 @@ class AccessTranslator {
 
   void describe_access() {
     const isa::Target& target = t_.job.settings.target;
-    access_ = {.bytes = shape_.bytes,
-               .misalignment = static_cast<uint8_t>(addressing_.alignment - 1),
-               .is_scalar = shape_.scalar,
-               .has_apertures = isa::operation(instruction_.op).family == isa::Encoding::flat && !shape_.coherent,
-               .apertures = apertures_of(target),
-               .has_descriptor = addressing_.has_descriptor(),
-               .descriptor = addressing_.scratch_descriptor,
-               .shape = shape_,
-               .mode = t_.mode};
+    access_ = {
+        .bytes = shape_.bytes,
+        .misalignment = static_cast<uint8_t>(addressing_.alignment - 1),
+        .is_scalar = shape_.scalar,
+        .has_apertures = isa::operation(instruction_.op).family == isa::Encoding::flat && !shape_.coherent,
+        .apertures = apertures_of(target),
+        .has_descriptor = addressing_.has_descriptor(),
+        .descriptor = addressing_.scratch_descriptor,
+        .shape = shape_,
+        .mode = t_.mode};
     if (addressing_.form == AddressForm::data_share) access_.space = Space::lds;
     if (addressing_.form == AddressForm::private_segment ||
         (addressing_.form == AddressForm::buffer && has_scratch_descriptor())) {

@@ -63,7 +63,8 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
   const auto store_lane = [&](unsigned lane) {
     std::byte* const own = to + offsets[lane];
     // Another thread must not see half of a qword.
-    if constexpr (kBytes == 8) return _mm_storeu_si64(own, _mm_setr_epi32(data[0][lane], data[1][lane], 0, 0));
+    if constexpr (kBytes == 8)
+      return _mm_storeu_si64(own, _mm_setr_epi32(data[0][lane], data[1][lane], 0, 0));
     for (unsigned k = 0; k < kDwords; ++k) std::memcpy(own + 4 * k, &data[k][lane], std::min(kBytes, 4U));
   };
   if (kIsConsecutive && exec == kAllLanes) {

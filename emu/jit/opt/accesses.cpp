@@ -185,8 +185,8 @@ class AccessLowering {
     }
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
     if (!is_private) {
-      const bool may_be_in_loop =
-          access.shape.kind == AccessKind::store && access.bytes <= 4 && !access.shape.coherent && ir_.is_all_ones(node.operands[1]);
+      const bool may_be_in_loop = access.shape.kind == AccessKind::store && access.bytes <= 4 &&
+                                  !access.shape.coherent && ir_.is_all_ones(node.operands[1]);
       return {.pointer = *range.pointer,
               .displacement = static_cast<int32_t>(displacement),
               .pattern = sum.pattern,

@@ -50,15 +50,17 @@ std::vector<Value> gather(Builder& ir, Details& details, const MemoryAccess& acc
 }
 
 /// Where all lanes have one address, the highest wins.
-void store_last_lane(Builder& ir, Details& details, const MemoryAccess& access, const Located& place, Value exec,
-                     std::span<const Value> data) {
+void store_last_lane(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
+                     Value exec, std::span<const Value> data) {
   const Value lane = ir.last_lane_of(exec);
-  const Value to = ir.select(ir.is_zero(exec), ir.qword(detail_of(&details.nowhere)), ir.add_constant(place.pointer, place.displacement));
+  const Value to = ir.select(ir.is_zero(exec), ir.qword(detail_of(&details.nowhere)),
+                             ir.add_constant(place.pointer, place.displacement));
   for (int32_t done = 0; done < access.bytes; done += 8) {
     const auto bytes = static_cast<uint8_t>(std::min(access.bytes - done, 8));
     Value piece = ir.extract(data[done / 4], lane);
     if (bytes == 8) piece = ir.join(piece, ir.extract(data[done / 4 + 1], lane));
-    ir.make(Op::write_scalar, Type::none, {to, piece}, keep(details.places, {nullptr, done, bytes, access.space}));
+    ir.make(Op::write_scalar, Type::none, {to, piece},
+            keep(details.places, {nullptr, done, bytes, access.space}));
   }
 }
 

@@ -41,7 +41,8 @@ bool needs_all_lanes(const Node& node) {
 }
 bool reads_memory(const Node& node) { return node.op == Op::read_memory || node.op == Op::gather; }
 bool writes_memory(const Node& node) {
-  return node.op == Op::write_memory || node.op == Op::write_scalar || (node.op == Op::call && has_effect(node));
+  return node.op == Op::write_memory || node.op == Op::write_scalar ||
+         (node.op == Op::call && has_effect(node));
 }
 bool is_guard(const Node& node) { return node.op == Op::guard || node.op == Op::locate; }
 bool writes_register(const Node& node) { return node.op >= Op::write_sgpr; }

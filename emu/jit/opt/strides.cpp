@@ -17,8 +17,10 @@ constexpr size_t kMostStridedVgprs = 48;
 /// workgroup whose sides are powers of two. Any other pattern is unlikely to be that of the next wave.
 std::optional<Lanes> regular_distances(const Lanes& values, LaneMask lanes) {
   constexpr int kFewestLanes = 8;
-  if (std::popcount(lanes) < kFewestLanes) return std::nullopt;
   Lanes distances{};
+  // Lane 0 works alone in a workgroup of one item, and under `if (id == 0)`.
+  if (lanes == 1) return distances;
+  if (std::popcount(lanes) < kFewestLanes) return std::nullopt;
   uint32_t stride = 0;
   for (unsigned bit = 1; bit < kWaveSize; bit *= 2) {
     stride *= 2;

@@ -117,7 +117,8 @@ inline constexpr auto kLegacyMultiply = [](auto& m, auto a, auto b) {
   return m.select(either(is_zero(m, a), is_zero(m, b)), 0.0F, m.multiply(a, b));
 };
 
-/// For numbers, with -0 below +0; either answer for equal ones. They sort as integers do, unless both are negative.
+/// For numbers, with -0 below +0; either answer for equal ones. They sort as integers do, unless both are
+/// negative.
 template <class V>
 auto is_below(auto& m, V a, V b) {
   using Signed = std::make_signed_t<typename Format<V>::Bits>;

@@ -56,7 +56,8 @@ void describe_buffer(LaneAddressing& addressing, const isa::Instruction& instruc
 void describe_scalar(LaneAddressing& addressing, const isa::Memory& memory) {
   if (memory.descriptor) addressing.base_bits = kDescriptorAddressBits;
   if (memory.action != Action::atomic) addressing.alignment = 4;
-  addressing.is_direct &= memory.action == Action::load && !memory.descriptor && !memory.scratch && !addressing.coherent;
+  addressing.is_direct &=
+      memory.action == Action::load && !memory.descriptor && !memory.scratch && !addressing.coherent;
 }
 
 bool has_bytes_in_registers(const isa::Instruction& instruction) {

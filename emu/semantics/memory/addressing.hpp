@@ -43,8 +43,8 @@ struct LaneAddressing {
   bool limited_by_m0 = false;
   /// A load or store that goes past the caches, as compilers ask for volatile and atomic objects.
   bool coherent = false;
-  /// It loads, stores or updates bytes at `lane_address`, with no format between, and has no other effect on them as
-  /// long as all lanes are aligned and in range. Compiled code takes only such instructions.
+  /// It loads, stores or updates bytes at `lane_address`, with no format between, and has no other effect on
+  /// them as long as all lanes are aligned and in range. Compiled code takes only such instructions.
   bool is_direct = false;
   /// read2 and write2 have two, and each its own offset.
   uint8_t parts = 1;

@@ -97,7 +97,8 @@ class AccessComparison {
  private:
   isa::Instruction prepared(isa::Instruction instruction) {
     instruction.sc1 = instruction.gds = instruction.idxen = false;
-    if (isa::operation(instruction.op).memory.action == isa::Action::atomic || instruction.encoding == isa::Encoding::smem)
+    if (isa::operation(instruction.op).memory.action == isa::Action::atomic ||
+        instruction.encoding == isa::Encoding::smem)
       instruction.glc = false;
     instruction.offset = random_() % 2 == 0 ? 0 : instruction.offset % 64 / 4 * 4;
     instruction.offset0 %= isa::operation(instruction.op).memory.stride64 ? 3 : 16;

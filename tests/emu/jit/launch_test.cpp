@@ -53,12 +53,12 @@ class KernelComparison {
   /// Gives whether it ran to its end.
   bool compare_launch() {
     static const std::vector<emu::Dim3> kGroups = {{64, 1, 1}, {256, 1, 1}, {16, 16, 1}, {16, 8, 1},
-                                                   {8, 8, 1},  {100, 1, 1}, {10, 10, 1}};
+                                                   {8, 8, 1},  {100, 1, 1}, {10, 10, 1}, {1, 1, 1}};
     if (dispatch_.seed++ == 0 || random_() % 2 == 0) dispatch_.group = kGroups[random_() % kGroups.size()];
     // A large launch compiles sooner, and its later workgroups get less garbage.
     const bool is_large = random_() % 64 == 0;
     dispatch_.grid = {dispatch_.group[0] * (is_large ? 310 : 2 * dispatch_.compute_units + 1) -
-                          static_cast<uint32_t>(random_() % 2 * 3),
+                          static_cast<uint32_t>(random_() % 2 * 3 % dispatch_.group[0]),
                       dispatch_.group[1] * (random_() % 4 == 0 ? 2 : 1), 1};
     dispatch_.registers.user_sgprs[2] =
         random_() % 8 == 0 ? static_cast<uint32_t>(random_()) : random_() % 200;
