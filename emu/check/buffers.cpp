@@ -4,6 +4,8 @@
 #include <map>
 #include <string_view>
 
+#include "emu/runtime/team_memory.hpp"
+
 namespace gcn::check {
 namespace {
 
@@ -21,13 +23,6 @@ Pointee pointee_named(std::string_view type) {
           number->second};
 }
 
-const isa::ArgumentMetadata* metadata_of(const emu::Launch& launch, const emu::PlacedArgument& placed) {
-  if (!launch.kernel().metadata) return nullptr;
-  const std::vector<isa::ArgumentMetadata>& arguments = launch.kernel().metadata->args;
-  const auto found = std::ranges::find(arguments, placed.kernarg_offset, &isa::ArgumentMetadata::offset);
-  return found != arguments.end() ? &*found : nullptr;
-}
-
 Pointee pointee_of(const emu::Launch& launch, const emu::PlacedArgument& placed) {
   const isa::ArgumentMetadata* argument = metadata_of(launch, placed);
   if (argument == nullptr) return {};
@@ -42,8 +37,7 @@ bool is_input(const emu::Launch& launch, const emu::PlacedArgument& placed, bool
   const isa::ArgumentMetadata* argument = metadata_of(launch, placed);
   if (argument == nullptr || argument->value_kind != "global_buffer") return false;
   if (launch.program().facts().is_twin && argument->access == "read_only") return true;
-  return trusts_declaration && (argument->is_const || argument->address_space == "constant" ||
-                                argument->actual_access == "read_only");
+  return trusts_declaration && emu::is_declared_input(*argument);
 }
 
 /// HIP's metadata has no types. DWARF, if there is any, gives those of numbers and the names of all.

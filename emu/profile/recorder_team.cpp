@@ -39,6 +39,8 @@ class RecorderTeam::Member final : private OwnProfile, public Recorder {
     // What these give depends on the order of the turns, and a wave may be waiting for it.
     if (access.destination && (access.kind == emu::AccessKind::atomic || access.coherent))
       throw emu::Team::GivesUp();
+    if (access.pattern == emu::AddressPattern::consecutive && access.performed() == emu::kAllLanes)
+      return note(access.kind, access.address.front(), access.address.back() + access.bytes);
     uint64_t begin = 0;
     uint64_t end = 0;
     emu::for_each_lane(access.performed(), [&](unsigned lane) {
@@ -57,6 +59,11 @@ class RecorderTeam::Member final : private OwnProfile, public Recorder {
       // Two buffers of the host's own memory can lie side by side.
       const emu::Region* region = team_.watched_.device().memory().region_at(begin);
       if (region == nullptr) return;
+      if (is_input(*region)) {
+        if (kind != emu::AccessKind::load) throw emu::Team::GivesUp();
+        begin = region->end();
+        continue;
+      }
       const uint64_t rest = std::min(end, region->end()) - begin;
       const bool is_whole = begin % 4 == 0 && rest >= 4;
       const uint64_t bytes =
@@ -72,7 +79,23 @@ class RecorderTeam::Member final : private OwnProfile, public Recorder {
     }
   }
 
+  bool is_input(const emu::Region& region) {
+    return inputs_.of(region, [&](bool& is_only_read) {
+      const emu::Launch& launch = team_.watched_;
+      bool is_given = false;
+      bool may_be_written = false;
+      for (const emu::PlacedArgument& placed : launch.arguments()) {
+        if (!placed.argument.buffer || placed.argument.buffer->whole().address() != region.address) continue;
+        const isa::ArgumentMetadata* argument = metadata_of(launch, placed);
+        is_given = true;
+        may_be_written |= argument == nullptr || !emu::is_declared_input(*argument);
+      }
+      is_only_read = region.writable_begin >= region.size || (is_given && !may_be_written);
+    });
+  }
+
   RecorderTeam& team_;
+  emu::RegionTable<bool> inputs_;
   emu::UndoGuard undo_guard_;
   emu::StoreLog::Writer& stores_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "emu/state/lanes.hpp"
 
@@ -20,16 +21,23 @@ void StoreLog::Writer::make(std::unique_ptr<Stretch>& stretch) { stretch = std::
 
 void StoreLog::Writer::copy_page(const Region& region, uint64_t line, Stretch& stretch) {
   static constexpr Page kZeros{};
-  stretch.copied_pages |= 1U << (line % kLinesInStretch / kLinesInPage);
+  if (stretch.copy == nullptr) {
+    const std::lock_guard lock(log_.mutex_);
+    stretch.copy =
+        &log_.copies_[std::max(line / kLinesInStretch * kLinesInStretch * kLineBytes, region.address)];
+  }
+  Copy& copy = *stretch.copy;
+  const uint64_t number = line % kLinesInStretch / kLinesInPage;
+  const uint32_t bit = 1U << number;
+  stretch.copied_pages |= bit;
+  const std::lock_guard lock(copy.mutex);
+  if ((std::exchange(copy.copied_pages, copy.copied_pages | bit) & bit) != 0) return;
   const uint64_t page = line / kLinesInPage * kPageBytes;
   const uint64_t begin = std::max(page, region.address);
   const uint64_t count = std::min(page + kPageBytes, region.address + region.size) - begin;
-  Shard& shard = log_.shard_of(begin);
-  const std::lock_guard lock(shard.mutex);
-  const auto [copy, is_new] = shard.pages.try_emplace(begin);
-  if (!is_new || std::memcmp(region.host(begin), kZeros.data(), count) == 0) return;
-  copy->second = std::make_unique_for_overwrite<Page>();
-  std::copy_n(region.host(begin), count, &(*copy->second)[begin - page]);
+  if (std::memcmp(region.host(begin), kZeros.data(), count) == 0) return;
+  copy.pages[number] = std::make_unique_for_overwrite<Page>();
+  std::copy_n(region.host(begin), count, &(*copy.pages[number])[begin - page]);
 }
 
 void StoreLog::Writer::keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes) {
@@ -40,7 +48,7 @@ void StoreLog::Writer::keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwor
 void StoreLog::Writer::undo(const Region& region, uint64_t first_line, const Stretch& stretch) {
   for_each_lane(stretch.copied_pages, [&](unsigned number) {
     const uint64_t page = (first_line + number * kLinesInPage) * kLineBytes;
-    const Page* const old = log_.shard_of(page).pages.at(std::max(page, region.address)).get();
+    const Page* const old = stretch.copy->pages[number].get();
     const auto put_back = [&](uint64_t first, uint64_t count) {
       const uint64_t begin = std::max(first, region.address);
       const uint64_t end = std::min(first + count, region.address + region.size);
@@ -74,9 +82,14 @@ void StoreLog::Writer::undo() {
   }
 }
 
+StoreLog::StoreLog(const AddressSpace& memory) : memory_(memory) {}
+StoreLog::~StoreLog() = default;
+
+StoreLog::Writer& StoreLog::add_writer() { return *writers_.emplace_back(std::make_unique<Writer>(*this)); }
+
 void StoreLog::undo() {
-  for (Writer& writer : writers_) writer.undo();
-  for (Shard& shard : shards_) shard.pages.clear();
+  for (const std::unique_ptr<Writer>& writer : writers_) writer->undo();
+  copies_.clear();
 }
 
 }  // namespace gcn::emu

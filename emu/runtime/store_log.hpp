@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -21,91 +20,97 @@ class StoreLog {
   /// A line is 64 dwords.
   static constexpr uint64_t kLineBytes = 256;
 
-  /// Notes the stores of one thread.
-  class Writer {
-   public:
-    explicit Writer(StoreLog& log) : log_(log) {}
+  class Writer;
 
-    /// Before a store to the same `bytes` of some `dwords` of a line. Both are masks. What lies outside the
-    /// region is left out.
-    void keep(const Region& region, uint64_t line, uint64_t dwords, uint8_t bytes) {
-      Stretch& stretch = stretch_of(region, line);
-      if (((stretch.copied_pages >> (line % kLinesInStretch / kLinesInPage)) & 1) == 0) [[unlikely]] {
-        copy_page(region, line, stretch);
-      }
-      if (bytes != 0xf) return keep_bytes(stretch, line, dwords, bytes);
-      stretch.dwords[line % kLinesInStretch] |= dwords;
-    }
-    /// Whether it has kept the whole of these dwords.
-    bool has_kept(const Region& region, uint64_t line, uint64_t dwords) {
-      return (dwords & ~stretch_of(region, line).dwords[line % kLinesInStretch]) == 0;
-    }
-
-   private:
-    friend class StoreLog;
-
-    static constexpr uint64_t kLinesInStretch = 256;
-    using Masks = std::array<uint64_t, kLinesInStretch>;
-
-    struct Stretch {
-      /// By line, those that were stored to whole.
-      Masks dwords{};
-      /// The same for each byte of a dword. Null until one is stored to by itself.
-      std::unique_ptr<std::array<Masks, 4>> bytes;
-      /// A bit for each page that is known to be in the log.
-      uint32_t copied_pages = 0;
-    };
-    struct RegionStores {
-      uint64_t address = 0;
-      uint64_t first_stretch = 0;
-      std::vector<std::unique_ptr<Stretch>> stretches;
-    };
-
-    Stretch& stretch_of(const Region& region, uint64_t line) {
-      RegionStores& stores = by_region_.of(region, [&](RegionStores& added) { set_up(added, region); });
-      std::unique_ptr<Stretch>& stretch = stores.stretches[line / kLinesInStretch - stores.first_stretch];
-      if (!stretch) [[unlikely]] {
-        make(stretch);
-      }
-      return *stretch;
-    }
-    void set_up(RegionStores& stores, const Region& region);
-    static void make(std::unique_ptr<Stretch>& stretch);
-    void copy_page(const Region& region, uint64_t line, Stretch& stretch);
-    static void keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes);
-    void undo();
-    void undo(const Region& region, uint64_t first_line, const Stretch& stretch);
-
-    StoreLog& log_;
-    RegionTable<RegionStores> by_region_;
-    std::vector<RegionStores*> regions_;
-  };
-
-  explicit StoreLog(const AddressSpace& memory) : memory_(memory) {}
+  explicit StoreLog(const AddressSpace& memory);
+  ~StoreLog();
 
   /// It lasts as long as the log. No other writer may be in use meanwhile.
-  Writer& add_writer() { return writers_.emplace_back(*this); }
+  Writer& add_writer();
   /// It is empty afterwards.
   void undo();
 
  private:
   static constexpr uint64_t kLinesInPage = 16;
+  static constexpr uint64_t kPagesInStretch = 16;
+  static constexpr uint64_t kLinesInStretch = kPagesInStretch * kLinesInPage;
   static constexpr uint64_t kPageBytes = kLinesInPage * kLineBytes;
   using Page = std::array<std::byte, kPageBytes>;
 
-  /// Pages are spread over these, so that threads seldom wait for each other.
-  struct alignas(64) Shard {
+  /// The old contents of a stretch, as far as it lies in one region.
+  struct Copy {
     std::mutex mutex;
-    /// By the first address that their region has in them. Null for one of zeros, as in most buffers for
-    /// results.
-    std::unordered_map<uint64_t, std::unique_ptr<Page>> pages;
+    /// A bit for each page.
+    uint32_t copied_pages = 0;
+    /// Null for one of zeros, as in most buffers for results.
+    std::array<std::unique_ptr<Page>, kPagesInStretch> pages;
   };
 
-  Shard& shard_of(uint64_t address) { return shards_[address / kPageBytes % shards_.size()]; }
-
   const AddressSpace& memory_;
-  std::array<Shard, 61> shards_;
-  std::deque<Writer> writers_;
+  std::mutex mutex_;
+  /// By the first address that their region has in them.
+  std::unordered_map<uint64_t, Copy> copies_;
+  std::vector<std::unique_ptr<Writer>> writers_;
+};
+
+/// Notes the stores of one thread.
+class alignas(64) StoreLog::Writer {
+ public:
+  explicit Writer(StoreLog& log) : log_(log) {}
+
+  /// Before a store to the same `bytes` of some `dwords` of a line. Both are masks. What lies outside the
+  /// region is left out.
+  void keep(const Region& region, uint64_t line, uint64_t dwords, uint8_t bytes) {
+    Stretch& stretch = stretch_of(region, line);
+    if (((stretch.copied_pages >> (line % kLinesInStretch / kLinesInPage)) & 1) == 0) [[unlikely]] {
+      copy_page(region, line, stretch);
+    }
+    if (bytes != 0xf) return keep_bytes(stretch, line, dwords, bytes);
+    stretch.dwords[line % kLinesInStretch] |= dwords;
+  }
+  /// Whether it has kept the whole of these dwords.
+  bool has_kept(const Region& region, uint64_t line, uint64_t dwords) {
+    return (dwords & ~stretch_of(region, line).dwords[line % kLinesInStretch]) == 0;
+  }
+
+ private:
+  friend class StoreLog;
+
+  using Masks = std::array<uint64_t, kLinesInStretch>;
+
+  struct Stretch {
+    /// By line, those that were stored to whole.
+    Masks dwords{};
+    /// The same for each byte of a dword. Null until one is stored to by itself.
+    std::unique_ptr<std::array<Masks, 4>> bytes;
+    Copy* copy = nullptr;
+    /// Those that are known to be in that.
+    uint32_t copied_pages = 0;
+  };
+  struct RegionStores {
+    uint64_t address = 0;
+    uint64_t first_stretch = 0;
+    std::vector<std::unique_ptr<Stretch>> stretches;
+  };
+
+  Stretch& stretch_of(const Region& region, uint64_t line) {
+    RegionStores& stores = by_region_.of(region, [&](RegionStores& added) { set_up(added, region); });
+    std::unique_ptr<Stretch>& stretch = stores.stretches[line / kLinesInStretch - stores.first_stretch];
+    if (!stretch) [[unlikely]] {
+      make(stretch);
+    }
+    return *stretch;
+  }
+  void set_up(RegionStores& stores, const Region& region);
+  static void make(std::unique_ptr<Stretch>& stretch);
+  void copy_page(const Region& region, uint64_t line, Stretch& stretch);
+  static void keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes);
+  void undo();
+  void undo(const Region& region, uint64_t first_line, const Stretch& stretch);
+
+  StoreLog& log_;
+  RegionTable<RegionStores> by_region_;
+  std::vector<RegionStores*> regions_;
 };
 
 }  // namespace gcn::emu

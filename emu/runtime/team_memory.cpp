@@ -1,6 +1,20 @@
 #include "emu/runtime/team_memory.hpp"
 
+#include <algorithm>
+
 namespace gcn::emu {
+
+const isa::ArgumentMetadata* metadata_of(const Launch& launch, const PlacedArgument& placed) {
+  if (!launch.kernel().metadata) return nullptr;
+  const std::vector<isa::ArgumentMetadata>& arguments = launch.kernel().metadata->args;
+  const auto found = std::ranges::find(arguments, placed.kernarg_offset, &isa::ArgumentMetadata::offset);
+  return found != arguments.end() ? &*found : nullptr;
+}
+
+bool is_declared_input(const isa::ArgumentMetadata& argument) {
+  return argument.value_kind == "global_buffer" &&
+         (argument.is_const || argument.address_space == "constant" || argument.actual_access == "read_only");
+}
 
 void Territory::add_bytes(uint64_t line, AccessKind kind, uint64_t dwords, uint8_t bytes) {
   if (!latest_->bytes) latest_->bytes = std::make_unique<std::array<Plane, 4>>();

@@ -13,6 +13,12 @@
 
 namespace gcn::emu {
 
+/// Null if the kernel has none.
+const isa::ArgumentMetadata* metadata_of(const Launch& launch, const PlacedArgument& placed);
+/// Whether the kernel says that it does not store through a buffer argument. A member of a team trusts that,
+/// and so leaves such loads out of its Territory. It gives up at a store.
+bool is_declared_input(const isa::ArgumentMetadata& argument);
+
 /// The bytes that one member has touched, by the lines of StoreLog.
 class Territory {
  public:

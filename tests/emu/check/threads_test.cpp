@@ -182,6 +182,33 @@ TEST_CASE("the checker finds the same on three threads as on one") {
   }
 }
 
+TEST_CASE("a team gives up where a kernel stores through a pointer to const") {
+  const bool stores = GENERATE(false, true);
+  const std::string source = fmt::format(R"(
+    kernel void k(global const uint* in, global uint* out) {{
+      uint i = get_global_id(0), x = in[i];
+      for (uint round = 0; round < 6000; ++round) x = x * x + round;
+      out[i] = x;
+      if ({} && get_group_id(0) == 40) ((global uint*)in)[i] = x;
+    }})",
+                                         stores);
+  check::Checker checker;
+  profile::Profiler profiler;
+  for (emu::Tool* tool : std::array<emu::Tool*, 2>{&checker, &profiler}) {
+    TeamGauge gauge;
+    const std::string buffer = fmt::format("buf:u32:{}:iota", kItems);
+    const KernelRun run = run_opencl(source, {.target = "gfx900",
+                                              .global = {kItems},
+                                              .local = {64},
+                                              .arguments = {buffer, buffer},
+                                              .device = {.compute_units = 6, .threads = 3},
+                                              .tools = {tool, &gauge}});
+    CHECK(run.kinds().empty());
+    CHECK(gauge.threads == (stores ? 0 : 3));
+    CHECK(run.values("arg0").at(40 * 64) == (stores ? run.values("arg1").at(40 * 64) : 40 * 64));
+  }
+}
+
 TEST_CASE("a profile is the same on three threads as on one") {
   // Workgroups from 15 on have equally bad conflicts, each in another bank.
   const std::string conflicts = std::string(kIncrement) + R"(
