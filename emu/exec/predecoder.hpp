@@ -62,7 +62,7 @@ class Predecoder final : public jit::GuestCode {
 
   const isa::Instruction* instruction_at(uint64_t pc) override;
   jit::EntryPoint& entry_point(uint64_t pc) override { return at(pc); }
-  bool has_guest_addresses() const override { return true; }
+  bool is_whole_program() const override { return true; }
 
   /// What runs after `done` has left the wave at `pc`.
   Predecoded& after(Predecoded& done, uint64_t pc) {

@@ -135,7 +135,7 @@ void Compiler::compile(Link& link, const Wave& wave) {
                 details_,
                 others >= kMostContexts && !link.context.is_plain(),
                 has_irregular_ids_,
-                code_.has_guest_addresses()};
+                code_.is_whole_program()};
   std::optional<Region> translated = translate(job);
   if (!translated) return;
   // All waves of a sweep must count the same instructions.
@@ -146,9 +146,7 @@ void Compiler::compile(Link& link, const Wave& wave) {
   Region region = optimise(std::move(*translated), job);
   Wiring wiring{&link};
   if (!wire(region, wiring)) return;
-  if (std::ranges::any_of(region.nodes,
-                          [](const Node& node) { return node.op == Op::guard || node.op == Op::locate; }))
-    wiring.fallback = &links_.fallback_of(link);
+  if (std::ranges::any_of(region.nodes, &Node::is_guard)) wiring.fallback = &links_.fallback_of(link);
   const Schedule order = schedule(region);
   const HostCode code = back_end_.emit(region, order, wiring, details_.patterns);
   if (code.start == nullptr) return;

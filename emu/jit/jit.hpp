@@ -35,8 +35,9 @@ class GuestCode : public InstructionSource {
   virtual EntryPoint& entry_point(uint64_t pc) = 0;
   /// Called in the place of the usual Step of an instruction that has no compiled form, unless it is null.
   virtual std::unique_ptr<Step> own_step_at(uint64_t /*pc*/, const Context& /*context*/) { return nullptr; }
-  /// Whether its addresses are those that the guest computes with. Otherwise calls are left to their Step.
-  virtual bool has_guest_addresses() const { return false; }
+  /// Whether it is the guest's code as it is, at its own addresses. Otherwise, what goes to a computed
+  /// address or switches indexing is left to its Step.
+  virtual bool is_whole_program() const { return false; }
 
  protected:
   ~GuestCode() = default;

@@ -103,7 +103,9 @@ class Translator {
   Outcome translate(const isa::Instruction& instruction) {
     using enum isa::Op;
     const isa::Operation& operation = isa::operation(instruction.op);
-    if (may_call_or_return(instruction.op) && job_.has_guest_addresses) return call(instruction);
+    if (may_call_or_return(instruction.op) && job_.is_whole_program) return call(instruction);
+    if ((instruction.op == s_set_gpr_idx_on || instruction.op == s_set_gpr_idx_off) && job_.is_whole_program)
+      return translate_indexing(state_, instruction);
     if (!state_.facts->effects.are_known) return Outcome::needs_step;
     if (instruction.op == s_nop || instruction.op == s_waitcnt || instruction.op == v_nop)
       return Outcome::done;
@@ -173,9 +175,7 @@ class Translator {
     const Exit& exit = region_.exit;
     if (exit.kind != Exit::Kind::branch) {
       // The instruction itself says what it needs, and whether users may look.
-      LiveRegisters live = job_.liveness.before(exit.last_pc);
-      if (exit.kind == Exit::Kind::step && state_.mode.has(Mode::kGprIndexing)) live.vgprs.set();
-      return live;
+      return job_.liveness.before(exit.last_pc);
     }
     if (ir_.constant_of(condition_) == 0U) return job_.liveness.before(pc_);
     LiveRegisters live = job_.liveness.before(exit.last_pc);
@@ -188,7 +188,8 @@ class Translator {
   void finish() {
     Exit& exit = region_.exit;
     exit.next = pc_;
-    const LiveRegisters live = live_at_exit();
+    LiveRegisters live = live_at_exit();
+    if (state_.mode.has(Mode::kGprIndexing)) live.vgprs.set();
     exit.context = {state_.mode, job_.context.instructions_left, state_.registers.write_back(live)};
     const bool calls_step = exit.kind == Exit::Kind::step;
     if (exit.context.instructions_left != Context::kNoLimit)

@@ -22,7 +22,7 @@ struct Job {
   /// The waves of a workgroup are not alike, so a pattern in some lanes of one says little of the next.
   bool has_irregular_ids = false;
   /// See GuestCode.
-  bool has_guest_addresses = false;
+  bool is_whole_program = false;
 };
 
 /// It goes on through jumps that are certain, up to one that is not, a barrier, an instruction that needs its

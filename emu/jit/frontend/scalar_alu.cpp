@@ -1,5 +1,6 @@
 // Instructions of the scalar ALU.
 #include "emu/jit/frontend/translation.hpp"
+#include "emu/semantics/scalar/hardware_registers.hpp"
 #include "isa/codec/immediates.hpp"
 
 namespace gcn::emu::jit {
@@ -17,6 +18,18 @@ Outcome set_float_mode(Translation& t, const isa::Instruction& instruction) {
 }
 
 }  // namespace
+
+Outcome translate_indexing(Translation& t, const isa::Instruction& instruction) {
+  Builder& ir = t.ir;
+  const IndexingChange change = IndexingChange::of(instruction, t.job.settings);
+  const Value index =
+      ir.masked(ir.as_type(t.registers.read(change.index), Type::dword), IndexingChange::kIndexBits);
+  const Value changed = ir.masked(ir.bit_or(index, ir.dword(change.operands)), change.changed_bits);
+  t.registers.set_scalar(isa::kM0,
+                         ir.bit_or(ir.masked(t.registers.scalar(isa::kM0), ~change.changed_bits), changed));
+  t.mode = change.mode_after(t.mode);
+  return Outcome::done;
+}
 
 Outcome translate_scalar(Translation& t, const isa::Instruction& instruction, uint64_t pc) {
   const StepSettings& settings = t.job.settings;

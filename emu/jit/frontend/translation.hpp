@@ -50,6 +50,8 @@ struct Translation {
 };
 
 Outcome translate_scalar(Translation& translation, const isa::Instruction& instruction, uint64_t pc);
+/// s_set_gpr_idx_on and s_set_gpr_idx_off. The instructions between them are left to their Step.
+Outcome translate_indexing(Translation& translation, const isa::Instruction& instruction);
 Outcome translate_vector(Translation& translation, const isa::Instruction& instruction);
 /// ds_swizzle_b32 and ds_bpermute_b32.
 Outcome translate_lane_exchange(Translation& translation, const isa::Instruction& instruction);

@@ -118,6 +118,8 @@ struct Node {
   bool is_float() const { return number == Number::floating || op == Op::convert; }
   /// An `add` or a `less`, for one, serves floats too.
   bool is_on_integers(Op wanted) const { return op == wanted && !is_float(); }
+  bool is_guard() const { return op == Op::guard || op == Op::locate; }
+  bool reads_memory() const { return op == Op::read_memory || op == Op::gather; }
   bool is_primitive() const { return op >= Op::add && op <= Op::unordered; }
   /// Whether the builder can fold it, and a scalar unit of the host compute it.
   bool is_integer_primitive() const { return is_primitive() && !is_float(); }

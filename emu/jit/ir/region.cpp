@@ -20,17 +20,14 @@ std::optional<Sum> as_sum(const Region& region, Value value) {
   return node.varies ? std::nullopt : std::optional(Sum{value});
 }
 
+bool writes_memory(const Node& node) {
+  return node.op == Op::write_memory || node.op == Op::write_scalar ||
+         (node.op == Op::call && node.pointee<HelperCall>().writes_memory);
+}
+
 bool has_effect(const Node& node) {
-  switch (node.op) {
-    case Op::load:
-    case Op::store:
-    case Op::locate:
-    case Op::prefetch:
-    case Op::write_scalar:
-    case Op::write_memory: return true;
-    case Op::call: return node.pointee<HelperCall>().writes_memory;
-    default: return node.op >= Op::guard;
-  }
+  return node.op >= Op::guard || node.op == Op::load || node.op == Op::store || node.op == Op::locate ||
+         node.op == Op::prefetch || writes_memory(node);
 }
 
 std::vector<bool> needed_nodes(const Region& region) {

@@ -78,6 +78,7 @@ struct Sum {
 /// Nothing for lanes that are not known to have fixed distances.
 std::optional<Sum> as_sum(const Region& region, Value value);
 
+bool writes_memory(const Node& node);
 /// Whether it must run even if nothing uses its value.
 bool has_effect(const Node& node);
 /// By node: whether it has an effect, or one that has needs it.

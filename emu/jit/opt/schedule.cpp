@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "emu/jit/opt/order.hpp"
+
 namespace gcn::emu::jit {
 namespace {
 
@@ -39,19 +41,12 @@ bool reads_other_chunks(const Node& node) {
 bool needs_all_lanes(const Node& node) {
   return node.op == Op::call || node.op == Op::gather || node.op == Op::extract || reads_other_chunks(node);
 }
-bool reads_memory(const Node& node) { return node.op == Op::read_memory || node.op == Op::gather; }
-bool writes_memory(const Node& node) {
-  return node.op == Op::write_memory || node.op == Op::write_scalar ||
-         (node.op == Op::call && has_effect(node));
-}
-bool is_guard(const Node& node) { return node.op == Op::guard || node.op == Op::locate; }
-bool writes_register(const Node& node) { return node.op >= Op::write_sgpr; }
 
 class Scheduler {
  public:
   explicit Scheduler(const Region& region)
       : region_(region),
-        is_needed_(needed_nodes(region)),
+        order_(order_of(region)),
         stage_of_(region.size()),
         chain_to_(region.size()),
         is_placed_(region.size()) {
@@ -59,31 +54,13 @@ class Scheduler {
   }
 
   Schedule run() {
-    const std::vector<bool> is_tested = needed_by_guards();
-    std::vector<Value> tests, after_tests, after_guards, register_writes;
-    std::vector<bool> waits(region_.size());
-    for (Value value = 0; value < region_.size(); ++value) {
-      const Node& node = region_[value];
-      if (!is_needed_[value]) continue;
-      waits[value] =
-          writes_memory(node) || std::ranges::any_of(node.used(), [&](Value a) { return waits[a]; });
-      (writes_register(node) ? register_writes
-       : waits[value]        ? after_guards
-       : is_tested[value]    ? tests
-                             : after_tests)
-          .push_back(value);
-    }
-    // What no guard needs comes behind them all. It can then be written to its VGPR at once.
-    add_to_order(tests);
-    const size_t tested = order_.size();
-    add_to_order(after_tests);
     survey();
-    for (; position_ < order_.size(); ++position_) {
-      if (position_ == tested) current_ = std::max(current_, last_guard_);
-      place(order_[position_]);
+    for (; position_ < order_.before_stores.size(); ++position_) {
+      if (position_ == order_.for_guards) current_ = std::max(current_, last_guard_);
+      place(order_.before_stores[position_]);
     }
-    for (const Value value : after_guards) writes_memory(region_[value]) ? place_store(value) : place(value);
-    place_register_writes(register_writes);
+    for (const Value value : order_.stores) writes_memory(region_[value]) ? place_store(value) : place(value);
+    place_register_writes(order_.register_writes);
     return std::move(result_);
   }
 
@@ -100,7 +77,7 @@ class Scheduler {
   }
   unsigned length_of(Value value) const {
     const Node& node = region_[value];
-    if (!is_needed_[value] || !is_computed_in_loop(node) || node.type == Type::none) return 0;
+    if (!is_computed_in_loop(node) || node.type == Type::none) return 0;
     if (node.op == Op::gather) return kGatherLength;
     return node.op != Op::collect &&
                    (node.type == Type::qword || region_[node.operands[0]].type == Type::qword)
@@ -108,46 +85,23 @@ class Scheduler {
                : 1;
   }
 
-  std::vector<bool> needed_by_guards() const {
-    std::vector<bool> is_tested(region_.size());
-    for (Value value = region_.size(); value-- > 0;) {
-      const Node& node = region_[value];
-      if (!is_tested[value] && !is_guard(node) && value != region_.outer_mask) continue;
-      is_tested[value] = true;
-      for (const Value operand : node.used()) is_tested[operand] = true;
-    }
-    return is_tested;
-  }
-
-  /// Memory is read only when it is needed. An earlier loop would have to copy it for the later one.
-  void add_to_order(std::span<const Value> values) {
-    std::vector<Value> reads;
-    for (const Value value : values) {
-      const Node& node = region_[value];
-      for (const Value operand : node.used()) {
-        if (reads_memory(region_[operand]) && std::erase(reads, operand) != 0) order_.push_back(operand);
-      }
-      (reads_memory(node) && node.varies ? reads : order_).push_back(value);
-    }
-    order_.insert(order_.end(), reads.begin(), reads.end());
-  }
-
   void survey() {
-    for (Value value = 0; value < region_.size(); ++value) {
+    for (const Value value : order_.register_writes) {
       const Node& node = region_[value];
-      if (!is_needed_[value]) continue;
       if (node.op == Op::write_sgpr && !is_live_at_start(node))
         early_writes_.emplace(node.operands[0], value);
+    }
+    const std::vector<Value>& values = order_.before_stores;
+    std::vector<size_t> last_use(region_.size());
+    for (size_t position = 0; position < values.size(); ++position) {
+      const Node& node = region_[values[position]];
+      for (const Value operand : node.used()) last_use[operand] = position;
       if (node.inputs == Denormals::keep || node.output == Denormals::keep)
         keeps_denormals_.set(node.instruction);
     }
-    std::vector<size_t> last_use(region_.size());
-    for (size_t position = 0; position < order_.size(); ++position) {
-      for (const Value operand : region_[order_[position]].used()) last_use[operand] = position;
-    }
-    live_lanes_.resize(order_.size() + 1);
-    for (size_t position = 0; position < order_.size(); ++position) {
-      const Value value = order_[position];
+    live_lanes_.resize(values.size() + 1);
+    for (size_t position = 0; position < values.size(); ++position) {
+      const Value value = values[position];
       live_lanes_[position + 1] += live_lanes_[position];
       if (last_use[value] == 0 || !region_[value].varies || length_of(value) == 0) continue;
       const int registers = region_[value].type == Type::qword ? 2 : 1;
@@ -198,7 +152,7 @@ class Scheduler {
             std::max<uint16_t>(reads_of_vgpr(source), number + (reads_other_chunks(node) ? 1 : 0));
     }
     (is_in_loop(node) ? stage(number).lanes : stage(number).scalars).push_back(value);
-    if (is_guard(node)) last_guard_ = std::max(last_guard_, number);
+    if (node.is_guard()) last_guard_ = std::max(last_guard_, number);
     for (auto [write, end] = early_writes_.equal_range(value); write != end && !is_in_loop(node); ++write)
       put(write->second, number);
   }
@@ -220,7 +174,7 @@ class Scheduler {
     if (wanted != Denormals::any && denormals != Denormals::any && wanted != denormals) return false;
     if (wanted != Denormals::any) denormals = wanted;
     if (node.op == Op::collect) return ++usage.masks <= Stage::kMostMasks;
-    if (!reads_memory(node) && node.op != Op::write_memory) return true;
+    if (!node.reads_memory() && node.op != Op::write_memory) return true;
     const Node& indices = region_[node.operands[1]];
     const std::pair place(node.operands[0], node.op == Op::gather && indices.op == Op::table
                                                 ? &indices.pointee<Pattern>()
@@ -237,9 +191,10 @@ class Scheduler {
     const bool waits = usage.chain >= kLongChain && usage.chain * kInstructionsPerCycle > usage.length;
     if (!waits && usage.length < kLongestLoop) return false;
     if (usage.chain >= 2 * kLongChain && waits) return true;
-    for (size_t later = position_, length = 0; length < kLookAhead; length += length_of(order_[later++])) {
-      if (later == order_.size() ||
-          (length_of(order_[later]) != 0 && live_lanes_[later] < live_lanes_[position_]))
+    const std::vector<Value>& values = order_.before_stores;
+    for (size_t later = position_, length = 0; length < kLookAhead; length += length_of(values[later++])) {
+      if (later == values.size() ||
+          (length_of(values[later]) != 0 && live_lanes_[later] < live_lanes_[position_]))
         return false;
     }
     return true;
@@ -266,7 +221,7 @@ class Scheduler {
     }
     usage_[number].chain = std::max(usage_[number].chain, chain_to_[value] += latency_of(node));
     put(value, number);
-    if (reads_memory(node)) in_loops_.push_back(value);
+    if (node.reads_memory()) in_loops_.push_back(value);
   }
 
   /// Whether one chunk of a store could change what a later chunk of an earlier access sees, or leaves.
@@ -332,13 +287,12 @@ class Scheduler {
   }
 
   const Region& region_;
-  std::vector<bool> is_needed_;
+  const Order order_;
   std::vector<uint16_t> stage_of_;
   /// By node: the cycles from the start of its loop until it is done.
   std::vector<unsigned> chain_to_;
   std::vector<bool> is_placed_;
-  /// The nodes that come before the first store, and the one in hand.
-  std::vector<Value> order_;
+  /// That of the node in hand, in `before_stores`.
   size_t position_ = 0;
   /// By position: how many host registers' worth of lanes are live just before it.
   std::vector<int> live_lanes_;

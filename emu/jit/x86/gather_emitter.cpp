@@ -1,6 +1,7 @@
 #include "emu/jit/x86/gather_emitter.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "emu/jit/x86/vector_instructions.hpp"
 
@@ -66,8 +67,15 @@ struct GatherEmitter {
     if (bytes == 8) return load_qwords(into, first + (gather.is_second ? 2 : 0));
     constexpr std::array kInserts = {Inst::kIdVpinsrb, Inst::kIdVpinsrw, Inst::kIdVpinsrd};
     bytes == 4 ? a.vmovd(into, address_of(first)) : a.vxorps(into, into, into);
-    for (unsigned k = bytes == 4 ? 1 : 0; k < kLanesInXmm; ++k)
-      a.emit(kInserts[bytes / 2], into, into, address_of(first + k), 4 * k / bytes);
+    for (unsigned k = bytes == 4 ? 1 : 0; k < kLanesInXmm; ++k) {
+      asmjit::Operand element = address_of(first + k);
+      if (bytes == 1 && to.isZmm()) {
+        // Bochs, in which this is tested, gives wrong bytes for AVX-512's vpinsrb from memory.
+        const x86::Gp byte = source.pattern == nullptr && k % 2 == 0 ? source.even_index.r32() : x86::eax;
+        a.emit(Inst::kIdMovzx, byte, std::exchange(element, byte));
+      }
+      a.emit(kInserts[bytes / 2], into, into, element, 4 * k / bytes);
+    }
   }
 
   void load_qwords(const x86::Xmm& into, unsigned first) const {

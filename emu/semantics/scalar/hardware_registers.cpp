@@ -95,18 +95,21 @@ std::unique_ptr<Step> prepare_setvskip(const isa::Instruction& instruction, cons
 /// M0[7:0] takes the index and M0[15:12] the operands that it applies to, where the operation has them.
 std::unique_ptr<Step> prepare_gpr_indexing(const isa::Instruction& instruction,
                                            const StepSettings& settings) {
-  const bool has_operands = isa::operation(instruction.op).immediate == isa::Immediate::gpr_idx;
-  return make_step(
-      [index = ScalarSource::of(instruction.src[0], settings),
-       operands = in_field(instruction.immediate, 12, 4),
-       mask = (instruction.src[0] ? field_mask(0, 8) : 0) | (has_operands ? field_mask(12, 4) : 0),
-       turns_on = instruction.op == isa::Op::s_set_gpr_idx_on](Wave& wave) {
-        replace_bits(wave.sgpr[isa::kM0], mask, in_field(index.read(wave), 0, 8) | operands);
-        if (turns_on) wave.mode.bits |= Mode::kGprIndexing;
-      });
+  return make_step([change = IndexingChange::of(instruction, settings)](Wave& wave) {
+    replace_bits(wave.sgpr[isa::kM0], change.changed_bits,
+                 (change.index.read(wave) & IndexingChange::kIndexBits) | change.operands);
+    wave.mode = change.mode_after(wave.mode);
+  });
 }
 
 }  // namespace
+
+IndexingChange IndexingChange::of(const isa::Instruction& instruction, const StepSettings& settings) {
+  const bool has_operands = isa::operation(instruction.op).immediate == isa::Immediate::gpr_idx;
+  return {instruction.op, ScalarSource::of(instruction.src[0], settings),
+          in_field(instruction.immediate, 12, 4),
+          (instruction.src[0] ? kIndexBits : 0) | (has_operands ? field_mask(12, 4) : 0)};
+}
 
 uint32_t read_hardware_register(const Wave& wave, HardwareRegister id, const StepSettings& settings) {
   switch (id) {
@@ -136,8 +139,8 @@ std::unique_ptr<Step> prepare_hardware_register(const isa::Instruction& instruct
       });
     case s_set_gpr_idx_on:
     case s_set_gpr_idx_idx:
-    case s_set_gpr_idx_mode: return prepare_gpr_indexing(instruction, settings);
-    case s_set_gpr_idx_off: return make_step([](Wave& wave) { wave.mode.bits &= ~Mode::kGprIndexing; });
+    case s_set_gpr_idx_mode:
+    case s_set_gpr_idx_off: return prepare_gpr_indexing(instruction, settings);
     default: return nullptr;
   }
 }

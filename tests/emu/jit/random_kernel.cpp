@@ -129,7 +129,12 @@ const Templates kNewerOperations = {
     "v_and_b32 v6, 28, v6; scratch_store_dword v6, #, off", "ds_bpermute_b32 #, v6, ?",
     "v_mov_b32 ?, ? row_shr:3", "v_add_u32 #, ?, # row_bcast:15 row_mask:0xa",
     "v_xor_b32 #, #, # wave_ror:1 bound_ctrl:0", "v_mov_b32 @, @ quad_perm:[1,0,3,2]",
-    "v_xor_b32 #, #, # row_half_mirror", "v_add_u32 #, #, # row_ror:8",
+    "v_xor_b32 #, #, # row_half_mirror",
+    "s_and_b32 s7, $, 3; s_set_gpr_idx_on s7, gpr_idx(SRC0); v_mov_b32 ?, v8; s_set_gpr_idx_off; s_mov_b32 "
+    "m0, -1",
+    "v_not_b32 v3, v3; s_and_b32 s7, $, 3; s_set_gpr_idx_on s7, gpr_idx(DST); s_cmp_eq_u32 s3, 4; "
+    "s_cbranch_scc1 0; v_mov_b32 v2, ?; s_set_gpr_idx_off; v_xor_b32 #, m0, #",
+    "v_add_u32 #, #, # row_ror:8",
     // A store that may or may not meet the load before it.
     "v_lshlrev_b32 v6, 2, v0; global_load_dword v7, v6, s[0:1] offset:256; v_lshl_add_u32 v6, s6, 2, v6; "
     "v_and_b32 v6, 0xffc, v6; global_store_dword v6, v7, s[0:1]",
