@@ -247,7 +247,7 @@ Outcome Execution::run_until(uint64_t instruction_count) {
   const DefaultFloatEnvironment float_environment;
   SharedLaunch& launch = engine_->launch;
   if (engine_->team_on_trial != nullptr) engine_->undo_team();
-  engine_->run_in_order(instruction_count, Worker::kManyTurns, [] { return false; });
+  engine_->run_in_order(instruction_count, Worker::kMostTurnsAtOnce, [] { return false; });
   launch.stop = false;
   launch.registers_are_unseen = false;
   engine_->is_stepped = true;

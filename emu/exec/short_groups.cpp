@@ -10,7 +10,7 @@ namespace gcn::emu {
 namespace {
 
 /// In workgroups, after sweeps that have come to nothing.
-constexpr uint32_t kLongestPause = 255;
+constexpr uint32_t kLongestBackoff = 255;
 
 size_t next_in_ring(size_t index, size_t size) { return index + 1 == size ? 0 : index + 1; }
 
@@ -61,12 +61,12 @@ uint32_t Worker::groups_to_sweep(std::span<const ComputeUnit> units, size_t curr
 }
 
 jit::Swept Worker::sweep(std::span<ComputeUnit> units, size_t& current, uint32_t& turns_left) {
-  const uint32_t count = groups_to_sweep(units, current, std::min(turns_left, kManyTurns));
+  const uint32_t count = groups_to_sweep(units, current, std::min(turns_left, kMostTurnsAtOnce));
   if (count < 2) return {};
   Workgroup& group = *spare_;
   group.residency = units[current].residency(units[current].current_slot());
   launch_.starter.start(group, {}, *compiled_economy_);
-  jit::Swept swept = runner_->sweep(group, count);
+  const jit::Swept swept = runner_->sweep(group, count);
 
   const uint32_t groups = swept.waves / group.waves.size(), waves = groups * group.waves.size();
   for (uint32_t retired = 0; retired < groups; ++retired, current = next_in_ring(current, units.size()))
@@ -76,12 +76,11 @@ jit::Swept Worker::sweep(std::span<ComputeUnit> units, size_t& current, uint32_t
   waves_ += waves;
   runner_->set_instructions(runner_->instructions() + uint64_t{waves} * swept.instructions_each);
   waves_swept_ += swept.waves;
-  swept.waves -= waves;
 
-  pause_ = groups >= 2 ? 0 : std::min(2 * pause_ + 1, kLongestPause);
+  sweep_backoff_ = groups >= 2 ? 0 : std::min(2 * sweep_backoff_ + 1, kLongestBackoff);
   // The workgroup that has stopped it goes the usual way.
-  groups_until_sweep_ = !runner_->may_sweep() ? UINT64_MAX : groups == count ? 0 : pause_ + 1;
-  return swept;
+  groups_until_sweep_ = !runner_->may_sweep() ? UINT64_MAX : groups == count ? 0 : sweep_backoff_ + 1;
+  return {swept.waves - waves, swept.instructions_each, swept.cost_each};
 }
 
 bool Worker::run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t turns_left,

@@ -63,7 +63,8 @@ class alignas(64) Worker {
   /// units. `current` moves past each one whose turn is over.
   bool run_group_turns(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at);
   /// So many save nearly all that can be saved, and a sweep of them is no longer than one workgroup's turn.
-  static constexpr uint32_t kManyTurns = 64;
+  static constexpr uint32_t kMostTurnsAtOnce = 64;
+  static_assert(kMostTurnsAtOnce * kMostWavesInGroup * jit::kMostInSweep <= kGroupTurn);
 
   void set_only_thread(bool is_only) { runner_->set_only_thread(is_only); }
 
@@ -114,7 +115,7 @@ class alignas(64) Worker {
   std::optional<GroupStarter::Economy> compiled_economy_;
   std::vector<Lanes> own_window_;
   uint64_t groups_until_sweep_ = 0;
-  uint32_t pause_ = 0;
+  uint32_t sweep_backoff_ = 0;
   /// The storage of the last workgroup that ended, which is still in the host's cache.
   std::unique_ptr<Workgroup> spare_;
   uint64_t workgroups_ = 0;

@@ -13,7 +13,8 @@ class Compiler {
   Compiler(const StepSettings& settings, GuestCode& code, Links& links, BackEnd& back_end)
       : settings_(settings), code_(code), links_(links), back_end_(back_end), liveness_(settings, code) {}
 
-  /// The link is then compiled or refused. All lanes of the wave's VGPRs must be stored.
+  /// The link is then compiled or refused. All lanes must be stored of those VGPRs of the wave that the
+  /// link's context does not have as strided.
   void compile(Link& link, const Wave& wave);
 
   Liveness& liveness() { return liveness_; }

@@ -10,8 +10,8 @@ namespace gcn::emu::jit {
 namespace {
 
 constexpr uint32_t kWarmest = 20;
-/// Times that. A sweep saves some 20 ns a wave, and takes a tenth of a millisecond to compile.
-constexpr int64_t kWavesBeforeSweep = 100;
+/// A sweep waits for so many times more waves than a link does. It saves each only some 20 ns.
+constexpr int64_t kSweepPatience = 100;
 
 class Dispatcher final : public Jit {
  public:
@@ -83,7 +83,7 @@ class Dispatcher final : public Jit {
   }
 
   Swept sweep(Workgroup& first, uint32_t groups) override {
-    if (waves_started_ < kWavesBeforeSweep * warm_) return {};
+    if (waves_started_ < kSweepPatience * warm_) return {};
     if (sweep_ == nullptr) sweep_ = &compiler_.sweep_from(start_, first);
     Wave& wave = first.waves.front();
     wave.sgpr[Sweep::kIndexSgpr] = 0;

@@ -54,6 +54,9 @@ struct WaveStart {
   std::optional<uint32_t> group_x_sgpr;
 };
 
+/// A longer kernel would gain too little to be compiled twice.
+inline constexpr uint32_t kMostInSweep = 128;
+
 /// The waves that have ended in a sweep. All have taken the same way.
 struct Swept {
   uint32_t waves = 0;

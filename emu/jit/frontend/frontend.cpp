@@ -3,6 +3,7 @@
 
 #include "emu/analysis/call_stack.hpp"
 #include "emu/jit/frontend/translation.hpp"
+#include "emu/jit/jit.hpp"
 #include "isa/codec/operation.hpp"
 
 namespace gcn::emu::jit {
@@ -10,8 +11,6 @@ namespace {
 
 /// It must fit Node::instruction.
 constexpr uint32_t kMostInstructions = 250;
-/// A longer kernel would gain too little to be compiled twice.
-constexpr uint32_t kMostInSweep = 128;
 /// One more instruction may add some hundred.
 constexpr size_t kMostNodes = 2000;
 

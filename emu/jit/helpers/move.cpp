@@ -12,7 +12,7 @@ namespace {
 
 /// The scalar test comes first, since it is all that scattered lanes pay.
 GCN_OCTET_FUNCTION bool step_by(const uint32_t* offsets, int bytes) {
-  return offsets[7] - offsets[0] == 7U * bytes &&
+  return int64_t{offsets[7]} - offsets[0] == int64_t{7} * bytes &&
          octet::is_zero(_mm256_add_epi32(octet::all(offsets[0]), octet::stepping_by(bytes)) ^
                         octet::load(offsets));
 }

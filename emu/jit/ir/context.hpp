@@ -77,9 +77,8 @@ enum class Guess : uint8_t {
   /// An access is aligned and in range: a scalar one; one with all lanes, active or not.
   scalar_in_range,
   all_in_range,
-  /// The same for the active lanes: in the buffer that the scalar part of their addresses points into; in
-  /// that
-  /// of the first; wherever a helper finds them.
+  /// The same for the active lanes. They lie in the buffer that the scalar part of their address points into;
+  /// in the buffer of the first of them; wherever a helper finds them.
   near_origin,
   near_first_lane,
   active_in_range,

@@ -1,15 +1,15 @@
 // An access takes one of two ways. If its lanes lie at known distances from a scalar, one scalar test holds
-// them all in range, and the accesses near it too. Else the active lanes are tested, as windows.hpp says
-// or by a helper. How their data then moves is in moves.cpp.
+// them all in range, and the accesses near it too. Else the active lanes are tested, as clamped_indices.hpp
+// says or by a helper. How their data then moves is in moves.cpp.
 #include <algorithm>
 #include <bit>
 #include <map>
 #include <set>
 
 #include "emu/jit/helpers/helpers.hpp"
+#include "emu/jit/opt/clamped_indices.hpp"
 #include "emu/jit/opt/moves.hpp"
 #include "emu/jit/opt/passes.hpp"
-#include "emu/jit/opt/windows.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -37,7 +37,7 @@ class AccessLowering {
         rewriter_(old),
         ir_(rewriter_.ir()),
         sample_(ir_.region(), job.sample),
-        windows_(ir_, job, sample_) {}
+        clamped_(ir_, job, sample_) {}
 
   Region run() {
     for (Value value = 0; value < old_.size(); ++value) {
@@ -48,7 +48,7 @@ class AccessLowering {
       if (node.op == Op::join) return joined(node);
       // Before a guard that would take the blame for what a stray lane has loaded.
       if (node.op == Op::exit || (node.op == Op::guard && Guess(node.detail) == Guess::shortcut))
-        windows_.guard();
+        clamped_.guard();
       const auto loaded = node.op == Op::part ? parts_.find(old_[old].operands[0]) : parts_.end();
       return loaded != parts_.end() ? loaded->second[node.detail] : ir_.add_node(node);
     });
@@ -222,15 +222,15 @@ class AccessLowering {
     Value found = 0;
     if (access.space == Space::scratch) {
       const Node frame = ir_[node.operands[2]];
-      windows_.guard();
+      clamped_.guard();
       found = call(locate_private_call(access), Type::qword,
                    std::array{frame.operands[0], frame.operands[1], frame.operands[2],
                               ir_.spread(node.operands[0]), exec});
     } else {
       const Indexed indexed = Indexed::of(ir_, node.operands[0]);
       if (const std::optional<Located> in_table = locate_in_table(node, indexed)) return *in_table;
-      if (const std::optional<Located> in_window = windows_.locate(node, indexed)) return *in_window;
-      windows_.guard();
+      if (const std::optional<Located> clamped = clamped_.locate(node, indexed)) return *clamped;
+      clamped_.guard();
       const std::array arguments = {indexed.origin, ir_.spread(indexed.index), exec, node.operands[2],
                                     ir_.spread(indexed.high.value_or(indexed.index))};
       found = call(locate_call(access, indexed.high.has_value(), indexed.shift, indexed.is_signed),
@@ -282,7 +282,7 @@ class AccessLowering {
   Rewriter rewriter_;
   Builder& ir_;
   SampleValues sample_;
-  Windows windows_;
+  ClampedIndices clamped_;
   std::map<std::tuple<Space, std::optional<Value>, Value, bool, int64_t, Value>, Range> ranges_;
   /// These two are by the old number of an access. The first has its offset in the terms of its range.
   std::map<Value, std::pair<Range*, int64_t>> strided_;

@@ -12,6 +12,7 @@ namespace gcn::emu::jit {
 
 struct Stage {
   /// A loop needs a host register for each mask that it collects, and each pointer and pattern that it uses.
+  /// With one for its active chunks and one for a gather's index, these take all ten that x86 can spare.
   static constexpr size_t kMostMasks = 3;
   static constexpr size_t kMostPlaces = 5;
 

@@ -88,8 +88,12 @@ struct GatherEmitter {
     a.vmovhps(into, into, address_of(first + 1));
   }
 
+  /// With the distance from the first index to the last in eax.
   void load_if_consecutive(const asmjit::Label& otherwise) const {
     x86::Assembler& a = code.a;
+    // Indices that wrap around are far apart.
+    a.add(x86::eax, index_of(0));
+    a.jc(otherwise);
     a.vmovups(spare, code.digits(0xfedcba9876543210, to.size()));
     if (stride() > 1) a.vpslld(spare, spare, std::countr_zero(stride()));
     a.vpbroadcastd(to, index_of(0));

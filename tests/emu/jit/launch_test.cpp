@@ -1,5 +1,7 @@
 // Whole launches, compiled and interpreted. One thread gives the turns in the same order either way, so even
 // kernels that race must leave the same bytes.
+#include <sys/mman.h>
+
 #include <catch2/catch.hpp>
 
 #include "asm/assembler.hpp"
@@ -158,6 +160,52 @@ TEST_CASE(
   CHECK(std::get<0>(expected).front() != 0);
   CHECK(run(0) == expected);
   CHECK(run(40) == expected);
+}
+
+TEST_CASE("lanes at the two ends of 4 GiB are not taken for neighbours") {
+  // The lanes' offsets are -16, -12... Each copies its dword to the result, and then stores its number.
+  const std::string text = R"(
+    v_lshlrev_b32 v1, 2, v0
+    v_add_u32 v2, -16, v1
+    global_load_dword v3, v2, s[0:1]
+    s_waitcnt vmcnt(0)
+    global_store_dword v1, v3, s[0:1] offset:1024
+    global_store_dword v2, v0, s[0:1]
+    s_endpgm)";
+  constexpr size_t kDwords = size_t{1} << 30, kMapped = 4 * kDwords + 4096;
+  void* const pages =
+      mmap(nullptr, kMapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  REQUIRE(pages != MAP_FAILED);
+  const std::shared_ptr<uint32_t[]> dwords(static_cast<uint32_t*>(pages),
+                                           [](uint32_t* start) { munmap(start, kMapped); });
+  const auto dword_of = [&](uint32_t lane) -> uint32_t& {
+    return dwords.get()[(lane + kDwords - 4) % kDwords];
+  };
+  for (uint32_t lane = 0; lane < emu::kWaveSize; ++lane) dword_of(lane) = 100 + lane;
+
+  const isa::Target& target = *isa::find_target("gfx900");
+  std::vector<uint8_t> code =
+      as::assemble(text, "ends.s", {.target = &target, .format = as::OutputFormat::raw}).bytes;
+  emu::AddressSpace memory;
+  emu::Gds gds;
+  const uint64_t address = memory.map(static_cast<std::byte*>(pages), 4 * kDwords, "large");
+  emu::Execution execution(
+      {.target = target,
+       .entry =
+           memory.map(reinterpret_cast<std::byte*>(code.data()), code.size(), "code", emu::Permission::code),
+       .registers = {.user_sgprs = {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32)}},
+       .grid = {64, 1, 1},
+       .group = {64, 1, 1},
+       .vgprs = 4,
+       .simd = emu::chosen_host_simd(),
+       .compile_after = 0},
+      memory, gds);
+  REQUIRE(execution.run() == emu::Outcome::finished);
+  for (uint32_t lane = 0; lane < emu::kWaveSize; ++lane) {
+    CHECK(dwords.get()[256 + lane] == 100 + lane);
+    CHECK(dword_of(lane) == lane);
+  }
+  CHECK(dwords.get()[kDwords] == 0);
 }
 
 TEST_CASE("random kernels leave the same bytes compiled as interpreted, launch after launch") {

@@ -1,6 +1,7 @@
-// The test of an access whose lanes have no pattern. Scalar code finds the *window* of indices that are in
-// range. The loop over the lanes clamps each index to that, so that a load can be made at once, and notes the
-// active lanes that this has changed. One guard for the whole region then tests that there are none.
+// The test of an access whose lanes have no pattern. Scalar code finds the lowest and the highest index that
+// are in range. The loop over the lanes clamps each index to those, so that a load can be made at once, and
+// notes the active lanes that this has changed. One guard for the whole region then tests that there are
+// none.
 #pragma once
 
 #include <map>
@@ -23,9 +24,9 @@ struct Indexed {
   static Indexed of(Builder& ir, Value address);
 };
 
-class Windows {
+class ClampedIndices {
  public:
-  Windows(Builder& ir, const Job& job, SampleValues& sample) : ir_(ir), job_(job), sample_(sample) {}
+  ClampedIndices(Builder& ir, const Job& job, SampleValues& sample) : ir_(ir), job_(job), sample_(sample) {}
 
   /// For a load or a store in LDS or a buffer. Nothing if it is better left to a helper.
   std::optional<Located> locate(const Node& node, const Indexed& indexed);
@@ -34,7 +35,7 @@ class Windows {
 
  private:
   /// An address at which an access is in range, and by how many bytes it could be lower and higher.
-  struct Room {
+  struct Margins {
     Value pointer;
     Value below;
     Value above;
@@ -42,7 +43,7 @@ class Windows {
 
   Guess guess() const;
   bool may_be_in_buffer(Value address, const MemoryAccess& access);
-  Room room_around(Value address, Value end, const MemoryAccess& access);
+  Margins margins_at(Value address, Value end, const MemoryAccess& access);
 
   Builder& ir_;
   const Job& job_;

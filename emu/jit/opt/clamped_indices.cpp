@@ -1,4 +1,4 @@
-#include "emu/jit/opt/windows.hpp"
+#include "emu/jit/opt/clamped_indices.hpp"
 
 namespace gcn::emu::jit {
 
@@ -18,17 +18,17 @@ Indexed Indexed::of(Builder& ir, Value address) {
   return {origin, ir.low(address), ir.high(address)};
 }
 
-Guess Windows::guess() const {
+Guess ClampedIndices::guess() const {
   return job_.distrust.has(Guess::near_origin) ? Guess::near_first_lane : Guess::near_origin;
 }
 
-bool Windows::may_be_in_buffer(Value address, const MemoryAccess& access) {
+bool ClampedIndices::may_be_in_buffer(Value address, const MemoryAccess& access) {
   const std::optional<uint64_t> known = sample_.of(address);
   return !known || ((*known & access.misalignment) == 0 &&
                     job_.sample.surroundings.memory->find(*known, access.bytes) != nullptr);
 }
 
-Windows::Room Windows::room_around(Value address, Value end, const MemoryAccess& access) {
+ClampedIndices::Margins ClampedIndices::margins_at(Value address, Value end, const MemoryAccess& access) {
   const Value above = ir_.subtract(ir_.add_constant(end, -access.bytes), address);
   const Value fits = ir_.at_most(ir_.add_constant(address, access.bytes), end);
   if (access.space == Space::lds)
@@ -39,21 +39,21 @@ Windows::Room Windows::room_around(Value address, Value end, const MemoryAccess&
     const RecentBuffer buffer{.extent = access.bytes, .stores = access.stores(), .guess = guess()};
     known->second = ir_.make(Op::locate, Type::qword, {address}, keep(job_.details.buffers, buffer));
   }
-  Room room{known->second, ir_.make(Op::room, Type::qword, {known->second}, 0),
-            ir_.make(Op::room, Type::qword, {known->second}, 1)};
-  if (ir_.is_all_ones(end)) return room;
+  Margins margins{known->second, ir_.make(Op::room, Type::qword, {known->second}, 0),
+                  ir_.make(Op::room, Type::qword, {known->second}, 1)};
+  if (ir_.is_all_ones(end)) return margins;
   ir_.guard(guess(), fits);
-  room.above = ir_.min(room.above, above);
-  return room;
+  margins.above = ir_.min(margins.above, above);
+  return margins;
 }
 
-std::optional<Located> Windows::locate(const Node& node, const Indexed& indexed) {
+std::optional<Located> ClampedIndices::locate(const Node& node, const Indexed& indexed) {
   if (job_.distrust.has(Guess::near_first_lane)) return std::nullopt;
   const auto& access = node.pointee<MemoryAccess>();
   const Value exec = node.operands[1], zero = ir_.dword(0);
   const uint8_t shift = indexed.shift;
 
-  // The window lies around one index: 0 if that will do, since no lane then has to be waited for.
+  // The bounds are found from one index: 0 if that will do, since no lane then has to be waited for.
   Value middle = zero, upper = zero, address = indexed.origin;
   if (access.space == Space::lds) {
     if (ir_.constant_of(address) != 0U) return std::nullopt;
@@ -65,9 +65,9 @@ std::optional<Located> Windows::locate(const Node& node, const Indexed& indexed)
     address = ir_.add(address, ir_.shift_left(whole, shift));
     if (!may_be_in_buffer(address, access)) return std::nullopt;
   }
-  const Room room = room_around(address, node.operands[2], access);
+  const Margins margins = margins_at(address, node.operands[2], access);
 
-  // No index in the window may wrap around. Where it is made an offset, that must fit a dword too.
+  // No index between them may wrap around. Where it is made an offset, that must fit a dword too.
   const uint32_t farthest =
       shift != 0 && (access.stores() || shift > kMostIndexShift) ? INT32_MAX >> shift : UINT32_MAX;
   const Value rank = indexed.is_signed ? ir_.bit_xor(middle, ir_.dword(0x80000000)) : middle;
@@ -75,8 +75,8 @@ std::optional<Located> Windows::locate(const Node& node, const Indexed& indexed)
   const auto indices_in = [&](Value bytes, Value most) {
     return ir_.low(ir_.min(ir_.shift_right(bytes, shift), ir_.extend(ir_.min(most, ir_.dword(farthest)))));
   };
-  const Value below = ir_.masked(indices_in(room.below, rank), ~misalignment);
-  const Value last = ir_.add(below, indices_in(room.above, ir_.bit_not(rank)));
+  const Value below = ir_.masked(indices_in(margins.below, rank), ~misalignment);
+  const Value last = ir_.add(below, indices_in(margins.above, ir_.bit_not(rank)));
   const Value distance = ir_.add(indexed.index, ir_.subtract(below, middle));
   const Value clamped = ir_.min(distance, last);
 
@@ -85,13 +85,13 @@ std::optional<Located> Windows::locate(const Node& node, const Indexed& indexed)
   if (indexed.high) strays = ir_.bit_or(strays, ir_.bit_xor(*indexed.high, upper));
   const auto [earlier, is_first] = strays_.emplace(exec, strays);
   if (!is_first) earlier->second = ir_.bit_or(earlier->second, strays);
-  return Located{.pointer = ir_.subtract(room.pointer, ir_.shift_left(ir_.extend(below), shift)),
+  return Located{.pointer = ir_.subtract(margins.pointer, ir_.shift_left(ir_.extend(below), shift)),
                  .indices = clamped,
                  .index_shift = shift,
                  .may_be_consecutive = true};
 }
 
-void Windows::guard() {
+void ClampedIndices::guard() {
   for (const auto& [exec, strays] : std::exchange(strays_, {}))
     ir_.guard(guess(), ir_.is_zero(ir_.bit_and(ir_.bit_not(ir_.collect(ir_.is_zero(strays))), exec)));
 }
