@@ -45,33 +45,51 @@ class ParallelRun {
   }
 
   void work_alone(Worker& worker, size_t first, size_t end, uint64_t& stop_at) {
-    size_t idle_in_a_row = 0;
-    for (size_t index = first; idle_in_a_row < end - first; index = index + 1 == end ? first : index + 1) {
+    const std::span own = units_.subspan(first, end - first);
+    for (size_t current = 0, idle_in_a_row = 0; idle_in_a_row < own.size();) {
       if (must_stop() || owners_.load(std::memory_order_relaxed) != threads_) break;
-      idle_in_a_row = give_turn(worker, units_[index], stop_at) ? 0 : idle_in_a_row + 1;
+      idle_in_a_row =
+          give_turns(worker, own, current, Worker::kMostTurnsAtOnce, stop_at) ? 0 : idle_in_a_row + 1;
     }
-    for (size_t index = first; index < end; ++index)
-      claims_[index].taken.store(false, std::memory_order_release);
+    release(first, end);
     --owners_;
   }
 
-  /// False if there was nothing to do.
-  bool help(Worker& worker, uint64_t& stop_at) {
-    bool worked = false;
-    for (size_t index = 0; index < units_.size() && !must_stop(); ++index) {
-      if (claims_[index].taken.exchange(true, std::memory_order_acquire)) continue;
-      worked |= give_turn(worker, units_[index], stop_at);
+  void release(size_t first, size_t end) {
+    for (size_t index = first; index < end; ++index)
       claims_[index].taken.store(false, std::memory_order_release);
+  }
+
+  /// False if there was nothing to do. Neighbours are taken together, since short workgroups are quicker so.
+  bool help(Worker& worker, uint64_t& stop_at) {
+    const size_t most = std::max<size_t>(units_.size() / threads_ / 2, 1);
+    bool worked = false;
+    for (size_t first = 0, end = 0; first < units_.size() && !must_stop();
+         first = end = std::max(end, first + 1)) {
+      while (end < std::min(units_.size(), first + most) &&
+             !claims_[end].taken.exchange(true, std::memory_order_acquire))
+        ++end;
+      const std::span taken = units_.subspan(first, end - first);
+      for (size_t current = 0; !taken.empty() && !must_stop();) {
+        worked |= give_turns(worker, taken, current, static_cast<uint32_t>(taken.size() - current), stop_at);
+        if (current == 0) break;
+      }
+      release(first, end);
     }
     return worked;
   }
 
-  bool give_turn(Worker& worker, ComputeUnit& unit, uint64_t& stop_at) {
-    if (unit.is_idle()) return false;
+  /// As Worker::run_group_turns. False if the current unit is idle, and was passed over.
+  bool give_turns(Worker& worker, std::span<ComputeUnit> units, size_t& current, uint32_t most_turns,
+                  uint64_t& stop_at) {
+    if (units[current].is_idle()) {
+      current = (current + 1) % units.size();
+      return false;
+    }
     // In good time, since the last instructions of a lease are counted one by one.
     if (stop_at - worker.statistics().wave_instructions < lease_ / 4 && leases_left_ > 0)
       renew_lease(stop_at);
-    while (!worker.run_group_turn(unit, stop_at) && renew_lease(stop_at)) {
+    while (!worker.run_group_turns(units, current, most_turns, stop_at) && renew_lease(stop_at)) {
     }
     return true;
   }

@@ -31,10 +31,6 @@ bool mostly_fails(const Link& version, const Link& fallback) {
 }  // namespace
 
 Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_full) {
-  if (context.instructions_left == 0) {
-    Link& last = links_.to(pc, {context.mode, 0, {}, context.strided});
-    return {&last, &last};
-  }
   const LiveRegisters live = liveness_.before(pc);
   context.all_ones &= live.scalars & ~scalar_pair(isa::kExec);
   std::erase_if(context.strided, [&](const StridedVgpr& vgpr) { return !live.vgprs[vgpr.index]; });
@@ -85,7 +81,6 @@ bool Compiler::wire(Region& region, Wiring& wiring) {
     if (step) {
       Context after = exit.context;
       after.all_ones &= facts.effects.are_known ? ~facts.effects.scalar_writes : ScalarSet();
-      if (after.instructions_left != Context::kNoLimit) --after.instructions_left;
       wiring.step =
           &steps_.emplace_back(StepCall{std::move(step), &links_.to(exit.last_pc, exit.context), exit.next,
                                         way_to(exit.next, after, after.has_full_exec(), true)});
@@ -97,7 +92,7 @@ bool Compiler::wire(Region& region, Wiring& wiring) {
   }
   if (exit.kind == Exit::Kind::sweep) wiring.target.fill(&links_.to(region.pc, region.context));
   if (exit.kind == Exit::Kind::end || exit.kind == Exit::Kind::sweep) {
-    wiring.next = way_to(exit.next, {exit.context.mode, 0}, false, false);
+    wiring.next = links_.way_out(exit.next);
     return true;
   }
   if (jumps != 1U)
@@ -112,7 +107,6 @@ bool Compiler::wire(Region& region, Wiring& wiring) {
 /// Else the interpreter, when it next comes by, would find each of these instructions hot, and begin a region
 /// there.
 void Compiler::cool_down(const Region& region) {
-  if (region.context.instructions_left != Context::kNoLimit) return;
   uint64_t pc = region.pc;
   for (uint32_t count = 0; count < region.exit.instructions && liveness_.at(pc).instruction != nullptr;
        ++count) {

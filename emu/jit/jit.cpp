@@ -161,9 +161,7 @@ class Dispatcher final : public Jit {
         (is_eager_ && link.failed_version == nullptr)) {
       compile(link, wave);
     }
-    const bool has_limit = link.context.instructions_left != Context::kNoLimit;
-    Link* const plain =
-        has_limit || link.failed_version != nullptr ? nullptr : &links_.entry(*link.point, wave);
+    Link* const plain = link.failed_version != nullptr ? nullptr : &links_.entry(*link.point, wave);
     if (plain == &link && link.is_compiled) link.point->code = link.code;
     return link.is_compiled ? &link : plain != nullptr && plain->is_compiled ? plain : nullptr;
   }

@@ -21,8 +21,6 @@ struct EntryPoint {
   /// Null until a region that starts here is compiled.
   const void* code = nullptr;
   uint64_t pc = 0;
-  /// Unless 0, code that is entered here leaves again after so many instructions at the latest.
-  uint32_t most_instructions = 0;
   /// How often the interpreter has come here since the last try at compiling.
   uint32_t heat = 0;
   /// The ways in that were taken last, with some lanes active and with all.

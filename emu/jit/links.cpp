@@ -8,16 +8,18 @@ Link& Links::to(uint64_t pc, const Context& context) {
   std::vector<Link*>& known = by_pc_[pc];
   const auto found = std::ranges::find(known, context, &Link::context);
   if (found != known.end()) return **found;
-  Link link{.code = leave_,
-            .pc = pc,
-            .point = &code_.entry_point(pc),
-            .is_refused = context.instructions_left == 0,
-            .context = context};
+  Link link{.code = leave_, .pc = pc, .point = &code_.entry_point(pc), .context = context};
   return *known.emplace_back(&links_.emplace_back(std::move(link)));
 }
 
-Way Links::plain_way(uint64_t pc, Mode mode, uint32_t instructions_left) {
-  return {&to(pc, {mode, instructions_left}), &to(pc, {mode, instructions_left, scalar_pair(isa::kExec)})};
+Way Links::plain_way(uint64_t pc, Mode mode) {
+  return {&to(pc, {mode}), &to(pc, {mode, scalar_pair(isa::kExec)})};
+}
+
+Way Links::way_out(uint64_t pc) {
+  Link& link = links_.emplace_back(
+      Link{.code = leave_, .pc = pc, .point = &code_.entry_point(pc), .is_refused = true});
+  return {&link, &link};
 }
 
 Link& Links::fallback_of(Link& failed_version) {

@@ -17,12 +17,13 @@ class Links {
   /// One for each address and context.
   Link& to(uint64_t pc, const Context& context);
   /// With nothing known that a look at the wave does not show.
-  Way plain_way(uint64_t pc, Mode mode, uint32_t instructions_left);
+  Way plain_way(uint64_t pc, Mode mode);
+  /// For a wave that has ended. It leaves compiled code.
+  Way way_out(uint64_t pc);
   Link& entry(EntryPoint& point, const Wave& wave) {
     const bool is_full = wave.exec() == kAllLanes;
     if (point.links[is_full] == nullptr || point.links[is_full]->context.mode != wave.mode) [[unlikely]] {
-      point.links = plain_way(point.pc, wave.mode,
-                              point.most_instructions != 0 ? point.most_instructions : Context::kNoLimit);
+      point.links = plain_way(point.pc, wave.mode);
     }
     return *point.links[is_full];
   }

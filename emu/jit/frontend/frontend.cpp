@@ -33,9 +33,7 @@ class Translator {
   /// False if it was to sweep, and cannot.
   bool run() {
     Exit& exit = region_.exit;
-    const uint32_t most = job_.only_drops_context ? 0
-                                                  : std::min(job_.context.instructions_left,
-                                                             sweeps() ? kMostInSweep : kMostInstructions);
+    const uint32_t most = job_.only_drops_context ? 0 : sweeps() ? kMostInSweep : kMostInstructions;
     for (Outcome outcome = Outcome::done; outcome == Outcome::done && exit.instructions < most;) {
       state_.facts = &job_.liveness.at(pc_);
       const isa::Instruction* instruction = state_.facts->instruction;
@@ -189,16 +187,12 @@ class Translator {
     exit.next = pc_;
     LiveRegisters live = live_at_exit();
     if (state_.mode.has(Mode::kGprIndexing)) live.vgprs.set();
-    exit.context = {state_.mode, job_.context.instructions_left, state_.registers.write_back(live)};
-    const bool calls_step = exit.kind == Exit::Kind::step;
-    if (exit.context.instructions_left != Context::kNoLimit)
-      exit.context.instructions_left -= exit.instructions;
-    const bool is_left = exit.context.instructions_left <= (calls_step ? 1 : 0);
-    if (!is_left && !job_.only_drops_context && !state_.mode.has(Mode::kGprIndexing)) {
+    exit.context = {state_.mode, state_.registers.write_back(live)};
+    if (!job_.only_drops_context && !state_.mode.has(Mode::kGprIndexing)) {
       exit.for_addresses = live.for_addresses;
       exit.may_stay_strided = live.for_addresses | live.for_compares;
     }
-    if (calls_step) {
+    if (exit.kind == Exit::Kind::step) {
       const RegisterEffects& effects = state_.facts->effects;
       exit.may_stay_strided &=
           effects.are_known ? ~(effects.vector_reads | effects.vector_writes) : VgprSet();

@@ -41,7 +41,7 @@ Link* run_step(Runtime& runtime, StepCall& call) {
     if (wave.status == WaveStatus::faulted) return runtime.stop;
     wave.finish_instruction(call.before->pc);
     if (wave.pc != call.after[0]->pc || wave.mode != call.after[0]->context.mode) {
-      call.after = runtime.links->plain_way(wave.pc, wave.mode, call.after[0]->context.instructions_left);
+      call.after = runtime.links->plain_way(wave.pc, wave.mode);
       call.has_strayed = true;
     }
     if (call.has_strayed) store_strided_vgprs(call.before->context, wave);

@@ -41,11 +41,7 @@ struct Sweep {
 
 /// What is certain of each wave that enters a region. Regions hand it on, so that nothing need test it.
 struct Context {
-  static constexpr uint32_t kNoLimit = UINT32_MAX;
-
   Mode mode;
-  /// Before compiled code must be left: see EntryPoint::most_instructions.
-  uint32_t instructions_left = kNoLimit;
   /// The scalar registers that have all bits set, as a full EXEC and its saved copies do.
   ScalarSet all_ones;
   /// By rising index.
