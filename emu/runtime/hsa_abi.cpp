@@ -138,6 +138,13 @@ bool asks_for_hidden(const isa::Kernel& kernel, std::string_view kind) {
          std::ranges::count(kernel.metadata->args, kind, &isa::ArgumentMetadata::value_kind) != 0;
 }
 
+uint64_t first_instruction_of(const isa::Kernel& kernel, const isa::Target& target) {
+  // What is skipped loads the same arguments, for firmware that cannot preload them.
+  constexpr uint32_t kPrologueBytes = 256;
+  const bool preloads = target.preloads_kernargs && kernel.descriptor.get(kd::kPreloadLength) != 0;
+  return kernel.entry + (preloads ? kPrologueBytes : 0);
+}
+
 size_t kernarg_segment_size(const isa::Kernel& kernel, uint32_t explicit_bytes) {
   const uint32_t declared = std::max(kernel.descriptor.get(kd::kKernargSize),
                                      kernel.metadata ? kernel.metadata->kernarg_segment_size : 0);

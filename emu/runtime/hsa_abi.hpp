@@ -34,6 +34,9 @@ inline constexpr std::string_view kHiddenHeap = "hidden_heap_v1";
 /// By its metadata.
 bool asks_for_hidden(const isa::Kernel& kernel, std::string_view kind);
 
+/// Where its waves start, by the code object's own address. With preloaded arguments that is past its entry.
+uint64_t first_instruction_of(const isa::Kernel& kernel, const isa::Target& target);
+
 /// With room for the hidden arguments.
 size_t kernarg_segment_size(const isa::Kernel& kernel, uint32_t explicit_bytes);
 

@@ -17,8 +17,6 @@
 namespace gcn::emu {
 namespace {
 
-constexpr uint32_t kPreloadPrologueBytes = 256;
-
 FindingKind finding_kind_of(FaultKind kind) {
   switch (kind) {
     case FaultKind::global_out_of_range: return FindingKind::global_out_of_range;
@@ -33,16 +31,13 @@ FindingKind finding_kind_of(FaultKind kind) {
 
 void describe_kernel(Dispatch& dispatch, const Module& module, const isa::Kernel& kernel) {
   const isa::KernelDescriptor& descriptor = kernel.descriptor;
-  dispatch.entry = module.to_guest(kernel.entry);
+  dispatch.entry = module.to_guest(first_instruction_of(kernel, module.program().object().target()));
   if (module.program().is_snippet()) dispatch.end_of_code = module.to_guest(module.program().snippet_end());
   dispatch.ecc_is_off = module.program().object().target_id().features.sram_ecc == isa::FeatureSetting::off;
   dispatch.code_cache = module.code_cache();
   dispatch.vgprs = descriptor.vgpr_count(module.program().object().target());
   dispatch.sgprs = descriptor.sgpr_count();
   dispatch.accum_offset = descriptor.accum_offset();
-  // What is skipped loads the same arguments, for firmware that cannot preload them.
-  if (module.program().object().target().preloads_kernargs && descriptor.get(isa::kd::kPreloadLength) != 0)
-    dispatch.entry += kPreloadPrologueBytes;
   dispatch.dynamic_stack = descriptor.get(isa::kd::kUsesDynamicStack) != 0 ||
                            (kernel.metadata && kernel.metadata->uses_dynamic_stack);
   dispatch.private_bytes_per_item =

@@ -89,9 +89,6 @@ Foresight Foresight::of(KernelCode& code, uint64_t entry, const emu::Dispatch& d
   const emu::StepSettings settings = emu::step_settings_of(dispatch);
   Foresight foresight;
   if (graph.has_indirect_calls() || graph.has_computed_jumps()) return foresight;
-  foresight.untouched = RegisterSet::between(0, kRegisterCount);
-  for (const auto& [pc, node] : graph.nodes()) foresight.untouched -= code.at(node).facts.touches;
-
   // Known effects rule out calls, indexed registers, and instructions that are skipped.
   const auto is_plain = [&](const auto& each) {
     return emu::effects_of(each.second.instruction, settings).are_known &&
@@ -99,6 +96,8 @@ Foresight Foresight::of(KernelCode& code, uint64_t entry, const emu::Dispatch& d
   };
   if (!std::ranges::all_of(graph.nodes(), is_plain)) return foresight;
 
+  foresight.untouched = RegisterSet::between(0, kRegisterCount);
+  for (const auto& [pc, node] : graph.nodes()) foresight.untouched -= code.at(node).facts.touches;
   foresight.is_free_of_hazards = !has_hazards(code, entry, settings);
   foresight.is_free_of_missing_waits = std::ranges::all_of(
       graph.nodes(), [&](const auto& each) { return is_always_awaited(code, each.second); });

@@ -37,8 +37,8 @@ bool leads_straight_to_end(const emu::FlowNode& access) {
 }  // namespace
 
 KernelPaths::KernelPaths(const emu::Launch& launch, const SourceFacts& source)
-    : code_(launch.module(), launch.kernel().entry),
-      entry_(launch.kernel().entry),
+    : entry_(launch.module().to_object(launch.dispatch().entry)),
+      code_(launch.module(), entry_),
       is_snippet_(launch.program().is_snippet()),
       has_marks_(source.has_marks()),
       flag_readers_(
@@ -138,18 +138,20 @@ bool KernelPaths::may_cross_barrier(const emu::FlowNode& store) {
 std::shared_ptr<KernelPaths> paths_of(const emu::Launch& launch, const SourceFacts& source) {
   struct Known {
     std::weak_ptr<const emu::Program> program;
-    uint64_t entry;
+    /// Two kernels may have the same code.
+    uint64_t descriptor;
     std::shared_ptr<KernelPaths> paths;
   };
   constexpr size_t kMostKernels = 32;
   thread_local std::vector<Known> known;
   std::erase_if(known, [](const Known& kernel) { return kernel.program.expired(); });
   for (const Known& kernel : known) {
-    if (kernel.entry == launch.kernel().entry && kernel.program.lock().get() == &launch.program())
+    if (kernel.descriptor == launch.kernel().descriptor_address &&
+        kernel.program.lock().get() == &launch.program())
       return kernel.paths;
   }
   if (known.size() == kMostKernels) known.erase(known.begin());
-  known.push_back({launch.module().shared_program(), launch.kernel().entry,
+  known.push_back({launch.module().shared_program(), launch.kernel().descriptor_address,
                    std::make_shared<KernelPaths>(launch, source)});
   return known.back().paths;
 }

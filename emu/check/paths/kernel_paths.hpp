@@ -53,8 +53,8 @@ class KernelPaths {
  private:
   bool may_cross_barrier(const emu::FlowNode& store);
 
-  KernelCode code_;
   uint64_t entry_;
+  KernelCode code_;
   std::optional<bool> is_free_of_hazards_;
   std::optional<Foresight> foresight_;
   bool is_snippet_;

@@ -9,23 +9,24 @@
 #include "emu/check/paths/kernel_code.hpp"
 #include "emu/check/paths/path_hazards.hpp"
 #include "emu/exec/predecoder.hpp"
+#include "emu/runtime/hsa_abi.hpp"
 #include "emu/runtime/launch.hpp"
 #include "isa/object/symbol_name.hpp"
 
 namespace gcn::check {
 namespace {
 
+/// By the addresses of their two places.
+using Findings = std::map<std::tuple<uint64_t, uint64_t, emu::FindingKind>, emu::Finding>;
+
 class Linter {
  public:
-  Linter(const emu::Module& module, const isa::Kernel& kernel)
-      : module_(module), kernel_(kernel), code_(module, kernel.entry) {}
+  Linter(const emu::Module& module, const isa::Kernel& kernel, uint64_t start, Findings& findings)
+      : module_(module), kernel_(kernel), start_(start), code_(module, start), findings_(findings) {}
 
-  std::vector<emu::Finding> run() {
+  void run() {
     for (const auto& [pc, node] : code_.graph().nodes()) check_waits_after(node);
     check_hazards();
-    std::vector<emu::Finding> findings;
-    for (auto& [key, finding] : findings_) findings.push_back(std::move(finding));
-    return findings;
   }
 
  private:
@@ -85,7 +86,7 @@ class Linter {
   void check_hazards() {
     emu::Dispatch dispatch = module_.device().blank_dispatch();
     dispatch.sgprs = kernel_.descriptor.sgpr_count();
-    for_each_hazard(code_, kernel_.entry, emu::step_settings_of(dispatch),
+    for_each_hazard(code_, start_, emu::step_settings_of(dispatch),
                     [this](uint64_t pc, const Hazard& hazard) {
                       report(emu::FindingKind::hazard, Severity::error, pc, hazard.first->site.pc,
                              kRoleOfFirstInHazard, describe(hazard, code_.target()));
@@ -94,18 +95,24 @@ class Linter {
 
   const emu::Module& module_;
   const isa::Kernel& kernel_;
+  uint64_t start_;
   KernelCode code_;
-  std::map<std::tuple<uint64_t, uint64_t, emu::FindingKind>, emu::Finding> findings_;
+  Findings& findings_;
 };
 
 }  // namespace
 
 std::vector<emu::Finding> lint(const emu::Module& module, const isa::Kernel& kernel,
                                const CheckOptions& options) {
-  std::vector<emu::Finding> findings = Linter(module, kernel).run();
-  std::erase_if(findings, [&](const emu::Finding& finding) {
-    return !options.is_on(finding.kind) || options.suppresses(finding);
-  });
+  Findings all;
+  // A card's firmware decides at which of the two a kernel with preloaded arguments starts.
+  for (const uint64_t start :
+       std::set{kernel.entry, emu::first_instruction_of(kernel, module.device().target())})
+    Linter(module, kernel, start, all).run();
+  std::vector<emu::Finding> findings;
+  for (auto& [key, finding] : all) {
+    if (options.is_on(finding.kind) && !options.suppresses(finding)) findings.push_back(std::move(finding));
+  }
   return findings;
 }
 

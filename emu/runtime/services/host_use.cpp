@@ -72,10 +72,10 @@ bool has_interrupt(const Module& module) {
 
 HostUse find_host_use(const Module& module, const isa::Kernel& kernel) {
   if (!asks_for_hidden(kernel, kHiddenHostcallBuffer) || !has_interrupt(module)) return HostUse::never;
-  const FlowGraph graph(
-      module.device().target(), [&](uint64_t pc) { return module.instruction_at(pc); },
-      module.to_guest(kernel.entry));
-  const Passage passage = PassageFinder().through(graph.find(module.to_guest(kernel.entry)));
+  const isa::Target& target = module.device().target();
+  const uint64_t start = module.to_guest(first_instruction_of(kernel, target));
+  const FlowGraph graph(target, [&](uint64_t pc) { return module.instruction_at(pc); }, start);
+  const Passage passage = PassageFinder().through(graph.find(start));
   return passage.sends_and_ends ? HostUse::freely : HostUse::before_trap;
 }
 
