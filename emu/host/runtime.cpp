@@ -63,6 +63,7 @@ Scheduler::Surroundings Runtime::scheduler_surroundings() {
                                        : soon,
       .device_mutex = device_mutex_,
       .callbacks = callbacks_,
+      .target = [this] { return device_ ? &device_->target() : nullptr; },
       .memory = [this]() -> const emu::AddressSpace& { return device().memory(); },
       .report_error = [this](const std::exception& error) { publisher_.add_lost_output(error.what()); }};
   if (settings_.common.check) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "emu/host/threads.hpp"
+#include "isa/codec/instruction_set.hpp"
 
 namespace gcn::host {
 namespace {
@@ -99,13 +100,18 @@ void Scheduler::want_all() {
   while (!deferred_.empty()) want(*unfinished_.at(*deferred_.begin()));
 }
 
+void Scheduler::expect_commands() {
+  if (has_device_thread_ || surroundings_.pace == Pace::at_once) return;
+  start_background_thread([this, target = surroundings_.target()] { run_device_thread(target); });
+  has_device_thread_ = true;
+}
+
 void Scheduler::wake_device() {
   if (surroundings_.pace == Pace::at_once) {
     while (running_ == nullptr && !runnable_.empty()) run_next_slice();
     return;
   }
-  if (!has_device_thread_) start_background_thread([this] { run_device_thread(); });
-  has_device_thread_ = true;
+  expect_commands();
   work_arrived_.notify_one();
 }
 
@@ -167,8 +173,13 @@ Commands Scheduler::unfinished() const {
   return commands;
 }
 
-void Scheduler::run_device_thread() {
-  widen_own_heap();
+void Scheduler::run_device_thread(const isa::Target* target) {
+  const std::string top_of_heap = widen_own_heap();
+  if (target != nullptr) {
+    // A fork waits for this lock, and so never finds the decoder's tables half made.
+    const std::lock_guard device_lock(surroundings_.device_mutex);
+    isa::InstructionSet::of(*target);
+  }
   const std::lock_guard lock(api_mutex());
   while (true) {
     std::optional<Command::Time> deadline;

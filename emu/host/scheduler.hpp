@@ -37,6 +37,8 @@ class Scheduler {
     /// Held for each time slice.
     std::recursive_mutex& device_mutex;
     CallbackThread& callbacks;
+    /// Null until the chip is chosen.
+    std::function<const isa::Target*()> target;
     std::function<const emu::AddressSpace&()> memory;
     /// Empty without --check.
     std::function<void(std::vector<emu::Finding>)> report_findings;
@@ -47,6 +49,8 @@ class Scheduler {
 
   bool is_checking() const { return static_cast<bool>(surroundings_.report_findings); }
 
+  /// Lets the device thread get ready while the host builds its programs and fills its buffers.
+  void expect_commands();
   /// Work that takes one slice and cannot fail. Under --check it has `touched`, for the caller to fill.
   Work transfer(std::string_view description, std::function<void()> action) const;
   /// The command follows all of both lists, and fails if one in `needed` does. Call `proceed` afterwards.
@@ -84,7 +88,7 @@ class Scheduler {
   void want_all();
   void await(std::span<const CommandPointer> commands, bool waits_for_gates);
   void wake_device();
-  void run_device_thread();
+  void run_device_thread(const isa::Target* target);
   void run_next_slice();
   TimeSlice plan_slice(Command& command);
   void end(Command& command, Failure failure);

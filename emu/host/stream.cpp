@@ -10,6 +10,7 @@ constexpr size_t kWidestFrontier = 1024;
 }  // namespace
 
 Stream::Stream(Scheduler& scheduler, bool is_in_order) : scheduler_(scheduler), is_in_order_(is_in_order) {
+  scheduler_.expect_commands();
   scheduler_.count_independent_streams(independence());
 }
 
