@@ -43,9 +43,9 @@ void start_background_thread(Body body) {
   std::thread(std::move(body)).detach();
 }
 
-/// glibc opens the heap of a thread a page at a time, with a system call and a page fault for each. That is a
-/// third of the time that compiling a kernel takes, unless this has opened some megabytes beforehand. They
-/// stay open while the result lives, which lies above them.
+/// glibc opens the heap of a thread a page at a time, with a system call and a page fault for each. That
+/// slows the compiling of a kernel, unless this has opened some megabytes beforehand. They stay open while
+/// the result lives, which lies above them.
 [[nodiscard]] inline std::string widen_own_heap() {
   // A larger block would get a mapping of its own.
   constexpr size_t kBlockBytes = 120'000;
