@@ -178,11 +178,13 @@ Liveness::State Liveness::state_before(uint64_t pc) {
   return node.state ? *node.state : work_out(node);
 }
 
-LiveRegisters Liveness::before(uint64_t pc) {
+const LiveRegisters& Liveness::before(uint64_t pc) {
+  Node& node = node_at(pc);
+  if (node.live) return *node.live;
   State state = state_before(pc);
   state.live.vgprs = state.in_idle_lanes() | state.in_active_lanes;
   state.live.scalars |= kAlwaysLive;
-  return state.live;
+  return *(node.live = std::make_unique<LiveRegisters>(state.live));
 }
 
 FreshRegisters Liveness::fresh_at(uint64_t entry) {

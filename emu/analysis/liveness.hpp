@@ -49,7 +49,7 @@ class Liveness {
   Liveness(const StepSettings& settings, InstructionSource& code) : settings_(settings), code_(code) {}
 
   const Facts& at(uint64_t pc) { return node_at(pc); }
-  LiveRegisters before(uint64_t pc);
+  const LiveRegisters& before(uint64_t pc);
   /// M0 and FLAT_SCRATCH count only if the kernel has an instruction of a kind that may use them.
   FreshRegisters fresh_at(uint64_t entry);
 
@@ -77,6 +77,8 @@ class Liveness {
     Node* target = nullptr;
     /// Before it. Only a node that begins a block keeps this; that of any other is worked out from there.
     std::unique_ptr<State> state;
+    /// Once it has been asked for.
+    std::unique_ptr<LiveRegisters> live;
   };
 
   State state_before(uint64_t pc);

@@ -57,8 +57,8 @@ class LaunchRunner {
     std::vector<std::string> shown = spec.print;
     for (const std::string& save : spec.save) shown.push_back(cut_save(save).first);
     for (const std::string& what : shown) launch_set_.check_readable(what);
-    const auto is_argument = [this](const std::string& what) { return launch_set_.find(what) != nullptr; };
-    if (std::ranges::all_of(shown, is_argument)) launch.forgo_registers();
+    const auto is_of_wave = [this](const std::string& what) { return launch_set_.is_read_from_wave(what); };
+    if (std::ranges::none_of(shown, is_of_wave)) launch.forgo_first_wave();
     std::optional<BufferChanges> changes;
     if (plan_.show_changes && spec.print.empty()) changes.emplace(launch_set_);
 

@@ -73,7 +73,8 @@ class Execution {
   uint64_t groups_finished() const;
   /// The threads of its Team. 0 if it has none, or the trial has failed.
   size_t team_size() const;
-  /// Wave 0 of workgroup 0, once it has ended or faulted.
+  /// Wave 0 of workgroup 0, once it has ended or faulted. Without Dispatch::registers_are_shown, it may be
+  /// missing.
   const std::optional<EndedWave>& first_wave() const;
 
   // The rest is for a launch that is not running.

@@ -9,9 +9,7 @@ void GuardedBlocks::begin_launch(uint32_t compile_after, bool is_eager) {
   forget_launch();
   ++launch_number_;
   stopped_wave_ = nullptr;
-  compile_after_ = compile_after;
-  is_eager_ = is_eager;
-  if (jit_) jit_->set_eager(is_eager);
+  jit_.begin_launch(compile_after, is_eager);
 }
 
 uint32_t GuardedBlocks::run_turns(Workgroup& group, uint64_t& instructions, uint64_t stop_at) {
@@ -56,9 +54,9 @@ const GuardedBlock* GuardedBlocks::run_blocks(bool may_pass_turn) {
     const bool is_at_rest = observer_->is_at_rest(now(wave));
     jit::EntryPoint& gate = *block.gates[is_at_rest ? 1 : 0];
     if (refusal == Refusal::none && exit != &gate && room_ > longest_turn() &&
-        (gate.code != nullptr || compile_if_hot(gate, wave))) {
-      exit = &run_compiled(gate,
-                           may_pass_turn && room_ > kGroupTurn + 2 * group_->waves.size() * longest_turn());
+        (gate.code != nullptr || jit_.compile_if_hot(gate, wave))) {
+      exit = &run_compiled(
+          gate, may_pass_turn && room_ > longest_group_turn_for(longest_turn(), group_->waves.size()));
       continue;
     }
     exit = nullptr;
@@ -111,20 +109,8 @@ void GuardedBlocks::interpret(const Predecoded& entry, Wave& wave) {
   --room_;
 }
 
-bool GuardedBlocks::compile_if_hot(jit::EntryPoint& gate, const Wave& wave) {
-  if (gate.heat++ < compile_after_ || compile_after_ == UINT32_MAX) return false;
-  gate.heat = 0;
-  if (!jit_) jit_ = jit::make_jit(settings_, *this, surroundings_, compile_after_);
-  if (!jit_) {
-    compile_after_ = UINT32_MAX;
-    return false;
-  }
-  jit_->set_eager(is_eager_);
-  return jit_->compile(gate, wave);
-}
-
 bool GuardedBlocks::ask_loop(GuardedBlock& head, const Wave& wave) {
-  if (!head.loop && ++head.laps == kLapsBeforeLoop && compile_after_ != UINT32_MAX)
+  if (!head.loop && ++head.laps == kLapsBeforeLoop && jit_.may_compile())
     head.loop = GuardedLoop::find(head, blocks(), settings_, surroundings_);
   return head.loop && head.loop->admits(now(wave));
 }

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "emu/exec/guarded_code.hpp"
+#include "emu/exec/lazy_jit.hpp"
 
 namespace gcn::emu {
 
@@ -12,7 +13,11 @@ namespace gcn::emu {
 class GuardedBlocks final : GuardedCode {
  public:
   GuardedBlocks(const StepSettings& settings, Predecoder& predecoder, Surroundings& surroundings)
-      : GuardedCode(predecoder), settings_(settings), predecoder_(predecoder), surroundings_(surroundings) {}
+      : GuardedCode(predecoder),
+        settings_(settings),
+        predecoder_(predecoder),
+        surroundings_(surroundings),
+        jit_(settings, *this, surroundings) {}
 
   /// For `is_eager`, see Jit::set_eager.
   void begin_launch(uint32_t compile_after, bool is_eager);
@@ -46,12 +51,10 @@ class GuardedBlocks final : GuardedCode {
   const GuardedBlock* run_blocks(bool may_pass_turn);
   /// Gives the point at which the wave that is current then has stopped.
   const jit::EntryPoint& run_compiled(jit::EntryPoint& gate, bool may_pass_turn);
-  bool compile_if_hot(jit::EntryPoint& gate, const Wave& wave);
   void interpret(const Predecoded& entry, Wave& wave);
   /// False if the wave has not moved.
   bool run_loop(GuardedLoop& loop, Wave& wave);
-  /// A turn ends at a jump backwards, so it overruns by at most one pass through all blocks.
-  uint64_t longest_turn() const { return kWaveTurn + instruction_count(); }
+  uint64_t longest_turn() const { return longest_turn_for(instruction_count()); }
 
   Running now(const Wave& wave) const { return {*group_, wave, surroundings_.lds}; }
   Wave& current_wave() const { return group_->waves[group_->current_wave]; }
@@ -84,9 +87,7 @@ class GuardedBlocks final : GuardedCode {
   const StepSettings& settings_;
   Predecoder& predecoder_;
   Surroundings& surroundings_;
-  uint32_t compile_after_ = 0;
-  bool is_eager_ = false;
-  std::unique_ptr<jit::Jit> jit_;
+  LazyJit jit_;
 };
 
 }  // namespace gcn::emu

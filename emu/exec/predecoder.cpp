@@ -37,9 +37,7 @@ bool is_vector_unit(isa::Unit unit) {
 }  // namespace
 
 std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const StepSettings& settings) {
-  for (const auto prepare : {prepare_vector, prepare_scalar, prepare_memory}) {
-    if (std::unique_ptr<Step> step = prepare(instruction, settings)) return step;
-  }
+  if (std::unique_ptr<Step> step = prepare_any(instruction, settings)) return step;
   return std::make_unique<CannotRun>(fmt::format(
       "the emulator cannot execute {}", isa::operation(instruction.op).form(settings.target).mnemonic));
 }
@@ -68,7 +66,7 @@ Predecoded& Predecoder::look_up(uint64_t pc) {
   known->pc = known->site.pc = known->next_pc = pc;
   known->site.number = static_cast<uint32_t>(entries_.size() - 1);
   if (pc != end_of_code_ || pc == 0) decode(*known);
-  if (known->is_instruction) subscribe(*known);
+  if (!observers_.empty() && prepare(*known)) subscribe(*known);
   return *known;
 }
 
@@ -105,7 +103,11 @@ void Predecoder::decode(Predecoded& entry) const {
   entry.is_instruction = true;
   entry.next_pc = pc + instruction->size;
   entry.skipped_by_vskip = is_vector_unit(isa::operation(instruction->op).unit);
-  entry.step = prepare_step(*instruction, settings_);
+}
+
+bool Predecoder::prepare(Predecoded& entry) const {
+  if (entry.is_instruction) entry.step = prepare_step(entry.site.instruction, settings_);
+  return entry.is_instruction;
 }
 
 void Predecoder::subscribe(Predecoded& entry) const {

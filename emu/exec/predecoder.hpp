@@ -21,7 +21,7 @@ std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const St
 
 /// An instruction ready to run, linked to those that follow it.
 struct Predecoded : jit::EntryPoint {
-  /// Null at the end of a bare snippet.
+  /// Null at the end of a bare snippet, and before Predecoder::prepare.
   std::unique_ptr<Step> step;
   uint64_t next_pc = 0;
   Predecoded* next = nullptr;
@@ -63,6 +63,10 @@ class Predecoder final : public jit::GuestCode {
   const isa::Instruction* instruction_at(uint64_t pc) override;
   jit::EntryPoint& entry_point(uint64_t pc) override { return at(pc); }
   bool is_whole_program() const override { return true; }
+
+  /// Makes the Step of an entry that has none, which code that is only compiled never needs. Where observers
+  /// watch, that has been done. False at the end of a bare snippet.
+  bool prepare(Predecoded& entry) const;
 
   /// What runs after `done` has left the wave at `pc`.
   Predecoded& after(Predecoded& done, uint64_t pc) {

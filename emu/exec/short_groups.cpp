@@ -31,14 +31,14 @@ bool Worker::run_group_turns(std::span<ComputeUnit> units, size_t& current, uint
 
 inline bool Worker::may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const {
   const std::optional<uint64_t> number = unit.group_to_begin();
-  return launch_.registers_are_unseen && number.value_or(0) != 0 &&
+  return launch_.registers_are_unseen && number && (*number != 0 || !launch_.settings.registers_are_shown) &&
          stop_at > runner_->instructions() + launch_.longest_group_turn &&
          !launch_.stop.load(std::memory_order_relaxed) && launch_.starter.has_usual_size(*number);
 }
 
 [[gnu::noinline]] bool Worker::prepare_compiled_starts() {
   const Dispatch& dispatch = launch_.dispatch;
-  if (!observers_.empty() || !runner_->may_start_compiled(dispatch, waves_)) return false;
+  if (!observers_.empty() || !runner_->may_start_compiled(dispatch)) return false;
   compiled_economy_ = launch_.starter.economy_for_compiled_code(runner_->fresh_registers(dispatch));
   const InitialRegisters& initial = dispatch.registers;
   runner_->expect_waves(

@@ -33,7 +33,7 @@ WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, c
       settings_(settings),
       predecoder_(settings_, memory, dispatch.end_of_code, observers),
       surroundings_{.memory = &memory, .gds = &gds},
-
+      jit_(settings_, predecoder_, surroundings_),
       blocks_(settings_, predecoder_, surroundings_) {}
 
 bool WaveRunner::suits(const Dispatch& dispatch, std::span<Observer* const> observers) const {
@@ -43,20 +43,21 @@ bool WaveRunner::suits(const Dispatch& dispatch, std::span<Observer* const> obse
 void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupancy,
                               std::span<Observer* const> observers) {
   if (!observers.empty()) predecoder_.start_over(observers);
-  constexpr uint64_t kManyWaves = 300;
+  constexpr uint64_t kManyWaves = 100;
   // In a small launch, what has run a few times may well not run again.
   constexpr uint32_t kPatience = 3;
-  is_large_ = dispatch.total_groups() >= kManyWaves / occupancy.waves_per_group;
-  compile_after_ = is_large_ || dispatch.compile_after == UINT32_MAX ? dispatch.compile_after
-                                                                     : dispatch.compile_after * kPatience;
-  blocks_.begin_launch(compile_after_, is_large_);
-  if (jit_) jit_->set_eager(is_large_);
+  const bool is_large = dispatch.total_groups() >= kManyWaves / occupancy.waves_per_group;
+  const uint32_t compile_after = is_large || dispatch.compile_after == UINT32_MAX
+                                     ? dispatch.compile_after
+                                     : dispatch.compile_after * kPatience;
+  jit_.begin_launch(compile_after, is_large);
+  blocks_.begin_launch(compile_after, is_large);
   instructions_ = 0;
   surroundings_.host = dispatch.host;
 }
 
 inline Predecoded* WaveRunner::enter(Predecoded& entry, Wave& wave) {
-  if (entry.step != nullptr) [[likely]] {
+  if (entry.step != nullptr || predecoder_.prepare(entry)) [[likely]] {
     return &entry;
   }
   wave.status = WaveStatus::ended;
@@ -75,32 +76,13 @@ inline Predecoded* WaveRunner::execute(Predecoded& entry, Wave& wave) {
   return enter(predecoder_.after(entry, wave.pc), wave);
 }
 
-inline bool WaveRunner::compile_if_hot(Predecoded& entry, const Wave& wave) {
-  if (entry.heat++ < compile_after_ || compile_after_ == UINT32_MAX) [[likely]] {
-    return false;
-  }
-  entry.heat = 0;
-  return has_jit() && jit_->compile(entry, wave);
-}
-
-bool WaveRunner::has_jit() {
-  if (!jit_ && compile_after_ != UINT32_MAX)
-    jit_ = jit::make_jit(settings_, predecoder_, surroundings_, compile_after_);
-  if (!jit_) compile_after_ = UINT32_MAX;
-  if (jit_) jit_->set_eager(is_large_);
-  set_only_thread(is_only_thread_);
-  return jit_ != nullptr;
-}
-
 // Compiling costs as much as some fifty runs in the interpreter. A launch of many waves is sure to earn that
-// back, and so compiles from its entry on, which tells each region the most. It waits only for a wave that is
-// not at the very edge of the grid.
-bool WaveRunner::may_start_compiled(const Dispatch& dispatch, uint64_t waves_begun) {
-  constexpr uint32_t kWavesBeforeSample = 4;
+// back, and so compiles from its entry on, which tells each region the most. A loop that grew hot before that
+// would be compiled twice.
+bool WaveRunner::may_start_compiled(const Dispatch& dispatch) {
   const Predecoded& entry = predecoder_.at(dispatch.entry);
-  const bool is_hot = entry.code != nullptr || entry.heat >= compile_after_ / 2 ||
-                      (is_large_ && waves_begun >= kWavesBeforeSample);
-  starts_compiled_ = starts_compiled_ || (is_hot && has_jit());
+  const bool is_hot = entry.code != nullptr || entry.heat >= jit_.compile_after() / 2 || jit_.is_eager();
+  starts_compiled_ = starts_compiled_ || (is_hot && jit_.make());
   return starts_compiled_;
 }
 
@@ -110,7 +92,7 @@ Predecoded* WaveRunner::leave_compiled(jit::EntryPoint& exit, Runner& runner) {
     Wave& wave = wave_of(runner);
     if (wave.status == WaveStatus::faulted) blame(*at, wave);
     if (wave.status != WaveStatus::running) return nullptr;
-    if (compile_if_hot(*at, wave)) continue;
+    if (jit_.compile_if_hot(*at, wave)) continue;
     restore_float_mode();
     return enter(*at, wave) != nullptr ? execute(*at, wave) : nullptr;
   }
@@ -119,7 +101,7 @@ Predecoded* WaveRunner::leave_compiled(jit::EntryPoint& exit, Runner& runner) {
 template <class Runner>
 void WaveRunner::run_turn_from(Predecoded* entry, Runner& runner) {
   while (entry != nullptr) {
-    if (entry->code != nullptr || compile_if_hot(*entry, wave_of(runner))) {
+    if (entry->code != nullptr || jit_.compile_if_hot(*entry, wave_of(runner))) {
       entry = leave_compiled(jit_->run(*entry, runner), runner);
     } else {
       restore_float_mode();

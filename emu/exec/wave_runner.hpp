@@ -9,6 +9,7 @@
 #include "emu/analysis/liveness.hpp"
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/guarded_blocks.hpp"
+#include "emu/exec/lazy_jit.hpp"
 #include "emu/exec/observer.hpp"
 #include "emu/exec/predecoder.hpp"
 #include "emu/semantics/step.hpp"
@@ -40,7 +41,7 @@ class WaveRunner final : AccessListener {
   void run_many_turns(Workgroup& group, std::span<std::byte> lds);
 
   /// Whether it is worth compiling the kernel from its entry on.
-  bool may_start_compiled(const Dispatch& dispatch, uint64_t waves_begun);
+  bool may_start_compiled(const Dispatch& dispatch);
   /// The next four are for when it is: see Jit.
   void expect_waves(const jit::WaveStart& start) { jit_->expect_waves(start); }
   bool may_sweep() const { return jit_->may_sweep(); }
@@ -67,10 +68,7 @@ class WaveRunner final : AccessListener {
   }
 
   /// See Jit.
-  void set_only_thread(bool is_only) {
-    is_only_thread_ = is_only;
-    if (jit_) jit_->set_only_thread(is_only);
-  }
+  void set_only_thread(bool is_only) { jit_.set_only_thread(is_only); }
 
   /// Executed on this thread.
   uint64_t instructions() const { return instructions_; }
@@ -116,8 +114,6 @@ class WaveRunner final : AccessListener {
   /// The same, where compiled code has stopped. It interprets the instruction that this could not run.
   template <class Runner>
   Predecoded* leave_compiled(jit::EntryPoint& exit, Runner& runner);
-  bool has_jit();
-  bool compile_if_hot(Predecoded& entry, const Wave& wave);
   void blame(const Predecoded& entry, Wave& wave);
   void on_access(const Wave& wave, const Access& access) override;
 
@@ -125,13 +121,10 @@ class WaveRunner final : AccessListener {
   const StepSettings settings_;
   Predecoder predecoder_;
   Surroundings surroundings_;
-  uint32_t compile_after_ = 0;
-  std::unique_ptr<jit::Jit> jit_;
+  LazyJit jit_;
   GuardedBlocks blocks_;
   uint64_t instructions_ = 0;
-  bool is_large_ = false;
   bool starts_compiled_ = false;
-  bool is_only_thread_ = false;
   std::optional<FreshRegisters> fresh_registers_;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;

@@ -13,11 +13,6 @@ namespace {
 /// A small launch would not earn back the search for registers that need no garbage.
 constexpr uint64_t kGroupsBeforeAnalysis = 256;
 
-/// A turn ends at a jump backwards, so it overruns by at most one pass through all the code.
-uint64_t longest_turn_in(const AddressSpace& memory) {
-  return kWaveTurn + memory.code_bytes() / sizeof(uint32_t);
-}
-
 /// A search for a deadlock costs about as much as ten turns.
 bool is_time_to_suspect(uint64_t turns) {
   return turns % 4096 == 0 || (turns >= 64 && std::has_single_bit(turns));
@@ -34,8 +29,8 @@ SharedLaunch::SharedLaunch(Dispatch launch, const AddressSpace& global, Gds& dat
       memory(global),
       gds(data_share),
       observers(std::move(tools)),
-      longest_turn(longest_turn_in(global)),
-      longest_group_turn(kGroupTurn + 2 * longest_turn * occupancy.waves_per_group) {}
+      longest_turn(longest_turn_for(global.code_bytes() / sizeof(uint32_t))),
+      longest_group_turn(longest_group_turn_for(longest_turn, occupancy.waves_per_group)) {}
 
 Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
     : launch_(launch),

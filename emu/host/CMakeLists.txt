@@ -12,4 +12,4 @@ target_compile_definitions(gcn_host PRIVATE GCN_VERSION="${PROJECT_VERSION}")
 
 # For a library that runs in another's program, and whose threads run until that ends: see runtime.cpp.
 add_library(gcn_driver_options INTERFACE)
-target_link_options(gcn_driver_options INTERFACE "LINKER:--no-undefined,-z,nodelete,--wrap=__cxa_atexit")
+target_link_options(gcn_driver_options INTERFACE "LINKER:--no-undefined,-z,nodelete,-z,now,--wrap=__cxa_atexit")

@@ -71,7 +71,7 @@ class Launcher::Running {
     }
     if (slice.touched != nullptr) toolset_.add(touch_recorder_.emplace(*slice.touched));
     if (request_.before_start) request_.before_start(*launch_);
-    launch_->forgo_registers();
+    launch_->forgo_first_wave();
     if (slice.is_only_one) launch_->allow_unbroken_run(request_.host_can_store_at);
     execution_ = launch_->start(toolset_.tools());
     if (is_debugged_ && launcher_.debugger().drive(*launch_, *execution_)) return true;

@@ -18,7 +18,7 @@ gcn_layer(gcn_jit HOT
           x86/vector_lowering.cpp x86/vector_program.cpp x86/vector_registers.cpp x86/x86_back_end.cpp
   PUBLIC gcn_analysis
   PRIVATE gcn_log gcn_semantics asmjit::asmjit)
-# These are many templates each, and so are built apart. A recipe only calls the builder, and is not worth optimising.
+# These are many templates each, and so are built apart. A recipe only calls the builder, and needs little optimising.
 set_source_files_properties(helpers/locate.cpp helpers/move.cpp helpers/update.cpp frontend/recipes.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(frontend/recipes.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(frontend/recipes.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -13,13 +13,6 @@ constexpr size_t kMostContexts = 8;
 /// The interpreter does the rest, as for a kernel that tries every value of MODE.
 constexpr size_t kMostRegionsAtAddress = 64;
 
-std::unique_ptr<Step> step_for(const isa::Instruction& instruction, const StepSettings& settings) {
-  for (const auto prepare : {prepare_vector, prepare_scalar, prepare_memory}) {
-    if (std::unique_ptr<Step> step = prepare(instruction, settings)) return step;
-  }
-  return nullptr;
-}
-
 /// Such a version does much work in vain, and is better left out: once it fails in a third of its runs. One
 /// for another pattern must fail in nearly all, since waves with that pattern may come again.
 bool mostly_fails(const Link& version, const Link& fallback) {
@@ -31,7 +24,7 @@ bool mostly_fails(const Link& version, const Link& fallback) {
 }  // namespace
 
 Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_full) {
-  const LiveRegisters live = liveness_.before(pc);
+  const LiveRegisters& live = liveness_.before(pc);
   context.all_ones &= live.scalars & ~scalar_pair(isa::kExec);
   std::erase_if(context.strided, [&](const StridedVgpr& vgpr) { return !live.vgprs[vgpr.index]; });
   Link* const partial = is_full ? nullptr : &links_.to(pc, context);
@@ -77,7 +70,7 @@ bool Compiler::wire(Region& region, Wiring& wiring) {
   if (exit.kind == Exit::Kind::step) {
     const Liveness::Facts& facts = liveness_.at(exit.last_pc);
     std::unique_ptr<Step> step = code_.own_step_at(exit.last_pc, exit.context);
-    if (!step) step = step_for(*facts.instruction, settings_);
+    if (!step) step = prepare_any(*facts.instruction, settings_);
     if (step) {
       Context after = exit.context;
       after.all_ones &= facts.effects.are_known ? ~facts.effects.scalar_writes : ScalarSet();

@@ -50,6 +50,8 @@ class LaunchSet {
   /// What `--print` takes, or the name of a shared buffer or image. Nothing for the registers or the
   /// LDS of a wave that never ended.
   std::optional<NamedValues> read(const std::string& what, const LaunchResult& result) const;
+  /// Whether `read` needs the first wave of the result, for its registers or its LDS.
+  bool is_read_from_wave(const std::string& what) const;
   /// Null unless that is an argument, or a shared buffer or image.
   const TypedArgument* find(const std::string& what) const;
   const std::vector<TypedArgument>& arguments() const { return arguments_; }

@@ -60,9 +60,9 @@ class Launch {
   /// Why it can never run. `run` then gives that as its finding, and calls no tool.
   const std::optional<std::string>& refusal() const { return refusal_; }
 
-  /// Promises that nothing will read the registers of `first_wave` in the result, which makes the kernel
-  /// faster.
-  void forgo_registers() { dispatch_.registers_are_shown = false; }
+  /// Promises that nothing will read `first_wave` in the result, which may then be missing. That makes the
+  /// kernel faster.
+  void forgo_first_wave() { dispatch_.registers_are_shown = false; }
   /// Whether one of its tools may change what it does.
   bool may_be_steered() const;
 

@@ -84,5 +84,12 @@ class Step {
 std::unique_ptr<Step> prepare_scalar(const isa::Instruction& instruction, const StepSettings& settings);
 std::unique_ptr<Step> prepare_vector(const isa::Instruction& instruction, const StepSettings& settings);
 std::unique_ptr<Step> prepare_memory(const isa::Instruction& instruction, const StepSettings& settings);
+/// Null for an operation that has no semantics.
+inline std::unique_ptr<Step> prepare_any(const isa::Instruction& instruction, const StepSettings& settings) {
+  for (const auto prepare : {prepare_vector, prepare_scalar, prepare_memory}) {
+    if (std::unique_ptr<Step> step = prepare(instruction, settings)) return step;
+  }
+  return nullptr;
+}
 
 }  // namespace gcn::emu

@@ -12,6 +12,15 @@ namespace gcn::emu {
 inline constexpr int64_t kWaveTurn = 1 << 12;
 inline constexpr int64_t kGroupTurn = 1 << 17;
 
+/// A turn ends at a jump backwards, so it overruns by at most one pass through all the code.
+constexpr uint64_t longest_turn_for(uint64_t instructions_in_code) {
+  return kWaveTurn + instructions_in_code;
+}
+/// That of a workgroup ends only after its last wave has had one.
+constexpr uint64_t longest_group_turn_for(uint64_t longest_turn, uint64_t waves) {
+  return kGroupTurn + 2 * longest_turn * waves;
+}
+
 inline constexpr size_t kMostWavesInGroup = 16;
 
 /// Where and when the dispatcher placed a workgroup.

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "emu/analysis/liveness.hpp"
-#include "emu/check/paths/path_hazards.hpp"
 #include "emu/exec/predecoder.hpp"
 
 namespace gcn::check {
@@ -84,7 +83,8 @@ bool is_always_awaited(KernelCode& code, const emu::FlowNode& issuer) {
 
 }  // namespace
 
-Foresight Foresight::of(KernelCode& code, uint64_t entry, const emu::Dispatch& dispatch) {
+Foresight Foresight::of(KernelCode& code, uint64_t entry, const emu::Dispatch& dispatch,
+                        const std::function<bool(const emu::StepSettings&)>& has_no_hazard) {
   const emu::FlowGraph& graph = code.graph();
   const emu::StepSettings settings = emu::step_settings_of(dispatch);
   Foresight foresight;
@@ -98,7 +98,7 @@ Foresight Foresight::of(KernelCode& code, uint64_t entry, const emu::Dispatch& d
 
   foresight.untouched = RegisterSet::between(0, kRegisterCount);
   for (const auto& [pc, node] : graph.nodes()) foresight.untouched -= code.at(node).facts.touches;
-  foresight.is_free_of_hazards = !has_hazards(code, entry, settings);
+  foresight.is_free_of_hazards = has_no_hazard(settings);
   foresight.is_free_of_missing_waits = std::ranges::all_of(
       graph.nodes(), [&](const auto& each) { return is_always_awaited(code, each.second); });
   foresight.written_first = registers_written_first(code, entry, dispatch);

@@ -114,7 +114,8 @@ Foresight KernelPaths::foresight_for(const emu::Dispatch& dispatch) {
   const uint64_t size = code_.graph().nodes().size();
   if (!foresight_ &&
       (size <= kInstructionsAlwaysSeen || size / kInstructionsPerGroup <= dispatch.total_groups()))
-    foresight_ = Foresight::of(code_, entry_, dispatch);
+    foresight_ =
+        Foresight::of(code_, entry_, dispatch, std::bind_front(&KernelPaths::is_free_of_hazards, this));
   return foresight_.value_or(Foresight());
 }
 

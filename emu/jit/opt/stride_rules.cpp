@@ -103,9 +103,12 @@ StrideRules::Result StrideRules::sum(Strided a, Strided b, bool subtracts) {
   const uint64_t sign = subtracts ? UINT64_MAX : 1;
   const Value roots = ir_.make(subtracts ? Op::subtract : Op::add, ir_.type_of(zero),
                                {x.root.value_or(zero), y.root.value_or(zero)});
-  return with_distances(roots, [&](unsigned lane) {
-    return uint64_t(x.offset) + uint64_t(a.at(lane)) + sign * (uint64_t(y.offset) + uint64_t(b.at(lane)));
-  });
+  const uint64_t offset = uint64_t(x.offset) + sign * uint64_t(y.offset);
+  // Most sums only move the base, and need no look at the lanes.
+  if (b.pattern == nullptr && a.span() != 0 && a.at(0) == 0)
+    return ir_.add(ir_.table(*a.pattern, ir_.type_of(zero)), ir_.add(roots, ir_.like(zero, offset)));
+  return with_distances(
+      roots, [&](unsigned lane) { return offset + uint64_t(a.at(lane)) + sign * uint64_t(b.at(lane)); });
 }
 
 StrideRules::Result StrideRules::scaled(Strided a, uint64_t factor) {

@@ -158,6 +158,16 @@ TEST_CASE_METHOD(RunFixture, "OpenCL C takes definitions, prints, and runs in la
   CHECK(result.out == "7 of 1000\narg0 (sizes) = u32[2]: 512 488\n");
 }
 
+TEST_CASE_METHOD(RunFixture,
+                 "a local argument is printed after a launch that is large enough to be compiled") {
+  write("k.cl",
+        "kernel void k(local uint* ids) { if (get_local_id(0) < 2) ids[get_local_id(0)] = 7 + "
+        "get_global_id(0); }");
+  CHECK_THAT(
+      gcnemu({"k.cl", "--global", "64000", "--local", "64", "--arg", "local:8", "--print", "ids:u32"}).out,
+      Contains("7 8\n"));
+}
+
 TEST_CASE_METHOD(RunFixture, "a code object runs as its source does") {
   const std::string format = GENERATE("hsaco", "obj");
   REQUIRE(run({"gcnas", "--format", format, "--mcpu", "gfx900", "-o", "code", "double.s"}).status == 0);

@@ -219,11 +219,4 @@ Wave fresh_wave() {
   return kWave;
 }
 
-std::unique_ptr<Step> prepare_any(const isa::Instruction& instruction, const StepSettings& settings) {
-  for (const auto prepare : {prepare_vector, prepare_scalar, prepare_memory}) {
-    if (std::unique_ptr<Step> step = prepare(instruction, settings)) return step;
-  }
-  return nullptr;
-}
-
 }  // namespace gcn::emu::test

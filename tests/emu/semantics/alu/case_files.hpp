@@ -53,7 +53,5 @@ bool matches(const std::string& pattern, std::string_view name);
 StepSettings settings_for(const isa::Target& target, HostSimd simd = HostSimd::portable);
 /// All lanes are active, denormals are kept, and IEEE and DX10_CLAMP are set.
 Wave fresh_wave();
-/// Null if no unit has semantics for it.
-std::unique_ptr<Step> prepare_any(const isa::Instruction& instruction, const StepSettings& settings);
 
 }  // namespace gcn::emu::test

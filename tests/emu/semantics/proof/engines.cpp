@@ -25,7 +25,7 @@ std::vector<uint64_t> run_items(const ItemKernel& kernel, const std::vector<Item
                             {.target = &kernel.program->object().target(), .programs = {kernel.program}});
   emu::Launch& launch = launch_set.prepare(0);
   launch_set.arguments()[0].argument.buffer->write(0, std::as_bytes(std::span(inputs)));
-  launch.forgo_registers();
+  launch.forgo_first_wave();
   const emu::LaunchResult result = launch.run(tools);
   if (result.status != emu::Status::ok) throw std::runtime_error(render(result.findings.back()));
   const std::span<const std::byte> stored = launch_set.arguments()[1].argument.buffer->bytes();
