@@ -30,6 +30,9 @@ class BackEnd {
   virtual Runtime& runtime() = 0;
   /// The code that makes `enter` return.
   virtual const void* leave() const = 0;
+  /// Whether a `write_memory` leaves the bytes of idle lanes alone. If not, it takes only dwords with a mask,
+  /// and writes theirs back as they were.
+  virtual bool can_mask_stores() const = 0;
   virtual HostCode emit(const Region& region, const Schedule& schedule, const Wiring& wiring,
                         Patterns& patterns) = 0;
 

@@ -122,7 +122,8 @@ void Compiler::compile(Link& link, const Wave& wave) {
                 details_,
                 others >= kMostContexts && !link.context.is_plain(),
                 has_irregular_ids_,
-                code_.is_whole_program()};
+                code_.is_whole_program(),
+                back_end_.can_mask_stores()};
   std::optional<Region> translated = translate(job);
   if (!translated) return;
   // All waves of a sweep must count the same instructions.

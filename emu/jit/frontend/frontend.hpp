@@ -23,6 +23,8 @@ struct Job {
   bool has_irregular_ids = false;
   /// See GuestCode.
   bool is_whole_program = false;
+  /// See BackEnd.
+  bool can_mask_stores = false;
 };
 
 /// It goes on through jumps that are certain, up to one that is not, a barrier, an instruction that needs its

@@ -40,15 +40,16 @@ struct MemoryAccess {
 
 /// Bytes of the host, at a scalar address plus this.
 struct MemoryPlace {
-  /// Null for a scalar.
+  /// Null for a scalar, and for a gather whose indices have none.
   const Pattern* pattern = nullptr;
   int32_t displacement = 0;
   uint8_t bytes = 0;
   Space space = Space::global;
-  /// These two are for a gather, which has indices in place of a pattern.
+  /// These three are for a gather. Of 16 bytes, it gives one qword.
   uint8_t index_shift = 0;
   bool may_be_consecutive = false;
-  /// For a write: no `read_memory` from another address has any of its bytes.
+  bool is_upper_qword = false;
+  /// For a write: no read with a pattern from another address has any of its bytes.
   bool is_apart = false;
 };
 

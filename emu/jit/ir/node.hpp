@@ -82,7 +82,7 @@ enum class Op : uint8_t {
   room,          // (a locate): how much lower its address could be, or with `detail` 1 how much higher.
   gather,        // (host address, an index for each lane): `detail` points at a MemoryPlace.
   read_memory,   // (host address): the same.
-  write_memory,  // (host address, data, EXEC): the same.
+  write_memory,  // (host address, data, EXEC, and of 16 bytes the upper qword): the same.
   write_scalar,  // (host address, data): the same.
   prefetch,      // (host address, the wave's index): `detail` points at a Stream.
   call,          // (arguments...): `detail` points at a HelperCall.

@@ -12,6 +12,7 @@
 
 namespace gcn::emu::jit {
 
+inline constexpr unsigned kQuadLanes = 4;
 inline constexpr unsigned kOctetLanes = 8;
 inline constexpr unsigned kRowLanes = 16;
 

@@ -54,8 +54,8 @@ std::string detail_text(const Node& node) {
     case Op::room: return node.detail == 0 ? "below" : "above";
     case Op::gather: {
       const auto& place = node.pointee<MemoryPlace>();
-      return fmt::format("{} bytes at {:+}, index times {}", place.bytes, place.displacement,
-                         1 << place.index_shift);
+      return fmt::format("{}{} bytes at {:+}, index times {}", place.is_upper_qword ? "upper half of " : "",
+                         place.bytes, place.displacement, 1 << place.index_shift);
     }
     case Op::read_memory:
     case Op::write_scalar:

@@ -47,7 +47,10 @@ class Signature {
       case Op::prefetch: return takes({qword, dword}) && !varies(0) && !varies(1);
       case Op::room: return takes({qword}) && region_[node_.operands[0]].op == Op::locate;
       case Op::gather: return takes({qword, dword}) && !varies(0) && varies(1);
-      case Op::write_memory: return takes({qword, dword, qword}) && !varies(0) && !varies(2);
+      case Op::write_memory:
+        return (takes({qword, dword, qword}) || takes({qword, qword, qword}) ||
+                takes({qword, qword, qword, qword})) &&
+               !varies(0) && !varies(2);
       case Op::write_scalar: return takes({qword, type(1)}) && !varies(0) && !varies(1);
       case Op::call: return true;
       case Op::part: return node_.operand_count == 1 && has_parts(region_[node_.operands[0]]);

@@ -185,8 +185,9 @@ class AccessLowering {
     }
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
     if (!is_private) {
-      const bool may_be_in_loop = access.shape.kind == AccessKind::store && access.bytes <= 4 &&
-                                  !access.shape.coherent && ir_.is_all_ones(node.operands[1]);
+      const bool may_be_in_loop =
+          !access.shape.coherent &&
+          is_written_in_loop(job_, access, sum.pattern, ir_.is_all_ones(node.operands[1]));
       return {.pointer = *range.pointer,
               .displacement = static_cast<int32_t>(displacement),
               .pattern = sum.pattern,
@@ -250,14 +251,14 @@ class AccessLowering {
     const std::span<const Value> data = node.used().subspan(3);
     std::vector<Value>& parts = parts_[old];
     if (access.space != Space::scratch || access.bytes <= 4) {
-      parts = move_lanes(ir_, job_.details, access, place, node.operands[1], data);
+      parts = move_lanes(ir_, job_, access, place, node.operands[1], data);
       return place.pointer;
     }
     const unsigned dwords = access.dwords();
     access.bytes = 4;
     for (unsigned k = 0; k < dwords; ++k, place.displacement += Scratch::position_of<int32_t>(4, 0)) {
-      const std::vector<Value> loaded = move_lanes(ir_, job_.details, access, place, node.operands[1],
-                                                   data.empty() ? data : data.subspan(k, 1));
+      const std::vector<Value> loaded =
+          move_lanes(ir_, job_, access, place, node.operands[1], data.empty() ? data : data.subspan(k, 1));
       parts.insert(parts.end(), loaded.begin(), loaded.end());
     }
     return place.pointer;

@@ -19,6 +19,17 @@ const Pattern* dwords_around(const Pattern& pattern, const MemoryAccess& access,
   return OctetShape::of(dwords, 4).kind != other ? &dwords : nullptr;
 }
 
+/// Whether each lane, or each pair of them, has 16 bytes that no other lane of its row has.
+bool is_in_pieces_of_16(const Pattern& pattern, unsigned bytes) {
+  if (bytes != 16 && (bytes != 8 || !pattern.steps_by(8, 2))) return false;
+  if (!pattern.repeats_every(kOctetLanes) || !pattern.repeats_every(kRowLanes)) return false;
+  std::array<int64_t, kRowLanes> starts{};
+  for (unsigned lane = 0; lane < kRowLanes; ++lane) starts[lane] = pattern[lane];
+  std::ranges::sort(starts);
+  return std::ranges::adjacent_find(starts, [&](int64_t a, int64_t b) { return b - a < bytes; }) ==
+         starts.end();
+}
+
 /// The same place, with indices that are shifted by at most so many bits.
 Located with_indices(Builder& ir, Patterns& patterns, Located place, uint8_t most_shift) {
   if (!place.indices) {
@@ -32,15 +43,18 @@ Located with_indices(Builder& ir, Patterns& patterns, Located place, uint8_t mos
   return place;
 }
 
-/// A gather takes up to eight bytes of each lane.
+/// A gather gives up to eight bytes of each lane. The two for 16 bytes share their loads.
 std::vector<Value> gather(Builder& ir, Details& details, const MemoryAccess& access, const Located& place) {
   std::vector<Value> dwords;
   for (int32_t done = 0; done < access.bytes; done += 8) {
     const auto bytes = static_cast<uint8_t>(std::min(access.bytes - done, 8));
+    const bool is_half = access.bytes == 16;
     const uint64_t piece =
         keep(details.places,
-             {nullptr, place.displacement + done, bytes, access.space, place.index_shift,
-              place.may_be_consecutive && access.bytes <= 4 && access.bytes >> place.index_shift != 0});
+             {place.pattern, place.displacement + (is_half ? 0 : done), is_half ? access.bytes : bytes,
+              access.space, place.index_shift,
+              place.may_be_consecutive && access.bytes <= 4 && access.bytes >> place.index_shift != 0,
+              is_half && done != 0});
     const Value lanes = ir.make(Op::gather, bytes == 8 ? Type::qword : Type::dword,
                                 {place.pointer, *place.indices}, piece, true);
     dwords.push_back(ir.as_type(lanes, Type::dword));
@@ -92,8 +106,18 @@ Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern, Patte
   return {pattern->lowest, int64_t{pattern->highest} + bytes + slack};
 }
 
-std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
+bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Pattern* pattern,
+                        bool has_all_lanes) {
+  if (access.shape.kind != AccessKind::store || pattern == nullptr) return false;
+  if (access.bytes > 4) return has_all_lanes && is_in_pieces_of_16(*pattern, access.bytes);
+  // Bytes that are written back as they were must not be another thread's.
+  return OctetShape::of(*pattern, access.bytes).is_dense &&
+         (has_all_lanes || job.can_mask_stores || (access.space != Space::global && access.bytes == 4));
+}
+
+std::vector<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
                               Value exec, std::span<const Value> data) {
+  Details& details = job.details;
   Patterns& patterns = details.patterns;
   if (const Pattern* dwords =
           place.pattern != nullptr ? dwords_around(*place.pattern, access, patterns) : nullptr) {
@@ -101,10 +125,10 @@ std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess&
   }
   const auto element = std::min<uint8_t>(access.bytes, 4);
   const OctetShape shape = place.pattern != nullptr ? OctetShape::of(*place.pattern, element) : OctetShape();
-  const auto in_place = [&](unsigned dword) {
+  const auto in_place = [&](unsigned dword, uint8_t bytes) {
     return keep(details.places, {.pattern = place.pattern,
                                  .displacement = place.displacement + 4 * int32_t(dword),
-                                 .bytes = element,
+                                 .bytes = bytes,
                                  .space = access.space,
                                  .is_apart = place.is_apart});
   };
@@ -115,18 +139,20 @@ std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess&
     if (place.indices || must_not_tear || (place.pattern != nullptr && shape.kind == OctetShape::Kind::other))
       return gather(ir, details, access, with_indices(ir, patterns, place, kMostIndexShift));
     for (unsigned k = 0; k < access.dwords(); ++k)
-      loaded.push_back(
-          ir.make(Op::read_memory, Type::dword, {place.pointer}, in_place(k), place.pattern != nullptr));
+      loaded.push_back(ir.make(Op::read_memory, Type::dword, {place.pointer}, in_place(k, element),
+                               place.pattern != nullptr));
     return loaded;
   }
   if (access.shape.kind == AccessKind::store && !place.indices && place.pattern == nullptr) {
     store_last_lane(ir, details, access, place, exec, data);
     return loaded;
   }
-  // With idle lanes, compiled code writes their bytes back as they were. No other thread must own those.
-  if (access.shape.kind == AccessKind::store && access.bytes <= 4 && shape.is_dense &&
-      ((access.space != Space::global && access.bytes == 4) || ir.is_all_ones(exec))) {
-    ir.make(Op::write_memory, Type::none, {place.pointer, data[0], exec}, in_place(0));
+  if (is_written_in_loop(job, access, place.pattern, ir.is_all_ones(exec))) {
+    const uint64_t to = in_place(0, access.bytes);
+    const auto qword = [&](size_t first) { return ir.join(data[first], data[first + 1]); };
+    const Value first = access.bytes <= 4 ? data[0] : qword(0);
+    access.bytes <= 8 ? ir.make(Op::write_memory, Type::none, {place.pointer, first, exec}, to)
+                      : ir.make(Op::write_memory, Type::none, {place.pointer, first, exec, qword(2)}, to);
     return loaded;
   }
   const Located bytes = with_indices(ir, patterns, place, 0);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "emu/jit/frontend/frontend.hpp"
 #include "emu/jit/ir/builder.hpp"
 
 namespace gcn::emu::jit {
@@ -33,8 +34,12 @@ struct Footprint {
 };
 Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern, Patterns& patterns);
 
+/// Whether a loop over the lanes can make the access, which is a store, without a helper.
+bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Pattern* pattern,
+                        bool has_all_lanes);
+
 /// Moves `access.bytes` for each lane, and gives the dwords that it has loaded.
-std::vector<Value> move_lanes(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
+std::vector<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
                               Value exec, std::span<const Value> data);
 
 }  // namespace gcn::emu::jit

@@ -231,7 +231,8 @@ class Scheduler {
     // A flat access may have been found in LDS.
     if (earlier.op == Op::gather && b.space == Space::global && a.space == Space::lds) return true;
     if (a.space != b.space || a.space == Space::scratch) return false;
-    if (store.operands[0] != earlier.operands[0]) return !a.is_apart || earlier.op != Op::read_memory;
+    if (store.operands[0] != earlier.operands[0])
+      return !a.is_apart || !earlier.reads_memory() || b.pattern == nullptr;
     return a.pattern != b.pattern || a.displacement != b.displacement || a.bytes != b.bytes ||
            !a.pattern->steps_by(a.bytes, kWaveSize);
   }

@@ -158,47 +158,56 @@ class BodyEmitter {
     a_.vinserti64x4(to, to, spare_.ymm(), 1);
   }
 
-  /// Bytes or words, of all lanes.
-  void write_narrow(const ChunkPlace& place, const x86::Vec& data) {
-    const auto to = [&](unsigned octet, unsigned lanes) {
-      return octet_of(place, octet, lanes * place.bytes);
-    };
-    if (host_.avx512) {
-      const asmjit::InstId narrowing = place.bytes == 1 ? Inst::kIdVpmovdb : Inst::kIdVpmovdw;
-      a_.emit(narrowing, to(0, place.is_whole ? host_.lanes() : kOctetLanes),
-              place.is_whole ? data : data.ymm());
-      if (place.is_whole) return;
-      a_.vextracti64x4(spare_.ymm(), data, 1);
-      a_.emit(narrowing, to(1, kOctetLanes), spare_.ymm());
-      return;
+  void write_quads(const ChunkPlace& place, const x86::Vec& data) {
+    const Pattern& pattern = *body_.pointers[place.pointer].pattern;
+    for (unsigned first = 0; first < host_.lanes(); first += kQuadLanes) {
+      const x86::Mem to = octet_of(place, first / kOctetLanes, 16)
+                              .cloneAdjusted(pattern[first % kOctetLanes + *place.lane_in_quad]);
+      first == 0 ? a_.vmovups(to, data.xmm())
+                 : a_.emit(host_.avx512 ? Inst::kIdVextracti32x4 : Inst::kIdVextracti128, to, data,
+                           first / kQuadLanes);
     }
+  }
+
+  void write_with_avx512(const ChunkPlace& place, const x86::Vec& data,
+                         const std::optional<x86::Vec>& lanes) {
+    constexpr std::array kStores = {Inst::kIdVpmovdb, Inst::kIdVpmovdw, Inst::kIdVmovups};
+    const auto write = [&](unsigned octet, const x86::Vec& from) {
+      if (lanes) a_.k(kTested);
+      a_.emit(kStores[place.bytes / 2], octet_of(place, octet, from.size() / 4 * place.bytes), from);
+    };
+    if (lanes) a_.vpmovd2m(kTested, *lanes);
+    if (place.is_whole) return write(0, data);
+    write(0, data.ymm());
+    a_.vextracti64x4(spare_.ymm(), data, 1);
+    if (lanes) a_.kshiftrw(kTested, kTested, kOctetLanes);
+    write(1, spare_.ymm());
+  }
+
+  /// Bytes or words, of all lanes.
+  void write_narrow_with_avx2(const ChunkPlace& place, const x86::Vec& data) {
     a_.vpand(spare_, data,
              setting_.code.repeating(place.bytes == 1 ? 0x000000ff'000000ff : 0x0000ffff'0000ffff));
     a_.vpackusdw(spare_, spare_, spare_);
     a_.vpermq(spare_, spare_, 0x08);
     if (place.bytes == 1) a_.vpackuswb(spare_.xmm(), spare_.xmm(), spare_.xmm());
-    a_.emit(place.bytes == 1 ? Inst::kIdVmovq : Inst::kIdVmovups, to(0, kOctetLanes), spare_.xmm());
+    a_.emit(place.bytes == 1 ? Inst::kIdVmovq : Inst::kIdVmovups,
+            octet_of(place, 0, kOctetLanes * place.bytes), spare_.xmm());
   }
 
   void write_place(const ChunkPlace& place, const x86::Vec& data, const BodyAction& action) {
-    if (place.bytes < 4) return write_narrow(place, data);
-    const bool is_masked = action.input_count == 2;
-    const x86::Vec lanes = is_masked ? registers_.in_register(action.inputs[1]) : data;
-    const x86::Vec first = place.is_whole ? data : data.ymm();
-    const x86::Mem to = octet_of(place, 0, first.size());
+    if (place.lane_in_quad) return write_quads(place, data);
+    const std::optional<x86::Vec> lanes =
+        action.input_count == 2 ? std::optional(registers_.in_register(action.inputs[1])) : std::nullopt;
+    if (host_.avx512) return write_with_avx512(place, data, lanes);
+    if (place.bytes < 4) return write_narrow_with_avx2(place, data);
+    const x86::Mem to = octet_of(place, 0, data.size());
     // A blend and a whole store, since a masked store of AVX2 is slow, and keeps the next load waiting.
-    if (is_masked && !host_.avx512) {
+    if (lanes) {
       a_.vmovups(spare_, to);
-      a_.vblendvps(spare_, spare_, data, lanes);
-      a_.vmovups(to, spare_);
-      return;
+      a_.vblendvps(spare_, spare_, data, *lanes);
     }
-    if (is_masked) a_.vpmovd2m(kTested, lanes);
-    (is_masked ? a_.k(kTested) : a_).vmovups(to, first);
-    if (place.is_whole) return;
-    a_.vextracti64x4(spare_.ymm(), data, 1);
-    if (is_masked) a_.kshiftrw(kTested, kTested, kOctetLanes);
-    (is_masked ? a_.k(kTested) : a_).vmovups(octet_of(place, 1, first.size()), spare_.ymm());
+    a_.vmovups(to, lanes ? spare_ : data);
   }
 
   const BodySetting& setting_;

@@ -8,8 +8,6 @@
 namespace gcn::emu::jit {
 namespace {
 
-constexpr unsigned kLanesInXmm = 4;
-
 /// It holds copies, since its rare path is emitted after the loop.
 struct GatherEmitter {
   CodeBuffer& code;
@@ -35,11 +33,12 @@ struct GatherEmitter {
       });
     }
     a.bind(scattered);
-    for (unsigned first = 0; first < lanes(); first += kLanesInXmm) {
-      load_xmm(first == 0 ? to.xmm() : spare.xmm(), first);
+    for (unsigned first = 0; first < lanes(); first += kQuadLanes) {
+      const asmjit::Operand quad =
+          quad_from(first + *gather.place.lane_in_quad, first == 0 ? to.xmm() : spare.xmm());
       if (first != 0)
-        a.emit(to.isZmm() ? Inst::kIdVinserti32x4 : Inst::kIdVinserti128, to, to, spare.xmm(),
-               first / kLanesInXmm);
+        a.emit(to.isZmm() ? Inst::kIdVinserti32x4 : Inst::kIdVinserti128, to, to, quad, first / kQuadLanes);
+      if (first == 0 && quad.isMem()) a.vmovups(to.xmm(), quad.as<x86::Mem>());
     }
     a.bind(done);
   }
@@ -48,26 +47,42 @@ struct GatherEmitter {
   unsigned stride() const { return gather.place.bytes >> gather.index_shift; }
   x86::Mem index_of(unsigned lane) const { return source.indices.cloneAdjusted(4 * lane).cloneResized(4); }
 
-  /// That of an odd lane only right after the one before it.
+  /// Lanes with less than 16 bytes come in pairs: an odd one only right after the one before it.
   x86::Mem address_of(unsigned lane) const {
     if (source.pattern != nullptr) return source.start.cloneAdjusted((*source.pattern)[lane]);
-    if (lane % 2 == 0) {
+    const bool is_alone = gather.place.bytes == 16, is_even = !is_alone && lane % 2 == 0;
+    if (is_alone) code.a.mov(x86::eax, index_of(lane));
+    if (is_even) {
       code.a.mov(x86::rax, index_of(lane).cloneResized(8));
       code.a.mov(source.even_index.r32(), x86::eax);
       code.a.shr(x86::rax, 32);
     }
     x86::Mem address = source.start;
-    address.setIndex(lane % 2 == 0 ? source.even_index : x86::rax, gather.index_shift);
+    address.setIndex(is_even ? source.even_index : x86::rax, gather.index_shift);
     return address;
   }
 
-  void load_xmm(const x86::Xmm& into, unsigned first) const {
+  /// The 16 bytes that the register gets of a quad: where they lie together, or else loaded `into`.
+  asmjit::Operand quad_from(unsigned first, const x86::Xmm& into) const {
+    const unsigned bytes = gather.place.bytes;
+    const Pattern* pattern = source.pattern;
+    if (bytes == 16 || (bytes == 8 && pattern != nullptr && (*pattern)[first + 1] == (*pattern)[first] + 8))
+      return address_of(first).cloneResized(16);
+    if (bytes < 8) {
+      load_four(into, first);
+    } else {
+      code.a.vmovq(into, address_of(first));
+      code.a.vmovhps(into, into, address_of(first + 1));
+    }
+    return into;
+  }
+
+  void load_four(const x86::Xmm& into, unsigned first) const {
     x86::Assembler& a = code.a;
     const unsigned bytes = gather.place.bytes;
-    if (bytes == 8) return load_qwords(into, first + (gather.is_second ? 2 : 0));
     constexpr std::array kInserts = {Inst::kIdVpinsrb, Inst::kIdVpinsrw, Inst::kIdVpinsrd};
     bytes == 4 ? a.vmovd(into, address_of(first)) : a.vxorps(into, into, into);
-    for (unsigned k = bytes == 4 ? 1 : 0; k < kLanesInXmm; ++k) {
+    for (unsigned k = bytes == 4 ? 1 : 0; k < kQuadLanes; ++k) {
       asmjit::Operand element = address_of(first + k);
       if (bytes == 1 && to.isZmm()) {
         // Bochs, in which this is tested, gives wrong bytes for AVX-512's vpinsrb from memory.
@@ -76,16 +91,6 @@ struct GatherEmitter {
       }
       a.emit(kInserts[bytes / 2], into, into, element, 4 * k / bytes);
     }
-  }
-
-  void load_qwords(const x86::Xmm& into, unsigned first) const {
-    x86::Assembler& a = code.a;
-    if (source.pattern != nullptr && (*source.pattern)[first + 1] == (*source.pattern)[first] + 8) {
-      a.vmovups(into, address_of(first).cloneResized(16));
-      return;
-    }
-    a.vmovq(into, address_of(first));
-    a.vmovhps(into, into, address_of(first + 1));
   }
 
   /// With the distance from the first index to the last in eax.

@@ -196,16 +196,29 @@ class StageLowering {
     if (pattern != nullptr &&
         (place.index_shift != 0 || (*pattern)[0] != 0 || !pattern->repeats_every(p_.host().lanes())))
       pattern = nullptr;
-    const auto gathered = [&](bool is_second) {
-      body_.gathers.push_back({{pointer_for(node.operands[0], pattern), place.displacement, place.bytes},
-                               place.index_shift,
-                               place.may_be_consecutive,
-                               is_second});
-      return p_.gathered(body_.gathers.size() - 1,
+    const auto gathered = [&](uint8_t lane_in_quad) {
+      const Gather gather{{.pointer = pointer_for(node.operands[0], pattern),
+                           .displacement = place.displacement,
+                           .bytes = place.bytes,
+                           .lane_in_quad = lane_in_quad},
+                          place.index_shift,
+                          place.may_be_consecutive};
+      const size_t index = std::ranges::find(body_.gathers, gather) - body_.gathers.begin();
+      if (index == body_.gathers.size()) body_.gathers.push_back(gather);
+      return p_.gathered(index,
                          pattern == nullptr ? std::optional(of(node.operands[1]).first) : std::nullopt);
     };
-    const Vector first = gathered(false);
-    return {first, node.type == Type::qword ? gathered(true) : first};
+    if (node.type != Type::qword) return narrow(gathered(0));
+    const auto two_lanes_from = [&](uint8_t lane) {
+      return place.bytes == 8 ? gathered(lane)
+                              : qwords_of(gathered(lane), gathered(lane + 1), place.is_upper_qword);
+    };
+    return {two_lanes_from(0), two_lanes_from(2)};
+  }
+
+  /// In each 16 bytes: the lower qwords of both, or the upper ones.
+  Vector qwords_of(Vector first, Vector second, bool are_upper) {
+    return p_.apply(are_upper ? Inst::kIdVpunpckhqdq : Inst::kIdVpunpcklqdq, {first, second});
   }
 
   size_t place_of(const Node& node, const OctetShape& shape) {
@@ -242,8 +255,27 @@ class StageLowering {
     return chunk.is_broadcast ? p_.shift_right(loaded, p_.dwords(32 - 8 * place.bytes), false) : loaded;
   }
 
+  void write_wide(const Node& node) {
+    const auto& place = node.pointee<MemoryPlace>();
+    const size_t pointer = pointer_for(node.operands[0], place.pattern);
+    const auto half = [&](size_t operand, unsigned lane) {
+      const VectorPair pair = of(node.operands[operand]);
+      return lane < 2 ? pair.first : pair.second;
+    };
+    for (uint8_t lane = 0; lane < kQuadLanes; lane += 16 / place.bytes) {
+      const Vector data =
+          place.bytes == 8 ? half(1, lane) : qwords_of(half(1, lane), half(3, lane), lane % 2 != 0);
+      body_.results.push_back({Verb::write, 1, {data}, body_.places.size()});
+      body_.places.push_back({.pointer = pointer,
+                              .displacement = place.displacement,
+                              .bytes = place.bytes,
+                              .lane_in_quad = lane});
+    }
+  }
+
   void write(const Node& node) {
     const auto& place = node.pointee<MemoryPlace>();
+    if (place.bytes > 4) return write_wide(node);
     const OctetShape shape = OctetShape::of(*place.pattern, place.bytes);
     const auto in_order = [&](Vector lanes) {
       if (shape.kind != OctetShape::Kind::window) return lanes;

@@ -52,6 +52,10 @@ struct ChunkPlace {
   bool is_broadcast = false;
   /// The octets of a chunk follow each other.
   bool is_whole = false;
+  /// Where set, each 16 bytes of the register have their own address: that of this lane of their quad.
+  std::optional<uint8_t> lane_in_quad{};
+
+  bool operator==(const ChunkPlace&) const = default;
 };
 
 /// One register of a load that goes lane by lane. Without indices, the pointer's pattern says where they are.
@@ -59,8 +63,8 @@ struct Gather {
   ChunkPlace place;
   uint8_t index_shift = 0;
   bool may_be_consecutive = false;
-  /// For qwords: it is the second of the VectorPair.
-  bool is_second = false;
+
+  bool operator==(const Gather&) const = default;
 };
 
 /// For each chunk, another one of the same lanes.

@@ -38,6 +38,7 @@ WideForm wide_form_of(asmjit::InstId instruction) {
       // clang-format off
     case kIdVaddpd: case kIdVsubpd: case kIdVmulpd: case kIdVdivpd: case kIdVfmadd231pd: case kIdVpermq:
     case kIdVpaddq: case kIdVpsubq: case kIdVpsllvq: case kIdVpsrlvq: case kIdVpmuldq: case kIdVpmuludq:
+    case kIdVpunpcklqdq: case kIdVpunpckhqdq:
       return {instruction, 8};
     // clang-format on
     default: return {instruction, 4};

@@ -107,6 +107,7 @@ class X86BackEnd final : public BackEnd {
   Runtime& runtime() override { return workspace_.runtime; }
   const void* leave() const override { return leave_; }
   Enter enter() const override { return enter_; }
+  bool can_mask_stores() const override { return host_.avx512; }
 
   HostCode emit(const Region& region, const Schedule& schedule, const Wiring& wiring,
                 Patterns& patterns) override {
