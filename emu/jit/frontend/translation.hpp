@@ -59,7 +59,7 @@ Outcome translate_access(Translation& translation, const isa::Instruction& instr
 
 // These three are for a sweep.
 
-/// Guards that EXEC, which may have been written, is as it was.
+/// Guards that EXEC, which may have been written, is as it was, until that has failed.
 void keep_all_lanes(Translation& translation, Value first_exec);
 /// The constant that a branch's condition is in the sample wave, under a guard.
 std::optional<Value> usual_way(Translation& translation, Value condition);

@@ -57,8 +57,9 @@ struct Context {
 
 /// What a guard tests.
 enum class Guess : uint8_t {
-  /// In a sweep: no lane is switched off, and branches go as for the sample wave.
+  /// In a sweep: branches go as for the sample wave; no lane is switched off.
   usual_way,
+  all_lanes,
   /// A VGPR has the pattern that it had in the sample wave; a scalar has the value.
   input_pattern,
   scalar_value,

@@ -137,6 +137,10 @@ class AccessLowering {
   void prefetch(const Range& range) {
     const std::set<int64_t>& lines = range.cache_lines;
     if (lines.empty() || lines.size() > kMostPrefetches) return;
+    // Where wave follows wave through memory, the host's own prefetcher does better, unless it sees too few
+    // lines.
+    const bool is_dense = range.end - range.begin <= std::ssize(lines) * kCacheLine;
+    if (old_.context.sweep != nullptr && is_dense && lines.size() > 2) return;
     const emu::Region* buffer =
         job_.sample.surroundings.memory->region_at(sample_.of(range.start).value_or(0));
     if (buffer == nullptr || buffer->size < kSmallestStream) return;
