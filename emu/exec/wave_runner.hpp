@@ -104,10 +104,12 @@ class WaveRunner final : AccessListener {
   void finish_first_turn(jit::EntryPoint& exit, Workgroup& group);
 
   /// Runs one turn. Given a Workgroup rather than a Wave, compiled code may pass the turn on by itself.
-  template <class Runner>
-  void run_turn(Runner& runner);
+  void run_turn(Wave& wave);
+  void run_turn(Workgroup& group);
   template <class Runner>
   void run_turn_from(Predecoded* entry, Runner& runner);
+  jit::EntryPoint& run_compiled(Predecoded& entry, Wave& wave) { return jit_->run(entry, wave); }
+  jit::EntryPoint& run_compiled(Predecoded& entry, Workgroup& group);
   /// Gives the wave's next instruction, or null when its turn is over.
   Predecoded* execute(Predecoded& entry, Wave& wave);
   Predecoded* enter(Predecoded& entry, Wave& wave);
@@ -125,6 +127,8 @@ class WaveRunner final : AccessListener {
   GuardedBlocks blocks_;
   uint64_t instructions_ = 0;
   bool starts_compiled_ = false;
+  /// See Jit::resume.
+  bool jit_knows_group_ = false;
   std::optional<FreshRegisters> fresh_registers_;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;

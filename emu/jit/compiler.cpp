@@ -27,7 +27,8 @@ Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_ful
   const LiveRegisters& live = liveness_.before(pc);
   context.all_ones &= live.scalars & ~scalar_pair(isa::kExec);
   std::erase_if(context.strided, [&](const StridedVgpr& vgpr) { return !live.vgprs[vgpr.index]; });
-  Link* const partial = is_full ? nullptr : &links_.to(pc, context);
+  // Else nested branches would be compiled once for each depth at which lanes may first be switched off.
+  Link* const partial = is_full ? nullptr : &links_.to_same_or_weaker(pc, context);
   context.all_ones |= scalar_pair(isa::kExec);
   Link* const full = may_be_full ? &links_.to(pc, context) : partial;
   return {is_full ? full : partial, full};

@@ -51,14 +51,21 @@ class Dispatcher final : public Jit {
   EntryPoint& run(EntryPoint& point, Workgroup& group) override {
     runtime_.group = &group;
     Seat* seat = runtime_.seats.data();
-    for (Wave& wave : group.waves) {
-      EntryPoint& own = wave.pc == point.pc ? point : code_.entry_point(wave.pc);
-      *seat++ = {&wave, wave.vgpr.data(), &links_.entry(own, wave)};
-    }
+    for (Wave& wave : group.waves) *seat++ = plain_seat(wave, point);
     seat->wave = &never_runs_;
     run_from(runtime_.seats[group.current_wave]);
     return leave(group);
   }
+
+  EntryPoint& resume(EntryPoint& point, Workgroup& group) override {
+    for (Wave& wave : group.waves) {
+      if (!remembers(wave)) runtime_.seats[wave.index] = plain_seat(wave, point);
+    }
+    run_from(runtime_.seats[group.current_wave]);
+    return leave(group);
+  }
+
+  bool remembers(const Wave& wave) const override { return wave.executed == executed_when_left_[wave.index]; }
 
   Liveness& liveness() override { return compiler_.liveness(); }
   void expect_waves(const WaveStart& start) override {
@@ -108,6 +115,11 @@ class Dispatcher final : public Jit {
   uint64_t steps_called() const override { return runtime_.steps_called; }
 
  private:
+  Seat plain_seat(Wave& wave, EntryPoint& likely) {
+    return {&wave, wave.vgpr.data(),
+            &links_.entry(wave.pc == likely.pc ? likely : code_.entry_point(wave.pc), wave)};
+  }
+
   /// Leaves the wave as the interpreter would have.
   static void stand_up(const Seat& seat) {
     seat.wave->pc = seat.resume->pc;
@@ -115,8 +127,14 @@ class Dispatcher final : public Jit {
   }
 
   EntryPoint& leave(Workgroup& group) {
-    for (const Seat& seat : std::span(runtime_.seats).first(group.waves.size())) stand_up(seat);
+    for (const Seat& seat : std::span(runtime_.seats).first(group.waves.size())) {
+      stand_up(seat);
+      executed_when_left_[seat.wave->index] = seat.wave->executed;
+    }
     group.current_wave = runtime_.seat->wave->index;
+    // Its link has just proved to lead nowhere.
+    if (runtime_.seat->wave->status == WaveStatus::running)
+      executed_when_left_[group.current_wave] = UINT64_MAX;
     return *runtime_.seat->resume->point;
   }
 
@@ -149,6 +167,14 @@ class Dispatcher final : public Jit {
     if (runtime_.exception) std::rethrow_exception(std::exchange(runtime_.exception, nullptr));
   }
 
+  /// How many waves the interpreter takes from a link before that is compiled.
+  uint32_t patience_with(const Link& link) const {
+    if (!is_eager_) return warm_;
+    if (link.failed_version == nullptr) return 0;
+    // Only a costly guess needs many failures, to judge whether it is worth testing at all.
+    return is_costly_to_test(link.failed.guess) ? warm_ : warm_ / 8;
+  }
+
   /// For a link without code. Null if the interpreter is to go on.
   [[gnu::noinline]] Link* way_on(Link& link) {
     Wave& wave = *runtime_.seat->wave;
@@ -157,10 +183,7 @@ class Dispatcher final : public Jit {
     store_strided_vgprs(link.context, wave);
     // The interpreter's visits count towards compiling the first region at an address, but no later one.
     const bool is_first = link.failed_version == nullptr && links_.compiled_at(link.pc) == 0;
-    if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > warm_ ||
-        (is_eager_ && link.failed_version == nullptr)) {
-      compile(link, wave);
-    }
+    if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > patience_with(link)) compile(link, wave);
     Link* const plain = link.failed_version != nullptr ? nullptr : &links_.entry(*link.point, wave);
     if (plain == &link && link.is_compiled) link.point->code = link.code;
     return link.is_compiled ? &link : plain != nullptr && plain->is_compiled ? plain : nullptr;
@@ -178,6 +201,7 @@ class Dispatcher final : public Jit {
   Way first_way_{};
   Link* sweep_ = nullptr;
   int64_t waves_started_ = 0;
+  std::array<uint64_t, kMostWavesInGroup> executed_when_left_{};
   Link stop_;
   Wave never_runs_;
   uint64_t memory_version_ = 0;

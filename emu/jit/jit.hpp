@@ -81,6 +81,12 @@ class Jit {
   /// over. The point is that of the wave that is current then.
   virtual EntryPoint& run(EntryPoint& point, Workgroup& group) = 0;
 
+  /// The same again for the group of the last call, whose waves only the interpreter has changed since. Those
+  /// that it has not run keep what is known of them, and so need no other code.
+  virtual EntryPoint& resume(EntryPoint& point, Workgroup& group) = 0;
+  /// Whether it is one of those.
+  virtual bool remembers(const Wave& wave) const = 0;
+
   virtual Liveness& liveness() = 0;
 
   /// Call it in each launch before the next three.

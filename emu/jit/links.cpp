@@ -12,6 +12,17 @@ Link& Links::to(uint64_t pc, const Context& context) {
   return *known.emplace_back(&links_.emplace_back(std::move(link)));
 }
 
+Link& Links::to_same_or_weaker(uint64_t pc, const Context& context) {
+  Link& same = to(pc, context);
+  if (same.is_compiled) return same;
+  Context weaker = context;
+  for (Link* known : by_pc_[pc]) {
+    weaker.all_ones = context.all_ones & known->context.all_ones;
+    if (known->is_compiled && known->context == weaker) return *known;
+  }
+  return same;
+}
+
 Way Links::plain_way(uint64_t pc, Mode mode) {
   return {&to(pc, {mode}), &to(pc, {mode, scalar_pair(isa::kExec)})};
 }

@@ -16,6 +16,8 @@ class Links {
 
   /// One for each address and context.
   Link& to(uint64_t pc, const Context& context);
+  /// The same, unless one has a region whose context only lacks some of the scalars that are all ones.
+  Link& to_same_or_weaker(uint64_t pc, const Context& context);
   /// With nothing known that a look at the wave does not show.
   Way plain_way(uint64_t pc, Mode mode);
   /// For a wave that has ended. It leaves compiled code.
