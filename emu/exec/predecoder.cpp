@@ -8,7 +8,9 @@
 
 #include <fmt/core.h>
 
+#include "emu/semantics/vector/loop_table.hpp"
 #include "isa/codec/codec.hpp"
+#include "isa/codec/instruction_set.hpp"
 #include "isa/codec/register_use.hpp"
 #include "isa/codec/rules.hpp"
 
@@ -40,6 +42,12 @@ std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const St
   if (std::unique_ptr<Step> step = prepare_any(instruction, settings)) return step;
   return std::make_unique<CannotRun>(fmt::format(
       "the emulator cannot execute {}", isa::operation(instruction.op).form(settings.target).mnemonic));
+}
+
+void make_tables(const isa::Target& target) {
+  isa::InstructionSet::of(target);
+  loops_of(isa::Op::v_nop);
+  jit::make_tables();
 }
 
 StepSettings step_settings_of(const Dispatch& dispatch) {

@@ -15,6 +15,9 @@
 
 namespace gcn::emu {
 
+/// Makes now the tables that the first launch of a process would have to wait for.
+void make_tables(const isa::Target& target);
+
 StepSettings step_settings_of(const Dispatch& dispatch);
 /// For an instruction of any unit. The step of one that has no semantics raises a fault.
 std::unique_ptr<Step> prepare_step(const isa::Instruction& instruction, const StepSettings& settings);

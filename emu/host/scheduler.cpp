@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
+#include "emu/exec/predecoder.hpp"
 #include "emu/host/threads.hpp"
-#include "isa/codec/instruction_set.hpp"
 
 namespace gcn::host {
 namespace {
@@ -176,9 +176,9 @@ Commands Scheduler::unfinished() const {
 void Scheduler::run_device_thread(const isa::Target* target) {
   const std::string top_of_heap = widen_own_heap();
   if (target != nullptr) {
-    // A fork waits for this lock, and so never finds the decoder's tables half made.
+    // A fork waits for this lock, and so never finds the tables half made.
     const std::lock_guard device_lock(surroundings_.device_mutex);
-    isa::InstructionSet::of(*target);
+    emu::make_tables(*target);
   }
   const std::lock_guard lock(api_mutex());
   while (true) {

@@ -7,7 +7,8 @@ find_package(asmjit REQUIRED)
 gcn_layer(gcn_jit HOT
   SOURCES compiler.cpp jit.cpp links.cpp
           frontend/accesses.cpp frontend/frontend.cpp frontend/guest_registers.cpp frontend/recipes.cpp
-          frontend/recorder.cpp frontend/scalar_alu.cpp frontend/sweep.cpp frontend/vector_alu.cpp
+          frontend/recorder.cpp frontend/scalar_alu.cpp frontend/sweep.cpp frontend/usual_way.cpp
+          frontend/vector_alu.cpp
           helpers/locate.cpp helpers/move.cpp helpers/runtime.cpp helpers/update.cpp
           ir/builder.cpp ir/details.cpp ir/evaluate.cpp ir/pattern.cpp ir/printer.cpp ir/region.cpp
           ir/simplify.cpp ir/verifier.cpp

@@ -15,6 +15,8 @@ struct Wiring {
   Way next{};
   Way target{};
   StepCall* step = nullptr;
+  /// See Link::loop.
+  Link* when_hot = nullptr;
 };
 
 struct HostCode {

@@ -13,12 +13,38 @@ constexpr size_t kMostContexts = 8;
 /// The interpreter does the rest, as for a kernel that tries every value of MODE.
 constexpr size_t kMostRegionsAtAddress = 64;
 
+/// In instructions. A longer loop spends little of its time between iterations.
+constexpr uint32_t kLongestUnrolled = 24;
+constexpr uint32_t kIterationsAtOnce = 4;
+constexpr uint32_t kMostTriesToUnroll = 4;
+
 /// Such a version does much work in vain, and is better left out: once it fails in a third of its runs. One
 /// for another pattern must fail in nearly all, since waves with that pattern may come again.
 bool mostly_fails(const Link& version, const Link& fallback) {
   const Guess guess = fallback.failed.guess;
   const double most_runs = (guess == Guess::input_pattern ? 1.2 : 3) * fallback.hits;
   return is_costly_to_test(guess) && version.runs != 0 && static_cast<double>(version.runs) < most_runs;
+}
+
+bool is_short_loop(const Region& region, const Wiring& wiring) {
+  const auto is_own = [&](const Link* link) {
+    return link != nullptr && link->pc == region.pc && link->context == region.context;
+  };
+  return region.exit.kind == Exit::Kind::branch && region.exit.instructions <= kLongestUnrolled &&
+         std::ranges::any_of(wiring.target, is_own);
+}
+
+/// Then it costs little to fail one.
+bool has_only_scalar_guards(const Region& region, const Schedule& order) {
+  return std::ranges::none_of(std::span(order.stages).subspan(1), [&](const Stage& stage) {
+    return std::ranges::any_of(stage.scalars, [&](Value value) { return region[value].is_guard(); });
+  });
+}
+
+void log_compiled(const Region& region, const Schedule& order, HostCode code, std::string_view remark) {
+  log_debug("compiled {} instructions at {:#x}{}{} to {} stages and {} bytes of host code",
+            region.exit.instructions, region.pc, region.context.sweep != nullptr ? ", as a sweep," : "",
+            remark, order.stages.size(), code.bytes);
 }
 
 }  // namespace
@@ -109,26 +135,31 @@ void Compiler::cool_down(const Region& region) {
   }
 }
 
+Job Compiler::job_for(const Link& link, const Wave& wave) {
+  return {.pc = link.pc,
+          .context = link.context,
+          .distrust = link.distrust,
+          .sample = {wave, *back_end_.runtime().surroundings},
+          .settings = settings_,
+          .liveness = liveness_,
+          .details = details_,
+          .has_irregular_ids = has_irregular_ids_,
+          .is_whole_program = code_.is_whole_program(),
+          .can_mask_stores = back_end_.can_mask_stores()};
+}
+
 void Compiler::compile(Link& link, const Wave& wave) {
   link.is_refused = true;
   const size_t others = link.failed_version == nullptr ? links_.compiled_at(link.pc) : 0;
   if (others >= kMostRegionsAtAddress) return;
   if (link.failed_version != nullptr) link.distrust.add(link.failed);
-  const Job job{link.pc,
-                link.context,
-                link.distrust,
-                {wave, *back_end_.runtime().surroundings},
-                settings_,
-                liveness_,
-                details_,
-                others >= kMostContexts && !link.context.is_plain(),
-                has_irregular_ids_,
-                code_.is_whole_program(),
-                back_end_.can_mask_stores()};
+  Job job = job_for(link, wave);
+  job.only_drops_context = others >= kMostContexts && !link.context.is_plain();
   std::optional<Region> translated = translate(job);
   if (!translated) return;
   // All waves of a sweep must count the same instructions.
   link.path = translated->exit.path;
+  link.instructions = translated->exit.instructions;
   if (link.context.sweep != nullptr && link.failed_version != nullptr &&
       link.path != link.failed_version->path)
     return;
@@ -137,6 +168,11 @@ void Compiler::compile(Link& link, const Wave& wave) {
   if (!wire(region, wiring)) return;
   if (std::ranges::any_of(region.nodes, &Node::is_guard)) wiring.fallback = &links_.fallback_of(link);
   const Schedule order = schedule(region);
+  if (is_short_loop(region, wiring) && has_only_scalar_guards(region, order)) {
+    wiring.when_hot = &links_.beside(link);
+    wiring.when_hot->loop = &link;
+    wiring.when_hot->iterations_left = hot_iterations_;
+  }
   const HostCode code = back_end_.emit(region, order, wiring, details_.patterns);
   if (code.start == nullptr) return;
 
@@ -146,10 +182,35 @@ void Compiler::compile(Link& link, const Wave& wave) {
   if (link.failed_version != nullptr && mostly_fails(*link.failed_version, link))
     link.failed_version->code = code.start;
   cool_down(region);
-  log_debug("compiled {} instructions at {:#x}{}{} to {} stages and {} bytes of host code",
-            region.exit.instructions, link.pc, link.context.sweep != nullptr ? ", as a sweep," : "",
-            link.failed_version != nullptr ? " again, with a guess less," : "", order.stages.size(),
-            code.bytes);
+  log_compiled(region, order, code, link.failed_version != nullptr ? " again, with a guess less," : "");
+}
+
+bool Compiler::unroll(Link& when_hot, const Wave& wave) {
+  Link& loop = *when_hot.loop;
+  Job job = job_for(loop, wave);
+  job.unrolling = {kIterationsAtOnce, loop.instructions};
+  std::optional<Region> translated = translate(job);
+  if (!translated) {
+    // The wave may just have been near the loop's end.
+    if (++when_hot.hits < kMostTriesToUnroll) when_hot.iterations_left = hot_iterations_ / 16 + when_hot.hits;
+    return false;
+  }
+  Region region = optimise(std::move(*translated), job);
+  const Schedule order = schedule(region);
+  // A wave that fails a guard takes one iteration in the old code.
+  Wiring wiring{&loop, &links_.beside(loop)};
+  const void* const rolled = wiring.fallback->code = loop.code;
+  // With a loop over the lanes for each iteration, no value would stay in a register.
+  const auto loops =
+      std::ranges::count_if(order.stages, [](const Stage& stage) { return !stage.lanes.empty(); });
+  if (loops >= kIterationsAtOnce || !has_only_scalar_guards(region, order) || !wire(region, wiring))
+    return false;
+  const HostCode code = back_end_.emit(region, order, wiring, details_.patterns);
+  if (code.start == nullptr) return false;
+  for (Link* link = &loop; link != nullptr && link->code == rolled; link = link->failed_version)
+    link->code = code.start;
+  log_compiled(region, order, code, ", unrolled,");
+  return true;
 }
 
 void Compiler::forget_buffers() {

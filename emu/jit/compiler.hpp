@@ -4,18 +4,29 @@
 #include <deque>
 
 #include "emu/jit/back_end.hpp"
+#include "emu/jit/frontend/frontend.hpp"
 #include "emu/jit/links.hpp"
 
 namespace gcn::emu::jit {
 
 class Compiler {
  public:
-  Compiler(const StepSettings& settings, GuestCode& code, Links& links, BackEnd& back_end)
-      : settings_(settings), code_(code), links_(links), back_end_(back_end), liveness_(settings, code) {}
+  /// A loop is unrolled after `hot_iterations`.
+  Compiler(const StepSettings& settings, GuestCode& code, Links& links, BackEnd& back_end,
+           int64_t hot_iterations)
+      : settings_(settings),
+        code_(code),
+        links_(links),
+        back_end_(back_end),
+        liveness_(settings, code),
+        hot_iterations_(hot_iterations) {}
 
   /// The link is then compiled or refused. All lanes must be stored of those VGPRs of the wave that the
   /// link's context does not have as strided.
   void compile(Link& link, const Wave& wave);
+
+  /// For a link with a `loop`, and the same wave. False if that stays as it is.
+  bool unroll(Link& when_hot, const Wave& wave);
 
   Liveness& liveness() { return liveness_; }
   Way way_from(const WaveStart& start);
@@ -27,6 +38,7 @@ class Compiler {
 
  private:
   Way way_to(uint64_t pc, Context context, bool is_full, bool may_be_full);
+  Job job_for(const Link& link, const Wave& wave);
   bool wire(Region& region, Wiring& wiring);
   void cool_down(const Region& region);
 
@@ -35,6 +47,7 @@ class Compiler {
   Links& links_;
   BackEnd& back_end_;
   Liveness liveness_;
+  int64_t hot_iterations_;
   Details details_;
   std::deque<StepCall> steps_;
   bool has_irregular_ids_ = false;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "emu/jit/compiler.hpp"
+#include "emu/jit/frontend/recipes.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr uint32_t kWarmest = 20;
 /// A sweep waits for so many times more waves than a link does. It saves each only some 20 ns.
 constexpr int64_t kSweepPatience = 100;
+/// The same for a loop to be unrolled, which saves each iteration only a few.
+constexpr int64_t kUnrollingPatience = 2000;
 
 class Dispatcher final : public Jit {
  public:
@@ -22,8 +25,8 @@ class Dispatcher final : public Jit {
         runtime_(back_end_->runtime()),
         enter_(back_end_->enter()),
         links_(code, back_end_->leave()),
-        compiler_(settings, code, links_, *back_end_),
         warm_(std::min(compile_after / 2, kWarmest)),
+        compiler_(settings, code, links_, *back_end_, kUnrollingPatience * warm_ + 1),
         stop_{.code = back_end_->leave()} {
     runtime_.surroundings = &surroundings;
     runtime_.links = &links_;
@@ -113,6 +116,7 @@ class Dispatcher final : public Jit {
   void set_only_thread(bool is_only) override { runtime_.is_only_thread = is_only; }
   void restore_float_mode() override { runtime_.restore_float_mode(); }
   uint64_t steps_called() const override { return runtime_.steps_called; }
+  uint64_t loops_unrolled() const override { return loops_unrolled_; }
 
  private:
   Seat plain_seat(Wave& wave, EntryPoint& likely) {
@@ -181,6 +185,11 @@ class Dispatcher final : public Jit {
     if (link.failed_version != nullptr && std::exchange(runtime_.has_moved_memory, false))
       return link.failed_version;
     store_strided_vgprs(link.context, wave);
+    if (link.loop != nullptr) {
+      restore_float_mode();
+      if (compiler_.unroll(link, wave)) ++loops_unrolled_;
+      return link.loop;
+    }
     // The interpreter's visits count towards compiling the first region at an address, but no later one.
     const bool is_first = link.failed_version == nullptr && links_.compiled_at(link.pc) == 0;
     if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > patience_with(link)) compile(link, wave);
@@ -194,8 +203,9 @@ class Dispatcher final : public Jit {
   Runtime& runtime_;
   BackEnd::Enter enter_;
   Links links_;
-  Compiler compiler_;
   uint32_t warm_;
+  Compiler compiler_;
+  uint64_t loops_unrolled_ = 0;
   bool is_eager_ = false;
   WaveStart start_;
   Way first_way_{};
@@ -208,6 +218,8 @@ class Dispatcher final : public Jit {
 };
 
 }  // namespace
+
+void make_tables() { recipe_of(isa::Op::s_nop); }
 
 std::unique_ptr<Jit> make_jit(const StepSettings& settings, GuestCode& code, Surroundings& surroundings,
                               uint32_t compile_after) {

@@ -111,7 +111,11 @@ class Jit {
 
   /// How many instructions compiled code has left to their Step, and called that for.
   virtual uint64_t steps_called() const = 0;
+  virtual uint64_t loops_unrolled() const = 0;
 };
+
+/// Makes now what the first compilation in a process would.
+void make_tables();
 
 /// Null where there is no compiler for the host, or for `settings.simd`. Where compiled code leads to code
 /// that is not, that is compiled too once waves have come there a few times, fewer than `compile_after`.

@@ -33,13 +33,18 @@ Way Links::way_out(uint64_t pc) {
   return {&link, &link};
 }
 
-Link& Links::fallback_of(Link& failed_version) {
+Link& Links::beside(const Link& link) {
   return links_.emplace_back(Link{.code = leave_,
-                                  .pc = failed_version.pc,
-                                  .point = failed_version.point,
-                                  .failed_version = &failed_version,
-                                  .context = failed_version.context,
-                                  .distrust = failed_version.distrust});
+                                  .pc = link.pc,
+                                  .point = link.point,
+                                  .context = link.context,
+                                  .distrust = link.distrust});
+}
+
+Link& Links::fallback_of(Link& failed_version) {
+  Link& fallback = beside(failed_version);
+  fallback.failed_version = &failed_version;
+  return fallback;
 }
 
 size_t Links::compiled_at(uint64_t pc) { return std::ranges::count(by_pc_[pc], true, &Link::is_compiled); }

@@ -31,6 +31,8 @@ class Links {
   }
   /// Where the region of `failed_version` goes when a guard fails.
   Link& fallback_of(Link& failed_version);
+  /// One more for the same address and context, which only the caller knows. It has no region.
+  Link& beside(const Link& link);
 
   /// How many links to that address have a region, not counting fallbacks.
   size_t compiled_at(uint64_t pc);

@@ -3,6 +3,8 @@
 
 namespace gcn::emu::jit {
 
+void make_tables() {}
+
 std::unique_ptr<Jit> make_jit(const StepSettings& /*settings*/, GuestCode& /*code*/,
                               Surroundings& /*surroundings*/, uint32_t /*compile_after*/) {
   return nullptr;

@@ -30,7 +30,7 @@ class Translator {
         first_exec_(state_.registers.exec()),
         condition_(ir_.boolean(false)) {}
 
-  /// False if it was to sweep, and cannot.
+  /// False if it was to sweep or unroll, and cannot.
   bool run() {
     Exit& exit = region_.exit;
     const uint32_t most = job_.only_drops_context ? 0 : sweeps() ? kMostInSweep : kMostInstructions;
@@ -38,7 +38,9 @@ class Translator {
       state_.facts = &job_.liveness.at(pc_);
       const isa::Instruction* instruction = state_.facts->instruction;
       if (instruction == nullptr || region_.size() > kMostNodes || comes_to_a_join()) break;
-      ir_.set_instruction(static_cast<uint8_t>(exit.instructions));
+      // A guess is trusted or not in all iterations alike.
+      ir_.set_instruction(
+          static_cast<uint8_t>(exit.instructions - iterations_done_ * job_.unrolling.instructions_each));
       region_.mostly_flushes |= state_.mode.f32().flush_outputs;
       exit.last_pc = pc_;
       next_pc_ = pc_ + instruction->size;
@@ -54,7 +56,9 @@ class Translator {
       region_.outer_mask.reset();
     if (sweeps()) return finish_sweep();
     finish();
-    return true;
+    const auto [iterations, each] = job_.unrolling;
+    return iterations == 1 || (iterations_done_ + 1 == iterations && exit.instructions == iterations * each &&
+                               exit.target == job_.pc);
   }
 
  private:
@@ -78,7 +82,7 @@ class Translator {
   /// Each way there would compile all the rest again, which is worth it only for a few scalar instructions.
   bool comes_to_a_join() const {
     const Liveness::Facts& facts = *state_.facts;
-    if (region_.exit.instructions == 0 || !facts.is_jump_target || sweeps()) return false;
+    if (pc_ == job_.pc || !facts.is_jump_target || sweeps()) return false;
     // Behind a new EXEC, the region ends anyway before it works on lanes again.
     const bool sets_exec = !works_on_lanes(*facts.instruction) && facts.effects.scalar_writes[isa::kExec];
     return !sets_exec && !ends_within(8, works_on_lanes);
@@ -110,8 +114,12 @@ class Translator {
       region_.exit.kind = instruction.op == s_barrier ? Exit::Kind::barrier : Exit::Kind::end;
       return Outcome::is_last;
     }
-    if (operation.immediate == isa::Immediate::branch)
-      return branch(instruction, condition_of(instruction.op), isa::branch_target(instruction, pc_));
+    if (operation.immediate == isa::Immediate::branch) {
+      const uint64_t target = isa::branch_target(instruction, pc_);
+      if (target == job_.pc && iterations_done_ + 1 < job_.unrolling.iterations)
+        return iterate(instruction.op);
+      return branch(instruction, condition_of(instruction.op), target);
+    }
     if (operation.unit == isa::Unit::scalar_memory) return translate_access(state_, instruction);
     if (!works_on_lanes(instruction)) return translate_scalar(state_, instruction, pc_);
     if (state_.mode.has(Mode::kGprIndexing)) return Outcome::needs_step;
@@ -168,6 +176,20 @@ class Translator {
     return Outcome::is_last;
   }
 
+  /// For a jump back to the start. It must be taken by all lanes, and must not end the wave's turn.
+  Outcome iterate(isa::Op op) {
+    keep_all_lanes(state_, first_exec_);
+    std::optional<Value> jumps = condition_of(op);
+    if (jumps) jumps = usual_way(state_, *jumps);
+    if (!jumps || !ir_.is_all_ones(*jumps)) return Outcome::must_be_first;
+    if (++iterations_done_ + 1 == job_.unrolling.iterations) {
+      const Value used = ir_.qword(region_.exit.instructions + 1);
+      ir_.guard(Guess::usual_way, ir_.less(used, ir_.make(Op::turn_left, Type::qword, {}), true));
+    }
+    next_pc_ = job_.pc;
+    return Outcome::done;
+  }
+
   LiveRegisters live_at_exit() const {
     const Exit& exit = region_.exit;
     if (exit.kind != Exit::Kind::branch) {
@@ -220,6 +242,7 @@ class Translator {
   Builder ir_;
   uint64_t pc_;
   uint64_t next_pc_ = 0;
+  uint32_t iterations_done_ = 0;
   Translation state_;
   Value first_exec_;
   Value condition_;

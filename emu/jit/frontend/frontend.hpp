@@ -8,6 +8,12 @@
 
 namespace gcn::emu::jit {
 
+/// For a loop that is one region: so many of its iterations become one.
+struct Unrolling {
+  uint32_t iterations = 1;
+  uint32_t instructions_each = 0;
+};
+
 /// One region to compile, and all that the front end and the passes draw on.
 struct Job {
   uint64_t pc;
@@ -25,11 +31,12 @@ struct Job {
   bool is_whole_program = false;
   /// See BackEnd.
   bool can_mask_stores = false;
+  Unrolling unrolling{};
 };
 
 /// It goes on through jumps that are certain, up to one that is not, a barrier, an instruction that needs its
 /// Step, or a place where ways join. Nothing if there is no instruction, if MODE skips vector instructions,
-/// or if it is to sweep and cannot.
+/// or if it is to sweep or unroll and cannot.
 std::optional<Region> translate(const Job& job);
 
 }  // namespace gcn::emu::jit

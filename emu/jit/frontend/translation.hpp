@@ -57,12 +57,11 @@ Outcome translate_vector(Translation& translation, const isa::Instruction& instr
 Outcome translate_lane_exchange(Translation& translation, const isa::Instruction& instruction);
 Outcome translate_access(Translation& translation, const isa::Instruction& instruction);
 
-// These three are for a sweep.
-
 /// Guards that EXEC, which may have been written, is as it was, until that has failed.
 void keep_all_lanes(Translation& translation, Value first_exec);
 /// The constant that a branch's condition is in the sample wave, under a guard.
 std::optional<Value> usual_way(Translation& translation, Value condition);
+
 /// Gives whether there is a next wave. Nothing if the region cannot sweep.
 std::optional<Value> pass_to_next_wave(Builder& ir);
 

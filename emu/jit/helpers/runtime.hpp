@@ -25,9 +25,14 @@ struct Link {
   /// link.
   GuessId failed;
   Link* failed_version = nullptr;
+  /// For the link that a loop leaves by once it is hot enough to unroll: the loop's link. Its code counts
+  /// down.
+  Link* loop = nullptr;
+  int64_t iterations_left = 0;
   /// How often waves have left compiled code here.
   uint32_t hits = 0;
-  /// That of its region's Exit.
+  /// Those of its region's Exit.
+  uint32_t instructions = 0;
   uint64_t path = 0;
   bool is_compiled = false;
   /// It is never to be compiled.

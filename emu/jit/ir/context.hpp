@@ -57,7 +57,7 @@ struct Context {
 
 /// What a guard tests.
 enum class Guess : uint8_t {
-  /// In a sweep: branches go as for the sample wave; no lane is switched off.
+  /// In a sweep or an unrolled loop: branches go as for the sample wave; no lane is switched off.
   usual_way,
   all_lanes,
   /// A VGPR has the pattern that it had in the sample wave; a scalar has the value.

@@ -5,7 +5,7 @@
 namespace gcn::emu::jit {
 
 OctetShape OctetShape::of(const Pattern& pattern, unsigned bytes) {
-  if (!pattern.repeats_every(kOctetLanes) || !pattern.repeats_every(kRowLanes)) return {};
+  if (!pattern.has_like_chunks) return {};
   if (pattern.steps_by(0, kOctetLanes)) return {Kind::same};
   if (pattern.steps_by(static_cast<int32_t>(bytes), kOctetLanes))
     return {Kind::consecutive, 0, 7 * bytes, true};

@@ -26,6 +26,7 @@ enum class Op : uint8_t {
   lds_start,
   lds_size,
   wave_index,
+  turn_left,
   constant,  // `detail` has the bits.
   table,     // `detail` points at a Pattern. As a qword, each lane has its sign extended.
 

@@ -39,6 +39,7 @@ const Pattern& Patterns::of(const Lanes& lanes) {
     pattern.highest = std::max(pattern.highest, pattern[lane]);
     pattern.bits |= lanes[lane];
   }
+  pattern.has_like_chunks = pattern.repeats_every(kOctetLanes) && pattern.repeats_every(kRowLanes);
   return *by_hash_.emplace(hash, &all_.emplace_back(pattern))->second;
 }
 

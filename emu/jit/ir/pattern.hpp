@@ -23,6 +23,8 @@ struct Pattern {
   int32_t highest = 0;
   /// Those that are set in any lane.
   uint32_t bits = 0;
+  /// It `repeats_every` octet and every row, so that one chunk of any host is like the next.
+  bool has_like_chunks = false;
 
   int32_t operator[](unsigned lane) const { return static_cast<int32_t>(lanes[lane]); }
   uint32_t span() const { return static_cast<uint32_t>(highest) - static_cast<uint32_t>(lowest); }

@@ -9,7 +9,7 @@ namespace {
 
 // clang-format off
 constexpr std::array kOpNames = {
-    "read_sgpr", "read_vgpr", "read_base", "lds_start", "lds_size", "wave_index", "constant", "table",
+    "read_sgpr", "read_vgpr", "read_base", "lds_start", "lds_size", "wave_index", "turn_left", "constant", "table",
     "add", "subtract", "multiply", "and", "or", "xor", "shift_left", "shift_right", "min", "max", "less", "equal",
     "select", "multiply_wide", "population_count", "leading_zeros", "extend", "low", "high", "join",
     "convert", "divide", "fma", "sqrt", "floor", "ceil", "trunc", "round_even", "less_equal", "unordered",

@@ -22,7 +22,7 @@ const Pattern* dwords_around(const Pattern& pattern, const MemoryAccess& access,
 /// Whether each lane, or each pair of them, has 16 bytes that no other lane of its row has.
 bool is_in_pieces_of_16(const Pattern& pattern, unsigned bytes) {
   if (bytes != 16 && (bytes != 8 || !pattern.steps_by(8, 2))) return false;
-  if (!pattern.repeats_every(kOctetLanes) || !pattern.repeats_every(kRowLanes)) return false;
+  if (!pattern.has_like_chunks) return false;
   std::array<int64_t, kRowLanes> starts{};
   for (unsigned lane = 0; lane < kRowLanes; ++lane) starts[lane] = pattern[lane];
   std::ranges::sort(starts);

@@ -1,7 +1,6 @@
 #include "emu/jit/x86/loop_body.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "emu/jit/x86/vector_lowering.hpp"
 
@@ -21,7 +20,8 @@ class StageLowering {
         body_(body),
         p_(body.program),
         homes_(homes),
-        tables_(tables) {}
+        tables_(tables),
+        lowered_(region.size()) {}
 
   void run() {
     const Stage& stage = schedule_.stages[stage_];
@@ -78,8 +78,8 @@ class StageLowering {
   }
 
   VectorPair of(Value value) {
-    const auto known = lowered_.find(value);
-    return known != lowered_.end() ? known->second : (lowered_[value] = fetched(value));
+    if (!lowered_[value]) lowered_[value] = fetched(value);
+    return *lowered_[value];
   }
 
   Vector table(LanesHome home, bool is_mask = false) { return p_.leaf(Form::lanes, home.number(), is_mask); }
@@ -294,7 +294,7 @@ class StageLowering {
   VectorProgram& p_;
   LanesHomes& homes_;
   Tables& tables_;
-  std::unordered_map<Value, VectorPair> lowered_;
+  std::vector<std::optional<VectorPair>> lowered_;
   std::vector<Value> reads_;
 };
 

@@ -61,6 +61,7 @@ class RegionEmitter {
         idle_chunks_{region.outer_mask} {}
 
   void run() {
+    if (wiring_.when_hot != nullptr) count_iterations();
     count_runs();
     uint32_t position = 0;
     for (; stage_ < schedule_.stages.size(); homes_.end_stage(stage_++)) {
@@ -75,6 +76,17 @@ class RegionEmitter {
   }
 
  private:
+  void count_iterations() {
+    const asmjit::Label is_hot = a_.newLabel();
+    a_.mov(x86::rax, wiring_.when_hot);
+    a_.dec(x86::qword_ptr(x86::rax, offsetof(Link, iterations_left)));
+    a_.jz(is_hot);
+    code_.emit_later([&a = a_, is_hot] {
+      a.bind(is_hot);
+      follow_link(a);
+    });
+  }
+
   void count_runs() {
     const auto is_costly = [](const Node& node) {
       return node.op == Op::guard && is_costly_to_test(Guess(node.detail));

@@ -19,6 +19,7 @@ std::optional<x86::Mem> place_in_wave(const Node& node) {
     case Op::lds_start: return workspace_field(offsetof(Runtime, lds_start));
     case Op::lds_size: return workspace_field(offsetof(Runtime, lds_size));
     case Op::wave_index: return wave_field(offsetof(Wave, index), sizeof(uint32_t));
+    case Op::turn_left: return wave_field(offsetof(Wave, turn_left), sizeof(int64_t));
     default: return std::nullopt;
   }
 }

@@ -213,6 +213,8 @@ class KernelWriter {
     const std::string end = new_label();
     if (random_() % 2 == 0) add(fmt::format("{}; s_cbranch_execz {}", one_of(kLastItems), end));
     if (random_() % 4 == 0) add(one_of(kSkips));
+    if (random_() % 4 == 0)
+      add(fmt::format("{}; s_and_b64 exec, exec, vcc; s_cbranch_execz {}", one_of(kConditions), end));
     for (uint64_t count = random_() % 4; count > 0; --count)
       add(one_of(random_() % 3 == 0 ? kDataOperations : kIndexing));
     for (uint64_t count = random_() % 3; count > 0; --count) access(3);
@@ -269,7 +271,7 @@ class KernelWriter {
     const std::string top = new_label(), done = fmt::format("s[{}:{}]", 16 + 2 * depth, 17 + 2 * depth);
     const bool diverges = random_() % 2 == 0;
     // Now and then long enough for a turn to end in it.
-    const uint64_t passes = depth == 0 && random_() % 16 == 0 ? 600 : 1 + random_() % 5;
+    const uint64_t passes = depth == 0 && random_() % 16 == 0 ? 600 : 1 + random_() % (depth == 0 ? 12 : 5);
     add(fmt::format("s_movk_i32 s{}, {}; s_mov_b64 {}, 0; v_and_b32 v{}, 7, ?; {}:", 28 + depth, passes, done,
                     12 + depth, top));
     add(fmt::format("s_add_i32 s6, s{}, -1", 28 + depth));

@@ -54,6 +54,7 @@ class StraightCode final : public emu::jit::GuestCode {
   /// Later calls use the same code, and so need the same surroundings.
   uint64_t run_compiled(emu::Wave& wave, emu::Surroundings& surroundings);
   std::string listing() const;
+  uint64_t loops_unrolled() const { return jit_->loops_unrolled(); }
 
   /// See make_jit.
   uint32_t compile_after = 0;
@@ -66,5 +67,7 @@ class StraightCode final : public emu::jit::GuestCode {
   std::map<uint64_t, emu::jit::EntryPoint> points_;
   std::unique_ptr<emu::jit::Jit> jit_;
 };
+
+StraightCode assembled(const emu::StepSettings& settings, const std::string& text);
 
 }  // namespace gcn::test

@@ -4,15 +4,12 @@
 #include <malloc.h>
 
 #include <array>
-#include <cstring>
 
 #include <fmt/core.h>
 #include <catch2/catch.hpp>
 
-#include "asm/assembler.hpp"
 #include "emu/analysis/liveness.hpp"
 #include "emu/semantics/memory/descriptors.hpp"
-#include "isa/codec/codec.hpp"
 #include "tests/emu/jit/memory_bench.hpp"
 
 namespace gcn::test {
@@ -162,18 +159,7 @@ class StrideComparison {
     return text;
   }
 
-  StraightCode assembled(const std::string& text) const {
-    const as::Assembly assembly =
-        as::assemble(text, "strides.s", {.target = &settings.target, .format = as::OutputFormat::raw});
-    INFO(text);
-    REQUIRE(assembly.succeeded());
-    std::vector<uint32_t> words(assembly.bytes.size() / sizeof(uint32_t));
-    std::memcpy(words.data(), assembly.bytes.data(), assembly.bytes.size());
-    std::vector<isa::Instruction> instructions;
-    for (size_t at = 0; at < words.size(); at += instructions.back().size / sizeof(uint32_t))
-      instructions.push_back(isa::decode(settings.target, std::span(words).subspan(at)).value());
-    return {settings, instructions};
-  }
+  StraightCode assembled(const std::string& text) const { return test::assembled(settings, text); }
 
   void draw_strides(int32_t scale) {
     static const std::vector<Strides> kStrides = {{},
@@ -307,6 +293,35 @@ TEST_CASE("accesses by strides do what the interpreter does") {
   }
   // Which operations compile is held elsewhere. This only shows that the test is not idle.
   CHECK(compiled > uint64_t{30} * scaled(300));
+}
+
+TEST_CASE("stores of each width are right for lanes that are adjacent, apart, in rows, backwards or idle") {
+  const std::string width = GENERATE("byte", "short", "dword", "dwordx2", "dwordx3", "dwordx4");
+  const int dwords = width.starts_with("dwordx") ? width.back() - '0' : 1;
+  const std::string data = fmt::format("v[8:{}]", 7 + dwords),
+                    loaded = width.starts_with("d") ? width : "u" + width;
+  StrideComparison comparison("gfx900");
+  Random& random = comparison.random;
+  emu::Wave& wave = comparison.bench.wave();
+  const int32_t bytes = width == "byte" ? 1 : width == "short" ? 2 : 4 * dwords;
+  for (int round = 0; round < scaled(60); ++round) {
+    // The store may meet the load.
+    StraightCode code = comparison.assembled(
+        fmt::format("global_load_{0} {2}, v0, s[4:5]\nv_not_b32 v8, v8\nglobal_store_{1} v0, {2}, s[6:7]",
+                    loaded, width, data));
+    const int32_t step = std::array{bytes, bytes, bytes, -bytes, 4, 8, 24}[random() % 7];
+    const int32_t row = 8 << random() % 4, pitch = row * step + std::array{0, 32, -8}[random() % 3];
+    for (int run = 0; run < 12; ++run) {
+      for (int32_t lane = 0; lane < 64; ++lane)
+        wave.vgpr[0][lane] = (step < 0 ? 1200 : 16) + 16 * run + lane % row * step + lane / row * pitch;
+      wave.set_sgpr_pair(isa::kExec, run < 4 ? emu::kAllLanes : draw_exec(random));
+      wave.set_sgpr_pair(4, comparison.bench.buffer_address());
+      wave.set_sgpr_pair(6,
+                         wave.sgpr_pair(4) + (run == 0 ? 2048 : std::array{0, 16, 2048, 3200}[random() % 4]));
+      const uint64_t compiled = comparison.bench.compare(code);
+      if (run == 0) CHECK(compiled == 3);
+    }
+  }
 }
 
 TEST_CASE("strides that were tested once hold only until the register changes") {
