@@ -17,9 +17,9 @@ const ScalarSet kAlwaysLive = (scalar_pair(isa::kExec) | scalar_pair(isa::kFlatS
 
 template <class Set>
 bool grow(Set& set, const Set& by) {
-  const Set old = set;
+  const bool grows = (by & ~set).any();
   set |= by;
-  return set != old;
+  return grows;
 }
 
 }  // namespace
@@ -109,7 +109,9 @@ void Liveness::pass_back(Node& node, State& state) const {
 }
 
 Liveness::State Liveness::work_out(Node& first) {
-  std::vector<Node*> block = {&first};
+  std::vector<Node*> block;
+  block.reserve(kLongestBlock);
+  block.push_back(&first);
   while (block.back()->target == nullptr && block.back()->next != nullptr && !block.back()->next->state)
     block.push_back(block.back()->next);
   State state;
@@ -142,7 +144,7 @@ void Liveness::explore(uint64_t first_pc) {
         *link = &beyond_;
         break;
       }
-      Node& node = *(*link = by_pc_[pc] = &nodes_.emplace_back());
+      Node& node = *(*link = by_pc_[pc] = recent_at(pc) = &nodes_.emplace_back());
       node.pc = pc;
       if (length % kLongestBlock == 0) begin_block(node);
       node.instruction = code_.instruction_at(pc);
@@ -157,20 +159,26 @@ void Liveness::explore(uint64_t first_pc) {
       pc += node.instruction->size;
     }
   }
+  bool has_loop = false;
   for (size_t index = old_count; index < nodes_.size(); ++index) {
-    if (Node* target = nodes_[index].target) target->is_jump_target = true;
+    const Node& node = nodes_[index];
+    if (node.target != nullptr) node.target->is_jump_target = true;
+    has_loop |= node.target != nullptr && node.target->pc <= node.pc;
   }
   std::ranges::sort(blocks, std::greater(), &Node::pc);
-  for (bool has_grown = true; has_grown;) {
+  // Without a loop, all that follows a block comes before it in this order, and one pass is enough.
+  bool has_grown = false;
+  do {
     has_grown = false;
     for (Node* block : blocks) has_grown |= block->state->add(work_out(*block));
-  }
+  } while (has_grown && (has_loop || old_count != 0));
 }
 
 Liveness::Node& Liveness::node_at(uint64_t pc) {
-  if (const auto known = by_pc_.find(pc); known != by_pc_.end()) return *known->second;
-  explore(pc);
-  return *by_pc_[pc];
+  Node*& recent = recent_at(pc);
+  if (recent != nullptr && recent->pc == pc) return *recent;
+  if (!by_pc_.contains(pc)) explore(pc);
+  return *(recent = by_pc_[pc]);
 }
 
 Liveness::State Liveness::state_before(uint64_t pc) {

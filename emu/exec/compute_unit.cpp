@@ -26,7 +26,10 @@ struct ComputeUnit::Saved {
 };
 
 ComputeUnit::ComputeUnit(const Share& share) : share_(share), next_waiting_(share.index) {
-  while (slots_.size() < share.slots && next_waiting_ < share.total_groups) admit(slots_.emplace_back());
+  if (next_waiting_ < share.total_groups) slots_.reserve(share.slots);
+  for (; occupied_ < share.slots && next_waiting_ < share.total_groups;
+       ++occupied_, next_waiting_ += share.units)
+    slots_.emplace_back().number = next_waiting_;
 }
 
 std::vector<Residency> ComputeUnit::residents() const {

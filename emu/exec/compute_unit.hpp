@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "emu/exec/memory_tally.hpp"
@@ -57,11 +58,19 @@ class alignas(64) ComputeUnit {
   std::span<std::byte> window_of(uint32_t slot);
   LdsPool& pool();
 
-  /// Frees the current slot for the next workgroup that waits. The caller has taken the ended one out.
+  /// Frees the current slot for the next workgroup that waits, and passes the turn on. The caller has taken
+  /// the ended one out.
   void retire_current() {
-    slots_[current_].number.reset();
+    Slot& slot = slots_[current_];
+    if (next_waiting_ < share_.total_groups) {
+      // Then all slots are in use.
+      *slot.number = std::exchange(next_waiting_, next_waiting_ + share_.units);
+      current_ = current_ + 1 == share_.slots ? 0 : current_ + 1;
+      return;
+    }
+    slot.number.reset();
     --occupied_;
-    if (next_waiting_ < share_.total_groups) admit(slots_[current_]);
+    select_next();
   }
 
   /// Workgroups that have not run since the last time are not copied again.
@@ -77,11 +86,6 @@ class alignas(64) ComputeUnit {
     std::shared_ptr<const SavedGroup> saved;
   };
 
-  void admit(Slot& slot) {
-    slot.number = next_waiting_;
-    next_waiting_ += share_.units;
-    ++occupied_;
-  }
   std::span<std::byte> window_bytes(uint32_t slot);
 
   Share share_;

@@ -69,8 +69,11 @@ jit::Swept Worker::sweep(std::span<ComputeUnit> units, size_t& current, uint32_t
   const jit::Swept swept = runner_->sweep(group, count);
 
   const uint32_t groups = swept.waves / group.waves.size(), waves = groups * group.waves.size();
-  for (uint32_t retired = 0; retired < groups; ++retired, current = next_in_ring(current, units.size()))
-    retire(units[current]);
+  size_t unit = current;
+  for (uint32_t retired = 0; retired < groups; ++retired, unit = next_in_ring(unit, units.size()))
+    units[unit].retire_current();
+  current = unit;
+  if (groups != 0) count_finished(groups);
   turns_left -= groups;
   workgroups_ += groups;
   waves_ += waves;

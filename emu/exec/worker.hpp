@@ -89,9 +89,11 @@ class alignas(64) Worker {
   bool pass_turn(Workgroup& group) const;
   void retire(ComputeUnit& unit) {
     unit.retire_current();
-    unit.select_next();
+    count_finished(1);
+  }
+  void count_finished(uint32_t groups) {
     turns_since_end_ = 0;
-    groups_finished_.store(groups_finished() + 1, std::memory_order_relaxed);
+    groups_finished_.store(groups_finished() + groups, std::memory_order_relaxed);
   }
 
   // These are in short_groups.cpp.

@@ -19,7 +19,7 @@ bool needs_real_wave(const Node& node, const Sweep& sweep) {
 std::optional<Value> pass_to_next_wave(Builder& ir) {
   const Region& region = ir.region();
   const Sweep& sweep = *region.context.sweep;
-  const std::vector<bool> is_needed = needed_nodes(region);
+  const NodeFlags is_needed = needed_nodes(region);
   for (Value value = 0; value < region.size(); ++value) {
     if (is_needed[value] && needs_real_wave(region[value], sweep)) return std::nullopt;
   }

@@ -50,6 +50,7 @@ uint64_t evaluate(const Node& node, Type from, const std::array<uint64_t, 3>& op
 }
 
 std::optional<uint64_t> SampleValues::of(Value value) {
+  values_.reserve(region_.nodes.capacity());
   while (values_.size() <= value) values_.push_back(work_out(region_[static_cast<Value>(values_.size())]));
   return values_[value];
 }

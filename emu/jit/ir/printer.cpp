@@ -89,7 +89,7 @@ std::string to_string(const Region& region) {
   constexpr std::array kNumbers = {"", ".signed", ".float"};
   constexpr std::array kExits = {"branch", "barrier", "end", "sweep", "step"};
   std::string text = fmt::format("region at {:#x} with {}\n", region.pc, text_of(region.context));
-  const std::vector<bool> is_needed = needed_nodes(region);
+  const NodeFlags is_needed = needed_nodes(region);
   for (Value value = 0; value < region.size(); ++value) {
     const Node& node = region[value];
     if (!is_needed[value]) continue;

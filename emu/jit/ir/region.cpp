@@ -30,8 +30,8 @@ bool has_effect(const Node& node) {
          node.op == Op::prefetch || writes_memory(node);
 }
 
-std::vector<bool> needed_nodes(const Region& region) {
-  std::vector<bool> is_needed(region.size());
+NodeFlags needed_nodes(const Region& region) {
+  NodeFlags is_needed(region.size());
   if (region.outer_mask) is_needed[*region.outer_mask] = true;
   for (Value value = region.size(); value-- > 0;) {
     if (!is_needed[value] && !has_effect(region[value])) continue;

@@ -15,6 +15,9 @@
 
 namespace gcn::emu::jit {
 
+/// One for each node. Bytes are quicker than the bits of a vector<bool>.
+using NodeFlags = std::vector<uint8_t>;
+
 /// How a region ends.
 struct Exit {
   enum class Kind : uint8_t {
@@ -82,7 +85,7 @@ bool writes_memory(const Node& node);
 /// Whether it must run even if nothing uses its value.
 bool has_effect(const Node& node);
 /// By node: whether it has an effect, or one that has needs it.
-std::vector<bool> needed_nodes(const Region& region);
+NodeFlags needed_nodes(const Region& region);
 
 /// The nodes that are needed, one on each line.
 std::string to_string(const Region& region);

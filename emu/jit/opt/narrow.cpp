@@ -29,8 +29,8 @@ bool may_be_narrowed(const Region& region, const Node& node) {
 }
 
 Region narrow(const Region& region, const Job& /*job*/) {
-  const std::vector<bool> is_needed = needed_nodes(region);
-  std::vector<bool> is_needed_whole(region.size());
+  const NodeFlags is_needed = needed_nodes(region);
+  NodeFlags is_needed_whole(region.size());
   for (Value value = region.size(); value-- > 0;) {
     const Node& node = region[value];
     if (!is_needed[value] || node.op == Op::low) continue;

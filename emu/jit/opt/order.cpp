@@ -6,8 +6,8 @@ namespace gcn::emu::jit {
 namespace {
 
 /// Each loop needs the outer mask, and so that counts too.
-std::vector<bool> needed_by_guards(const Region& region) {
-  std::vector<bool> is_needed(region.size());
+NodeFlags needed_by_guards(const Region& region) {
+  NodeFlags is_needed(region.size());
   for (Value value = region.size(); value-- > 0;) {
     if (!is_needed[value] && !region[value].is_guard() && value != region.outer_mask) continue;
     is_needed[value] = true;
@@ -32,10 +32,12 @@ void append_with_late_reads(const Region& region, std::span<const Value> values,
 }  // namespace
 
 Order order_of(const Region& region) {
-  const std::vector<bool> is_needed = needed_nodes(region), is_for_guards = needed_by_guards(region);
+  const NodeFlags is_needed = needed_nodes(region), is_for_guards = needed_by_guards(region);
   Order order;
   std::vector<Value> for_guards, others;
-  std::vector<bool> waits(region.size());
+  for (std::vector<Value>* list : {&for_guards, &others, &order.before_stores, &order.register_writes})
+    list->reserve(region.size());
+  NodeFlags waits(region.size());
   for (Value value = 0; value < region.size(); ++value) {
     const Node& node = region[value];
     if (!is_needed[value]) continue;

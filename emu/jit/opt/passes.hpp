@@ -35,7 +35,7 @@ class Rewriter {
   /// `replace` is given each node that is needed, with its new operands, and its old number.
   template <class Replace>
   Region run(Replace replace) {
-    const std::vector<bool> is_needed = needed_nodes(old_);
+    const NodeFlags is_needed = needed_nodes(old_);
     for (Value value = 0; value < old_.size(); ++value) {
       if (!is_needed[value]) continue;
       Node node = old_[value];

@@ -292,7 +292,7 @@ class Scheduler {
   std::vector<uint16_t> stage_of_;
   /// By node: the cycles from the start of its loop until it is done.
   std::vector<unsigned> chain_to_;
-  std::vector<bool> is_placed_;
+  NodeFlags is_placed_;
   /// That of the node in hand, in `before_stores`.
   size_t position_ = 0;
   /// By position: how many host registers' worth of lanes are live just before it.

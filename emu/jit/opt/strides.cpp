@@ -75,8 +75,8 @@ class StrideFinder {
   }
 
   /// By node: whether it comes from scalars, tables and regular inputs alone.
-  std::vector<bool> candidates(const std::vector<bool>& is_needed) {
-    std::vector<bool> may_be_strided(old_.size());
+  NodeFlags candidates(const NodeFlags& is_needed) {
+    NodeFlags may_be_strided(old_.size());
     for (Value value = 0; value < old_.size(); ++value) {
       const Node& node = old_[value];
       if (!is_needed[value]) continue;
@@ -95,7 +95,7 @@ class StrideFinder {
 
   /// A guess is worth its guard only if a whole address or compare may follow from it.
   void find_uses() {
-    const std::vector<bool> is_needed = needed_nodes(old_), may_be_strided = candidates(is_needed);
+    const NodeFlags is_needed = needed_nodes(old_), may_be_strided = candidates(is_needed);
     const auto raise = [&](Value value, Use use) {
       if (may_be_strided[value]) uses_[value] = std::max(uses_[value], use);
     };

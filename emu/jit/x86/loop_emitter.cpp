@@ -81,6 +81,8 @@ class LoopEmitter {
 
     std::vector<std::pair<Vector, BodyAction>> placed;
     std::vector<std::pair<uint64_t, Vector>> reads_of_homes;
+    placed.reserve(program_.size() + body_.results.size());
+    actions_.reserve(placed.capacity());
     for (Vector value = 0; value < program_.size(); ++value) {
       if (uses_[value] == 0 || program_[value].is_in_memory() || program_[value].is_uniform) continue;
       placed.push_back({value, {Verb::compute, 1, {value}}});

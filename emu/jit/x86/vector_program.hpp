@@ -61,7 +61,7 @@ inline VectorPair narrow(Vector value) { return {value, value}; }
 /// Builds the list. Equal nodes are shared, and constants and inverse shuffles are folded away.
 class VectorProgram {
  public:
-  explicit VectorProgram(HostVectors host) : host_(host) {}
+  explicit VectorProgram(HostVectors host) : host_(host) { nodes_.reserve(64); }
 
   HostVectors host() const { return host_; }
   size_t size() const { return nodes_.size(); }
