@@ -49,8 +49,10 @@ void start_background_thread(Body body) {
 [[nodiscard]] inline std::string widen_own_heap() {
   // A larger block would get a mapping of its own.
   constexpr size_t kBlockBytes = 120'000;
-  std::vector<std::string> blocks(16);
-  for (std::string& block : blocks) block.resize(kBlockBytes);
+  std::vector<std::string> blocks(128);
+  for (std::string& block : blocks) block.reserve(kBlockBytes);
+  // Only large kernels reach the others, whose pages are left untouched.
+  for (size_t used = 0; used < 16; ++used) blocks[used].resize(kBlockBytes);
   return std::move(blocks.back());
 }
 
