@@ -15,8 +15,9 @@ gcn_layer(gcn_jit HOT
           opt/accesses.cpp opt/clamped_indices.cpp opt/moves.cpp opt/narrow.cpp opt/order.cpp opt/passes.cpp
           opt/schedule.cpp opt/shortcuts.cpp opt/stride_rules.cpp opt/strides.cpp
           x86/body_emitter.cpp x86/exit_emitter.cpp x86/gather_emitter.cpp x86/loop_body.cpp x86/loop_emitter.cpp
-          x86/region_emitter.cpp x86/scalar_emitter.cpp x86/scalar_registers.cpp x86/vector_instructions.cpp
-          x86/vector_lowering.cpp x86/vector_program.cpp x86/vector_registers.cpp x86/x86_back_end.cpp
+          x86/mask_registers.cpp x86/region_emitter.cpp x86/scalar_emitter.cpp x86/scalar_registers.cpp
+          x86/vector_instructions.cpp x86/vector_lowering.cpp x86/vector_program.cpp x86/vector_registers.cpp
+          x86/x86_back_end.cpp
   PUBLIC gcn_analysis
   PRIVATE gcn_log gcn_semantics asmjit::asmjit)
 # These are many templates each, and so are built apart. A recipe only calls the builder, and needs little optimising.

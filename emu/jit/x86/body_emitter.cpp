@@ -1,6 +1,7 @@
 #include "emu/jit/x86/body_emitter.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "emu/jit/x86/gather_emitter.hpp"
 #include "emu/jit/x86/vector_instructions.hpp"
@@ -23,13 +24,13 @@ class BodyEmitter {
     using enum BodyAction::Verb;
     registers_.begin(action);
     if (action.verb == compute) return emit_node(action.inputs[0]);
-    const x86::Vec value = registers_.in_register(action.inputs[0]);
+    const auto value = [&] { return registers_.in_register(action.inputs[0]); };
     switch (action.verb) {
-      case store: a_.vmovaps(chunk_of(LanesHome::of(action.target).address()), value); break;
-      case collect: add_to_mask(value, setting_.masks[action.target]); break;
-      case keep: a_.vmovaps(VectorRegisters::cell(action.target, kRepeatingBytes), value.ymm()); break;
-      case pin: a_.vmovaps(host_.vector(action.target), value); break;
-      default: write_place(body_.places[action.target], value, action); break;
+      case store: a_.vmovaps(chunk_of(LanesHome::of(action.target).address()), value()); break;
+      case collect: add_to_mask(action.inputs[0], setting_.masks[action.target]); break;
+      case keep: a_.vmovaps(VectorRegisters::cell(action.target, kRepeatingBytes), value().ymm()); break;
+      case pin: a_.vmovaps(host_.vector(action.target), value()); break;
+      default: write_place(body_.places[action.target], value(), action); break;
     }
     for (const Vector input : inputs_of(body_.program, action)) registers_.release(input);
   }
@@ -69,12 +70,13 @@ class BodyEmitter {
     const VectorNode& node = body_.program[value];
     if (node.form == instruction) return emit_instruction(a_, body_.program, registers_, value);
     if (node.form == gathered) return gather(value);
+    if (node.form == lane_mask)
+      return expand(value, setting_.scalars.in_memory(static_cast<Value>(node.detail)));
     const x86::Vec to = registers_.allocate(value);
     switch (node.form) {
       case octets: return read_place(to, body_.places[node.detail]);
       case scalar:
         return broadcast(to, static_cast<Value>(node.detail / 2), node.detail % 2 != 0, node.is_mask);
-      case lane_mask: return expand(to, setting_.scalars.in_memory(static_cast<Value>(node.detail)));
       default: return read_other_chunk(to, body_.other_chunks[node.detail]);
     }
   }
@@ -105,13 +107,18 @@ class BodyEmitter {
     a_.vpbroadcastd(to, to.xmm());
   }
 
-  void expand(const x86::Vec& to, const x86::Mem& mask) {
+  void expand(Vector value, const x86::Mem& mask) {
     if (setting_.first_lane) {
       a_.movzx(x86::eax, mask.cloneAdjusted(*setting_.first_lane / 8).cloneResized(host_.lanes() / 8));
     } else {
       a_.shrx(x86::rax, mask, kFirstLane);
       if (!host_.avx512) a_.movzx(x86::eax, x86::al);
     }
+    if (const uint8_t id = body_.program[value].mask_register) {
+      a_.kmovw(x86::k(id), x86::eax);
+      return;
+    }
+    const x86::Vec to = registers_.allocate(value);
     if (host_.avx512) {
       a_.kmovw(kTested, x86::eax);
       a_.vpmovm2d(to, kTested);
@@ -120,13 +127,18 @@ class BodyEmitter {
     }
   }
 
-  void add_to_mask(const x86::Vec& bools, const x86::Gpq& mask) {
+  x86::KReg in_mask_register(Vector bools) {
+    if (const uint8_t id = body_.program[bools].mask_register) return x86::k(id);
+    a_.vpmovd2m(kTested, registers_.in_register(bools));
+    return kTested;
+  }
+
+  void add_to_mask(Vector bools, const x86::Gpq& mask) {
     const x86::Gpq bits = setting_.first_lane == 0U ? mask : x86::rax;
     if (host_.avx512) {
-      a_.vpmovd2m(kTested, bools);
-      a_.kmovw(bits.r32(), kTested);
+      a_.kmovw(bits.r32(), in_mask_register(bools));
     } else {
-      a_.vmovmskps(bits.r32(), bools);
+      a_.vmovmskps(bits.r32(), registers_.in_register(bools));
     }
     if (bits == mask) return;
     setting_.first_lane ? a_.shl(bits, *setting_.first_lane) : a_.shlx(bits, bits, kFirstLane);
@@ -169,18 +181,16 @@ class BodyEmitter {
     }
   }
 
-  void write_with_avx512(const ChunkPlace& place, const x86::Vec& data,
-                         const std::optional<x86::Vec>& lanes) {
+  void write_with_avx512(const ChunkPlace& place, const x86::Vec& data, std::optional<x86::KReg> lanes) {
     constexpr std::array kStores = {Inst::kIdVpmovdb, Inst::kIdVpmovdw, Inst::kIdVmovups};
     const auto write = [&](unsigned octet, const x86::Vec& from) {
-      if (lanes) a_.k(kTested);
+      if (lanes) a_.k(*lanes);
       a_.emit(kStores[place.bytes / 2], octet_of(place, octet, from.size() / 4 * place.bytes), from);
     };
-    if (lanes) a_.vpmovd2m(kTested, *lanes);
     if (place.is_whole) return write(0, data);
     write(0, data.ymm());
     a_.vextracti64x4(spare_.ymm(), data, 1);
-    if (lanes) a_.kshiftrw(kTested, kTested, kOctetLanes);
+    if (lanes) a_.kshiftrw(kTested, *std::exchange(lanes, kTested), kOctetLanes);
     write(1, spare_.ymm());
   }
 
@@ -197,17 +207,18 @@ class BodyEmitter {
 
   void write_place(const ChunkPlace& place, const x86::Vec& data, const BodyAction& action) {
     if (place.lane_in_quad) return write_quads(place, data);
-    const std::optional<x86::Vec> lanes =
-        action.input_count == 2 ? std::optional(registers_.in_register(action.inputs[1])) : std::nullopt;
-    if (host_.avx512) return write_with_avx512(place, data, lanes);
+    const bool is_masked = action.input_count == 2;
+    if (host_.avx512)
+      return write_with_avx512(place, data,
+                               is_masked ? std::optional(in_mask_register(action.inputs[1])) : std::nullopt);
     if (place.bytes < 4) return write_narrow_with_avx2(place, data);
     const x86::Mem to = octet_of(place, 0, data.size());
     // A blend and a whole store, since a masked store of AVX2 is slow, and keeps the next load waiting.
-    if (lanes) {
+    if (is_masked) {
       a_.vmovups(spare_, to);
-      a_.vblendvps(spare_, spare_, data, *lanes);
+      a_.vblendvps(spare_, spare_, data, registers_.in_register(action.inputs[1]));
     }
-    a_.vmovups(to, lanes ? spare_ : data);
+    a_.vmovups(to, is_masked ? spare_ : data);
   }
 
   const BodySetting& setting_;

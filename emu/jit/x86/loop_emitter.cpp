@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "emu/jit/x86/body_emitter.hpp"
+#include "emu/jit/x86/mask_registers.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -100,6 +101,7 @@ class LoopEmitter {
     }
     std::ranges::stable_sort(placed, {}, &std::pair<Vector, BodyAction>::first);
     for (const auto& [position, action] : placed) actions_.push_back(action);
+    if (host_.avx512) assign_mask_registers(program_, actions_);
   }
 
   /// How many registers the body needs at once, and how often it uses each uniform value.

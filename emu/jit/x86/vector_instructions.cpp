@@ -72,6 +72,8 @@ class InstructionEmitter {
 
   void compute_instruction(Vector value) {
     const VectorNode& node = program_[value];
+    const std::optional<size_t> masking = masking_operand(program_, value);
+    if (masking && program_[node.operands[*masking]].mask_register != 0) return under_mask(value, *masking);
     const WideForm form =
         program_.host().avx512 ? wide_form_of(node.instruction) : WideForm{node.instruction, 0};
     switch (node.instruction) {
@@ -95,8 +97,10 @@ class InstructionEmitter {
                                         : asmjit::Operand(registers_.in_register(input));
     }
     for (const Vector input : node.inputs()) registers_.release(input);
-    const x86::Vec result = registers_.allocate(value);
-    operands[0] = form.gives_mask ? asmjit::Operand(kTested) : asmjit::Operand(result);
+    const bool stays_mask = node.mask_register != 0;
+    const x86::Vec result = stays_mask ? x86::Vec() : registers_.allocate(value);
+    operands[0] = form.gives_mask ? asmjit::Operand(stays_mask ? x86::k(node.mask_register) : kTested)
+                                  : asmjit::Operand(result);
     if (node.has_immediate) operands[count++] = asmjit::Imm(node.detail);
 
     const auto halve = [this](asmjit::Operand& whole) { whole = program_.host().half_vector(whole.id()); };
@@ -104,8 +108,26 @@ class InstructionEmitter {
     if (node.instruction == Inst::kIdVcvtpd2ps || node.instruction == Inst::kIdVcvttpd2dq) halve(operands[0]);
     if (node.instruction == Inst::kIdVinserti64x4) halve(operands[2]);
     a_.emitOpArray(form.instruction, operands.data(), count);
-    if (form.gives_mask)
+    if (form.gives_mask && !stays_mask)
       a_.emit(form.element_bytes == 4 ? Inst::kIdVpmovm2d : Inst::kIdVpmovm2q, result, kTested);
+  }
+
+  void under_mask(Vector value, size_t masking) {
+    const VectorNode& node = program_[value];
+    const x86::KReg mask = x86::k(program_[node.operands[masking]].mask_register);
+    if (node.instruction == Inst::kIdVpandn) {
+      const x86::Vec result = registers_.overwrite(node.operands[1], value);
+      a_.k(mask).vpxord(result, result, result);
+      return;
+    }
+    const bool selects = node.instruction == Inst::kIdVpternlogq;
+    const x86::Vec first = registers_.in_register(node.operands[selects ? 2 : 1 - masking]);
+    const asmjit::Operand if_true =
+        selects ? registers_.anywhere(node.operands[1], 4) : asmjit::Operand(first);
+    for (const Vector input : node.inputs()) registers_.release(input);
+    const x86::Vec result = registers_.allocate(value);
+    selects ? a_.k(mask).emit(Inst::kIdVpblendmd, result, first, if_true)
+            : a_.k(mask).z().vmovaps(result, first);
   }
 
   /// For an instruction that overwrites its first operand.
@@ -137,6 +159,18 @@ class InstructionEmitter {
 };
 
 }  // namespace
+
+bool begins_as_mask_register(const VectorNode& node) {
+  const WideForm form = wide_form_of(node.instruction);
+  return node.form == VectorNode::Form::lane_mask || (form.gives_mask && form.element_bytes == 4);
+}
+
+std::optional<size_t> masking_operand(const VectorProgram& program, Vector value) {
+  const VectorNode& node = program[value];
+  if (node.instruction == Inst::kIdVpand) return begins_as_mask_register(program[node.operands[0]]) ? 0 : 1;
+  const bool selects = node.instruction == Inst::kIdVpternlogq && node.detail == kSecondIfFirstElseThird;
+  return selects || node.instruction == Inst::kIdVpandn ? std::optional(0) : std::nullopt;
+}
 
 void emit_instruction(x86::Assembler& assembler, const VectorProgram& program, VectorRegisters& registers,
                       Vector value) {

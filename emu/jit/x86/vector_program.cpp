@@ -125,7 +125,6 @@ Vector VectorProgram::select(Vector mask, Vector if_true, Vector if_false) {
   if (is_all(if_false, 0)) return bit_and(mask, if_true);
   if (is_all(if_true, 0)) return bit_and(bit_not(mask), if_false);
   if (const std::optional<Vector> inverse = inverse_of(mask)) return select(*inverse, if_false, if_true);
-  constexpr uint8_t kSecondIfFirstElseThird = 0xca;
   const Vector chosen = host_.avx512
                             ? apply(Inst::kIdVpternlogq, {mask, if_true, if_false}, kSecondIfFirstElseThird)
                             : apply(Inst::kIdVblendvps, {if_false, if_true, mask});

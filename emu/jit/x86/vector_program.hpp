@@ -16,6 +16,8 @@ using Vector = uint32_t;
 
 /// The predicate of vpcmpud and vpcmpuq.
 inline constexpr uint8_t kIsBelow = 1;
+/// The truth table of a vpternlog that selects.
+inline constexpr uint8_t kSecondIfFirstElseThird = 0xca;
 
 struct VectorNode {
   enum class Form : uint8_t {
@@ -42,6 +44,8 @@ struct VectorNode {
   /// It is the same for every chunk, and repeats every 64 bits, or even every 32.
   bool is_uniform = false;
   bool repeats_dwords = false;
+  /// Unless 0, the value is only in that mask register: see mask_registers.hpp.
+  uint8_t mask_register = 0;
   asmjit::InstId instruction = 0;
   std::array<Vector, 3> operands{};
   uint64_t detail = 0;
@@ -110,6 +114,7 @@ class VectorProgram {
   std::vector<uint32_t> count_uses(std::span<const Vector> roots) const;
   /// For AVX-512: two bitwise operations become one vpternlog, where only the second needs the first.
   void fuse_logic(std::span<const Vector> roots);
+  void set_mask_register(Vector value, uint8_t id) { nodes_[value].mask_register = id; }
   /// For a uniform value, once it has been computed.
   void move_to_cell(Vector value, size_t cell) {
     nodes_[value] = {.form = VectorNode::Form::cell,
