@@ -107,7 +107,7 @@ void compare_tools(const KernelOptions& options) {
                   " over a plain run; and for each, how many times faster two threads are than one",
               {{"Plain ms", false}, {"2 threads"}, {"--check"}, {"2 threads"}, {"profile"}, {"2 threads"}});
   for (const Workload& workload : workloads) {
-    const std::vector<Timing> timings = run_trial(workload, platforms, std::min(options.rounds, 2U));
+    const std::vector<Timing> timings = run_trial(workload, platforms, options.rounds);
     const double plain = timings[1].best;
     table.add_row(workload.name, {plain, gain(workload, timings[1], timings[2]), timings[3].best / plain,
                                   gain(workload, timings[3], timings[4]), timings[5].best / plain,
