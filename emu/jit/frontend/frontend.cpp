@@ -209,7 +209,6 @@ class Translator {
     exit.next = pc_;
     LiveRegisters live = live_at_exit();
     if (state_.mode.has(Mode::kGprIndexing)) live.vgprs.set();
-    exit.context = {state_.mode, state_.registers.write_back(live)};
     if (!job_.only_drops_context && !state_.mode.has(Mode::kGprIndexing)) {
       exit.for_addresses = live.for_addresses;
       exit.may_stay_strided = live.for_addresses | live.for_compares;
@@ -219,6 +218,8 @@ class Translator {
       exit.may_stay_strided &=
           effects.are_known ? ~(effects.vector_reads | effects.vector_writes) : VgprSet();
     }
+    std::vector<StridedVgpr> unchanged = state_.registers.hand_on_strided(live.vgprs, exit.may_stay_strided);
+    exit.context = {state_.mode, state_.registers.write_back(live), std::move(unchanged)};
     if (job_.only_drops_context) exit.context.all_ones &= scalar_pair(isa::kExec);
     ir_.make(Op::exit, Type::none, {state_.registers.exec(), condition_});
   }

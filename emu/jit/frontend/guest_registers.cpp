@@ -1,12 +1,15 @@
 #include "emu/jit/frontend/guest_registers.hpp"
 
+#include <algorithm>
+
 namespace gcn::emu::jit {
 
-GuestRegisters::GuestRegisters(Builder& ir) : ir_(ir) {
-  for (const StridedVgpr& vgpr : ir.region().context.strided) {
-    const Value base = vgpr.base_is_zero ? ir.dword(0) : ir.make(Op::read_base, Type::dword, {}, vgpr.index);
-    set_whole_vgpr(vgpr.index, vgpr.pattern != nullptr ? ir.add(ir.table(*vgpr.pattern), base) : base);
-  }
+std::optional<Value> GuestRegisters::strided_at_start(unsigned index) {
+  const std::vector<StridedVgpr>& strided = ir_.region().context.strided;
+  const auto vgpr = std::ranges::find(strided, index, &StridedVgpr::index);
+  if (vgpr == strided.end()) return std::nullopt;
+  const Value base = vgpr->base_is_zero ? ir_.dword(0) : ir_.make(Op::read_base, Type::dword, {}, index);
+  return vgpr->pattern != nullptr ? ir_.add(ir_.table(*vgpr->pattern), base) : base;
 }
 
 Value GuestRegisters::scalar_at_start(unsigned index) {
@@ -36,13 +39,17 @@ void GuestRegisters::write(ScalarDestination destination, Value value) {
 
 Value GuestRegisters::whole_vgpr(unsigned index) {
   const auto known = vgprs_.find(index);
-  return known != vgprs_.end() ? known->second.whole : ir_.make(Op::read_vgpr, Type::dword, {}, index, true);
+  if (known != vgprs_.end()) return known->second.whole;
+  const std::optional<Value> strided = strided_at_start(index);
+  return strided ? *strided : ir_.make(Op::read_vgpr, Type::dword, {}, index, true);
 }
 
 Value GuestRegisters::vgpr(unsigned index) {
   const auto known = vgprs_.find(index);
-  if (known == vgprs_.end())
-    return ir_.make(Op::input, Type::dword, {whole_vgpr(index), *outer_mask_}, 0, true);
+  if (known == vgprs_.end()) {
+    const Value whole = whole_vgpr(index);
+    return ir_.op_of(whole) == Op::read_vgpr ? ir_.make(Op::input, Type::dword, {whole, *outer_mask_}, 0, true) : whole;
+  }
   return ir_.is_subset(exec(), known->second.written_under) ? known->second.newest : known->second.whole;
 }
 
@@ -55,6 +62,19 @@ void GuestRegisters::set_vgpr(unsigned index, Value value, bool inactive_lanes_a
 
 void GuestRegisters::set_whole_vgpr(unsigned index, Value value) {
   vgprs_[index] = {value, value, ir_.qword(kAllLanes)};
+}
+
+std::vector<StridedVgpr> GuestRegisters::hand_on_strided(const VgprSet& live, const VgprSet& may_stay_strided) {
+  std::vector<StridedVgpr> unchanged;
+  for (const StridedVgpr& vgpr : ir_.region().context.strided) {
+    if (vgprs_.contains(vgpr.index) || !live[vgpr.index]) continue;
+    if (may_stay_strided[vgpr.index]) {
+      unchanged.push_back(vgpr);
+    } else {
+      set_whole_vgpr(vgpr.index, whole_vgpr(vgpr.index));
+    }
+  }
+  return unchanged;
 }
 
 ScalarSet GuestRegisters::write_back(const LiveRegisters& live) {

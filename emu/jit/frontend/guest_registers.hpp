@@ -13,7 +13,7 @@ namespace gcn::emu::jit {
 
 class GuestRegisters {
  public:
-  explicit GuestRegisters(Builder& ir);
+  explicit GuestRegisters(Builder& ir) : ir_(ir) {}
 
   /// A dword, or for kScc a bool.
   Value scalar(unsigned index);
@@ -43,6 +43,8 @@ class GuestRegisters {
   Value whole_vgpr(unsigned index);
   void set_whole_vgpr(unsigned index, Value value);
 
+  /// Gives the strided VGPRs that leave as they came, which takes no node. `write_back` then writes the others.
+  std::vector<StridedVgpr> hand_on_strided(const VgprSet& live, const VgprSet& may_stay_strided);
   /// Adds the nodes that write what has changed and is live. Gives the scalars that are known to be all ones.
   ScalarSet write_back(const LiveRegisters& live);
 
@@ -55,6 +57,7 @@ class GuestRegisters {
   };
 
   Value scalar_at_start(unsigned index);
+  std::optional<Value> strided_at_start(unsigned index);
 
   Builder& ir_;
   std::array<std::optional<Value>, kScc + 1> scalars_;

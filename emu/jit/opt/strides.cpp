@@ -48,7 +48,8 @@ class StrideFinder {
         rules_(ir_, job),
         sample_(old, job.sample),
         uses_(old.size()),
-        input_patterns_(old.size()) {}
+        input_patterns_(old.size()),
+ handed_on_(old.exit.context.strided) {}
 
   Region run() {
     find_uses();
