@@ -26,11 +26,12 @@ bool mostly_fails(const Link& version, const Link& fallback) {
   return is_costly_to_test(guess) && version.runs != 0 && static_cast<double>(version.runs) < most_runs;
 }
 
+/// One without an end holds a wave for a look with Ctrl-C, and must not use up its turns sooner.
 bool is_short_loop(const Region& region, const Wiring& wiring) {
   const auto is_own = [&](const Link* link) {
     return link != nullptr && link->pc == region.pc && link->context == region.context;
   };
-  return region.exit.kind == Exit::Kind::branch && region.exit.instructions <= kLongestUnrolled &&
+  return region.exit.kind == Exit::Kind::branch && wiring.next[0] != nullptr && region.exit.instructions <= kLongestUnrolled &&
          std::ranges::any_of(wiring.target, is_own);
 }
 

@@ -200,7 +200,8 @@ program.k(cl.CommandQueue(context), (128,), (64,), cl.LocalMemory(4)).wait())py"
                    program_path("gcnemu"), "exec", "--report", "r.json", "--", "/usr/bin/python3", "host.py"},
                   {.directory = *this / ""});
   CHECK(result.status == 130);
-  CHECK_THAT(result.out, Contains("waves are here") && Contains("press Ctrl-C again"));
+  // A time slice may end anywhere in the loop.
+  CHECK_THAT(result.out, (Contains("waves are here") || Contains("wave is here")) && Contains("press Ctrl-C again"));
   CHECK(report()["program_status"] == 130);
 }
 
