@@ -31,8 +31,8 @@ bool is_short_loop(const Region& region, const Wiring& wiring) {
   const auto is_own = [&](const Link* link) {
     return link != nullptr && link->pc == region.pc && link->context == region.context;
   };
-  return region.exit.kind == Exit::Kind::branch && wiring.next[0] != nullptr && region.exit.instructions <= kLongestUnrolled &&
-         std::ranges::any_of(wiring.target, is_own);
+  return region.exit.kind == Exit::Kind::branch && wiring.next[0] != nullptr &&
+         region.exit.instructions <= kLongestUnrolled && std::ranges::any_of(wiring.target, is_own);
 }
 
 /// Then it costs little to fail one.

@@ -48,7 +48,9 @@ Value GuestRegisters::vgpr(unsigned index) {
   const auto known = vgprs_.find(index);
   if (known == vgprs_.end()) {
     const Value whole = whole_vgpr(index);
-    return ir_.op_of(whole) == Op::read_vgpr ? ir_.make(Op::input, Type::dword, {whole, *outer_mask_}, 0, true) : whole;
+    return ir_.op_of(whole) == Op::read_vgpr
+               ? ir_.make(Op::input, Type::dword, {whole, *outer_mask_}, 0, true)
+               : whole;
   }
   return ir_.is_subset(exec(), known->second.written_under) ? known->second.newest : known->second.whole;
 }
@@ -64,7 +66,8 @@ void GuestRegisters::set_whole_vgpr(unsigned index, Value value) {
   vgprs_[index] = {value, value, ir_.qword(kAllLanes)};
 }
 
-std::vector<StridedVgpr> GuestRegisters::hand_on_strided(const VgprSet& live, const VgprSet& may_stay_strided) {
+std::vector<StridedVgpr> GuestRegisters::hand_on_strided(const VgprSet& live,
+                                                         const VgprSet& may_stay_strided) {
   std::vector<StridedVgpr> unchanged;
   for (const StridedVgpr& vgpr : ir_.region().context.strided) {
     if (vgprs_.contains(vgpr.index) || !live[vgpr.index]) continue;

@@ -43,7 +43,8 @@ class GuestRegisters {
   Value whole_vgpr(unsigned index);
   void set_whole_vgpr(unsigned index, Value value);
 
-  /// Gives the strided VGPRs that leave as they came, which takes no node. `write_back` then writes the others.
+  /// Gives the strided VGPRs that leave as they came, which takes no node. `write_back` then writes the
+  /// others.
   std::vector<StridedVgpr> hand_on_strided(const VgprSet& live, const VgprSet& may_stay_strided);
   /// Adds the nodes that write what has changed and is live. Gives the scalars that are known to be all ones.
   ScalarSet write_back(const LiveRegisters& live);

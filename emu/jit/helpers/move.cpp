@@ -73,13 +73,6 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
       store_consecutive<kBytes>(to + offsets[first], octet::load(&data[0][first]));
     return 0;
   }
-  if (kIsConsecutive && kBytes == 4 && !runtime.may_be_shared(to)) {
-    octet::for_all(exec, [&](unsigned first, __m256i lanes) GCN_FOR_AVX2 {
-      std::byte* const own = to + offsets[first];
-      octet::store(own, _mm256_blendv_epi8(octet::load(own), octet::load(&data[0][first]), lanes));
-    });
-    return 0;
-  }
   if (kIsConsecutive && kBytes == 4) {
     octet::for_each(exec, [&](unsigned first) GCN_FOR_AVX2 {
       const __m256i dwords = octet::load(&data[0][first]);

@@ -5,8 +5,7 @@
 namespace gcn::emu::jit {
 
 bool Runtime::may_be_shared(const std::byte* address) {
-  // What the program's own threads can reach has the same address on both sides. So a host address that is
-  // no guest address is in memory of the device alone.
+  // The program's own threads may make atomics only in memory that has the same address on both sides.
   if (is_only_thread && address != unshared && surroundings->memory->region_at(detail_of(address)) == nullptr)
     unshared = address;
   return !is_only_thread || address != unshared;

@@ -14,7 +14,7 @@ namespace gcn::emu::jit {
 
 /// A way into guest code: an address, and what is known of the waves that take it.
 struct Link {
-  /// The first version of its region, or else the way out of compiled code. It is jumped to with this link
+  /// The code that its waves try first, or else the way out of compiled code. It is jumped to with this link
   /// at hand.
   const void* code = nullptr;
   uint64_t pc = 0;
@@ -98,7 +98,8 @@ struct Runtime {
   /// A guard has failed only because private memory has moved, and says nothing about its guess.
   bool has_moved_memory = false;
 
-  /// No other thread runs waves. The second is the last host address that was found to be the device's alone.
+  /// No other thread runs waves. The second is the last host address at which only the device was found to
+  /// make atomics.
   bool is_only_thread = false;
   const std::byte* unshared = nullptr;
 
@@ -114,7 +115,7 @@ struct Runtime {
     return reinterpret_cast<T*>(arguments[argument]);
   }
   const Lanes& lanes(size_t argument) const { return *pointer<const Lanes>(argument); }
-  /// Whether another host thread may reach the buffer at that address of the host.
+  /// Whether another host thread may make atomics in the buffer at that address of the host.
   bool may_be_shared(const std::byte* address);
   /// Before anything but compiled code computes with floats. The back end defines it.
   void restore_float_mode();

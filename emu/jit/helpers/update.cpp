@@ -42,13 +42,16 @@ struct DwordAtomic {
   const Lanes& second;
 };
 
-/// In memory that no other host thread reaches, as LDS.
-template <isa::Atomic kAtomic>
+/// Where no other host thread makes atomics. An OpenCL host may still store to a buffer that it has mapped,
+/// and a lane that only polls must not undo that.
+template <isa::Atomic kAtomic, bool kIsInBuffer>
 GCN_FOR_AVX2 uint64_t update_unshared(const HelperCall& call, Runtime& runtime) {
   const DwordAtomic given(runtime, kAtomic);
   const auto update = [&](unsigned lane) {
     uint32_t& word = given.word(lane);
-    return std::exchange(word, given.result<kAtomic>(word, lane));
+    const uint32_t old = word, result = given.result<kAtomic>(old, lane);
+    if (!kIsInBuffer || result != old) word = result;
+    return old;
   };
   if (call.parts != 0) {
     for_each_lane(given.exec, [&, old = runtime.parts[0]](unsigned lane) { (*old)[lane] = update(lane); });
@@ -93,7 +96,7 @@ GCN_FOR_AVX2 uint64_t update_global(const HelperCall& call, Runtime& runtime) {
   const bool is_shared = runtime.may_be_shared(given.bytes);
   if (is_shared && are_all_same(given.offsets, given.exec)) return update(call, runtime);
   runtime.seat->wave->note_possible_spin();
-  if (!is_shared) return update_unshared<kAtomic>(call, runtime);
+  if (!is_shared) return update_unshared<kAtomic, true>(call, runtime);
   // A lane that changes nothing only reads, and that must still come after the wave's earlier stores.
   if (kAtomic != isa::Atomic::add) _mm_mfence();
   Lanes unused;
@@ -114,7 +117,7 @@ HelperCall::Function update_for(const MemoryAccess& access) {
     if (access.bytes == 4 && access.shape.atomic == atomic)
       function = access.space == Space::lds ? in_lds : in_buffer;
   };
-  (choose(kCommon, update_unshared<kCommon>, update_global<kCommon>), ...);
+  (choose(kCommon, update_unshared<kCommon, false>, update_global<kCommon>), ...);
   return function;
 }
 

@@ -49,7 +49,7 @@ class StrideFinder {
         sample_(old, job.sample),
         uses_(old.size()),
         input_patterns_(old.size()),
- handed_on_(old.exit.context.strided) {}
+        handed_on_(old.exit.context.strided) {}
 
   Region run() {
     find_uses();

@@ -201,7 +201,8 @@ program.k(cl.CommandQueue(context), (128,), (64,), cl.LocalMemory(4)).wait())py"
                   {.directory = *this / ""});
   CHECK(result.status == 130);
   // A time slice may end anywhere in the loop.
-  CHECK_THAT(result.out, (Contains("waves are here") || Contains("wave is here")) && Contains("press Ctrl-C again"));
+  CHECK_THAT(result.out,
+             (Contains("waves are here") || Contains("wave is here")) && Contains("press Ctrl-C again"));
   CHECK(report()["program_status"] == 130);
 }
 

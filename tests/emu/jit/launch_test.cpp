@@ -2,6 +2,9 @@
 // kernels that race must leave the same bytes.
 #include <sys/mman.h>
 
+#include <atomic>
+#include <thread>
+
 #include <catch2/catch.hpp>
 
 #include "asm/assembler.hpp"
@@ -206,6 +209,51 @@ TEST_CASE("lanes at the two ends of 4 GiB are not taken for neighbours") {
     CHECK(dword_of(lane) == lane);
   }
   CHECK(dwords.get()[kDwords] == 0);
+}
+
+TEST_CASE("neither an idle lane nor an atomic that only polls undoes a store of the host program") {
+  // Dword 40 is the host's. It lies among the idle lanes of the store.
+  const std::string text = R"(
+    v_lshlrev_b32 v1, 2, v0
+    v_mov_b32 v2, 160
+    v_mov_b32 v3, 0
+    s_mov_b32 exec_hi, 0
+    again:
+    global_store_dword v1, v0, s[0:1]
+    global_atomic_or v2, v3, s[0:1]
+    s_sub_u32 s2, s2, 1
+    s_cbranch_scc0 again
+    s_endpgm)";
+  const isa::Target& target = *isa::find_target("gfx900");
+  std::vector<uint8_t> code =
+      as::assemble(text, "polls.s", {.target = &target, .format = as::OutputFormat::raw}).bytes;
+  std::vector<uint32_t> dwords(emu::kWaveSize);
+  emu::AddressSpace memory;
+  emu::Gds gds;
+  const uint64_t address =
+      memory.map(reinterpret_cast<std::byte*>(dwords.data()), 4 * dwords.size(), "mapped");
+  emu::Execution execution(
+      {.target = target,
+       .entry =
+           memory.map(reinterpret_cast<std::byte*>(code.data()), code.size(), "code", emu::Permission::code),
+       .registers = {.user_sgprs = {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32),
+                                    static_cast<uint32_t>(scaled(500'000))}},
+       .grid = {64, 1, 1},
+       .group = {64, 1, 1},
+       .vgprs = 4,
+       .threads = 1,
+       .simd = emu::chosen_host_simd(),
+       .compile_after = 0},
+      memory, gds);
+  uint32_t added = 0;
+  std::jthread host([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); ++added) ++std::atomic_ref(dwords[40]);
+  });
+  REQUIRE(execution.run() == emu::Outcome::finished);
+  host.request_stop();
+  host.join();
+  CHECK(dwords[31] == 31);
+  CHECK(dwords[40] == added);
 }
 
 TEST_CASE("random kernels leave the same bytes compiled as interpreted, launch after launch") {
