@@ -33,6 +33,27 @@ std::vector<Platform> opencl_peers(const KernelOptions& options) {
   return peers;
 }
 
+/// What a first launch adds hardly depends on its length. So the second line can have all kernels, where the
+/// first has those that suit the host.
+void print_first_launches(const std::vector<Timing>& timings) {
+  std::vector<double> measured, at_10_ms;
+  for (const Timing& timing : timings) {
+    if (timing.best >= 5 && timing.best <= 20) measured.push_back(timing.first / timing.best);
+    at_10_ms.push_back(1 + (timing.first - timing.best) / 10);
+  }
+  const auto print = [](std::string_view which, std::vector<double> ratios) {
+    if (ratios.empty()) return;
+    std::ranges::sort(ratios);
+    fmt::print(
+        "A first launch over a later one, of the {} {}: geometric mean {:.2f}, median {:.2f}, highest "
+        "{:.2f}\n",
+        ratios.size(), which, geometric_mean(ratios), ratios[ratios.size() / 2], ratios.back());
+  };
+  fmt::print("\n");
+  print("that take 5 to 20 ms", measured);
+  print("if each took 10 ms", at_10_ms);
+}
+
 void compare_with_peers(std::string_view caption, const std::vector<Workload>& workloads,
                         const std::vector<Platform>& peers, const Names& targets,
                         const KernelOptions& options) {
@@ -44,23 +65,19 @@ void compare_with_peers(std::string_view caption, const std::vector<Workload>& w
     columns.insert(columns.end(), {{target + " ms", false}, {"/ peer"}, {"First: + ms", false}});
   }
   Table table(caption, columns);
-  std::vector<double> first_over_later;
+  std::vector<Timing> all_ours;
   for (const Workload& workload : workloads) {
     const std::vector<Timing> timings = run_trial(workload, platforms, options.rounds);
     const double peer = std::ranges::min(std::span(timings).first(peers.size()), {}, &Timing::best).best;
     std::vector<double> row{peer};
     for (const Timing& ours : std::span(timings).subspan(peers.size())) {
       row.insert(row.end(), {ours.best, ours.best / peer, ours.first - ours.best});
-      if (ours.best >= 5 && ours.best <= 20) first_over_later.push_back(ours.first / ours.best);
+      all_ours.push_back(ours);
     }
     table.add_row(workload.name, row);
   }
   table.print_summary();
-  if (options.runs == 1 || first_over_later.empty()) return;
-  fmt::print(
-      "\nA first launch over a later one, of the {} that take 5 to 20 ms: geometric mean {:.2f}, highest "
-      "{:.2f}\n",
-      first_over_later.size(), geometric_mean(first_over_later), std::ranges::max(first_over_later));
+  if (options.runs != 1) print_first_launches(all_ours);
 }
 
 /// How many times faster two threads are than one. What the tools say must be the same.
