@@ -33,13 +33,14 @@ std::vector<Platform> opencl_peers(const KernelOptions& options) {
   return peers;
 }
 
-/// What a first launch adds hardly depends on its length. So the second line can have all kernels, where the
-/// first has those that suit the host.
+/// What a first launch adds hardly depends on its length. So the second line can have all short kernels,
+/// where the first has those that suit the host.
 void print_first_launches(const std::vector<Timing>& timings) {
   std::vector<double> measured, at_10_ms;
   for (const Timing& timing : timings) {
     if (timing.best >= 5 && timing.best <= 20) measured.push_back(timing.first / timing.best);
-    at_10_ms.push_back(1 + (timing.first - timing.best) / 10);
+    // The difference of two longer times is mostly noise.
+    if (timing.best <= 20) at_10_ms.push_back(1 + (timing.first - timing.best) / 10);
   }
   const auto print = [](std::string_view which, std::vector<double> ratios) {
     if (ratios.empty()) return;

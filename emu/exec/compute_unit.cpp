@@ -32,6 +32,10 @@ ComputeUnit::ComputeUnit(const Share& share) : share_(share), next_waiting_(shar
     slots_.emplace_back().number = next_waiting_;
 }
 
+bool ComputeUnit::has_begun_group() const {
+  return std::ranges::any_of(slots_, [](const Slot& slot) { return slot.group != nullptr; });
+}
+
 std::vector<Residency> ComputeUnit::residents() const {
   std::vector<Residency> all;
   for (uint32_t slot = 0; slot < slots_.size(); ++slot) {

@@ -31,6 +31,7 @@ class alignas(64) ComputeUnit {
   explicit ComputeUnit(const Share& share);
 
   bool is_idle() const { return occupied_ == 0; }
+  bool has_begun_group() const;
   std::vector<Residency> residents() const;
 
   /// The slot whose turn it is. The unit must not be idle.

@@ -6,6 +6,13 @@
 #include "emu/exec/threads.hpp"
 
 namespace gcn::emu {
+namespace {
+
+/// Each observer decodes and plans for itself, and in a first launch a thread compiles too.
+constexpr uint64_t kWorthAnObserver = 200'000;
+constexpr uint64_t kMoreForEachCodeByte = 16;
+
+}  // namespace
 
 TeamRun::TeamRun(SharedLaunch& launch, Team& team, std::span<ComputeUnit> units, size_t threads)
     : launch_(launch), team_(team), members_(threads) {
@@ -15,10 +22,17 @@ TeamRun::TeamRun(SharedLaunch& launch, Team& team, std::span<ComputeUnit> units,
 
 TeamRun::Member& TeamRun::add_member() {
   Member& member = members_[member_count_];
-  member.observer = &team_.add_member();
-  member.worker = std::make_unique<Worker>(launch_, std::vector{member.observer});
+  give_observer(member);
   ++member_count_;
   return member;
+}
+
+void TeamRun::give_observer(Member& member) {
+  member.observer = &team_.add_member();
+  member.number = observer_count_++;
+  member.has_ended = false;
+  if (member.worker) return member.worker->change_observer(*member.observer);
+  member.worker = std::make_unique<Worker>(launch_, std::vector{member.observer});
 }
 
 void TeamRun::undo() {
@@ -57,13 +71,10 @@ bool TeamRun::give_turn(Member& member) {
   return true;
 }
 
-// Each member decodes and plans for itself, and in a first launch compiles too.
 bool TeamRun::is_worth_threads() const {
-  constexpr uint64_t kLeastInstructions = 200'000;
   const Statistics done = statistics();
   return done.workgroups != groups_finished() ||
-         launch_.dispatch.total_groups() >
-             kLeastInstructions * done.workgroups / (done.wave_instructions + 1);
+         launch_.dispatch.total_groups() > kWorthAnObserver * done.workgroups / (done.wave_instructions + 1);
 }
 
 // The first member keeps the unit that had the latest turn, whose workgroup may not have ended.
@@ -90,23 +101,57 @@ void TeamRun::deal_units() {
       groups_left -= groups_of(*next);
       member.seats.push_back(*next++);
     } while (groups_left > leave && seats.end() - next >= static_cast<ptrdiff_t>(members_left));
-    std::ranges::sort(member.seats, {}, &Seat::rank);
-    member.next_seat = 0;
+    member.order_seats();
   }
+}
+
+bool TeamRun::is_worth_dealing_again(const Member& ended) const {
+  const Statistics own = ended.worker->statistics();
+  const uint64_t least = kWorthAnObserver + kMoreForEachCodeByte * launch_.memory.code_bytes();
+  return deals_left_ != 0 && launch_.dispatch.total_groups() - groups_finished() >
+                                 least * own.workgroups / (own.wave_instructions + 1);
+}
+
+// A unit with a workgroup under way stays, since its observer holds the state of that.
+void TeamRun::deal_again() {
+  --deals_left_;
+  const std::span all = std::span(members_).first(member_count_);
+  for (Member& taker : all) {
+    if (!taker.has_ended) continue;
+    Member& giver = *std::ranges::max_element(all, {}, [](const Member& each) { return each.seats.size(); });
+    std::vector<Seat>& seats = giver.seats;
+    if (seats.size() < 2) return;
+    // Neighbours stay together, as their workgroups mostly touch neighbouring bytes.
+    std::ranges::sort(seats, {}, &Seat::unit);
+    const auto given = std::ranges::stable_partition(seats.end() - std::ssize(seats) / 2, seats.end(),
+                                                     &ComputeUnit::has_begun_group, &Seat::unit);
+    taker.seats.assign(given.begin(), given.end());
+    seats.erase(given.begin(), given.end());
+    giver.order_seats();
+    taker.order_seats();
+    if (!taker.seats.empty()) give_observer(taker);
+  }
+}
+
+void TeamRun::Member::order_seats() {
+  std::ranges::sort(seats, {}, &Seat::rank);
+  next_seat = 0;
 }
 
 void TeamRun::work(size_t index, bool until_worth_threads) {
   Member& member = members_[index];
   try {
     while (!member.seats.empty()) {
-      if (must_stop()) return;
+      if (must_stop() || wants_deal_.load(std::memory_order_relaxed)) return;
       if (!give_turn(member)) {
         if (member.worker->statistics().wave_instructions >= launch_.dispatch.max_steps) has_failed_ = true;
         return;
       }
       if (until_worth_threads && !member.seats.empty() && is_worth_threads()) return deal_units();
     }
-    if (!std::exchange(member.has_ended, true) && member_count_ > 1) team_.member_ends(index);
+    if (std::exchange(member.has_ended, true) || member_count_ == 1) return;
+    team_.member_ends(member.number);
+    if (is_worth_dealing_again(member)) wants_deal_ = true;
   } catch (const Team::GivesUp&) {
     has_failed_ = true;
   }
@@ -115,7 +160,10 @@ void TeamRun::work(size_t index, bool until_worth_threads) {
 void TeamRun::run() {
   if (!are_units_dealt_) work(0, true);
   if (!are_units_dealt_) return;
-  run_on_threads(member_count_, has_failed_, [this](size_t index) { work(index, false); });
+  do {
+    if (wants_deal_.exchange(false)) deal_again();
+    run_on_threads(member_count_, has_failed_, [this](size_t index) { work(index, false); });
+  } while (wants_deal_ && !must_stop());
 }
 
 }  // namespace gcn::emu

@@ -11,7 +11,8 @@
 namespace gcn::emu {
 
 /// Runs a launch under a Team. The first member begins alone, and so runs all of a small launch. Then the
-/// units are dealt out for good, since a member holds the state of the workgroups that it has begun.
+/// units are dealt out. A thread that ends long before the others takes some of theirs. It does so with a new
+/// observer, since an observer sees turns only in their order.
 class TeamRun {
  public:
   /// None of the units may be idle.
@@ -36,7 +37,11 @@ class TeamRun {
     uint64_t rank;
   };
   struct alignas(64) Member {
+    void order_seats();
+
     Observer* observer = nullptr;
+    /// The Team's for that observer.
+    size_t number = 0;
     std::unique_ptr<Worker> worker;
     /// Those that are not idle, in a ring.
     std::vector<Seat> seats;
@@ -46,11 +51,14 @@ class TeamRun {
 
   std::span<const Member> members() const { return std::span(members_).first(member_count_); }
   Member& add_member();
+  void give_observer(Member& member);
   bool must_stop() const;
   /// False if the turn was cut short.
   bool give_turn(Member& member);
   bool is_worth_threads() const;
   void deal_units();
+  bool is_worth_dealing_again(const Member& ended) const;
+  void deal_again();
   void work(size_t index, bool until_worth_threads);
 
   SharedLaunch& launch_;
@@ -58,7 +66,11 @@ class TeamRun {
   /// Of a fixed size, so that another thread can count their workgroups.
   std::vector<Member> members_;
   std::atomic<size_t> member_count_ = 0;
+  size_t observer_count_ = 0;
   bool are_units_dealt_ = false;
+  /// Stops the threads. It is set at most so many times.
+  std::atomic<bool> wants_deal_ = false;
+  uint32_t deals_left_ = 3;
   std::atomic<bool> has_failed_ = false;
 };
 

@@ -50,6 +50,13 @@ Worker::~Worker() {
   if (cache_ != nullptr && std::uncaught_exceptions() == 0) cache_->keep(std::move(runner_));
 }
 
+void Worker::change_observer(Observer& observer) {
+  const uint64_t instructions = runner_->instructions();
+  observers_ = {&observer};
+  runner_->begin_launch(launch_.dispatch, launch_.occupancy, observers_);
+  runner_->set_instructions(instructions);
+}
+
 void Worker::reset_counts(const Statistics& statistics, uint64_t groups_finished) {
   workgroups_ = statistics.workgroups;
   waves_ = statistics.waves;

@@ -50,6 +50,9 @@ class alignas(64) Worker {
   Worker(SharedLaunch& launch, std::vector<Observer*> observers);
   ~Worker();
 
+  /// For a member of a team that has no workgroup under way.
+  void change_observer(Observer& observer);
+
   /// The workgroup in a slot, made to begin if it has not.
   Workgroup& group_in(ComputeUnit& unit, uint32_t slot);
 
@@ -108,7 +111,7 @@ class alignas(64) Worker {
   bool go_on_in_unit(ComputeUnit& unit, std::span<const std::byte> window, uint64_t stop_at);
 
   SharedLaunch& launch_;
-  const std::vector<Observer*> observers_;
+  std::vector<Observer*> observers_;
   /// Null where tools watch for which nothing can be kept: see Observer::way_of_guarding.
   CodeCache* cache_;
   std::unique_ptr<WaveRunner> runner_;
