@@ -13,7 +13,7 @@ set(generated ${BISON_grammar_OUTPUTS})
 foreach(scanner macro/arguments macro/body source/comments syntax/scanner)
   get_filename_component(name ${scanner} NAME)
   add_custom_command(OUTPUT ${name}.cpp
-                     COMMAND ${RE2C} -I ${PROJECT_SOURCE_DIR} -o ${name}.cpp ${CMAKE_CURRENT_SOURCE_DIR}/${scanner}.re
+                     COMMAND ${RE2C} --computed-gotos -I ${PROJECT_SOURCE_DIR} -o ${name}.cpp ${CMAKE_CURRENT_SOURCE_DIR}/${scanner}.re
                      DEPENDS ${scanner}.re source/common.re)
   list(APPEND generated ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
 endforeach()
