@@ -85,7 +85,8 @@ struct GatherEmitter {
     for (unsigned k = bytes == 4 ? 1 : 0; k < kQuadLanes; ++k) {
       asmjit::Operand element = address_of(first + k);
       if (bytes == 1 && to.isZmm()) {
-        // Bochs, in which this is tested, gives wrong bytes for AVX-512's vpinsrb from memory.
+        // Bochs, which tests this on hosts without AVX-512, gives wrong bytes for AVX-512's vpinsrb from
+        // memory.
         const x86::Gp byte = source.pattern == nullptr && k % 2 == 0 ? source.even_index.r32() : x86::eax;
         a.emit(Inst::kIdMovzx, byte, std::exchange(element, byte));
       }
