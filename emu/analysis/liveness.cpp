@@ -144,7 +144,7 @@ void Liveness::explore(uint64_t first_pc) {
         *link = &beyond_;
         break;
       }
-      Node& node = *(*link = by_pc_[pc] = recent_at(pc) = &nodes_.emplace_back());
+      Node& node = *(*link = by_pc_[pc] = &nodes_.emplace_back());
       node.pc = pc;
       if (length % kLongestBlock == 0) begin_block(node);
       node.instruction = code_.instruction_at(pc);
@@ -175,10 +175,9 @@ void Liveness::explore(uint64_t first_pc) {
 }
 
 Liveness::Node& Liveness::node_at(uint64_t pc) {
-  Node*& recent = recent_at(pc);
-  if (recent != nullptr && recent->pc == pc) return *recent;
-  if (!by_pc_.contains(pc)) explore(pc);
-  return *(recent = by_pc_[pc]);
+  if (const auto known = by_pc_.find(pc); known != by_pc_.end()) return *known->second;
+  explore(pc);
+  return *by_pc_[pc];
 }
 
 Liveness::State Liveness::state_before(uint64_t pc) {

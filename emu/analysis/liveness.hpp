@@ -2,7 +2,6 @@
 // need not compute or keep the others. When in doubt, a register is live.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -84,7 +83,6 @@ class Liveness {
 
   State state_before(uint64_t pc);
   Node& node_at(uint64_t pc);
-  Node*& recent_at(uint64_t pc) { return recent_[pc / sizeof(uint32_t) % recent_.size()]; }
   void explore(uint64_t first_pc);
   /// From the states of the nodes that follow its block.
   State work_out(Node& first);
@@ -94,7 +92,6 @@ class Liveness {
   InstructionSource& code_;
   std::deque<Node> nodes_;
   std::unordered_map<uint64_t, Node*> by_pc_;
-  std::array<Node*, 512> recent_{};
   /// Stands for the code that was too far away to explore.
   Node beyond_;
 };

@@ -133,7 +133,7 @@ bool Forecaster::step(Wave& wave) {
   Predecoded& entry = predecoder_.at(wave.pc);
   const isa::Instruction& instruction = entry.site.instruction;
   wave.pc = entry.next_pc;
-  wave.status = entry.step != nullptr || predecoder_.prepare(entry) ? WaveStatus::running : WaveStatus::ended;
+  wave.status = predecoder_.prepare(entry) ? WaveStatus::running : WaveStatus::ended;
   if (entry.step != nullptr && (!wave.mode.has(Mode::kSkipVector) || !entry.skipped_by_vskip)) {
     trace_.push_back({&instruction, wave.exec(), entry.site.pc});
     const bool syncs = entry.is_instruction && isa::operation(instruction.op).traits.gds_only;

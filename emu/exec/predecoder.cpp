@@ -74,7 +74,7 @@ Predecoded& Predecoder::look_up(uint64_t pc) {
   known->pc = known->site.pc = known->next_pc = pc;
   known->site.number = static_cast<uint32_t>(entries_.size() - 1);
   if (pc != end_of_code_ || pc == 0) decode(*known);
-  if (!observers_.empty() && prepare(*known)) subscribe(*known);
+  if (!observers_.empty() && make_step_of(*known)) subscribe(*known);
   return *known;
 }
 
@@ -113,7 +113,7 @@ void Predecoder::decode(Predecoded& entry) const {
   entry.skipped_by_vskip = is_vector_unit(isa::operation(instruction->op).unit);
 }
 
-bool Predecoder::prepare(Predecoded& entry) const {
+bool Predecoder::make_step_of(Predecoded& entry) const {
   if (entry.is_instruction) entry.step = prepare_step(entry.site.instruction, settings_);
   return entry.is_instruction;
 }

@@ -67,9 +67,9 @@ class Predecoder final : public jit::GuestCode {
   jit::EntryPoint& entry_point(uint64_t pc) override { return at(pc); }
   bool is_whole_program() const override { return true; }
 
-  /// Makes the Step of an entry that has none, which code that is only compiled never needs. Where observers
+  /// Makes the entry's Step if it has none, which code that is only compiled never needs. Where observers
   /// watch, that has been done. False at the end of a bare snippet.
-  bool prepare(Predecoded& entry) const;
+  bool prepare(Predecoded& entry) const { return entry.step != nullptr || make_step_of(entry); }
 
   /// What runs after `done` has left the wave at `pc`.
   Predecoded& after(Predecoded& done, uint64_t pc) {
@@ -80,6 +80,7 @@ class Predecoder final : public jit::GuestCode {
 
  private:
   Predecoded& look_up(uint64_t pc);
+  bool make_step_of(Predecoded& entry) const;
   void decode(Predecoded& entry) const;
   void subscribe(Predecoded& entry) const;
 

@@ -57,7 +57,7 @@ void WaveRunner::begin_launch(const Dispatch& dispatch, const Occupancy& occupan
 }
 
 inline Predecoded* WaveRunner::enter(Predecoded& entry, Wave& wave) {
-  if (entry.step != nullptr || predecoder_.prepare(entry)) [[likely]] {
+  if (predecoder_.prepare(entry)) [[likely]] {
     return &entry;
   }
   wave.status = WaveStatus::ended;
