@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <span>
 
 #include "isa/codec/operation.hpp"
 
@@ -17,9 +18,8 @@ const ScalarSet kAlwaysLive = (scalar_pair(isa::kExec) | scalar_pair(isa::kFlatS
 
 template <class Set>
 bool grow(Set& set, const Set& by) {
-  const bool grows = (by & ~set).any();
-  set |= by;
-  return grows;
+  const Set before = set;
+  return (set |= by) != before;
 }
 
 }  // namespace
@@ -93,33 +93,55 @@ void Liveness::State::pass_hints_back(const Facts& facts) {
 void Liveness::pass_back(Node& node, State& state) const {
   const RegisterEffects& effects = node.effects;
   if (!effects.are_known) return state.make_all_live();
+  const isa::Unit unit = isa::operation(node.instruction->op).unit;
   if (effects.scalar_writes.any()) state.pass_masks_back(effects);
   state.live.scalars = (state.live.scalars & ~effects.scalar_writes) | effects.scalar_reads;
-  if (effects.vector_writes.any()) {
+  if (unit != isa::Unit::scalar_alu && unit != isa::Unit::control) {
     node.inactive_lanes_are_live = (state.in_idle_lanes() & effects.vector_writes).any();
     state.in_active_lanes &= ~effects.vector_writes;
+    (effects.reads_inactive_lanes ? state.live.vgprs : state.in_active_lanes) |= effects.vector_reads;
+    state.pass_hints_back(node);
   }
-  (effects.reads_inactive_lanes ? state.live.vgprs : state.in_active_lanes) |= effects.vector_reads;
-  if (isa::operation(node.instruction->op).unit != isa::Unit::scalar_alu) state.pass_hints_back(node);
   // Only an ALU instruction can neither end a turn nor fault, after which users can look.
-  const isa::Unit unit = isa::operation(node.instruction->op).unit;
   const bool is_alu =
       node.target == nullptr && (unit == isa::Unit::scalar_alu || unit == isa::Unit::vector_alu);
   if (settings_.registers_are_shown && !is_alu) state.make_all_live();
 }
 
 Liveness::State Liveness::work_out(Node& first) {
-  std::vector<Node*> block;
-  block.reserve(kLongestBlock);
-  block.push_back(&first);
-  while (block.back()->target == nullptr && block.back()->next != nullptr && !block.back()->next->state)
-    block.push_back(block.back()->next);
-  State state;
-  for (Node* successor : {block.back()->next, block.back()->target}) {
-    if (successor != nullptr) state.add(successor->state ? *successor->state : work_out(*successor));
-  }
-  for (Node* node : std::views::reverse(block)) pass_back(*node, state);
+  std::array<Node*, kLongestBlock> block{&first};
+  size_t length = 1;
+  for (; length < block.size() && !ends_block(*block[length - 1]); ++length)
+    block[length] = block[length - 1]->next;
+  const Node& last = *block[length - 1];
+  State state = last.next != nullptr ? state_before(*last.next) : State();
+  if (last.target != nullptr) state.add(state_before(*last.target));
+  for (Node* node : std::views::reverse(std::span(block).first(length))) pass_back(*node, state);
   return state;
+}
+
+// In this order, only the blocks of loops are worked out more than once.
+void Liveness::settle(std::vector<Node*> blocks) {
+  std::ranges::sort(blocks, std::greater(), &Node::pc);
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (Node* block : blocks) {
+      const Node* last = block;
+      while (!ends_block(*last)) last = last->next;
+      const auto is_newer = [block](const Node* node) {
+        return node != nullptr && node->grown_at >= block->worked_out_at;
+      };
+      const bool is_first_time = block->worked_out_at == 0;
+      if (!is_first_time && !is_newer(last->next) && !is_newer(last->target)) continue;
+      block->worked_out_at = ++clock_;
+      if (is_first_time) {
+        *block->state = work_out(*block);
+      } else if (!block->state->add(work_out(*block))) {
+        continue;
+      }
+      block->grown_at = clock_;
+      has_grown = true;
+    }
+  }
 }
 
 void Liveness::explore(uint64_t first_pc) {
@@ -136,15 +158,16 @@ void Liveness::explore(uint64_t first_pc) {
     auto [link, pc] = open.back();
     open.pop_back();
     for (size_t length = 0; link != nullptr; ++length) {
-      if (const auto known = by_pc_.find(pc); known != by_pc_.end()) {
-        begin_block(*(*link = known->second));
+      Node*& known = by_pc_[pc];
+      if (known != nullptr) {
+        begin_block(*(*link = known));
         break;
       }
       if (nodes_.size() - old_count >= kMostExplored) {
         *link = &beyond_;
         break;
       }
-      Node& node = *(*link = by_pc_[pc] = &nodes_.emplace_back());
+      Node& node = *(*link = known = &nodes_.emplace_back());
       node.pc = pc;
       if (length % kLongestBlock == 0) begin_block(node);
       node.instruction = code_.instruction_at(pc);
@@ -159,43 +182,29 @@ void Liveness::explore(uint64_t first_pc) {
       pc += node.instruction->size;
     }
   }
-  bool has_loop = false;
   for (size_t index = old_count; index < nodes_.size(); ++index) {
-    const Node& node = nodes_[index];
-    if (node.target != nullptr) node.target->is_jump_target = true;
-    has_loop |= node.target != nullptr && node.target->pc <= node.pc;
+    if (Node* const target = nodes_[index].target) target->is_jump_target = true;
   }
-  std::ranges::sort(blocks, std::greater(), &Node::pc);
-  // Without a loop, all that follows a block comes before it in this order, and one pass is enough.
-  bool has_grown = false;
-  do {
-    has_grown = false;
-    for (Node* block : blocks) has_grown |= block->state->add(work_out(*block));
-  } while (has_grown && (has_loop || old_count != 0));
+  settle(std::move(blocks));
 }
 
 Liveness::Node& Liveness::node_at(uint64_t pc) {
-  if (const auto known = by_pc_.find(pc); known != by_pc_.end()) return *known->second;
-  explore(pc);
-  return *by_pc_[pc];
-}
-
-Liveness::State Liveness::state_before(uint64_t pc) {
-  Node& node = node_at(pc);
-  return node.state ? *node.state : work_out(node);
+  Node* const& known = by_pc_[pc];
+  if (known == nullptr) explore(pc);
+  return *known;
 }
 
 const LiveRegisters& Liveness::before(uint64_t pc) {
   Node& node = node_at(pc);
   if (node.live) return *node.live;
-  State state = state_before(pc);
+  State state = state_before(node);
   state.live.vgprs = state.in_idle_lanes() | state.in_active_lanes;
   state.live.scalars |= kAlwaysLive;
   return *(node.live = std::make_unique<LiveRegisters>(state.live));
 }
 
 FreshRegisters Liveness::fresh_at(uint64_t entry) {
-  const State state = state_before(entry);
+  const State state = state_before(node_at(entry));
   FreshRegisters fresh{state.live.scalars, settings_.vgprs, 0, true, state.in_idle_lanes()};
   for (const Node& node : nodes_) {
     if (node.instruction == nullptr) continue;

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "emu/analysis/by_address.hpp"
 #include "emu/analysis/instruction_source.hpp"
 #include "emu/analysis/register_effects.hpp"
 
@@ -77,23 +77,32 @@ class Liveness {
     Node* target = nullptr;
     /// Before it. Only a node that begins a block keeps this; that of any other is worked out from there.
     std::unique_ptr<State> state;
+    /// For such a node, by `clock_`: when that was last worked out, and when it last grew.
+    uint32_t worked_out_at = 0;
+    uint32_t grown_at = 0;
     /// Once it has been asked for.
     std::unique_ptr<LiveRegisters> live;
   };
 
-  State state_before(uint64_t pc);
+  State state_before(Node& node) { return node.state ? *node.state : work_out(node); }
   Node& node_at(uint64_t pc);
   void explore(uint64_t first_pc);
+  /// Works out the states of these nodes until none grows.
+  void settle(std::vector<Node*> blocks);
   /// From the states of the nodes that follow its block.
   State work_out(Node& first);
+  static bool ends_block(const Node& node) {
+    return node.target != nullptr || node.next == nullptr || node.next->state;
+  }
   void pass_back(Node& node, State& state) const;
 
   const StepSettings& settings_;
   InstructionSource& code_;
   std::deque<Node> nodes_;
-  std::unordered_map<uint64_t, Node*> by_pc_;
+  ByAddress<Node> by_pc_;
   /// Stands for the code that was too far away to explore.
   Node beyond_;
+  uint32_t clock_ = 0;
 };
 
 }  // namespace gcn::emu

@@ -5,9 +5,9 @@
 #include <deque>
 #include <memory>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "emu/analysis/by_address.hpp"
 #include "emu/exec/dispatch.hpp"
 #include "emu/exec/observer.hpp"
 #include "emu/jit/jit.hpp"
@@ -89,7 +89,7 @@ class Predecoder final : public jit::GuestCode {
   uint64_t end_of_code_;
   std::span<Observer* const> observers_;
   std::deque<Predecoded> entries_;
-  std::unordered_map<uint64_t, Predecoded*> by_pc_;
+  ByAddress<Predecoded> by_pc_;
   /// Waves resume after every barrier, which is too often for the map.
   std::array<Predecoded*, 1024> recent_{};
 };

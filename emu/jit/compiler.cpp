@@ -150,8 +150,9 @@ Job Compiler::job_for(const Link& link, const Wave& wave) {
 }
 
 void Compiler::compile(Link& link, const Wave& wave) {
+  const Arena arena;
   link.is_refused = true;
-  const size_t others = link.failed_version == nullptr ? links_.compiled_at(link.pc) : 0;
+  const size_t others = link.failed_version == nullptr ? Links::compiled_at(*link.point) : 0;
   if (others >= kMostRegionsAtAddress) return;
   if (link.failed_version != nullptr) link.distrust.add(link.failed);
   Job job = job_for(link, wave);
@@ -187,6 +188,7 @@ void Compiler::compile(Link& link, const Wave& wave) {
 }
 
 bool Compiler::unroll(Link& when_hot, const Wave& wave) {
+  const Arena arena;
   Link& loop = *when_hot.loop;
   Job job = job_for(loop, wave);
   job.unrolling = {kIterationsAtOnce, loop.instructions};

@@ -191,7 +191,7 @@ class Dispatcher final : public Jit {
       return link.loop;
     }
     // The interpreter's visits count towards compiling the first region at an address, but no later one.
-    const bool is_first = link.failed_version == nullptr && links_.compiled_at(link.pc) == 0;
+    const bool is_first = link.failed_version == nullptr && Links::compiled_at(*link.point) == 0;
     if (++link.hits + (is_first ? uint64_t{link.point->heat} : 0) > patience_with(link)) compile(link, wave);
     Link* const plain = link.failed_version != nullptr ? nullptr : &links_.entry(*link.point, wave);
     if (plain == &link && link.is_compiled) link.point->code = link.code;

@@ -25,6 +25,8 @@ struct EntryPoint {
   uint32_t heat = 0;
   /// The ways in that were taken last, with some lanes active and with all.
   std::array<Link*, 2> links{};
+  /// Of all ways in: see Link::next_at_point.
+  Link* first_link = nullptr;
 };
 
 class GuestCode : public InstructionSource {

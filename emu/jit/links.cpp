@@ -1,24 +1,24 @@
 #include "emu/jit/links.hpp"
 
-#include <algorithm>
-
 namespace gcn::emu::jit {
 
 Link& Links::to(uint64_t pc, const Context& context) {
-  std::vector<Link*>& known = by_pc_[pc];
-  const auto found = std::ranges::find(known, context, &Link::context);
-  if (found != known.end()) return **found;
-  Link link{.code = leave_, .pc = pc, .point = &code_.entry_point(pc), .context = context};
-  return *known.emplace_back(&links_.emplace_back(std::move(link)));
+  EntryPoint& point = code_.entry_point(pc);
+  Link** place = &point.first_link;
+  while (*place != nullptr && (*place)->context != context) place = &(*place)->next_at_point;
+  if (*place == nullptr)
+    *place = &links_.emplace_back(Link{.code = leave_, .pc = pc, .point = &point, .context = context});
+  return **place;
 }
 
 Link& Links::to_same_or_weaker(uint64_t pc, const Context& context) {
   Link& same = to(pc, context);
   if (same.is_compiled) return same;
-  Context weaker = context;
-  for (Link* known : by_pc_[pc]) {
-    weaker.all_ones = context.all_ones & known->context.all_ones;
-    if (known->is_compiled && known->context == weaker) return *known;
+  for (Link* known = same.point->first_link; known != nullptr; known = known->next_at_point) {
+    if (!known->is_compiled) continue;
+    Context weaker = context;
+    weaker.all_ones &= known->context.all_ones;
+    if (known->context == weaker) return *known;
   }
   return same;
 }
@@ -47,6 +47,11 @@ Link& Links::fallback_of(Link& failed_version) {
   return fallback;
 }
 
-size_t Links::compiled_at(uint64_t pc) { return std::ranges::count(by_pc_[pc], true, &Link::is_compiled); }
+size_t Links::compiled_at(const EntryPoint& point) {
+  size_t count = 0;
+  for (const Link* link = point.first_link; link != nullptr; link = link->next_at_point)
+    count += link->is_compiled ? 1 : 0;
+  return count;
+}
 
 }  // namespace gcn::emu::jit

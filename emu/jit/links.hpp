@@ -2,8 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
-#include <vector>
 
 #include "emu/jit/helpers/runtime.hpp"
 
@@ -34,14 +32,13 @@ class Links {
   /// One more for the same address and context, which only the caller knows. It has no region.
   Link& beside(const Link& link);
 
-  /// How many links to that address have a region, not counting fallbacks.
-  size_t compiled_at(uint64_t pc);
+  /// How many links to it have a region, not counting fallbacks.
+  static size_t compiled_at(const EntryPoint& point);
 
  private:
   GuestCode& code_;
   const void* leave_;
   std::deque<Link> links_;
-  std::unordered_map<uint64_t, std::vector<Link*>> by_pc_;
 };
 
 }  // namespace gcn::emu::jit

@@ -197,13 +197,13 @@ class AccessTranslator {
     return Outcome::is_last;
   }
 
-  void add_dwords(std::vector<Value>& data, const RegisterBytes& source) {
+  void add_dwords(List<Value>& data, const RegisterBytes& source) {
     for (unsigned k = 0; source && k < access_.dwords(); ++k)
       data.push_back(ir_.shift_right(t_.registers.vgpr(source.first + k), 8 * source.offset));
   }
 
   Outcome store() {
-    std::vector<Value> data;
+    List<Value> data;
     Value stored = 0;
     for (unsigned part = 0; part < addressing_.parts; ++part) {
       data.clear();

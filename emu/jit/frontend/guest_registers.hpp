@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <optional>
 
 #include "emu/jit/ir/builder.hpp"
@@ -62,7 +61,7 @@ class GuestRegisters {
 
   Builder& ir_;
   std::array<std::optional<Value>, kScc + 1> scalars_;
-  std::map<unsigned, Vgpr> vgprs_;
+  Map<unsigned, Vgpr> vgprs_;
   std::optional<Value> exec_;
   std::optional<Value> outer_mask_;
 };

@@ -33,7 +33,7 @@ struct Translation {
     Value lanes;
     Value data;
   };
-  std::vector<PrivateDword> private_dwords{};
+  List<PrivateDword> private_dwords{};
   /// By Space: whether the region has any other store there.
   std::array<bool, 4> has_stored{};
   bool has_loaded_from_buffer = false;

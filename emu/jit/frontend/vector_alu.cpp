@@ -131,6 +131,7 @@ class VectorOperation {
     };
     Value value = dword(0);
     value = source.dwords == 2 ? ir_.join(value, dword(1)) : reshaped(source, value);
+    if (source.cleared == 0 && source.flipped == 0) return value;
     const unsigned shift = source.dwords == 2 ? 32 : 0;
     return ir_.bit_xor(ir_.masked(value, ~(uint64_t{source.cleared} << shift)),
                        ir_.like(value, uint64_t{source.flipped} << shift));

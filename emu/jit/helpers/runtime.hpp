@@ -19,6 +19,8 @@ struct Link {
   const void* code = nullptr;
   uint64_t pc = 0;
   EntryPoint* point = nullptr;
+  /// The next one to the same point, with another context.
+  Link* next_at_point = nullptr;
   /// How often its region has run. Only one with costly guards counts.
   uint64_t runs = 0;
   /// For the link that a version leaves by when a guard fails: the last one that did, and that version's

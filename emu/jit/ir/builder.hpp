@@ -4,8 +4,6 @@
 #include <array>
 #include <initializer_list>
 #include <optional>
-#include <unordered_map>
-#include <vector>
 
 #include "emu/jit/ir/region.hpp"
 
@@ -124,11 +122,11 @@ class Builder {
   uint64_t possible_bits_of(const Node& node) const;
 
   Region& region_;
-  std::vector<Facts> facts_;
+  List<Facts> facts_;
   /// A hash table of the nodes, with open addressing.
-  std::vector<Value> table_;
+  List<Value> table_;
   /// What each `join` and `expand` became. They follow both operands back, which else takes exponential time.
-  std::unordered_map<uint32_t, Value> simplified_;
+  Map<uint32_t, Value> simplified_;
   /// Most calls ask for one of a few constants.
   std::array<Value, 251> recent_constants_;
   uint8_t instruction_ = 0;

@@ -6,8 +6,8 @@ namespace gcn::emu::jit {
 
 OctetShape OctetShape::of(const Pattern& pattern, unsigned bytes) {
   if (!pattern.has_like_chunks) return {};
-  if (pattern.steps_by(0, kOctetLanes)) return {Kind::same};
-  if (pattern.steps_by(static_cast<int32_t>(bytes), kOctetLanes))
+  if (pattern.stride_in_octets == 0) return {Kind::same};
+  if (pattern.stride_in_octets == static_cast<int32_t>(bytes))
     return {Kind::consecutive, 0, 7 * bytes, true};
   int32_t lowest = 0;
   for (unsigned lane = 0; lane < kOctetLanes; ++lane) lowest = std::min(lowest, pattern[lane]);

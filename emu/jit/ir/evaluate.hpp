@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "emu/jit/ir/region.hpp"
 
@@ -33,7 +32,7 @@ class SampleValues {
 
   const Region& region_;
   Sample sample_;
-  std::vector<std::optional<uint64_t>> values_;
+  List<std::optional<uint64_t>> values_;
 };
 
 }  // namespace gcn::emu::jit

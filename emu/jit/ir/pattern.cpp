@@ -40,6 +40,8 @@ const Pattern& Patterns::of(const Lanes& lanes) {
     pattern.bits |= lanes[lane];
   }
   pattern.has_like_chunks = pattern.repeats_every(kOctetLanes) && pattern.repeats_every(kRowLanes);
+  if (const auto stride = static_cast<int32_t>(lanes[1] - lanes[0]); pattern.steps_by(stride, kOctetLanes))
+    pattern.stride_in_octets = stride;
   return *by_hash_.emplace(hash, &all_.emplace_back(pattern))->second;
 }
 

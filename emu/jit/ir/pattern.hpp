@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct Pattern {
   uint32_t bits = 0;
   /// It `repeats_every` octet and every row, so that one chunk of any host is like the next.
   bool has_like_chunks = false;
+  /// If it `steps_by` anything in each octet.
+  std::optional<int32_t> stride_in_octets{};
 
   int32_t operator[](unsigned lane) const { return static_cast<int32_t>(lanes[lane]); }
   uint32_t span() const { return static_cast<uint32_t>(highest) - static_cast<uint32_t>(lowest); }

@@ -7,16 +7,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "emu/analysis/liveness.hpp"
+#include "emu/jit/ir/arena.hpp"
 #include "emu/jit/ir/details.hpp"
 #include "emu/jit/ir/node.hpp"
 
 namespace gcn::emu::jit {
 
 /// One for each node. Bytes are quicker than the bits of a vector<bool>.
-using NodeFlags = std::vector<uint8_t>;
+using NodeFlags = List<uint8_t>;
 
 /// How a region ends.
 struct Exit {
@@ -57,7 +57,7 @@ struct Region {
   uint64_t pc = 0;
   Context context;
   LiveRegisters live_at_start;
-  std::vector<Node> nodes;
+  List<Node> nodes;
   Exit exit;
   /// A scalar mask, if no work on a lane outside it has any effect.
   std::optional<Value> outer_mask;

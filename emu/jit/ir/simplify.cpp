@@ -258,7 +258,7 @@ class Simplifier {
     if (!found || !is_integer(a_, Op::add)) return std::nullopt;
     const auto [highs, first] = *found;
     const Value second = ir_.subtract(a_, first), zero = ir_.dword(0);
-    std::vector<std::pair<Value, Value>> ways = {{highs, zero}, {zero, highs}};
+    List<std::pair<Value, Value>> ways = {{highs, zero}, {zero, highs}};
     if (is_integer(highs, Op::add))
       ways.insert(ways.begin(),
                   {{operand(highs, 0), operand(highs, 1)}, {operand(highs, 1), operand(highs, 0)}});

@@ -3,7 +3,6 @@
 // says or by a helper. How their data then moves is in moves.cpp.
 #include <algorithm>
 #include <bit>
-#include <map>
 #include <set>
 
 #include "emu/jit/helpers/helpers.hpp"
@@ -162,7 +161,7 @@ class AccessLowering {
       return ir_.at_most(ir_.qword(size + other.end - other.begin - 1),
                          ir_.add_constant(ir_.subtract(first, second), size - 1));
     };
-    std::vector<const Range*> others;
+    List<const Range*> others;
     for (const auto& [key, range] : ranges_) {
       if (&range == &stored || !range.pointer || range.cache_lines.empty()) continue;
       if (others.size() == kMostApart || sample_.of(are_apart(stored.start, range.start, range)) != 1U)
@@ -253,7 +252,7 @@ class AccessLowering {
                         : locate_each_lane(node);
     MemoryAccess access = node.pointee<MemoryAccess>();
     const std::span<const Value> data = node.used().subspan(3);
-    std::vector<Value>& parts = parts_[old];
+    List<Value>& parts = parts_[old];
     if (access.space != Space::scratch || access.bytes <= 4) {
       parts = move_lanes(ir_, job_, access, place, node.operands[1], data);
       return place.pointer;
@@ -261,7 +260,7 @@ class AccessLowering {
     const unsigned dwords = access.dwords();
     access.bytes = 4;
     for (unsigned k = 0; k < dwords; ++k, place.displacement += Scratch::position_of<int32_t>(4, 0)) {
-      const std::vector<Value> loaded =
+      const List<Value> loaded =
           move_lanes(ir_, job_, access, place, node.operands[1], data.empty() ? data : data.subspan(k, 1));
       parts.insert(parts.end(), loaded.begin(), loaded.end());
     }
@@ -288,10 +287,10 @@ class AccessLowering {
   Builder& ir_;
   SampleValues sample_;
   ClampedIndices clamped_;
-  std::map<std::tuple<Space, std::optional<Value>, Value, bool, int64_t, Value>, Range> ranges_;
+  Map<std::tuple<Space, std::optional<Value>, Value, bool, int64_t, Value>, Range> ranges_;
   /// These two are by the old number of an access. The first has its offset in the terms of its range.
-  std::map<Value, std::pair<Range*, int64_t>> strided_;
-  std::map<Value, std::vector<Value>> parts_;
+  Map<Value, std::pair<Range*, int64_t>> strided_;
+  Map<Value, List<Value>> parts_;
 };
 
 }  // namespace

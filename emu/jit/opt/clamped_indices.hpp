@@ -4,7 +4,6 @@
 // none.
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "emu/jit/frontend/frontend.hpp"
@@ -49,9 +48,9 @@ class ClampedIndices {
   const Job& job_;
   SampleValues& sample_;
   /// By address, bytes and whether it stores.
-  std::map<std::tuple<Value, uint8_t, bool>, Value> located_;
+  Map<std::tuple<Value, uint8_t, bool>, Value> located_;
   /// By EXEC: lanes that are 0 where all accesses under it are in range.
-  std::map<Value, Value> strays_;
+  Map<Value, Value> strays_;
 };
 
 }  // namespace gcn::emu::jit

@@ -44,8 +44,8 @@ Located with_indices(Builder& ir, Patterns& patterns, Located place, uint8_t mos
 }
 
 /// A gather gives up to eight bytes of each lane. The two for 16 bytes share their loads.
-std::vector<Value> gather(Builder& ir, Details& details, const MemoryAccess& access, const Located& place) {
-  std::vector<Value> dwords;
+List<Value> gather(Builder& ir, Details& details, const MemoryAccess& access, const Located& place) {
+  List<Value> dwords;
   for (int32_t done = 0; done < access.bytes; done += 8) {
     const auto bytes = static_cast<uint8_t>(std::min(access.bytes - done, 8));
     const bool is_half = access.bytes == 16;
@@ -115,7 +115,7 @@ bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Patter
          (has_all_lanes || job.can_mask_stores || (access.space != Space::global && access.bytes == 4));
 }
 
-std::vector<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
+List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
                               Value exec, std::span<const Value> data) {
   Details& details = job.details;
   Patterns& patterns = details.patterns;
@@ -132,7 +132,7 @@ std::vector<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& a
                                  .space = access.space,
                                  .is_apart = place.is_apart});
   };
-  std::vector<Value> loaded;
+  List<Value> loaded;
   if (!access.stores()) {
     // Another thread may store a flag and a value as one qword.
     const bool must_not_tear = access.shape.coherent && access.bytes > 4;
@@ -156,7 +156,7 @@ std::vector<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& a
     return loaded;
   }
   const Located bytes = with_indices(ir, patterns, place, 0);
-  std::vector arguments = {ir.add_constant(bytes.pointer, bytes.displacement), *bytes.indices, exec};
+  List<Value> arguments = {ir.add_constant(bytes.pointer, bytes.displacement), *bytes.indices, exec};
   for (const Value dword : data) arguments.push_back(ir.spread(dword));
   const bool is_consecutive = shape.kind == OctetShape::Kind::consecutive && access.bytes == element;
   const HelperCall helper =

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "emu/jit/frontend/frontend.hpp"
 #include "emu/jit/ir/builder.hpp"
@@ -39,7 +38,7 @@ bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Patter
                         bool has_all_lanes);
 
 /// Moves `access.bytes` for each lane, and gives the dwords that it has loaded.
-std::vector<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
+List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
                               Value exec, std::span<const Value> data);
 
 }  // namespace gcn::emu::jit

@@ -17,8 +17,8 @@ NodeFlags needed_by_guards(const Region& region) {
 }
 
 /// Memory is read only when it is needed. An earlier loop would have to copy it for the later one.
-void append_with_late_reads(const Region& region, std::span<const Value> values, std::vector<Value>& order) {
-  std::vector<Value> reads;
+void append_with_late_reads(const Region& region, std::span<const Value> values, List<Value>& order) {
+  List<Value> reads;
   for (const Value value : values) {
     const Node& node = region[value];
     for (const Value operand : node.used()) {
@@ -34,8 +34,8 @@ void append_with_late_reads(const Region& region, std::span<const Value> values,
 Order order_of(const Region& region) {
   const NodeFlags is_needed = needed_nodes(region), is_for_guards = needed_by_guards(region);
   Order order;
-  std::vector<Value> for_guards, others;
-  for (std::vector<Value>* list : {&for_guards, &others, &order.before_stores, &order.register_writes})
+  List<Value> for_guards, others;
+  for (List<Value>* list : {&for_guards, &others, &order.before_stores, &order.register_writes})
     list->reserve(region.size());
   NodeFlags waits(region.size());
   for (Value value = 0; value < region.size(); ++value) {

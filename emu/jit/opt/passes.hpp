@@ -55,7 +55,7 @@ class Rewriter {
   const Region& old_;
   Region result_;
   Builder ir_;
-  std::vector<Value> new_values_;
+  List<Value> new_values_;
 };
 
 }  // namespace gcn::emu::jit

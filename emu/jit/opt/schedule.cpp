@@ -50,6 +50,9 @@ class Scheduler {
         stage_of_(region.size()),
         chain_to_(region.size()),
         is_placed_(region.size()) {
+    constexpr size_t kUsualStages = 8;
+    result_.stages.reserve(kUsualStages);
+    usage_.reserve(kUsualStages);
     result_.kept_until.resize(region.size());
   }
 
@@ -69,7 +72,7 @@ class Scheduler {
     size_t masks = 0;
     unsigned length = 0;
     unsigned chain = 0;
-    std::vector<std::pair<Value, const Pattern*>> places;
+    List<std::pair<Value, const Pattern*>> places;
   };
 
   bool is_computed_in_loop(const Node& node) const {
@@ -91,8 +94,8 @@ class Scheduler {
       if (node.op == Op::write_sgpr && !is_live_at_start(node))
         early_writes_.emplace(node.operands[0], value);
     }
-    const std::vector<Value>& values = order_.before_stores;
-    std::vector<size_t> last_use(region_.size());
+    const List<Value>& values = order_.before_stores;
+    List<size_t> last_use(region_.size());
     for (size_t position = 0; position < values.size(); ++position) {
       const Node& node = region_[values[position]];
       for (const Value operand : node.used()) last_use[operand] = position;
@@ -130,9 +133,12 @@ class Scheduler {
   }
 
   Stage& stage(uint16_t number) {
-    if (number >= result_.stages.size()) result_.stages.resize(number + 1);
-    if (number >= usage_.size()) usage_.resize(number + 1);
+    while (number >= result_.stages.size()) add_stage();
     return result_.stages[number];
+  }
+  [[gnu::noinline]] void add_stage() {
+    result_.stages.emplace_back();
+    usage_.emplace_back();
   }
 
   void put(Value value, uint16_t number) {
@@ -191,7 +197,7 @@ class Scheduler {
     const bool waits = usage.chain >= kLongChain && usage.chain * kInstructionsPerCycle > usage.length;
     if (!waits && usage.length < kLongestLoop) return false;
     if (usage.chain >= 2 * kLongChain && waits) return true;
-    const std::vector<Value>& values = order_.before_stores;
+    const List<Value>& values = order_.before_stores;
     for (size_t later = position_, length = 0; length < kLookAhead; length += length_of(values[later++])) {
       if (later == values.size() ||
           (length_of(values[later]) != 0 && live_lanes_[later] < live_lanes_[position_]))
@@ -260,7 +266,7 @@ class Scheduler {
     return 0;
   }
 
-  void place_vgpr_writes(std::vector<Value> writes) {
+  void place_vgpr_writes(List<Value> writes) {
     std::erase_if(writes, [this](Value value) { return region_[value].op != Op::write_vgpr; });
     // A move reads one register where it writes another, which may put off the write of that one in turn.
     for (bool has_moved = true; std::exchange(has_moved, false);) {
@@ -277,7 +283,7 @@ class Scheduler {
     for (const Value value : writes) put(value, stage_of_[value]);
   }
 
-  void place_register_writes(const std::vector<Value>& writes) {
+  void place_register_writes(const List<Value>& writes) {
     place_vgpr_writes(writes);
     const auto last = static_cast<uint16_t>(result_.stages.size());
     for (const Value value : writes) {
@@ -289,22 +295,22 @@ class Scheduler {
 
   const Region& region_;
   const Order order_;
-  std::vector<uint16_t> stage_of_;
+  List<uint16_t> stage_of_;
   /// By node: the cycles from the start of its loop until it is done.
-  std::vector<unsigned> chain_to_;
+  List<unsigned> chain_to_;
   NodeFlags is_placed_;
   /// That of the node in hand, in `before_stores`.
   size_t position_ = 0;
   /// By position: how many host registers' worth of lanes are live just before it.
-  std::vector<int> live_lanes_;
+  List<int> live_lanes_;
   /// By value: its writes to SGPRs whose old value is dead, which need not wait for the guards.
-  std::multimap<Value, Value> early_writes_;
+  std::multimap<Value, Value, std::less<>, Arena::Allocator<std::pair<const Value, Value>>> early_writes_;
   /// By guest instruction.
   std::bitset<UINT8_MAX + 1> keeps_denormals_;
   std::array<uint16_t, isa::kVectorFileSize> last_read_of_vgpr_{};
   /// The reads and writes of memory that loops make.
-  std::vector<Value> in_loops_;
-  std::vector<Usage> usage_;
+  List<Value> in_loops_;
+  List<Usage> usage_;
   uint16_t current_ = 0;
   uint16_t last_guard_ = 0;
   uint16_t last_store_ = 0;

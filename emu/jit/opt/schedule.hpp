@@ -4,7 +4,6 @@
 // Whatever the guest could see comes after the last guard.
 #pragma once
 
-#include <vector>
 
 #include "emu/jit/ir/region.hpp"
 
@@ -16,8 +15,8 @@ struct Stage {
   static constexpr size_t kMostMasks = 3;
   static constexpr size_t kMostPlaces = 5;
 
-  std::vector<Value> scalars;
-  std::vector<Value> lanes;
+  List<Value> scalars;
+  List<Value> lanes;
   /// What the host must do with denormals during the loop. Under `keep`, further instructions flush.
   Denormals denormals = Denormals::any;
 };
@@ -25,9 +24,9 @@ struct Stage {
 struct Schedule {
   /// The last has only scalars, and ends with the exit. Constants, reads of registers and cheap lanes may be
   /// in none.
-  std::vector<Stage> stages;
+  List<Stage> stages;
   /// By node that varies: the last stage that needs it from memory, or 0 if none does.
-  std::vector<uint16_t> kept_until;
+  List<uint16_t> kept_until;
 };
 
 /// The node's lanes are in memory already, or so cheap to make that each loop does so for itself.

@@ -31,9 +31,9 @@ std::optional<Lanes> regular_distances(const Lanes& values, LaneMask lanes) {
     for (unsigned lane = 0; lane < bit; ++lane) distances[bit + lane] = distances[lane] + stride;
   }
   const unsigned first = std::countr_zero(lanes);
-  for (unsigned lane = first; lane < kWaveSize; ++lane) {
-    if (has_lane(lanes, lane) && values[lane] - distances[lane] != values[first] - distances[first])
-      return std::nullopt;
+  for (LaneMask left = lanes; left != 0; left &= left - 1) {
+    const int lane = std::countr_zero(left);
+    if (values[lane] - distances[lane] != values[first] - distances[first]) return std::nullopt;
   }
   return distances;
 }
@@ -207,8 +207,8 @@ class StrideFinder {
   Builder& ir_;
   StrideRules rules_;
   SampleValues sample_;
-  std::vector<Use> uses_;
-  std::vector<const Pattern*> input_patterns_;
+  List<Use> uses_;
+  List<const Pattern*> input_patterns_;
   std::vector<StridedVgpr> inputs_;
   std::vector<StridedVgpr> handed_on_;
   VgprSet written_;

@@ -12,8 +12,8 @@ struct BodySetting {
   const LoopBody& body;
   ScalarRegisters& scalars;
   /// By LoopPointer and by mask.
-  std::vector<x86::Gpq> pointers{};
-  std::vector<x86::Gpq> masks{};
+  List<x86::Gpq> pointers{};
+  List<x86::Gpq> masks{};
   /// For gathers.
   x86::Gpq index{};
   uint32_t usable = 0;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <deque>
 #include <functional>
-#include <map>
 
 #include "emu/jit/x86/workspace.hpp"
 
@@ -23,7 +21,9 @@ class CodeBuffer {
 
   void finish() {
     // A rare path may add further ones.
-    for (; !rare_paths_.empty(); rare_paths_.pop_front()) rare_paths_.front()();
+    while (!rare_paths_.empty()) {
+      for (const std::function<void()>& rare_path : std::exchange(rare_paths_, {})) rare_path();
+    }
     if (digits_.empty() && repeating_.empty()) return;
     a.align(asmjit::AlignMode::kData, sizeof(Workspace::Cell));
     for (const auto& [hex_digits, label] : digits_) {
@@ -39,15 +39,15 @@ class CodeBuffer {
   x86::Assembler& a;
 
  private:
-  asmjit::Label label_in(std::map<uint64_t, asmjit::Label>& labels, uint64_t key) {
+  asmjit::Label label_in(Map<uint64_t, asmjit::Label>& labels, uint64_t key) {
     const auto [entry, added] = labels.try_emplace(key);
     if (added) entry->second = a.newLabel();
     return entry->second;
   }
 
-  std::deque<std::function<void()>> rare_paths_;
-  std::map<uint64_t, asmjit::Label> digits_;
-  std::map<uint64_t, asmjit::Label> repeating_;
+  List<std::function<void()>> rare_paths_;
+  Map<uint64_t, asmjit::Label> digits_;
+  Map<uint64_t, asmjit::Label> repeating_;
 };
 
 }  // namespace gcn::emu::jit

@@ -294,8 +294,8 @@ class StageLowering {
   VectorProgram& p_;
   LanesHomes& homes_;
   Tables& tables_;
-  std::vector<std::optional<VectorPair>> lowered_;
-  std::vector<Value> reads_;
+  List<std::optional<VectorPair>> lowered_;
+  List<Value> reads_;
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "emu/jit/opt/schedule.hpp"
 #include "emu/jit/x86/vector_program.hpp"
@@ -28,9 +27,9 @@ class LanesHomes {
   void end_stage(uint16_t stage);
 
  private:
-  std::vector<std::optional<Home>> homes_;
+  List<std::optional<Home>> homes_;
   /// By slot: the stage up to which it is taken.
-  std::vector<std::optional<uint16_t>> slots_;
+  List<std::optional<uint16_t>> slots_;
 };
 
 /// A pointer and a pattern. A host register leads to their chunks.
@@ -93,13 +92,13 @@ struct BodyAction {
 
 struct LoopBody {
   VectorProgram program;
-  std::vector<BodyAction> results{};
-  std::vector<LoopPointer> pointers{};
-  std::vector<ChunkPlace> places{};
-  std::vector<Gather> gathers{};
-  std::vector<OtherChunk> other_chunks{};
+  List<BodyAction> results{};
+  List<LoopPointer> pointers{};
+  List<ChunkPlace> places{};
+  List<Gather> gathers{};
+  List<OtherChunk> other_chunks{};
   /// The `collect` nodes, and whether the loop collects the opposite of each.
-  std::vector<std::pair<Value, bool>> masks{};
+  List<std::pair<Value, bool>> masks{};
 };
 
 LoopBody lower_stage(const Region& region, const Schedule& schedule, uint16_t stage, HostVectors host,

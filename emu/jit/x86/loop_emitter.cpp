@@ -74,14 +74,14 @@ class LoopEmitter {
   /// A value is stored as soon as what it overwrites is no longer needed. Memory is written last, in order.
   void order_actions() {
     copy_what_is_overwritten();
-    std::vector<Vector> roots;
+    List<Vector> roots;
     for (const BodyAction& result : body_.results)
       roots.insert(roots.end(), result.inputs.begin(), result.inputs.begin() + result.input_count);
     if (host_.avx512) program_.fuse_logic(roots);
     uses_ = program_.count_uses(roots);
 
-    std::vector<std::pair<Vector, BodyAction>> placed;
-    std::vector<std::pair<uint64_t, Vector>> reads_of_homes;
+    List<std::pair<Vector, BodyAction>> placed;
+    List<std::pair<uint64_t, Vector>> reads_of_homes;
     placed.reserve(program_.size() + body_.results.size());
     actions_.reserve(placed.capacity());
     for (Vector value = 0; value < program_.size(); ++value) {
@@ -105,11 +105,11 @@ class LoopEmitter {
   }
 
   /// How many registers the body needs at once, and how often it uses each uniform value.
-  uint32_t survey(std::vector<uint32_t>& uses_in_body) const {
+  uint32_t survey(List<uint32_t>& uses_in_body) const {
     for (const BodyAction& action : actions_) {
       for (const Vector input : inputs_of(program_, action)) ++uses_in_body[input];
     }
-    std::vector<uint32_t> left = uses_in_body;
+    List<uint32_t> left = uses_in_body;
     uint32_t live = 0, most = 0;
     for (const BodyAction& action : actions_) {
       for (const Vector input : inputs_of(program_, action)) {
@@ -126,9 +126,9 @@ class LoopEmitter {
   /// The values that are used most get the registers that the body leaves free. The others are read from
   /// memory.
   void emit_uniform_part() {
-    std::vector<uint32_t> uses_in_body(program_.size());
+    List<uint32_t> uses_in_body(program_.size());
     const uint32_t needed = std::max(survey(uses_in_body) + 1, kWorkingRegisters + 1);
-    std::vector<Vector> uniform;
+    List<Vector> uniform;
     for (Vector value = 0; value < program_.size(); ++value) {
       if (uses_in_body[value] != 0 &&
           (program_[value].is_uniform || program_[value].form == VectorNode::Form::digits))
@@ -145,7 +145,7 @@ class LoopEmitter {
     for (size_t k = 0; k < uniform.size() && free > needed; ++k) pinned.emplace_back(uniform[k], --free);
     setting_.usable = static_cast<uint32_t>(first_lanes(free));
 
-    std::vector<BodyAction> actions;
+    List<BodyAction> actions;
     for (Vector value = 0; value < program_.size(); ++value) {
       const bool is_computed =
           uses_[value] != 0 && program_[value].is_uniform && !program_[value].is_in_memory();
@@ -229,9 +229,9 @@ class LoopEmitter {
   VectorProgram& program_;
   HostVectors host_;
   BodySetting setting_;
-  std::vector<BodyAction> actions_;
+  List<BodyAction> actions_;
   /// By node, in the body and before it.
-  std::vector<uint32_t> uses_;
+  List<uint32_t> uses_;
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ std::optional<size_t> masking_input(const VectorProgram& program, const BodyActi
 
 void assign_mask_registers(VectorProgram& program, std::span<const BodyAction> actions) {
   constexpr size_t kNeedsVector = SIZE_MAX;
-  std::vector<size_t> last_use(program.size());
+  List<size_t> last_use(program.size());
   for (size_t position = 0; position < actions.size(); ++position) {
     const std::span<const Vector> inputs = inputs_of(program, actions[position]);
     const std::optional<size_t> masking = masking_input(program, actions[position]);

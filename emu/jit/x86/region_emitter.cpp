@@ -12,8 +12,8 @@ namespace {
 
 /// By node: the last position at which a scalar is read, or 0 if it never is. Each scalar node has two
 /// positions, for its operands and its result, and so has each loop.
-std::vector<uint32_t> last_uses_of_scalars(const Region& region, const Schedule& schedule) {
-  std::vector<uint32_t> last_uses(region.size());
+List<uint32_t> last_uses_of_scalars(const Region& region, const Schedule& schedule) {
+  List<uint32_t> last_uses(region.size());
   uint32_t position = 0;
   for (const Stage& stage : schedule.stages) position += 2 * (stage.scalars.size() + 1);
   const auto use = [&](Value value) { last_uses[value] = std::max(last_uses[value], position); };
@@ -272,14 +272,14 @@ class RegionEmitter {
   const Schedule& schedule_;
   const Wiring& wiring_;
   const EmitSetting& setting_;
-  std::vector<uint32_t> last_uses_;
+  List<uint32_t> last_uses_;
   ScalarRegisters registers_;
   ScalarEmitter scalars_;
   LanesHomes homes_;
   IdleChunks idle_chunks_;
   uint16_t stage_ = 0;
   std::optional<uint32_t> float_mode_;
-  std::vector<std::pair<GuessId, asmjit::Label>> ways_out_;
+  List<std::pair<GuessId, asmjit::Label>> ways_out_;
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "emu/jit/ir/region.hpp"
 #include "emu/jit/x86/workspace.hpp"
@@ -15,7 +14,7 @@ namespace gcn::emu::jit {
 class ScalarRegisters {
  public:
   /// Positions count the things that are emitted, from 1. `last_uses` has one for each node.
-  ScalarRegisters(x86::Assembler& assembler, const Region& region, std::vector<uint32_t> last_uses);
+  ScalarRegisters(x86::Assembler& assembler, const Region& region, List<uint32_t> last_uses);
 
   /// Frees what is dead by then. All that is asked for until the next call stays where it is.
   void move_to(uint32_t position);
@@ -64,10 +63,10 @@ class ScalarRegisters {
 
   x86::Assembler& a_;
   const Region& region_;
-  std::vector<uint32_t> last_uses_;
-  std::vector<State> states_;
+  List<uint32_t> last_uses_;
+  List<State> states_;
   /// Those whose home is in the wave.
-  std::vector<Value> reads_;
+  List<Value> reads_;
   std::array<Value, 16> holders_{};
   uint32_t taken_ = 0;
   uint32_t pinned_ = 0;

@@ -226,8 +226,8 @@ Vector VectorProgram::half_of(VectorPair value, unsigned half) {
   return apply(Inst::kIdVshufps, {value.first, value.second}, kPickHalf[half]);
 }
 
-std::vector<uint32_t> VectorProgram::count_uses(std::span<const Vector> roots) const {
-  std::vector<uint32_t> uses(nodes_.size());
+List<uint32_t> VectorProgram::count_uses(std::span<const Vector> roots) const {
+  List<uint32_t> uses(nodes_.size());
   for (const Vector root : roots) ++uses[root];
   for (size_t node = nodes_.size(); node-- > 0;) {
     if (uses[node] == 0) continue;
@@ -238,7 +238,7 @@ std::vector<uint32_t> VectorProgram::count_uses(std::span<const Vector> roots) c
 
 void VectorProgram::fuse_logic(std::span<const Vector> roots) {
   constexpr std::array<uint8_t, 3> kColumns = {0xf0, 0xcc, 0xaa};
-  const std::vector<uint32_t> uses = count_uses(roots);
+  const List<uint32_t> uses = count_uses(roots);
   for (Vector value = 0; value < uses.size(); ++value) {
     VectorNode& outer = nodes_[value];
     for (size_t k = 0; k < 2 && uses[value] != 0 && apply_logic(outer, 0, 0); ++k) {

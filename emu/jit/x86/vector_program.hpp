@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "emu/jit/x86/workspace.hpp"
 
@@ -111,7 +110,7 @@ class VectorProgram {
   bool is_split(VectorPair value) const;
 
   /// By node: how often the roots, and the nodes that they need, use it.
-  std::vector<uint32_t> count_uses(std::span<const Vector> roots) const;
+  List<uint32_t> count_uses(std::span<const Vector> roots) const;
   /// For AVX-512: two bitwise operations become one vpternlog, where only the second needs the first.
   void fuse_logic(std::span<const Vector> roots);
   void set_mask_register(Vector value, uint8_t id) { nodes_[value].mask_register = id; }
@@ -135,7 +134,7 @@ class VectorProgram {
   Vector half_of(VectorPair value, unsigned half);
 
   HostVectors host_;
-  std::vector<VectorNode> nodes_;
+  List<VectorNode> nodes_;
 };
 
 }  // namespace gcn::emu::jit

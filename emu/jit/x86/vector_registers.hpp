@@ -4,14 +4,13 @@
 
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "emu/jit/x86/loop_body.hpp"
 
 namespace gcn::emu::jit {
 
 /// The uniform values that have a register for the whole loop, and its number.
-using Pinned = std::vector<std::pair<Vector, uint32_t>>;
+using Pinned = List<std::pair<Vector, uint32_t>>;
 
 std::span<const Vector> inputs_of(const VectorProgram& program, const BodyAction& action);
 
@@ -64,8 +63,8 @@ class VectorRegisters {
   const VectorProgram& program_;
   PlaceOf place_of_;
   size_t next_cell_;
-  std::vector<State> states_;
-  std::vector<uint32_t> use_positions_;
+  List<State> states_;
+  List<uint32_t> use_positions_;
   /// The value in each host register.
   std::array<Vector, 32> holders_{};
   uint32_t usable_;

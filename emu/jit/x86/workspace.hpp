@@ -10,6 +10,7 @@
 
 #include "emu/jit/helpers/octets.hpp"
 #include "emu/jit/helpers/runtime.hpp"
+#include "emu/jit/ir/arena.hpp"
 
 namespace gcn::emu::jit {
 

@@ -103,6 +103,16 @@ class X86BackEnd final : public BackEnd {
     workspace_.run_step = routine(emit_run_step);
   }
 
+  /// In a mapping of its own. Most of the workspace stays untouched, and from the heap it would take pages that
+  /// the compiler then has to fault in anew.
+  static void* operator new(size_t bytes) {
+    void* start = nullptr;
+    if (asmjit::VirtMem::alloc(&start, bytes, asmjit::VirtMem::MemoryFlags::kAccessRW) != asmjit::kErrorOk)
+      throw std::bad_alloc();
+    return start;
+  }
+  static void operator delete(void* start, size_t bytes) { asmjit::VirtMem::release(start, bytes); }
+
   bool works() const { return works_; }
   Runtime& runtime() override { return workspace_.runtime; }
   const void* leave() const override { return leave_; }

@@ -8,6 +8,7 @@ namespace {
 using Catch::Contains;
 
 struct SumOfTwoVgprs {
+  Arena arena;
   Region region;
   Builder ir{region};
   Value sum = ir.add(vgpr(0), vgpr(1));
