@@ -19,6 +19,8 @@ class CodeCache {
 
   /// Null if none of those kept can run this launch.
   std::unique_ptr<WaveRunner> take(const Dispatch& dispatch, std::span<Observer* const> observers);
+  /// The last to be kept is the first to be taken. So a launch gives them back in reverse, and the next finds
+  /// each in its old place: the first thread runs code that the others never do.
   void keep(std::unique_ptr<WaveRunner> runner);
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -32,6 +33,11 @@ class alignas(64) ComputeUnit {
 
   bool is_idle() const { return occupied_ == 0; }
   bool has_begun_group() const;
+  /// Those that it holds, and those that wait.
+  uint64_t groups_left() const {
+    const uint64_t end = std::max(share_.total_groups, next_waiting_);
+    return occupied_ + (end - next_waiting_ + share_.units - 1) / share_.units;
+  }
   std::vector<Residency> residents() const;
 
   /// The slot whose turn it is. The unit must not be idle.

@@ -67,6 +67,11 @@ class Execution::Engine {
     } while (workers.size() < threads);
     form_team();
   }
+  // See CodeCache::keep.
+  ~Engine() {
+    team.reset();
+    while (!workers.empty()) workers.pop_back();
+  }
 
   Statistics statistics() const {
     Statistics sum = team ? team->statistics() : Statistics();

@@ -57,6 +57,7 @@ class Predecoder final : public jit::GuestCode {
     recent_ = {};
   }
 
+  size_t size() const { return entries_.size(); }
   Predecoded& at(uint64_t pc) {
     Predecoded*& recent = recent_[pc / sizeof(uint32_t) % recent_.size()];
     if (recent == nullptr || recent->pc != pc) recent = &look_up(pc);

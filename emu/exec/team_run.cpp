@@ -8,23 +8,30 @@
 namespace gcn::emu {
 namespace {
 
-/// Each observer decodes and plans for itself, and in a first launch a thread compiles too.
+/// In wave instructions. Each observer decodes and plans for itself, and in a first launch compiles too.
 constexpr uint64_t kWorthAnObserver = 200'000;
-constexpr uint64_t kMoreForEachCodeByte = 16;
+/// What it takes to stop the threads and give one a new observer, and that to plan for an instruction.
+constexpr std::chrono::microseconds kTimeToDeal{150};
+constexpr std::chrono::microseconds kTimeToPlan{3};
 
 }  // namespace
 
-TeamRun::TeamRun(SharedLaunch& launch, Team& team, std::span<ComputeUnit> units, size_t threads)
-    : launch_(launch), team_(team), members_(threads) {
-  Member& first = add_member();
-  for (ComputeUnit& unit : units) first.seats.push_back({&unit, first.seats.size()});
+uint64_t TeamRun::groups_left_in(std::span<const Seat> seats) {
+  uint64_t groups = 0;
+  for (const Seat& seat : seats) groups += seat.unit->groups_left();
+  return groups;
 }
 
-TeamRun::Member& TeamRun::add_member() {
-  Member& member = members_[member_count_];
-  give_observer(member);
-  ++member_count_;
-  return member;
+TeamRun::TeamRun(SharedLaunch& launch, Team& team, std::span<ComputeUnit> units, size_t threads)
+    : launch_(launch), team_(team), members_(threads) {
+  Member& first = members_.front();
+  for (ComputeUnit& unit : units) first.seats.push_back({&unit, first.seats.size()});
+  give_observer(first);
+}
+
+// See CodeCache::keep.
+TeamRun::~TeamRun() {
+  while (!members_.empty()) members_.pop_back();
 }
 
 void TeamRun::give_observer(Member& member) {
@@ -33,6 +40,7 @@ void TeamRun::give_observer(Member& member) {
   member.has_ended = false;
   if (member.worker) return member.worker->change_observer(*member.observer);
   member.worker = std::make_unique<Worker>(launch_, std::vector{member.observer});
+  ++member_count_;
 }
 
 void TeamRun::undo() {
@@ -72,98 +80,93 @@ bool TeamRun::give_turn(Member& member) {
 }
 
 bool TeamRun::is_worth_threads() const {
-  const Statistics done = statistics();
-  return done.workgroups != groups_finished() ||
-         launch_.dispatch.total_groups() > kWorthAnObserver * done.workgroups / (done.wave_instructions + 1);
+  const Worker& worker = *members_.front().worker;
+  const uint64_t waves = launch_.dispatch.total_groups() * launch_.occupancy.waves_per_group;
+  return worker.statistics().workgroups != worker.groups_finished() ||
+         waves > kWorthAnObserver / (worker.instructions_per_wave() + 1);
 }
 
-// The first member keeps the unit that had the latest turn, whose workgroup may not have ended.
-void TeamRun::deal_units() {
-  are_units_dealt_ = true;
+void TeamRun::begin_alone() {
   Member& first = members_.front();
-  std::vector<Seat> seats = std::move(first.seats);
-  const size_t latest = (first.next_seat + seats.size() - 1) % seats.size();
-  std::ranges::rotate(seats, seats.begin() + static_cast<ptrdiff_t>(latest));
-  const size_t count = std::min(members_.size(), seats.size());
-  // The first units have one workgroup more than the others, which counts where each has few.
-  const auto groups_of = [&dispatch = launch_.dispatch](const Seat& seat) {
-    const uint64_t unit = seat.rank % dispatch.compute_units;
-    return (dispatch.total_groups() - unit + dispatch.compute_units - 1) / dispatch.compute_units;
-  };
-  uint64_t groups_left = 0;
-  for (const Seat& seat : seats) groups_left += groups_of(seat);
-  auto next = seats.begin();
-  for (size_t members_left = count; members_left != 0; --members_left) {
-    Member& member = members_left == count ? first : add_member();
-    member.seats.clear();
-    const uint64_t leave = groups_left - groups_left / members_left;
-    do {
-      groups_left -= groups_of(*next);
-      member.seats.push_back(*next++);
-    } while (groups_left > leave && seats.end() - next >= static_cast<ptrdiff_t>(members_left));
-    member.order_seats();
+  while (!first.seats.empty() && !must_stop() && !is_worth_threads() && give_turn(first)) {
   }
+  wants_deal_ = true;
 }
 
-bool TeamRun::is_worth_dealing_again(const Member& ended) const {
-  const Statistics own = ended.worker->statistics();
-  const uint64_t least = kWorthAnObserver + kMoreForEachCodeByte * launch_.memory.code_bytes();
-  return deals_left_ != 0 && launch_.dispatch.total_groups() - groups_finished() >
-                                 least * own.workgroups / (own.wave_instructions + 1);
+bool TeamRun::is_worth_dealing_again(const Member& ended) {
+  if (++ended_count_ < member_count_ / 4 || deals_left_ == 0) return false;
+  const auto finished = static_cast<double>(groups_finished());
+  const double part_left = static_cast<double>(launch_.dispatch.total_groups()) / finished - 1;
+  return (Clock::now() - began_) * part_left > kTimeToDeal + kTimeToPlan * ended.worker->sites_decoded();
 }
 
-// A unit with a workgroup under way stays, since its observer holds the state of that.
-void TeamRun::deal_again() {
-  --deals_left_;
-  const std::span all = std::span(members_).first(member_count_);
-  for (Member& taker : all) {
-    if (!taker.has_ended) continue;
-    Member& giver = *std::ranges::max_element(all, {}, [](const Member& each) { return each.seats.size(); });
-    std::vector<Seat>& seats = giver.seats;
-    if (seats.size() < 2) return;
-    // Neighbours stay together, as their workgroups mostly touch neighbouring bytes.
+// A unit with a workgroup under way stays, since its observer holds the state of that. Neighbours stay
+// together, as their workgroups mostly touch neighbouring bytes.
+std::vector<TeamRun::Seat> TeamRun::take_spare_seats() {
+  uint64_t all_groups = 0;
+  for (const Member& member : members_) all_groups += groups_left_in(member.seats);
+  std::vector<Seat> spare;
+  for (Member& member : members_) {
+    std::vector<Seat>& seats = member.seats;
     std::ranges::sort(seats, {}, &Seat::unit);
-    const auto given = std::ranges::stable_partition(seats.end() - std::ssize(seats) / 2, seats.end(),
-                                                     &ComputeUnit::has_begun_group, &Seat::unit);
-    taker.seats.assign(given.begin(), given.end());
-    seats.erase(given.begin(), given.end());
-    giver.order_seats();
-    taker.order_seats();
-    if (!taker.seats.empty()) give_observer(taker);
-  }
-}
-
-void TeamRun::Member::order_seats() {
-  std::ranges::sort(seats, {}, &Seat::rank);
-  next_seat = 0;
-}
-
-void TeamRun::work(size_t index, bool until_worth_threads) {
-  Member& member = members_[index];
-  try {
-    while (!member.seats.empty()) {
-      if (must_stop() || wants_deal_.load(std::memory_order_relaxed)) return;
-      if (!give_turn(member)) {
-        if (member.worker->statistics().wave_instructions >= launch_.dispatch.max_steps) has_failed_ = true;
-        return;
-      }
-      if (until_worth_threads && !member.seats.empty() && is_worth_threads()) return deal_units();
+    uint64_t left = groups_left_in(seats);
+    for (auto seat = seats.end(); seat != seats.begin() && seats.size() > 1;) {
+      const ComputeUnit& unit = *(--seat)->unit;
+      if (unit.has_begun_group() || (2 * left - unit.groups_left()) * members_.size() < 2 * all_groups) continue;
+      left -= unit.groups_left();
+      spare.push_back(*seat);
+      seat = seats.erase(seat);
     }
-    if (std::exchange(member.has_ended, true) || member_count_ == 1) return;
-    team_.member_ends(member.number);
-    if (is_worth_dealing_again(member)) wants_deal_ = true;
-  } catch (const Team::GivesUp&) {
-    has_failed_ = true;
   }
+  return spare;
+}
+
+void TeamRun::deal() {
+  --deals_left_;
+  ended_count_ = 0;
+  std::vector<Seat> spare = take_spare_seats();
+  auto takers = std::ranges::count_if(members_, [](const Member& member) { return member.seats.empty(); });
+  for (Member& member : members_) {
+    if (member.seats.empty() && !spare.empty()) {
+      const uint64_t groups = groups_left_in(spare), leave = groups - groups / takers--;
+      do {
+        member.seats.push_back(spare.back());
+        spare.pop_back();
+      } while (groups_left_in(spare) > leave && std::ssize(spare) > takers);
+      give_observer(member);
+    }
+    std::ranges::sort(member.seats, {}, &Seat::rank);
+    member.next_seat = 0;
+  }
+}
+
+void TeamRun::work(Member& member) {
+  while (!member.seats.empty()) {
+    if (must_stop() || wants_deal_.load(std::memory_order_relaxed)) return;
+    if (!give_turn(member)) {
+      if (member.worker->statistics().wave_instructions >= launch_.dispatch.max_steps) has_failed_ = true;
+      return;
+    }
+  }
+  if (std::exchange(member.has_ended, true) || member_count_ == 1) return;
+  team_.member_ends(member.number);
+  if (is_worth_dealing_again(member)) wants_deal_ = true;
 }
 
 void TeamRun::run() {
-  if (!are_units_dealt_) work(0, true);
-  if (!are_units_dealt_) return;
+  const auto on_trial = [this](auto part) {
+    try {
+      part();
+    } catch (const Team::GivesUp&) {
+      has_failed_ = true;
+    }
+  };
+  if (deals_left_ == kMostDeals) on_trial([this] { begin_alone(); });
   do {
-    if (wants_deal_.exchange(false)) deal_again();
-    run_on_threads(member_count_, has_failed_, [this](size_t index) { work(index, false); });
-  } while (wants_deal_ && !must_stop());
+    if (must_stop()) return;
+    if (wants_deal_.exchange(false)) deal();
+    run_on_threads(member_count_, has_failed_, [&](size_t index) { on_trial([&] { work(members_[index]); }); });
+  } while (wants_deal_);
 }
 
 }  // namespace gcn::emu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <span>
 #include <vector>
@@ -17,6 +18,7 @@ class TeamRun {
  public:
   /// None of the units may be idle.
   TeamRun(SharedLaunch& launch, Team& team, std::span<ComputeUnit> units, size_t threads);
+  ~TeamRun();
 
   /// Returns when all units are idle, a member gives up, or the launch must stop or is suspected of a
   /// deadlock.
@@ -31,14 +33,15 @@ class TeamRun {
   uint64_t groups_finished() const;
 
  private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr uint32_t kMostDeals = 6;
+
   struct Seat {
     ComputeUnit* unit;
     /// That of its next turn: see Observer::turn_begins.
     uint64_t rank;
   };
   struct alignas(64) Member {
-    void order_seats();
-
     Observer* observer = nullptr;
     /// The Team's for that observer.
     size_t number = 0;
@@ -50,16 +53,20 @@ class TeamRun {
   };
 
   std::span<const Member> members() const { return std::span(members_).first(member_count_); }
-  Member& add_member();
+  static uint64_t groups_left_in(std::span<const Seat> seats);
   void give_observer(Member& member);
   bool must_stop() const;
   /// False if the turn was cut short.
   bool give_turn(Member& member);
   bool is_worth_threads() const;
-  void deal_units();
-  bool is_worth_dealing_again(const Member& ended) const;
-  void deal_again();
-  void work(size_t index, bool until_worth_threads);
+  /// Until it is.
+  void begin_alone();
+  bool is_worth_dealing_again(const Member& ended);
+  /// What members have beyond an equal share of the workgroups that are left.
+  std::vector<Seat> take_spare_seats();
+  /// Gives those to the members that have none, of which there must be one.
+  void deal();
+  void work(Member& member);
 
   SharedLaunch& launch_;
   Team& team_;
@@ -67,10 +74,12 @@ class TeamRun {
   std::vector<Member> members_;
   std::atomic<size_t> member_count_ = 0;
   size_t observer_count_ = 0;
-  bool are_units_dealt_ = false;
-  /// Stops the threads. It is set at most so many times.
+  Clock::time_point began_ = Clock::now();
+  /// Since the latest deal.
+  std::atomic<size_t> ended_count_ = 0;
+  /// Stops the threads.
   std::atomic<bool> wants_deal_ = false;
-  uint32_t deals_left_ = 3;
+  uint32_t deals_left_ = kMostDeals;
   std::atomic<bool> has_failed_ = false;
 };
 

@@ -74,10 +74,14 @@ class WaveRunner final : AccessListener {
   uint64_t instructions() const { return instructions_; }
   void set_instructions(uint64_t count) { instructions_ = count; }
 
+  size_t sites_decoded() const { return predecoder_.size(); }
   FreshRegisters fresh_registers(const Dispatch& dispatch);
 
   /// Why the last wave became `faulted`.
   Fault take_fault();
+
+  /// Kept for the worker of the next launch.
+  uint64_t last_instructions_per_wave = 0;
 
  private:
   /// What decoding and compiling depend on, within one program.

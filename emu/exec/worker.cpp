@@ -47,6 +47,7 @@ Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
 }
 
 Worker::~Worker() {
+  runner_->last_instructions_per_wave = instructions_per_wave();
   if (cache_ != nullptr && std::uncaught_exceptions() == 0) cache_->keep(std::move(runner_));
 }
 

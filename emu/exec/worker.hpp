@@ -72,6 +72,11 @@ class alignas(64) Worker {
   void set_only_thread(bool is_only) { runner_->set_only_thread(is_only); }
 
   Statistics statistics() const { return {workgroups_, waves_, runner_->instructions(), waves_swept_}; }
+  /// Before any wave has begun: in the kernel's last launch, or else 0.
+  uint64_t instructions_per_wave() const {
+    return waves_ != 0 ? runner_->instructions() / waves_ : runner_->last_instructions_per_wave;
+  }
+  size_t sites_decoded() const { return runner_->sites_decoded(); }
   uint64_t groups_finished() const { return groups_finished_.load(std::memory_order_relaxed); }
   void reset_counts(const Statistics& statistics, uint64_t groups_finished);
 
