@@ -18,7 +18,10 @@ emu::Observer& CheckerTeam::add_member() {
       std::make_unique<LaunchChecker>(launch_, options_, facts_, nullptr, &log_->stores()));
 }
 
-void CheckerTeam::member_ends(size_t index) { members_[index]->check<RaceCheck>().survey_territory(); }
+void CheckerTeam::member_ends(size_t index) {
+  members_[index]->check<RaceCheck>().survey_territory();
+  members_[index]->forget_plans();
+}
 
 bool CheckerTeam::succeeded() {
   if (members_.size() == 1) return true;

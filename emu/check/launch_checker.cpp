@@ -40,6 +40,13 @@ std::unique_ptr<SitePlan> LaunchChecker::make_plan(const emu::Site& site,
   return plan;
 }
 
+void LaunchChecker::forget_plans() {
+  spare_group_.reset();
+  calls_.clear();
+  indexed_plans_.clear();
+  plans_.clear();
+}
+
 emu::Interest LaunchChecker::subscribe(const emu::Site& site) {
   if (site.number >= plans_.size()) plans_.resize(site.number + 1);
   const SitePlan& plan = *(plans_[site.number] = make_plan(site, site.instruction));

@@ -24,6 +24,9 @@ class LaunchChecker final : public emu::Observer {
     return checks_.get<One>();
   }
 
+  /// Frees them, once it is to watch no more.
+  void forget_plans();
+
   emu::Team* form_team() override { return team_; }
   void turn_begins(uint64_t rank) override { common_.reporter.turn_begins(rank); }
   bool shows_registers() const override { return false; }

@@ -21,6 +21,7 @@ class GuardedBlocks final : GuardedCode {
 
   /// For `is_eager`, see Jit::set_eager.
   void begin_launch(uint32_t compile_after, bool is_eager);
+  using GuardedCode::forget_launch;
 
   /// Runs the group's current wave, as far as `instructions` stays within `stop_at`. Unless its turn is then
   /// over, this gives how many instructions must run watched before the next try.

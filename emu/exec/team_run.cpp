@@ -149,8 +149,9 @@ void TeamRun::work(Member& member) {
     }
   }
   if (std::exchange(member.has_ended, true) || member_count_ == 1) return;
-  team_.member_ends(member.number);
   if (is_worth_dealing_again(member)) wants_deal_ = true;
+  team_.member_ends(member.number);
+  member.worker->forget_observer();
 }
 
 void TeamRun::run() {

@@ -32,6 +32,12 @@ class WaveRunner final : AccessListener {
   void begin_launch(const Dispatch& dispatch, const Occupancy& occupancy,
                     std::span<Observer* const> observers);
 
+  /// Only `begin_launch` may follow it.
+  void forget_observers() {
+    blocks_.forget_launch();
+    predecoder_.start_over({});
+  }
+
   /// Runs the group's current wave to the end of its turn, at full speed and unobserved. Then it hands the
   /// turn on to each later wave that can run, unless one has faulted or `instructions()` has reached
   /// `last_start`.

@@ -50,7 +50,9 @@ class alignas(64) Worker {
   Worker(SharedLaunch& launch, std::vector<Observer*> observers);
   ~Worker();
 
-  /// For a member of a team that has no workgroup under way.
+  /// These two are for a member of a team that has no workgroup under way. The first frees on its own thread
+  /// what would else be left to a single one.
+  void forget_observer() { runner_->forget_observers(); }
   void change_observer(Observer& observer);
 
   /// The workgroup in a slot, made to begin if it has not.

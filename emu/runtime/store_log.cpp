@@ -36,8 +36,15 @@ void StoreLog::Writer::copy_page(const Region& region, uint64_t line, Stretch& s
   const uint64_t begin = std::max(page, region.address);
   const uint64_t count = std::min(page + kPageBytes, region.address + region.size) - begin;
   if (std::memcmp(region.host(begin), kZeros.data(), count) == 0) return;
-  copy.pages[number] = std::make_unique_for_overwrite<Page>();
-  std::copy_n(region.host(begin), count, &(*copy.pages[number])[begin - page]);
+  Page& old = new_page();
+  std::copy_n(region.host(begin), count, &old[begin - page]);
+  copy.pages[number] = &old;
+}
+
+StoreLog::Page& StoreLog::Writer::new_page() {
+  if (page_count_ % kPagesInStretch == 0)
+    blocks_.push_back(std::make_unique_for_overwrite<std::array<Page, kPagesInStretch>>());
+  return (*blocks_.back())[page_count_++ % kPagesInStretch];
 }
 
 void StoreLog::Writer::keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes) {
@@ -48,7 +55,7 @@ void StoreLog::Writer::keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwor
 void StoreLog::Writer::undo(const Region& region, uint64_t first_line, const Stretch& stretch) {
   for_each_lane(stretch.copied_pages, [&](unsigned number) {
     const uint64_t page = (first_line + number * kLinesInPage) * kLineBytes;
-    const Page* const old = stretch.copy->pages[number].get();
+    const Page* const old = stretch.copy->pages[number];
     const auto put_back = [&](uint64_t first, uint64_t count) {
       const uint64_t begin = std::max(first, region.address);
       const uint64_t end = std::min(first + count, region.address + region.size);
@@ -90,6 +97,10 @@ StoreLog::Writer& StoreLog::add_writer() { return *writers_.emplace_back(std::ma
 void StoreLog::undo() {
   for (const std::unique_ptr<Writer>& writer : writers_) writer->undo();
   copies_.clear();
+  for (const std::unique_ptr<Writer>& writer : writers_) {
+    writer->blocks_.clear();
+    writer->page_count_ = 0;
+  }
 }
 
 }  // namespace gcn::emu

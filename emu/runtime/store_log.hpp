@@ -43,7 +43,7 @@ class StoreLog {
     /// A bit for each page.
     uint32_t copied_pages = 0;
     /// Null for one of zeros, as in most buffers for results.
-    std::array<std::unique_ptr<Page>, kPagesInStretch> pages;
+    std::array<const Page*, kPagesInStretch> pages{};
   };
 
   const AddressSpace& memory_;
@@ -104,6 +104,7 @@ class alignas(64) StoreLog::Writer {
   void set_up(RegionStores& stores, const Region& region);
   static void make(std::unique_ptr<Stretch>& stretch);
   void copy_page(const Region& region, uint64_t line, Stretch& stretch);
+  Page& new_page();
   static void keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes);
   void undo();
   void undo(const Region& region, uint64_t first_line, const Stretch& stretch);
@@ -111,6 +112,9 @@ class alignas(64) StoreLog::Writer {
   StoreLog& log_;
   RegionTable<RegionStores> by_region_;
   std::vector<RegionStores*> regions_;
+  /// The pages that it has copied, some at a time: one thread frees those of all.
+  std::vector<std::unique_ptr<std::array<Page, kPagesInStretch>>> blocks_;
+  size_t page_count_ = 0;
 };
 
 }  // namespace gcn::emu
