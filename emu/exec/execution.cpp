@@ -35,6 +35,8 @@ constexpr uint64_t kInstructionsBeforeThreads = 100'000;
 /// A launch that looks far larger after this many workgroups starts its threads sooner. A fault in these
 /// first workgroups is still the one that is shown.
 constexpr uint64_t kGroupsBeforeThreads = 2;
+/// Threads that have hindered each other are tried again after so many times the work that they did.
+constexpr uint64_t kTimesLongerAlone = 32;
 
 /// A program that embeds the emulator may round or flush in its own way.
 class DefaultFloatEnvironment {
@@ -135,12 +137,16 @@ class Execution::Engine {
              (done.workgroups >= kGroupsBeforeThreads &&
               groups > 10 * kInstructionsBeforeThreads * done.workgroups / (done.wave_instructions + 1));
     });
-    if (launch.fault || launch.stop || unit_to_run() == nullptr) return;
-    do {
-      run_in_parallel(
-          launch, units_in_use(), workers,
-          std::min(instruction_count, launch.dispatch.max_steps) - statistics().wave_instructions);
-    } while (look_for_deadlock() && !launch.fault && !launch.stop);
+    const uint64_t end = std::min(instruction_count, launch.dispatch.max_steps);
+    while (!launch.fault && !launch.stop && unit_to_run() != nullptr) {
+      const uint64_t begin = statistics().wave_instructions;
+      const bool is_contended = run_in_parallel(launch, units_in_use(), workers, end - begin);
+      if (look_for_deadlock()) continue;
+      if (!is_contended) return;
+      const uint64_t now = statistics().wave_instructions;
+      run_in_order(std::min(end, now + kTimesLongerAlone * (now - begin)), Worker::kMostTurnsAtOnce,
+                   [] { return false; });
+    }
   }
 
   /// Gives whether a worker had asked for that.

@@ -79,6 +79,7 @@ const jit::EntryPoint& GuardedBlocks::run_compiled(jit::EntryPoint& gate, bool m
                   : ShownAddress::of_gate(wave.pc, even_edition + (observer_->is_at_rest(now(wave)) ? 1 : 0));
     room_ += wave.executed;
   }
+  if (may_pass_turn) jit_->forget_waves();
   const jit::EntryPoint& exit = may_pass_turn ? jit_->run(gate, *group_) : jit_->run(gate, current_wave());
   jit_->restore_float_mode();
   for (Wave& wave : waves) {

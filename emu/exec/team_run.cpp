@@ -16,7 +16,7 @@ constexpr std::chrono::microseconds kTimeToPlan{3};
 
 }  // namespace
 
-uint64_t TeamRun::groups_left_in(std::span<const Seat> seats) {
+uint64_t TeamRun::groups_left_in(const Seats& seats) {
   uint64_t groups = 0;
   for (const Seat& seat : seats) groups += seat.unit->groups_left();
   return groups;
@@ -66,16 +66,17 @@ bool TeamRun::must_stop() const {
 }
 
 bool TeamRun::give_turn(Member& member) {
-  Seat& seat = member.seats[member.next_seat];
+  Seats& seats = member.seats;
+  Seat seat = seats.front();
   member.observer->turn_begins(seat.rank);
   if (!member.worker->run_group_turn(*seat.unit, launch_.dispatch.max_steps)) return false;
+  seats.pop_front();
+  if (seat.unit->is_idle()) return true;
   seat.rank += launch_.dispatch.compute_units;
-  if (seat.unit->is_idle()) {
-    member.seats.erase(member.seats.begin() + static_cast<ptrdiff_t>(member.next_seat));
-  } else {
-    ++member.next_seat;
-  }
-  if (member.next_seat == member.seats.size()) member.next_seat = 0;
+  // That is the end, unless units have come from threads that were not equally far.
+  const auto earlier =
+      std::find_if(seats.rbegin(), seats.rend(), [&](const Seat& other) { return other.rank < seat.rank; });
+  seats.insert(earlier.base(), seat);
   return true;
 }
 
@@ -102,17 +103,18 @@ bool TeamRun::is_worth_dealing_again(const Member& ended) {
 
 // A unit with a workgroup under way stays, since its observer holds the state of that. Neighbours stay
 // together, as their workgroups mostly touch neighbouring bytes.
-std::vector<TeamRun::Seat> TeamRun::take_spare_seats() {
+TeamRun::Seats TeamRun::take_spare_seats() {
   uint64_t all_groups = 0;
   for (const Member& member : members_) all_groups += groups_left_in(member.seats);
-  std::vector<Seat> spare;
+  Seats spare;
   for (Member& member : members_) {
-    std::vector<Seat>& seats = member.seats;
+    Seats& seats = member.seats;
     std::ranges::sort(seats, {}, &Seat::unit);
     uint64_t left = groups_left_in(seats);
     for (auto seat = seats.end(); seat != seats.begin() && seats.size() > 1;) {
       const ComputeUnit& unit = *(--seat)->unit;
-      if (unit.has_begun_group() || (2 * left - unit.groups_left()) * members_.size() < 2 * all_groups) continue;
+      if (unit.has_begun_group() || (2 * left - unit.groups_left()) * members_.size() < 2 * all_groups)
+        continue;
       left -= unit.groups_left();
       spare.push_back(*seat);
       seat = seats.erase(seat);
@@ -124,7 +126,7 @@ std::vector<TeamRun::Seat> TeamRun::take_spare_seats() {
 void TeamRun::deal() {
   --deals_left_;
   ended_count_ = 0;
-  std::vector<Seat> spare = take_spare_seats();
+  Seats spare = take_spare_seats();
   auto takers = std::ranges::count_if(members_, [](const Member& member) { return member.seats.empty(); });
   for (Member& member : members_) {
     if (member.seats.empty() && !spare.empty()) {
@@ -136,7 +138,6 @@ void TeamRun::deal() {
       give_observer(member);
     }
     std::ranges::sort(member.seats, {}, &Seat::rank);
-    member.next_seat = 0;
   }
 }
 
@@ -166,7 +167,8 @@ void TeamRun::run() {
   do {
     if (must_stop()) return;
     if (wants_deal_.exchange(false)) deal();
-    run_on_threads(member_count_, has_failed_, [&](size_t index) { on_trial([&] { work(members_[index]); }); });
+    run_on_threads(member_count_, has_failed_,
+                   [&](size_t index) { on_trial([&] { work(members_[index]); }); });
   } while (wants_deal_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <deque>
 #include <memory>
 #include <span>
 #include <vector>
@@ -41,19 +42,19 @@ class TeamRun {
     /// That of its next turn: see Observer::turn_begins.
     uint64_t rank;
   };
+  using Seats = std::deque<Seat>;
   struct alignas(64) Member {
     Observer* observer = nullptr;
     /// The Team's for that observer.
     size_t number = 0;
     std::unique_ptr<Worker> worker;
-    /// Those that are not idle, in a ring.
-    std::vector<Seat> seats;
-    size_t next_seat = 0;
+    /// Those that are not idle, by rank.
+    Seats seats;
     bool has_ended = false;
   };
 
   std::span<const Member> members() const { return std::span(members_).first(member_count_); }
-  static uint64_t groups_left_in(std::span<const Seat> seats);
+  static uint64_t groups_left_in(const Seats& seats);
   void give_observer(Member& member);
   bool must_stop() const;
   /// False if the turn was cut short.
@@ -63,7 +64,7 @@ class TeamRun {
   void begin_alone();
   bool is_worth_dealing_again(const Member& ended);
   /// What members have beyond an equal share of the workgroups that are left.
-  std::vector<Seat> take_spare_seats();
+  Seats take_spare_seats();
   /// Gives those to the members that have none, of which there must be one.
   void deal();
   void work(Member& member);

@@ -86,14 +86,9 @@ bool WaveRunner::may_start_compiled(const Dispatch& dispatch) {
   return starts_compiled_;
 }
 
-jit::EntryPoint& WaveRunner::run_compiled(Predecoded& entry, Workgroup& group) {
-  return std::exchange(jit_knows_group_, true) ? jit_->resume(entry, group) : jit_->run(entry, group);
-}
-
 template <class Runner>
 Predecoded* WaveRunner::leave_compiled(jit::EntryPoint& exit, Runner& runner) {
-  for (auto* at = static_cast<Predecoded*>(&exit);;
-       at = static_cast<Predecoded*>(&run_compiled(*at, runner))) {
+  for (auto* at = static_cast<Predecoded*>(&exit);; at = static_cast<Predecoded*>(&jit_->run(*at, runner))) {
     Wave& wave = wave_of(runner);
     if (wave.status == WaveStatus::faulted) blame(*at, wave);
     if (wave.status != WaveStatus::running) return nullptr;
@@ -107,7 +102,7 @@ template <class Runner>
 void WaveRunner::run_turn_from(Predecoded* entry, Runner& runner) {
   while (entry != nullptr) {
     if (entry->code != nullptr || jit_.compile_if_hot(*entry, wave_of(runner))) {
-      entry = leave_compiled(run_compiled(*entry, runner), runner);
+      entry = leave_compiled(jit_->run(*entry, runner), runner);
     } else {
       restore_float_mode();
       entry = execute(*entry, wave_of(runner));
@@ -120,9 +115,9 @@ void WaveRunner::run_turn(Wave& wave) { run_turn_from(enter(predecoder_.at(wave.
 void WaveRunner::run_turn(Workgroup& group) {
   Wave& wave = wave_of(group);
   Predecoded& entry = predecoder_.at(wave.pc);
-  run_turn_from(jit_knows_group_ && jit_->remembers(wave) ? leave_compiled(jit_->resume(entry, group), group)
-                                                          : enter(entry, wave),
-                group);
+  run_turn_from(
+      jit_ && jit_->remembers(wave) ? leave_compiled(jit_->run(entry, group), group) : enter(entry, wave),
+      group);
 }
 
 void WaveRunner::run_turns(Workgroup& group, std::span<std::byte> lds, uint64_t last_start) {
@@ -140,7 +135,7 @@ void WaveRunner::run_many_turns(Workgroup& group, std::span<std::byte> lds) {
   surroundings_.lds = lds;
   surroundings_.listener = nullptr;
   const uint64_t executed_before = executed_by(group);
-  jit_knows_group_ = false;
+  if (jit_) jit_->forget_waves();
   do {
     run_turn(group);
   } while (pass_to_later_wave(group));
@@ -148,7 +143,6 @@ void WaveRunner::run_many_turns(Workgroup& group, std::span<std::byte> lds) {
 }
 
 void WaveRunner::finish_first_turn(jit::EntryPoint& exit, Workgroup& group) {
-  jit_knows_group_ = true;
   run_turn_from(leave_compiled(exit, group), group);
   while (pass_to_later_wave(group)) run_turn(group);
 }

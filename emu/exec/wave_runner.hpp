@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "emu/analysis/liveness.hpp"
 #include "emu/exec/dispatch.hpp"
@@ -76,6 +77,11 @@ class WaveRunner final : AccessListener {
   /// See Jit.
   void set_only_thread(bool is_only) { jit_.set_only_thread(is_only); }
 
+  /// Since the last call.
+  std::chrono::nanoseconds take_time_lost_to_locks() {
+    return std::exchange(surroundings_.time_lost_to_locks, {});
+  }
+
   /// Executed on this thread.
   uint64_t instructions() const { return instructions_; }
   void set_instructions(uint64_t count) { instructions_ = count; }
@@ -118,8 +124,6 @@ class WaveRunner final : AccessListener {
   void run_turn(Workgroup& group);
   template <class Runner>
   void run_turn_from(Predecoded* entry, Runner& runner);
-  jit::EntryPoint& run_compiled(Predecoded& entry, Wave& wave) { return jit_->run(entry, wave); }
-  jit::EntryPoint& run_compiled(Predecoded& entry, Workgroup& group);
   /// Gives the wave's next instruction, or null when its turn is over.
   Predecoded* execute(Predecoded& entry, Wave& wave);
   Predecoded* enter(Predecoded& entry, Wave& wave);
@@ -137,8 +141,6 @@ class WaveRunner final : AccessListener {
   GuardedBlocks blocks_;
   uint64_t instructions_ = 0;
   bool starts_compiled_ = false;
-  /// See Jit::resume.
-  bool jit_knows_group_ = false;
   std::optional<FreshRegisters> fresh_registers_;
   const Running* observed_wave_ = nullptr;
   const Predecoded* observed_entry_ = nullptr;

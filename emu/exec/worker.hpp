@@ -72,6 +72,7 @@ class alignas(64) Worker {
   static_assert(kMostTurnsAtOnce * kMostWavesInGroup * jit::kMostInSweep <= kGroupTurn);
 
   void set_only_thread(bool is_only) { runner_->set_only_thread(is_only); }
+  std::chrono::nanoseconds take_time_lost_to_locks() { return runner_->take_time_lost_to_locks(); }
 
   Statistics statistics() const { return {workgroups_, waves_, runner_->instructions(), waves_swept_}; }
   /// Before any wave has begun: in the kernel's last launch, or else 0.

@@ -42,12 +42,6 @@ bool has_only_scalar_guards(const Region& region, const Schedule& order) {
   });
 }
 
-void log_compiled(const Region& region, const Schedule& order, HostCode code, std::string_view remark) {
-  log_debug("compiled {} instructions at {:#x}{}{} to {} stages and {} bytes of host code",
-            region.exit.instructions, region.pc, region.context.sweep != nullptr ? ", as a sweep," : "",
-            remark, order.stages.size(), code.bytes);
-}
-
 }  // namespace
 
 Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_full) {
@@ -149,6 +143,16 @@ Job Compiler::job_for(const Link& link, const Wave& wave) {
           .can_mask_stores = back_end_.can_mask_stores()};
 }
 
+const void* Compiler::emit(const Region& region, const Schedule& order, const Wiring& wiring,
+                           std::string_view remark) {
+  const HostCode code = back_end_.emit(region, order, wiring, details_.patterns);
+  if (code.start == nullptr) return nullptr;
+  log_debug("compiled {} instructions at {:#x}{}{} to {} stages and {} bytes of host code",
+            region.exit.instructions, region.pc, region.context.sweep != nullptr ? ", as a sweep," : "",
+            remark, order.stages.size(), code.bytes);
+  return code.start;
+}
+
 void Compiler::compile(Link& link, const Wave& wave) {
   const Arena arena;
   link.is_refused = true;
@@ -175,16 +179,16 @@ void Compiler::compile(Link& link, const Wave& wave) {
     wiring.when_hot->loop = &link;
     wiring.when_hot->iterations_left = hot_iterations_;
   }
-  const HostCode code = back_end_.emit(region, order, wiring, details_.patterns);
-  if (code.start == nullptr) return;
+  const void* const code =
+      emit(region, order, wiring, link.failed_version != nullptr ? " again, with a guess less," : "");
+  if (code == nullptr) return;
 
-  link.code = code.start;
+  link.code = code;
   link.is_refused = false;
   link.is_compiled = true;
   if (link.failed_version != nullptr && mostly_fails(*link.failed_version, link))
-    link.failed_version->code = code.start;
+    link.failed_version->code = code;
   cool_down(region);
-  log_compiled(region, order, code, link.failed_version != nullptr ? " again, with a guess less," : "");
 }
 
 bool Compiler::unroll(Link& when_hot, const Wave& wave) {
@@ -208,11 +212,10 @@ bool Compiler::unroll(Link& when_hot, const Wave& wave) {
       std::ranges::count_if(order.stages, [](const Stage& stage) { return !stage.lanes.empty(); });
   if (loops >= kIterationsAtOnce || !has_only_scalar_guards(region, order) || !wire(region, wiring))
     return false;
-  const HostCode code = back_end_.emit(region, order, wiring, details_.patterns);
-  if (code.start == nullptr) return false;
+  const void* const code = emit(region, order, wiring, ", unrolled,");
+  if (code == nullptr) return false;
   for (Link* link = &loop; link != nullptr && link->code == rolled; link = link->failed_version)
-    link->code = code.start;
-  log_compiled(region, order, code, ", unrolled,");
+    link->code = code;
   return true;
 }
 

@@ -40,6 +40,9 @@ class Compiler {
   Way way_to(uint64_t pc, Context context, bool is_full, bool may_be_full);
   Job job_for(const Link& link, const Wave& wave);
   bool wire(Region& region, Wiring& wiring);
+  /// Null if the back end has no room. The remark is for the log.
+  const void* emit(const Region& region, const Schedule& order, const Wiring& wiring,
+                   std::string_view remark);
   void cool_down(const Region& region);
 
   const StepSettings& settings_;

@@ -10,6 +10,7 @@
 namespace gcn::emu::jit {
 namespace {
 
+constexpr uint64_t kForgotten = UINT64_MAX;
 constexpr uint32_t kWarmest = 20;
 /// A sweep waits for so many times more waves than a link does. It saves each only some 20 ns.
 constexpr int64_t kSweepPatience = 100;
@@ -32,6 +33,7 @@ class Dispatcher final : public Jit {
     runtime_.links = &links_;
     runtime_.stop = &stop_;
     never_runs_.status = WaveStatus::ended;
+    executed_when_left_.fill(kForgotten);
   }
 
   bool compile(EntryPoint& point, const Wave& wave) override {
@@ -53,22 +55,16 @@ class Dispatcher final : public Jit {
 
   EntryPoint& run(EntryPoint& point, Workgroup& group) override {
     runtime_.group = &group;
-    Seat* seat = runtime_.seats.data();
-    for (Wave& wave : group.waves) *seat++ = plain_seat(wave, point);
-    seat->wave = &never_runs_;
-    run_from(runtime_.seats[group.current_wave]);
-    return leave(group);
-  }
-
-  EntryPoint& resume(EntryPoint& point, Workgroup& group) override {
     for (Wave& wave : group.waves) {
       if (!remembers(wave)) runtime_.seats[wave.index] = plain_seat(wave, point);
     }
+    runtime_.seats[group.waves.size()].wave = &never_runs_;
     run_from(runtime_.seats[group.current_wave]);
     return leave(group);
   }
 
   bool remembers(const Wave& wave) const override { return wave.executed == executed_when_left_[wave.index]; }
+  void forget_waves() override { executed_when_left_.fill(kForgotten); }
 
   Liveness& liveness() override { return compiler_.liveness(); }
   void expect_waves(const WaveStart& start) override {
@@ -138,7 +134,7 @@ class Dispatcher final : public Jit {
     group.current_wave = runtime_.seat->wave->index;
     // Its link has just proved to lead nowhere.
     if (runtime_.seat->wave->status == WaveStatus::running)
-      executed_when_left_[group.current_wave] = UINT64_MAX;
+      executed_when_left_[group.current_wave] = kForgotten;
     return *runtime_.seat->resume->point;
   }
 

@@ -83,11 +83,11 @@ class Jit {
   /// over. The point is that of the wave that is current then.
   virtual EntryPoint& run(EntryPoint& point, Workgroup& group) = 0;
 
-  /// The same again for the group of the last call, whose waves only the interpreter has changed since. Those
-  /// that it has not run keep what is known of them, and so need no other code.
-  virtual EntryPoint& resume(EntryPoint& point, Workgroup& group) = 0;
-  /// Whether it is one of those.
+  /// Whether the interpreter has not run the wave since compiled code left its group. It then keeps what is
+  /// known of it, and so needs no other code.
   virtual bool remembers(const Wave& wave) const = 0;
+  /// Call it before running a group, unless only the interpreter has changed that since the last call.
+  virtual void forget_waves() = 0;
 
   virtual Liveness& liveness() = 0;
 

@@ -251,8 +251,7 @@ const TypedArgument* LaunchSet::find(const std::string& what) const {
       fmt::format("there is no {}: the launch has {} arguments, counted from 0", name, arguments_.size()));
 }
 
-bool LaunchSet::is_read_from_wave(const std::string& what) const {
-  const TypedArgument* typed = find(what);
+bool LaunchSet::is_in_wave(const TypedArgument* typed) {
   return typed == nullptr || typed->argument.kind == Argument::Kind::local;
 }
 
@@ -264,7 +263,7 @@ std::optional<NamedValues> LaunchSet::read(const std::string& what, const Launch
   const auto [name, view_type] = cut_view_type(what);
   const TypedArgument* typed = find(what);
   NamedValues named{what};
-  if (!is_read_from_wave(what)) {
+  if (!is_in_wave(typed)) {
     const Argument& argument = typed->argument;
     const std::span<const std::byte> bytes =
         argument.buffer ? argument.buffer->bytes() : std::span<const std::byte>(argument.bytes);

@@ -51,8 +51,10 @@ class LaunchSet {
   /// LDS of a wave that never ended.
   std::optional<NamedValues> read(const std::string& what, const LaunchResult& result) const;
   /// Whether `read` needs the first wave of the result, for its registers or its LDS.
-  bool is_read_from_wave(const std::string& what) const;
+  bool is_read_from_wave(const std::string& what) const { return is_in_wave(find(what)); }
   /// Null unless that is an argument, or a shared buffer or image.
+  /// Null stands for a name that is no argument's.
+  static bool is_in_wave(const TypedArgument* typed);
   const TypedArgument* find(const std::string& what) const;
   const std::vector<TypedArgument>& arguments() const { return arguments_; }
 

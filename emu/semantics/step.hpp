@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -63,6 +64,8 @@ struct Surroundings {
   std::optional<Fault> fault;
   /// Null if nothing listens for interrupts.
   HostListener* host = nullptr;
+  /// About how much sooner its atomics would have been done with no other host thread.
+  std::chrono::nanoseconds time_lost_to_locks{};
 
   /// Ends the launch. The engine adds the instruction's address and text.
   void raise(Wave& wave, FaultKind kind, std::string message, LaneMask lanes) {

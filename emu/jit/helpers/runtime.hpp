@@ -104,6 +104,7 @@ struct Runtime {
   /// make atomics.
   bool is_only_thread = false;
   const std::byte* unshared = nullptr;
+  uint32_t locked_updates = 0;
 
   Links* links = nullptr;
   /// Leaves compiled code when the current wave cannot go on.

@@ -1,6 +1,7 @@
 // The helpers for atomics, at offsets that are known to be in range.
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <utility>
 
 #include "emu/jit/helpers/helpers.hpp"
@@ -89,6 +90,22 @@ GCN_FOR_AVX2 uint64_t update(const HelperCall& call, Runtime& runtime) {
   return 0;
 }
 
+/// Times a few of the updates that take locks, for Surroundings::time_lost_to_locks.
+template <class Update>
+void sample_time_of(Runtime& runtime, LaneMask lanes, Update update) {
+  // A prime, so that each atomic of a loop has its turn.
+  constexpr uint32_t kOneIn = 13;
+  // For a lane. More than the second means that the thread was interrupted.
+  constexpr std::chrono::nanoseconds kUnlocked{2}, kSlowest{200};
+  if (++runtime.locked_updates % kOneIn != 0) return update();
+  const auto began = std::chrono::steady_clock::now();
+  update();
+  const std::chrono::nanoseconds time = std::chrono::steady_clock::now() - began;
+  const int count = std::popcount(lanes);
+  if (time < count * kSlowest)
+    runtime.surroundings->time_lost_to_locks += kOneIn * (time - count * kUnlocked);
+}
+
 template <isa::Atomic kAtomic>
 GCN_FOR_AVX2 uint64_t update_global(const HelperCall& call, Runtime& runtime) {
   const DwordAtomic given(runtime, kAtomic);
@@ -101,12 +118,13 @@ GCN_FOR_AVX2 uint64_t update_global(const HelperCall& call, Runtime& runtime) {
   if (kAtomic != isa::Atomic::add) _mm_mfence();
   Lanes unused;
   Lanes& old = call.parts != 0 ? *runtime.parts[0] : unused;
-  for_each_lane(given.exec, [&](unsigned lane) {
+  const auto update_lane = [&](unsigned lane) {
     const std::atomic_ref word(given.word(lane));
     const auto change = [&](uint32_t value) { return given.result<kAtomic>(value, lane); };
     old[lane] = kAtomic == isa::Atomic::add ? word.fetch_add(given.data[lane])
                                             : update_shared_word(word, change, true);
-  });
+  };
+  sample_time_of(runtime, given.exec, [&] { for_each_lane(given.exec, update_lane); });
   return 0;
 }
 

@@ -7,8 +7,7 @@ namespace gcn::emu::jit {
 OctetShape OctetShape::of(const Pattern& pattern, unsigned bytes) {
   if (!pattern.has_like_chunks) return {};
   if (pattern.stride_in_octets == 0) return {Kind::same};
-  if (pattern.stride_in_octets == static_cast<int32_t>(bytes))
-    return {Kind::consecutive, 0, 7 * bytes, true};
+  if (pattern.stride_in_octets == static_cast<int32_t>(bytes)) return {Kind::consecutive, 0, 7 * bytes, true};
   int32_t lowest = 0;
   for (unsigned lane = 0; lane < kOctetLanes; ++lane) lowest = std::min(lowest, pattern[lane]);
   uint32_t span = 0, dwords_met = 0;

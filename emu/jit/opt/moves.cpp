@@ -116,7 +116,7 @@ bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Patter
 }
 
 List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
-                              Value exec, std::span<const Value> data) {
+                       Value exec, std::span<const Value> data) {
   Details& details = job.details;
   Patterns& patterns = details.patterns;
   if (const Pattern* dwords =

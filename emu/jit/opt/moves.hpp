@@ -39,6 +39,6 @@ bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Patter
 
 /// Moves `access.bytes` for each lane, and gives the dwords that it has loaded.
 List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
-                              Value exec, std::span<const Value> data);
+                       Value exec, std::span<const Value> data);
 
 }  // namespace gcn::emu::jit

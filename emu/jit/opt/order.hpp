@@ -1,7 +1,6 @@
 // The order in which the nodes of a region are placed in stages. Whatever the guest could see comes last.
 #pragma once
 
-
 #include "emu/jit/ir/region.hpp"
 
 namespace gcn::emu::jit {

@@ -4,7 +4,6 @@
 // Whatever the guest could see comes after the last guard.
 #pragma once
 
-
 #include "emu/jit/ir/region.hpp"
 
 namespace gcn::emu::jit {

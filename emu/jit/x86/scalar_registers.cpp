@@ -31,8 +31,7 @@ x86::Mem ScalarRegisters::place_of_sgpr(unsigned index, Type type) {
                     bytes_of(type));
 }
 
-ScalarRegisters::ScalarRegisters(x86::Assembler& assembler, const Region& region,
-                                 List<uint32_t> last_uses)
+ScalarRegisters::ScalarRegisters(x86::Assembler& assembler, const Region& region, List<uint32_t> last_uses)
     : a_(assembler), region_(region), last_uses_(std::move(last_uses)), states_(region.size()) {
   for (Value value = 0; value < region.size(); ++value) {
     if (last_uses_[value] != 0 && (states_[value].home = place_in_wave(region[value])))

@@ -103,8 +103,8 @@ class X86BackEnd final : public BackEnd {
     workspace_.run_step = routine(emit_run_step);
   }
 
-  /// In a mapping of its own. Most of the workspace stays untouched, and from the heap it would take pages that
-  /// the compiler then has to fault in anew.
+  /// In a mapping of its own. Most of the workspace stays untouched, and from the heap it would take pages
+  /// that the compiler then has to fault in anew.
   static void* operator new(size_t bytes) {
     void* start = nullptr;
     if (asmjit::VirtMem::alloc(&start, bytes, asmjit::VirtMem::MemoryFlags::kAccessRW) != asmjit::kErrorOk)

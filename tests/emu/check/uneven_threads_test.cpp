@@ -1,4 +1,4 @@
-// How the units of a watched launch move from a slow thread to one that has ended.
+// How the units of a watched launch are dealt out, and move from a slow thread to one that has ended.
 #include <algorithm>
 #include <deque>
 #include <numeric>
@@ -6,14 +6,14 @@
 
 #include <catch2/catch.hpp>
 
-#include "asm/assembler.hpp"
 #include "emu/exec/execution.hpp"
 #include "emu/exec/team.hpp"
+#include "tests/support/raw_code.hpp"
 
 namespace gcn::test {
 namespace {
 
-/// Its second member is slow until a third has been added.
+/// Its second member may be slow, until a third has been added.
 class UnevenTeam final : public emu::Observer, public emu::Team {
  public:
   struct Member final : emu::Observer {
@@ -34,43 +34,40 @@ class UnevenTeam final : public emu::Observer, public emu::Team {
   Team* form_team() override { return this; }
   Observer& add_member() override {
     members.emplace_back();
-    if (members.size() >= 2) members[1].is_slow = members.size() == 2;
+    if (members.size() >= 2) members[1].is_slow = has_slow_member && members.size() == 2;
     return members.back();
   }
   void member_ends(size_t index) override { members[index].has_ended = true; }
   bool succeeded() override { return true; }
   void undo() override { members.clear(); }
 
+  bool has_slow_member = false;
   std::deque<Member> members;
 };
 
-TEST_CASE("a thread that ends early takes units of another, and each observer sees its turns in order") {
-  constexpr uint32_t kSpinningGroups = 2000;
+/// Each observer must see its turns in order, and each workgroup be seen whole by one. Gives the threads
+/// used.
+size_t watch_spinning_groups(UnevenTeam& team, uint32_t groups, uint32_t laps, uint32_t units,
+                             uint32_t threads) {
   const isa::Target& target = *isa::find_target("gfx900");
-  std::vector<uint8_t> code =
-      as::assemble("s_movk_i32 s0, 499\nspin: s_sub_u32 s0, s0, 1\ns_cbranch_scc0 spin\ns_endpgm", "spin.s",
-                   {.target = &target, .format = as::OutputFormat::raw})
-          .bytes;
+  RawCode code(target, "s_mov_b32 s0, " + std::to_string(laps - 1) +
+                           "\nspin: s_sub_u32 s0, s0, 1\ns_cbranch_scc0 spin\ns_endpgm");
   emu::AddressSpace memory;
   emu::Gds gds;
-  UnevenTeam team;
   emu::Dispatch dispatch{.target = target,
-                         .compute_units = 8,
-                         .entry = memory.map(reinterpret_cast<std::byte*>(code.data()), code.size(), "code",
-                                             emu::Permission::code),
-                         .grid = {64 * kSpinningGroups, 1, 1},
+                         .compute_units = units,
+                         .entry = code.map_into(memory),
+                         .grid = {64 * groups, 1, 1},
                          .group = {64, 1, 1},
-                         .threads = 2};
+                         .threads = threads};
   dispatch.may_run_unbroken = true;
   emu::Execution execution(dispatch, memory, gds, {&team});
   REQUIRE(execution.run() == emu::Outcome::finished);
-  CHECK(execution.team_size() == 2);
-  CHECK(execution.statistics().wave_instructions == uint64_t{kSpinningGroups} * (2 + 2 * 500));
+  CHECK(execution.statistics().wave_instructions == uint64_t{groups} * (2 + 2 * laps));
 
-  REQUIRE(team.members.size() > 2);
-  std::vector<uint64_t> seen, all(kSpinningGroups);
+  std::vector<uint64_t> seen, all(groups);
   for (const UnevenTeam::Member& member : team.members) {
-    CHECK(member.has_ended);
+    CHECK(member.has_ended == (team.members.size() > 1));
     CHECK(std::ranges::is_sorted(member.ranks));
     CHECK((member.begun == member.ended));
     seen.insert(seen.end(), member.ended.begin(), member.ended.end());
@@ -78,6 +75,24 @@ TEST_CASE("a thread that ends early takes units of another, and each observer se
   std::ranges::sort(seen);
   std::iota(all.begin(), all.end(), 0);
   CHECK((seen == all));
+  return execution.team_size();
+}
+
+TEST_CASE("a thread that ends early takes units of another") {
+  UnevenTeam team;
+  team.has_slow_member = true;
+  CHECK(watch_spinning_groups(team, 2000, 500, 8, 2) == 2);
+  CHECK(team.members.size() > 2);
+}
+
+TEST_CASE("a large launch is dealt out to all threads, and a small one to none") {
+  const uint32_t threads = GENERATE(2, 3, 7), units = GENERATE(7, 11, 64);
+  CAPTURE(threads, units);
+  UnevenTeam of_short_groups, of_long_groups, of_small_launch;
+  CHECK(watch_spinning_groups(of_short_groups, 301, 500, units, threads) == threads);
+  // These take more than one turn each.
+  CHECK(watch_spinning_groups(of_long_groups, 7, 70'000, units, threads) == threads);
+  CHECK(watch_spinning_groups(of_small_launch, 301, 10, units, threads) == 1);
 }
 
 }  // namespace

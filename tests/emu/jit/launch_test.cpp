@@ -7,10 +7,10 @@
 
 #include <catch2/catch.hpp>
 
-#include "asm/assembler.hpp"
 #include "emu/exec/code_cache.hpp"
 #include "emu/exec/execution.hpp"
 #include "tests/emu/jit/random_kernel.hpp"
+#include "tests/support/raw_code.hpp"
 
 namespace gcn::test {
 namespace {
@@ -25,17 +25,11 @@ struct LaunchResult {
 class KernelComparison {
  public:
   KernelComparison(const isa::Target& target, Random& random, bool is_short)
-      : random_(random), text_(draw_kernel(target, random, is_short)) {
-    const as::Assembly assembly =
-        as::assemble(text_, "random.s", {.target = &target, .format = as::OutputFormat::raw});
-    INFO(text_ << (assembly.diagnostics.empty() ? "" : assembly.diagnostics.front().file));
-    REQUIRE(assembly.succeeded());
-    code_.assign(assembly.bytes.begin(), assembly.bytes.end());
+      : random_(random), text_(draw_kernel(target, random, is_short)), code_(target, text_) {
     const uint64_t address = memory_.map(buffer_.data(), buffer_.size(), "buffer");
     dispatch_ = {.target = target,
                  .compute_units = is_short ? 5U : 2U,
-                 .entry = memory_.map(reinterpret_cast<std::byte*>(code_.data()), code_.size(), "code",
-                                      emu::Permission::code),
+                 .entry = code_.map_into(memory_),
                  .registers = {.user_sgprs = {static_cast<uint32_t>(address),
                                               static_cast<uint32_t>(address >> 32), 0, 0},
                                .group_id = {true},
@@ -100,7 +94,7 @@ class KernelComparison {
 
   Random& random_;
   std::string text_;
-  std::vector<uint8_t> code_;
+  RawCode code_;
   std::vector<std::byte> buffer_ = std::vector<std::byte>(size_t{2} * kKernelBufferBytes);
   emu::AddressSpace memory_;
   emu::Gds gds_;
@@ -126,8 +120,7 @@ TEST_CASE(
     global_atomic_add v4, v3, s[0:1]
     s_endpgm)";
   const isa::Target& target = *isa::find_target("gfx900");
-  std::vector<uint8_t> code =
-      as::assemble(text, "ids.s", {.target = &target, .format = as::OutputFormat::raw}).bytes;
+  RawCode code(target, text);
   std::vector<uint32_t> sums(256);
   emu::AddressSpace memory;
   emu::Gds gds;
@@ -139,8 +132,7 @@ TEST_CASE(
   emu::Dispatch dispatch{
       .target = target,
       .compute_units = 3,
-      .entry =
-          memory.map(reinterpret_cast<std::byte*>(code.data()), code.size(), "code", emu::Permission::code),
+      .entry = code.map_into(memory),
       .registers = {.user_sgprs = {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32)},
                     .group_id = {true, true, true},
                     .item_id_dimensions = 3},
@@ -187,15 +179,13 @@ TEST_CASE("lanes at the two ends of 4 GiB are not taken for neighbours") {
   for (uint32_t lane = 0; lane < emu::kWaveSize; ++lane) dword_of(lane) = 100 + lane;
 
   const isa::Target& target = *isa::find_target("gfx900");
-  std::vector<uint8_t> code =
-      as::assemble(text, "ends.s", {.target = &target, .format = as::OutputFormat::raw}).bytes;
+  RawCode code(target, text);
   emu::AddressSpace memory;
   emu::Gds gds;
   const uint64_t address = memory.map(static_cast<std::byte*>(pages), 4 * kDwords, "large");
   emu::Execution execution(
       {.target = target,
-       .entry =
-           memory.map(reinterpret_cast<std::byte*>(code.data()), code.size(), "code", emu::Permission::code),
+       .entry = code.map_into(memory),
        .registers = {.user_sgprs = {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32)}},
        .grid = {64, 1, 1},
        .group = {64, 1, 1},
@@ -225,8 +215,7 @@ TEST_CASE("neither an idle lane nor an atomic that only polls undoes a store of 
     s_cbranch_scc0 again
     s_endpgm)";
   const isa::Target& target = *isa::find_target("gfx900");
-  std::vector<uint8_t> code =
-      as::assemble(text, "polls.s", {.target = &target, .format = as::OutputFormat::raw}).bytes;
+  RawCode code(target, text);
   std::vector<uint32_t> dwords(emu::kWaveSize);
   emu::AddressSpace memory;
   emu::Gds gds;
@@ -234,8 +223,7 @@ TEST_CASE("neither an idle lane nor an atomic that only polls undoes a store of 
       memory.map(reinterpret_cast<std::byte*>(dwords.data()), 4 * dwords.size(), "mapped");
   emu::Execution execution(
       {.target = target,
-       .entry =
-           memory.map(reinterpret_cast<std::byte*>(code.data()), code.size(), "code", emu::Permission::code),
+       .entry = code.map_into(memory),
        .registers = {.user_sgprs = {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32),
                                     static_cast<uint32_t>(scaled(500'000))}},
        .grid = {64, 1, 1},

@@ -154,6 +154,21 @@ TEST_CASE("atomics hold across host threads") {
   CHECK(run.value("arg1") == 3 * kItems / 64);
 }
 
+TEST_CASE("atomics on a few lines hold while the launch changes between all threads and one") {
+  constexpr uint32_t kWaves = 60'000, kRounds = 3;
+  const KernelRun run =
+      run_assembly(with_two_buffers(R"(
+      v_mov_b32 v1, 1
+      v_lshlrev_b32 v2, 2, v0
+      s_mov_b32 s16, 2
+    again:
+      buffer_atomic_add v1, v2, s[4:7], 0 offen
+      s_sub_u32 s16, s16, 1
+      s_cbranch_scc0 again)"),
+                   {.global = {64 * kWaves}, .arguments = {"buf:u32:64", "null"}, .device = {.threads = 2}});
+  CHECK(run.values<uint32_t>("arg0") == std::vector<uint32_t>(64, kRounds * kWaves));
+}
+
 TEST_CASE("placement does not depend on the number of host threads") {
   const auto placement = [](uint32_t threads) {
     // Workgroups take unequal times, so that windows fall free out of order.
