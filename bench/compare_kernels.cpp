@@ -112,13 +112,12 @@ void compare_tools(const KernelOptions& options) {
   const std::vector<Workload> workloads = chosen(Family::kernels, options);
   if (workloads.empty()) return;
   const std::string target = targets_or({"gfx900"}, options).front();
-  // The peer only gives the result. A launch under a tool is long, and so needs few repeats.
-  const unsigned checked_runs = std::min(options.runs, 2U);
+  // The peer only gives the result. A profiled launch is long, and so needs no repeats.
   const std::vector<Platform> platforms{opencl_peer(options.peers.front(), 1),
                                         emulator(target, 1, options.runs),
                                         emulator(target, 2, options.runs),
-                                        emulator(target, 1, checked_runs, "GCNEMU_CHECK=1"),
-                                        emulator(target, 2, checked_runs, "GCNEMU_CHECK=1"),
+                                        emulator(target, 1, options.runs, "GCNEMU_CHECK=1"),
+                                        emulator(target, 2, options.runs, "GCNEMU_CHECK=1"),
                                         emulator(target, 1, 1, "GCNEMU_PROFILE=1"),
                                         emulator(target, 2, 1, "GCNEMU_PROFILE=1")};
   Table table("Tools on " + target +
