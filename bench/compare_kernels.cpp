@@ -33,26 +33,24 @@ std::vector<Platform> opencl_peers(const KernelOptions& options) {
   return peers;
 }
 
-/// What a first launch adds hardly depends on its length. So the second line can have all short kernels,
-/// where the first has those that suit the host.
+/// The last launch is timed as often as the first. The best is the least of more, which counts on a noisy
+/// host.
 void print_first_launches(const std::vector<Timing>& timings) {
-  std::vector<double> measured, at_10_ms;
-  for (const Timing& timing : timings) {
-    if (timing.best >= 5 && timing.best <= 20) measured.push_back(timing.first / timing.best);
-    // The difference of two longer times is mostly noise.
-    if (timing.best <= 20) at_10_ms.push_back(1 + (timing.first - timing.best) / 10);
-  }
-  const auto print = [](std::string_view which, std::vector<double> ratios) {
+  const auto print = [&](std::string_view which, double Timing::* later) {
+    std::vector<double> ratios;
+    for (const Timing& timing : timings) {
+      if (timing.best >= 5 && timing.best <= 20) ratios.push_back(timing.first / timing.*later);
+    }
     if (ratios.empty()) return;
     std::ranges::sort(ratios);
     fmt::print(
-        "A first launch over a later one, of the {} {}: geometric mean {:.2f}, median {:.2f}, highest "
-        "{:.2f}\n",
-        ratios.size(), which, geometric_mean(ratios), ratios[ratios.size() / 2], ratios.back());
+        "A first launch over {}, of the {} that take 5 to 20 ms: geometric mean {:.2f}, median {:.2f}, "
+        "highest {:.2f}\n",
+        which, ratios.size(), geometric_mean(ratios), ratios[ratios.size() / 2], ratios.back());
   };
   fmt::print("\n");
-  print("that take 5 to 20 ms", measured);
-  print("if each took 10 ms", at_10_ms);
+  print("the last", &Timing::last);
+  print("the best", &Timing::best);
 }
 
 void compare_with_peers(std::string_view caption, const std::vector<Workload>& workloads,

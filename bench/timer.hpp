@@ -1,5 +1,5 @@
 // A timer is a program that runs one workload on one platform: `TIMER NAME RUNS OUTPUT` prints the seconds of
-// the first run and of the best, and leaves the last one's result in OUTPUT.
+// the first run, the best and the last, and leaves the last one's result in OUTPUT.
 #pragma once
 
 #include <algorithm>
@@ -31,7 +31,7 @@ int time_workload(int argc, char** argv) {
       seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
     write_file(argv[3], platform.result());
-    fmt::print("{} {}\n", times.front(), std::ranges::min(times));
+    fmt::print("{} {} {}\n", times.front(), std::ranges::min(times), times.back());
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", error.what());

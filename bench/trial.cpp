@@ -50,9 +50,11 @@ std::vector<Timing> run_trial(const Workload& workload, const std::vector<Platfo
     }
     double first = 0;
     double best = 0;
-    std::istringstream(run.out) >> first >> best;
+    double last = 0;
+    std::istringstream(run.out) >> first >> best >> last;
     Timing& timing = timings[turn % platforms.size()];
-    timing = {std::min(timing.first, 1e3 * first), std::min(timing.best, 1e3 * best), run.err};
+    timing = {std::min(timing.first, 1e3 * first), std::min(timing.best, 1e3 * best),
+              std::min(timing.last, 1e3 * last), run.err};
   }
   return timings;
 }

@@ -24,9 +24,10 @@ Platform blas_peer(unsigned runs);
 Platform emulator(const std::string& target, unsigned threads, unsigned runs, const std::string& tool = "");
 
 struct Timing {
-  /// The least milliseconds, over all rounds, of a process's first launch and of any.
+  /// The least milliseconds, over all rounds, of a process's first launch, of any, and of its last.
   double first = INFINITY;
   double best = INFINITY;
+  double last = INFINITY;
   /// What the platform's tools printed.
   std::string messages;
 };
