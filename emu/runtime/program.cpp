@@ -183,7 +183,7 @@ const std::shared_ptr<const Program>& Program::twin() const {
 }
 
 const isa::LineTable& Program::lines() const {
-  if (!lines_) lines_.emplace(object_);
+  std::call_once(lines_read_, [this] { lines_.emplace(object_); });
   return *lines_;
 }
 

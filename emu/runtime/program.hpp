@@ -70,7 +70,7 @@ class Program {
   /// The explicit ones of its metadata. Where that has no names or types, as for HIP, they come from DWARF.
   std::vector<isa::ArgumentMetadata> parameters_of(const isa::Kernel& kernel) const;
 
-  /// These read their files at the first call.
+  /// These read their files at the first call. Only the first is for several threads at once.
   const isa::LineTable& lines() const;
   /// Empty if the file cannot be read.
   const std::vector<std::string>& source_lines(const isa::SourceFile& file) const;
@@ -89,6 +89,7 @@ class Program {
   uint64_t snippet_end_ = 0;
   mutable std::function<std::vector<uint8_t>()> build_twin_;
   mutable std::shared_ptr<const Program> twin_;
+  mutable std::once_flag lines_read_;
   mutable std::optional<isa::LineTable> lines_;
   mutable std::once_flag kernel_sources_read_;
   mutable std::map<std::string, isa::KernelSource> kernel_sources_;

@@ -1,6 +1,8 @@
 // A checked or profiled launch gives the same on several threads as on one.
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include <catch2/catch.hpp>
 
 #include "emu/check/checker.hpp"
@@ -207,6 +209,24 @@ TEST_CASE("a team gives up where a kernel stores through a pointer to const") {
     CHECK(gauge.threads == (stores ? 0 : 3));
     CHECK(run.values("arg0").at(40 * 64) == (stores ? run.values("arg1").at(40 * 64) : 40 * 64));
   }
+}
+
+TEST_CASE("a launch of so many waves that all threads begin at once is checked like any other") {
+  constexpr uint32_t kWaves = 201'000;
+  check::Checker checker;
+  TeamGauge gauge;
+  const KernelRun run("kernel void number(global uint* out) { out[get_global_id(0)] = get_global_id(0); }",
+                      "number.cl",
+                      {.global = {kWaves},
+                       .local = {1},
+                       .arguments = {fmt::format("buf:u32:{}", kWaves)},
+                       .device = {.threads = 2},
+                       .tools = {&checker, &gauge}});
+  CHECK(run.messages().empty());
+  CHECK(gauge.threads == 2);
+  std::vector<uint32_t> numbers(kWaves);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  CHECK((run.values("out") == numbers));
 }
 
 TEST_CASE("a profile is the same on three threads as on one") {
