@@ -34,8 +34,10 @@ void add_stuck(std::vector<StuckWaves>& all, const StuckWaves& wave) {
 }
 
 /// While memory stays as it is, each wave's future is its own: barriers can only hold it back.
-bool is_stuck(Forecaster& forecaster, const Dispatch& dispatch, const Workgroup& group,
-              std::span<const std::byte> lds, std::vector<StuckWaves>& stuck) {
+bool is_stuck(Forecaster& forecaster, const Dispatch& dispatch, std::span<ComputeUnit> units,
+              const Residency& residency, std::vector<StuckWaves>& stuck) {
+  const Workgroup& group = *units[residency.compute_unit].peek(residency.slot);
+  const std::span<const std::byte> lds = units[residency.compute_unit].window_of(residency.slot);
   // The most barriers that the workgroup can still pass, and the fewest that a wave needs to do something.
   uint64_t passable = UINT64_MAX;
   uint64_t needed = UINT64_MAX;
@@ -104,6 +106,22 @@ Fault fault_of(std::vector<StuckWaves> stuck, uint64_t groups_not_begun) {
 
 }  // namespace
 
+bool do_youngest_wait(const SharedLaunch& launch, std::span<ComputeUnit> units) {
+  constexpr ptrdiff_t kLookedAt = 4;
+  std::vector<Residency> begun;
+  for (const ComputeUnit& unit : units) {
+    std::ranges::copy_if(unit.residents(), std::back_inserter(begun),
+                         [&](const Residency& residency) { return unit.peek(residency.slot) != nullptr; });
+  }
+  if (std::ssize(begun) < kLookedAt) return false;
+  std::ranges::partial_sort(begun, begun.begin() + kLookedAt, std::greater(), &Residency::number);
+  Forecaster forecaster(launch.dispatch, launch.memory, launch.gds);
+  std::vector<StuckWaves> stuck;
+  return std::ranges::all_of(std::span(begun).first(kLookedAt), [&](const Residency& residency) {
+    return is_stuck(forecaster, launch.dispatch, units, residency, stuck);
+  });
+}
+
 std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<ComputeUnit> units,
                                    uint64_t groups_finished, bool counts_idle_loops) {
   std::vector<Residency> residents;
@@ -116,10 +134,7 @@ std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<Compute
   Forecaster forecaster(launch.dispatch, launch.memory, launch.gds);
   std::vector<StuckWaves> stuck;
   for (const Residency& residency : residents) {
-    ComputeUnit& unit = units[residency.compute_unit];
-    if (!is_stuck(forecaster, launch.dispatch, *unit.peek(residency.slot), unit.window_of(residency.slot),
-                  stuck))
-      return std::nullopt;
+    if (!is_stuck(forecaster, launch.dispatch, units, residency, stuck)) return std::nullopt;
   }
   const bool waits =
       std::ranges::any_of(stuck, [](const StuckWaves& waves) { return !waves.awaited.empty(); });

@@ -13,4 +13,7 @@ namespace gcn::emu {
 std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<ComputeUnit> units,
                                    uint64_t groups_finished, bool counts_idle_loops);
 
+/// Whether the youngest few workgroups that have begun all wait for a change of memory.
+bool do_youngest_wait(const SharedLaunch& launch, std::span<ComputeUnit> units);
+
 }  // namespace gcn::emu

@@ -139,10 +139,12 @@ class Execution::Engine {
     });
     const uint64_t end = std::min(instruction_count, launch.dispatch.max_steps);
     while (!launch.fault && !launch.stop && unit_to_run() != nullptr) {
-      const uint64_t begin = statistics().wave_instructions;
+      const uint64_t begin = statistics().wave_instructions, finished = groups_finished();
       const bool is_contended = run_in_parallel(launch, units_in_use(), workers, end - begin);
-      if (look_for_deadlock()) continue;
-      if (!is_contended) return;
+      const bool has_looked = look_for_deadlock();
+      if (!has_looked && !is_contended) return;
+      if (launch.fault || !(is_contended || waits_in_a_chain(groups_finished() - finished))) continue;
+      if (may_reorder()) select_oldest_groups();
       const uint64_t now = statistics().wave_instructions;
       run_in_order(std::min(end, now + kTimesLongerAlone * (now - begin)), Worker::kMostTurnsAtOnce,
                    [] { return false; });
@@ -222,7 +224,30 @@ class Execution::Engine {
     if (team_on_trial != nullptr) team.emplace(launch, *team_on_trial, units_in_use(), threads);
   }
 
+  /// Where each workgroup waits for the one before it, threads only spin, and lose the order in which one
+  /// thread would never wait.
+  bool waits_in_a_chain(uint64_t finished_on_threads) {
+    return finished_on_threads <= 2 * units.size() && may_reorder() &&
+           do_youngest_wait(launch, units);
+  }
+
+  /// Unless some have ended since the last time, the oldest may be the ones that wait.
+  bool may_reorder() const { return groups_finished() != finished_at_reordering_; }
+  void select_oldest_groups() {
+    finished_at_reordering_ = groups_finished();
+    uint64_t lowest = UINT64_MAX;
+    for (ComputeUnit& unit : units) {
+      if (unit.is_idle()) continue;
+      const Residency oldest = std::ranges::min(unit.residents(), {}, &Residency::number);
+      unit.select(oldest.slot);
+      lowest = std::min(lowest, oldest.number);
+    }
+    current_unit = lowest % units.size();
+  }
+
   void select_next_unit() { current_unit = current_unit + 1 == units.size() ? 0 : current_unit + 1; }
+
+  uint64_t finished_at_reordering_ = 0;
 };
 
 Execution::Execution(Dispatch dispatch, const AddressSpace& memory, Gds& gds,

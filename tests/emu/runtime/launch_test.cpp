@@ -142,6 +142,24 @@ TEST_CASE("waves that spin on later workgroups do not hang the run") {
   CHECK(run.value("arg0") == 48);
 }
 
+TEST_CASE("workgroups that each wait for the one before do little work in vain on several threads") {
+  constexpr uint32_t kGroups = 6000;
+  const uint32_t threads = GENERATE(2, 5);
+  const KernelRun run(R"(
+    kernel void chain(volatile global uint* turn) {
+      if (get_local_id(0) != 0) return;
+      while (*turn != get_group_id(0)) {}
+      atomic_inc(turn);
+    })",
+                      "chain.cl",
+                      {.global = {64 * kGroups},
+                       .local = {64},
+                       .arguments = {"buf:u32:1"},
+                       .device = {.threads = threads, .max_steps = 200'000'000}});
+  CHECK(run.result().status == emu::Status::ok);
+  CHECK(run.value("turn") == kGroups);
+}
+
 TEST_CASE("atomics hold across host threads") {
   constexpr uint32_t kItems = 64 * 20000;
   const KernelRun run =
