@@ -227,8 +227,7 @@ class Execution::Engine {
   /// Where each workgroup waits for the one before it, threads only spin, and lose the order in which one
   /// thread would never wait.
   bool waits_in_a_chain(uint64_t finished_on_threads) {
-    return finished_on_threads <= 2 * units.size() && may_reorder() &&
-           do_youngest_wait(launch, units);
+    return finished_on_threads <= 2 * units.size() && may_reorder() && do_youngest_wait(launch, units);
   }
 
   /// Unless some have ended since the last time, the oldest may be the ones that wait.

@@ -84,7 +84,7 @@ constexpr TerminalCommand kLooking[] = {
      "  matrix A\n  matrix a[0:15]"},
     {"x", "[/COUNT FORMAT SIZE] [ADDRESS]", Takes::expression, examine,
      "Show memory\nFORMAT is as for print, or i for instructions, or s for a string. SIZE is b, h, w or g: 1, 2, 4 or 8 bytes.\n"
-     "A pointer knows its address space. A plain number below 65536 is an address in LDS.\n"
+     "A pointer knows its address space. A plain number below the size of the chip's LDS is an address there.\n"
      "  x/8fw tile\n  x/4x lds[64]\n  x/3i pc"},
     {"set", "[var] TARGET = EXPR", Takes::expression, set_value,
      "Change a variable, a register or memory\nIt applies to the chosen lane, or else to all. Going back undoes it, and going forward does it again."},

@@ -57,9 +57,10 @@ class Arena {
 
   static inline thread_local Arena* current = nullptr;
   Arena* outer_;
-  std::pmr::monotonic_buffer_resource memory_{kFirstBytes, std::pmr::new_delete_resource()};
+  // These change through `current`, though its owner never touches the arena.
+  mutable std::pmr::monotonic_buffer_resource memory_{kFirstBytes, std::pmr::new_delete_resource()};
   /// By the logarithm of their size. Each begins with the address of the next.
-  std::array<void*, 64> free_blocks_{};
+  mutable std::array<void*, 64> free_blocks_{};
 };
 
 template <class T>

@@ -37,7 +37,8 @@ The fault gives the instruction, its place and the reason.
 |---|---|
 {}
 `s_sendmsg` and `s_sendmsghalt` stop for a geometry shader's message. An image or format instruction stops when its
-descriptor asks for what only a graphics pipeline has: see [memory.md](memory.md#images).
+descriptor asks for what only a graphics pipeline has: see [memory.md](memory.md#images). `ds_ordered_count` stops for its
+operation `wrap`, and a transposing read of LDS unless all lanes are active.
 )";
 
 bool is_alu_or_control(const isa::Operation& operation) {

@@ -161,7 +161,8 @@ void compare_small_kernels(uint64_t first_seed, unsigned count) {
   for (const auto& [target, level] : {std::pair{target_in_turn(gfx6, gfx7, turn), 2U},
                                       {target_in_turn(gfx8, gfx8, turn), 2U},
                                       {target_in_turn(gfx9, gfx9, turn), 2U},
-                                      {target_in_turn(gfx6, gfx9, turn), 0U}}) {
+                                      {target_in_turn(gfx908, gfx950, turn), 2U},
+                                      {target_in_turn(gfx6, gfx950, turn), 0U}}) {
     const SharedProgram program = kernels.build(target, level);
     for (unsigned number = 0; number < count; ++number) {
       INFO(kernels.name_of(number) << " on " << target << " at -O" << level);
