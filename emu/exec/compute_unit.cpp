@@ -1,6 +1,7 @@
 #include "emu/exec/compute_unit.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace gcn::emu {
@@ -19,39 +20,45 @@ struct ComputeUnit::SavedGroup {
 };
 
 struct ComputeUnit::Saved {
-  std::vector<std::pair<std::optional<uint64_t>, std::shared_ptr<const SavedGroup>>> slots;
+  std::vector<std::pair<uint64_t, std::shared_ptr<const SavedGroup>>> slots;
   uint64_t next_waiting;
   uint32_t occupied;
   uint32_t current;
 };
 
 ComputeUnit::ComputeUnit(const Share& share) : share_(share), next_waiting_(share.index) {
-  if (next_waiting_ < share.total_groups) slots_.reserve(share.slots);
-  for (; occupied_ < share.slots && next_waiting_ < share.total_groups;
-       ++occupied_, next_waiting_ += share.units)
-    slots_.emplace_back().number = next_waiting_;
+  share_.slots = static_cast<uint32_t>(std::min<uint64_t>(share.slots, groups_left()));
+  if (share_.slots != 0) numbers_ = std::make_unique_for_overwrite<uint64_t[]>(share_.slots);
+  for (; occupied_ < share_.slots; next_waiting_ += share.units) numbers_[occupied_++] = next_waiting_;
+}
+
+std::span<ComputeUnit::Contents> ComputeUnit::contents() {
+  if (!contents_) contents_ = std::make_unique<Contents[]>(share_.slots);
+  return {contents_.get(), share_.slots};
+}
+
+ComputeUnit::Contents& ComputeUnit::touch(uint32_t slot) {
+  Contents& touched = contents()[slot];
+  if (touched.saved) touched.saved.reset();
+  return touched;
 }
 
 bool ComputeUnit::has_begun_group() const {
-  return std::ranges::any_of(slots_, [](const Slot& slot) { return slot.group != nullptr; });
+  return std::ranges::any_of(std::views::iota(0U, share_.slots), [this](uint32_t slot) { return peek(slot) != nullptr; });
 }
 
 std::vector<Residency> ComputeUnit::residents() const {
   std::vector<Residency> all;
-  for (uint32_t slot = 0; slot < slots_.size(); ++slot) {
-    if (slots_[slot].number) all.push_back(residency(slot));
+  for (uint32_t slot = 0; slot < share_.slots; ++slot) {
+    if (numbers_[slot] != kVacant) all.push_back(residency(slot));
   }
   return all;
 }
 
-std::unique_ptr<Workgroup>& ComputeUnit::group_in(uint32_t slot) {
-  if (slots_[slot].saved) slots_[slot].saved.reset();
-  return slots_[slot].group;
-}
+std::unique_ptr<Workgroup>& ComputeUnit::group_in(uint32_t slot) { return touch(slot).group; }
 
 std::span<std::byte> ComputeUnit::window_of(uint32_t slot) {
-  if (share_.window_bytes == 0) return {};
-  if (slots_[slot].saved) slots_[slot].saved.reset();
+  if (share_.window_bytes != 0) touch(slot);
   return window_bytes(slot);
 }
 
@@ -63,34 +70,35 @@ std::span<std::byte> ComputeUnit::window_bytes(uint32_t slot) {
 }
 
 LdsPool& ComputeUnit::pool() {
-  for (Slot& slot : slots_) slot.saved.reset();
+  for (Contents& slot : contents()) slot.saved.reset();
   if (!pool_) pool_ = std::make_unique<LdsPool>();
   return *pool_;
 }
 
 std::shared_ptr<const ComputeUnit::Saved> ComputeUnit::save(MemoryTally& tally) {
   auto saved = std::make_unique<Saved>(Saved{{}, next_waiting_, occupied_, current_});
-  for (uint32_t index = 0; index < slots_.size(); ++index) {
-    Slot& slot = slots_[index];
+  for (uint32_t index = 0; index < share_.slots; ++index) {
+    Contents& slot = contents()[index];
     if (slot.group && !slot.saved) {
       const std::span<std::byte> window = window_bytes(index);
       auto copy = std::make_unique<SavedGroup>(SavedGroup{*slot.group, {window.begin(), window.end()}});
       const size_t bytes = copy->bytes();
       slot.saved = tally.share(std::move(copy), bytes);
     }
-    saved->slots.emplace_back(slot.number, slot.saved);
+    saved->slots.emplace_back(numbers_[index], slot.saved);
   }
-  return tally.share(std::move(saved), sizeof(Saved) + slots_.size() * sizeof(Slot));
+  const size_t saved_bytes = std::span(saved->slots).size_bytes();
+  return tally.share(std::move(saved), sizeof(Saved) + saved_bytes);
 }
 
 void ComputeUnit::restore(const Saved& saved) {
   next_waiting_ = saved.next_waiting;
   occupied_ = saved.occupied;
   current_ = saved.current;
-  for (uint32_t index = 0; index < slots_.size(); ++index) {
-    Slot& slot = slots_[index];
+  for (uint32_t index = 0; index < share_.slots; ++index) {
+    Contents& slot = contents()[index];
     const auto& [number, group] = saved.slots[index];
-    slot.number = number;
+    numbers_[index] = number;
     if (!group) {
       slot.group.reset();
     } else if (group != slot.saved) {

@@ -43,39 +43,38 @@ class alignas(64) ComputeUnit {
   /// The slot whose turn it is. The unit must not be idle.
   uint32_t current_slot() const { return current_; }
   /// For a unit whose turn is next. Short workgroups would else wait for their own numbers.
-  void prefetch() const { __builtin_prefetch(slots_.data() + current_); }
+  void prefetch() const { __builtin_prefetch(&numbers_[current_]); }
   void select(uint32_t slot) { current_ = slot; }
   void select_next() {
     if (is_idle()) return;
     do {
-      current_ = current_ + 1 == slots_.size() ? 0 : current_ + 1;
-    } while (!slots_[current_].number);
+      current_ = current_ + 1 == share_.slots ? 0 : current_ + 1;
+    } while (numbers_[current_] == kVacant);
   }
 
   Residency residency(uint32_t slot) const {
-    return {*slots_[slot].number, share_.index, slot, {slot * share_.window_bytes, share_.window_bytes}};
+    return {numbers_[slot], share_.index, slot, {slot * share_.window_bytes, share_.window_bytes}};
   }
   /// The number of the current slot's workgroup, unless that has begun or the unit is idle.
   std::optional<uint64_t> group_to_begin() const {
-    return is_idle() || slots_[current_].group ? std::nullopt : slots_[current_].number;
+    return is_idle() || peek(current_) != nullptr ? std::nullopt : std::optional(numbers_[current_]);
   }
   /// Empty until the slot's workgroup begins. The caller may change the group and its window.
   std::unique_ptr<Workgroup>& group_in(uint32_t slot);
-  const Workgroup* peek(uint32_t slot) const { return slots_[slot].group.get(); }
+  const Workgroup* peek(uint32_t slot) const { return contents_ ? contents_[slot].group.get() : nullptr; }
   std::span<std::byte> window_of(uint32_t slot);
   LdsPool& pool();
 
   /// Frees the current slot for the next workgroup that waits, and passes the turn on. The caller has taken
   /// the ended one out.
   void retire_current() {
-    Slot& slot = slots_[current_];
     if (next_waiting_ < share_.total_groups) {
       // Then all slots are in use.
-      *slot.number = std::exchange(next_waiting_, next_waiting_ + share_.units);
+      numbers_[current_] = std::exchange(next_waiting_, next_waiting_ + share_.units);
       current_ = current_ + 1 == share_.slots ? 0 : current_ + 1;
       return;
     }
-    slot.number.reset();
+    numbers_[current_] = kVacant;
     --occupied_;
     select_next();
   }
@@ -86,17 +85,24 @@ class alignas(64) ComputeUnit {
 
  private:
   struct SavedGroup;
-  struct Slot {
-    std::optional<uint64_t> number;
+  static constexpr uint64_t kVacant = UINT64_MAX;
+
+  struct Contents {
     std::unique_ptr<Workgroup> group;
     /// Set while the group and its window are as they were saved.
     std::shared_ptr<const SavedGroup> saved;
   };
 
+  std::span<Contents> contents();
+  /// Its workgroup or its window is about to change.
+  Contents& touch(uint32_t slot);
   std::span<std::byte> window_bytes(uint32_t slot);
 
+  /// With only the slots that it uses.
   Share share_;
-  std::vector<Slot> slots_;
+  /// By slot. Short workgroups touch only the first, and the second is null until another needs it.
+  std::unique_ptr<uint64_t[]> numbers_;
+  std::unique_ptr<Contents[]> contents_;
   uint64_t next_waiting_;
   uint32_t occupied_ = 0;
   uint32_t current_ = 0;
