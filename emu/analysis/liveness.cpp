@@ -115,7 +115,8 @@ Liveness::State Liveness::work_out(Node& first) {
     block[length] = block[length - 1]->next;
   const Node& last = *block[length - 1];
   State state = last.next != nullptr ? state_before(*last.next) : State();
-  if (last.target != nullptr) state.add(state_before(*last.target));
+  if (Node* const target = last.target)
+    target->state ? state.add(*target->state) : state.add(work_out(*target));
   for (Node* node : std::views::reverse(std::span(block).first(length))) pass_back(*node, state);
   return state;
 }

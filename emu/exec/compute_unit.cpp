@@ -44,7 +44,8 @@ ComputeUnit::Contents& ComputeUnit::touch(uint32_t slot) {
 }
 
 bool ComputeUnit::has_begun_group() const {
-  return std::ranges::any_of(std::views::iota(0U, share_.slots), [this](uint32_t slot) { return peek(slot) != nullptr; });
+  return std::ranges::any_of(std::views::iota(0U, share_.slots),
+                             [this](uint32_t slot) { return peek(slot) != nullptr; });
 }
 
 std::vector<Residency> ComputeUnit::residents() const {
