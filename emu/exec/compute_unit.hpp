@@ -43,7 +43,7 @@ class alignas(64) ComputeUnit {
   /// The slot whose turn it is. The unit must not be idle.
   uint32_t current_slot() const { return current_; }
   /// For a unit whose turn is next. Short workgroups would else wait for their own numbers.
-  void prefetch() const { __builtin_prefetch(&numbers_[current_]); }
+  void prefetch() const { __builtin_prefetch(numbers_.get() + current_); }
   void select(uint32_t slot) { current_ = slot; }
   void select_next() {
     if (is_idle()) return;
