@@ -97,8 +97,10 @@ void Liveness::pass_back(Node& node, State& state) const {
   if (effects.scalar_writes.any()) state.pass_masks_back(effects);
   state.live.scalars = (state.live.scalars & ~effects.scalar_writes) | effects.scalar_reads;
   if (unit != isa::Unit::scalar_alu && unit != isa::Unit::control) {
-    node.inactive_lanes_are_live = (state.in_idle_lanes() & effects.vector_writes).any();
-    state.in_active_lanes &= ~effects.vector_writes;
+    if (effects.vector_writes.any()) {
+      node.inactive_lanes_are_live = (state.in_idle_lanes() & effects.vector_writes).any();
+      state.in_active_lanes &= ~effects.vector_writes;
+    }
     (effects.reads_inactive_lanes ? state.live.vgprs : state.in_active_lanes) |= effects.vector_reads;
     state.pass_hints_back(node);
   }

@@ -14,11 +14,10 @@ Link& Links::to(uint64_t pc, const Context& context) {
 Link& Links::to_same_or_weaker(uint64_t pc, const Context& context) {
   Link& same = to(pc, context);
   if (same.is_compiled) return same;
+  Context weaker = context;
   for (Link* known = same.point->first_link; known != nullptr; known = known->next_at_point) {
-    if (!known->is_compiled) continue;
-    Context weaker = context;
-    weaker.all_ones &= known->context.all_ones;
-    if (known->context == weaker) return *known;
+    weaker.all_ones = context.all_ones & known->context.all_ones;
+    if (known->is_compiled && known->context == weaker) return *known;
   }
   return same;
 }

@@ -36,15 +36,9 @@ void StoreLog::Writer::copy_page(const Region& region, uint64_t line, Stretch& s
   const uint64_t begin = std::max(page, region.address);
   const uint64_t count = std::min(page + kPageBytes, region.address + region.size) - begin;
   if (std::memcmp(region.host(begin), kZeros.data(), count) == 0) return;
-  Page& old = new_page();
+  Page& old = pages_.add();
   std::copy_n(region.host(begin), count, &old[begin - page]);
   copy.pages[number] = &old;
-}
-
-StoreLog::Page& StoreLog::Writer::new_page() {
-  if (page_count_ % kPagesInStretch == 0)
-    blocks_.push_back(std::make_unique_for_overwrite<std::array<Page, kPagesInStretch>>());
-  return (*blocks_.back())[page_count_++ % kPagesInStretch];
 }
 
 void StoreLog::Writer::keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes) {
@@ -97,10 +91,7 @@ StoreLog::Writer& StoreLog::add_writer() { return *writers_.emplace_back(std::ma
 void StoreLog::undo() {
   for (const std::unique_ptr<Writer>& writer : writers_) writer->undo();
   copies_.clear();
-  for (const std::unique_ptr<Writer>& writer : writers_) {
-    writer->blocks_.clear();
-    writer->page_count_ = 0;
-  }
+  for (const std::unique_ptr<Writer>& writer : writers_) writer->pages_ = {};
 }
 
 }  // namespace gcn::emu

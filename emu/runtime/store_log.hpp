@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "emu/state/address_space.hpp"
+#include "emu/state/paged_vector.hpp"
 #include "emu/state/region_table.hpp"
 
 namespace gcn::emu {
@@ -104,7 +105,6 @@ class alignas(64) StoreLog::Writer {
   void set_up(RegionStores& stores, const Region& region);
   static void make(std::unique_ptr<Stretch>& stretch);
   void copy_page(const Region& region, uint64_t line, Stretch& stretch);
-  Page& new_page();
   static void keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes);
   void undo();
   void undo(const Region& region, uint64_t first_line, const Stretch& stretch);
@@ -113,8 +113,7 @@ class alignas(64) StoreLog::Writer {
   RegionTable<RegionStores> by_region_;
   std::vector<RegionStores*> regions_;
   /// The pages that it has copied, some at a time: one thread frees those of all.
-  std::vector<std::unique_ptr<std::array<Page, kPagesInStretch>>> blocks_;
-  size_t page_count_ = 0;
+  PagedVector<Page, kPagesInStretch> pages_;
 };
 
 }  // namespace gcn::emu

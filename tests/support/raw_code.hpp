@@ -19,6 +19,7 @@ class RawCode {
     bytes_ = std::move(assembly.bytes);
   }
 
+  const std::vector<uint8_t>& bytes() const { return bytes_; }
   /// Gives its address.
   uint64_t map_into(emu::AddressSpace& memory) {
     return memory.map(reinterpret_cast<std::byte*>(bytes_.data()), bytes_.size(), "code",

@@ -4,12 +4,13 @@
 
 #include <cstdint>
 
-#include "emu/check/containers.hpp"
 #include "emu/check/fast/batch_run.hpp"
 #include "emu/check/footprint.hpp"
 #include "emu/check/races/ordering.hpp"
 #include "emu/check/site_facts.hpp"
+#include "emu/check/sparse_table.hpp"
 #include "emu/runtime/team_memory.hpp"
+#include "emu/state/paged_vector.hpp"
 
 namespace gcn::check {
 
@@ -160,9 +161,9 @@ class AccessLog {
   bool has_byte_claims_ = false;
   int64_t bytes_left_ = 0;
   uint64_t begin_ = 0;
-  PagedVector<LoggedAccess> accesses_;
-  PagedVector<IrregularLanes> irregular_;
-  PagedVector<BatchRun> batches_;
+  emu::PagedVector<LoggedAccess> accesses_;
+  emu::PagedVector<IrregularLanes> irregular_;
+  emu::PagedVector<BatchRun> batches_;
   SparseTable<Claim, 32> claims_;
   SparseTable<ByteClaim, 16> byte_claims_;
 };

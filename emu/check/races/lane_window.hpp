@@ -6,10 +6,10 @@
 #include <memory>
 #include <vector>
 
-#include "emu/check/containers.hpp"
 #include "emu/check/fast/batch_run.hpp"
 #include "emu/check/footprint.hpp"
 #include "emu/check/races/lane_table.hpp"
+#include "emu/state/paged_vector.hpp"
 
 namespace gcn::check {
 
@@ -167,7 +167,7 @@ class LaneWindow {
   /// In order. All come after those in the table.
   std::vector<Listed> listed_;
   /// They belong in the list, and are put there when it is next searched.
-  PagedVector<Batch, 8> batches_;
+  emu::PagedVector<Batch, 8> batches_;
   std::unique_ptr<LaneTable> table_;
   Hulls hulls_;
   /// See LaneTable::has_crowds_in.

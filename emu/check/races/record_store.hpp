@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <utility>
 
-#include "emu/check/containers.hpp"
 #include "emu/check/footprint.hpp"
 #include "emu/check/races/ordering.hpp"
 #include "emu/check/site_facts.hpp"
+#include "emu/state/paged_vector.hpp"
 
 namespace gcn::check {
 
@@ -85,7 +85,7 @@ class RecordStore {
     std::array<Cell, 64> cells;
   };
 
-  static uint32_t take_free(PagedVector<Record>& pile, uint32_t& first_free) {
+  static uint32_t take_free(emu::PagedVector<Record>& pile, uint32_t& first_free) {
     if (first_free != 0) return std::exchange(first_free, pile[first_free - 1].next);
     pile.add();
     return pile.size();
@@ -95,9 +95,9 @@ class RecordStore {
   Table& table(uint32_t number) const { return tables_[number - 1]; }
   void release_shared(uint32_t number);
 
-  PagedVector<Record> records_;
-  PagedVector<Record> shared_;
-  PagedVector<Table> tables_;
+  emu::PagedVector<Record> records_;
+  emu::PagedVector<Record> shared_;
+  emu::PagedVector<Table> tables_;
   uint32_t free_record_ = 0;
   uint32_t free_shared_ = 0;
   uint32_t latest_shared_ = 0;

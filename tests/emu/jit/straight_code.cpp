@@ -14,10 +14,10 @@
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
-#include "asm/assembler.hpp"
 #include "emu/exec/predecoder.hpp"
 #include "isa/codec/codec.hpp"
 #include "isa/codec/variant.hpp"
+#include "tests/support/raw_code.hpp"
 
 namespace gcn::test {
 namespace {
@@ -235,11 +235,9 @@ uint64_t StraightCode::run_compiled(emu::Wave& wave, emu::Surroundings& surround
 }
 
 StraightCode assembled(const emu::StepSettings& settings, const std::string& text) {
-  const as::Assembly assembly =
-      as::assemble(text, "test.s", {.target = &settings.target, .format = as::OutputFormat::raw});
-  if (!assembly.succeeded()) throw std::runtime_error("this does not assemble:\n" + text);
-  std::vector<uint32_t> words(assembly.bytes.size() / sizeof(uint32_t));
-  std::memcpy(words.data(), assembly.bytes.data(), assembly.bytes.size());
+  const RawCode code(settings.target, text);
+  std::vector<uint32_t> words(code.bytes().size() / sizeof(uint32_t));
+  std::memcpy(words.data(), code.bytes().data(), code.bytes().size());
   std::vector<isa::Instruction> instructions;
   for (size_t at = 0; at < words.size(); at += instructions.back().size / sizeof(uint32_t))
     instructions.push_back(isa::decode(settings.target, std::span(words).subspan(at)).value());
