@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <span>
+#include <utility>
 
 #include "isa/codec/operation.hpp"
 
@@ -24,25 +25,12 @@ bool grow(Set& set, const Set& by) {
 
 }  // namespace
 
-VgprSet& Liveness::State::under(uint8_t pair) {
-  if (pair == isa::kExec) return in_active_lanes;
-  const auto found = std::ranges::find(under_masks, pair, &std::pair<uint8_t, VgprSet>::first);
-  return (found != under_masks.end() ? *found : under_masks.emplace_back(pair, VgprSet())).second;
-}
-
-VgprSet Liveness::State::in_idle_lanes() const {
-  VgprSet vgprs = live.vgprs;
-  for (const auto& [pair, under_mask] : under_masks) vgprs |= under_mask;
-  return vgprs;
-}
-
 bool Liveness::State::add(const State& other) {
   bool has_grown = grow(live.scalars, other.live.scalars);
   for (const auto set : {&LiveRegisters::vgprs, &LiveRegisters::for_addresses, &LiveRegisters::for_compares})
     has_grown |= grow(live.*set, other.live.*set);
   has_grown |= grow(in_active_lanes, other.in_active_lanes);
-  for (const auto& [pair, vgprs] : other.under_masks) has_grown |= grow(under(pair), vgprs);
-  return has_grown;
+  return under_masks.add(other.under_masks) || has_grown;
 }
 
 void Liveness::State::make_all_live() {
@@ -53,23 +41,22 @@ void Liveness::State::make_all_live() {
 
 /// What is live in the lanes of a mask that is written here is, before, live in those that it was made of.
 void Liveness::State::pass_masks_back(const RegisterEffects& effects) {
-  const auto is_written = [&](unsigned pair) {
-    return effects.scalar_writes[pair] || effects.scalar_writes[pair + 1];
-  };
-  std::vector<std::pair<uint8_t, VgprSet>> moved;
-  if (is_written(isa::kExec)) moved.emplace_back(isa::kExec, std::exchange(in_active_lanes, {}));
-  std::erase_if(under_masks, [&](const auto& mask) {
-    if (is_written(mask.first)) moved.push_back(mask);
-    return is_written(mask.first);
-  });
-  for (const auto& [pair, vgprs] : moved) {
+  // Both covers speak of the masks as they were, so neither may be applied before both are taken out.
+  std::array<VgprSet, std::tuple_size_v<decltype(effects.covers)>> covered;
+  const auto take_out = [&](uint8_t pair, const VgprSet& vgprs) {
     const auto cover = std::ranges::find(effects.covers, pair, &MaskCover::pair);
-    if (cover == effects.covers.end()) {
-      live.vgprs |= vgprs;
-      continue;
-    }
-    for (const uint8_t source : cover->sources) {
-      if (source != MaskCover::kNoPair) under(source) |= vgprs;
+    (cover != effects.covers.end() ? covered[cover - effects.covers.begin()] : live.vgprs) |= vgprs;
+  };
+  const ScalarSet& writes = effects.scalar_writes;
+  if (writes[isa::kExec] || writes[isa::kExec + 1]) take_out(isa::kExec, std::exchange(in_active_lanes, {}));
+  under_masks.take_out(writes, take_out);
+  for (size_t k = 0; k < covered.size(); ++k) {
+    for (const uint8_t source : effects.covers[k].sources) {
+      if (source == isa::kExec) {
+        in_active_lanes |= covered[k];
+      } else if (source != MaskCover::kNoPair) {
+        under_masks.add(source, covered[k]);
+      }
     }
   }
 }
@@ -148,7 +135,7 @@ void Liveness::settle(std::vector<Node*> blocks) {
 }
 
 void Liveness::explore(uint64_t first_pc) {
-  const size_t old_count = nodes_.size();
+  const uint32_t old_count = nodes_.size();
   Node* first = nullptr;
   std::vector<std::pair<Node**, uint64_t>> open = {{&first, first_pc}};
   std::vector<Node*> blocks;
@@ -170,7 +157,7 @@ void Liveness::explore(uint64_t first_pc) {
         *link = &beyond_;
         break;
       }
-      Node& node = *(*link = known = &nodes_.emplace_back());
+      Node& node = *(*link = known = &nodes_.add());
       node.pc = pc;
       if (length % kLongestBlock == 0) begin_block(node);
       node.instruction = code_.instruction_at(pc);
@@ -185,7 +172,7 @@ void Liveness::explore(uint64_t first_pc) {
       pc += node.instruction->size;
     }
   }
-  for (size_t index = old_count; index < nodes_.size(); ++index) {
+  for (uint32_t index = old_count; index < nodes_.size(); ++index) {
     if (Node* const target = nodes_[index].target) target->is_jump_target = true;
   }
   settle(std::move(blocks));
@@ -209,7 +196,8 @@ const LiveRegisters& Liveness::before(uint64_t pc) {
 FreshRegisters Liveness::fresh_at(uint64_t entry) {
   const State state = state_before(node_at(entry));
   FreshRegisters fresh{state.live.scalars, settings_.vgprs, 0, true, state.in_idle_lanes()};
-  for (const Node& node : nodes_) {
+  for (uint32_t index = 0; index < nodes_.size(); ++index) {
+    const Node& node = nodes_[index];
     if (node.instruction == nullptr) continue;
     const isa::Encoding family = isa::operation(node.instruction->op).family;
     if (family == isa::Encoding::ds) fresh.scalars.set(isa::kM0);

@@ -3,14 +3,14 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <memory>
-#include <utility>
 #include <vector>
 
 #include "emu/analysis/by_address.hpp"
 #include "emu/analysis/instruction_source.hpp"
+#include "emu/analysis/masked_vgprs.hpp"
 #include "emu/analysis/register_effects.hpp"
+#include "emu/state/paged_vector.hpp"
 
 namespace gcn::emu {
 
@@ -60,10 +60,9 @@ class Liveness {
     /// In the lanes of EXEC. A write ends the life of only these.
     VgprSet in_active_lanes;
     /// In the lanes of the mask that some pair of SGPRs holds, as a saved EXEC does.
-    std::vector<std::pair<uint8_t, VgprSet>> under_masks;
+    MaskedVgprs under_masks;
 
-    VgprSet& under(uint8_t pair);
-    VgprSet in_idle_lanes() const;
+    VgprSet in_idle_lanes() const { return live.vgprs | under_masks.under_any(); }
     /// Gives whether anything was new.
     bool add(const State& other);
     void make_all_live();
@@ -98,7 +97,7 @@ class Liveness {
 
   const StepSettings& settings_;
   InstructionSource& code_;
-  std::deque<Node> nodes_;
+  PagedVector<Node, 32> nodes_;
   ByAddress<Node> by_pc_;
   /// Stands for the code that was too far away to explore.
   Node beyond_;

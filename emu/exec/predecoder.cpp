@@ -70,9 +70,9 @@ const isa::Instruction* Predecoder::instruction_at(uint64_t pc) {
 Predecoded& Predecoder::look_up(uint64_t pc) {
   Predecoded*& known = by_pc_[pc];
   if (known != nullptr) return *known;
-  known = &entries_.emplace_back();
+  known = &entries_.add();
   known->pc = known->site.pc = known->next_pc = pc;
-  known->site.number = static_cast<uint32_t>(entries_.size() - 1);
+  known->site.number = entries_.size() - 1;
   if (pc != end_of_code_ || pc == 0) decode(*known);
   if (!observers_.empty() && make_step_of(*known)) subscribe(*known);
   return *known;

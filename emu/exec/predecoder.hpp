@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <span>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "emu/exec/observer.hpp"
 #include "emu/jit/jit.hpp"
 #include "emu/semantics/step.hpp"
+#include "emu/state/paged_vector.hpp"
 
 namespace gcn::emu {
 
@@ -52,7 +52,7 @@ class Predecoder final : public jit::GuestCode {
   /// Forgets all that it has decoded, and who has subscribed to it.
   void start_over(std::span<Observer* const> observers) {
     observers_ = observers;
-    entries_.clear();
+    entries_ = {};
     by_pc_.clear();
     recent_ = {};
   }
@@ -89,7 +89,7 @@ class Predecoder final : public jit::GuestCode {
   const AddressSpace& memory_;
   uint64_t end_of_code_;
   std::span<Observer* const> observers_;
-  std::deque<Predecoded> entries_;
+  PagedVector<Predecoded, 32> entries_;
   ByAddress<Predecoded> by_pc_;
   /// Waves resume after every barrier, which is too often for the map.
   std::array<Predecoded*, 1024> recent_{};

@@ -140,7 +140,8 @@ Job Compiler::job_for(const Link& link, const Wave& wave) {
           .details = details_,
           .has_irregular_ids = has_irregular_ids_,
           .is_whole_program = code_.is_whole_program(),
-          .can_mask_stores = back_end_.can_mask_stores()};
+          .can_mask_stores = back_end_.can_mask_stores(),
+          .verifies_each_pass = is_always_compiling_};
 }
 
 const void* Compiler::emit(const Region& region, const Schedule& order, const Wiring& wiring,

@@ -11,15 +11,16 @@ namespace gcn::emu::jit {
 
 class Compiler {
  public:
-  /// A loop is unrolled after `hot_iterations`.
+  /// A loop is unrolled after `hot_iterations`. `is_always_compiling` holds in tests, where time is no object.
   Compiler(const StepSettings& settings, GuestCode& code, Links& links, BackEnd& back_end,
-           int64_t hot_iterations)
+           int64_t hot_iterations, bool is_always_compiling)
       : settings_(settings),
         code_(code),
         links_(links),
         back_end_(back_end),
         liveness_(settings, code),
-        hot_iterations_(hot_iterations) {}
+        hot_iterations_(hot_iterations),
+ is_always_compiling_(is_always_compiling) {}
 
   /// The link is then compiled or refused. All lanes must be stored of those VGPRs of the wave that the
   /// link's context does not have as strided.
@@ -51,6 +52,7 @@ class Compiler {
   BackEnd& back_end_;
   Liveness liveness_;
   int64_t hot_iterations_;
+  bool is_always_compiling_;
   Details details_;
   std::deque<StepCall> steps_;
   bool has_irregular_ids_ = false;

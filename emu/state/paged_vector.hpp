@@ -19,7 +19,7 @@ class PagedVector {
   }
   T& operator[](uint32_t index) const { return (*pages_[index / kPage])[index % kPage]; }
 
-  /// The new element has no value yet.
+  /// The new element is as its type leaves it by default, or as it was before a `clear`.
   T& add() {
     if (next_ == page_end_) [[unlikely]] {
       turn_page();

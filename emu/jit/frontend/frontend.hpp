@@ -31,6 +31,8 @@ struct Job {
   bool is_whole_program = false;
   /// See BackEnd.
   bool can_mask_stores = false;
+  /// Else only the last one's result is.
+  bool verifies_each_pass = false;
   Unrolling unrolling{};
 };
 

@@ -18,7 +18,18 @@ Value GuestRegisters::scalar_at_start(unsigned index) {
 }
 
 Value GuestRegisters::scalar(unsigned index) {
-  return scalars_[index] ? *scalars_[index] : scalar_at_start(index);
+  if (is_half(index)) return index % 2 == 0 ? ir_.low(scalars_[index]) : ir_.high(scalars_[index]);
+  return is_written(index) ? scalars_[index] : scalar_at_start(index);
+}
+
+Value GuestRegisters::pair(unsigned first) {
+  if (first % 2 == 0 && is_half(first) && is_half(first + 1) && scalars_[first] == scalars_[first + 1])
+    return scalars_[first];
+  const ScalarSet& all_ones = ir_.region().context.all_ones;
+  if (!is_written(first) && !is_written(first + 1) && all_ones[first] == all_ones[first + 1])
+    return all_ones[first] ? ir_.qword(UINT64_MAX) : ir_.make(Op::read_sgpr, Type::qword, {}, first);
+  const Value low = scalar(first);
+  return ir_.join(low, scalar(first + 1));
 }
 
 Value GuestRegisters::read(const ScalarSource& source) {
@@ -33,6 +44,11 @@ Value GuestRegisters::read(const ScalarSource& source) {
 }
 
 void GuestRegisters::write(ScalarDestination destination, Value value) {
+  if (destination.dwords == 2 && destination.index % 2 == 0 && ir_.type_of(value) == Type::qword &&
+      ir_.op_of(value) != Op::join && ir_.op_of(value) != Op::constant) {
+    set_scalar(destination.index, value);
+    return set_scalar(destination.index + 1, value);
+  }
   if (destination.dwords != 0) set_scalar(destination.index, ir_.as_type(value, Type::dword));
   if (destination.dwords == 2) set_scalar(destination.index + 1, ir_.high(ir_.as_type(value, Type::qword)));
 }
@@ -80,17 +96,22 @@ std::vector<StridedVgpr> GuestRegisters::hand_on_strided(const VgprSet& live,
   return unchanged;
 }
 
+bool GuestRegisters::has_changed(unsigned index) {
+  return is_half(index) || (is_written(index) && scalars_[index] != scalar_at_start(index));
+}
+
 ScalarSet GuestRegisters::write_back(const LiveRegisters& live) {
   ScalarSet all_ones = ir_.region().context.all_ones;
-  const auto has_changed = [&](unsigned index) {
-    return scalars_[index] && live.scalars[index] && *scalars_[index] != scalar_at_start(index);
-  };
-  for (unsigned index = 0; index <= kScc; ++index) {
-    if (scalars_[index]) all_ones[index] = index != kScc && ir_.is_all_ones(*scalars_[index]);
-    if (!has_changed(index) || (index % 2 == 1 && has_changed(index - 1))) continue;
-    // As a pair where it can be, since the host cannot forward two stores to one load.
-    const bool is_pair = index % 2 == 0 && index != kScc && has_changed(index + 1);
-    ir_.make(Op::write_sgpr, Type::none, {is_pair ? pair(index) : *scalars_[index]}, index);
+  const auto must_write = [&](unsigned index) { return live.scalars[index] && has_changed(index); };
+  for (unsigned word = 0; word < written_.size(); ++word) {
+    for_each_lane(written_[word], [&](unsigned bit) {
+      const unsigned index = 64 * word + bit;
+      all_ones[index] = index != kScc && ir_.is_all_ones(scalars_[index]);
+      if (!must_write(index) || (index % 2 == 1 && must_write(index - 1))) return;
+      // As a pair where it can be, since the host cannot forward two stores to one load.
+      const bool is_pair = index % 2 == 0 && index != kScc && must_write(index + 1);
+      ir_.make(Op::write_sgpr, Type::none, {is_pair ? pair(index) : scalar(index)}, index);
+    });
   }
   for (const auto& [index, vgpr] : vgprs_) {
     if (live.vgprs[index]) ir_.make(Op::write_vgpr, Type::none, {vgpr.whole}, index);

@@ -16,17 +16,16 @@ class GuestRegisters {
 
   /// A dword, or for kScc a bool.
   Value scalar(unsigned index);
-  Value pair(unsigned first) {
-    const Value low = scalar(first);
-    return ir_.join(low, scalar(first + 1));
-  }
+  Value pair(unsigned first);
   Value exec() {
     if (!exec_) exec_ = pair(isa::kExec);
     return *exec_;
   }
   Value read(const ScalarSource& source);
+  /// Of a qword, an even register gets the low half, and an odd one the high half.
   void set_scalar(unsigned index, Value value) {
     scalars_[index] = value;
+    written_[index / 64] |= lane_bit(index % 64);
     if (index / 2 == isa::kExec / 2) exec_.reset();
   }
   void write(ScalarDestination destination, Value value);
@@ -57,10 +56,16 @@ class GuestRegisters {
   };
 
   Value scalar_at_start(unsigned index);
+  bool is_written(unsigned index) const { return (written_[index / 64] & lane_bit(index % 64)) != 0; }
+  /// Whether it holds half of a qword. Masks are mostly used whole, and so are split only when need be.
+  bool is_half(unsigned index) const { return is_written(index) && ir_.type_of(scalars_[index]) == Type::qword; }
+  bool has_changed(unsigned index);
   std::optional<Value> strided_at_start(unsigned index);
 
   Builder& ir_;
-  std::array<std::optional<Value>, kScc + 1> scalars_;
+  std::array<Value, kScc + 1> scalars_{};
+  /// A bit for each of these that counts.
+  std::array<uint64_t, kScc / 64 + 1> written_{};
   Map<unsigned, Vgpr> vgprs_;
   std::optional<Value> exec_;
   std::optional<Value> outer_mask_;

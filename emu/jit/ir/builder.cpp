@@ -7,13 +7,6 @@
 namespace gcn::emu::jit {
 namespace {
 
-bool are_same(const Node& a, const Node& b) {
-  using Words = std::array<uint64_t, 2>;
-  const auto x = std::bit_cast<Words>(a.operands), y = std::bit_cast<Words>(b.operands);
-  return a.op == b.op && a.detail == b.detail && x[0] == y[0] && x[1] == y[1] && a.type == b.type &&
-         a.number == b.number && a.inputs == b.inputs && a.output == b.output;
-}
-
 uint64_t hash_of(const Node& node) {
   constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
   const uint64_t operands = std::bit_cast<std::array<uint64_t, 2>>(node.operands)[0];

@@ -33,6 +33,8 @@ class Builder {
 
   /// Sets the `varies` of a primitive itself.
   Value add_node(Node node);
+  /// For a node that is as simple as it can be.
+  Value intern(const Node& node);
   Value make(Op op, Type type, std::initializer_list<Value> operands, uint64_t detail = 0,
              bool varies = false);
   Value make(Op op, Type type, Number number, std::initializer_list<Value> operands);
@@ -117,7 +119,6 @@ class Builder {
   };
 
   std::optional<Value> simplify(Node& node);
-  Value intern(const Node& node);
   Value& slot_for(const Node& node);
   uint64_t possible_bits_of(const Node& node) const;
 

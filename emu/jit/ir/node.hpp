@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -130,6 +131,14 @@ struct Node {
     return *reinterpret_cast<const Detail*>(detail);
   }
 };
+
+/// Whether they give the same value.
+inline bool are_same(const Node& a, const Node& b) {
+  using Words = std::array<uint64_t, 2>;
+  const auto x = std::bit_cast<Words>(a.operands), y = std::bit_cast<Words>(b.operands);
+  return a.op == b.op && a.detail == b.detail && x[0] == y[0] && x[1] == y[1] && a.type == b.type &&
+         a.number == b.number && a.inputs == b.inputs && a.output == b.output;
+}
 
 inline uint64_t detail_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 

@@ -26,17 +26,21 @@ bool writes_memory(const Node& node) {
 }
 
 bool has_effect(const Node& node) {
+  if (node.op < Op::load) return false;
   return node.op >= Op::guard || node.op == Op::load || node.op == Op::store || node.op == Op::locate ||
          node.op == Op::prefetch || writes_memory(node);
 }
 
-NodeFlags needed_nodes(const Region& region) {
+[[gnu::flatten]] NodeFlags needed_nodes(const Region& region) {
   NodeFlags is_needed(region.size());
   if (region.outer_mask) is_needed[*region.outer_mask] = true;
-  for (Value value = region.size(); value-- > 0;) {
-    if (!is_needed[value] && !has_effect(region[value])) continue;
-    is_needed[value] = true;
-    for (const Value operand : region[value].used()) is_needed[operand] = true;
+  // Spans, since a store to a byte might else be one to a list's own pointers.
+  const std::span flags(is_needed);
+  const std::span nodes(region.nodes);
+  for (size_t value = nodes.size(); value-- > 0;) {
+    if (!flags[value] && !has_effect(nodes[value])) continue;
+    flags[value] = true;
+    for (const Value operand : nodes[value].used()) flags[operand] = true;
   }
   return is_needed;
 }

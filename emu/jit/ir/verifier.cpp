@@ -1,4 +1,4 @@
-// Holds each node to the operands that its Op takes. It runs after every pass.
+// Holds each node to the operands that its Op takes.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -91,7 +91,7 @@ void verify(const Region& region, std::string_view after_pass) {
     if (is_in_order && (node.op == Op::exit) == (value == region.size() - 1) &&
         Signature(region, node).holds())
       continue;
-    throw std::logic_error(fmt::format("the JIT's pass '{}' has left %{} malformed in the {}", after_pass,
+    throw std::logic_error(fmt::format("after '{}', the JIT has left %{} malformed in the {}", after_pass,
                                        value, is_in_order ? to_string(region) : "order of a region"));
   }
 }

@@ -42,7 +42,10 @@ class AccessLowering {
     for (Value value = 0; value < old_.size(); ++value) {
       if (old_[value].op == Op::load || old_[value].op == Op::store) add_to_range(value);
     }
-    return rewriter_.run([this](const Node& node, Value old) {
+    const auto may_change = [](const Node& node) {
+      return node.op == Op::load || node.op == Op::store || node.op == Op::guard || node.op == Op::exit;
+    };
+    return rewriter_.run(may_change, [this](const Node& node, Value old) {
       if (node.op == Op::load || node.op == Op::store) return lower(node, old);
       if (node.op == Op::join) return joined(node);
       // Before a guard that would take the blame for what a stray lane has loaded.

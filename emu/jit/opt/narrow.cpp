@@ -29,17 +29,17 @@ bool may_be_narrowed(const Region& region, const Node& node) {
 }
 
 Region narrow(const Region& region, const Job& /*job*/) {
-  const NodeFlags is_needed = needed_nodes(region);
+  Rewriter rewriter(region);
   NodeFlags is_needed_whole(region.size());
   for (Value value = region.size(); value-- > 0;) {
     const Node& node = region[value];
-    if (!is_needed[value] || node.op == Op::low) continue;
+    if (!rewriter.is_needed()[value] || node.op == Op::low) continue;
     for (const Value operand : node.used()) is_needed_whole[operand] = true;
   }
-  Rewriter rewriter(region);
   Builder& ir = rewriter.ir();
-  return rewriter.run([&](const Node& node, Value old) {
-    if (!may_be_narrowed(region, region[old]) || is_needed_whole[region[old].operands[0]])
+  const auto may_change = [&](const Node& node) { return may_be_narrowed(region, node); };
+  return rewriter.run(may_change, [&](const Node& node, Value old) {
+    if (!may_change(region[old]) || is_needed_whole[region[old].operands[0]])
       return ir.add_node(node);
     const Node& sum = region[region[old].operands[0]];
     const Value first = low_dword_of(ir, rewriter[sum.operands[0]]);

@@ -23,8 +23,8 @@ constexpr std::array<Pass, 4> kPasses = {{
      [](const Region&, const Node& node) { return node.op == Op::load || node.op == Op::store; }},
 }};
 
-void inspect(const Region& region, std::string_view after_pass) {
-  verify(region, after_pass);
+void inspect(const Region& region, const Job& job, std::string_view after_pass) {
+  if (job.verifies_each_pass || is_logged(LogLevel::trace)) verify(region, after_pass);
   if (is_logged(LogLevel::trace))
     write_log(LogLevel::trace, fmt::format("after '{}': {}", after_pass, to_string(region)));
 }
@@ -32,13 +32,14 @@ void inspect(const Region& region, std::string_view after_pass) {
 }  // namespace
 
 Region optimise(Region region, const Job& job) {
-  inspect(region, "front end");
+  inspect(region, job, "front end");
   for (const Pass& pass : kPasses) {
     if (std::ranges::none_of(region.nodes, [&](const Node& node) { return pass.works_on(region, node); }))
       continue;
     region = pass.run(region, job);
-    inspect(region, pass.name);
+    inspect(region, job, pass.name);
   }
+  verify(region, "all passes");
   return region;
 }
 

@@ -7,7 +7,8 @@ Region resolve_shortcuts(const Region& region, const Job& job) {
   Builder& ir = rewriter.ir();
   const bool takes_them = job.distrust.allows({Guess::shortcut, 0});
   Value is_unusual = ir.boolean(false);
-  return rewriter.run([&](const Node& node, Value /*old*/) {
+  const auto may_change = [](const Node& node) { return node.op == Op::shortcut || node.op == Op::exit; };
+  return rewriter.run(may_change, [&](const Node& node, Value /*old*/) {
     if (node.op == Op::exit) {
       ir.set_instruction(0);
       ir.guard(Guess::shortcut, ir.is_zero(ir.collect(is_unusual)));

@@ -53,7 +53,10 @@ class StrideFinder {
 
   Region run() {
     find_uses();
-    Region region = rewriter_.run([this](const Node& node, Value old) { return replace(node, old); });
+    const auto may_change = [this](const Node& node) {
+      return node.varies || node.op == Op::write_vgpr || (node.operand_count != 0 && old_[node.operands[0]].varies);
+    };
+    Region region = rewriter_.run(may_change, [this](const Node& node, Value old) { return replace(node, old); });
     std::erase_if(inputs_, [&](const StridedVgpr& input) {
       return written_[input.index] || !old_.exit.may_stay_strided[input.index];
     });
@@ -96,7 +99,8 @@ class StrideFinder {
 
   /// A guess is worth its guard only if a whole address or compare may follow from it.
   void find_uses() {
-    const NodeFlags is_needed = needed_nodes(old_), may_be_strided = candidates(is_needed);
+    const NodeFlags& is_needed = rewriter_.is_needed();
+    const NodeFlags may_be_strided = candidates(is_needed);
     const auto raise = [&](Value value, Use use) {
       if (may_be_strided[value]) uses_[value] = std::max(uses_[value], use);
     };

@@ -80,27 +80,33 @@ class LoopEmitter {
     if (host_.avx512) program_.fuse_logic(roots);
     uses_ = program_.count_uses(roots);
 
-    List<std::pair<Vector, BodyAction>> placed;
+    const auto is_computed = [this](Vector value) {
+      return uses_[value] != 0 && !program_[value].is_in_memory() && !program_[value].is_uniform;
+    };
     List<std::pair<uint64_t, Vector>> reads_of_homes;
-    placed.reserve(program_.size() + body_.results.size());
-    actions_.reserve(placed.capacity());
     for (Vector value = 0; value < program_.size(); ++value) {
-      if (uses_[value] == 0 || program_[value].is_in_memory() || program_[value].is_uniform) continue;
-      placed.push_back({value, {Verb::compute, 1, {value}}});
+      if (!is_computed(value)) continue;
       for (const Vector input : program_[value].inputs()) {
         if (program_[input].form == VectorNode::Form::lanes)
           reads_of_homes.emplace_back(program_[input].detail, value);
       }
     }
+    // The value behind which a result comes, and the result's number.
+    List<std::pair<Vector, size_t>> placed;
     for (const BodyAction& result : body_.results) {
       Vector position = result.verb == Verb::write ? static_cast<Vector>(program_.size()) : result.inputs[0];
       for (const auto& [home, reader] : reads_of_homes) {
         if (result.verb == Verb::store && home == result.target) position = std::max(position, reader);
       }
-      placed.emplace_back(position, result);
+      placed.emplace_back(position, placed.size());
     }
-    std::ranges::stable_sort(placed, {}, &std::pair<Vector, BodyAction>::first);
-    for (const auto& [position, action] : placed) actions_.push_back(action);
+    std::ranges::sort(placed);
+    actions_.reserve(program_.size() + placed.size());
+    auto next = placed.begin();
+    for (Vector value = 0; value <= program_.size(); ++value) {
+      if (value < program_.size() && is_computed(value)) actions_.push_back({Verb::compute, 1, {value}});
+      for (; next != placed.end() && next->first == value; ++next) actions_.push_back(body_.results[next->second]);
+    }
     if (host_.avx512) assign_mask_registers(program_, actions_);
   }
 
@@ -134,7 +140,7 @@ class LoopEmitter {
           (program_[value].is_uniform || program_[value].form == VectorNode::Form::digits))
         uniform.push_back(value);
     }
-    std::ranges::stable_sort(uniform, std::greater(), [&](Vector value) { return uses_in_body[value]; });
+    std::ranges::sort(uniform, {}, [&](Vector value) { return std::pair(~uses_in_body[value], value); });
     const bool has_spare = host_.avx512 || !body_.gathers.empty() ||
                            std::ranges::any_of(body_.results, [this](const BodyAction& result) {
                              return result.verb == Verb::write &&

@@ -48,10 +48,14 @@ WideForm wide_form_of(asmjit::InstId instruction) {
 /// Float operations do not: the order of their operands chooses among NaNs.
 bool commutes(asmjit::InstId instruction) {
   using enum Inst::Id;
-  constexpr std::array kAll = {kIdVpaddd,  kIdVpaddq,   kIdVpand,   kIdVpor,     kIdVpxor,
-                               kIdVpmulld, kIdVpmuludq, kIdVpmuldq, kIdVpcmpeqd, kIdVpminsd,
-                               kIdVpminud, kIdVpmaxsd,  kIdVpmaxud};
-  return std::ranges::count(kAll, instruction) != 0;
+  switch (instruction) {
+      // clang-format off
+    case kIdVpaddd: case kIdVpaddq: case kIdVpand: case kIdVpor: case kIdVpxor: case kIdVpmulld: case kIdVpmuludq:
+    case kIdVpmuldq: case kIdVpcmpeqd: case kIdVpminsd: case kIdVpminud: case kIdVpmaxsd: case kIdVpmaxud:
+      return true;
+    // clang-format on
+    default: return false;
+  }
 }
 
 /// The truth table of vpternlog after two of its operands have changed places.

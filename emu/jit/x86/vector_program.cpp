@@ -32,11 +32,14 @@ Vector VectorProgram::intern(VectorNode node) {
     return other.detail == node.detail && other.operands == node.operands &&
            other.instruction == node.instruction && other.form == node.form;
   };
-  // An equal node comes after the operands, and mostly these are recent.
-  const auto known = std::find_if(nodes_.begin() + std::ranges::max(node.operands), nodes_.end(), is_same);
-  if (known != nodes_.end()) return static_cast<Vector>(known - nodes_.begin());
+  const uint64_t key = (node.detail ^ node.detail >> 29) + 7 * node.operands[0] + 19 * node.operands[1];
+  Vector& latest = latest_by_hash_[key % latest_by_hash_.size()];
+  for (Vector known = latest; known != kNone; known = earlier_by_hash_[known]) {
+    if (is_same(nodes_[known])) return known;
+  }
+  earlier_by_hash_.push_back(std::exchange(latest, static_cast<Vector>(nodes_.size())));
   nodes_.push_back(node);
-  return static_cast<Vector>(nodes_.size() - 1);
+  return latest;
 }
 
 Vector VectorProgram::leaf(VectorNode::Form form, uint64_t detail, bool is_mask) {

@@ -64,7 +64,11 @@ inline VectorPair narrow(Vector value) { return {value, value}; }
 /// Builds the list. Equal nodes are shared, and constants and inverse shuffles are folded away.
 class VectorProgram {
  public:
-  explicit VectorProgram(HostVectors host) : host_(host) { nodes_.reserve(64); }
+  explicit VectorProgram(HostVectors host) : host_(host) {
+ nodes_.reserve(64);
+ earlier_by_hash_.reserve(nodes_.capacity());
+ latest_by_hash_.fill(kNone);
+}
 
   HostVectors host() const { return host_; }
   size_t size() const { return nodes_.size(); }
@@ -123,6 +127,8 @@ class VectorProgram {
   }
 
  private:
+  static constexpr Vector kNone = UINT32_MAX;
+
   Vector intern(VectorNode node);
   bool is(Vector value, asmjit::InstId instruction) const;
   bool is_constant(Vector value) const { return nodes_[value].form == VectorNode::Form::constant; }
@@ -135,6 +141,9 @@ class VectorProgram {
 
   HostVectors host_;
   List<VectorNode> nodes_;
+  /// A hash table of the nodes, with chains.
+  std::array<Vector, 64> latest_by_hash_;
+  List<Vector> earlier_by_hash_;
 };
 
 }  // namespace gcn::emu::jit
