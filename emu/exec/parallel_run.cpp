@@ -75,11 +75,18 @@ class ParallelRun {
            launch_.suspicious_turns.load(std::memory_order_relaxed) != 0 || is_contended();
   }
 
+  /// Other threads may be waiting for a share of the units meanwhile.
+  uint32_t turns_at_once(const Worker& worker) const {
+    constexpr uint64_t kInstructionsAtOnce = 1 << 15;
+    const uint64_t each = (worker.instructions_per_wave() + 1) * launch_.occupancy.waves_per_group;
+    return std::clamp<uint64_t>(kInstructionsAtOnce / each, 1, Worker::kMostTurnsAtOnce);
+  }
+
   void work_alone(Share& share, size_t first, size_t end) {
     const std::span own = units_.subspan(first, end - first);
     for (size_t current = 0, idle_in_a_row = 0; idle_in_a_row < own.size();) {
       if (must_stop() || owners_.load(std::memory_order_relaxed) != threads_) break;
-      idle_in_a_row = give_turns(share, own, current, Worker::kMostTurnsAtOnce) ? 0 : idle_in_a_row + 1;
+      idle_in_a_row = give_turns(share, own, current, turns_at_once(share.worker)) ? 0 : idle_in_a_row + 1;
     }
     release(first, end);
     --owners_;
@@ -92,7 +99,7 @@ class ParallelRun {
 
   /// False if there was nothing to do. Neighbours are taken together, since short workgroups are quicker so.
   bool help(Share& share) {
-    const size_t most = std::max<size_t>(units_.size() / threads_ / 2, 1);
+    const size_t most = std::clamp<size_t>(units_.size() / threads_ / 2, 1, turns_at_once(share.worker));
     bool worked = false;
     for (size_t first = 0, end = 0; first < units_.size() && !must_stop();
          first = end = std::max(end, first + 1)) {

@@ -9,15 +9,18 @@
 
 namespace gcn::emu {
 
-void StoreLog::Writer::set_up(RegionStores& stores, const Region& region) {
+StoreLog::Writer::Stretch& StoreLog::Writer::find_stretch(const Region& region, uint64_t number) {
   constexpr uint64_t kStretchBytes = kLinesInStretch * kLineBytes;
-  stores.address = region.address;
-  stores.first_stretch = region.address / kStretchBytes;
-  stores.stretches.resize((region.end() - 1) / kStretchBytes - stores.first_stretch + 1);
-  regions_.push_back(&stores);
+  RegionStores& stores = by_region_.of(region, [&](RegionStores& added) {
+    added.address = region.address;
+    added.first_stretch = region.address / kStretchBytes;
+    added.stretches.resize((region.end() - 1) / kStretchBytes - added.first_stretch + 1);
+    regions_.push_back(&added);
+  });
+  std::unique_ptr<Stretch>& stretch = stores.stretches[number - stores.first_stretch];
+  if (!stretch) stretch = std::make_unique<Stretch>();
+  return *stretch;
 }
-
-void StoreLog::Writer::make(std::unique_ptr<Stretch>& stretch) { stretch = std::make_unique<Stretch>(); }
 
 void StoreLog::Writer::copy_page(const Region& region, uint64_t line, Stretch& stretch) {
   static constexpr Page kZeros{};
@@ -72,6 +75,7 @@ void StoreLog::Writer::undo(const Region& region, uint64_t first_line, const Str
 }
 
 void StoreLog::Writer::undo() {
+  recent_ = {};
   for (RegionStores* stores : regions_) {
     // It may have been freed since.
     const Region* region = log_.memory_.region_at(stores->address);

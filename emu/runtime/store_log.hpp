@@ -63,11 +63,15 @@ class alignas(64) StoreLog::Writer {
   /// region is left out.
   void keep(const Region& region, uint64_t line, uint64_t dwords, uint8_t bytes) {
     Stretch& stretch = stretch_of(region, line);
-    if (((stretch.copied_pages >> (line % kLinesInStretch / kLinesInPage)) & 1) == 0) [[unlikely]] {
-      copy_page(region, line, stretch);
+    uint64_t& whole = stretch.dwords[line % kLinesInStretch];
+    if (whole == 0) {
+      if (((stretch.copied_pages >> (line % kLinesInStretch / kLinesInPage)) & 1) == 0) [[unlikely]] {
+        copy_page(region, line, stretch);
+      }
+      prefetch_for_copy(region, line + kLinesInPage);
     }
     if (bytes != 0xf) return keep_bytes(stretch, line, dwords, bytes);
-    stretch.dwords[line % kLinesInStretch] |= dwords;
+    whole |= dwords;
   }
   /// Whether it has kept the whole of these dwords.
   bool has_kept(const Region& region, uint64_t line, uint64_t dwords) {
@@ -94,22 +98,35 @@ class alignas(64) StoreLog::Writer {
     std::vector<std::unique_ptr<Stretch>> stretches;
   };
 
+  struct Recent {
+    RegionId region = 0;
+    uint64_t number = 0;
+    Stretch* stretch = nullptr;
+  };
+
   Stretch& stretch_of(const Region& region, uint64_t line) {
-    RegionStores& stores = by_region_.of(region, [&](RegionStores& added) { set_up(added, region); });
-    std::unique_ptr<Stretch>& stretch = stores.stretches[line / kLinesInStretch - stores.first_stretch];
-    if (!stretch) [[unlikely]] {
-      make(stretch);
+    const uint64_t number = line / kLinesInStretch;
+    Recent& recent = recent_[(number + region.id) % recent_.size()];
+    if (recent.number != number || recent.region != region.id) [[unlikely]] {
+      recent = {region.id, number, &find_stretch(region, number)};
     }
-    return *stretch;
+    return *recent.stretch;
   }
-  void set_up(RegionStores& stores, const Region& region);
-  static void make(std::unique_ptr<Stretch>& stretch);
+  Stretch& find_stretch(const Region& region, uint64_t number);
+  /// Stores mostly go on to the next page, which else would be waited for all at once.
+  static void prefetch_for_copy(const Region& region, uint64_t line) {
+    constexpr uint64_t kHostLineBytes = 64;
+    if ((line + 1) * kLineBytes > region.address + region.size) return;
+    const std::byte* const bytes = region.host(line * kLineBytes);
+    for (uint64_t at = 0; at < kLineBytes; at += kHostLineBytes) __builtin_prefetch(bytes + at, 0, 2);
+  }
   void copy_page(const Region& region, uint64_t line, Stretch& stretch);
   static void keep_bytes(Stretch& stretch, uint64_t line, uint64_t dwords, uint8_t bytes);
   void undo();
   void undo(const Region& region, uint64_t first_line, const Stretch& stretch);
 
   StoreLog& log_;
+  std::array<Recent, 16> recent_{};
   RegionTable<RegionStores> by_region_;
   std::vector<RegionStores*> regions_;
   /// The pages that it has copied, some at a time: one thread frees those of all.

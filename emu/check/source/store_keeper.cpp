@@ -15,9 +15,8 @@ void StoreKeeper::plan_site(SitePlan& plan) const {
   if (common_.is_member) emu::UndoGuard::before_site(plan.facts.site);
 }
 
-void StoreKeeper::keep(const emu::Region& region, const Piece& piece) {
+void StoreKeeper::before_store(const emu::Region& region) {
   if (common_.is_member) undo_guard_.before_store(region);
-  log_->keep(region, piece.line, piece.dwords, piece.bytes);
 }
 
 void StoreKeeper::on_access(const Context& /*at*/, const AccessEvent& event) {
@@ -29,7 +28,8 @@ void StoreKeeper::on_access(const Context& /*at*/, const AccessEvent& event) {
       const emu::Region* region = common_.memory.region_at(address);
       if (region == nullptr) region = common_.memory.first_overlap(address, end - address);
       if (region == nullptr) break;
-      keep(*region, piece);
+      before_store(*region);
+      log_->keep(*region, piece.line, piece.dwords, piece.bytes);
       address = region->end();
     }
   }
@@ -44,8 +44,9 @@ void StoreKeeper::pass_access(const PlannedAccess& access) {
   const emu::Region& region = *access.region;
   const auto has_kept = [&](uint64_t line, uint64_t dwords) { return log_->has_kept(region, line, dwords); };
   if (access.is_irregular() && kept_.holds(access.begin, access.end, has_kept)) return;
+  before_store(region);
   access.all_pieces(common_.footprints, [&](const Piece& piece) {
-    keep(region, piece);
+    log_->keep(region, piece.line, piece.dwords, piece.bytes);
     return true;
   });
 }

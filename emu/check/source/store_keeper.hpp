@@ -23,7 +23,7 @@ class StoreKeeper : public CheckOfInstructions {
 
  private:
   void keep(const LocatedAccess& access);
-  void keep(const emu::Region& region, const Piece& piece);
+  void before_store(const emu::Region& region);
 
   Common& common_;
   /// Null if no store is to be undone.
