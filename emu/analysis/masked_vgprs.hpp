@@ -17,7 +17,8 @@ class MaskedVgprs {
   void add(uint8_t pair, const VgprSet& vgprs) {
     const auto words = std::bit_cast<Words>(vgprs);
     for (size_t index = 0; index < words.size(); ++index) {
-      if (words[index] != 0) place_for({pair, static_cast<uint8_t>(index), 0}, entries_.begin())->bits |= words[index];
+      if (words[index] != 0)
+        place_for({pair, static_cast<uint8_t>(index), 0}, entries_.begin())->bits |= words[index];
     }
   }
 
@@ -67,8 +68,11 @@ class MaskedVgprs {
 
   /// The one with the same key, which is made if need be. It does not come before `first`.
   Entries::iterator place_for(const Entry& entry, Entries::iterator first) {
-    const auto place = std::find_if(first, entries_.end(), [&](const Entry& own) { return own.key() >= entry.key(); });
-    return place != entries_.end() && place->key() == entry.key() ? place : entries_.insert(place, {entry.pair, entry.word, 0});
+    const auto place =
+        std::find_if(first, entries_.end(), [&](const Entry& own) { return own.key() >= entry.key(); });
+    return place != entries_.end() && place->key() == entry.key()
+               ? place
+               : entries_.insert(place, {entry.pair, entry.word, 0});
   }
 
   /// By rising key.

@@ -1,6 +1,7 @@
 #include "emu/exec/compute_unit.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <utility>
 
@@ -28,8 +29,15 @@ struct ComputeUnit::Saved {
 
 ComputeUnit::ComputeUnit(const Share& share) : share_(share), next_waiting_(share.index) {
   share_.slots = static_cast<uint32_t>(std::min<uint64_t>(share.slots, groups_left()));
-  if (share_.slots != 0) numbers_ = std::make_unique_for_overwrite<uint64_t[]>(share_.slots);
-  for (; occupied_ < share_.slots; next_waiting_ += share.units) numbers_[occupied_++] = next_waiting_;
+  occupied_ = share_.slots;
+  next_waiting_ += uint64_t{occupied_} * share.units;
+}
+
+void ComputeUnit::list_numbers() {
+  if (numbers_) return;
+  auto numbers = std::make_unique_for_overwrite<uint64_t[]>(share_.slots);
+  for (uint32_t slot = 0; slot < share_.slots; ++slot) numbers[slot] = number_in(slot);
+  numbers_ = std::move(numbers);
 }
 
 std::span<ComputeUnit::Contents> ComputeUnit::contents() {
@@ -51,8 +59,15 @@ bool ComputeUnit::has_begun_group() const {
 std::vector<Residency> ComputeUnit::residents() const {
   std::vector<Residency> all;
   for (uint32_t slot = 0; slot < share_.slots; ++slot) {
-    if (numbers_[slot] != kVacant) all.push_back(residency(slot));
+    if (number_in(slot) != kVacant) all.push_back(residency(slot));
   }
+  return all;
+}
+
+std::vector<Residency> residents_of(std::span<const ComputeUnit> units) {
+  std::vector<Residency> all;
+  for (const ComputeUnit& unit : units) std::ranges::copy(unit.residents(), std::back_inserter(all));
+  std::ranges::sort(all, {}, &Residency::number);
   return all;
 }
 
@@ -86,13 +101,14 @@ std::shared_ptr<const ComputeUnit::Saved> ComputeUnit::save(MemoryTally& tally) 
       const size_t bytes = copy->bytes();
       slot.saved = tally.share(std::move(copy), bytes);
     }
-    saved->slots.emplace_back(numbers_[index], slot.saved);
+    saved->slots.emplace_back(number_in(index), slot.saved);
   }
   const size_t saved_bytes = std::span(saved->slots).size_bytes();
   return tally.share(std::move(saved), sizeof(Saved) + saved_bytes);
 }
 
 void ComputeUnit::restore(const Saved& saved) {
+  list_numbers();
   next_waiting_ = saved.next_waiting;
   occupied_ = saved.occupied;
   current_ = saved.current;

@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "emu/exec/memory_tally.hpp"
@@ -33,6 +32,8 @@ class alignas(64) ComputeUnit {
 
   bool is_idle() const { return occupied_ == 0; }
   bool has_begun_group() const;
+  /// Whether its workgroups will begin one after the other, as long as each ends in its first turn.
+  bool is_in_order() const { return !numbers_ && (!contents_ || !has_begun_group()); }
   /// Those that it holds, and those that wait.
   uint64_t groups_left() const {
     const uint64_t end = std::max(share_.total_groups, next_waiting_);
@@ -42,22 +43,24 @@ class alignas(64) ComputeUnit {
 
   /// The slot whose turn it is. The unit must not be idle.
   uint32_t current_slot() const { return current_; }
-  /// For a unit whose turn is next. Short workgroups would else wait for their own numbers.
-  void prefetch() const { __builtin_prefetch(numbers_.get() + current_); }
-  void select(uint32_t slot) { current_ = slot; }
+  void select(uint32_t slot) {
+    list_numbers();
+    current_ = slot;
+  }
   void select_next() {
     if (is_idle()) return;
+    list_numbers();
     do {
-      current_ = current_ + 1 == share_.slots ? 0 : current_ + 1;
+      current_ = following(current_);
     } while (numbers_[current_] == kVacant);
   }
 
   Residency residency(uint32_t slot) const {
-    return {numbers_[slot], share_.index, slot, {slot * share_.window_bytes, share_.window_bytes}};
+    return {number_in(slot), share_.index, slot, {slot * share_.window_bytes, share_.window_bytes}};
   }
   /// The number of the current slot's workgroup, unless that has begun or the unit is idle.
   std::optional<uint64_t> group_to_begin() const {
-    return is_idle() || peek(current_) != nullptr ? std::nullopt : std::optional(numbers_[current_]);
+    return is_idle() || peek(current_) != nullptr ? std::nullopt : std::optional(number_in(current_));
   }
   /// Empty until the slot's workgroup begins. The caller may change the group and its window.
   std::unique_ptr<Workgroup>& group_in(uint32_t slot);
@@ -68,15 +71,15 @@ class alignas(64) ComputeUnit {
   /// Frees the current slot for the next workgroup that waits, and passes the turn on. The caller has taken
   /// the ended one out.
   void retire_current() {
-    if (next_waiting_ < share_.total_groups) {
-      // Then all slots are in use.
-      numbers_[current_] = std::exchange(next_waiting_, next_waiting_ + share_.units);
-      current_ = current_ + 1 == share_.slots ? 0 : current_ + 1;
-      return;
+    const bool is_refilled = next_waiting_ < share_.total_groups;
+    if (numbers_) numbers_[current_] = is_refilled ? next_waiting_ : kVacant;
+    if (is_refilled) {
+      next_waiting_ += share_.units;
+    } else {
+      --occupied_;
     }
-    numbers_[current_] = kVacant;
-    --occupied_;
-    select_next();
+    if (numbers_ && !is_refilled) return select_next();
+    current_ = following(current_);
   }
 
   /// Workgroups that have not run since the last time are not copied again.
@@ -93,6 +96,14 @@ class alignas(64) ComputeUnit {
     std::shared_ptr<const SavedGroup> saved;
   };
 
+  uint32_t following(uint32_t slot) const { return slot + 1 == share_.slots ? 0 : slot + 1; }
+  uint64_t number_in(uint32_t slot) const {
+    if (numbers_) return numbers_[slot];
+    const uint32_t place = slot >= current_ ? slot - current_ : slot + share_.slots - current_;
+    return place < occupied_ ? next_waiting_ - uint64_t{occupied_ - place} * share_.units : kVacant;
+  }
+  /// Before the turn passes from a workgroup that has not ended.
+  void list_numbers();
   std::span<Contents> contents();
   /// Its workgroup or its window is about to change.
   Contents& touch(uint32_t slot);
@@ -100,13 +111,17 @@ class alignas(64) ComputeUnit {
 
   /// With only the slots that it uses.
   Share share_;
-  /// By slot. Short workgroups touch only the first, and the second is null until another needs it.
+  /// By slot. Null while each workgroup has ended in its first turn: they then rise from the current slot on.
   std::unique_ptr<uint64_t[]> numbers_;
+  /// The same. Null until a workgroup needs a place.
   std::unique_ptr<Contents[]> contents_;
   uint64_t next_waiting_;
   uint32_t occupied_ = 0;
   uint32_t current_ = 0;
   std::unique_ptr<LdsPool> pool_;
 };
+
+/// Of all these units, by their numbers.
+std::vector<Residency> residents_of(std::span<const ComputeUnit> units);
 
 }  // namespace gcn::emu

@@ -33,6 +33,10 @@ void add_stuck(std::vector<StuckWaves>& all, const StuckWaves& wave) {
   ++known->count;
 }
 
+bool has_begun(std::span<const ComputeUnit> units, const Residency& residency) {
+  return units[residency.compute_unit].peek(residency.slot) != nullptr;
+}
+
 /// While memory stays as it is, each wave's future is its own: barriers can only hold it back.
 bool is_stuck(Forecaster& forecaster, const Dispatch& dispatch, std::span<ComputeUnit> units,
               const Residency& residency, std::vector<StuckWaves>& stuck) {
@@ -108,29 +112,22 @@ Fault fault_of(std::vector<StuckWaves> stuck, uint64_t groups_not_begun) {
 
 bool do_youngest_wait(const SharedLaunch& launch, std::span<ComputeUnit> units) {
   constexpr ptrdiff_t kLookedAt = 4;
-  std::vector<Residency> begun;
-  for (const ComputeUnit& unit : units) {
-    std::ranges::copy_if(unit.residents(), std::back_inserter(begun),
-                         [&](const Residency& residency) { return unit.peek(residency.slot) != nullptr; });
-  }
+  std::vector<Residency> begun = residents_of(units);
+  std::erase_if(begun, [&](const Residency& residency) { return !has_begun(units, residency); });
   if (std::ssize(begun) < kLookedAt) return false;
-  std::ranges::partial_sort(begun, begun.begin() + kLookedAt, std::greater(), &Residency::number);
   Forecaster forecaster(launch.dispatch, launch.memory, launch.gds);
   std::vector<StuckWaves> stuck;
-  return std::ranges::all_of(std::span(begun).first(kLookedAt), [&](const Residency& residency) {
+  return std::ranges::all_of(std::span(begun).last(kLookedAt), [&](const Residency& residency) {
     return is_stuck(forecaster, launch.dispatch, units, residency, stuck);
   });
 }
 
 std::optional<Fault> find_deadlock(const SharedLaunch& launch, std::span<ComputeUnit> units,
                                    uint64_t groups_finished, bool counts_idle_loops) {
-  std::vector<Residency> residents;
-  for (const ComputeUnit& unit : units) {
-    for (const Residency& residency : unit.residents()) {
-      if (unit.peek(residency.slot) == nullptr) return std::nullopt;
-      residents.push_back(residency);
-    }
-  }
+  const std::vector<Residency> residents = residents_of(units);
+  if (!std::ranges::all_of(residents,
+                           [&](const Residency& residency) { return has_begun(units, residency); }))
+    return std::nullopt;
   Forecaster forecaster(launch.dispatch, launch.memory, launch.gds);
   std::vector<StuckWaves> stuck;
   for (const Residency& residency : residents) {

@@ -305,15 +305,7 @@ LdsPool& Execution::lds_pool(uint32_t compute_unit) { return engine_->units.at(c
 
 uint64_t Execution::groups_finished() const { return engine_->groups_finished(); }
 
-std::vector<Residency> Execution::residents() const {
-  std::vector<Residency> all;
-  for (const ComputeUnit& unit : engine_->units) {
-    for (const Residency& residency : unit.residents()) all.push_back(residency);
-  }
-  std::sort(all.begin(), all.end(),
-            [](const Residency& a, const Residency& b) { return a.number < b.number; });
-  return all;
-}
+std::vector<Residency> Execution::residents() const { return residents_of(engine_->units); }
 
 Workgroup* Execution::workgroup(uint64_t number) {
   const std::optional<Residency> residency = engine_->find_resident(number);

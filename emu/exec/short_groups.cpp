@@ -52,16 +52,22 @@ inline bool Worker::may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at
 uint32_t Worker::groups_to_sweep(std::span<const ComputeUnit> units, size_t current, uint32_t most) const {
   const uint64_t first = *units[current].group_to_begin();
   const uint32_t row = launch_.starter.groups_in_row();
-  most = std::min<uint64_t>({most, row - first % row, units.size()});
+  most = std::min<uint64_t>(most, row - first % row);
   if (!launch_.starter.has_usual_size(first + most - 1)) --most;
   uint32_t count = 0;
-  for (; count < most && units[current].group_to_begin() == first + count; ++count)
+  bool are_in_order = units.size() == launch_.dispatch.compute_units;
+  for (; count < std::min<size_t>(most, units.size()) && units[current].group_to_begin() == first + count;
+       ++count) {
+    are_in_order &= units[current].is_in_order();
     current = next_in_ring(current, units.size());
-  return count;
+  }
+  // Then they may go round many times.
+  return are_in_order && count == units.size() ? most : count;
 }
 
 jit::Swept Worker::sweep(std::span<ComputeUnit> units, size_t& current, uint32_t& turns_left) {
-  const uint32_t count = groups_to_sweep(units, current, std::min(turns_left, kMostTurnsAtOnce));
+  const uint32_t count = groups_to_sweep(
+      units, current, std::min(turns_left, kMostTurnsAtOnce / launch_.occupancy.waves_per_group));
   if (count < 2) return {};
   Workgroup& group = *spare_;
   group.residency = units[current].residency(units[current].current_slot());
@@ -69,10 +75,11 @@ jit::Swept Worker::sweep(std::span<ComputeUnit> units, size_t& current, uint32_t
   const jit::Swept swept = runner_->sweep(group, count);
 
   const uint32_t groups = swept.waves / group.waves.size(), waves = groups * group.waves.size();
-  size_t unit = current;
-  for (uint32_t retired = 0; retired < groups; ++retired, unit = next_in_ring(unit, units.size()))
-    units[unit].retire_current();
-  current = unit;
+  for (size_t first = 0, unit = current; first < std::min<size_t>(groups, units.size()); ++first) {
+    for (size_t retired = first; retired < groups; retired += units.size()) units[unit].retire_current();
+    unit = next_in_ring(unit, units.size());
+  }
+  current = (current + groups) % units.size();
   if (groups != 0) count_finished(groups);
   turns_left -= groups;
   workgroups_ += groups;
@@ -104,7 +111,6 @@ bool Worker::run_short_groups(std::span<ComputeUnit> units, size_t& current, uin
     if (groups_until_sweep_ != 0) --groups_until_sweep_;
     ComputeUnit& unit = units[current];
     const size_t next = next_in_ring(current, units.size());
-    units[next].prefetch();
     group.residency = unit.residency(unit.current_slot());
     begin(group, window, *compiled_economy_);
     for (uint32_t index = 0; index < swept.waves; ++index) {

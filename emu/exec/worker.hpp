@@ -67,9 +67,8 @@ class alignas(64) Worker {
   /// The same for `units[current]`. While workgroups end in their first turn, it may go on around the ring of
   /// units. `current` moves past each one whose turn is over.
   bool run_group_turns(std::span<ComputeUnit> units, size_t& current, uint32_t most_turns, uint64_t stop_at);
-  /// So many save nearly all that can be saved, and a sweep of them is no longer than one workgroup's turn.
-  static constexpr uint32_t kMostTurnsAtOnce = 64;
-  static_assert(kMostTurnsAtOnce * kMostWavesInGroup * jit::kMostInSweep <= kGroupTurn);
+  /// A sweep of so many waves is no longer than one workgroup's turn.
+  static constexpr uint32_t kMostTurnsAtOnce = kGroupTurn / jit::kMostInSweep;
 
   void set_only_thread(bool is_only) { runner_->set_only_thread(is_only); }
   std::chrono::nanoseconds take_time_lost_to_locks() { return runner_->take_time_lost_to_locks(); }
@@ -111,7 +110,7 @@ class alignas(64) Worker {
   bool may_begin_compiled(const ComputeUnit& unit, uint64_t stop_at) const;
   bool prepare_compiled_starts();
   bool run_short_groups(std::span<ComputeUnit> units, size_t& current, uint32_t turns_left, uint64_t stop_at);
-  /// How many units from the current one on are to begin workgroups of one size that follow each other in X.
+  /// How many of the next turns begin workgroups of one size that follow each other in X.
   uint32_t groups_to_sweep(std::span<const ComputeUnit> units, size_t current, uint32_t most) const;
   /// Retires the workgroups that end in it. Gives the waves that have ended of the one that is current then.
   jit::Swept sweep(std::span<ComputeUnit> units, size_t& current, uint32_t& turns_left);

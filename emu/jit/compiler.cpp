@@ -17,6 +17,8 @@ constexpr size_t kMostRegionsAtAddress = 64;
 constexpr uint32_t kLongestUnrolled = 24;
 constexpr uint32_t kIterationsAtOnce = 4;
 constexpr uint32_t kMostTriesToUnroll = 4;
+/// An iteration saves so many times more if its accesses are merged, and so that pays sooner.
+constexpr int64_t kGainOfMerging = 8;
 
 /// Such a version does much work in vain, and is better left out: once it fails in a third of its runs. One
 /// for another pattern must fail in nearly all, since waves with that pattern may come again.
@@ -39,6 +41,20 @@ bool is_short_loop(const Region& region, const Wiring& wiring) {
 bool has_only_scalar_guards(const Region& region, const Schedule& order) {
   return std::ranges::none_of(std::span(order.stages).subspan(1), [&](const Stage& stage) {
     return std::ranges::any_of(stage.scalars, [&](Value value) { return region[value].is_guard(); });
+  });
+}
+
+/// Whether it has lanes at fixed distances that are moved one by one.
+bool may_merge_accesses(const Region& region) {
+  return std::ranges::any_of(region.nodes, [&](const Node& node) {
+    return (node.op == Op::gather || (node.op == Op::call && writes_memory(node))) &&
+           region[node.operands[1]].op == Op::table;
+  });
+}
+
+bool always_fails(const Region& region) {
+  return std::ranges::any_of(region.nodes, [&](const Node& node) {
+    return node.op == Op::guard && region.constant(node.operands[0]) == 0U;
   });
 }
 
@@ -178,7 +194,8 @@ void Compiler::compile(Link& link, const Wave& wave) {
   if (is_short_loop(region, wiring) && has_only_scalar_guards(region, order)) {
     wiring.when_hot = &links_.beside(link);
     wiring.when_hot->loop = &link;
-    wiring.when_hot->iterations_left = hot_iterations_;
+    wiring.when_hot->iterations_left =
+        hot_iterations_ / (may_merge_accesses(region) ? kGainOfMerging : 1) + 1;
   }
   const void* const code =
       emit(region, order, wiring, link.failed_version != nullptr ? " again, with a guess less," : "");
@@ -211,7 +228,8 @@ bool Compiler::unroll(Link& when_hot, const Wave& wave) {
   // With a loop over the lanes for each iteration, no value would stay in a register.
   const auto loops =
       std::ranges::count_if(order.stages, [](const Stage& stage) { return !stage.lanes.empty(); });
-  if (loops >= kIterationsAtOnce || !has_only_scalar_guards(region, order) || !wire(region, wiring))
+  if (loops >= kIterationsAtOnce || always_fails(region) || !has_only_scalar_guards(region, order) ||
+      !wire(region, wiring))
     return false;
   const void* const code = emit(region, order, wiring, ", unrolled,");
   if (code == nullptr) return false;

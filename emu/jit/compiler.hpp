@@ -11,7 +11,8 @@ namespace gcn::emu::jit {
 
 class Compiler {
  public:
-  /// A loop is unrolled after `hot_iterations`. `is_always_compiling` holds in tests, where time is no object.
+  /// A loop is unrolled after `hot_iterations`. `is_always_compiling` holds in tests, where time is no
+  /// object.
   Compiler(const StepSettings& settings, GuestCode& code, Links& links, BackEnd& back_end,
            int64_t hot_iterations, bool is_always_compiling)
       : settings_(settings),
@@ -20,7 +21,7 @@ class Compiler {
         back_end_(back_end),
         liveness_(settings, code),
         hot_iterations_(hot_iterations),
- is_always_compiling_(is_always_compiling) {}
+        is_always_compiling_(is_always_compiling) {}
 
   /// The link is then compiled or refused. All lanes must be stored of those VGPRs of the wave that the
   /// link's context does not have as strided.

@@ -27,7 +27,7 @@ class Dispatcher final : public Jit {
         enter_(back_end_->enter()),
         links_(code, back_end_->leave()),
         warm_(std::min(compile_after / 2, kWarmest)),
-        compiler_(settings, code, links_, *back_end_, kUnrollingPatience * warm_ + 1, warm_ == 0),
+        compiler_(settings, code, links_, *back_end_, kUnrollingPatience * warm_, warm_ == 0),
         stop_{.code = back_end_->leave()} {
     runtime_.surroundings = &surroundings;
     runtime_.links = &links_;

@@ -139,10 +139,15 @@ class AccessTranslator {
 
   Sum split_address() const { return as_sum(ir_.region(), addresses_[0]).value_or(Sum()); }
 
-  /// A region makes all its loads before its first store.
+  /// A region makes all its loads before its first store. Only an unrolled loop is worth a test that this
+  /// makes no difference.
   bool must_wait_for_stores() {
     const auto has_stored = [this](Space space) { return t_.has_stored[static_cast<size_t>(space)]; };
-    if (has_stored(access_.space) || (access_.has_apertures && has_stored(Space::lds))) return true;
+    access_.passes_stores = has_stored(access_.space);
+    const bool may_pass = t_.job.unrolling.iterations > 1 && access_.space == Space::global &&
+                          !shape_.coherent && !t_.has_ordered_store;
+    if (access_.passes_stores && !may_pass) return true;
+    if (access_.has_apertures && has_stored(Space::lds)) return true;
     if (access_.space != Space::scratch) return false;
     const std::optional<Value> root = split_address().root;
     return std::ranges::any_of(t_.private_dwords, [&](const Translation::PrivateDword& stored) {
@@ -221,6 +226,7 @@ class AccessTranslator {
   void note_store(std::span<const Value> data) {
     if (!is_private_dwords()) {
       t_.has_stored[static_cast<size_t>(access_.space)] = true;
+      t_.has_ordered_store |= shape_.coherent || shape_.kind == AccessKind::atomic;
       t_.has_stored[static_cast<size_t>(Space::lds)] |= access_.has_apertures;
       return;
     }

@@ -58,7 +58,9 @@ class GuestRegisters {
   Value scalar_at_start(unsigned index);
   bool is_written(unsigned index) const { return (written_[index / 64] & lane_bit(index % 64)) != 0; }
   /// Whether it holds half of a qword. Masks are mostly used whole, and so are split only when need be.
-  bool is_half(unsigned index) const { return is_written(index) && ir_.type_of(scalars_[index]) == Type::qword; }
+  bool is_half(unsigned index) const {
+    return is_written(index) && ir_.type_of(scalars_[index]) == Type::qword;
+  }
   bool has_changed(unsigned index);
   std::optional<Value> strided_at_start(unsigned index);
 

@@ -36,6 +36,8 @@ struct Translation {
   List<PrivateDword> private_dwords{};
   /// By Space: whether the region has any other store there.
   std::array<bool, 4> has_stored{};
+  /// An atomic or a coherent one is among them.
+  bool has_ordered_store = false;
   bool has_loaded_from_buffer = false;
   /// Some instruction has worked on lanes outside EXEC.
   bool crosses_lanes = false;

@@ -86,7 +86,7 @@ enum class Op : uint8_t {
   read_memory,   // (host address): the same.
   write_memory,  // (host address, data, EXEC, and of 16 bytes the upper qword): the same.
   write_scalar,  // (host address, data): the same.
-  prefetch,      // (host address, the wave's index): `detail` points at a Stream.
+  prefetch,      // (host address, the wave's index if it is to look ahead): `detail` points at a Stream.
   call,          // (arguments...): `detail` points at a HelperCall.
   part,          // (a load, an atomic or a call): its dword number `detail`.
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <string_view>
 
 namespace gcn::emu::jit {
@@ -20,6 +21,15 @@ bool Pattern::steps_by(int32_t stride, unsigned size) const {
     if ((lane & (size - 1)) != 0 && int64_t{(*this)[lane]} - (*this)[lane - 1] != stride) return false;
   }
   return true;
+}
+
+bool Pattern::are_apart(uint32_t distance, unsigned count) const {
+  std::array<int64_t, kWaveSize> all{};
+  const std::span sorted = std::span(all).first(count);
+  for (unsigned lane = 0; lane < count; ++lane) sorted[lane] = (*this)[lane];
+  std::ranges::sort(sorted);
+  return std::ranges::adjacent_find(sorted, [&](int64_t a, int64_t b) { return b - a < distance; }) ==
+         sorted.end();
 }
 
 bool Pattern::stays_in_octets() const {

@@ -36,6 +36,8 @@ struct Pattern {
   bool repeats_every(unsigned size) const;
   /// Whether, within such groups, each lane is `stride` past the one before.
   bool steps_by(int32_t stride, unsigned size) const;
+  /// Whether no two of the first `count` lanes are less than `distance` from each other.
+  bool are_apart(uint32_t distance, unsigned count) const;
   /// For one of lane numbers: whether each lane has one of its own octet.
   bool stays_in_octets() const;
 };

@@ -20,6 +20,7 @@ class Simplifier {
     if (node_.is_primitive() &&
         std::ranges::all_of(node_.used(), [&](Value v) { return is(v, Op::constant); }))
       return fold();
+    if (const Result chosen = fold_both_ways()) return chosen;
     make_canonical();
     switch (node_.op) {
       case Op::add: return add();
@@ -76,12 +77,32 @@ class Simplifier {
   bool is_never_negative(Value value) const {
     return ir_.possible_bits(value) >> (width_of(ir_.type_of(value)) - 1) == 0;
   }
+  bool is_one_or_zero(Value value) const {
+    return is(value, Op::select) && ir_.constant_of(operand(value, 1)) == 1U &&
+           ir_.constant_of(operand(value, 2)) == 0U;
+  }
   Value own(uint64_t bits) { return ir_.constant(node_.type, bits); }
 
   Value fold() {
     std::array<uint64_t, 3> operands{};
     for (size_t k = 0; k < node_.operand_count; ++k) operands[k] = *ir_.constant_of(node_.operands[k]);
     return own(evaluate(node_, ir_.type_of(a_), operands));
+  }
+
+  /// Where the only operand that is no constant is one of two, as when compilers scale denormals.
+  Result fold_both_ways() {
+    if (!node_.is_primitive() || node_.operand_count > 2) return std::nullopt;
+    Value& choice = is(a_, Op::select) || node_.operand_count == 1 ? a_ : b_;
+    if (!is(choice, Op::select) || (node_.operand_count == 2 && !is(&choice == &a_ ? b_ : a_, Op::constant)))
+      return std::nullopt;
+    const Node select = ir_[choice];
+    if (!is(select.operands[1], Op::constant) || !is(select.operands[2], Op::constant)) return std::nullopt;
+    // See `sum_of_pairs`.
+    if (node_.op == Op::add && is_one_or_zero(choice)) return std::nullopt;
+    choice = select.operands[1];
+    const Value first = fold();
+    choice = select.operands[2];
+    return ir_.select(select.operands[0], first, fold());
   }
 
   /// Lanes come before scalars, and those before constants. A sign that makes no difference is dropped.
@@ -193,11 +214,7 @@ class Simplifier {
   Result equal() {
     if (a_ == b_) return own(1);
     if (ir_.type_of(a_) == Type::boolean) return ir_.bit_not(ir_.bit_xor(a_, b_));
-    if (!is(b_, Op::constant)) return std::nullopt;
-    if ((*ir_.constant_of(b_) & ~ir_.possible_bits(a_)) != 0) return own(0);
-    if (!is(a_, Op::select) || !is(operand(a_, 1), Op::constant) || !is(operand(a_, 2), Op::constant))
-      return std::nullopt;
-    return ir_.select(operand(a_, 0), own(operand(a_, 1) == b_), own(operand(a_, 2) == b_));
+    return (ir_.constant_of(b_).value_or(0) & ~ir_.possible_bits(a_)) != 0 ? Result(own(0)) : std::nullopt;
   }
 
   Result select() {
@@ -230,9 +247,7 @@ class Simplifier {
   /// If `high` is some value plus the carry out of the sum `low`: that value, and an operand of the sum.
   std::optional<std::pair<Value, Value>> without_carry(Value low, Value high) {
     const auto addend_of = [&](Value carry) -> Result {
-      if (!is(carry, Op::select) || ir_.constant_of(operand(carry, 1)) != 1U ||
-          ir_.constant_of(operand(carry, 2)) != 0U)
-        return std::nullopt;
+      if (!is_one_or_zero(carry)) return std::nullopt;
       const Value wraps = operand(carry, 0);
       if (!is_integer(wraps, Op::less) || ir_[wraps].is_signed() || operand(wraps, 0) != low)
         return std::nullopt;

@@ -44,7 +44,7 @@ class Signature {
       case Op::store: return node_.operand_count >= 3 && type(1) == qword && !varies(1) && !varies(2);
       case Op::locate:
       case Op::read_memory: return takes({qword}) && !varies(0);
-      case Op::prefetch: return takes({qword, dword}) && !varies(0) && !varies(1);
+      case Op::prefetch: return (takes({qword}) || (takes({qword, dword}) && !varies(1))) && !varies(0);
       case Op::room: return takes({qword}) && region_[node_.operands[0]].op == Op::locate;
       case Op::gather: return takes({qword, dword}) && !varies(0) && varies(1);
       case Op::write_memory:

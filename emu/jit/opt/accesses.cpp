@@ -51,6 +51,7 @@ class AccessLowering {
       // Before a guard that would take the blame for what a stray lane has loaded.
       if (node.op == Op::exit || (node.op == Op::guard && Guess(node.detail) == Guess::shortcut))
         clamped_.guard();
+      if (node.op == Op::exit) guard_passed_stores();
       const auto loaded = node.op == Op::part ? parts_.find(old_[old].operands[0]) : parts_.end();
       return loaded != parts_.end() ? loaded->second[node.detail] : ir_.add_node(node);
     });
@@ -136,6 +137,25 @@ class AccessLowering {
     ir_.guard(guess_of(access), ir_.is_zero(ir_.masked(low_bits, access.misalignment)));
   }
 
+  bool is_in_large_buffer(const Range& range) {
+    const emu::Region* buffer =
+        job_.sample.surroundings.memory->region_at(sample_.of(range.start).value_or(0));
+    return buffer != nullptr && buffer->size >= kSmallestStream;
+  }
+
+  /// The host's prefetcher cannot follow 64 walks. While the lanes cross a cache line, each of them in turn
+  /// asks for one: that of the next wave's lane, or if the stretches are long, a later one of its own.
+  void prefetch_for_walk(Value pointer, int32_t stretch, int32_t step) {
+    constexpr int32_t kLongestShort = 1024;
+    const int32_t ahead = stretch <= kLongestShort ? kWaveSize * stretch : 4 * kCacheLine;
+    Stream stream;
+    for (int32_t lane = 0; lane < step; ++lane) stream.lines.push_back(ahead + lane * stretch);
+    const Value first_lane = ir_.masked(pointer, kCacheLine - step);
+    const Value first =
+        ir_.add(pointer, ir_.make(Op::multiply, Type::qword, {first_lane, ir_.qword(stretch)}));
+    ir_.make(Op::prefetch, Type::none, {first}, keep(job_.details.streams, stream));
+  }
+
   void prefetch(const Range& range) {
     const std::set<int64_t>& lines = range.cache_lines;
     if (lines.empty() || lines.size() > kMostPrefetches) return;
@@ -143,9 +163,7 @@ class AccessLowering {
     // lines.
     const bool is_dense = range.end - range.begin <= std::ssize(lines) * kCacheLine;
     if (old_.context.sweep != nullptr && is_dense && lines.size() > 2) return;
-    const emu::Region* buffer =
-        job_.sample.surroundings.memory->region_at(sample_.of(range.start).value_or(0));
-    if (buffer == nullptr || buffer->size < kSmallestStream) return;
+    if (!is_in_large_buffer(range)) return;
     Stream stream{
         .lead = static_cast<uint8_t>(std::bit_width(kWavesAhead / 2 / job_.sample.wave.waves_in_group))};
     for (const int64_t line : range.cache_lines)
@@ -156,25 +174,41 @@ class AccessLowering {
     ir_.make(Op::prefetch, Type::none, {*range.pointer, wave}, keep(job_.details.streams, stream));
   }
 
+  /// For two ranges that begin at these addresses.
+  Value are_apart(const Range& one, Value first, const Range& other, Value second) {
+    const int64_t size = one.end - one.begin;
+    return ir_.at_most(ir_.qword(size + other.end - other.begin - 1),
+                       ir_.add_constant(ir_.subtract(first, second), size - 1));
+  }
+  /// By the host's addresses, since two buffers may share their bytes.
+  Value are_apart(const Range& one, const Range& other) {
+    return are_apart(one, *one.pointer, other, *other.pointer);
+  }
+  bool are_apart_in_sample(const Range& one, const Range& other) {
+    return sample_.of(are_apart(one, one.start, other, other.start)) == 1U;
+  }
+
   /// A store that is apart from the loads can be in their loop.
   bool guard_apart(const Range& stored) {
     if (stored.cache_lines.empty() || job_.distrust.has(Guess::apart)) return false;
-    const auto are_apart = [&](Value first, Value second, const Range& other) {
-      const int64_t size = stored.end - stored.begin;
-      return ir_.at_most(ir_.qword(size + other.end - other.begin - 1),
-                         ir_.add_constant(ir_.subtract(first, second), size - 1));
-    };
     List<const Range*> others;
     for (const auto& [key, range] : ranges_) {
       if (&range == &stored || !range.pointer || range.cache_lines.empty()) continue;
-      if (others.size() == kMostApart || sample_.of(are_apart(stored.start, range.start, range)) != 1U)
-        return false;
+      if (others.size() == kMostApart || !are_apart_in_sample(stored, range)) return false;
       others.push_back(&range);
     }
-    // By the host's addresses, since two buffers may share their bytes.
-    for (const Range* other : others)
-      ir_.guard(Guess::apart, are_apart(*stored.pointer, *other->pointer, *other));
+    for (const Range* other : others) ir_.guard(Guess::apart, are_apart(stored, *other));
     return true;
+  }
+
+  /// See MemoryAccess::passes_stores. The guard always fails if that is not to be had by scalars.
+  void guard_passed_stores() {
+    for (const Range* loaded : passing_) {
+      for (const Range* stored : passed_) {
+        const bool may_hold = loaded != nullptr && stored != nullptr && are_apart_in_sample(*stored, *loaded);
+        ir_.guard(Guess::apart, may_hold ? are_apart(*stored, *loaded) : ir_.boolean(false));
+      }
+    }
   }
 
   Located locate_by_strides(const Node& node, Range& range, int64_t offset) {
@@ -191,6 +225,9 @@ class AccessLowering {
     }
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
     if (!is_private) {
+      if (access.walks && (*sum.pattern)[1] > 0 && sum.pattern->steps_by((*sum.pattern)[1], kWaveSize) &&
+          is_in_large_buffer(range))
+        prefetch_for_walk(ir_.add_constant(*range.pointer, displacement), (*sum.pattern)[1], access.bytes);
       const bool may_be_in_loop =
           !access.shape.coherent &&
           is_written_in_loop(job_, access, sum.pattern, ir_.is_all_ones(node.operands[1]));
@@ -254,6 +291,9 @@ class AccessLowering {
                         ? locate_by_strides(node, *strided->second.first, strided->second.second)
                         : locate_each_lane(node);
     MemoryAccess access = node.pointee<MemoryAccess>();
+    if (access.space == Space::global && (access.passes_stores || access.stores()))
+      (access.stores() ? passed_ : passing_)
+          .push_back(strided != strided_.end() ? strided->second.first : nullptr);
     const std::span<const Value> data = node.used().subspan(3);
     List<Value>& parts = parts_[old];
     if (access.space != Space::scratch || access.bytes <= 4) {
@@ -294,6 +334,9 @@ class AccessLowering {
   /// These two are by the old number of an access. The first has its offset in the terms of its range.
   Map<Value, std::pair<Range*, int64_t>> strided_;
   Map<Value, List<Value>> parts_;
+  /// Those of the loads that pass stores, and of all stores to buffers. Null for one that has none.
+  List<const Range*> passing_;
+  List<const Range*> passed_;
 };
 
 }  // namespace

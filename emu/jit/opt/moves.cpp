@@ -22,12 +22,7 @@ const Pattern* dwords_around(const Pattern& pattern, const MemoryAccess& access,
 /// Whether each lane, or each pair of them, has 16 bytes that no other lane of its row has.
 bool is_in_pieces_of_16(const Pattern& pattern, unsigned bytes) {
   if (bytes != 16 && (bytes != 8 || !pattern.steps_by(8, 2))) return false;
-  if (!pattern.has_like_chunks) return false;
-  std::array<int64_t, kRowLanes> starts{};
-  for (unsigned lane = 0; lane < kRowLanes; ++lane) starts[lane] = pattern[lane];
-  std::ranges::sort(starts);
-  return std::ranges::adjacent_find(starts, [&](int64_t a, int64_t b) { return b - a < bytes; }) ==
-         starts.end();
+  return pattern.has_like_chunks && pattern.are_apart(bytes, kRowLanes);
 }
 
 /// The same place, with indices that are shifted by at most so many bits.

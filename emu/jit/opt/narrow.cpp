@@ -39,8 +39,7 @@ Region narrow(const Region& region, const Job& /*job*/) {
   Builder& ir = rewriter.ir();
   const auto may_change = [&](const Node& node) { return may_be_narrowed(region, node); };
   return rewriter.run(may_change, [&](const Node& node, Value old) {
-    if (!may_change(region[old]) || is_needed_whole[region[old].operands[0]])
-      return ir.add_node(node);
+    if (!may_change(region[old]) || is_needed_whole[region[old].operands[0]]) return ir.add_node(node);
     const Node& sum = region[region[old].operands[0]];
     const Value first = low_dword_of(ir, rewriter[sum.operands[0]]);
     return ir.add(first, low_dword_of(ir, rewriter[sum.operands[1]]));

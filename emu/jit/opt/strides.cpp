@@ -54,9 +54,11 @@ class StrideFinder {
   Region run() {
     find_uses();
     const auto may_change = [this](const Node& node) {
-      return node.varies || node.op == Op::write_vgpr || (node.operand_count != 0 && old_[node.operands[0]].varies);
+      return node.varies || node.op == Op::write_vgpr ||
+             (node.operand_count != 0 && old_[node.operands[0]].varies);
     };
-    Region region = rewriter_.run(may_change, [this](const Node& node, Value old) { return replace(node, old); });
+    Region region =
+        rewriter_.run(may_change, [this](const Node& node, Value old) { return replace(node, old); });
     std::erase_if(inputs_, [&](const StridedVgpr& input) {
       return written_[input.index] || !old_.exit.may_stay_strided[input.index];
     });

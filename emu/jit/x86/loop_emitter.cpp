@@ -105,7 +105,8 @@ class LoopEmitter {
     auto next = placed.begin();
     for (Vector value = 0; value <= program_.size(); ++value) {
       if (value < program_.size() && is_computed(value)) actions_.push_back({Verb::compute, 1, {value}});
-      for (; next != placed.end() && next->first == value; ++next) actions_.push_back(body_.results[next->second]);
+      for (; next != placed.end() && next->first == value; ++next)
+        actions_.push_back(body_.results[next->second]);
     }
     if (host_.avx512) assign_mask_registers(program_, actions_);
   }

@@ -192,6 +192,10 @@ class RegionEmitter {
   void prefetch(const Node& node) {
     const auto& stream = node.pointee<Stream>();
     const x86::Gpq address = registers_.in_register(node.operands[0]).r64();
+    if (node.operand_count == 1) {
+      for (const int32_t line : stream.lines) a_.prefetcht1(x86::ptr(address, line));
+      return;
+    }
     a_.mov(x86::rax, stream.last_address.data());
     registers_.copy_to(x86::rcx, node.operands[1]);
     a_.lea(x86::rcx, x86::ptr(x86::rax, x86::rcx, 3));

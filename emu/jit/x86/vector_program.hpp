@@ -65,10 +65,10 @@ inline VectorPair narrow(Vector value) { return {value, value}; }
 class VectorProgram {
  public:
   explicit VectorProgram(HostVectors host) : host_(host) {
- nodes_.reserve(64);
- earlier_by_hash_.reserve(nodes_.capacity());
- latest_by_hash_.fill(kNone);
-}
+    nodes_.reserve(64);
+    earlier_by_hash_.reserve(nodes_.capacity());
+    latest_by_hash_.fill(kNone);
+  }
 
   HostVectors host() const { return host_; }
   size_t size() const { return nodes_.size(); }

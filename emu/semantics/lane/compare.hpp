@@ -79,11 +79,21 @@ template <class Layout>
 inline constexpr auto kIsOfClass = [](auto& m, auto bits, auto mask) {
   using Bits = typename Layout::Bits;
   const auto size = bits & Layout::kMagnitude;
-  const auto rank = one_if(m, size != Bits{0}) + one_if(m, size >= Layout::kSmallestNormal) +
-                    one_if(m, size >= Layout::kInfinity);
-  const auto number_class = m.select((bits & Layout::kSign) != Bits{0}, 5U - rank, 6U + rank);
-  const auto nan_class = one_if(m, (bits & Layout::kQuiet) != Bits{0});
-  return (m.shift_right(mask, m.select(size > Layout::kInfinity, nan_class, number_class)) & 1U) != 0U;
+  const auto is_negative = (bits & Layout::kSign) != Bits{0};
+  const auto has_bit = [&](unsigned bit) { return (mask & 1U << bit) != 0U; };
+  const auto is_from = [&](Bits first, Bits end) { return size - first < Bits{end - first}; };
+  // A term for each size, since the mask is mostly a constant, and then rules out most of them.
+  const auto wants = [&](unsigned rank) {
+    return m.select(is_negative, has_bit(5 - rank), has_bit(6 + rank));
+  };
+  constexpr Bits kFirstQuiet = Layout::kInfinity | Layout::kQuiet;
+  const auto is_wanted_nan = either(both(is_from(Layout::kInfinity + 1, kFirstQuiet), has_bit(0)),
+                                    both(size >= kFirstQuiet, has_bit(1)));
+  const auto is_small =
+      either(both(size == Bits{0}, wants(0)), both(is_from(1, Layout::kSmallestNormal), wants(1)));
+  const auto is_large = either(both(is_from(Layout::kSmallestNormal, Layout::kInfinity), wants(2)),
+                               both(size == Layout::kInfinity, wants(3)));
+  return either(is_wanted_nan, either(is_small, is_large));
 };
 
 }  // namespace gcn::emu::lane
