@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <vector>
+
+#include "emu/state/paged_vector.hpp"
 
 namespace gcn::check {
 
@@ -29,14 +30,15 @@ class SparseTable {
     }
   }
 
-  /// Takes over the pages that only `other` has, and calls join(ours, theirs) for the elements of the rest.
+  /// Borrows the pages that only `other` has, and calls join(index, ours, theirs) for the elements of the rest.
+  /// It can be used only while `other` lives.
   template <class Join>
   void take_in(SparseTable& other, Join join) {
     if (pages_.size() < other.pages_.size()) pages_.resize(other.pages_.size());
     for (size_t page = 0; page < other.pages_.size(); ++page) {
       if (!pages_[page]) std::swap(pages_[page], other.pages_[page]);
       for (size_t index = 0; other.pages_[page] && index < kPage; ++index)
-        join((*pages_[page])[index], (*other.pages_[page])[index]);
+        join(page * kPage + index, (*pages_[page])[index], (*other.pages_[page])[index]);
     }
   }
 
@@ -50,10 +52,12 @@ class SparseTable {
  private:
   [[gnu::noinline]] void make_page(size_t page) {
     if (page >= pages_.size()) pages_.resize(page + 1);
-    pages_[page] = std::make_unique<std::array<T, kPage>>();
+    (pages_[page] = &storage_.add())->fill(T());
   }
 
-  std::vector<std::unique_ptr<std::array<T, kPage>>> pages_;
+  std::vector<std::array<T, kPage>*> pages_;
+  /// Some at a time, since one thread frees those of a whole team.
+  emu::PagedVector<std::array<T, kPage>, 8> storage_;
 };
 
 }  // namespace gcn::check

@@ -3,7 +3,9 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <exception>
+#include <string>
 #include <system_error>
 #include <vector>
 
@@ -13,6 +15,7 @@ namespace {
 struct Task {
   void run() noexcept {
     try {
+      if (is_first_of_its_index) widen_own_heap(0);
       work(index);
     } catch (...) {
       failure = std::current_exception();
@@ -23,6 +26,7 @@ struct Task {
   const std::function<void(size_t)>& work;
   size_t index;
   std::atomic<bool>& stop;
+  bool is_first_of_its_index;
   std::exception_ptr failure;
   pthread_t thread{};
   /// Those that its thread may use once it has begun. Null if it begins with all of them.
@@ -53,10 +57,29 @@ bool start_elsewhere(Task& task, const cpu_set_t& cores) {
 
 }  // namespace
 
+void widen_own_heap(size_t touched_bytes) {
+  // A larger block would get a mapping of its own.
+  constexpr size_t kBlockBytes = 120'000;
+  std::vector<std::string> blocks(128);
+  for (std::string& block : blocks) block.reserve(kBlockBytes);
+  for (size_t used = 0; used < touched_bytes / kBlockBytes; ++used) blocks[used].resize(kBlockBytes);
+  // The heap stays open below the highest block. A list without a lock, so that a fork finds none held.
+  struct Top {
+    std::string block;
+    Top* next;
+  };
+  static std::atomic<Top*> tops = nullptr;
+  auto* const top = new Top{std::move(blocks.back()), nullptr};
+  top->next = tops.exchange(top);
+}
+
 void run_on_threads(size_t count, std::atomic<bool>& stop, const std::function<void(size_t)>& work) {
   std::vector<Task> tasks;
   tasks.reserve(count);
-  for (size_t index = 0; index < count; ++index) tasks.push_back({work, index, stop});
+  static std::atomic<size_t> most_so_far = 1;
+  const size_t known = most_so_far;
+  most_so_far = std::max(known, count);
+  for (size_t index = 0; index < count; ++index) tasks.push_back({work, index, stop, index >= known});
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) != 0) CPU_ZERO(&cores);
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "emu/exec/predecoder.hpp"
+#include "emu/exec/threads.hpp"
 #include "emu/host/threads.hpp"
 
 namespace gcn::host {
@@ -174,7 +175,8 @@ Commands Scheduler::unfinished() const {
 }
 
 void Scheduler::run_device_thread(const isa::Target* target) {
-  const std::string top_of_heap = widen_own_heap();
+  // Enough to compile most kernels.
+  emu::widen_own_heap(size_t{2} << 20);
   if (target != nullptr) {
     // A fork waits for this lock, and so never finds the tables half made.
     const std::lock_guard device_lock(surroundings_.device_mutex);

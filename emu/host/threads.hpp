@@ -3,10 +3,8 @@
 
 #include <csignal>
 #include <mutex>
-#include <string>
 #include <thread>
 #include <utility>
-#include <vector>
 
 namespace gcn::host {
 
@@ -41,19 +39,6 @@ void start_background_thread(Body body) {
     sigset_t previous{};
   } const blocked;
   std::thread(std::move(body)).detach();
-}
-
-/// glibc opens the heap of a thread a page at a time, with a system call and a page fault for each. That
-/// slows the compiling of a kernel, unless this has opened some megabytes beforehand. They stay open while
-/// the result lives, which lies above them.
-[[nodiscard]] inline std::string widen_own_heap() {
-  // A larger block would get a mapping of its own.
-  constexpr size_t kBlockBytes = 120'000;
-  std::vector<std::string> blocks(128);
-  for (std::string& block : blocks) block.reserve(kBlockBytes);
-  // Only large kernels reach the others, whose pages are left untouched.
-  for (size_t used = 0; used < 16; ++used) blocks[used].resize(kBlockBytes);
-  return std::move(blocks.back());
 }
 
 }  // namespace gcn::host

@@ -90,11 +90,26 @@ void AccessLog::add_to(emu::Territory& territory, Footprints& footprints) {
 }
 
 bool AccessLog::annex_claims(AccessLog& other) {
+  has_byte_claims_ |= other.has_byte_claims_;
   uint64_t shared = 0;
-  claims_.take_in(other.claims_, [&shared](Claim& ours, const Claim& theirs) {
+  const auto compare = [&shared](const Claim& ours, const Claim& theirs) {
     shared |= (theirs.stored & (ours.loaded | ours.stored)) | (theirs.loaded & ours.stored);
-    ours.loaded |= theirs.loaded;
-    ours.stored |= theirs.stored;
+  };
+  const auto on_byte = [](const Claim& whole, const ByteClaim& bytes, size_t byte) {
+    return Claim{whole.loaded | bytes.loaded[byte], whole.stored | bytes.stored[byte]};
+  };
+  claims_.take_in(other.claims_, [&](size_t line, Claim& ours, const Claim& theirs) {
+    if (theirs.wave_time == 0) return;
+    compare(ours, theirs);
+    for (size_t byte = 0; byte < 4 && has_byte_claims_ && ours.wave_time != 0; ++byte)
+      compare(on_byte(ours, byte_claims_[line], byte), on_byte(theirs, other.byte_claims_[line], byte));
+    ours = {ours.loaded | theirs.loaded, ours.stored | theirs.stored, kMany};
+  });
+  byte_claims_.take_in(other.byte_claims_, [](size_t /*line*/, ByteClaim& ours, const ByteClaim& theirs) {
+    for (size_t byte = 0; byte < 4; ++byte) {
+      ours.loaded[byte] |= theirs.loaded[byte];
+      ours.stored[byte] |= theirs.stored[byte];
+    }
   });
   return shared == 0;
 }

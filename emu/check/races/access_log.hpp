@@ -64,8 +64,8 @@ class AccessLog {
   /// For an open one of global memory.
   void add_to(emu::Territory& territory, Footprints& footprints);
 
-  /// Whether its claims say all that it has listed, in whole dwords.
-  bool is_all_claimed() const { return is_open_ && has_stores_ && !has_byte_claims_; }
+  /// Whether its claims say all that it has listed.
+  bool is_all_claimed() const { return is_open_ && has_stores_; }
   /// For two such logs of one buffer: the same as emu::Territory::annex, but quicker.
   bool annex_claims(AccessLog& other);
 
