@@ -13,14 +13,16 @@ CheckerTeam::CheckerTeam(const emu::Launch& launch, const CheckOptions& options)
 CheckerTeam::~CheckerTeam() = default;
 
 emu::Observer& CheckerTeam::add_member() {
+  const std::lock_guard lock(facts_.mutex);
   if (!log_) log_.emplace(launch_);
   return *members_.emplace_back(
       std::make_unique<LaunchChecker>(launch_, options_, facts_, nullptr, &log_->stores()));
 }
 
-void CheckerTeam::member_ends(size_t index) {
-  members_[index]->check<RaceCheck>().survey_territory();
-  members_[index]->forget_plans();
+void CheckerTeam::member_ends(emu::Observer& member) {
+  auto& checker = static_cast<LaunchChecker&>(member);
+  checker.check<RaceCheck>().survey_territory();
+  checker.forget_plans();
 }
 
 bool CheckerTeam::succeeded() {

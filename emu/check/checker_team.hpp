@@ -25,7 +25,7 @@ class CheckerTeam final : private emu::Team {
 
  private:
   emu::Observer& add_member() override;
-  void member_ends(size_t index) override;
+  void member_ends(emu::Observer& member) override;
   bool succeeded() override;
   void undo() override;
 

@@ -30,8 +30,8 @@ class SparseTable {
     }
   }
 
-  /// Borrows the pages that only `other` has, and calls join(index, ours, theirs) for the elements of the rest.
-  /// It can be used only while `other` lives.
+  /// Borrows the pages that only `other` has, and calls join(index, ours, theirs) for the elements of the
+  /// rest. It can be used only while `other` lives.
   template <class Join>
   void take_in(SparseTable& other, Join join) {
     if (pages_.size() < other.pages_.size()) pages_.resize(other.pages_.size());

@@ -17,19 +17,24 @@ class CodeCache {
   CodeCache();
   ~CodeCache();
 
-  /// Null if none of those kept can run this launch.
-  std::unique_ptr<WaveRunner> take(const Dispatch& dispatch, std::span<Observer* const> observers);
-  /// The last to be kept is the first to be taken. So a launch gives them back in reverse, and the next finds
-  /// each in its old place: the first thread runs code that the others never do.
-  void keep(std::unique_ptr<WaveRunner> runner);
+  /// Null if none of those kept can run this launch. Each `thread` of a launch gets its own back, since the
+  /// first runs code that the others never do.
+  std::unique_ptr<WaveRunner> take(const Dispatch& dispatch, std::span<Observer* const> observers,
+                                   size_t thread);
+  void keep(std::unique_ptr<WaveRunner> runner, size_t thread);
 
  private:
   /// A kernel takes one for each host thread.
   static constexpr size_t kMostRunners = 256;
 
+  struct Kept {
+    std::unique_ptr<WaveRunner> runner;
+    size_t thread;
+  };
+
   std::mutex mutex_;
   /// The one used last is last.
-  std::vector<std::unique_ptr<WaveRunner>> runners_;
+  std::vector<Kept> runners_;
 };
 
 }  // namespace gcn::emu

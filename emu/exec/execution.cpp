@@ -65,14 +65,9 @@ class Execution::Engine {
     make_units();
     const size_t threads = launch.observers.empty() ? usable_threads() : 1;
     do {
-      workers.push_back(std::make_unique<Worker>(launch, launch.observers));
+      workers.push_back(std::make_unique<Worker>(launch, launch.observers, workers.size()));
     } while (workers.size() < threads);
     form_team();
-  }
-  // See CodeCache::keep.
-  ~Engine() {
-    team.reset();
-    while (!workers.empty()) workers.pop_back();
   }
 
   Statistics statistics() const {

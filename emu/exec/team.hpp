@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include "emu/exec/observer.hpp"
 
 namespace gcn::emu {
@@ -19,10 +17,10 @@ class Team {
 
   virtual ~Team() = default;
 
-  /// No member is running meanwhile.
+  /// On the thread that is to run it, one at a time. Others may be running meanwhile.
   virtual Observer& add_member() = 0;
-  /// On the thread of a member that is not alone, once its last workgroup has ended. They count from 0.
-  virtual void member_ends(size_t index) = 0;
+  /// On the thread of a member, once its last workgroup has ended; but not in a launch too small to share.
+  virtual void member_ends(Observer& member) = 0;
   /// After the last has ended: whether the trial has succeeded.
   virtual bool succeeded() = 0;
   /// Puts global memory back, and forgets all that the members have seen.

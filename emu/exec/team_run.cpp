@@ -10,9 +10,11 @@ namespace {
 
 /// In wave instructions. Each observer decodes and plans for itself, and in a first launch compiles too.
 constexpr uint64_t kWorthAnObserver = 200'000;
-/// What it takes to stop the threads and give one a new observer, and that to plan for an instruction.
-constexpr std::chrono::microseconds kTimeToDeal{150};
-constexpr std::chrono::microseconds kTimeToPlan{3};
+/// What it takes to wake a thread and give it a new observer, and that to plan for an instruction.
+constexpr std::chrono::microseconds kTimeToWake{80};
+constexpr std::chrono::microseconds kTimeToPlan{2};
+/// Each observer keeps its memory to the end.
+constexpr size_t kMostObserversOnThread = 6;
 
 }  // namespace
 
@@ -23,40 +25,46 @@ uint64_t TeamRun::groups_left_in(const Seats& seats) {
 }
 
 TeamRun::TeamRun(SharedLaunch& launch, Team& team, std::span<ComputeUnit> units, size_t threads)
-    : launch_(launch), team_(team), members_(threads) {
+    : launch_(launch), team_(team), members_(threads), shares_left_(kMostObserversOnThread * threads) {
   Member& first = members_.front();
   for (ComputeUnit& unit : units) first.seats.push_back({&unit, first.seats.size()});
   give_observer(first);
 }
 
-// See CodeCache::keep.
-TeamRun::~TeamRun() {
-  while (!members_.empty()) members_.pop_back();
-}
-
 void TeamRun::give_observer(Member& member) {
+  std::unique_lock lock(mutex_);
   member.observer = &team_.add_member();
-  member.number = observer_count_++;
-  member.has_ended = false;
-  if (member.worker) return member.worker->change_observer(*member.observer);
-  member.worker = std::make_unique<Worker>(launch_, std::vector{member.observer});
-  ++member_count_;
+  if (!member.worker) {
+    member.worker =
+        std::make_unique<Worker>(launch_, std::vector{member.observer}, &member - members_.data());
+    return;
+  }
+  lock.unlock();
+  member.worker->change_observer(*member.observer);
 }
 
 void TeamRun::undo() {
-  member_count_ = 0;
+  const std::lock_guard lock(mutex_);
+  members_.clear();
   team_.undo();
+}
+
+size_t TeamRun::size() const {
+  return std::ranges::count_if(members_, [](const Member& member) { return member.worker != nullptr; });
 }
 
 Statistics TeamRun::statistics() const {
   Statistics sum;
-  for (const Member& member : members()) sum += member.worker->statistics();
+  for (const Member& member : members_) {
+    if (member.worker) sum += member.worker->statistics();
+  }
   return sum;
 }
 
 uint64_t TeamRun::groups_finished() const {
+  const std::lock_guard lock(mutex_);
   uint64_t finished = 0;
-  for (const Member& member : members()) finished += member.worker->groups_finished();
+  for (const Member& member : members_) finished += member.worker ? member.worker->groups_finished() : 0;
   return finished;
 }
 
@@ -91,68 +99,87 @@ void TeamRun::begin_alone() {
   Member& first = members_.front();
   while (!first.seats.empty() && !must_stop() && !is_worth_threads() && give_turn(first)) {
   }
-  wants_deal_ = true;
 }
 
-bool TeamRun::is_worth_dealing_again(const Member& ended) {
-  if (++ended_count_ < member_count_ / 4 || deals_left_ == 0) return false;
-  const auto finished = static_cast<double>(groups_finished());
-  const double part_left = static_cast<double>(launch_.dispatch.total_groups()) / finished - 1;
-  return (Clock::now() - began_) * part_left > kTimeToDeal + kTimeToPlan * ended.worker->sites_decoded();
+// The other thread gets half, and must end that sooner than the giver would have ended all.
+bool TeamRun::is_worth_sharing(const Member& giver) const {
+  const auto left = static_cast<double>(groups_left_in(giver.seats));
+  const auto time_left =
+      (Clock::now() - began_) * left / static_cast<double>(giver.worker->groups_finished() + 1);
+  return shares_left_ != 0 && giver.seats.size() > 1 &&
+         time_left / 2 > kTimeToWake + kTimeToPlan * giver.worker->sites_decoded();
 }
 
 // A unit with a workgroup under way stays, since its observer holds the state of that. Neighbours stay
 // together, as their workgroups mostly touch neighbouring bytes.
-TeamRun::Seats TeamRun::take_spare_seats() {
-  uint64_t all_groups = 0;
-  for (const Member& member : members_) all_groups += groups_left_in(member.seats);
+TeamRun::Seats TeamRun::take_spare_seats(Member& giver, size_t parts) {
+  Seats& seats = giver.seats;
+  std::ranges::sort(seats, {}, &Seat::unit);
+  const uint64_t all = groups_left_in(seats);
+  uint64_t left = all;
   Seats spare;
-  for (Member& member : members_) {
-    Seats& seats = member.seats;
-    std::ranges::sort(seats, {}, &Seat::unit);
-    uint64_t left = groups_left_in(seats);
-    for (auto seat = seats.end(); seat != seats.begin() && seats.size() > 1;) {
-      const ComputeUnit& unit = *(--seat)->unit;
-      if (unit.has_begun_group() || (2 * left - unit.groups_left()) * members_.size() < 2 * all_groups)
-        continue;
-      left -= unit.groups_left();
-      spare.push_back(*seat);
-      seat = seats.erase(seat);
-    }
+  for (auto seat = seats.end(); seat != seats.begin() && seats.size() > 1;) {
+    const ComputeUnit& unit = *(--seat)->unit;
+    if (unit.has_begun_group() || (2 * left - unit.groups_left()) * parts < 2 * all) continue;
+    left -= unit.groups_left();
+    spare.push_back(*seat);
+    seat = seats.erase(seat);
   }
+  std::ranges::sort(seats, {}, &Seat::rank);
   return spare;
 }
 
-void TeamRun::deal() {
-  --deals_left_;
-  ended_count_ = 0;
-  Seats spare = take_spare_seats();
-  auto takers = std::ranges::count_if(members_, [](const Member& member) { return member.seats.empty(); });
-  for (Member& member : members_) {
-    if (member.seats.empty() && !spare.empty()) {
-      const uint64_t groups = groups_left_in(spare), leave = groups - groups / takers--;
-      do {
-        member.seats.push_back(spare.back());
-        spare.pop_back();
-      } while (groups_left_in(spare) > leave && std::ssize(spare) > takers);
-      give_observer(member);
-    }
-    std::ranges::sort(member.seats, {}, &Seat::rank);
+void TeamRun::share(Member& giver) {
+  Seats spare = take_spare_seats(giver, waiting_.size() + 1);
+  for (; !spare.empty(); waiting_.pop_back()) {
+    Member& taker = *waiting_.back();
+    const uint64_t groups = groups_left_in(spare), leave = groups - groups / waiting_.size();
+    do {
+      taker.seats.push_back(spare.back());
+      spare.pop_back();
+    } while (groups_left_in(spare) > leave && spare.size() >= waiting_.size());
+    std::ranges::sort(taker.seats, {}, &Seat::rank);
+    taker.may_share = true;
+    if (shares_left_ != 0) --shares_left_;
   }
+  is_anyone_waiting_ = !waiting_.empty();
 }
 
-void TeamRun::work(Member& member) {
+void TeamRun::share_if_worth_it(Member& giver) {
+  const std::lock_guard lock(mutex_);
+  if (waiting_.empty()) return;
+  giver.may_share = is_worth_sharing(giver);
+  if (giver.may_share) share(giver);
+  has_changed_.notify_all();
+}
+
+bool TeamRun::run_seats(Member& member) {
+  if (member.observer == nullptr) give_observer(member);
   while (!member.seats.empty()) {
-    if (must_stop() || wants_deal_.load(std::memory_order_relaxed)) return;
+    if (must_stop()) return false;
     if (!give_turn(member)) {
       if (member.worker->statistics().wave_instructions >= launch_.dispatch.max_steps) has_failed_ = true;
-      return;
+      return false;
     }
+    if (is_anyone_waiting_.load(std::memory_order_relaxed) && member.may_share) share_if_worth_it(member);
   }
-  if (std::exchange(member.has_ended, true) || member_count_ == 1) return;
-  if (is_worth_dealing_again(member)) wants_deal_ = true;
-  team_.member_ends(member.number);
+  team_.member_ends(*std::exchange(member.observer, nullptr));
   member.worker->forget_observer();
+  return true;
+}
+
+bool TeamRun::wait_for_seats(Member& member) {
+  // Nobody wakes it if a thread has failed to start, or has thrown.
+  constexpr std::chrono::milliseconds kLongestSleep{10};
+  std::unique_lock lock(mutex_);
+  member.may_share = false;
+  has_changed_.notify_all();
+  waiting_.push_back(&member);
+  is_anyone_waiting_ = true;
+  while (member.seats.empty() && !must_stop() && std::ranges::any_of(members_, &Member::may_share))
+    has_changed_.wait_for(lock, kLongestSleep);
+  std::erase(waiting_, &member);
+  return !member.seats.empty();
 }
 
 void TeamRun::run() {
@@ -163,13 +190,24 @@ void TeamRun::run() {
       has_failed_ = true;
     }
   };
-  if (deals_left_ == kMostDeals) on_trial([this] { begin_alone(); });
-  do {
-    if (must_stop()) return;
-    if (wants_deal_.exchange(false)) deal();
-    run_on_threads(member_count_, has_failed_,
-                   [&](size_t index) { on_trial([&] { work(members_[index]); }); });
-  } while (wants_deal_);
+  Member& first = members_.front();
+  if (!has_begun_) {
+    on_trial([this] { begin_alone(); });
+    if (first.seats.empty() || must_stop()) return;
+    has_begun_ = first.may_share = true;
+    for (size_t index = members_.size(); index-- > 1;) waiting_.push_back(&members_[index]);
+    share(first);
+    waiting_.clear();
+  }
+  run_on_threads(members_.size(), has_failed_, [&](size_t index) {
+    Member& member = members_[index];
+    on_trial([&] {
+      while ((member.seats.empty() || run_seats(member)) && wait_for_seats(member)) {
+      }
+    });
+    const std::lock_guard lock(mutex_);
+    has_changed_.notify_all();
+  });
 }
 
 }  // namespace gcn::emu

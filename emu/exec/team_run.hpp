@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -12,14 +14,13 @@
 
 namespace gcn::emu {
 
-/// Runs a launch under a Team. The first member begins alone, and so runs all of a small launch. Then the
-/// units are dealt out. A thread that ends long before the others takes some of theirs. It does so with a new
-/// observer, since an observer sees turns only in their order.
+/// Runs a launch under a Team. The first member begins alone, and so runs all of a small launch. Then it
+/// shares its units with the others. A thread that has ended waits for another to share again, and goes on
+/// with a new observer, since an observer sees turns only in their order.
 class TeamRun {
  public:
   /// None of the units may be idle.
   TeamRun(SharedLaunch& launch, Team& team, std::span<ComputeUnit> units, size_t threads);
-  ~TeamRun();
 
   /// Returns when all units are idle, a member gives up, or the launch must stop or is suspected of a
   /// deadlock.
@@ -28,14 +29,13 @@ class TeamRun {
   /// Undoes the trial, whose counts are then 0.
   void undo();
 
-  size_t size() const { return member_count_; }
+  size_t size() const;
   Statistics statistics() const;
   /// May be called from another thread.
   uint64_t groups_finished() const;
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr uint32_t kMostDeals = 6;
 
   struct Seat {
     ComputeUnit* unit;
@@ -44,16 +44,15 @@ class TeamRun {
   };
   using Seats = std::deque<Seat>;
   struct alignas(64) Member {
+    /// Null until it runs its seats, and once they are all idle.
     Observer* observer = nullptr;
-    /// The Team's for that observer.
-    size_t number = 0;
     std::unique_ptr<Worker> worker;
     /// Those that are not idle, by rank.
     Seats seats;
-    bool has_ended = false;
+    /// False once it has too little left.
+    bool may_share = false;
   };
 
-  std::span<const Member> members() const { return std::span(members_).first(member_count_); }
   static uint64_t groups_left_in(const Seats& seats);
   void give_observer(Member& member);
   bool must_stop() const;
@@ -62,25 +61,32 @@ class TeamRun {
   bool is_worth_threads() const;
   /// Until it is.
   void begin_alone();
-  bool is_worth_dealing_again(const Member& ended);
-  /// What members have beyond an equal share of the workgroups that are left.
-  Seats take_spare_seats();
-  /// Gives those to the members that have none, of which there must be one.
-  void deal();
-  void work(Member& member);
+
+  // These need the mutex, or a single thread.
+  bool is_worth_sharing(const Member& giver) const;
+  /// What it has beyond one of so many equal parts.
+  static Seats take_spare_seats(Member& giver, size_t parts);
+  /// With those that wait.
+  void share(Member& giver);
+
+  void share_if_worth_it(Member& giver);
+  /// False if it has been stopped.
+  bool run_seats(Member& member);
+  /// False if none will come.
+  bool wait_for_seats(Member& member);
 
   SharedLaunch& launch_;
   Team& team_;
-  /// Of a fixed size, so that another thread can count their workgroups.
   std::vector<Member> members_;
-  std::atomic<size_t> member_count_ = 0;
-  size_t observer_count_ = 0;
   Clock::time_point began_ = Clock::now();
-  /// Since the latest deal.
-  std::atomic<size_t> ended_count_ = 0;
-  /// Stops the threads.
-  std::atomic<bool> wants_deal_ = false;
-  uint32_t deals_left_ = kMostDeals;
+  bool has_begun_ = false;
+  /// For the Team, for these two, for who has a worker and who may share, and for the seats of those that
+  /// wait.
+  mutable std::mutex mutex_;
+  std::vector<Member*> waiting_;
+  size_t shares_left_;
+  std::condition_variable has_changed_;
+  std::atomic<bool> is_anyone_waiting_ = false;
   std::atomic<bool> has_failed_ = false;
 };
 

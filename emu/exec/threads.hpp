@@ -11,9 +11,9 @@ namespace gcn::emu {
 /// that.
 void run_on_threads(size_t count, std::atomic<bool>& stop, const std::function<void(size_t)>& work);
 
-/// glibc opens the heap of a thread a page at a time, with a system call and a page fault for each, and closes it
-/// again when a launch ends. This opens some megabytes for good, of which it touches the first. The thread
-/// leaves them to a later one.
+/// glibc opens the heap of a thread a page at a time, with a system call and a page fault for each, and
+/// closes it again when a launch ends. This opens some megabytes for good, of which it touches the first. The
+/// thread leaves them to a later one.
 void widen_own_heap(size_t touched_bytes);
 
 }  // namespace gcn::emu

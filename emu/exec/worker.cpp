@@ -32,13 +32,14 @@ SharedLaunch::SharedLaunch(Dispatch launch, const AddressSpace& global, Gds& dat
       longest_turn(longest_turn_for(global.code_bytes() / sizeof(uint32_t))),
       longest_group_turn(longest_group_turn_for(longest_turn, occupancy.waves_per_group)) {}
 
-Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
+Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers, size_t thread)
     : launch_(launch),
       observers_(std::move(observers)),
+      thread_(thread),
       cache_(observers_.empty() || (observers_.size() == 1 && observers_.front()->way_of_guarding())
                  ? launch.dispatch.code_cache.get()
                  : nullptr),
-      runner_(cache_ != nullptr ? cache_->take(launch.dispatch, observers_) : nullptr) {
+      runner_(cache_ != nullptr ? cache_->take(launch.dispatch, observers_, thread) : nullptr) {
   if (!runner_) {
     runner_ =
         std::make_unique<WaveRunner>(launch.dispatch, launch.settings, launch.memory, launch.gds, observers_);
@@ -48,7 +49,7 @@ Worker::Worker(SharedLaunch& launch, std::vector<Observer*> observers)
 
 Worker::~Worker() {
   runner_->last_instructions_per_wave = instructions_per_wave();
-  if (cache_ != nullptr && std::uncaught_exceptions() == 0) cache_->keep(std::move(runner_));
+  if (cache_ != nullptr && std::uncaught_exceptions() == 0) cache_->keep(std::move(runner_), thread_);
 }
 
 void Worker::change_observer(Observer& observer) {

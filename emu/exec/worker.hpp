@@ -46,8 +46,8 @@ struct SharedLaunch {
 /// One host thread's part of the dispatcher: it begins workgroups, and passes the turn among their waves.
 class alignas(64) Worker {
  public:
-  /// `observers` are the launch's, or one member of their team.
-  Worker(SharedLaunch& launch, std::vector<Observer*> observers);
+  /// `observers` are the launch's, or one member of their team. `thread` counts from 0.
+  Worker(SharedLaunch& launch, std::vector<Observer*> observers, size_t thread);
   ~Worker();
 
   /// These two are for a member of a team that has no workgroup under way. The first frees on its own thread
@@ -119,6 +119,7 @@ class alignas(64) Worker {
 
   SharedLaunch& launch_;
   std::vector<Observer*> observers_;
+  size_t thread_;
   /// Null where tools watch for which nothing can be kept: see Observer::way_of_guarding.
   CodeCache* cache_;
   std::unique_ptr<WaveRunner> runner_;

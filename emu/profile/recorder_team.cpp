@@ -110,7 +110,10 @@ emu::Team* RecorderTeam::form_team() {
   return this;
 }
 
-emu::Observer& RecorderTeam::add_member() { return *members_.emplace_back(std::make_unique<Member>(*this)); }
+emu::Observer& RecorderTeam::add_member() {
+  const std::lock_guard lock(program_mutex_);
+  return *members_.emplace_back(std::make_unique<Member>(*this));
+}
 
 bool RecorderTeam::succeeded() {
   emu::Territory all;

@@ -24,7 +24,7 @@ class RecorderTeam final : public Recorder, private emu::Team {
   class Member;
 
   emu::Observer& add_member() override;
-  void member_ends(size_t /*index*/) override {}
+  void member_ends(emu::Observer& /*member*/) override {}
   bool succeeded() override;
   void undo() override;
 

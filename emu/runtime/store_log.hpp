@@ -26,7 +26,7 @@ class StoreLog {
   explicit StoreLog(const AddressSpace& memory);
   ~StoreLog();
 
-  /// It lasts as long as the log. No other writer may be in use meanwhile.
+  /// It lasts as long as the log. One thread at a time may add one.
   Writer& add_writer();
   /// It is empty afterwards.
   void undo();

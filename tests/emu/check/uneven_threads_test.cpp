@@ -1,5 +1,6 @@
 // How the units of a watched launch are dealt out, and move from a slow thread to one that has ended.
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <numeric>
 #include <thread>
@@ -25,7 +26,7 @@ class UnevenTeam final : public emu::Observer, public emu::Team {
     void group_begins(const emu::Workgroup& group) override { begun.push_back(group.residency.number); }
     void group_ends(const emu::Workgroup& group) override { ended.push_back(group.residency.number); }
 
-    bool is_slow = false;
+    std::atomic<bool> is_slow = false;
     bool has_ended = false;
     std::vector<uint64_t> ranks, begun, ended;
   };
@@ -37,7 +38,7 @@ class UnevenTeam final : public emu::Observer, public emu::Team {
     if (members.size() >= 2) members[1].is_slow = has_slow_member && members.size() == 2;
     return members.back();
   }
-  void member_ends(size_t index) override { members[index].has_ended = true; }
+  void member_ends(Observer& member) override { static_cast<Member&>(member).has_ended = true; }
   bool succeeded() override { return true; }
   void undo() override { members.clear(); }
 
