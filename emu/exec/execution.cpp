@@ -138,8 +138,10 @@ class Execution::Engine {
       const bool is_contended = run_in_parallel(launch, units_in_use(), workers, end - begin);
       const bool has_looked = look_for_deadlock();
       if (!has_looked && !is_contended) return;
-      if (launch.fault || !(is_contended || waits_in_a_chain(groups_finished() - finished))) continue;
-      if (may_reorder()) select_oldest_groups();
+      // Unless some have ended since the last time, the oldest may be the ones that wait.
+      const bool may_reorder = groups_finished() != finished_at_reordering_;
+      if (launch.fault || !(is_contended || (may_reorder && waits_in_a_chain(groups_finished() - finished)))) continue;
+      if (may_reorder) select_oldest_groups();
       const uint64_t now = statistics().wave_instructions;
       run_in_order(std::min(end, now + kTimesLongerAlone * (now - begin)), Worker::kMostTurnsAtOnce,
                    [] { return false; });
@@ -222,11 +224,9 @@ class Execution::Engine {
   /// Where each workgroup waits for the one before it, threads only spin, and lose the order in which one
   /// thread would never wait.
   bool waits_in_a_chain(uint64_t finished_on_threads) {
-    return finished_on_threads <= 2 * units.size() && may_reorder() && do_youngest_wait(launch, units);
+    return finished_on_threads <= 2 * units.size() && do_youngest_wait(launch, units);
   }
 
-  /// Unless some have ended since the last time, the oldest may be the ones that wait.
-  bool may_reorder() const { return groups_finished() != finished_at_reordering_; }
   void select_oldest_groups() {
     finished_at_reordering_ = groups_finished();
     uint64_t lowest = UINT64_MAX;

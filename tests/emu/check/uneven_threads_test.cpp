@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <numeric>
 #include <thread>
 
@@ -21,11 +22,13 @@ class UnevenTeam final : public emu::Observer, public emu::Team {
     emu::Interest subscribe(const emu::Site& /*site*/) override { return {}; }
     void turn_begins(uint64_t rank) override {
       ranks.push_back(rank);
+      if (team->at_turn) team->at_turn(rank);
       if (is_slow) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
     void group_begins(const emu::Workgroup& group) override { begun.push_back(group.residency.number); }
     void group_ends(const emu::Workgroup& group) override { ended.push_back(group.residency.number); }
 
+    const UnevenTeam* team = nullptr;
     std::atomic<bool> is_slow = false;
     bool has_ended = false;
     std::vector<uint64_t> ranks, begun, ended;
@@ -34,7 +37,7 @@ class UnevenTeam final : public emu::Observer, public emu::Team {
   emu::Interest subscribe(const emu::Site& /*site*/) override { return {}; }
   Team* form_team() override { return this; }
   Observer& add_member() override {
-    members.emplace_back();
+    members.emplace_back().team = this;
     if (members.size() >= 2) members[1].is_slow = has_slow_member && members.size() == 2;
     return members.back();
   }
@@ -43,6 +46,10 @@ class UnevenTeam final : public emu::Observer, public emu::Team {
   void undo() override { members.clear(); }
 
   bool has_slow_member = false;
+  /// Called on the members' threads.
+  std::function<void(uint64_t rank)> at_turn;
+  emu::Execution* execution = nullptr;
+  int pauses = 0;
   std::deque<Member> members;
 };
 
@@ -63,8 +70,12 @@ size_t watch_spinning_groups(UnevenTeam& team, uint32_t groups, uint32_t laps, u
                          .threads = threads};
   dispatch.may_run_unbroken = true;
   emu::Execution execution(dispatch, memory, gds, {&team});
-  REQUIRE(execution.run() == emu::Outcome::finished);
+  team.execution = &execution;
+  emu::Outcome outcome = execution.run();
+  for (; outcome == emu::Outcome::paused; ++team.pauses) outcome = execution.run();
+  REQUIRE(outcome == emu::Outcome::finished);
   CHECK(execution.statistics().wave_instructions == uint64_t{groups} * (2 + 2 * laps));
+  if (team.members.empty()) return execution.team_size();
 
   std::vector<uint64_t> seen, all(groups);
   for (const UnevenTeam::Member& member : team.members) {
@@ -84,6 +95,27 @@ TEST_CASE("a thread that ends early takes units of another") {
   team.has_slow_member = true;
   CHECK(watch_spinning_groups(team, 2000, 500, 8, 2) == 2);
   CHECK(team.members.size() > 2);
+}
+
+TEST_CASE("a team goes on after pauses, also with threads that have ended or wait") {
+  const uint32_t threads = GENERATE(2, 5), groups = GENERATE(7, 301);
+  CAPTURE(threads, groups);
+  UnevenTeam team;
+  std::atomic<int> turns = 0;
+  team.at_turn = [&](uint64_t /*rank*/) {
+    if (++turns % 5 == 0) team.execution->pause();
+  };
+  CHECK(watch_spinning_groups(team, groups, groups == 7 ? 70'000 : 500, 11, threads) == threads);
+  CHECK(team.pauses != 0);
+}
+
+TEST_CASE("where one member gives up while others wait, the launch begins again on one thread") {
+  UnevenTeam team;
+  // The last turn of the first unit.
+  team.at_turn = [](uint64_t rank) {
+    if (rank == 296) throw emu::Team::GivesUp();
+  };
+  CHECK(watch_spinning_groups(team, 301, 500, 8, GENERATE(2, 5)) == 0);
 }
 
 TEST_CASE("a large launch is dealt out to all threads, and a small one to none") {
