@@ -140,7 +140,8 @@ class Execution::Engine {
       if (!has_looked && !is_contended) return;
       // Unless some have ended since the last time, the oldest may be the ones that wait.
       const bool may_reorder = groups_finished() != finished_at_reordering_;
-      if (launch.fault || !(is_contended || (may_reorder && waits_in_a_chain(groups_finished() - finished)))) continue;
+      if (launch.fault || !(is_contended || (may_reorder && waits_in_a_chain(groups_finished() - finished))))
+        continue;
       if (may_reorder) select_oldest_groups();
       const uint64_t now = statistics().wave_instructions;
       run_in_order(std::min(end, now + kTimesLongerAlone * (now - begin)), Worker::kMostTurnsAtOnce,

@@ -1,6 +1,7 @@
 // In an unrolled loop, each guest access is made once for each iteration. Where a lane walks through its own
 // stretch of a buffer, these become one wider access. Of stores to one address, only the last is left.
 #include <algorithm>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -24,8 +25,9 @@ class Merger {
     for (Value value = 0; value < old_.size(); ++value) {
       if (is_access(old_[value])) series_of(old_[value]).accesses.push_back(value);
     }
+    const auto stores = std::ranges::count(old_.nodes, Op::store, &Node::op);
     for (auto& [key, series] : series_) {
-      if (first_of(series).op == Op::store) stores_.push_back(&series);
+      if (first_of(series).op == Op::store && std::ssize(series.accesses) == stores) only_stores_ = &series;
     }
     for (auto& [key, series] : series_) plan(series);
     return rewriter_.run(is_access, [this](const Node& node, Value old) {
@@ -73,6 +75,9 @@ class Merger {
     if (!start || series.accesses.size() != job_.unrolling.iterations || access.shape.coherent ||
         access.shape.kind == AccessKind::atomic)
       return;
+    // They come later than they did. Another store might meet them, or tell another thread that they are
+    // done.
+    if (first.op == Op::store && &series != only_stores_) return;
     series.pattern = as_sum(old_, first.operands[0])->pattern;
     const bool stays = first.op == Op::store && sampled_base_of(series.accesses.back()) == start;
     if (!stays && !may_widen(first, series.pattern)) return;
@@ -87,23 +92,23 @@ class Merger {
     series.step = step;
   }
 
-  /// A store then comes later than it did, and so must meet neither another lane's nor another store.
+  /// The lanes of a store then change their order, and so must not meet.
   bool may_widen(const Node& first, const Pattern* pattern) const {
     const unsigned bytes = first.pointee<MemoryAccess>().bytes;
     if (pattern == nullptr || 2 * bytes > kWidestAccess ||
         OctetShape::of(*pattern, std::min(bytes, 4U)).kind != OctetShape::Kind::other)
       return false;
-    return first.op == Op::load ||
-           (stores_.size() == 1 && pattern->are_apart(job_.unrolling.iterations * bytes, kWaveSize));
+    return first.op == Op::load || pattern->are_apart(job_.unrolling.iterations * bytes, kWaveSize);
   }
 
   /// Whether each lane only stores over what it has just loaded, as in `a[k] *= 2`. It guards that.
   bool is_updated_in_place(const Series& loads) {
-    if (stores_.size() != 1) return false;
-    const Series& stores = *stores_.front();
+    if (only_stores_ == nullptr) return false;
+    const Series& stores = *only_stores_;
     const Value load = loads.accesses.front(), store = stores.accesses.front();
     if (stores.step != loads.step || stores.pattern != loads.pattern ||
-        sampled_base_of(store) != sampled_base_of(load))
+        sampled_base_of(store) != sampled_base_of(load) ||
+        !std::ranges::equal(loads.accesses, stores.accesses, std::less()))
       return false;
     in_place_.push_back(load);
     return true;
@@ -166,7 +171,8 @@ class Merger {
   Builder& ir_;
   SampleValues sample_;
   Map<Key, Series> series_;
-  List<const Series*> stores_;
+  /// Null unless all stores and atomics of the region are in one series.
+  const Series* only_stores_ = nullptr;
   /// By old load: where its bytes begin in the wide one.
   Map<Value, unsigned> pieces_;
   /// The first loads of the series that are updated in place.
