@@ -172,6 +172,15 @@ Outcome translate_single_lane(Translation& t, const isa::Instruction& instructio
   return Outcome::done;
 }
 
+Outcome translate_swap(Translation& t, const VectorPlan& plan) {
+  if (plan.parameters[0].kind != SourceKind::vgpr || plan.dpp) return Outcome::needs_step;
+  const unsigned first = plan.destination.index, second = plan.parameters[0].index;
+  const Value old_first = t.registers.vgpr(first);
+  t.set_vgpr(first, t.registers.vgpr(second));
+  t.set_vgpr(second, old_first);
+  return Outcome::done;
+}
+
 }  // namespace
 
 Outcome translate_vector(Translation& t, const isa::Instruction& instruction) {
@@ -190,6 +199,7 @@ Outcome translate_vector(Translation& t, const isa::Instruction& instruction) {
   const VectorPlan plan = plan_vector(instruction, settings);
   if (operation.traits.scalar_dst || instruction.op == isa::Op::v_writelane_b32)
     return translate_single_lane(t, instruction, plan);
+  if (instruction.op == isa::Op::v_swap_b32) return translate_swap(t, plan);
   if (!can_translate(instruction, plan, t.mode)) return Outcome::needs_step;
   VectorOperation(t, instruction, plan).write_results();
   return Outcome::done;

@@ -2,6 +2,8 @@
 // stores and atomics change nothing that the guest could see.
 #pragma once
 
+#include <optional>
+
 #include "emu/jit/ir/details.hpp"
 
 namespace gcn::emu::jit {
@@ -26,6 +28,18 @@ HelperCall shuffle_call();
 HelperCall scatter_call(const MemoryAccess& access, bool is_consecutive);
 /// The same for an atomic.
 HelperCall update_call(const MemoryAccess& access);
+
+/// For a store with a pattern, on a host that can mask stores.
+struct Spread {
+  /// (pointer, offsets, EXEC, data, order). Of each row it takes only the first lane's offset.
+  HelperCall call;
+  /// From that to the row's lowest byte, which the pointer must make up for.
+  int32_t displacement = 0;
+  /// For each byte or dword from there, the lane that it comes from.
+  Lanes order{};
+};
+/// Nothing unless the rows are alike, and the lanes of each lie within 256 bytes without meeting.
+std::optional<Spread> spread_for(const MemoryAccess& access, const Pattern& pattern);
 
 inline constexpr size_t kFirstData = 3;
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "emu/semantics/lane/division.hpp"
 #include "emu/semantics/lane/half.hpp"
 #include "emu/semantics/lane/integer.hpp"
 #include "emu/semantics/lane/transcendental.hpp"
@@ -29,6 +30,17 @@ constexpr auto approximated_in_half(Function) {
 /// It must overflow in f16, not already in f32, for FP16_OVFL to limit the result.
 inline constexpr auto kExp2OfHalf = [](auto& m, auto a) {
   return kExp2(m, m.select(both(is_finite(m, a), m.less(16.0F, a)), 16.0F, a));
+};
+
+inline constexpr auto kFractHalf = [](auto& m, auto a) {
+  const auto fraction = in_half(kFract)(m, a);
+  return m.select(fraction == Binary16::kOne, Binary16::kOne - 1, fraction);
+};
+
+/// Past 2^64 either way the answer no longer changes, and up to there f32 holds it exactly.
+inline constexpr auto kLdexpHalf = [](auto& m, auto a, auto exponent) {
+  const auto factor = two_to_the<float>(m, clamp_between(m, sign_extend<16>(m, exponent), -64, 64));
+  return narrow_to_half(m, m.multiply(widen_half(m, a), factor));
 };
 
 /// Rounds twice, and knows no denormals.
@@ -106,6 +118,9 @@ void bind_half_arithmetic(Binder& binder) {
   binder.template bind<HalfBinary>(v_max_f16, choosing_half(kFloatMax));
   binder.template bind<HalfBinary>(v_pk_min_f16, on_both_halves(choosing_half(kFloatMin)));
   binder.template bind<HalfBinary>(v_pk_max_f16, on_both_halves(choosing_half(kFloatMax)));
+  binder.template bind<HalfTernary>(v_min3_f16, choosing_half(of_three(kFloatMin)));
+  binder.template bind<HalfTernary>(v_max3_f16, choosing_half(of_three(kFloatMax)));
+  binder.template bind<HalfTernary>(v_med3_f16, choosing_half(kFloatMedian));
 }
 
 template <class Binder>
@@ -120,6 +135,15 @@ void bind_half_functions(Binder& binder) {
   binder.template bind<HalfUnary>(v_rsq_f16, approximated_in_half(kReciprocalRoot));
   binder.template bind<HalfUnary>(v_log_f16, approximated_in_half(kLog2));
   binder.template bind<HalfUnary>(v_exp_f16, approximated_in_half(kExp2OfHalf));
+  binder.template bind<HalfUnary>(v_sin_f16, approximated_in_half(kSine));
+  binder.template bind<HalfUnary>(v_cos_f16, approximated_in_half(kCosine));
+  for (isa::Op op : {v_div_fixup_f16, v_div_fixup_legacy_f16})
+    binder.template bind<HalfTernary>(op, in_half(kDivFixup));
+  binder.template bind<HalfBinary>(v_ldexp_f16, kLdexpHalf);
+  binder.template bind<HalfUnary>(v_fract_f16, kFractHalf);
+  binder.template bind<HalfUnary>(v_frexp_mant_f16, in_half(kFrexpMantissa));
+  binder.template bind<int32_t(uint32_t)>(
+      v_frexp_exp_i16_f16, [](auto& m, auto a) { return kFrexpExponent(m, widen_half(m, a)) & 0xffff; });
 }
 
 template <class Binder>

@@ -208,6 +208,15 @@ void bind_vector_extremes(Binder& binder) {
   };
   bind_type(uint32_t{}, v_min_u32, v_max_u32, v_min3_u32, v_max3_u32, v_med3_u32);
   bind_type(int32_t{}, v_min_i32, v_max_i32, v_min3_i32, v_max3_i32, v_med3_i32);
+
+  const auto bind_16_bits = [&](auto extend, isa::Op min3, isa::Op max3, isa::Op med3) {
+    using Ternary = uint32_t(uint32_t, uint32_t, uint32_t);
+    binder.template bind<Ternary>(min3, in_16_bits(extend, of_three(kMin)));
+    binder.template bind<Ternary>(max3, in_16_bits(extend, of_three(kMax)));
+    binder.template bind<Ternary>(med3, in_16_bits(extend, kMedian));
+  };
+  bind_16_bits(kZeroExtend16, v_min3_u16, v_max3_u16, v_med3_u16);
+  bind_16_bits(kSignExtend16, v_min3_i16, v_max3_i16, v_med3_i16);
 }
 
 template <class Binder>
