@@ -43,6 +43,10 @@ void for_each_dot_product(Bind bind) {
   bind(v_dot2_u32_u16, 0U, kAddProducts<uint32_t, 16>);
   bind(v_dot4_u32_u8, 0U, kAddProducts<uint32_t, 8>);
   bind(v_dot8_u32_u4, 0U, kAddProducts<uint32_t, 4>);
+  // No product, but it accumulates as they do.
+  bind(v_sad_u32, 0U, [](auto& m, auto a, auto b, auto sum) {
+    return sum + convert<Plain<decltype(sum)>>(m, m.max(a, b) - m.min(a, b));
+  });
   // Those with a "c" take their addend from the destination.
   for (isa::Op op : {v_dot2_i32_i16, v_dot2c_i32_i16}) bind(op, 0, kAddProducts<int32_t, 16>);
   for (isa::Op op : {v_dot4_i32_i8, v_dot4c_i32_i8}) bind(op, 0, kAddProducts<int32_t, 8>);

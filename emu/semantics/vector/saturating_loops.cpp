@@ -130,7 +130,6 @@ void bind_accumulations(LoopTable& wrapping, LoopTable& saturating) {
   bind_accumulation<uint32_t>(wrapping, saturating, v_sad_hi_u8, kAddDistance<8, 16>);
   bind_accumulation<uint32_t>(wrapping, saturating, v_msad_u8, kAddDistance<8, 0, true>);
   bind_accumulation<uint32_t>(wrapping, saturating, v_sad_u16, kAddDistance<16>);
-  bind_accumulation<uint32_t>(wrapping, saturating, v_sad_u32, kAddDistance<32>);
 
   using Sliding = uint64_t(uint64_t, uint32_t, uint64_t);
   wrapping.bind_rare<Sliding>(v_qsad_pk_u16_u8, kSlidingDistances<false, false>);
