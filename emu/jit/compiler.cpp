@@ -188,7 +188,7 @@ void Compiler::compile(Link& link, const Wave& wave) {
     return;
   Region region = optimise(std::move(*translated), job);
   Wiring wiring{&link};
-  if (!wire(region, wiring)) return;
+  if ((link.context.sweep != nullptr && always_fails(region)) || !wire(region, wiring)) return;
   if (std::ranges::any_of(region.nodes, &Node::is_guard)) wiring.fallback = &links_.fallback_of(link);
   const Schedule order = schedule(region);
   if (is_short_loop(region, wiring) && has_only_scalar_guards(region, order)) {

@@ -139,13 +139,14 @@ class AccessTranslator {
 
   Sum split_address() const { return as_sum(ir_.region(), addresses_[0]).value_or(Sum()); }
 
-  /// A region makes all its loads before its first store. Only an unrolled loop is worth a test that this
-  /// makes no difference.
+  /// A region makes all its loads before its first store. Only an unrolled loop or a sweep is worth a test
+  /// that this makes no difference.
   bool must_wait_for_stores() {
     const auto has_stored = [this](Space space) { return t_.has_stored[static_cast<size_t>(space)]; };
     access_.passes_stores = has_stored(access_.space);
-    const bool may_pass = t_.job.unrolling.iterations > 1 && access_.space == Space::global &&
-                          !shape_.coherent && !t_.has_ordered_store;
+    const bool is_repeated = t_.job.unrolling.iterations > 1 || t_.job.context.sweep != nullptr;
+    const bool may_pass = is_repeated && !t_.job.distrust.has(Guess::apart) &&
+                          access_.space == Space::global && !shape_.coherent && !t_.has_ordered_store;
     if (access_.passes_stores && !may_pass) return true;
     if (access_.has_apertures && has_stored(Space::lds)) return true;
     if (access_.space != Space::scratch) return false;

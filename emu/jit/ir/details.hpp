@@ -25,7 +25,7 @@ struct MemoryAccess {
   uint8_t misalignment = 0;
   /// Made once for the wave, into SGPRs.
   bool is_scalar = false;
-  /// A load that the guest makes after a store, and an unrolled loop before it. They must be apart.
+  /// A load that the guest makes after a store, and its region before it. They must be apart.
   bool passes_stores = false;
   /// In a loop, each lane goes on to the bytes behind these.
   bool walks = false;

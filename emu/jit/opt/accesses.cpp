@@ -203,8 +203,8 @@ class AccessLowering {
 
   /// See MemoryAccess::passes_stores. The guard always fails if that is not to be had by scalars.
   void guard_passed_stores() {
-    for (const Range* loaded : passing_) {
-      for (const Range* stored : passed_) {
+    for (const auto& [loaded, stores] : passing_) {
+      for (const Range* stored : std::span(passed_).first(std::min(stores, passed_.size()))) {
         const bool may_hold = loaded != nullptr && stored != nullptr && are_apart_in_sample(*stored, *loaded);
         ir_.guard(Guess::apart, may_hold ? are_apart(*stored, *loaded) : ir_.boolean(false));
       }
@@ -291,9 +291,11 @@ class AccessLowering {
                         ? locate_by_strides(node, *strided->second.first, strided->second.second)
                         : locate_each_lane(node);
     MemoryAccess access = node.pointee<MemoryAccess>();
-    if (access.space == Space::global && (access.passes_stores || access.stores()))
-      (access.stores() ? passed_ : passing_)
-          .push_back(strided != strided_.end() ? strided->second.first : nullptr);
+    const Range* const range = strided != strided_.end() ? strided->second.first : nullptr;
+    if (access.space == Space::global && access.stores()) passed_.push_back(range);
+    // Merging has made some stores of a loop later.
+    if (access.passes_stores)
+      passing_.emplace_back(range, job_.unrolling.iterations > 1 ? SIZE_MAX : passed_.size());
     const std::span<const Value> data = node.used().subspan(3);
     List<Value>& parts = parts_[old];
     if (access.space != Space::scratch || access.bytes <= 4) {
@@ -334,9 +336,9 @@ class AccessLowering {
   /// These two are by the old number of an access. The first has its offset in the terms of its range.
   Map<Value, std::pair<Range*, int64_t>> strided_;
   Map<Value, List<Value>> parts_;
-  /// Those of the loads that pass stores, and of all stores to buffers. Null for one that has none.
-  List<const Range*> passing_;
+  /// Those of all stores to buffers, and of the loads that pass so many of them. Null for one that has none.
   List<const Range*> passed_;
+  List<std::pair<const Range*, size_t>> passing_;
 };
 
 }  // namespace

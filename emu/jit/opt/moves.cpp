@@ -153,7 +153,8 @@ List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, 
   const Located bytes = with_indices(ir, patterns, place, 0);
   List<Value> arguments = {ir.add_constant(bytes.pointer, bytes.displacement), *bytes.indices, exec};
   for (const Value dword : data) arguments.push_back(ir.spread(dword));
-  const bool may_spread = job.can_mask_stores && access.shape.kind == AccessKind::store && place.pattern != nullptr;
+  const bool may_spread =
+      job.can_mask_stores && access.shape.kind == AccessKind::store && place.pattern != nullptr;
   if (const std::optional<Spread> spread = may_spread ? spread_for(access, *place.pattern) : std::nullopt) {
     arguments.front() = ir.add_constant(arguments.front(), spread->displacement);
     arguments.push_back(ir.table(patterns.of(spread->order)));

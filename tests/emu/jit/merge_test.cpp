@@ -1,6 +1,9 @@
-// What the merging of accesses must leave alone, where one wave on one path would not show it.
+// What the moving and merging of accesses must leave alone, where one wave on one path would not show it.
+#include <algorithm>
+
 #include <catch2/catch.hpp>
 
+#include "emu/exec/code_cache.hpp"
 #include "emu/exec/execution.hpp"
 #include "tests/emu/jit/straight_code.hpp"
 #include "tests/support/raw_code.hpp"
@@ -8,31 +11,70 @@
 namespace gcn::test {
 namespace {
 
-/// With a buffer of zeros in s[0:1], the `count` in s2, and the workgroup in s3. Each has one wave.
-std::vector<uint32_t> run_two_groups(const std::string& text, uint32_t count, uint32_t threads) {
-  const isa::Target& target = *isa::find_target("gfx900");
-  RawCode code(target, text);
-  std::vector<uint32_t> dwords(2048);
-  emu::AddressSpace memory;
-  emu::Gds gds;
-  const uint64_t address =
-      memory.map(reinterpret_cast<std::byte*>(dwords.data()), 4 * dwords.size(), "buffer");
-  emu::Execution execution({.target = target,
-                            .compute_units = 2,
-                            .entry = code.map_into(memory),
-                            .registers = {.user_sgprs = {static_cast<uint32_t>(address),
-                                                         static_cast<uint32_t>(address >> 32), count},
-                                          .group_id = {true}},
-                            .grid = {128, 1, 1},
-                            .group = {64, 1, 1},
-                            .vgprs = 8,
-                            .sgprs = 16,
-                            .threads = threads,
-                            .simd = emu::chosen_host_simd(),
-                            .compile_after = 0},
-                           memory, gds);
-  REQUIRE(execution.run() == emu::Outcome::finished);
-  return dwords;
+/// With a buffer in s[0:1], a number in s2, and the workgroup in s3. Each has one wave.
+class SmallKernel {
+ public:
+  SmallKernel(const std::string& text, uint32_t groups, uint32_t threads) : code_(target_, text) {
+    const uint64_t address =
+        memory_.map(reinterpret_cast<std::byte*>(dwords_.data()), 4 * dwords_.size(), "buffer");
+    dispatch_ = {
+        .target = target_,
+        .compute_units = 2,
+        .entry = code_.map_into(memory_),
+        .registers = {.user_sgprs = {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32), 0},
+                      .group_id = {true}},
+        .grid = {64 * groups, 1, 1},
+        .group = {64, 1, 1},
+        .vgprs = 8,
+        .sgprs = 16,
+        .threads = threads,
+        .simd = emu::chosen_host_simd(),
+        .compile_after = 0,
+        .registers_are_shown = false,
+        .code_cache = std::make_shared<emu::CodeCache>()};
+  }
+
+  /// On a buffer of zeros, which it gives.
+  const std::vector<uint32_t>& run(uint32_t number) {
+    std::ranges::fill(dwords_, 0);
+    dispatch_.registers.user_sgprs.back() = number;
+    emu::Execution execution(dispatch_, memory_, gds_);
+    REQUIRE(execution.run() == emu::Outcome::finished);
+    waves_swept = execution.statistics().waves_swept;
+    return dwords_;
+  }
+
+  uint64_t waves_swept = 0;
+
+ private:
+  const isa::Target& target_ = *isa::find_target("gfx900");
+  RawCode code_;
+  std::vector<uint32_t> dwords_ = std::vector<uint32_t>(2048);
+  emu::AddressSpace memory_;
+  emu::Gds gds_;
+  emu::Dispatch dispatch_;
+};
+
+TEST_CASE("a sweep loads ahead of a store only while the two are apart") {
+  // Dword n gets n + 1, and dword 1024 + n what is then so many bytes behind that.
+  SmallKernel kernel(R"(
+    v_lshl_add_u32 v0, s3, 6, v0
+    v_lshlrev_b32 v1, 2, v0
+    v_add_u32 v0, 1, v0
+    global_store_dword v1, v0, s[0:1]
+    v_add_u32 v2, s2, v1
+    global_load_dword v3, v2, s[0:1]
+    s_waitcnt vmcnt(0)
+    v_add_u32 v1, 4096, v1
+    global_store_dword v1, v3, s[0:1]
+    s_endpgm)",
+                     8, 1);
+  CHECK(kernel.run(2048)[1024 + 500] == 0);
+  CHECK(kernel.waves_swept != 0);
+  const uint32_t distance = GENERATE(0, 1, 7);
+  const std::vector<uint32_t>& dwords = kernel.run(4 * distance);
+  for (uint32_t first = 0; first < 512; first += emu::kWaveSize)
+    CHECK(dwords[1024 + first] == first + distance + 1);
 }
 
 TEST_CASE("another thread that sees a flag also sees the store before it") {
@@ -64,7 +106,7 @@ TEST_CASE("another thread that sees a flag also sees the store before it") {
     global_store_dword v0, v6, s[0:1]
     s_endpgm)";
   const uint32_t count = scaled(100'000);
-  const std::vector<uint32_t> dwords = run_two_groups(text, count, 2);
+  const std::vector<uint32_t> dwords = SmallKernel(text, 2, 2).run(count);
   const std::vector stale_reads(dwords.begin(), dwords.begin() + emu::kWaveSize);
   CHECK(stale_reads == std::vector<uint32_t>(emu::kWaveSize));
   CHECK(dwords[128] == count);
@@ -107,7 +149,7 @@ TEST_CASE("a loop that is unrolled along another path than it was compiled for l
     v_lshlrev_b32 v0, 2, v0
     global_store_dword v0, v6, s[0:1]
     s_endpgm)";
-  CHECK(run_two_groups(text, 16, 1).front() == 16 * 7);
+  CHECK(SmallKernel(text, 2, 1).run(16).front() == 16 * 7);
 }
 
 }  // namespace
