@@ -70,6 +70,11 @@ struct Region {
     return nodes[value].op == Op::constant ? std::optional(nodes[value].detail) : std::nullopt;
   }
   bool is_all_ones(Value value) const { return constant(value) == all_bits_of(nodes[value].type); }
+  /// Whether it is a bool made a number, as a carry is.
+  bool is_one_or_zero(Value value) const {
+    const Node& node = nodes[value];
+    return node.op == Op::select && constant(node.operands[1]) == 1U && constant(node.operands[2]) == 0U;
+  }
 };
 
 /// A value as a scalar, plus a constant, plus a table that is 0 in lane 0. Any of them may be absent.

@@ -77,10 +77,6 @@ class Simplifier {
   bool is_never_negative(Value value) const {
     return ir_.possible_bits(value) >> (width_of(ir_.type_of(value)) - 1) == 0;
   }
-  bool is_one_or_zero(Value value) const {
-    return is(value, Op::select) && ir_.constant_of(operand(value, 1)) == 1U &&
-           ir_.constant_of(operand(value, 2)) == 0U;
-  }
   Value own(uint64_t bits) { return ir_.constant(node_.type, bits); }
 
   Value fold() {
@@ -98,7 +94,7 @@ class Simplifier {
     const Node select = ir_[choice];
     if (!is(select.operands[1], Op::constant) || !is(select.operands[2], Op::constant)) return std::nullopt;
     // See `sum_of_pairs`.
-    if (node_.op == Op::add && is_one_or_zero(choice)) return std::nullopt;
+    if (node_.op == Op::add && ir_.region_.is_one_or_zero(choice)) return std::nullopt;
     choice = select.operands[1];
     const Value first = fold();
     choice = select.operands[2];
@@ -247,7 +243,7 @@ class Simplifier {
   /// If `high` is some value plus the carry out of the sum `low`: that value, and an operand of the sum.
   std::optional<std::pair<Value, Value>> without_carry(Value low, Value high) {
     const auto addend_of = [&](Value carry) -> Result {
-      if (!is_one_or_zero(carry)) return std::nullopt;
+      if (!ir_.region_.is_one_or_zero(carry)) return std::nullopt;
       const Value wraps = operand(carry, 0);
       if (!is_integer(wraps, Op::less) || ir_[wraps].is_signed() || operand(wraps, 0) != low)
         return std::nullopt;

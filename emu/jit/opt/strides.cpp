@@ -124,12 +124,21 @@ class StrideFinder {
     if (node.op == Op::input) return guess_input(node, old);
     if (node.op == Op::shuffle) return shuffle(node);
     if (node.op == Op::write_vgpr) return write(node);
+    if (uses_[old] == Use::address && guesses_no_carry(old)) return ir_.dword(0);
     if (const std::optional<Value> both = two_compares(node, old)) return *both;
     const bool varies =
         std::ranges::any_of(node.used(), [this](Value operand) { return ir_.varies(operand); });
     const std::optional<Value> simpler =
         varies ? rules_.apply(node, uses_[old], is_carry(old_[old])) : std::nullopt;
     return simpler ? *simpler : ir_.add_node(node);
+  }
+
+  /// A region may begin between the two halves of a pointer's sum, whose carry it then finds in SGPRs.
+  bool guesses_no_carry(Value old) {
+    if (!old_.is_one_or_zero(old)) return false;
+    const Node& carry = old_[old_[old].operands[0]];
+    if (carry.op != Op::expand || old_[carry.operands[0]].op != Op::read_sgpr) return false;
+    return sample_.of(carry.operands[0]) == 0U && rules_.guess_value(rewriter_[carry.operands[0]]) == 0U;
   }
 
   /// Compilers test two ids against one bound by the larger of them, which has no pattern.
