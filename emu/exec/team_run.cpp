@@ -199,7 +199,12 @@ void TeamRun::run() {
     share(first);
     waiting_.clear();
   }
+  // A new thread takes over the heap of an earlier one.
+  static std::atomic<size_t> wide_heaps = 1;
+  const size_t were_wide = wide_heaps;
+  wide_heaps = std::max(were_wide, members_.size());
   run_on_threads(members_.size(), has_failed_, [&](size_t index) {
+    if (index >= were_wide) widen_own_heap(0);
     Member& member = members_[index];
     on_trial([&] {
       while ((member.seats.empty() || run_seats(member)) && wait_for_seats(member)) {

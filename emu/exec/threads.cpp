@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include <algorithm>
 #include <exception>
 #include <string>
 #include <system_error>
@@ -15,7 +14,6 @@ namespace {
 struct Task {
   void run() noexcept {
     try {
-      if (is_first_of_its_index) widen_own_heap(0);
       work(index);
     } catch (...) {
       failure = std::current_exception();
@@ -26,7 +24,6 @@ struct Task {
   const std::function<void(size_t)>& work;
   size_t index;
   std::atomic<bool>& stop;
-  bool is_first_of_its_index;
   std::exception_ptr failure;
   pthread_t thread{};
   /// Those that its thread may use once it has begun. Null if it begins with all of them.
@@ -76,10 +73,7 @@ void widen_own_heap(size_t touched_bytes) {
 void run_on_threads(size_t count, std::atomic<bool>& stop, const std::function<void(size_t)>& work) {
   std::vector<Task> tasks;
   tasks.reserve(count);
-  static std::atomic<size_t> most_so_far = 1;
-  const size_t known = most_so_far;
-  most_so_far = std::max(known, count);
-  for (size_t index = 0; index < count; ++index) tasks.push_back({work, index, stop, index >= known});
+  for (size_t index = 0; index < count; ++index) tasks.push_back({work, index, stop});
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) != 0) CPU_ZERO(&cores);
 

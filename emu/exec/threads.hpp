@@ -12,8 +12,7 @@ namespace gcn::emu {
 void run_on_threads(size_t count, std::atomic<bool>& stop, const std::function<void(size_t)>& work);
 
 /// glibc opens the heap of a thread a page at a time, with a system call and a page fault for each, and
-/// closes it again when a launch ends. This opens some megabytes for good, of which it touches the first. The
-/// thread leaves them to a later one.
+/// closes it again when a launch ends. This opens some megabytes for good, and touches so many bytes of them.
 void widen_own_heap(size_t touched_bytes);
 
 }  // namespace gcn::emu

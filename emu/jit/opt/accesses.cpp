@@ -2,13 +2,12 @@
 // them all in range, and the accesses near it too. Else the active lanes are tested, as clamped_indices.hpp
 // says or by a helper. How their data then moves is in moves.cpp.
 #include <algorithm>
-#include <bit>
-#include <set>
 
 #include "emu/jit/helpers/helpers.hpp"
 #include "emu/jit/opt/clamped_indices.hpp"
 #include "emu/jit/opt/moves.hpp"
 #include "emu/jit/opt/passes.hpp"
+#include "emu/jit/opt/prefetch.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -21,12 +20,8 @@ constexpr uint64_t kLargestTable = 1 << 16;
 
 /// More tests that ranges are apart would cost more than a second loop.
 constexpr size_t kMostApart = 3;
-
-/// The host's caches hold a smaller buffer, and a larger number of requests would only wait for each other.
-constexpr uint64_t kSmallestStream = 1 << 20;
-constexpr size_t kMostPrefetches = 16;
-constexpr uint32_t kWavesAhead = 8;
-constexpr int64_t kCacheLine = 64;
+/// Or more than a second region.
+constexpr size_t kMostPassings = 48;
 
 class AccessLowering {
  public:
@@ -63,7 +58,7 @@ class AccessLowering {
     int64_t begin = INT64_MAX;
     int64_t end = INT64_MIN;
     bool stores = false;
-    std::set<int64_t> cache_lines;
+    CacheLines cache_lines;
     /// The guest's and the host's address of `begin`, from the first of them on.
     Value start = 0;
     std::optional<Value> pointer;
@@ -96,9 +91,7 @@ class AccessLowering {
     range.end = std::max(range.end, offset + footprint.end);
     range.stores |= access.stores();
     strided_[value] = {&range, offset};
-    if (pattern == nullptr || access.space != Space::global) return;
-    for (unsigned lane = 0; lane < kWaveSize && range.cache_lines.size() <= kMostPrefetches; ++lane)
-      range.cache_lines.insert(range.cache_lines.end(), (offset + (*pattern)[lane]) & -kCacheLine);
+    if (pattern != nullptr && access.space == Space::global) range.cache_lines.add(*pattern, offset);
   }
 
   Value call(const HelperCall& helper, Type type, std::span<const Value> arguments) {
@@ -137,41 +130,8 @@ class AccessLowering {
     ir_.guard(guess_of(access), ir_.is_zero(ir_.masked(low_bits, access.misalignment)));
   }
 
-  bool is_in_large_buffer(const Range& range) {
-    const emu::Region* buffer =
-        job_.sample.surroundings.memory->region_at(sample_.of(range.start).value_or(0));
-    return buffer != nullptr && buffer->size >= kSmallestStream;
-  }
-
-  /// The host's prefetcher cannot follow 64 walks. While the lanes cross a cache line, each of them in turn
-  /// asks for one: that of the next wave's lane, or if the stretches are long, a later one of its own.
-  void prefetch_for_walk(Value pointer, int32_t stretch, int32_t step) {
-    constexpr int32_t kLongestShort = 1024;
-    const int32_t ahead = stretch <= kLongestShort ? kWaveSize * stretch : 4 * kCacheLine;
-    Stream stream;
-    for (int32_t lane = 0; lane < step; ++lane) stream.lines.push_back(ahead + lane * stretch);
-    const Value first_lane = ir_.masked(pointer, kCacheLine - step);
-    const Value first =
-        ir_.add(pointer, ir_.make(Op::multiply, Type::qword, {first_lane, ir_.qword(stretch)}));
-    ir_.make(Op::prefetch, Type::none, {first}, keep(job_.details.streams, stream));
-  }
-
-  void prefetch(const Range& range) {
-    const std::set<int64_t>& lines = range.cache_lines;
-    if (lines.empty() || lines.size() > kMostPrefetches) return;
-    // Where wave follows wave through memory, the host's own prefetcher does better, unless it sees too few
-    // lines.
-    const bool is_dense = range.end - range.begin <= std::ssize(lines) * kCacheLine;
-    if (old_.context.sweep != nullptr && is_dense && lines.size() > 2) return;
-    if (!is_in_large_buffer(range)) return;
-    Stream stream{
-        .lead = static_cast<uint8_t>(std::bit_width(kWavesAhead / 2 / job_.sample.wave.waves_in_group))};
-    for (const int64_t line : range.cache_lines)
-      stream.lines.push_back(static_cast<int32_t>(line - range.begin));
-    const Value wave = old_.context.sweep != nullptr
-                           ? ir_.make(Op::read_sgpr, Type::dword, {}, Sweep::kIndexSgpr)
-                           : ir_.make(Op::wave_index, Type::dword, {});
-    ir_.make(Op::prefetch, Type::none, {*range.pointer, wave}, keep(job_.details.streams, stream));
+  bool is_stream(const Range& range) {
+    return !range.cache_lines.empty() && is_worth_prefetching(job_, sample_.of(range.start).value_or(0));
   }
 
   /// For two ranges that begin at these addresses.
@@ -203,9 +163,11 @@ class AccessLowering {
 
   /// See MemoryAccess::passes_stores. The guard always fails if that is not to be had by scalars.
   void guard_passed_stores() {
+    size_t count = 0;
     for (const auto& [loaded, stores] : passing_) {
       for (const Range* stored : std::span(passed_).first(std::min(stores, passed_.size()))) {
-        const bool may_hold = loaded != nullptr && stored != nullptr && are_apart_in_sample(*stored, *loaded);
+        const bool may_hold = ++count <= kMostPassings && loaded != nullptr && stored != nullptr &&
+                              are_apart_in_sample(*stored, *loaded);
         ir_.guard(Guess::apart, may_hold ? are_apart(*stored, *loaded) : ir_.boolean(false));
       }
     }
@@ -221,13 +183,13 @@ class AccessLowering {
       range.start = ir_.add(sum.root.value_or(ir_.like(address, 0)),
                             ir_.like(address, uint64_t(sum.offset) - offset + range.begin));
       range.pointer = open(node, range.start, static_cast<uint32_t>(range.end - range.begin), range.stores);
-      prefetch(range);
+      if (is_stream(range))
+        prefetch_stream(ir_, job_, *range.pointer, range.cache_lines, range.begin, range.end);
     }
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
     if (!is_private) {
-      if (access.walks && (*sum.pattern)[1] > 0 && sum.pattern->steps_by((*sum.pattern)[1], kWaveSize) &&
-          is_in_large_buffer(range))
-        prefetch_for_walk(ir_.add_constant(*range.pointer, displacement), (*sum.pattern)[1], access.bytes);
+      if (access.walks && is_stream(range))
+        prefetch_walk(ir_, job_, ir_.add_constant(*range.pointer, displacement), *sum.pattern, access.bytes);
       const bool may_be_in_loop =
           !access.shape.coherent &&
           is_written_in_loop(job_, access, sum.pattern, ir_.is_all_ones(node.operands[1]));
