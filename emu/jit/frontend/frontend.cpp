@@ -183,7 +183,7 @@ class Translator {
     if (jumps) jumps = usual_way(state_, *jumps);
     if (!jumps || !ir_.is_all_ones(*jumps)) return Outcome::must_be_first;
     if (++iterations_done_ + 1 == job_.unrolling.iterations) {
-      const Value used = ir_.qword(region_.exit.instructions + 1);
+      const Value used = ir_.qword(region_.exit.instructions + 1 + state_.cost_of_spins);
       ir_.guard(Guess::usual_way, ir_.less(used, ir_.make(Op::turn_left, Type::qword, {}), true));
     }
     next_pc_ = job_.pc;

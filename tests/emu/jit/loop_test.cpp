@@ -22,6 +22,7 @@ const std::vector<std::string> kStatements = {
     "global_load_ubyte v11, v1, s[4:5]\nv_add_u32 v9, v9, v11",
     "global_store_dword v1, v9, s[4:5]",
     "global_store_dwordx2 v0, v[8:9], s[6:7]",
+    "global_atomic_add v1, v9, s[4:5]",
     "s_load_dword s3, s[4:5], 0\nv_xor_b32 v8, s3, v8",
     "v_cmp_gt_u32 vcc, v8, v9\ns_and_saveexec_b64 s[10:11], vcc\nv_not_b32 v8, v8\ns_mov_b64 exec, s[10:11]"};
 
