@@ -218,7 +218,8 @@ class AccessTranslator {
       stored = add_access(Op::store, part, data);
     }
     note_store(data);
-    if (shape_.kind == AccessKind::atomic && access_.space == Space::global) t_.cost_of_spins += Wave::kCostOfSpin;
+    if (shape_.kind == AccessKind::atomic && access_.space == Space::global)
+      t_.cost_of_spins += Wave::kCostOfSpin;
     if (!shape_.destination) return Outcome::done;
     for (unsigned k = 0; k < access_.dwords(); ++k)
       t_.set_vgpr(shape_.destination.first + k, ir_.part(stored, k));

@@ -151,6 +151,9 @@ class StageLowering {
   Vector permuted(const Node& node) {
     const auto& route = node.pointee<Pattern>();
     if (route.stays_in_octets()) return reordered(of(node.operands[0]).first, route, kAllLanes);
+    const Node& lanes = region_[node.operands[0]];
+    const LanesHome home =
+        lanes.op == Op::table ? tables_.home_of(lanes.pointee<Pattern>()) : homes_.of(node.operands[0]).first;
     const unsigned size = p_.host().lanes();
     std::optional<Vector> result;
     for (LaneMask left = kAllLanes; left != 0;) {
@@ -165,7 +168,7 @@ class StageLowering {
         served |= route.lanes[lane] / size == source_of(lane) ? lane_bit(lane) : 0;
       });
       left &= ~served;
-      body_.other_chunks.push_back({homes_.of(node.operands[0]).first, &offsets, tables_.home_of(offsets)});
+      body_.other_chunks.push_back({home, &offsets, tables_.home_of(offsets)});
       const Vector source =
           p_.leaf(Form::other_chunk, body_.other_chunks.size() - 1, node.type == Type::boolean);
       const Vector picked = reordered(source, route, served);

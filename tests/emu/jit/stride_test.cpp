@@ -384,6 +384,15 @@ TEST_CASE("chains of wide sums and of masks compile in no time, and a sum of dou
   CHECK(comparison.bench.compare(code, false) > uint64_t(count));
 }
 
+TEST_CASE("the lanes' own numbers can be shuffled across rows") {
+  StrideComparison comparison("gfx900");
+  StraightCode code = comparison.assembled(
+      "s_mov_b64 exec, -1\nv_mbcnt_lo_u32_b32 v0, -1, 0\nv_mbcnt_hi_u32_b32 v0, -1, v0\nv_lshlrev_b32 v1, 4, "
+      "v0\n"
+      "ds_bpermute_b32 v8, v1, v0\ns_endpgm\n");
+  CHECK(comparison.bench.compare(code) != 0);
+}
+
 TEST_CASE("a register that users may see after a fault is kept, though it is overwritten next") {
   StrideComparison comparison("gfx900");
   const bool is_shown = comparison.settings.registers_are_shown = GENERATE(false, true);
