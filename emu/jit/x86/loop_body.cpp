@@ -151,9 +151,7 @@ class StageLowering {
   Vector permuted(const Node& node) {
     const auto& route = node.pointee<Pattern>();
     if (route.stays_in_octets()) return reordered(of(node.operands[0]).first, route, kAllLanes);
-    const Node& lanes = region_[node.operands[0]];
-    const LanesHome home =
-        lanes.op == Op::table ? tables_.home_of(lanes.pointee<Pattern>()) : homes_.of(node.operands[0]).first;
+    const LanesHome home = home_of_lanes(region_, node.operands[0], homes_, tables_);
     const unsigned size = p_.host().lanes();
     std::optional<Vector> result;
     for (LaneMask left = kAllLanes; left != 0;) {
@@ -321,6 +319,11 @@ void LanesHomes::end_stage(uint16_t stage) {
   for (std::optional<uint16_t>& until : slots_) {
     if (until <= stage) until.reset();
   }
+}
+
+LanesHome home_of_lanes(const Region& region, Value value, const LanesHomes& homes, Tables& tables) {
+  const Node& node = region[value];
+  return node.op == Op::table ? tables.home_of(node.pointee<Pattern>()) : homes.of(value).first;
 }
 
 LoopBody lower_stage(const Region& region, const Schedule& schedule, uint16_t stage, HostVectors host,

@@ -101,6 +101,9 @@ struct LoopBody {
   List<std::pair<Value, bool>> masks{};
 };
 
+/// Where all lanes of a dword are: a table needs no place among the `homes`.
+LanesHome home_of_lanes(const Region& region, Value value, const LanesHomes& homes, Tables& tables);
+
 LoopBody lower_stage(const Region& region, const Schedule& schedule, uint16_t stage, HostVectors host,
                      LanesHomes& homes, Tables& tables);
 

@@ -150,9 +150,7 @@ class RegionEmitter {
   }
 
   x86::Mem address_of_lanes(Value lanes) {
-    const Node& node = region_[lanes];
-    return (node.op == Op::table ? setting_.tables.home_of(node.pointee<Pattern>()) : homes_.of(lanes).first)
-        .address();
+    return home_of_lanes(region_, lanes, homes_, setting_.tables).address();
   }
 
   void extract(Value value) {
