@@ -12,7 +12,7 @@ gcn_layer(gcn_jit HOT
           helpers/locate.cpp helpers/move.cpp helpers/runtime.cpp helpers/spread.cpp helpers/update.cpp
           ir/builder.cpp ir/details.cpp ir/evaluate.cpp ir/pattern.cpp ir/printer.cpp ir/region.cpp
           ir/simplify.cpp ir/verifier.cpp
-          opt/accesses.cpp opt/clamped_indices.cpp opt/merge.cpp opt/moves.cpp opt/narrow.cpp opt/order.cpp
+          opt/accesses.cpp opt/clamped_indices.cpp opt/merge.cpp opt/merge_plan.cpp opt/moves.cpp opt/narrow.cpp opt/order.cpp
           opt/passes.cpp opt/prefetch.cpp opt/schedule.cpp opt/shortcuts.cpp opt/stride_rules.cpp opt/strides.cpp
           x86/body_emitter.cpp x86/exit_emitter.cpp x86/gather_emitter.cpp x86/loop_body.cpp x86/loop_emitter.cpp
           x86/mask_registers.cpp x86/region_emitter.cpp x86/scalar_emitter.cpp x86/scalar_registers.cpp

@@ -156,6 +156,11 @@ class Translator {
       return Outcome::needs_step;
     ir_.guard(Guess::scalar_value, ir_.equal(given, ir_.qword(*address)));
     registers.write(ScalarDestination::of(instruction.dst, job_.settings), ir_.qword(next_pc_));
+    // The wave of a sweep has a whole turn, and a jump backwards only ends one that is used up.
+    if (sweeps() && kMostInSweep + state_.cost_of_spins < kWaveTurn) {
+      next_pc_ = as_pc(*address);
+      return Outcome::done;
+    }
     return branch(instruction, ir_.boolean(true), as_pc(*address));
   }
 

@@ -23,6 +23,15 @@ Value Recorder::float_node(Op op, std::initializer_list<Value> operands) const {
   return ir_.add_node(node);
 }
 
+Node Recorder::conversion(Value value, Number from, Type type, Number to) {
+  return {.op = Op::convert,
+          .type = type,
+          .number = from,
+          .operand_count = 1,
+          .operands = {value},
+          .detail = static_cast<uint64_t>(to)};
+}
+
 Value Recorder::converted(Value value, Number from, Type type, Number to) const {
   const bool keeps_size = ir_.type_of(value) == type;
   if (from != Number::floating && to != Number::floating) {
@@ -30,12 +39,7 @@ Value Recorder::converted(Value value, Number from, Type type, Number to) const 
     return type == Type::qword ? ir_.extend(value, from == Number::signed_integer) : ir_.low(value);
   }
   if (from == to && keeps_size) return value;
-  Node node{.op = Op::convert,
-            .type = type,
-            .number = from,
-            .operand_count = 1,
-            .operands = {value},
-            .detail = static_cast<uint64_t>(to)};
+  Node node = conversion(value, from, type, to);
   // Every f32 is a normal f64, and every denormal f64 rounds to an f32 zero.
   if (from == to && type == Type::qword) node.inputs = denormals(mode_.f32().flush_inputs);
   if (from == to && type == Type::dword) node.output = denormals(mode_.f32().flush_outputs);

@@ -113,6 +113,11 @@ class Recorder {
     return {&ir_, converted(value_of(ir_, value), kNumberOf<Plain<From>>, kTypeOf<To>, kNumberOf<To>)};
   }
 
+  template <class To, class From>
+  Recorded<To> bare_convert(Recorded<From> value) const {
+    return {&ir_, ir_.add_node(conversion(value.value, kNumberOf<From>, kTypeOf<To>, kNumberOf<To>))};
+  }
+
   template <class A>
   auto multiply_wide(A a, auto b) const {
     using Wide = std::conditional_t<std::is_signed_v<Plain<A>>, int64_t, uint64_t>;
@@ -141,6 +146,8 @@ class Recorder {
   auto max(auto a, auto b) const { return like_first(Op::max, a, b); }
   auto population_count(auto value) const { return like_first(Op::population_count, value); }
   auto leading_zeros(auto value) const { return like_first(Op::leading_zeros, value); }
+  auto bare_fma(auto a, auto b, auto c) const { return like_first(Op::fma, a, b, c); }
+  auto bare_sqrt(auto a) const { return like_first(Op::sqrt, a); }
 
   auto add(auto a, auto b) const { return by_rules(Op::add, a, b); }
   auto subtract(auto a, auto b) const { return by_rules(Op::subtract, a, b); }
@@ -170,6 +177,7 @@ class Recorder {
 
   /// With what MODE says of denormals.
   Value float_node(Op op, std::initializer_list<Value> operands) const;
+  static Node conversion(Value value, Number from, Type type, Number to);
   Value converted(Value value, Number from, Type type, Number to) const;
 
   Builder& ir_;

@@ -45,6 +45,13 @@ uint64_t shuffle(const HelperCall& /*call*/, Runtime& runtime) {
 template <unsigned kBytes>
 GCN_OCTET_FUNCTION void store_consecutive(std::byte* to, __m256i dwords) {
   if (kBytes == 4) return octet::store(to, dwords);
+  if constexpr (kBytes == 3) {
+    const __m128i kWithoutTops = _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, -1, -1, -1, -1);
+    const __m256i halves = _mm256_shuffle_epi8(dwords, _mm256_set_m128i(kWithoutTops, kWithoutTops));
+    const __m128i upper = _mm256_extracti128_si256(halves, 1);
+    store_dwords<16>(to, _mm256_castsi256_si128(halves) | _mm_slli_si128(upper, 12));
+    return store_dwords<8>(to + 16, _mm_srli_si128(upper, 4));
+  }
   const __m256i low = dwords & octet::all(kBytes == 1 ? 0xff : 0xffff);
   const __m128i words = _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1));
   if (kBytes == 2) return _mm_storeu_si128(reinterpret_cast<__m128i*>(to), words);
@@ -123,7 +130,7 @@ HelperCall::Function scatter_for(unsigned bytes, bool is_consecutive) {
 HelperCall shuffle_call() { return {"shuffle", shuffle, 1}; }
 
 HelperCall scatter_call(const MemoryAccess& access, bool is_consecutive) {
-  return {"scatter", scatter_for<1, 2, 4, 8, 12, 16>(access.bytes, is_consecutive), 0, true, access};
+  return {"scatter", scatter_for<1, 2, 3, 4, 8, 12, 16>(access.bytes, is_consecutive), 0, true, access};
 }
 
 }  // namespace gcn::emu::jit

@@ -59,7 +59,7 @@ GCN_FOR_AVX512 uint64_t spread(const HelperCall& call, Runtime& runtime) {
 
 std::optional<Spread> spread_for(const MemoryAccess& access, const Pattern& pattern) {
   const unsigned bytes = access.bytes;
-  if (bytes > 4 || !pattern.repeats_every(kRowLanes)) return std::nullopt;
+  if (bytes > 4 || bytes == 3 || !pattern.repeats_every(kRowLanes)) return std::nullopt;
   const auto [lowest, highest] =
       std::ranges::minmax(std::views::iota(0U, kRowLanes) |
                           std::views::transform([&](unsigned lane) { return int64_t{pattern[lane]}; }));

@@ -27,6 +27,8 @@ struct MemoryAccess {
   bool is_scalar = false;
   /// A load that the guest makes after a store, and its region before it. They must be apart.
   bool passes_stores = false;
+  /// It stands for several: see Merge.
+  bool is_merged = false;
   /// In a loop, each lane goes on to the bytes behind these.
   bool walks = false;
   /// A flat access that compiled code may take to LDS too, through these.

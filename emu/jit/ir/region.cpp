@@ -20,6 +20,12 @@ std::optional<Sum> as_sum(const Region& region, Value value) {
   return node.varies ? std::nullopt : std::optional(Sum{value});
 }
 
+std::optional<Value> base_of(const Region& region, Value value) {
+  const Node& node = region[value];
+  if (!node.varies) return value;
+  return node.op == Op::add && as_sum(region, value) ? std::optional(node.operands[1]) : std::nullopt;
+}
+
 bool writes_memory(const Node& node) {
   return node.op == Op::write_memory || node.op == Op::write_scalar ||
          (node.op == Op::call && node.pointee<HelperCall>().writes_memory);

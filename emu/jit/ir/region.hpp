@@ -85,6 +85,8 @@ struct Sum {
 };
 /// Nothing for lanes that are not known to have fixed distances.
 std::optional<Sum> as_sum(const Region& region, Value value);
+/// The scalar that such a value has in lane 0, if a node has that.
+std::optional<Value> base_of(const Region& region, Value value);
 
 bool writes_memory(const Node& node);
 /// Whether it must run even if nothing uses its value.

@@ -165,7 +165,7 @@ class AccessLowering {
   void guard_passed_stores() {
     size_t count = 0;
     for (const auto& [loaded, stores] : passing_) {
-      for (const Range* stored : std::span(passed_).first(std::min(stores, passed_.size()))) {
+      for (const Range* stored : std::span(passed_).first(has_merged_ ? passed_.size() : stores)) {
         const bool may_hold = ++count <= kMostPassings && loaded != nullptr && stored != nullptr &&
                               are_apart_in_sample(*stored, *loaded);
         ir_.guard(Guess::apart, may_hold ? are_apart(*stored, *loaded) : ir_.boolean(false));
@@ -255,9 +255,8 @@ class AccessLowering {
     MemoryAccess access = node.pointee<MemoryAccess>();
     const Range* const range = strided != strided_.end() ? strided->second.first : nullptr;
     if (access.space == Space::global && access.stores()) passed_.push_back(range);
-    // Merging has made some stores of a loop later.
-    if (access.passes_stores)
-      passing_.emplace_back(range, job_.unrolling.iterations > 1 ? SIZE_MAX : passed_.size());
+    if (access.passes_stores) passing_.emplace_back(range, passed_.size());
+    has_merged_ |= access.is_merged;
     const std::span<const Value> data = node.used().subspan(3);
     List<Value>& parts = parts_[old];
     if (access.space != Space::scratch || access.bytes <= 4) {
@@ -301,6 +300,8 @@ class AccessLowering {
   /// Those of all stores to buffers, and of the loads that pass so many of them. Null for one that has none.
   List<const Range*> passed_;
   List<std::pair<const Range*, size_t>> passing_;
+  /// Then loads have come sooner and stores later, so each of those may have passed any store.
+  bool has_merged_ = false;
 };
 
 }  // namespace

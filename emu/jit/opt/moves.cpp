@@ -103,7 +103,7 @@ Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern, Patte
 
 bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Pattern* pattern,
                         bool has_all_lanes) {
-  if (access.shape.kind != AccessKind::store || pattern == nullptr) return false;
+  if (access.shape.kind != AccessKind::store || pattern == nullptr || access.bytes == 3) return false;
   if (access.bytes > 4) return has_all_lanes && is_in_pieces_of_16(*pattern, access.bytes);
   // Bytes that are written back as they were must not be another thread's.
   return OctetShape::of(*pattern, access.bytes).is_dense &&

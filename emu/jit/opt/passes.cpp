@@ -12,7 +12,6 @@ struct Pass {
   Region (*run)(const Region&, const Job&);
   /// It has nothing to do in a region without such a node.
   bool (*works_on)(const Region&, const Node&);
-  bool is_only_for_loops = false;
 };
 
 bool is_load_or_store(const Region& /*region*/, const Node& node) {
@@ -24,7 +23,7 @@ constexpr std::array<Pass, 5> kPasses = {{
     {"narrow", narrow, may_be_narrowed},
     {"strides", find_strides,
      [](const Region&, const Node& node) { return node.varies || node.op == Op::write_vgpr; }},
-    {"merge", merge_accesses, is_load_or_store, true},
+    {"merge", merge_accesses, is_load_or_store},
     {"accesses", lower_accesses, is_load_or_store},
 }};
 
@@ -39,7 +38,6 @@ void inspect(const Region& region, const Job& job, std::string_view after_pass) 
 Region optimise(Region region, const Job& job) {
   inspect(region, job, "front end");
   for (const Pass& pass : kPasses) {
-    if (pass.is_only_for_loops && job.unrolling.iterations == 1) continue;
     if (std::ranges::none_of(region.nodes, [&](const Node& node) { return pass.works_on(region, node); }))
       continue;
     region = pass.run(region, job);

@@ -14,7 +14,7 @@ Region narrow(const Region& region, const Job& job);
 bool may_be_narrowed(const Region& region, const Node& node);
 /// Finds the values that are a scalar plus a fixed pattern, and computes only the scalar.
 Region find_strides(const Region& region, const Job& job);
-/// For an unrolled loop: makes one access of those that the iterations make side by side.
+/// Makes one access of those that each lane makes side by side.
 Region merge_accesses(const Region& region, const Job& job);
 /// Turns each access into a test of its range, and moves of the host's memory.
 Region lower_accesses(const Region& region, const Job& job);

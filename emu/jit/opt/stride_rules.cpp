@@ -22,7 +22,8 @@ std::optional<Strided> StrideRules::strided(Value value) {
   if (!ir_.varies(value)) return Strided{value, nullptr};
   const std::optional<Sum> parts = as_sum(ir_.region(), value);
   if (!parts) return std::nullopt;
-  return Strided{ir_.op_of(value) == Op::table ? ir_.like(value, 0) : ir_[value].operands[1], parts->pattern};
+  const std::optional<Value> base = base_of(ir_.region(), value);
+  return Strided{base ? *base : ir_.like(value, 0), parts->pattern};
 }
 
 template <class DistanceOf>

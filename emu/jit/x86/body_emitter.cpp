@@ -29,7 +29,7 @@ class BodyEmitter {
       case store: a_.vmovaps(chunk_of(LanesHome::of(action.target).address()), value()); break;
       case collect: add_to_mask(action.inputs[0], setting_.masks[action.target]); break;
       case keep: a_.vmovaps(VectorRegisters::cell(action.target, kRepeatingBytes), value().ymm()); break;
-      case pin: a_.vmovaps(host_.vector(action.target), value()); break;
+      case pin: registers_.copy(host_.vector(action.target), action.inputs[0]); break;
       default: write_place(body_.places[action.target], value(), action); break;
     }
     for (const Vector input : inputs_of(body_.program, action)) registers_.release(input);
@@ -194,13 +194,11 @@ class BodyEmitter {
     write(1, spare_.ymm());
   }
 
-  /// Bytes or words, of all lanes.
+  /// Bytes or words, of all lanes, from the starts of both halves.
   void write_narrow_with_avx2(const ChunkPlace& place, const x86::Vec& data) {
-    a_.vpand(spare_, data,
-             setting_.code.repeating(place.bytes == 1 ? 0x000000ff'000000ff : 0x0000ffff'0000ffff));
-    a_.vpackusdw(spare_, spare_, spare_);
-    a_.vpermq(spare_, spare_, 0x08);
-    if (place.bytes == 1) a_.vpackuswb(spare_.xmm(), spare_.xmm(), spare_.xmm());
+    a_.vextracti128(spare_.xmm(), data, 1);
+    a_.emit(place.bytes == 1 ? Inst::kIdVpunpckldq : Inst::kIdVpunpcklqdq, spare_.xmm(), data.xmm(),
+            spare_.xmm());
     a_.emit(place.bytes == 1 ? Inst::kIdVmovq : Inst::kIdVmovups,
             octet_of(place, 0, kOctetLanes * place.bytes), spare_.xmm());
   }

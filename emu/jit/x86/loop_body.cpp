@@ -131,8 +131,9 @@ class StageLowering {
     std::array<VectorPair, 3> operands;
     for (size_t k = 0; k < operands.size(); ++k)
       operands[k] = of(node.operands[k < node.operand_count ? k : 0]);
-    return lower_primitive(p_, node, region_[node.operands[0]].type, operands,
-                           schedule_.stages[stage_].denormals == Denormals::flush);
+    return lower_primitive(
+        p_, node, region_[node.operands[0]].type, operands,
+        schedule_.stages[stage_].denormals == Denormals::flush ? Flushing() : Flushing::of(region_, node));
   }
 
   /// Moves the `lanes` of a chunk within it, with the quickest instruction that can.
@@ -283,6 +284,11 @@ class StageLowering {
       return p_.apply(Inst::kIdVpermd, {window_order(*place.pattern, shape, true), lanes});
     };
     BodyAction action{Verb::write, 1, {in_order(of(node.operands[1]).first)}, place_of(node, shape)};
+    if (place.bytes < 4 && !p_.host().avx512) {
+      // Each half of the register gets its four bytes or words to its start.
+      const Vector picked = p_.qwords(place.bytes == 1 ? 0x0c080400 : 0x0d0c0908'05040100);
+      action.inputs[0] = p_.apply(Inst::kIdVpshufb, {action.inputs[0], picked});
+    }
     if (!region_.is_all_ones(node.operands[2]))
       action.inputs[action.input_count++] = in_order(lanes_of(node.operands[2]));
     body_.results.push_back(action);

@@ -93,10 +93,12 @@ class InstructionEmitter {
     const VectorNode& node = program_[value];
     std::array<asmjit::Operand, 5> operands;
     size_t count = 1;
+    const bool inserts =
+        node.instruction == Inst::kIdVinserti64x4 || node.instruction == Inst::kIdVinserti128;
     std::array<Vector, 3> inputs = node.operands;
     if (commutes(node.instruction) && !registers_.is_in_register(inputs[0])) std::swap(inputs[0], inputs[1]);
     for (const Vector input : std::span(inputs).first(node.operand_count)) {
-      const bool may_be_memory = count == 2 && node.instruction != Inst::kIdVinserti64x4;
+      const bool may_be_memory = count == 2 && !inserts;
       operands[count++] = may_be_memory ? registers_.anywhere(input, form.element_bytes)
                                         : asmjit::Operand(registers_.in_register(input));
     }
@@ -110,7 +112,8 @@ class InstructionEmitter {
     const auto halve = [this](asmjit::Operand& whole) { whole = program_.host().half_vector(whole.id()); };
     if (node.instruction == Inst::kIdVcvtps2pd || node.instruction == Inst::kIdVcvtdq2pd) halve(operands[1]);
     if (node.instruction == Inst::kIdVcvtpd2ps || node.instruction == Inst::kIdVcvttpd2dq) halve(operands[0]);
-    if (node.instruction == Inst::kIdVinserti64x4) halve(operands[2]);
+    if (node.instruction == Inst::kIdVextracti128) halve(operands[0]);
+    if (inserts) halve(operands[2]);
     a_.emitOpArray(form.instruction, operands.data(), count);
     if (form.gives_mask && !stays_mask)
       a_.emit(form.element_bytes == 4 ? Inst::kIdVpmovm2d : Inst::kIdVpmovm2q, result, kTested);

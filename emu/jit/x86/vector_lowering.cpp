@@ -21,41 +21,38 @@ VectorPair on_both(Lower lower, Operands... operands) {
 /// Float primitives on one register of f32 or of f64.
 class FloatLowering {
  public:
-  FloatLowering(VectorProgram& program, bool wide, bool flush_inputs, bool flush_output)
-      : p_(program), wide_(wide), flush_inputs_(flush_inputs), flush_output_(flush_output) {}
+  FloatLowering(VectorProgram& program, bool wide, Flushing flushing)
+      : p_(program), wide_(wide), flushing_(flushing) {}
 
   Vector lower(Op primitive, Vector a, Vector b, Vector c) {
+    a = input(0, a);
+    b = input(1, b);
     switch (primitive) {
-      case Op::add: return flushed_if(flush_output_, add(input(a), input(b)));
+      case Op::add: return flushed_if(flushing_.output, add(a, b));
       case Op::subtract:
-        return flushed_if(flush_output_,
-                          p_.apply(pick(Inst::kIdVsubps, Inst::kIdVsubpd), {input(a), input(b)}));
-      case Op::multiply: return product(pick(Inst::kIdVmulps, Inst::kIdVmulpd), input(a), input(b));
-      case Op::divide: return product(pick(Inst::kIdVdivps, Inst::kIdVdivpd), input(a), input(b));
-      case Op::fma: return fma(input(a), input(b), input(c));
-      case Op::sqrt: return p_.apply(pick(Inst::kIdVsqrtps, Inst::kIdVsqrtpd), {input(a)});
+        return flushed_if(flushing_.output, p_.apply(pick(Inst::kIdVsubps, Inst::kIdVsubpd), {a, b}));
+      case Op::multiply: return product(pick(Inst::kIdVmulps, Inst::kIdVmulpd), a, b);
+      case Op::divide: return product(pick(Inst::kIdVdivps, Inst::kIdVdivpd), a, b);
+      case Op::fma: return fma(a, b, input(2, c));
+      case Op::sqrt: return p_.apply(pick(Inst::kIdVsqrtps, Inst::kIdVsqrtpd), {a});
       case Op::floor: return round(a, kDown);
       case Op::ceil: return round(a, kUp);
       case Op::trunc: return round(a, kZero);
       case Op::round_even: return round(a, kNearest);
-      case Op::less: return test(input(a), input(b), kLess);
-      case Op::less_equal: return test(input(a), input(b), kLessEqual);
-      case Op::equal: return test(input(a), input(b), kEqual);
+      case Op::less: return test(a, b, kLess);
+      case Op::less_equal: return test(a, b, kLessEqual);
+      case Op::equal: return test(a, b, kEqual);
       case Op::unordered: return test(a, b, kUnordered);
       default: throw std::logic_error("not a float primitive");
     }
   }
 
-  Vector input(Vector value) { return flushed_if(flush_inputs_, value); }
+  Vector input(size_t number, Vector value) { return flushed_if(flushing_.inputs[number], value); }
   Vector add(Vector a, Vector b) { return p_.apply(pick(Inst::kIdVaddps, Inst::kIdVaddpd), {a, b}); }
 
   /// A tiny result can round up to the smallest normal number. Twice the result, rounded apart, shows that.
   Vector flushed_result(Vector value, Vector doubled) {
-    const Vector size = p_.bit_and(value, magnitude_bits());
-    const Vector rounded_up =
-        p_.bit_and(test(p_.bit_and(doubled, magnitude_bits()), smallest_normal(2), kLess),
-                   test(size, smallest_normal(1), kEqual));
-    return zero_where(p_.bit_or(test(size, smallest_normal(1), kLess), rounded_up), value);
+    return zero_where(is_below_normal(doubled, 2), value);
   }
 
  private:
@@ -63,40 +60,46 @@ class FloatLowering {
   Vector magnitude_bits() {
     return wide_ ? p_.qwords(lane::Binary64::kMagnitude) : p_.dwords(lane::Binary32::kMagnitude);
   }
-  Vector smallest_normal(uint32_t times) {
-    return wide_ ? p_.qwords(lane::Binary64::kSmallestNormal * times)
-                 : p_.dwords(lane::Binary32::kSmallestNormal * times);
+  Vector is_below_normal(Vector value, uint32_t times) {
+    return test(p_.bit_and(value, magnitude_bits()),
+                wide_ ? p_.qwords(lane::Binary64::kSmallestNormal * times)
+                      : p_.dwords(lane::Binary32::kSmallestNormal * times),
+                kLess);
   }
   Vector test(Vector a, Vector b, FloatTest which) {
     return p_.test(pick(Inst::kIdVcmpps, Inst::kIdVcmppd), a, b, which);
   }
   Vector round(Vector a, RoundTo which) {
-    return p_.apply(pick(Inst::kIdVroundps, Inst::kIdVroundpd), {input(a)}, which);
+    return p_.apply(pick(Inst::kIdVroundps, Inst::kIdVroundpd), {a}, which);
   }
   Vector zero_where(Vector mask, Vector value) {
     return p_.bit_and(p_.bit_not(p_.bit_and(mask, magnitude_bits())), value);
   }
 
   Vector flushed_if(bool flush, Vector value) {
-    return flush ? zero_where(test(p_.bit_and(value, magnitude_bits()), smallest_normal(1), kLess), value)
-                 : value;
+    return flush ? zero_where(is_below_normal(value, 1), value) : value;
   }
 
   Vector product(asmjit::InstId instruction, Vector a, Vector b) {
     const Vector result = p_.apply(instruction, {a, b});
-    return flush_output_ ? flushed_result(result, p_.apply(instruction, {add(a, a), b})) : result;
+    // A reciprocal is never so near to that.
+    if (instruction == Inst::kIdVdivps && p_.constant_dword(a) == lane::Binary32::kOne)
+      return flushed_if(flushing_.output, result);
+    return flushing_.output ? flushed_result(result, p_.apply(instruction, {add(a, a), b})) : result;
   }
 
   Vector fma(Vector a, Vector b, Vector c) {
     const asmjit::InstId instruction = pick(Inst::kIdVfmadd231ps, Inst::kIdVfmadd231pd);
     const Vector result = p_.apply(instruction, {c, a, b});
-    return flush_output_ ? flushed_result(result, p_.apply(instruction, {add(c, c), add(a, a), b})) : result;
+    if (!flushing_.output) return result;
+    // Twice a huge factor is infinite, and hides a tiny sum.
+    const Vector doubled = p_.apply(instruction, {add(c, c), add(a, a), b});
+    return zero_where(p_.bit_or(is_below_normal(result, 1), is_below_normal(doubled, 2)), result);
   }
 
   VectorProgram& p_;
   bool wide_;
-  bool flush_inputs_;
-  bool flush_output_;
+  Flushing flushing_;
 };
 
 /// Integer primitives on 64 bits. Values that came from two VGPRs stay split where that is cheaper.
@@ -185,8 +188,8 @@ class WideLowering {
 
 class PrimitiveLowering {
  public:
-  PrimitiveLowering(VectorProgram& program, const Node& node, bool host_flushes)
-      : p_(program), wide_(program), node_(node), host_flushes_(host_flushes) {}
+  PrimitiveLowering(VectorProgram& program, const Node& node, Flushing flushing)
+      : p_(program), wide_(program), node_(node), flushing_(flushing) {}
 
   VectorPair lower(Type from, VectorPair a, VectorPair b, VectorPair c) {
     const bool is_wide = from == Type::qword;
@@ -211,10 +214,7 @@ class PrimitiveLowering {
   }
 
  private:
-  FloatLowering floats(bool is_wide) {
-    return {p_, is_wide, !host_flushes_ && node_.inputs == Denormals::flush,
-            !host_flushes_ && node_.output == Denormals::flush};
-  }
+  FloatLowering floats(bool is_wide) { return {p_, is_wide, flushing_}; }
 
   VectorPair bitwise(bool is_wide, Vector (VectorProgram::*operation)(Vector, Vector), VectorPair a,
                      VectorPair b) {
@@ -291,7 +291,8 @@ class PrimitiveLowering {
     const bool is_from_float = node_.number == Number::floating,
                is_to_float = Number(node_.detail) == Number::floating;
     if (node_.type == Type::qword)
-      return widen(is_from_float ? Inst::kIdVcvtps2pd : Inst::kIdVcvtdq2pd, floats(false).input(value.first));
+      return widen(is_from_float ? Inst::kIdVcvtps2pd : Inst::kIdVcvtdq2pd,
+                   floats(false).input(0, value.first));
     if (is_wide) return narrow(is_to_float ? round_to_single(value) : shrink(Inst::kIdVcvttpd2dq, value));
     return narrow(p_.apply(is_to_float ? Inst::kIdVcvtdq2ps : Inst::kIdVcvttps2dq, {value.first}));
   }
@@ -306,8 +307,9 @@ class PrimitiveLowering {
       return {p_.apply(instruction, {pick_qwords(value, 0x06040200)}),
               p_.apply(instruction, {pick_qwords(value, 0x07050301)})};
     }
-    return {p_.apply(instruction, {p_.apply(Inst::kIdVpermq, {value}, 0x08)}),
-            p_.apply(instruction, {p_.apply(Inst::kIdVpermq, {value}, 0x0d)})};
+    const Vector upper = p_.apply(Inst::kIdVextracti128, {value}, 1);
+    return {p_.apply(instruction, {p_.apply(Inst::kIdVpunpcklqdq, {value, upper})}),
+            p_.apply(instruction, {p_.apply(Inst::kIdVpunpckhqdq, {value, upper})})};
   }
 
   Vector shrink(asmjit::InstId instruction, VectorPair value) {
@@ -316,13 +318,15 @@ class PrimitiveLowering {
       return pick_qwords(p_.apply(Inst::kIdVinserti64x4, {halves.first, halves.second}, 1),
                          0x0703060205010400);
     }
-    return p_.apply(Inst::kIdVpermq, {p_.apply(Inst::kIdVperm2i128, {halves.first, halves.second}, 0x20)},
-                    0xd8);
+    return p_.apply(Inst::kIdVinserti128,
+                    {p_.apply(Inst::kIdVpunpcklqdq, {halves.first, halves.second}),
+                     p_.apply(Inst::kIdVpunpckhqdq, {halves.first, halves.second})},
+                    1);
   }
 
   Vector round_to_single(VectorPair value) {
     const Vector result = shrink(Inst::kIdVcvtpd2ps, value);
-    if (host_flushes_ || node_.output != Denormals::flush) return result;
+    if (!flushing_.output) return result;
     const Vector doubled = shrink(Inst::kIdVcvtpd2ps, wide_.apply(Inst::kIdVaddpd, value, value));
     return floats(false).flushed_result(result, doubled);
   }
@@ -330,14 +334,39 @@ class PrimitiveLowering {
   VectorProgram& p_;
   WideLowering wide_;
   const Node& node_;
-  bool host_flushes_;
+  Flushing flushing_;
 };
+
+/// For an f32, as far as the few nodes before it show.
+bool may_be_denormal(const Region& region, Value value, int depth = 3) {
+  using lane::Binary32;
+  const Node& node = region[value];
+  if (node.op == Op::constant)
+    return (node.detail & Binary32::kInfinity) == 0 && (node.detail & Binary32::kMantissa) != 0;
+  if (node.output == Denormals::flush || (node.op >= Op::floor && node.op <= Op::round_even) ||
+      (node.op == Op::convert && node.number != Number::floating))
+    return false;
+  const std::optional<uint64_t> bits =
+      node.operand_count == 2 ? region.constant(node.operands[1]) : std::nullopt;
+  if (node.op == Op::bit_or && (bits.value_or(0) & Binary32::kInfinity) != 0) return false;
+  const bool changes_sign = (node.op == Op::bit_xor && bits == Binary32::kSign) ||
+                            (node.op == Op::bit_and && bits == Binary32::kMagnitude);
+  return !changes_sign || depth == 0 || may_be_denormal(region, node.operands[0], depth - 1);
+}
 
 }  // namespace
 
+Flushing Flushing::of(const Region& region, const Node& node) {
+  Flushing flushing{.output = node.output == Denormals::flush};
+  for (size_t k = 0; k < node.operand_count && node.inputs == Denormals::flush; ++k)
+    flushing.inputs[k] =
+        region[node.operands[k]].type == Type::qword || may_be_denormal(region, node.operands[k]);
+  return flushing;
+}
+
 VectorPair lower_primitive(VectorProgram& program, const Node& node, Type from,
-                           const std::array<VectorPair, 3>& operands, bool host_flushes) {
-  return PrimitiveLowering(program, node, host_flushes).lower(from, operands[0], operands[1], operands[2]);
+                           const std::array<VectorPair, 3>& operands, Flushing flushing) {
+  return PrimitiveLowering(program, node, flushing).lower(from, operands[0], operands[1], operands[2]);
 }
 
 }  // namespace gcn::emu::jit

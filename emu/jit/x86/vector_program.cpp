@@ -110,6 +110,8 @@ Vector VectorProgram::bit_or(Vector a, Vector b) {
   if (is_constant(a)) return qwords(nodes_[a].detail | nodes_[b].detail);
   if (a == b || is_all(b, 0)) return a;
   if (is_all(b, kAllBits)) return b;
+  // An inversion that comes last mostly costs nothing.
+  if (inverse_of(a) || inverse_of(b)) return bit_not(bit_and(bit_not(a), bit_not(b)));
   return logic(Inst::kIdVpor, a, b);
 }
 
@@ -118,6 +120,11 @@ Vector VectorProgram::bit_xor(Vector a, Vector b) {
   if (is_constant(a)) return qwords(nodes_[a].detail ^ nodes_[b].detail);
   if (is_all(b, 0)) return a;
   if (is_all(b, kAllBits) && inverse_of(a)) return *inverse_of(a);
+  // An add can flip the sign too.
+  if (constant_dword(b) == 0x80000000 && is(a, Inst::kIdVpaddd) && constant_dword(nodes_[a].operands[1])) {
+    const auto [value, addend, unused] = nodes_[a].operands;
+    return add(value, add(addend, b));
+  }
   return logic(Inst::kIdVpxor, a, b);
 }
 

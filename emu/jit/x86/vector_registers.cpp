@@ -55,6 +55,11 @@ void VectorRegisters::load(const x86::Vec& to, Vector value) {
   a_.emit(needs_broadcast(value) ? Inst::kIdVpbroadcastq : Inst::kIdVmovups, to, home);
 }
 
+void VectorRegisters::copy(const x86::Vec& to, Vector value) {
+  if (!states_[value].id) return load(to, value);
+  a_.vmovaps(to, program_.host().vector(*states_[value].id));
+}
+
 uint32_t VectorRegisters::evict() {
   const auto distance = [this](uint32_t id) {
     return std::pair(program_[holders_[id]].is_in_memory(), use_positions_[states_[holders_[id]].next_use]);
@@ -121,19 +126,15 @@ void VectorRegisters::release(Vector value) {
 }
 
 x86::Vec VectorRegisters::overwrite(Vector input, Vector result) {
-  const std::optional<uint8_t> id = states_[input].id;
   if (dies_in_register(input)) {
+    const uint8_t id = states_[input].id.value();
     release(input);
-    return assign(result, *id);
+    return assign(result, id);
   }
-  const x86::Vec copy = allocate(result);
-  if (id) {
-    a_.vmovaps(copy, program_.host().vector(*id));
-  } else {
-    load(copy, input);
-  }
+  const x86::Vec own = allocate(result);
+  copy(own, input);
   release(input);
-  return copy;
+  return own;
 }
 
 }  // namespace gcn::emu::jit

@@ -31,6 +31,7 @@ class VectorRegisters {
   asmjit::Operand anywhere(Vector value, unsigned element_bytes);
   /// All its lanes.
   x86::Mem in_memory(Vector value);
+  void copy(const x86::Vec& to, Vector value);
   /// Counts one use as done.
   void release(Vector value);
   x86::Vec allocate(Vector value);

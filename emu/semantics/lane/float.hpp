@@ -53,7 +53,8 @@ auto exponent_field(auto& m, V x) {
 /// The int32_t exponent must be that of a normal number.
 template <class F>
 auto two_to_the(auto& m, auto exponent) {
-  const auto field = convert<typename Format<F>::Bits>(m, as<uint32_t>(m, exponent + Format<F>::kBias));
+  const auto field =
+      convert<typename Format<F>::Bits>(m, as<uint32_t>(m, exponent) + uint32_t{Format<F>::kBias});
   return as<F>(m, m.shift_left(field, Format<F>::kMantissaBits));
 }
 
@@ -78,8 +79,11 @@ auto is_zero_or_denormal(auto& m, V x) {
 /// Whether the exponent is from `-limit` to `limit`.
 template <class V>
 auto has_exponent_within(auto& m, V x, int32_t limit) {
-  const auto lowest = static_cast<uint32_t>(Format<V>::kBias - limit);
-  return as<uint32_t>(m, exponent_field(m, x)) - lowest < static_cast<uint32_t>(2 * limit + 1);
+  // The field stays in its place in the top dword, which saves a shift.
+  constexpr uint32_t kLowerBits = 8 * sizeof(Plain<V>) - 32, kUnit = Format<V>::kSmallestNormal >> kLowerBits;
+  const auto top = convert<uint32_t>(m, m.shift_right(bits_of(m, x), kLowerBits)) & Binary32::kMagnitude;
+  return top - static_cast<uint32_t>(Format<V>::kBias - limit) * kUnit <
+         static_cast<uint32_t>(2 * limit + 1) * kUnit;
 }
 /// But for those of the highest exponent, which no caller minds.
 template <class V>
@@ -172,8 +176,7 @@ inline constexpr auto kLdexp = [](auto& m, auto x, auto exponent) {
   auto scaled = flush_if(m, float_mode<F>(m).flush_inputs, x);
   const auto is_usual =
       as<uint32_t>(m, exponent) - static_cast<uint32_t>(kLowest) <= uint32_t{kHighest - kLowest};
-  const auto at_once =
-      exact.multiply(scaled, two_to_the<F>(m, clamp_between(m, exponent, kLowest, kHighest)));
+  const auto at_once = exact.multiply(scaled, two_to_the<F>(m, exponent));
   const auto take_step = [&] {
     const auto step = m.select(exponent > kHighest, kHighest, m.select(exponent < kLowest, kStepDown, 0));
     scaled = exact.multiply(scaled, two_to_the<F>(m, step));

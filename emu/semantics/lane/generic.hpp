@@ -46,6 +46,12 @@ auto convert(auto& m, auto value) {
   return m.template convert<To>(value);
 }
 
+/// Between float and double, where the value is a normal number in both.
+template <class To>
+auto bare_convert(auto& m, auto value) {
+  return m.template bare_convert<To>(value);
+}
+
 // Logic that, unlike && and ||, never branches.
 template <class Bool>
 Bool both(Bool a, Bool b) {

@@ -5,7 +5,8 @@
 // with values that name their plain type as `Plain`. So that both work, an operation uses only:
 //   - the methods of `m`, where any operand may also be a plain constant of exactly the right type;
 //   - `+ - * & | ^ ~` and comparisons on integers (signed ones must not overflow), and `! & |` on bools;
-//   - bare `+ - * /` on floats, which skip the rules below, where no NaN or denormal can reach the result.
+//   - bare `+ - * /` and `bare_*` on floats, which skip the rules below, where no NaN or denormal can reach
+//     the result.
 // It never branches on a value. It may branch on the mode and the facts of the chip.
 //
 // The rules for floats are also those of x86, so that compiled code can use its instructions as they are:
@@ -137,6 +138,19 @@ class Arithmetic {
   template <class F>
   F round_even(F a) const {
     return whole_number(std::nearbyint(flushed_input(a)), a);
+  }
+
+  template <class F>
+  F bare_fma(F a, F b, F c) const {
+    return std::fma(a, b, c);
+  }
+  template <class F>
+  F bare_sqrt(F a) const {
+    return std::sqrt(a);
+  }
+  template <class To, class From>
+  To bare_convert(From value) const {
+    return static_cast<To>(value);
   }
 
   // Compares flush their operands too. All but the last are false for a NaN.

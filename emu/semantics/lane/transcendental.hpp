@@ -10,12 +10,12 @@ namespace gcn::emu::lane {
 
 /// The sum of Coefficient(n) * x^n for n below `Terms`, by Horner's rule.
 template <auto Coefficient, int Terms, int First = 0>
-auto polynomial(auto x) {
+auto polynomial(auto& m, auto x) {
   constexpr double kCoefficient = Coefficient(First);
   if constexpr (First + 1 == Terms) {
     return kCoefficient;
   } else {
-    return polynomial<Coefficient, Terms, First + 1>(x) * x + kCoefficient;
+    return m.bare_fma(x, polynomial<Coefficient, Terms, First + 1>(m, x), kCoefficient);
   }
 }
 
@@ -33,36 +33,51 @@ inline constexpr auto kReciprocal = [](auto& m, auto a) {
 inline constexpr auto kSquareRoot = [](auto& m, auto a) { return flushing(m).sqrt(a); };
 inline constexpr auto kReciprocalRootF64 = [](auto& m, auto a) { return m.divide(1.0, m.sqrt(a)); };
 
+template <class V>
+auto is_positive_and_normal(auto& m, V x) {
+  return bits_of(m, x) - Binary32::kSmallestNormal < Binary32::kInfinity - Binary32::kSmallestNormal;
+}
+
+/// One step of Halley's method, from the exact error of the estimate, is quicker than a root in f64.
 inline constexpr auto kReciprocalRoot = [](auto& m, auto a) {
-  auto flushed = flushing(m);
-  return convert<float>(flushed, kReciprocalRootF64(m, convert<double>(flushed, a)));
+  const auto estimate = 1.0F / m.bare_sqrt(a);
+  const auto negated = flip_sign(m, estimate, Binary32::kSign);
+  const auto root = a * estimate;
+  const auto rounded_off = m.bare_fma(a, negated, root);
+  const auto error = m.bare_fma(rounded_off, estimate, m.bare_fma(root, negated, 1.0F));
+  const auto special =
+      m.select(is_zero_or_denormal(m, a), flip_sign(m, kInfinity<float>, sign_bit(m, a)),
+               m.select(is_nan(m, a), quieted(m, a), m.select(sign_bit(m, a) == 0U, 0.0F, kInvalid<float>)));
+  return m.select(is_positive_and_normal(m, a),
+                  m.bare_fma(error * estimate, m.bare_fma(error, 0.375F, 0.5F), estimate), special);
 };
 
 inline constexpr auto kExp2 = [](auto& m, auto a) {
-  constexpr float kFarOutOfRange = 200;
-  auto flushed = flushing(m);
-  const auto beyond = flip_sign(m, kFarOutOfRange, sign_bit(m, a));
-  const auto x = m.select(m.less(magnitude(m, a), kFarOutOfRange), a, beyond);
-  const auto whole = flushed.round_even(x);
-  const auto fraction = convert<double>(flushed, flushed.subtract(x, whole));
+  // Adding this rounds to a whole number, and leaves that in the lowest bits.
+  constexpr float kRounder = 0x1.8p23F;
+  constexpr auto kLowest = float{1 - Binary32::kBias}, kOverflow = float{Binary32::kBias + 1};
+  const auto whole = a + kRounder;
+  const auto fraction = bare_convert<double>(m, a - (whole - kRounder));
+  const auto mantissa = bare_convert<float>(m, polynomial<exp2_coefficient, 9>(m, fraction));
   const auto power =
-      polynomial<exp2_coefficient, 9>(fraction) * two_to_the<double>(m, convert<int32_t>(m, whole));
-  return m.select(is_nan(m, a), quieted(m, a), convert<float>(flushed, power));
+      as<float>(m, bits_of(m, mantissa) + m.shift_left(bits_of(m, whole), Binary32::kMantissaBits));
+  return m.select(m.less(a, kOverflow), m.select(m.less(a, kLowest), 0.0F, power),
+                  m.add(a, kInfinity<float>));
 };
 
 inline constexpr auto kLog2 = [](auto& m, auto a) {
   // a = mantissa * 2^exponent, with the mantissa between the roots of 1/2 and of 2.
   constexpr uint32_t kRootOfHalf = 0x3f3504f3;
-  auto flushed = flushing(m);
   const auto offset = bits_of(m, a) - kRootOfHalf;
   const auto exponent = m.shift_right(as<int32_t>(m, offset), Binary32::kMantissaBits);
-  const auto mantissa = convert<double>(m, as<float>(m, (offset & Binary32::kMantissa) + kRootOfHalf));
+  const auto mantissa = bare_convert<double>(m, as<float>(m, (offset & Binary32::kMantissa) + kRootOfHalf));
   const auto s = (mantissa - 1.0) / (mantissa + 1.0);
-  const auto logarithm =
-      convert<float>(m, polynomial<log2_coefficient, 6>(s * s) * s + convert<double>(m, exponent));
+  const auto logarithm = bare_convert<float>(
+      m, m.bare_fma(polynomial<log2_coefficient, 6>(m, s * s), s, convert<double>(m, exponent)));
 
-  const auto special = m.select(is_zero(flushed, a), -kInfinity<float>, flushed.sqrt(a));
-  return m.select(both(flushed.less(0.0F, a), is_finite(m, a)), logarithm, special);
+  const auto special = m.select(is_zero_or_denormal(m, a), -kInfinity<float>,
+                                m.select(m.less(a, 0.0F), kInvalid<float>, m.add(a, a)));
+  return m.select(is_positive_and_normal(m, a), logarithm, special);
 };
 
 /// The angle in turns, brought into [-1/2, 1/2]; NaN if it is not finite.
@@ -77,7 +92,7 @@ auto reduce_turns(auto& m, auto a) {
 
 /// For an f64 angle of at most a quarter turn either way.
 auto sine_of_turns(auto& m, auto turns) {
-  return convert<float>(m, polynomial<sine_coefficient, 8>(turns * turns) * turns);
+  return convert<float>(m, polynomial<sine_coefficient, 8>(m, turns * turns) * turns);
 }
 
 inline constexpr auto kSine = [](auto& m, auto a) {
