@@ -67,12 +67,15 @@ struct OctetShape {
     consecutive,
     /// Dwords in any order within 32 bytes.
     window,
+    /// Bytes or words in any order, and those of each quad within 16 bytes.
+    quads,
   };
 
   Kind kind = Kind::other;
-  /// From the octet's first lane to its lowest, and from there to its highest.
+  /// From the first lane of an octet, or of a quad, to its lowest.
   int32_t lowest = 0;
-  uint32_t span = 0;
+  /// A load reads so many bytes past the highest lane's.
+  uint32_t slack = 0;
   /// No two lanes meet, and none leaves a gap.
   bool is_dense = false;
 

@@ -2,6 +2,7 @@
 // them all in range, and the accesses near it too. Else the active lanes are tested, as clamped_indices.hpp
 // says or by a helper. How their data then moves is in moves.cpp.
 #include <algorithm>
+#include <list>
 
 #include "emu/jit/helpers/helpers.hpp"
 #include "emu/jit/opt/clamped_indices.hpp"
@@ -86,7 +87,7 @@ class AccessLowering {
     Range& range = ranges_[{access.space, address->root, node.operands[2], access.is_scalar, anchor,
                             is_near ? 0 : value}];
     const int64_t offset = address->offset - anchor;
-    const Footprint footprint = footprint_of(access, pattern, job_.details.patterns);
+    const Footprint footprint = footprint_of(access, pattern);
     range.begin = std::min(range.begin, offset + footprint.begin);
     range.end = std::max(range.end, offset + footprint.end);
     range.stores |= access.stores();
@@ -203,7 +204,7 @@ class AccessLowering {
   }
 
   /// For an index into a small table, whose bits alone show that it is aligned and in range.
-  std::optional<Located> locate_in_table(const Node& node, Indexed indexed) {
+  std::optional<Located> locate_in_table(const Node& node, Indexed indexed, const Range*& table) {
     const auto& access = node.pointee<MemoryAccess>();
     if (indexed.high || !job_.distrust.allows({Guess::all_in_range, node.instruction})) return std::nullopt;
     if (const Node sum = ir_[indexed.index]; sum.is_on_integers(Op::add) && !ir_.varies(sum.operands[1]) &&
@@ -217,12 +218,14 @@ class AccessLowering {
     if (access.space == Space::global && job_.sample.surroundings.memory->find(*start, extent) == nullptr)
       return std::nullopt;
     guard_alignment(access, indexed.origin);
-    return Located{.pointer = open(node, indexed.origin, extent, access.stores()),
-                   .indices = indexed.index,
-                   .index_shift = indexed.shift};
+    const Value pointer = open(node, indexed.origin, extent, access.stores());
+    table =
+        &tables_.emplace_back(Range{.begin = 0, .end = extent, .start = indexed.origin, .pointer = pointer});
+    return Located{.pointer = pointer, .indices = indexed.index, .index_shift = indexed.shift};
   }
 
-  Located locate_each_lane(const Node& node) {
+  /// Sets the `table` if they lie in one.
+  Located locate_each_lane(const Node& node, const Range*& table) {
     const auto& access = node.pointee<MemoryAccess>();
     const Value exec = node.operands[1];
     Value found = 0;
@@ -234,7 +237,7 @@ class AccessLowering {
                               ir_.spread(node.operands[0]), exec});
     } else {
       const Indexed indexed = Indexed::of(ir_, node.operands[0]);
-      if (const std::optional<Located> in_table = locate_in_table(node, indexed)) return *in_table;
+      if (const std::optional<Located> in_table = locate_in_table(node, indexed, table)) return *in_table;
       if (const std::optional<Located> clamped = clamped_.locate(node, indexed)) return *clamped;
       clamped_.guard();
       const std::array arguments = {indexed.origin, ir_.spread(indexed.index), exec, node.operands[2],
@@ -249,11 +252,11 @@ class AccessLowering {
 
   Value lower(const Node& node, Value old) {
     const auto strided = strided_.find(old);
+    const Range* range = strided != strided_.end() ? strided->second.first : nullptr;
     Located place = strided != strided_.end()
                         ? locate_by_strides(node, *strided->second.first, strided->second.second)
-                        : locate_each_lane(node);
+                        : locate_each_lane(node, range);
     MemoryAccess access = node.pointee<MemoryAccess>();
-    const Range* const range = strided != strided_.end() ? strided->second.first : nullptr;
     if (access.space == Space::global && access.stores()) passed_.push_back(range);
     if (access.passes_stores) passing_.emplace_back(range, passed_.size());
     has_merged_ |= access.is_merged;
@@ -294,6 +297,7 @@ class AccessLowering {
   SampleValues sample_;
   ClampedIndices clamped_;
   Map<std::tuple<Space, std::optional<Value>, Value, bool, int64_t, Value>, Range> ranges_;
+  std::list<Range, Arena::Allocator<Range>> tables_;
   /// These two are by the old number of an access. The first has its offset in the terms of its range.
   Map<Value, std::pair<Range*, int64_t>> strided_;
   Map<Value, List<Value>> parts_;

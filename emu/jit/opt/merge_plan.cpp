@@ -14,8 +14,9 @@ bool is_plain(const MemoryAccess& access) {
 
 /// Whether its lanes leave gaps that are too large for it to move whole octets.
 bool is_worth_widening(const MemoryAccess& access, const Pattern* pattern) {
-  return pattern != nullptr && 2 * access.bytes <= kWidestAccess &&
-         OctetShape::of(*pattern, std::min<unsigned>(access.bytes, 4)).kind == OctetShape::Kind::other;
+  if (pattern == nullptr || 2 * access.bytes > kWidestAccess) return false;
+  const OctetShape::Kind kind = OctetShape::of(*pattern, std::min<unsigned>(access.bytes, 4)).kind;
+  return kind == OctetShape::Kind::other || kind == OctetShape::Kind::quads;
 }
 
 class IterationPlanner {
@@ -149,7 +150,7 @@ void add_to_plan(MergePlan& plan, const Kin& kin, const Neighbours& all) {
          ++k) {
       if (can_move((k + 1) * kin.bytes)) count = k + 1;
     }
-    // Loads of bytes that lie close are cut from whole dwords, which is quicker than any gather.
+    // Where lanes overlap, narrow loads of whole quads are quicker than a wide gather.
     if (count == 1 || !kin.pattern->are_apart(count * kin.bytes, kOctetLanes)) continue;
     List<Value>& accesses = plan.merges.emplace_back().accesses;
     for (const auto& [offset, access] : std::span(all).subspan(first, count)) accesses.push_back(access);

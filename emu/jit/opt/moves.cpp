@@ -7,18 +7,6 @@
 namespace gcn::emu::jit {
 namespace {
 
-/// The dwords that hold each lane's first byte, if the octets of a load can be read that way and no other.
-const Pattern* dwords_around(const Pattern& pattern, const MemoryAccess& access, Patterns& patterns) {
-  using enum OctetShape::Kind;
-  if (access.bytes >= 4 || access.stores() || OctetShape::of(pattern, access.bytes).kind != other)
-    return nullptr;
-  const Pattern& dwords = patterns.make([&](unsigned lane) {
-    const uint32_t first = pattern.lanes[lane / kOctetLanes * kOctetLanes];
-    return first + ((pattern.lanes[lane] - first) & ~3U);
-  });
-  return OctetShape::of(dwords, 4).kind != other ? &dwords : nullptr;
-}
-
 /// Whether each lane, or each pair of them, has 16 bytes that no other lane of its row has.
 bool is_in_pieces_of_16(const Pattern& pattern, unsigned bytes) {
   if (bytes != 16 && (bytes != 8 || !pattern.steps_by(8, 2))) return false;
@@ -73,32 +61,13 @@ void store_last_lane(Builder& ir, Details& details, const MemoryAccess& access, 
   }
 }
 
-Value load_from_dwords(Builder& ir, Details& details, const MemoryAccess& access, const Located& place,
-                       const Pattern& dwords) {
-  const Pattern& shifts =
-      details.patterns.make([&](unsigned lane) { return 8 * ((*place.pattern)[lane] - dwords[lane]); });
-  const auto from = [&](int32_t byte) {
-    const uint64_t whole = keep(details.places, {&dwords, place.displacement + byte, 4, access.space});
-    const Value lanes = ir.make(Op::read_memory, Type::dword, {place.pointer}, whole, true);
-    return ir.make(Op::shift_right, Type::dword, {lanes, ir.table(shifts)});
-  };
-  const Value first = from(0);
-  if (shifts.highest + 8 * access.bytes <= 32) return first;
-  const Value second = ir.shift_left(from(1), 8);
-  return ir.bit_or(ir.masked(first, 0xff), second);
-}
-
 }  // namespace
 
-Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern, Patterns& patterns) {
+Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern) {
   if (pattern == nullptr) return {0, access.bytes};
-  const Pattern* dwords = dwords_around(*pattern, access, patterns);
-  const unsigned bytes = access.bytes + (dwords != nullptr ? 3 : 0);
-  if (dwords != nullptr) pattern = dwords;
-  const OctetShape shape = OctetShape::of(*pattern, std::min(bytes, 4U));
-  // A window is read whole.
-  const uint32_t slack = shape.kind == OctetShape::Kind::window && !access.stores() ? 28 - shape.span : 0;
-  return {pattern->lowest, int64_t{pattern->highest} + bytes + slack};
+  const uint32_t slack =
+      access.stores() ? 0 : OctetShape::of(*pattern, std::min<unsigned>(access.bytes, 4)).slack;
+  return {pattern->lowest, int64_t{pattern->highest} + access.bytes + slack};
 }
 
 bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Pattern* pattern,
@@ -114,10 +83,6 @@ List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, 
                        Value exec, std::span<const Value> data) {
   Details& details = job.details;
   Patterns& patterns = details.patterns;
-  if (const Pattern* dwords =
-          place.pattern != nullptr ? dwords_around(*place.pattern, access, patterns) : nullptr) {
-    return {load_from_dwords(ir, details, access, place, *dwords)};
-  }
   const auto element = std::min<uint8_t>(access.bytes, 4);
   const OctetShape shape = place.pattern != nullptr ? OctetShape::of(*place.pattern, element) : OctetShape();
   const auto in_place = [&](unsigned dword, uint8_t bytes) {

@@ -31,7 +31,7 @@ struct Footprint {
   int64_t begin = 0;
   int64_t end = 0;
 };
-Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern, Patterns& patterns);
+Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern);
 
 /// Whether a loop over the lanes can make the access, which is a store, without a helper.
 bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Pattern* pattern,

@@ -55,6 +55,12 @@ class BodyEmitter {
     return address;
   }
 
+  x86::Mem quad_of(const ChunkPlace& place, unsigned first) const {
+    const Pattern& pattern = *body_.pointers[place.pointer].pattern;
+    return octet_of(place, first / kOctetLanes, 16)
+        .cloneAdjusted(pattern[first % kOctetLanes + *place.lane_in_quad]);
+  }
+
   x86::Mem place_of(const VectorNode& node) const {
     switch (node.form) {
       case VectorNode::Form::constant: return setting_.code.repeating(node.detail);
@@ -156,7 +162,15 @@ class BodyEmitter {
     a_.vmovaps(to, from.cloneResized(host_.bytes()));
   }
 
+  void read_quads(const x86::Vec& to, const ChunkPlace& place) {
+    a_.vmovups(to.xmm(), quad_of(place, 0));
+    for (unsigned first = kQuadLanes; first < host_.lanes(); first += kQuadLanes)
+      a_.emit(host_.avx512 ? Inst::kIdVinserti32x4 : Inst::kIdVinserti128, to, to, quad_of(place, first),
+              first / kQuadLanes);
+  }
+
   void read_place(const x86::Vec& to, const ChunkPlace& place) {
+    if (place.lane_in_quad) return read_quads(to, place);
     constexpr std::array kBroadcasts = {Inst::kIdVpbroadcastb, Inst::kIdVpbroadcastw, Inst::kIdVpbroadcastd};
     constexpr std::array kLoads = {Inst::kIdVpmovzxbd, Inst::kIdVpmovzxwd, Inst::kIdVmovups};
     const auto read = [&](const x86::Vec& into, unsigned octet) {
@@ -171,10 +185,8 @@ class BodyEmitter {
   }
 
   void write_quads(const ChunkPlace& place, const x86::Vec& data) {
-    const Pattern& pattern = *body_.pointers[place.pointer].pattern;
     for (unsigned first = 0; first < host_.lanes(); first += kQuadLanes) {
-      const x86::Mem to = octet_of(place, first / kOctetLanes, 16)
-                              .cloneAdjusted(pattern[first % kOctetLanes + *place.lane_in_quad]);
+      const x86::Mem to = quad_of(place, first);
       first == 0 ? a_.vmovups(to, data.xmm())
                  : a_.emit(host_.avx512 ? Inst::kIdVextracti32x4 : Inst::kIdVextracti128, to, data,
                            first / kQuadLanes);

@@ -245,9 +245,23 @@ class StageLowering {
     return p_.leaf(Form::digits, digits);
   }
 
+  Vector read_quads(const Node& node, const OctetShape& shape) {
+    const auto& place = node.pointee<MemoryPlace>();
+    body_.places.push_back({.pointer = pointer_for(node.operands[0], place.pattern),
+                            .displacement = place.displacement + shape.lowest,
+                            .lane_in_quad = 0});
+    const LanesHome picks = tables_.make([&](unsigned lane) {
+      // vpshufb clears the bytes whose number has the top bit set.
+      const auto first = static_cast<uint32_t>((*place.pattern)[lane % kQuadLanes] - shape.lowest);
+      return 0x80800000 | first | (place.bytes == 2 ? first + 1 : 0x80) << 8;
+    });
+    return p_.apply(Inst::kIdVpshufb, {p_.leaf(Form::octets, body_.places.size() - 1), table(picks)});
+  }
+
   Vector read(const Node& node) {
     const auto& place = node.pointee<MemoryPlace>();
     const OctetShape shape = OctetShape::of(*place.pattern, place.bytes);
+    if (shape.kind == OctetShape::Kind::quads) return read_quads(node, shape);
     const size_t index = place_of(node, shape);
     const ChunkPlace& chunk = body_.places[index];
     const Vector loaded = p_.leaf(

@@ -25,6 +25,7 @@ WideForm wide_form_of(asmjit::InstId instruction) {
     case kIdVpsubusw:
     case kIdVpermd:
     case kIdVpermilps:
+    case kIdVpshufb:
     case kIdVinserti64x4: return {instruction, 0};
     case kIdVcmpps:
     case kIdVpcmpud:
