@@ -9,7 +9,7 @@ gcn_layer(gcn_jit HOT
           frontend/accesses.cpp frontend/frontend.cpp frontend/guest_registers.cpp frontend/recipes.cpp
           frontend/recorder.cpp frontend/scalar_alu.cpp frontend/sweep.cpp frontend/usual_way.cpp
           frontend/vector_alu.cpp
-          helpers/locate.cpp helpers/move.cpp helpers/runtime.cpp helpers/spread.cpp helpers/update.cpp
+          helpers/columns.cpp helpers/locate.cpp helpers/move.cpp helpers/runtime.cpp helpers/spread.cpp helpers/update.cpp
           ir/builder.cpp ir/details.cpp ir/evaluate.cpp ir/pattern.cpp ir/printer.cpp ir/region.cpp
           ir/simplify.cpp ir/verifier.cpp
           opt/accesses.cpp opt/clamped_indices.cpp opt/merge.cpp opt/merge_plan.cpp opt/moves.cpp opt/narrow.cpp opt/order.cpp
@@ -21,6 +21,6 @@ gcn_layer(gcn_jit HOT
   PUBLIC gcn_analysis
   PRIVATE gcn_log gcn_semantics asmjit::asmjit)
 # These are many templates each, and so are built apart. A recipe only calls the builder, and needs little optimising.
-set_source_files_properties(helpers/locate.cpp helpers/move.cpp helpers/spread.cpp helpers/update.cpp
+set_source_files_properties(helpers/columns.cpp helpers/locate.cpp helpers/move.cpp helpers/spread.cpp helpers/update.cpp
   frontend/recipes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(frontend/recipes.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -260,6 +260,7 @@ std::optional<Region> translate(const Job& job) {
   if (job.context.mode.has(Mode::kSkipVector) || job.liveness.at(job.pc).instruction == nullptr)
     return std::nullopt;
   Region region{job.pc, job.context, job.liveness.before(job.pc)};
+  region.covers_rare_cases = job.distrust.count(Guess::shortcut) == 1;
   return Translator(job, region).run() ? std::optional(std::move(region)) : std::nullopt;
 }
 

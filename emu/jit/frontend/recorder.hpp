@@ -139,6 +139,12 @@ class Recorder {
                            0, true)};
   }
 
+  Recorded<bool> rare_case(Recorded<bool> condition) const {
+    Region& region = ir_.region();
+    region.has_rare_cases = true;
+    return region.covers_rare_cases ? condition : Recorded<bool>{&ir_, ir_.boolean(false)};
+  }
+
   // clang-format off
   auto shift_left(auto value, auto count) const { return like_first(Op::shift_left, value, count); }
   auto shift_right(auto value, auto count) const { return like_first(Op::shift_right, value, count); }

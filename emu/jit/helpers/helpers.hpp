@@ -29,6 +29,10 @@ HelperCall scatter_call(const MemoryAccess& access, bool is_consecutive);
 /// The same for an atomic.
 HelperCall update_call(const MemoryAccess& access);
 
+/// As `scatter_call` for all lanes, or a load with one part. Nothing unless each row of 8, 16 or 32 lanes
+/// lies one dword past the row before it.
+std::optional<HelperCall> columns_call(const MemoryAccess& access, const Pattern& pattern);
+
 /// For a store with a pattern, on a host that can mask stores.
 struct Spread {
   /// (pointer, offsets, EXEC, data, order). Of each row it takes only the first lane's offset.

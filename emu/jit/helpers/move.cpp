@@ -17,23 +17,6 @@ GCN_OCTET_FUNCTION bool step_by(const uint32_t* offsets, int bytes) {
                         octet::load(offsets));
 }
 
-/// Of the two 4 x 4 blocks of dwords.
-GCN_OCTET_FUNCTION void transpose(__m256i* rows) {
-  const __m256i a = _mm256_unpacklo_epi32(rows[0], rows[1]), b = _mm256_unpackhi_epi32(rows[0], rows[1]);
-  const __m256i c = _mm256_unpacklo_epi32(rows[2], rows[3]), d = _mm256_unpackhi_epi32(rows[2], rows[3]);
-  rows[0] = _mm256_unpacklo_epi64(a, c);
-  rows[1] = _mm256_unpackhi_epi64(a, c);
-  rows[2] = _mm256_unpacklo_epi64(b, d);
-  rows[3] = _mm256_unpackhi_epi64(b, d);
-}
-
-template <unsigned kBytes>
-GCN_OCTET_FUNCTION void store_dwords(std::byte* to, __m128i dwords) {
-  if (kBytes == 16) return _mm_storeu_si128(reinterpret_cast<__m128i*>(to), dwords);
-  _mm_storeu_si64(to, dwords);
-  if (kBytes == 12) _mm_storeu_si32(to + 8, _mm_srli_si128(dwords, 8));
-}
-
 uint64_t shuffle(const HelperCall& /*call*/, Runtime& runtime) {
   const Lanes &values = runtime.lanes(0), &offsets = runtime.lanes(1);
   Lanes& result = *runtime.parts[0];
@@ -49,8 +32,8 @@ GCN_OCTET_FUNCTION void store_consecutive(std::byte* to, __m256i dwords) {
     const __m128i kWithoutTops = _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, -1, -1, -1, -1);
     const __m256i halves = _mm256_shuffle_epi8(dwords, _mm256_set_m128i(kWithoutTops, kWithoutTops));
     const __m128i upper = _mm256_extracti128_si256(halves, 1);
-    store_dwords<16>(to, _mm256_castsi256_si128(halves) | _mm_slli_si128(upper, 12));
-    return store_dwords<8>(to + 16, _mm_srli_si128(upper, 4));
+    octet::store_dwords<16>(to, _mm256_castsi256_si128(halves) | _mm_slli_si128(upper, 12));
+    return octet::store_dwords<8>(to + 16, _mm_srli_si128(upper, 4));
   }
   const __m256i low = dwords & octet::all(kBytes == 1 ? 0xff : 0xffff);
   const __m128i words = _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1));
@@ -96,14 +79,7 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
        left != 0 && octet::bits_of(left, first) == 0xff; first += kOctetLanes) {
     left ^= LaneMask{0xff} << first;
     if constexpr (kBytes > 4) {
-      __m256i rows[4];
-#pragma GCC unroll 4
-      for (unsigned k = 0; k < 4; ++k) rows[k] = octet::load(&data[k % kDwords][first]);
-      transpose(rows);
-#pragma GCC unroll 8
-      for (unsigned k = 0; k < kOctetLanes; ++k)
-        store_dwords<kBytes>(to + offsets[first + k], k < 4 ? _mm256_castsi256_si128(rows[k % 4])
-                                                            : _mm256_extracti128_si256(rows[k % 4], 1));
+      octet::store_lanes<kBytes>(to, &offsets[first], [&](unsigned k) { return &data[k][first]; });
     } else if (kIsConsecutive || step_by(&offsets[first], kBytes)) {
       store_consecutive<kBytes>(to + offsets[first], octet::load(&data[0][first]));
     } else {

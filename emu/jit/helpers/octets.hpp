@@ -40,6 +40,36 @@ GCN_OCTET_FUNCTION __m256i stepping_by(int bytes) {
   return _mm256_setr_epi32(0, bytes, 2 * bytes, 3 * bytes, 4 * bytes, 5 * bytes, 6 * bytes, 7 * bytes);
 }
 
+/// Of the two 4 x 4 blocks of dwords.
+GCN_OCTET_FUNCTION void transpose(__m256i* rows) {
+  const __m256i a = _mm256_unpacklo_epi32(rows[0], rows[1]), b = _mm256_unpackhi_epi32(rows[0], rows[1]);
+  const __m256i c = _mm256_unpacklo_epi32(rows[2], rows[3]), d = _mm256_unpackhi_epi32(rows[2], rows[3]);
+  rows[0] = _mm256_unpacklo_epi64(a, c);
+  rows[1] = _mm256_unpackhi_epi64(a, c);
+  rows[2] = _mm256_unpacklo_epi64(b, d);
+  rows[3] = _mm256_unpackhi_epi64(b, d);
+}
+
+template <unsigned kBytes>
+GCN_OCTET_FUNCTION void store_dwords(std::byte* to, __m128i dwords) {
+  if (kBytes == 16) return _mm_storeu_si128(reinterpret_cast<__m128i*>(to), dwords);
+  _mm_storeu_si64(to, dwords);
+  if (kBytes == 12) _mm_storeu_si32(to + 8, _mm_srli_si128(dwords, 8));
+}
+
+/// Stores 8, 12 or 16 bytes for each of eight lanes. `dwords_of(k)` points at their dwords number k.
+template <unsigned kBytes, class DwordsOf>
+GCN_OCTET_FUNCTION void store_lanes(std::byte* to, const uint32_t* offsets, DwordsOf dwords_of) {
+  __m256i rows[4];
+#pragma GCC unroll 4
+  for (unsigned k = 0; k < 4; ++k) rows[k] = load(dwords_of(k % (kBytes / 4)));
+  transpose(rows);
+#pragma GCC unroll 8
+  for (unsigned k = 0; k < kOctetLanes; ++k)
+    store_dwords<kBytes>(to + offsets[k], k < 4 ? _mm256_castsi256_si128(rows[k % 4])
+                                                : _mm256_extracti128_si256(rows[k % 4], 1));
+}
+
 inline uint8_t bits_of(LaneMask lanes, unsigned first) { return static_cast<uint8_t>(lanes >> first); }
 GCN_OCTET_FUNCTION __m256i mask_of(LaneMask lanes, unsigned first) {
   return _mm256_cvtepi8_epi32(_mm_loadu_si64(&kLaneBytes[bits_of(lanes, first)]));

@@ -98,18 +98,18 @@ struct GuessId {
 class Distrust {
  public:
   void add(GuessId failed) { failed_.push_back(failed); }
-  bool has(Guess guess) const { return std::ranges::count(failed_, guess, &GuessId::guess) != 0; }
+  size_t count(Guess guess) const { return std::ranges::count(failed_, guess, &GuessId::guess); }
+  bool has(Guess guess) const { return count(guess) != 0; }
 
   /// A guess from a sample is made again from a new one, as for another size of matrix. Once a kind of guess
   /// has failed a few times, none of that kind is made.
   bool allows(GuessId id) const {
     const bool is_from_sample = id.guess == Guess::input_pattern || id.guess == Guess::scalar_value;
-    return (is_from_sample || std::ranges::count(failed_, id) == 0) &&
-           std::ranges::count(failed_, id.guess, &GuessId::guess) < kMostFailuresOfKind;
+    return (is_from_sample || std::ranges::count(failed_, id) == 0) && count(id.guess) < kMostFailuresOfKind;
   }
 
  private:
-  static constexpr int kMostFailuresOfKind = 3;
+  static constexpr size_t kMostFailuresOfKind = 3;
 
   std::vector<GuessId> failed_;
 };

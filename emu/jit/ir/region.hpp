@@ -63,6 +63,9 @@ struct Region {
   std::optional<Value> outer_mask;
   /// MODE flushes the results of f32 somewhere in the region.
   bool mostly_flushes = false;
+  /// Until the shortcuts are resolved: see lane::Arithmetic::rare_case.
+  bool has_rare_cases = false;
+  bool covers_rare_cases = false;
 
   const Node& operator[](Value value) const { return nodes[value]; }
   Value size() const { return static_cast<Value>(nodes.size()); }

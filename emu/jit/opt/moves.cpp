@@ -61,6 +61,22 @@ void store_last_lane(Builder& ir, Details& details, const MemoryAccess& access, 
   }
 }
 
+List<Value> arguments_for(Builder& ir, Patterns& patterns, const Located& place, Value exec,
+                          std::span<const Value> data) {
+  const Located bytes = with_indices(ir, patterns, place, 0);
+  List<Value> arguments = {ir.add_constant(bytes.pointer, bytes.displacement), *bytes.indices, exec};
+  for (const Value dword : data) arguments.push_back(ir.spread(dword));
+  return arguments;
+}
+
+/// Gives its parts.
+List<Value> call(Builder& ir, Details& details, const HelperCall& helper, std::span<const Value> arguments) {
+  const Value moved = ir.call(details.calls.emplace_back(helper), Type::none, arguments);
+  List<Value> parts;
+  for (unsigned k = 0; k < helper.parts; ++k) parts.push_back(ir.part(moved, k));
+  return parts;
+}
+
 }  // namespace
 
 Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern) {
@@ -92,11 +108,16 @@ List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, 
                                  .space = access.space,
                                  .is_apart = place.is_apart});
   };
+  const bool is_scattered = place.pattern != nullptr && shape.kind == OctetShape::Kind::other;
+  if (is_scattered && (!access.stores() || ir.is_all_ones(exec))) {
+    if (const std::optional<HelperCall> helper = columns_call(access, *place.pattern))
+      return call(ir, details, *helper, arguments_for(ir, patterns, place, exec, data));
+  }
   List<Value> loaded;
   if (!access.stores()) {
     // Another thread may store a flag and a value as one qword.
     const bool must_not_tear = access.shape.coherent && access.bytes > 4;
-    if (place.indices || must_not_tear || (place.pattern != nullptr && shape.kind == OctetShape::Kind::other))
+    if (place.indices || must_not_tear || is_scattered)
       return gather(ir, details, access, with_indices(ir, patterns, place, kMostIndexShift));
     for (unsigned k = 0; k < access.dwords(); ++k)
       loaded.push_back(ir.make(Op::read_memory, Type::dword, {place.pointer}, in_place(k, element),
@@ -115,23 +136,18 @@ List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, 
                       : ir.make(Op::write_memory, Type::none, {place.pointer, first, exec, qword(2)}, to);
     return loaded;
   }
-  const Located bytes = with_indices(ir, patterns, place, 0);
-  List<Value> arguments = {ir.add_constant(bytes.pointer, bytes.displacement), *bytes.indices, exec};
-  for (const Value dword : data) arguments.push_back(ir.spread(dword));
+  List<Value> arguments = arguments_for(ir, patterns, place, exec, data);
   const bool may_spread =
       job.can_mask_stores && access.shape.kind == AccessKind::store && place.pattern != nullptr;
   if (const std::optional<Spread> spread = may_spread ? spread_for(access, *place.pattern) : std::nullopt) {
     arguments.front() = ir.add_constant(arguments.front(), spread->displacement);
     arguments.push_back(ir.table(patterns.of(spread->order)));
-    ir.call(details.calls.emplace_back(spread->call), Type::none, arguments);
-    return loaded;
+    return call(ir, details, spread->call, arguments);
   }
   const bool is_consecutive = shape.kind == OctetShape::Kind::consecutive && access.bytes == element;
   const HelperCall helper =
       access.shape.kind == AccessKind::atomic ? update_call(access) : scatter_call(access, is_consecutive);
-  const Value moved = ir.call(details.calls.emplace_back(helper), Type::none, arguments);
-  for (unsigned k = 0; k < helper.parts; ++k) loaded.push_back(ir.part(moved, k));
-  return loaded;
+  return call(ir, details, helper, arguments);
 }
 
 }  // namespace gcn::emu::jit

@@ -7,7 +7,8 @@ namespace gcn::emu::jit {
 Region resolve_shortcuts(const Region& region, const Job& job) {
   Rewriter rewriter(region);
   Builder& ir = rewriter.ir();
-  const bool takes_them = job.distrust.allows({Guess::shortcut, 0});
+  const bool takes_them =
+      !job.distrust.has(Guess::shortcut) || (region.has_rare_cases && region.covers_rare_cases);
   Value is_unusual = ir.boolean(false);
   // The steps of one division share theirs.
   List<Value> conditions;

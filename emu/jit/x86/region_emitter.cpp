@@ -235,6 +235,8 @@ class RegionEmitter {
       a_.mov(workspace_field(offsetof(Runtime, parts) + k * sizeof(void*)), x86::rax);
     }
     registers_.save_for_call();
+    // Some helpers have SSE instructions, which stall for long while the upper halves are in use.
+    a_.vzeroupper();
     a_.mov(x86::rdi, &helper);
     a_.mov(x86::rsi, kWorkspaceRegister);
     a_.call(x86::qword_ptr(x86::rdi, offsetof(HelperCall, function)));

@@ -27,7 +27,8 @@ struct DivisionLimits {
 template <class V>
 auto is_ordinary_division(auto& m, V denominator, V numerator) {
   constexpr int32_t kLimit = DivisionLimits<Plain<V>>::kOrdinary;
-  return both(has_exponent_within(m, denominator, kLimit), has_exponent_within(m, numerator, kLimit));
+  return both(has_exponent_within(m, denominator, kLimit),
+              either(has_exponent_within(m, numerator, kLimit), is_rare_zero(m, numerator)));
 }
 
 /// Scales `x`, which is the denominator or the numerator. The flag says that the quotient is scaled too.
@@ -52,9 +53,9 @@ inline constexpr auto kDivScale = [](auto& m, auto x, auto denominator, auto num
 
   const auto has_zero = either(is_zero(m, numerator), is_zero(m, d));
   const auto is_usual = is_ordinary_division(m, denominator, numerator);
-  return flagged(
-      m.shortcut(is_usual, m.multiply(x, F{1}), m.select(has_zero, kInvalid<F>, m.multiply(x, factor))),
-      m.shortcut(is_usual, false, both(!has_zero, either(huge, tiny))));
+  return flagged(m.shortcut(is_usual, m.select(is_rare_zero(m, numerator), kInvalid<F>, m.multiply(x, F{1})),
+                            m.select(has_zero, kInvalid<F>, m.multiply(x, factor))),
+                 m.shortcut(is_usual, false, both(!has_zero, either(huge, tiny))));
 };
 
 /// `sum`, the rounded a * b + c, scaled down as if it had not been rounded yet. The two differ only where
@@ -103,9 +104,11 @@ inline constexpr auto kDivFixup = [](auto& m, auto quotient, auto denominator, a
   auto result = flip_sign(m, size, sign);
   result = m.select(both(infinite, zero), kInvalid<F>, result);
   result = m.select(is_nan(m, denominator), quieted(m, denominator), result);
-  return m.shortcut(both(is_ordinary_division(m, denominator, numerator), !is_nan(m, quotient)),
-                    flip_sign(m, finite, sign),
-                    m.select(is_nan(m, numerator), quieted(m, numerator), result));
+  const auto gives_zero = is_rare_zero(m, numerator);
+  return m.shortcut(
+      both(is_ordinary_division(m, denominator, numerator), either(gives_zero, !is_nan(m, quotient))),
+      flip_sign(m, m.select(gives_zero, F{0}, finite), sign),
+      m.select(is_nan(m, numerator), quieted(m, numerator), result));
 };
 
 }  // namespace gcn::emu::lane

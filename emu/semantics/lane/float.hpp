@@ -64,6 +64,11 @@ template <class V>
 auto is_zero(auto& m, V x) {
   return m.equal(x, Plain<V>{0});
 }
+/// For shortcuts, since some data are full of zeros.
+template <class V>
+auto is_rare_zero(auto& m, V x) {
+  return m.rare_case((bits_of(m, x) & Format<V>::kMagnitude) == typename Format<V>::Bits{0});
+}
 template <class V>
 auto is_infinite(auto& m, V x) {
   return m.equal(magnitude(m, x), kInfinity<Plain<V>>);
@@ -87,8 +92,8 @@ auto has_exponent_within(auto& m, V x, int32_t limit) {
 }
 /// But for those of the highest exponent, which no caller minds.
 template <class V>
-auto is_normal(auto& m, V x) {
-  return has_exponent_within(m, x, Format<V>::kBias - 1);
+auto is_normal_or_zero(auto& m, V x) {
+  return either(has_exponent_within(m, x, Format<V>::kBias - 1), is_rare_zero(m, x));
 }
 template <class V>
 auto is_signalling(auto& m, V x) {
@@ -203,7 +208,9 @@ inline constexpr auto kFrexpMantissa = [](auto& m, auto a) {
   const auto mantissa = as<F>(m, (bits_of(m, x) & ~Format<F>::kInfinity) | kHalf);
   auto special = m.select(is_nan(m, a), quieted(m, a), a);
   if (m.facts().has_frexp_bug) special = m.subtract(a, a);
-  return m.shortcut(is_normal(m, a), as<F>(m, (bits_of(m, a) & ~Format<F>::kInfinity) | kHalf),
+  return m.shortcut(is_normal_or_zero(m, a),
+                    as<F>(m, (bits_of(m, a) & ~Format<F>::kInfinity) |
+                                 m.select(is_rare_zero(m, a), decltype(kHalf){0}, kHalf)),
                     m.select(is_finite(m, a), m.select(is_zero(m, x), x, mantissa), special));
 };
 
@@ -212,7 +219,8 @@ inline constexpr auto kFrexpExponent = [](auto& m, auto a) {
   const auto scaled_by = m.select(is_zero_or_denormal(m, a), int32_t{Format<F>::kMantissaBits}, 0);
   const auto exponent = exponent_field(m, normalised(m, a)) - scaled_by - (Format<F>::kBias - 1);
   const int32_t special = m.facts().has_frexp_bug ? -1 : 0;
-  return m.shortcut(is_normal(m, a), exponent_field(m, a) - (Format<F>::kBias - 1),
+  return m.shortcut(is_normal_or_zero(m, a),
+                    m.select(is_rare_zero(m, a), 0, exponent_field(m, a) - (Format<F>::kBias - 1)),
                     m.select(is_finite(m, a), m.select(is_zero(m, a), 0, exponent), special));
 };
 

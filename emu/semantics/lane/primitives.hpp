@@ -48,6 +48,10 @@ class Arithmetic {
     return general;
   }
 
+  /// A case that a shortcut covers at some cost. Compiled code takes it for false until it meets a lane that
+  /// is not usual.
+  bool rare_case(bool condition) const { return condition; }
+
   /// Between types of one size.
   template <class To, class From>
   To reinterpret(From value) const {

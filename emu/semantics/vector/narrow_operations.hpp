@@ -69,6 +69,12 @@ constexpr auto saturated_in_16_bits(Function) {
   };
 }
 
+/// For signed dwords. `overflows` says so in its sign, and the result then has that of the first operand.
+auto limited_on_overflow(auto& m, auto wrapped, auto first, auto overflows) {
+  const auto limit = m.shift_right(first, 31U) + uint32_t{INT32_MAX};
+  return m.select(as<int32_t>(m, overflows) < 0, limit, wrapped);
+}
+
 template <class Binder>
 void bind_saturated_sums(Binder& binder) {
   using enum isa::Op;
@@ -76,6 +82,12 @@ void bind_saturated_sums(Binder& binder) {
   binder.template bind<WordBinary>(v_add_u32, [](auto& m, auto a, auto b) { return m.min(a, ~b) + b; });
   binder.template bind<WordBinary>(v_sub_u32, subtract);
   binder.template bind<WordBinary>(v_subrev_u32, reversed(subtract));
+  binder.template bind<WordBinary>(v_add_i32, [](auto& m, auto a, auto b) {
+    return limited_on_overflow(m, a + b, a, ((a + b) ^ a) & ~(a ^ b));
+  });
+  binder.template bind<WordBinary>(v_sub_i32, [](auto& m, auto a, auto b) {
+    return limited_on_overflow(m, a - b, a, ((a - b) ^ a) & (a ^ b));
+  });
 
   const auto bind_with_packed = [&binder](isa::Op single, isa::Op packed, auto function) {
     binder.template bind<WordBinary>(single, function);

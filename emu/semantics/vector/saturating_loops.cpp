@@ -71,9 +71,6 @@ constexpr auto kSaturatedWideMad = [](const Arithmetic&, Narrow a, Narrow b, Wid
 
 void bind_rare_saturated_sums(LoopTable& table) {
   using enum isa::Op;
-  table.bind_rare<WordBinary>(v_add_i32, saturated<int32_t>(kAdd));
-  table.bind_rare<WordBinary>(v_sub_i32, saturated<int32_t>(kSubtract));
-
   using CarryOut = Flagged<uint32_t>(uint32_t, uint32_t);
   using WithCarry = Flagged<uint32_t>(uint32_t, uint32_t, bool);
   constexpr auto subtract = kLimitOnCarry<decltype(kSubtractBorrowOut), 0>;
