@@ -88,6 +88,11 @@ GCN_OCTET_FUNCTION void for_each(LaneMask lanes, Visit visit) {
 /// Calls `visit` with the first lane of every octet, and with those of `lanes` that it has.
 template <class Visit>
 GCN_OCTET_FUNCTION void for_all(LaneMask lanes, Visit visit) {
+  if (lanes == kAllLanes) {
+#pragma GCC unroll 8
+    for (unsigned first = 0; first < kWaveSize; first += kOctetLanes) visit(first, all(UINT32_MAX));
+    return;
+  }
 #pragma GCC unroll 8
   for (unsigned first = 0; first < kWaveSize; first += kOctetLanes) visit(first, mask_of(lanes, first));
 }

@@ -1,6 +1,8 @@
 // What the moving and merging of accesses must leave alone, where one wave on one path would not show it.
 #include <algorithm>
+#include <numeric>
 
+#include <fmt/format.h>
 #include <catch2/catch.hpp>
 
 #include "emu/exec/code_cache.hpp"
@@ -14,6 +16,8 @@ namespace {
 /// With a buffer in s[0:1], a number in s2, and the workgroup in s3. Each has one wave.
 class SmallKernel {
  public:
+  static constexpr uint32_t kDwords = 8192;
+
   SmallKernel(const std::string& text, uint32_t groups, uint32_t threads) : code_(target_, text) {
     const uint64_t address =
         memory_.map(reinterpret_cast<std::byte*>(dwords_.data()), 4 * dwords_.size(), "buffer");
@@ -29,14 +33,15 @@ class SmallKernel {
         .sgprs = 16,
         .threads = threads,
         .simd = emu::chosen_host_simd(),
-        .compile_after = 0,
         .registers_are_shown = false,
         .code_cache = std::make_shared<emu::CodeCache>()};
   }
 
-  /// On a buffer of zeros, which it gives.
-  const std::vector<uint32_t>& run(uint32_t number) {
-    std::ranges::fill(dwords_, 0);
+  /// Gives the buffer, which starts as `contents` and then zeros.
+  const std::vector<uint32_t>& run(uint32_t number, const std::vector<uint32_t>& contents = {},
+                                   bool compiles = true) {
+    std::fill(std::ranges::copy(contents, dwords_.begin()).out, dwords_.end(), 0);
+    dispatch_.compile_after = compiles ? 0 : UINT32_MAX;
     dispatch_.registers.user_sgprs.back() = number;
     emu::Execution execution(dispatch_, memory_, gds_);
     REQUIRE(execution.run() == emu::Outcome::finished);
@@ -49,7 +54,7 @@ class SmallKernel {
  private:
   const isa::Target& target_ = *isa::find_target("gfx900");
   RawCode code_;
-  std::vector<uint32_t> dwords_ = std::vector<uint32_t>(2048);
+  std::vector<uint32_t> dwords_ = std::vector<uint32_t>(kDwords);
   emu::AddressSpace memory_;
   emu::Gds gds_;
   emu::Dispatch dispatch_;
@@ -75,6 +80,96 @@ TEST_CASE("a sweep loads ahead of a store only while the two are apart") {
   const std::vector<uint32_t>& dwords = kernel.run(4 * distance);
   for (uint32_t first = 0; first < 512; first += emu::kWaveSize)
     CHECK(dwords[1024 + first] == first + distance + 1);
+}
+
+/// Loads and stores of one size at small offsets from two addresses, which lie s2 bytes apart.
+std::string draw_neighbours(Random& random) {
+  static constexpr std::array kLoads = {"ubyte v{0}", "sshort v{0}", "dword v{0}", "dwordx2 v[{0}:{1}]"};
+  static constexpr std::array kStores = {"byte v{2}, v{0}", "short v{2}, v{0}", "dword v{2}, v{0}",
+                                         "dwordx2 v{2}, v[{0}:{1}]"};
+  const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
+  const uint32_t size = below(4), bytes = 1U << size, fields = 2 + below(size == 0 ? 7 : 3);
+  const uint32_t stride = bytes * (fields + std::array{0, 0, 0, 1, -1}[below(5)]);
+  std::string text =
+      fmt::format(R"(
+    v_lshl_add_u32 v0, s3, 6, v0
+    v_mul_u32_u24 v1, {}, v0
+    v_{}_u32 v1, 8192, v1
+    v_add_u32 v2, s2, v1
+    .irp number, 3, 4, 5, 6
+      v_mad_u32_u24 v\number, v0, 61 - \number, v1
+    .endr
+    {}
+)",
+                  stride, below(4) == 0 ? "sub" : "add", below(4) == 0 ? "v_cmpx_ne_u32 vcc, 70, v0" : "");
+  std::vector<uint32_t> order(fields);
+  std::iota(order.begin(), order.end(), 0);
+  const uint32_t odd_one_in = below(2) == 0 ? 8 : 1000;
+  for (uint32_t passes = 1 + below(2); passes > 0; --passes) {
+    std::ranges::shuffle(order, random);
+    const uint32_t from = 1 + below(2), to = 1 + below(2);
+    const bool takes_turns = below(2) == 0, looks_up = below(4) == 0;
+    std::string stores;
+    for (const uint32_t field : order) {
+      const auto line = [&](const std::string& form, uint32_t address) {
+        const uint32_t data = 3 + field % 3, own = below(odd_one_in) == 0 ? below(fields) : field;
+        return fmt::format(fmt::runtime(form + ", s[0:1] offset:{3}\n"), data, data + 1,
+                           below(odd_one_in) == 0 ? 3 - address : address, own * bytes);
+      };
+      text += line(fmt::format("global_load_{}, v{{2}}", kLoads[size]), from);
+      if (looks_up)
+        text += fmt::format(
+            "v_and_b32 v7, 0xfc, v{0}\nv_or_b32 v7, 8192, v7\nglobal_load_dword v{0}, v7, s[0:1]\n",
+            3 + field % 3);
+      text += fmt::format("v_add_u32 v{0}, v{0}, v6\nv_xor_b32 v6, v6, v{0}\n", 3 + field % 3);
+      (takes_turns ? text : stores) += line(fmt::format("global_store_{}", kStores[size]), to);
+    }
+    text += stores;
+  }
+  return text + "s_endpgm";
+}
+
+TEST_CASE("accesses side by side are merged only where that makes no difference") {
+  Random random(Catch::rngSeed());
+  std::vector<uint32_t> contents(SmallKernel::kDwords);
+  std::ranges::generate(contents, [&] { return static_cast<uint32_t>(random()); });
+  int swept = 0;
+  for (int round = 0; round < scaled(300); ++round) {
+    const std::string text = draw_neighbours(random);
+    CAPTURE(text);
+    SmallKernel compiled(text, 3, 1), interpreted(text, 3, 1);
+    // The code is compiled while the two addresses are far apart.
+    for (const uint32_t distance : {16'000, 0, 8, 24, 512}) {
+      CAPTURE(distance);
+      const bool is_same = compiled.run(distance, contents) == interpreted.run(distance, contents, false);
+      REQUIRE(is_same);
+      swept += compiled.waves_swept != 0 ? 1 : 0;
+    }
+  }
+  CHECK(swept > scaled(300) / 2);
+}
+
+TEST_CASE("a sweep goes through calls to earlier and later addresses") {
+  SmallKernel kernel(R"(
+    s_branch start
+  triple:
+    v_mul_u32_u24 v1, 3, v1
+    s_setpc_b64 s[10:11]
+  start:
+    v_lshl_add_u32 v1, s3, 6, v0
+    v_lshlrev_b32 v0, 2, v1
+    s_call_b64 s[10:11], triple
+    s_call_b64 s[10:11], add_number
+    s_call_b64 s[10:11], triple
+    global_store_dword v0, v1, s[0:1]
+    s_endpgm
+  add_number:
+    v_add_u32 v1, s2, v1
+    s_setpc_b64 s[10:11])",
+                     8, 1);
+  const std::vector<uint32_t>& dwords = kernel.run(5);
+  CHECK(kernel.waves_swept != 0);
+  for (uint32_t item = 0; item < 512; item += 73) CHECK(dwords[item] == 3 * (3 * item + 5));
 }
 
 TEST_CASE("another thread that sees a flag also sees the store before it") {

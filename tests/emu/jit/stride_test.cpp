@@ -295,7 +295,8 @@ TEST_CASE("accesses by strides do what the interpreter does") {
   CHECK(compiled > uint64_t{30} * scaled(300));
 }
 
-TEST_CASE("stores of each width are right for lanes that are adjacent, apart, in rows, backwards or idle") {
+TEST_CASE(
+    "accesses of each width are right for lanes adjacent, apart, in rows or columns, backwards or idle") {
   const std::string width = GENERATE("byte", "short", "dword", "dwordx2", "dwordx3", "dwordx4");
   const int dwords = width.starts_with("dwordx") ? width.back() - '0' : 1;
   const std::string data = fmt::format("v[8:{}]", 7 + dwords),
@@ -304,13 +305,15 @@ TEST_CASE("stores of each width are right for lanes that are adjacent, apart, in
   Random& random = comparison.random;
   emu::Wave& wave = comparison.bench.wave();
   const int32_t bytes = width == "byte" ? 1 : width == "short" ? 2 : 4 * dwords;
-  for (int round = 0; round < scaled(60); ++round) {
+  for (int round = 0; round < scaled(120); ++round) {
     // The store may meet the load.
     StraightCode code = comparison.assembled(
-        fmt::format("global_load_{0} {2}, v0, s[4:5]\nv_not_b32 v8, v8\nglobal_store_{1} v0, {2}, s[6:7]",
+        fmt::format("global_load_{0} {2}, v0, s[4:5]\nv_add_u32 v8, v8, v1\nglobal_store_{1} v0, {2}, s[6:7]",
                     loaded, width, data));
-    const int32_t step = std::array{bytes, bytes, bytes, -bytes, 4, 8, 24}[random() % 7];
-    const int32_t row = 8 << random() % 4, pitch = row * step + std::array{0, 32, -8}[random() % 3];
+    const int32_t step = std::array{bytes, bytes, bytes, -bytes, 3, -3, 4, 5, 8, 24, -16, 32}[random() % 12];
+    const bool is_in_columns = step == 32 || random() % 3 == 0;
+    const int32_t row = 8 << random() % (is_in_columns ? 3 : 4);
+    const int32_t pitch = is_in_columns ? bytes : row * step + std::array{0, 32, -8}[random() % 3];
     for (int run = 0; run < 12; ++run) {
       for (int32_t lane = 0; lane < 64; ++lane)
         wave.vgpr[0][lane] = (step < 0 ? 1200 : 16) + 16 * run + lane % row * step + lane / row * pitch;
