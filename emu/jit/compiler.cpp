@@ -58,6 +58,15 @@ bool always_fails(const Region& region) {
   });
 }
 
+/// A sweep sets up no VGPRs but the ids. Only the passes show whether their garbage matters: see narrow.cpp.
+bool can_sweep(const Region& region) {
+  const NodeFlags is_needed = needed_nodes(region);
+  for (Value value = 0; value < region.size(); ++value) {
+    if (is_needed[value] && region[value].op == Op::read_vgpr) return false;
+  }
+  return !always_fails(region);
+}
+
 }  // namespace
 
 Way Compiler::way_to(uint64_t pc, Context context, bool is_full, bool may_be_full) {
@@ -188,7 +197,7 @@ void Compiler::compile(Link& link, const Wave& wave) {
     return;
   Region region = optimise(std::move(*translated), job);
   Wiring wiring{&link};
-  if ((link.context.sweep != nullptr && always_fails(region)) || !wire(region, wiring)) return;
+  if ((link.context.sweep != nullptr && !can_sweep(region)) || !wire(region, wiring)) return;
   if (std::ranges::any_of(region.nodes, &Node::is_guard)) wiring.fallback = &links_.fallback_of(link);
   const Schedule order = schedule(region);
   if (is_short_loop(region, wiring) && has_only_scalar_guards(region, order)) {

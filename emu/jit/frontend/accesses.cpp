@@ -147,7 +147,8 @@ class AccessTranslator {
     const bool is_repeated = t_.job.unrolling.iterations > 1 || t_.job.context.sweep != nullptr;
     const bool may_pass = is_repeated && !t_.job.distrust.has(Guess::apart) &&
                           access_.space == Space::global && !shape_.coherent && !t_.has_ordered_store;
-    if (access_.passes_stores && !may_pass) return true;
+    // That test holds only for accesses that lie in buffers, even if they are flat.
+    if (access_.passes_stores) return !may_pass;
     if (access_.has_apertures && has_stored(Space::lds)) return true;
     if (access_.space != Space::scratch) return false;
     const std::optional<Value> root = split_address().root;
@@ -250,12 +251,20 @@ class AccessTranslator {
   Value range_ = 0;
 };
 
+bool has_addresses(const isa::Instruction& instruction) {
+  const isa::Operation& operation = isa::operation(instruction.op);
+  return operation.memory.bytes != 0 && operation.family != isa::Encoding::mimg;
+}
+
 }  // namespace
 
 Outcome translate_access(Translation& t, const isa::Instruction& instruction) {
-  const isa::Operation& operation = isa::operation(instruction.op);
-  if (operation.memory.bytes == 0 || operation.family == isa::Encoding::mimg) return Outcome::needs_step;
-  return AccessTranslator(t, instruction).run();
+  return has_addresses(instruction) ? AccessTranslator(t, instruction).run() : Outcome::needs_step;
+}
+
+bool is_access_without_lanes(Translation& t, const isa::Instruction& instruction) {
+  return has_addresses(instruction) && t.ir.constant_of(t.registers.exec()) == 0U &&
+         addressing_of(instruction, t.job.settings).is_direct;
 }
 
 }  // namespace gcn::emu::jit

@@ -123,6 +123,7 @@ class Translator {
     if (operation.unit == isa::Unit::scalar_memory) return translate_access(state_, instruction);
     if (!works_on_lanes(instruction)) return translate_scalar(state_, instruction, pc_);
     if (state_.mode.has(Mode::kGprIndexing)) return Outcome::needs_step;
+    if (is_access_without_lanes(state_, instruction)) return Outcome::done;
     if (!admits_vector_work()) return Outcome::must_be_first;
     if (instruction.op == ds_swizzle_b32 || instruction.op == ds_bpermute_b32)
       return translate_lane_exchange(state_, instruction);

@@ -6,10 +6,11 @@
 namespace gcn::emu::jit {
 namespace {
 
-/// Whether it needs more of a wave than a sweep sets up, or any memory of its workgroup.
+/// Whether it needs more SGPRs than a sweep sets up, or any memory of its workgroup. For the VGPRs, see
+/// `can_sweep`.
 bool needs_real_wave(const Node& node, const Sweep& sweep) {
   if (node.op == Op::load || node.op == Op::store) return node.pointee<MemoryAccess>().space != Space::global;
-  if (node.op != Op::read_sgpr) return node.op == Op::read_vgpr;
+  if (node.op != Op::read_sgpr) return false;
   const uint64_t last = node.detail + (node.type == Type::qword ? 1 : 0);
   return last >= sweep.common_sgprs && (node.detail < isa::kExec || last > isa::kExec + 1);
 }

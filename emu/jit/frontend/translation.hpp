@@ -60,6 +60,8 @@ Outcome translate_vector(Translation& translation, const isa::Instruction& instr
 /// ds_swizzle_b32 and ds_bpermute_b32.
 Outcome translate_lane_exchange(Translation& translation, const isa::Instruction& instruction);
 Outcome translate_access(Translation& translation, const isa::Instruction& instruction);
+/// Functions save and restore the idle lanes of some VGPRs, and a full wave has none.
+bool is_access_without_lanes(Translation& translation, const isa::Instruction& instruction);
 
 /// Guards that EXEC, which may have been written, is as it was, until that has failed.
 void keep_all_lanes(Translation& translation, Value first_exec);

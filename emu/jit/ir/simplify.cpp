@@ -44,8 +44,8 @@ class Simplifier {
       case Op::high: return half();
       case Op::join: return join();
       case Op::spread: return ir_.varies(a_) ? Result(a_) : std::nullopt;
-      case Op::permute:
-      case Op::extract: return ir_.varies(a_) ? std::nullopt : Result(a_);
+      case Op::permute: return ir_.varies(a_) ? std::nullopt : Result(a_);
+      case Op::extract: return extract();
       case Op::expand: return expand();
       case Op::collect: return collect();
       case Op::shortcut:
@@ -301,6 +301,16 @@ class Simplifier {
     if (!ir_.facts_[a_].is_collected) return std::nullopt;
     const Value first = ir_.expand(mask.operands[0]);
     return ir_.make(mask.op, Type::boolean, {first, ir_.expand(mask.operands[1])});
+  }
+
+  /// Compilers spill SGPRs to single lanes, and read them back.
+  Result extract() {
+    if (!ir_.varies(a_)) return a_;
+    if (!is(a_, Op::select) || !is(operand(a_, 0), Op::expand)) return std::nullopt;
+    const std::optional<uint64_t> lane = ir_.constant_of(b_),
+                                  chosen = ir_.constant_of(operand(operand(a_, 0), 0));
+    if (!lane || !chosen) return std::nullopt;
+    return ir_.extract(operand(a_, has_lane(*chosen, *lane % kWaveSize) ? 1 : 2), b_);
   }
 
   Result collect() {
