@@ -17,6 +17,16 @@ constexpr size_t kLongestBlock = 32;
 /// Many instructions read these without naming them.
 const ScalarSet kAlwaysLive = (scalar_pair(isa::kExec) | scalar_pair(isa::kFlatScratch)).set(isa::kM0);
 
+/// Whether it reads memory as it is now, or makes later loads do so.
+bool goes_past_caches(const isa::Instruction& instruction) {
+  const isa::Operation& operation = isa::operation(instruction.op);
+  const isa::Action action = operation.memory.action;
+  if (action == isa::Action::none || action == isa::Action::store || operation.family == isa::Encoding::ds)
+    return false;
+  // On an atomic, glc asks for the old value.
+  return action == isa::Action::cache || instruction.glc || instruction.sc1;
+}
+
 template <class Set>
 bool grow(Set& set, const Set& by) {
   const Set before = set;
@@ -155,6 +165,7 @@ void Liveness::explore(uint64_t first_pc) {
       }
       if (nodes_.size() - old_count >= kMostExplored) {
         *link = &beyond_;
+        may_watch_buffers_ = true;
         break;
       }
       Node& node = *(*link = known = &nodes_.add());
@@ -164,6 +175,7 @@ void Liveness::explore(uint64_t first_pc) {
       if (node.instruction == nullptr) break;
       const isa::Op op = node.instruction->op;
       node.effects = effects_of(*node.instruction, settings_);
+      may_watch_buffers_ |= !node.effects.are_known || goes_past_caches(*node.instruction);
       const bool branches = isa::operation(op).immediate == isa::Immediate::branch;
       if (branches) open.emplace_back(&node.target, isa::branch_target(*node.instruction, pc));
       if (branches) length = kLongestBlock - 1;

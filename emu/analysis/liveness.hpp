@@ -52,6 +52,12 @@ class Liveness {
   const LiveRegisters& before(uint64_t pc);
   /// M0 and FLAT_SCRATCH count only if the kernel has an instruction of a kind that may use them.
   FreshRegisters fresh_at(uint64_t entry);
+  /// Whether a wave of the kernel may look at what another stores to a buffer while both run, as it does to
+  /// wait for a flag. Only then does the order of their stores show.
+  bool may_watch_buffers(uint64_t entry) {
+    node_at(entry);
+    return may_watch_buffers_;
+  }
 
  private:
   /// The VGPRs that are live, by the lanes in which they are.
@@ -102,6 +108,7 @@ class Liveness {
   /// Stands for the code that was too far away to explore.
   Node beyond_;
   uint32_t clock_ = 0;
+  bool may_watch_buffers_ = false;
 };
 
 }  // namespace gcn::emu

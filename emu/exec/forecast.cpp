@@ -84,7 +84,7 @@ bool uses_unlisted_registers(const isa::Instruction& instruction) {
 Forecaster::Forecaster(const Dispatch& dispatch, const AddressSpace& memory, const Gds& gds)
     : dispatch_(dispatch),
       settings_(step_settings_of(dispatch)),
-      predecoder_(settings_, memory, dispatch.end_of_code, {}),
+      predecoder_(settings_, memory, dispatch.entry, dispatch.end_of_code, {}),
       gds_(std::make_unique<Gds>()),
       surroundings_{.memory = &memory, .gds = gds_.get(), .listener = this} {
   gds_->contents = gds.contents;

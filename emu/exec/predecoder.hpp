@@ -45,9 +45,13 @@ struct Predecoded : jit::EntryPoint {
 /// Each host thread has its own, and needs no lock.
 class Predecoder final : public jit::GuestCode {
  public:
-  Predecoder(const StepSettings& settings, const AddressSpace& memory, uint64_t end_of_code,
-             std::span<Observer* const> observers)
-      : settings_(settings), memory_(memory), end_of_code_(end_of_code), observers_(observers) {}
+  Predecoder(const StepSettings& settings, const AddressSpace& memory, uint64_t kernel_entry,
+             uint64_t end_of_code, std::span<Observer* const> observers)
+      : settings_(settings),
+        memory_(memory),
+        kernel_entry_(kernel_entry),
+        end_of_code_(end_of_code),
+        observers_(observers) {}
 
   /// Forgets all that it has decoded, and who has subscribed to it.
   void start_over(std::span<Observer* const> observers) {
@@ -67,6 +71,7 @@ class Predecoder final : public jit::GuestCode {
   const isa::Instruction* instruction_at(uint64_t pc) override;
   jit::EntryPoint& entry_point(uint64_t pc) override { return at(pc); }
   bool is_whole_program() const override { return true; }
+  std::optional<uint64_t> kernel_entry() const override { return kernel_entry_; }
 
   /// Makes the entry's Step if it has none, which code that is only compiled never needs. Where observers
   /// watch, that has been done. False at the end of a bare snippet.
@@ -87,6 +92,7 @@ class Predecoder final : public jit::GuestCode {
 
   const StepSettings& settings_;
   const AddressSpace& memory_;
+  uint64_t kernel_entry_;
   uint64_t end_of_code_;
   std::span<Observer* const> observers_;
   PagedVector<Predecoded, 32> entries_;

@@ -31,7 +31,7 @@ WaveRunner::WaveRunner(const Dispatch& dispatch, const StepSettings& settings, c
                        Gds& gds, std::span<Observer* const> observers)
     : key_(key_of(dispatch, observers)),
       settings_(settings),
-      predecoder_(settings_, memory, dispatch.end_of_code, observers),
+      predecoder_(settings_, memory, dispatch.entry, dispatch.end_of_code, observers),
       surroundings_{.memory = &memory, .gds = &gds},
       jit_(settings_, predecoder_, surroundings_),
       blocks_(settings_, predecoder_, surroundings_) {}
@@ -210,7 +210,7 @@ FreshRegisters WaveRunner::fresh_registers(const Dispatch& dispatch) {
     // run.
     StepSettings unseen = settings_;
     unseen.registers_are_shown = false;
-    Predecoder unwatched(unseen, *surroundings_.memory, dispatch.end_of_code, {});
+    Predecoder unwatched(unseen, *surroundings_.memory, dispatch.entry, dispatch.end_of_code, {});
     fresh_registers_ = Liveness(unseen, unwatched).fresh_at(dispatch.entry);
   }
   return *fresh_registers_;

@@ -156,6 +156,7 @@ void Compiler::cool_down(const Region& region) {
 }
 
 Job Compiler::job_for(const Link& link, const Wave& wave) {
+  const std::optional<uint64_t> entry = code_.kernel_entry();
   return {.pc = link.pc,
           .context = link.context,
           .distrust = link.distrust,
@@ -165,6 +166,7 @@ Job Compiler::job_for(const Link& link, const Wave& wave) {
           .details = details_,
           .has_irregular_ids = has_irregular_ids_,
           .is_whole_program = code_.is_whole_program(),
+          .may_reorder_stores = entry && !liveness_.may_watch_buffers(*entry),
           .can_mask_stores = back_end_.can_mask_stores(),
           .verifies_each_pass = is_always_compiling_};
 }

@@ -38,6 +38,8 @@ class GuestCode : public InstructionSource {
   /// Whether it is the guest's code as it is, at its own addresses. Otherwise, what goes to a computed
   /// address or switches indexing is left to its Step.
   virtual bool is_whole_program() const { return false; }
+  /// Where all waves begin, if that is known.
+  virtual std::optional<uint64_t> kernel_entry() const { return std::nullopt; }
 
  protected:
   ~GuestCode() = default;

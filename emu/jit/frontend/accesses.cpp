@@ -91,6 +91,7 @@ class AccessTranslator {
       // A lane's bytes are adjacent only within a dword.
       access_.misalignment = std::min<uint8_t>(shape_.bytes, 4) - 1;
     }
+    if (access_.space == Space::global) access_.stores_before = t_.stores_to_buffers;
   }
 
   bool is_raw_buffer() const {
@@ -143,12 +144,11 @@ class AccessTranslator {
   /// that this makes no difference.
   bool must_wait_for_stores() {
     const auto has_stored = [this](Space space) { return t_.has_stored[static_cast<size_t>(space)]; };
-    access_.passes_stores = has_stored(access_.space);
     const bool is_repeated = t_.job.unrolling.iterations > 1 || t_.job.context.sweep != nullptr;
     const bool may_pass = is_repeated && !t_.job.distrust.has(Guess::apart) &&
                           access_.space == Space::global && !shape_.coherent && !t_.has_ordered_store;
     // That test holds only for accesses that lie in buffers, even if they are flat.
-    if (access_.passes_stores) return !may_pass;
+    if (has_stored(access_.space)) return !may_pass;
     if (access_.has_apertures && has_stored(Space::lds)) return true;
     if (access_.space != Space::scratch) return false;
     const std::optional<Value> root = split_address().root;
@@ -219,6 +219,7 @@ class AccessTranslator {
       stored = add_access(Op::store, part, data);
     }
     note_store(data);
+    if (access_.space == Space::global) ++t_.stores_to_buffers;
     if (shape_.kind == AccessKind::atomic && access_.space == Space::global)
       t_.cost_of_spins += Wave::kCostOfSpin;
     if (!shape_.destination) return Outcome::done;

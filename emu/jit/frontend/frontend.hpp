@@ -29,6 +29,8 @@ struct Job {
   bool has_irregular_ids = false;
   /// See GuestCode.
   bool is_whole_program = false;
+  /// No other wave can tell in which order this one's stores reach a buffer.
+  bool may_reorder_stores = false;
   /// See BackEnd.
   bool can_mask_stores = false;
   /// Else only the last one's result is.

@@ -38,6 +38,7 @@ struct Translation {
   std::array<bool, 4> has_stored{};
   /// An atomic or a coherent one is among them.
   bool has_ordered_store = false;
+  uint8_t stores_to_buffers = 0;
   /// The most that its atomics take from the wave's turn: see Wave::note_possible_spin.
   int64_t cost_of_spins = 0;
   bool has_loaded_from_buffer = false;

@@ -3,10 +3,18 @@
 #include "emu/jit/links.hpp"
 
 namespace gcn::emu::jit {
+namespace {
+
+/// While a kernel runs, the program's own threads may use only memory that has the same address on both
+/// sides.
+bool is_open_to_host(const AddressSpace& memory, const std::byte* address) {
+  return memory.region_at(detail_of(address)) != nullptr;
+}
+
+}  // namespace
 
 bool Runtime::may_be_shared(const std::byte* address) {
-  // The program's own threads may make atomics only in memory that has the same address on both sides.
-  if (is_only_thread && address != unshared && surroundings->memory->region_at(detail_of(address)) == nullptr)
+  if (is_only_thread && address != unshared && !is_open_to_host(*surroundings->memory, address))
     unshared = address;
   return !is_only_thread || address != unshared;
 }
@@ -56,6 +64,7 @@ std::byte* find_buffer(Runtime& runtime, RecentBuffer& buffer, uint64_t distance
   const uint64_t address = buffer.first + distance;
   const emu::Region* region = runtime.surroundings->memory->find(address, buffer.extent);
   if (region == nullptr || (buffer.stores && !region->allows_store_at(address))) return nullptr;
+  if (buffer.reorders_stores && is_open_to_host(*runtime.surroundings->memory, region->bytes)) return nullptr;
   buffer.first = region->address + (buffer.stores ? region->writable_begin : 0);
   buffer.count = region->address + region->size - buffer.extent + 1 - buffer.first;
   buffer.bytes = region->host(buffer.first);

@@ -25,12 +25,11 @@ struct MemoryAccess {
   uint8_t misalignment = 0;
   /// Made once for the wave, into SGPRs.
   bool is_scalar = false;
-  /// A load that the guest makes after a store, and its region before it. They must be apart.
-  bool passes_stores = false;
-  /// It stands for several: see Merge.
-  bool is_merged = false;
-  /// In a loop, each lane goes on to the bytes behind these.
-  bool walks = false;
+  /// How many stores to buffers the guest has made before it, in the region. A region makes its loads first,
+  /// and so a load must be apart from those.
+  uint8_t stores_before = 0;
+  /// It stands for several that lie side by side: see Merge.
+  bool is_widened = false;
   /// A flat access that compiled code may take to LDS too, through these.
   bool has_apertures = false;
   Apertures apertures;
@@ -91,6 +90,8 @@ struct RecentBuffer {
 
   uint32_t extent = 0;
   bool stores = false;
+  /// Then it must not be memory that the host program can watch.
+  bool reorders_stores = false;
   Guess guess = Guess::all_in_range;
 };
 

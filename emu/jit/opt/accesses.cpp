@@ -59,6 +59,7 @@ class AccessLowering {
     int64_t begin = INT64_MAX;
     int64_t end = INT64_MIN;
     bool stores = false;
+    bool reorders_stores = false;
     CacheLines cache_lines;
     /// The guest's and the host's address of `begin`, from the first of them on.
     Value start = 0;
@@ -91,6 +92,7 @@ class AccessLowering {
     range.begin = std::min(range.begin, offset + footprint.begin);
     range.end = std::max(range.end, offset + footprint.end);
     range.stores |= access.stores();
+    range.reorders_stores |= access.stores() && access.is_widened;
     strided_[value] = {&range, offset};
     if (pattern != nullptr && access.space == Space::global) range.cache_lines.add(*pattern, offset);
   }
@@ -102,8 +104,10 @@ class AccessLowering {
     return ir_.guarded(guess, ir_.bit_not(ir_.is_zero(pointer)), pointer);
   }
 
-  /// The host's address of `extent` bytes from the guest's `start`, once they are known to be in range.
-  Value open(const Node& node, Value start, uint32_t extent, bool stores) {
+  /// The host's address of the range's start, once all its bytes are known to be there.
+  Value open(const Node& node, const Range& range) {
+    const Value start = range.start;
+    const auto extent = static_cast<uint32_t>(range.end - range.begin);
     const auto& access = node.pointee<MemoryAccess>();
     const Guess guess = guess_of(access);
     const Node limit = ir_[node.operands[2]];
@@ -121,7 +125,10 @@ class AccessLowering {
       ir_.guard(guess, fits);
     }
     return ir_.make(Op::locate, Type::qword, {first},
-                    keep(job_.details.buffers, {.extent = extent, .stores = stores, .guess = guess}));
+                    keep(job_.details.buffers, {.extent = extent,
+                                                .stores = range.stores,
+                                                .reorders_stores = range.reorders_stores,
+                                                .guess = guess}));
   }
 
   void guard_alignment(const MemoryAccess& access, Value address) {
@@ -162,11 +169,12 @@ class AccessLowering {
     return true;
   }
 
-  /// See MemoryAccess::passes_stores. The guard always fails if that is not to be had by scalars.
+  /// See MemoryAccess::stores_before. The guard always fails if that is not to be had by scalars.
   void guard_passed_stores() {
     size_t count = 0;
-    for (const auto& [loaded, stores] : passing_) {
-      for (const Range* stored : std::span(passed_).first(has_merged_ ? passed_.size() : stores)) {
+    for (const auto& [loaded, stores_before] : passing_) {
+      for (const auto& [stored, number] : passed_) {
+        if (number >= stores_before) continue;
         const bool may_hold = ++count <= kMostPassings && loaded != nullptr && stored != nullptr &&
                               are_apart_in_sample(*stored, *loaded);
         ir_.guard(Guess::apart, may_hold ? are_apart(*stored, *loaded) : ir_.boolean(false));
@@ -183,13 +191,14 @@ class AccessLowering {
     if (!range.pointer) {
       range.start = ir_.add(sum.root.value_or(ir_.like(address, 0)),
                             ir_.like(address, uint64_t(sum.offset) - offset + range.begin));
-      range.pointer = open(node, range.start, static_cast<uint32_t>(range.end - range.begin), range.stores);
+      range.pointer = open(node, range);
       if (is_stream(range))
         prefetch_stream(ir_, job_, *range.pointer, range.cache_lines, range.begin, range.end);
     }
     const auto displacement = static_cast<uint32_t>(offset - range.begin);
     if (!is_private) {
-      if (access.walks && is_stream(range))
+      // In a loop, each lane then goes on to the bytes behind these.
+      if (access.is_widened && job_.unrolling.iterations > 1 && is_stream(range))
         prefetch_walk(ir_, job_, ir_.add_constant(*range.pointer, displacement), *sum.pattern, access.bytes);
       const bool may_be_in_loop =
           !access.shape.coherent &&
@@ -218,10 +227,11 @@ class AccessLowering {
     if (access.space == Space::global && job_.sample.surroundings.memory->find(*start, extent) == nullptr)
       return std::nullopt;
     guard_alignment(access, indexed.origin);
-    const Value pointer = open(node, indexed.origin, extent, access.stores());
-    table =
-        &tables_.emplace_back(Range{.begin = 0, .end = extent, .start = indexed.origin, .pointer = pointer});
-    return Located{.pointer = pointer, .indices = indexed.index, .index_shift = indexed.shift};
+    Range& range = tables_.emplace_back(
+        Range{.begin = 0, .end = extent, .stores = access.stores(), .start = indexed.origin});
+    range.pointer = open(node, range);
+    table = &range;
+    return Located{.pointer = *range.pointer, .indices = indexed.index, .index_shift = indexed.shift};
   }
 
   /// Sets the `table` if they lie in one.
@@ -257,9 +267,11 @@ class AccessLowering {
                         ? locate_by_strides(node, *strided->second.first, strided->second.second)
                         : locate_each_lane(node, range);
     MemoryAccess access = node.pointee<MemoryAccess>();
-    if (access.space == Space::global && access.stores()) passed_.push_back(range);
-    if (access.passes_stores) passing_.emplace_back(range, passed_.size());
-    has_merged_ |= access.is_merged;
+    if (access.space == Space::global && access.stores()) passed_.emplace_back(range, access.stores_before);
+    if (access.stores_before != 0 && !access.stores()) passing_.emplace_back(range, access.stores_before);
+    // Only the test of a range keeps it from memory that the host program watches.
+    if (access.stores() && access.is_widened && strided == strided_.end())
+      ir_.guard(Guess::all_in_range, ir_.boolean(false));
     const std::span<const Value> data = node.used().subspan(3);
     List<Value>& parts = parts_[old];
     if (access.space != Space::scratch || access.bytes <= 4) {
@@ -301,11 +313,10 @@ class AccessLowering {
   /// These two are by the old number of an access. The first has its offset in the terms of its range.
   Map<Value, std::pair<Range*, int64_t>> strided_;
   Map<Value, List<Value>> parts_;
-  /// Those of all stores to buffers, and of the loads that pass so many of them. Null for one that has none.
-  List<const Range*> passed_;
-  List<std::pair<const Range*, size_t>> passing_;
-  /// Then loads have come sooner and stores later, so each of those may have passed any store.
-  bool has_merged_ = false;
+  /// The range, or null, and the `stores_before` of each store to a buffer, and of each load that passes
+  /// some.
+  List<std::pair<const Range*, uint8_t>> passed_;
+  List<std::pair<const Range*, uint8_t>> passing_;
 };
 
 }  // namespace

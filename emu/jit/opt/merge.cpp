@@ -50,13 +50,13 @@ class Merger {
     if (node.op == Op::store && old != last) return ir_.boolean(false);
 
     MemoryAccess access = access_of(old);
-    access.is_merged = true;
+    access.stores_before =
+        merge.is_in_place ? 0 : access_of(node.op == Op::load ? last : first).stores_before;
     Node wide = node;
     if (!merge.overwrites) {
       const unsigned bytes = std::exchange(access.bytes, access.bytes * merge.accesses.size());
       access.shape.bytes = access.bytes;
-      access.walks = job_.unrolling.iterations > 1;
-      access.passes_stores = access_of(last).passes_stores && !merge.is_in_place;
+      access.is_widened = true;
       wide.operands[0] = lowest_address(merge, old, piece.offset);
       if (node.op == Op::store) set_data(wide, merge.accesses, bytes);
     }
@@ -103,7 +103,7 @@ Region merge_accesses(const Region& region, const Job& job) {
   // Where one has been out of range, each is to show whether it is to blame.
   const MergePlan plan = job.unrolling.iterations > 1            ? plan_for_iterations(region, job)
                          : job.distrust.has(Guess::all_in_range) ? MergePlan()
-                                                                 : plan_for_neighbours(region);
+                                                                 : plan_for_neighbours(region, job);
   return plan.merges.empty() ? region : Merger(region, job, plan).run();
 }
 

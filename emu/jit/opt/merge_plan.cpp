@@ -12,8 +12,9 @@ bool is_plain(const MemoryAccess& access) {
   return !access.shape.coherent && access.shape.kind != AccessKind::atomic;
 }
 
-/// Whether its lanes leave gaps that are too large for it to move whole octets.
-bool is_worth_widening(const MemoryAccess& access, const Pattern* pattern) {
+/// It is worth it where the lanes leave gaps. A wide store writes lane by lane what came store by store.
+bool may_widen(const Job& job, const MemoryAccess& access, const Pattern* pattern) {
+  if (access.stores() && !job.may_reorder_stores) return false;
   if (pattern == nullptr || 2 * access.bytes > kWidestAccess) return false;
   const OctetShape::Kind kind = OctetShape::of(*pattern, std::min<unsigned>(access.bytes, 4)).kind;
   return kind == OctetShape::Kind::other || kind == OctetShape::Kind::quads;
@@ -22,7 +23,7 @@ bool is_worth_widening(const MemoryAccess& access, const Pattern* pattern) {
 class IterationPlanner {
  public:
   IterationPlanner(const Region& region, const Job& job)
-      : region_(region), iterations_(job.unrolling.iterations), sample_(region, job.sample) {}
+      : region_(region), job_(job), iterations_(job.unrolling.iterations), sample_(region, job.sample) {}
 
   MergePlan run() {
     for (Value value = 0; value < region_.size(); ++value) {
@@ -71,7 +72,7 @@ class IterationPlanner {
     if (first.op == Op::store && &series != only_stores_) return;
     series.pattern = as_sum(region_, first.operands[0])->pattern;
     const bool stays = first.op == Op::store && sampled_base_of(series.accesses.back()) == start;
-    if (!stays && !is_worth_widening(access, series.pattern)) return;
+    if (!stays && !may_widen(job_, access, series.pattern)) return;
     // The lanes of a wider store change their order, and so must not meet.
     if (!stays && first.op == Op::store && !series.pattern->are_apart(iterations_ * access.bytes, kWaveSize))
       return;
@@ -106,6 +107,7 @@ class IterationPlanner {
   }
 
   const Region& region_;
+  const Job& job_;
   uint32_t iterations_;
   SampleValues sample_;
   Map<Key, Series> series_;
@@ -129,7 +131,7 @@ struct Kin {
 /// By offset.
 using Neighbours = List<std::pair<int64_t, Value>>;
 
-/// Whether no two of their lanes meet, so that their order makes no difference.
+/// Whether no two of their lanes meet, so that they leave the same bytes in any order.
 bool are_all_apart(const Kin& kin, const Neighbours& stores) {
   constexpr int64_t kFarthest = 1 << 16;
   const int64_t lowest = stores.front().first, highest = stores.back().first;
@@ -163,7 +165,7 @@ MergePlan plan_for_iterations(const Region& region, const Job& job) {
   return IterationPlanner(region, job).run();
 }
 
-MergePlan plan_for_neighbours(const Region& region) {
+MergePlan plan_for_neighbours(const Region& region, const Job& job) {
   Map<Kin, Neighbours> all;
   std::optional<Kin> last_store;
   size_t runs = 0;
@@ -174,7 +176,7 @@ MergePlan plan_for_neighbours(const Region& region) {
     const std::optional<Sum> address = as_sum(region, node.operands[0]);
     std::optional<Kin> kin;
     if (is_to_buffer(node) && is_plain(access) && address && address->root &&
-        is_worth_widening(access, address->pattern))
+        may_widen(job, access, address->pattern))
       kin = {0, *address->root, address->pattern, node.operands[1], node.operands[2], access.bytes};
     if (node.op == Op::store) {
       if (std::exchange(last_store, kin) != kin) ++runs;

@@ -33,7 +33,7 @@ struct MergePlan {
 /// For an unrolled loop, where a lane may walk through its own stretch of a buffer.
 MergePlan plan_for_iterations(const Region& region, const Job& job);
 /// For accesses whose addresses differ by constants, as those to the fields of a struct do.
-MergePlan plan_for_neighbours(const Region& region);
+MergePlan plan_for_neighbours(const Region& region, const Job& job);
 
 inline bool is_to_buffer(const Node& node) {
   return (node.op == Op::load || node.op == Op::store) && node.pointee<MemoryAccess>().space == Space::global;

@@ -124,7 +124,7 @@ class StrideFinder {
     if (node.op == Op::input) return guess_input(node, old);
     if (node.op == Op::shuffle) return shuffle(node);
     if (node.op == Op::write_vgpr) return write(node);
-    if (uses_[old] == Use::address && guesses_no_carry(old)) return ir_.dword(0);
+    if (uses_[old] == Use::address && guesses_no_carry(old)) return ir_.constant(node.type, 0);
     if (const std::optional<Value> both = two_compares(node, old)) return *both;
     const bool varies =
         std::ranges::any_of(node.used(), [this](Value operand) { return ir_.varies(operand); });

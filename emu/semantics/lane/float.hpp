@@ -50,7 +50,7 @@ template <class V>
 auto exponent_field(auto& m, V x) {
   return convert<int32_t>(m, m.shift_right(bits_of(m, x) & Format<V>::kInfinity, Format<V>::kMantissaBits));
 }
-/// The int32_t exponent must be that of a normal number.
+/// It means nothing unless the int32_t exponent is that of a normal number.
 template <class F>
 auto two_to_the(auto& m, auto exponent) {
   const auto field =

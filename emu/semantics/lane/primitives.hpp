@@ -48,8 +48,8 @@ class Arithmetic {
     return general;
   }
 
-  /// A case that a shortcut covers at some cost. Compiled code takes it for false until it meets a lane that
-  /// is not usual.
+  /// Only for the first two operands of a shortcut: a case that it covers at some cost. Compiled code takes
+  /// that for false until it meets a lane that is not usual.
   bool rare_case(bool condition) const { return condition; }
 
   /// Between types of one size.

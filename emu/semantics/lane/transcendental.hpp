@@ -1,4 +1,4 @@
-// The f32 transcendentals. Series in f64, and no C library, give the same bits on every host.
+// The f32 transcendentals. Basic arithmetic alone, mostly series in f64, gives the same bits on every host.
 #pragma once
 
 #include <cstdint>

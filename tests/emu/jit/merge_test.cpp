@@ -1,6 +1,8 @@
 // What the moving and merging of accesses must leave alone, where one wave on one path would not show it.
 #include <algorithm>
+#include <atomic>
 #include <numeric>
+#include <thread>
 
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
@@ -47,6 +49,15 @@ class SmallKernel {
     REQUIRE(execution.run() == emu::Outcome::finished);
     waves_swept = execution.statistics().waves_swept;
     return dwords_;
+  }
+
+  /// Gives the buffer the same address on both sides, as HIP's pinned memory has.
+  uint32_t* open_to_host() {
+    const auto address = reinterpret_cast<uintptr_t>(dwords_.data());
+    memory_.map_at(address, reinterpret_cast<std::byte*>(dwords_.data()), 4 * dwords_.size(), "pinned");
+    dispatch_.registers.user_sgprs = {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32),
+                                      0};
+    return dwords_.data();
   }
 
   uint64_t waves_swept = 0;
@@ -149,7 +160,7 @@ TEST_CASE("accesses side by side are merged only where that makes no difference"
   CHECK(swept > scaled(300) / 2);
 }
 
-TEST_CASE("a sweep goes through calls to earlier and later addresses") {
+TEST_CASE("a sweep goes through nested calls to earlier and later addresses") {
   SmallKernel kernel(R"(
     s_branch start
   triple:
@@ -164,12 +175,23 @@ TEST_CASE("a sweep goes through calls to earlier and later addresses") {
     global_store_dword v0, v1, s[0:1]
     s_endpgm
   add_number:
-    v_add_u32 v1, s2, v1
+    s_xor_saveexec_b64 s[4:5], -1
+    scratch_store_dword off, v7, s12
+    s_mov_b64 exec, s[4:5]
+    v_writelane_b32 v7, s10, 0
+    v_writelane_b32 v7, s11, 1
+    s_call_b64 s[10:11], triple
+    v_readlane_b32 s10, v7, 0
+    v_readlane_b32 s11, v7, 1
+    // The upper half of the addend is garbage.
+    v_mov_b32 v2, s2
+    v_mad_u64_u32 v[4:5], s[4:5], v1, 7, v[2:3]
+    v_mov_b32 v1, v4
     s_setpc_b64 s[10:11])",
                      8, 1);
   const std::vector<uint32_t>& dwords = kernel.run(5);
   CHECK(kernel.waves_swept != 0);
-  for (uint32_t item = 0; item < 512; item += 73) CHECK(dwords[item] == 3 * (3 * item + 5));
+  for (uint32_t item = 0; item < 512; item += 73) CHECK(dwords[item] == 3 * (63 * item + 5));
 }
 
 TEST_CASE("another thread that sees a flag also sees the store before it") {
@@ -205,6 +227,83 @@ TEST_CASE("another thread that sees a flag also sees the store before it") {
   const std::vector stale_reads(dwords.begin(), dwords.begin() + emu::kWaveSize);
   CHECK(stale_reads == std::vector<uint32_t>(emu::kWaveSize));
   CHECK(dwords[128] == count);
+}
+
+/// For s2 rounds, each lane stores the round's number to its second and third dword, and then to its first.
+const std::string kFlagBesideValues = R"(
+    v_mul_u32_u24 v0, 12, v0
+    s_mov_b32 s8, 0
+  produce:
+    s_add_u32 s8, s8, 1
+    v_mov_b32 v2, s8
+    global_store_dword v0, v2, s[0:1] offset:4
+    global_store_dword v0, v2, s[0:1] offset:8
+    s_waitcnt vmcnt(0)
+    global_store_dword v0, v2, s[0:1]
+    s_cmp_lt_u32 s8, s2
+    s_cbranch_scc1 produce
+    s_endpgm
+)";
+constexpr size_t kLastValue = 191;
+
+TEST_CASE("another thread that sees a flag also sees the stores beside it, of all lanes") {
+  const std::string text = "s_cmp_eq_u32 s3, 0\ns_cbranch_scc0 start" + kFlagBesideValues + R"(
+  start:
+    v_mov_b32 v6, 0
+    v_mov_b32 v1, 0
+  consume:
+    global_load_dword v3, v1, s[0:1] glc
+    s_waitcnt vmcnt(0)
+    global_load_dword v4, v1, s[0:1] offset:764 glc
+    s_waitcnt vmcnt(0)
+    v_cmp_lt_u32 vcc, v4, v3
+    v_addc_co_u32 v6, vcc, 0, v6, vcc
+    v_cmp_gt_u32 vcc, s2, v3
+    s_cbranch_vccnz consume
+    global_store_dword v1, v6, s[0:1] offset:1024
+    s_endpgm)";
+  const uint32_t count = scaled(200'000);
+  const std::vector<uint32_t> dwords = SmallKernel(text, 2, 2).run(count);
+  const uint32_t stale_reads = dwords[256];
+  CHECK(stale_reads == 0);
+  CHECK(dwords[kLastValue] == count);
+}
+
+TEST_CASE("a host program that sees a flag also sees the stores beside it, of all lanes") {
+  SmallKernel kernel(kFlagBesideValues, 1, 1);
+  uint32_t* const dwords = kernel.open_to_host();
+  const uint32_t count = scaled(200'000);
+  uint32_t stale_reads = 0;
+  std::jthread host([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const uint32_t flag = std::atomic_ref(dwords[0]);
+      stale_reads += std::atomic_ref(dwords[kLastValue]) < flag ? 1 : 0;
+    }
+  });
+  CHECK(kernel.run(count)[kLastValue] == count);
+  host.request_stop();
+  host.join();
+  CHECK(stale_reads == 0);
+}
+
+TEST_CASE("a sweep that merges loads can still update a dword after a store") {
+  SmallKernel kernel(R"(
+    v_lshl_add_u32 v0, s3, 6, v0
+    v_lshlrev_b32 v1, 3, v0
+    v_lshlrev_b32 v0, 2, v0
+    v_add_u32 v4, 8192, v0
+    global_load_dword v2, v1, s[0:1]
+    global_load_dword v3, v1, s[0:1] offset:4
+    v_add3_u32 v2, v2, v3, 1
+    global_store_dword v4, v2, s[0:1]
+    v_add_u32 v4, 8192, v4
+    global_load_dword v3, v4, s[0:1]
+    v_add_u32 v3, s2, v3
+    global_store_dword v4, v3, s[0:1]
+    s_endpgm)",
+                     8, 1);
+  CHECK(kernel.run(7)[4096 + 500] == 7);
+  CHECK(kernel.waves_swept != 0);
 }
 
 TEST_CASE("a loop that is unrolled along another path than it was compiled for loads what it has stored") {

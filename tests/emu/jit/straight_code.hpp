@@ -48,6 +48,7 @@ class StraightCode final : public emu::jit::GuestCode {
 
   const isa::Instruction* instruction_at(uint64_t pc) override;
   emu::jit::EntryPoint& entry_point(uint64_t pc) override;
+  std::optional<uint64_t> kernel_entry() const override { return 0; }
 
   void interpret(emu::Wave& wave, emu::Surroundings& surroundings);
   /// Gives the number of instructions that compiled code executed by itself. Their Steps do the others.

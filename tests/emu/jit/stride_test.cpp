@@ -387,6 +387,17 @@ TEST_CASE("chains of wide sums and of masks compile in no time, and a sum of dou
   CHECK(comparison.bench.compare(code, false) > uint64_t(count));
 }
 
+TEST_CASE("an offset of one or zero that is guessed to be zero keeps the width of its address") {
+  StrideComparison comparison("gfx900");
+  StraightCode code =
+      comparison.assembled("v_cndmask_b32 v0, 0, 1, s[4:5]\nglobal_load_ubyte v1, v0, s[0:1] offset:-16");
+  emu::Wave& wave = comparison.bench.wave();
+  wave.set_sgpr_pair(isa::kExec, emu::kAllLanes);
+  wave.set_sgpr_pair(0, comparison.bench.buffer_address() + 100);
+  wave.set_sgpr_pair(4, 0);
+  CHECK(comparison.bench.compare(code) == 2);
+}
+
 TEST_CASE("the lanes' own numbers can be shuffled across rows") {
   StrideComparison comparison("gfx900");
   StraightCode code = comparison.assembled(
