@@ -211,9 +211,8 @@ FreshRegisters Liveness::fresh_at(uint64_t entry) {
   for (uint32_t index = 0; index < nodes_.size(); ++index) {
     const Node& node = nodes_[index];
     if (node.instruction == nullptr) continue;
-    const isa::Encoding family = isa::operation(node.instruction->op).family;
-    if (family == isa::Encoding::ds) fresh.scalars.set(isa::kM0);
-    if (family == isa::Encoding::flat) fresh.scalars |= scalar_pair(isa::kFlatScratch);
+    if (isa::operation(node.instruction->op).family == isa::Encoding::flat)
+      fresh.scalars |= scalar_pair(isa::kFlatScratch);
   }
   const VgprSet vgprs = fresh.in_idle_lanes | state.in_active_lanes;
   for (unsigned index = 0; index < 64; ++index) fresh.written_first |= uint64_t{!vgprs[index]} << index;

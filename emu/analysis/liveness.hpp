@@ -50,7 +50,7 @@ class Liveness {
 
   const Facts& at(uint64_t pc) { return node_at(pc); }
   const LiveRegisters& before(uint64_t pc);
-  /// M0 and FLAT_SCRATCH count only if the kernel has an instruction of a kind that may use them.
+  /// FLAT_SCRATCH counts if the kernel has any flat instruction.
   FreshRegisters fresh_at(uint64_t entry);
   /// Whether a wave of the kernel may look at what another stores to a buffer while both run, as it does to
   /// wait for a flag. Only then does the order of their stores show.
