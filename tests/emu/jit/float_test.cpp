@@ -27,7 +27,8 @@ class FloatComparison {
       emu::Wave interpreted = start_, compiled = start_;
       code_.interpret(interpreted, surroundings_);
       REQUIRE(code_.run_compiled(compiled, surroundings_) != 0);
-      REQUIRE(first_difference(interpreted, compiled) == std::string());
+      const std::string difference = first_difference(interpreted, compiled);
+      if (!difference.empty()) FAIL(difference);
     }
   }
 
