@@ -1,7 +1,7 @@
 # There is a compiler only for x86-64. On such a CPU without AVX2 these tests fail.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   gcn_test(jit_tests
-    SOURCES access_test.cpp alu_test.cpp float_test.cpp fresh_vgprs_test.cpp ir_test.cpp launch_test.cpp
+    SOURCES access_test.cpp alu_test.cpp float_test.cpp fresh_registers_test.cpp ir_test.cpp launch_test.cpp
             load_test.cpp loop_test.cpp merge_test.cpp memory_bench.cpp random_kernel.cpp straight_code.cpp
             stride_test.cpp
     LIBRARIES gcn_asm gcn_exec gcn_jit gcn_semantics)

@@ -59,5 +59,33 @@ TEST_CASE("VGPRs that are found to be written first cannot change a result") {
   CHECK(spared > scaled(100));
 }
 
+TEST_CASE("a scalar register that an instruction is found to overwrite keeps none of its bits") {
+  const emu::StepSettings settings = settings_for(GENERATE("gfx701", "gfx906"));
+  Random random(Catch::rngSeed());
+  const emu::AddressSpace memory;
+  emu::Surroundings surroundings{.memory = &memory};
+  const auto is_scalar = [](const isa::Operation& operation) {
+    return operation.unit == isa::Unit::scalar_alu;
+  };
+  for (const auto& [op, forms] : draw_instructions(settings.target, random, is_scalar)) {
+    for (isa::Instruction instruction : forms) {
+      crowd_registers(instruction, random);
+      const emu::RegisterEffects effects = emu::effects_of(instruction, settings);
+      if (!effects.are_known) continue;
+      const emu::ScalarSet overwritten = effects.scalar_writes & ~effects.scalar_reads;
+      emu::Wave one = draw_wave(random, settings), other = one;
+      for (size_t index = 0; index < isa::kScalarFileSize; ++index) {
+        if (overwritten[index]) other.sgpr[index] = ~one.sgpr[index];
+      }
+      if (overwritten[emu::kScc]) other.scc = !one.scc;
+      StraightCode code(settings, {instruction});
+      code.interpret(one, surroundings);
+      code.interpret(other, surroundings);
+      CAPTURE(code.listing());
+      CHECK(first_difference(one, other).empty());
+    }
+  }
+}
+
 }  // namespace
 }  // namespace gcn::test
