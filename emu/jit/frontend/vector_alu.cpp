@@ -58,6 +58,7 @@ class VectorOperation {
     std::array<Value, kMaxLaneParameters> parameters{};
     for (size_t number = 0; number < plan.parameter_count; ++number)
       parameters[number] = parameter(plan.parameters[number], number == 0 && plan.dpp);
+    if (instruction.op == isa::Op::v_perm_b32) parameters[2] = as_in_sample(parameters[2]);
     results_ = recipe_for(instruction, plan).follow(recorder_, parameters);
     if (recipe_for(instruction, plan).gives_float)
       results_.value = with_output_modifiers(recorder_, *results_.value, instruction);
@@ -78,6 +79,15 @@ class VectorOperation {
   }
 
  private:
+  /// v_perm_b32 takes no literal, so compilers keep its constant in an SGPR. Knowing it saves most of the
+  /// work.
+  Value as_in_sample(Value selector) {
+    const std::optional<uint64_t> known = t_.sample.of(selector);
+    if (!known || !t_.may_guess(Guess::same_selector)) return selector;
+    ir_.guard(Guess::same_selector, ir_.equal(selector, ir_.dword(*known)));
+    return ir_.dword(*known);
+  }
+
   Value field_of(Value dword, BitField field, bool is_signed) {
     if (!is_signed) return ir_.masked(ir_.shift_right(dword, field.offset), field.mask() >> field.offset);
     return ir_.shift_right(ir_.shift_left(dword, 32 - field.offset - field.width), 32 - field.width, true);

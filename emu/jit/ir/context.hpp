@@ -63,6 +63,8 @@ enum class Guess : uint8_t {
   /// A VGPR has the pattern that it had in the sample wave; a scalar has the value.
   input_pattern,
   scalar_value,
+  /// The selector of a v_perm_b32 is the sample wave's.
+  same_selector,
   /// A value wraps around, or compares with another, alike in all lanes.
   lanes_agree,
   /// A minimum or a maximum is the same one of its operands in all lanes.

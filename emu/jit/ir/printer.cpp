@@ -16,7 +16,7 @@ constexpr std::array kOpNames = {
     "spread", "expand", "collect", "permute", "extract", "shortcut", "input", "shuffle", "frame", "load", "store",
     "locate", "room", "gather", "read_memory", "write_memory", "write_scalar", "prefetch", "call", "part", "guard", "write_sgpr",
     "write_vgpr", "write_base", "exit"};
-constexpr std::array kGuessNames = {"usual_way", "all_lanes", "input_pattern", "scalar_value", "lanes_agree", "no_clamp", "shortcut", "apart",
+constexpr std::array kGuessNames = {"usual_way", "all_lanes", "input_pattern", "scalar_value", "same_selector", "lanes_agree", "no_clamp", "shortcut", "apart",
                                     "scalar_in_range", "all_in_range", "near_origin", "near_first_lane", "active_in_range"};
 // clang-format on
 static_assert(kOpNames.size() == static_cast<size_t>(Op::exit) + 1);

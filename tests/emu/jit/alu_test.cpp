@@ -104,6 +104,26 @@ TEST_CASE("a result is not dropped where the next operation keeps a part of it")
   CHECK(compiled != 0);
 }
 
+TEST_CASE("v_perm_b32 follows a selector that changes after it was compiled") {
+  const emu::StepSettings settings = settings_for("gfx900");
+  Random random(Catch::rngSeed());
+  const emu::AddressSpace memory;
+  emu::Surroundings surroundings{.memory = &memory};
+  emu::Wave start = draw_wave(random, settings);
+  start.set_sgpr_pair(isa::kExec, emu::kAllLanes);
+  for (int round = 0; round < scaled(60); ++round) {
+    StraightCode code = assembled(settings, "v_perm_b32 v2, v0, v1, s0");
+    for (int run = 0; run < 3; ++run) {
+      start.sgpr[0] = static_cast<uint32_t>(random()) & 0x0f0f0f0f;
+      emu::Wave interpreted = start, compiled = start;
+      code.interpret(interpreted, surroundings);
+      const uint64_t count = code.run_compiled(compiled, surroundings);
+      if (run == 0) CHECK(count == 1);
+      CHECK(first_difference(interpreted, compiled).empty());
+    }
+  }
+}
+
 TEST_CASE("instructions in one region give the same bits as one at a time") {
   const char* target = GENERATE("gfx600", "gfx701", "gfx803", "gfx906", "gfx950");
   CAPTURE(target);
