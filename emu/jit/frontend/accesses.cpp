@@ -86,11 +86,8 @@ class AccessTranslator {
         .mode = t_.mode};
     if (addressing_.form == AddressForm::data_share) access_.space = Space::lds;
     if (addressing_.form == AddressForm::private_segment ||
-        (addressing_.form == AddressForm::buffer && has_scratch_descriptor())) {
+        (addressing_.form == AddressForm::buffer && has_scratch_descriptor()))
       access_.space = Space::scratch;
-      // A lane's bytes are adjacent only within a dword.
-      access_.misalignment = std::min<uint8_t>(shape_.bytes, 4) - 1;
-    }
     if (access_.space == Space::global) access_.stores_before = t_.stores_to_buffers;
   }
 
@@ -151,9 +148,10 @@ class AccessTranslator {
     if (has_stored(access_.space)) return !may_pass;
     if (access_.has_apertures && has_stored(Space::lds)) return true;
     if (access_.space != Space::scratch) return false;
-    const std::optional<Value> root = split_address().root;
+    const Sum address = split_address();
     return std::ranges::any_of(t_.private_dwords, [&](const Translation::PrivateDword& stored) {
-      return !is_private_dwords() || stored.frame != range_ || stored.root != root;
+      return !is_private_dwords() || stored.frame != range_ || stored.root != address.root ||
+             (stored.offset - address.offset) % 4 != 0;
     });
   }
 

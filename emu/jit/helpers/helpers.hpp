@@ -11,7 +11,7 @@ namespace gcn::emu::jit {
 /// (values, pattern, base, mask): 0 if, in the lanes of the mask, the values are the base plus the pattern.
 HelperCall match_call();
 
-// These three give a pointer of the host, or null unless all active lanes are aligned and in range. Those
+// These four give a pointer of the host, or null unless all active lanes are aligned and in range. Those
 // that locate lanes have one part: each lane's offset from the pointer, which is 0 for an inactive one.
 
 /// (origin, index, EXEC, end of range, upper half of the index)
@@ -20,6 +20,9 @@ HelperCall locate_call(const MemoryAccess& access, bool has_upper_half, uint8_t 
 HelperCall locate_private_call(const MemoryAccess& access);
 /// (the three operands of a frame, one private address): for so many bytes from there, in all lanes.
 HelperCall open_private_call(const MemoryAccess& access, uint32_t extent);
+/// (the three operands of a frame, one private address, EXEC): for the dword that the address lies in, and
+/// the others that the access reaches.
+HelperCall open_private_bytes_call(const MemoryAccess& access);
 
 /// (values, the byte offset of the lane that each one reads): one part.
 HelperCall shuffle_call();
@@ -28,6 +31,9 @@ HelperCall shuffle_call();
 HelperCall scatter_call(const MemoryAccess& access, bool is_consecutive);
 /// The same for an atomic.
 HelperCall update_call(const MemoryAccess& access);
+
+/// (what `open_private_bytes_call` gives, the bit of that dword at which the data begins, EXEC, data...)
+HelperCall store_private_bytes_call(const MemoryAccess& access);
 
 /// As `scatter_call` for all lanes, or a load with one part. Nothing unless each row of 8, 16 or 32 lanes
 /// lies one dword past the row before it.

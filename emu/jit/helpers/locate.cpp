@@ -6,13 +6,15 @@
 #include "emu/jit/helpers/octets.hpp"
 #include "emu/jit/helpers/runtime.hpp"
 #include "emu/semantics/memory/private_frame.hpp"
+#include "isa/support/bytes.hpp"
 
 namespace gcn::emu::jit {
 namespace {
 
-/// For a wave without active lanes. Its loads may still be made, of up to four dwords of private memory.
+/// For a wave without active lanes. Its loads may still be made, from up to five dwords of private memory.
+constexpr std::array<Lanes, 5> kNowhere{};
+
 uint64_t locate_nowhere(Runtime& runtime) {
-  static constexpr std::array<Lanes, 4> kNowhere{};
   *runtime.parts[0] = {};
   return detail_of(&kNowhere);
 }
@@ -135,6 +137,14 @@ uint64_t open_private(const HelperCall& call, Runtime& runtime) {
   return start != nullptr ? detail_of(start + Scratch::position_of(address, 0)) : 0;
 }
 
+uint64_t open_private_bytes(const HelperCall& call, Runtime& runtime) {
+  if (runtime.arguments[4] == 0) return detail_of(&kNowhere);
+  const uint64_t address = runtime.arguments[3], end = round_up(address + call.access.bytes, 4);
+  if ((address & call.access.misalignment) != 0) return 0;
+  std::byte* const start = reach_frame(call, runtime, Scratch::position_of(end, 0));
+  return start != nullptr ? detail_of(start + Scratch::position_of(address - address % 4, 0)) : 0;
+}
+
 GCN_FOR_AVX2 uint64_t locate_private(const HelperCall& call, Runtime& runtime) {
   const LaneMask exec = runtime.arguments[4];
   if (exec == 0) return locate_nowhere(runtime);
@@ -151,7 +161,8 @@ GCN_FOR_AVX2 uint64_t locate_private(const HelperCall& call, Runtime& runtime) {
       addresses[k] = Scratch::position_of<uint32_t>(addresses[k], first + k);
     octet::store(&offsets[first], octet::load(addresses.data()));
   });
-  if (!octet::is_zero(any & octet::all(call.access.misalignment))) return 0;
+  // A lane's bytes are adjacent only within a dword.
+  if (!octet::is_zero(any & octet::all(std::min<uint32_t>(call.access.bytes, 4) - 1))) return 0;
   octet::store(highest.data(), most);
   const uint64_t end =
       Scratch::position_of((std::ranges::max(highest) & ~uint64_t{3}) + 4 * call.access.dwords(), 0);
@@ -180,6 +191,10 @@ HelperCall locate_private_call(const MemoryAccess& access) {
 
 HelperCall open_private_call(const MemoryAccess& access, uint32_t extent) {
   return {.name = "open_private", .function = open_private, .access = access, .extent = extent};
+}
+
+HelperCall open_private_bytes_call(const MemoryAccess& access) {
+  return {.name = "open_private_bytes", .function = open_private_bytes, .access = access};
 }
 
 }  // namespace gcn::emu::jit

@@ -6,6 +6,7 @@
 #include "emu/jit/helpers/helpers.hpp"
 #include "emu/jit/helpers/octets.hpp"
 #include "emu/jit/helpers/runtime.hpp"
+#include "emu/semantics/memory/addressing.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -91,6 +92,31 @@ GCN_FOR_AVX2 uint64_t scatter(const HelperCall& /*call*/, Runtime& runtime) {
   return 0;
 }
 
+/// Only the wave has these dwords, and so it may write back the bytes that stay.
+GCN_FOR_AVX2 uint64_t store_private_bytes(const HelperCall& call, Runtime& runtime) {
+  auto* const dwords = runtime.pointer<Lanes>(0);
+  const auto first_bit = static_cast<uint32_t>(runtime.arguments[1]);
+  const LaneMask exec = runtime.arguments[2];
+  if (exec == 0) return 0;
+  const uint64_t written = mask_of_bits(8 * std::min<unsigned>(call.access.bytes, 4)) << first_bit;
+  const auto insert = [&](Lanes& to, const Lanes& data, uint32_t bits, auto align) GCN_FOR_AVX2 {
+    octet::for_all(exec, [&](unsigned first, __m256i active) GCN_FOR_AVX2 {
+      const __m256i old = octet::load(&to[first]), changed = align(octet::load(&data[first])) ^ old;
+      octet::store(&to[first], old ^ (changed & active & octet::all(bits)));
+    });
+  };
+  const __m256i up = octet::all(first_bit), down = octet::all(32 - first_bit);
+  for (unsigned k = 0; k < call.access.dwords(); ++k) {
+    const Lanes& data = runtime.lanes(kFirstData + k);
+    insert(dwords[k], data, static_cast<uint32_t>(written),
+           [&](__m256i eight) GCN_FOR_AVX2 { return _mm256_sllv_epi32(eight, up); });
+    if (written >> 32 == 0) continue;
+    insert(dwords[k + 1], data, written >> 32,
+           [&](__m256i eight) GCN_FOR_AVX2 { return _mm256_srlv_epi32(eight, down); });
+  }
+  return 0;
+}
+
 template <unsigned... kSizes>
 HelperCall::Function scatter_for(unsigned bytes, bool is_consecutive) {
   HelperCall::Function function = nullptr;
@@ -107,6 +133,10 @@ HelperCall shuffle_call() { return {"shuffle", shuffle, 1}; }
 
 HelperCall scatter_call(const MemoryAccess& access, bool is_consecutive) {
   return {"scatter", scatter_for<1, 2, 3, 4, 8, 12, 16>(access.bytes, is_consecutive), 0, true, access};
+}
+
+HelperCall store_private_bytes_call(const MemoryAccess& access) {
+  return {"store_private_bytes", store_private_bytes, 0, true, access};
 }
 
 }  // namespace gcn::emu::jit

@@ -209,7 +209,7 @@ class AccessLowering {
               .is_apart = may_be_in_loop && guard_apart(range)};
     }
     return {*range.pointer, static_cast<int32_t>(Scratch::position_of<uint32_t>(displacement, 0)),
-            &job_.details.patterns.make([](unsigned lane) { return Scratch::position_of(0, lane); })};
+            &private_pattern(job_.details.patterns)};
   }
 
   /// For an index into a small table, whose bits alone show that it is aligned and in range.
@@ -260,8 +260,24 @@ class AccessLowering {
             .may_be_consecutive = true};
   }
 
+  /// For one private address that is not known to be a whole dword's.
+  Value lower_private_bytes(const Node& node, Value old) {
+    const auto& access = node.pointee<MemoryAccess>();
+    const Node frame = ir_[node.operands[2]];
+    const Value address = node.operands[0], exec = node.operands[1];
+    clamped_.guard();
+    const std::array arguments = {frame.operands[0], frame.operands[1], frame.operands[2], address, exec};
+    const Value pointer =
+        unless_null(Guess::active_in_range, call(open_private_bytes_call(access), Type::qword, arguments));
+    parts_[old] = move_private_bytes(ir_, job_, access, pointer, address, exec, node.used().subspan(3));
+    return pointer;
+  }
+
   Value lower(const Node& node, Value old) {
     const auto strided = strided_.find(old);
+    if (strided == strided_.end() && node.pointee<MemoryAccess>().space == Space::scratch &&
+        !ir_.varies(node.operands[0]))
+      return lower_private_bytes(node, old);
     const Range* range = strided != strided_.end() ? strided->second.first : nullptr;
     Located place = strided != strided_.end()
                         ? locate_by_strides(node, *strided->second.first, strided->second.second)

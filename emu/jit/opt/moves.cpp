@@ -1,8 +1,10 @@
 #include "emu/jit/opt/moves.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "emu/jit/helpers/helpers.hpp"
+#include "emu/semantics/memory/addressing.hpp"
 
 namespace gcn::emu::jit {
 namespace {
@@ -148,6 +150,45 @@ List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, 
   const HelperCall helper =
       access.shape.kind == AccessKind::atomic ? update_call(access) : scatter_call(access, is_consecutive);
   return call(ir, details, helper, arguments);
+}
+
+const Pattern& private_pattern(Patterns& patterns) {
+  return patterns.make([](unsigned lane) { return Scratch::position_of(0, lane); });
+}
+
+List<Value> move_private_bytes(Builder& ir, const Job& job, const MemoryAccess& access, Value pointer,
+                               Value address, Value exec, std::span<const Value> data) {
+  const Value first_byte = ir.masked(address, 3), first_bit = ir.shift_left(first_byte, 3);
+  if (access.stores()) {
+    List<Value> arguments = {pointer, first_bit, exec};
+    for (const Value dword : data) arguments.push_back(ir.spread(dword));
+    return call(ir, job.details, store_private_bytes_call(access), arguments);
+  }
+  constexpr auto kNextDword = Scratch::position_of<int32_t>(4, 0);
+  const auto read = [&](Value from, unsigned dword) {
+    const MemoryPlace place{&private_pattern(job.details.patterns), int32_t(dword) * kNextDword, 4,
+                            access.space};
+    return ir.make(Op::read_memory, Type::dword, {from}, keep(job.details.places, place), true);
+  };
+  const auto shifted = [&](Op op, Value value, Value bits) {
+    return ir.make(op, Type::dword, {value, bits});
+  };
+  // The dword behind the last byte's may be out of range. Where that is not needed, the last is read twice.
+  const Value last_dword = ir.shift_right(ir.add_constant(first_byte, access.bytes - 1), 2);
+  const Value last =
+      ir.add(pointer, ir.extend(ir.shift_left(last_dword, std::countr_zero<uint32_t>(kNextDword))));
+  List<Value> loaded;
+  for (unsigned k = 0; k < access.dwords(); ++k) {
+    Value bits = shifted(Op::shift_right, read(pointer, k), first_bit);
+    if (access.bytes > 1) {
+      const Value next = k + 1 < access.dwords() ? read(pointer, k + 1) : read(last, 0);
+      // In two steps, since a shift by 32 would be one by 0.
+      bits = ir.bit_or(bits,
+                       shifted(Op::shift_left, ir.shift_left(next, 1), ir.subtract(ir.dword(31), first_bit)));
+    }
+    loaded.push_back(ir.masked(bits, mask_of_bits(8 * std::min<unsigned>(access.bytes, 4))));
+  }
+  return loaded;
 }
 
 }  // namespace gcn::emu::jit

@@ -41,4 +41,12 @@ bool is_written_in_loop(const Job& job, const MemoryAccess& access, const Patter
 List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, const Located& place,
                        Value exec, std::span<const Value> data);
 
+/// The same for private memory at one `address`, which may lie anywhere in a dword. `pointer` leads to that
+/// dword of lane 0.
+List<Value> move_private_bytes(Builder& ir, const Job& job, const MemoryAccess& access, Value pointer,
+                               Value address, Value exec, std::span<const Value> data);
+
+/// That of the lanes' dwords at one private address.
+const Pattern& private_pattern(Patterns& patterns);
+
 }  // namespace gcn::emu::jit
