@@ -190,9 +190,10 @@ TEST_CASE_METHOD(RunFixture,
 }
 
 TEST_CASE_METHOD(RunFixture, "Ctrl-C says where the waves of a host program were, and twice ends it") {
+  // The loop keeps changing memory, or it would end as a deadlock before a fast host shows progress.
   write("host.py", R"py(import pyopencl as cl
 context = cl.create_some_context(False)
-program = cl.Program(context, "kernel void k(volatile local int* p) { for (;;) *p = 1; }").build()
+program = cl.Program(context, "kernel void k(volatile local int* p) { for (;;) ++*p; }").build()
 program.k(cl.CommandQueue(context), (128,), (64,), cl.LocalMemory(4)).wait())py");
   write("r.json", "old");
   const ProcessResult result =
