@@ -145,8 +145,8 @@ RegisterEffects effects_of(const isa::Instruction& instruction, const StepSettin
   for (const isa::RegisterRange& range : use.writes)
     effects.are_known &= add_range(range, effects.scalar_writes, effects.vector_writes, settings);
   if (!overwrites_whole_vgprs(instruction, operation)) effects.vector_reads |= effects.vector_writes;
-  // It keeps all of M0 but the index.
-  if (instruction.op == isa::Op::s_set_gpr_idx_idx) effects.scalar_reads.set(isa::kM0);
+  // What writes M0 without naming it sets only some of its bits.
+  if (operation.writes.m0) effects.scalar_reads.set(isa::kM0);
   if (operation.family == isa::Encoding::mimg)
     add_image_addresses(instruction, effects.vector_reads, settings);
   return effects;
