@@ -176,7 +176,7 @@ class AccessTranslator {
 
   /// As Delivery does.
   Value delivered(Value loaded) {
-    const unsigned unused = 32 - 8 * std::min<unsigned>(access_.bytes, 4);
+    const unsigned unused = 32 - 8 * access_.element_bytes();
     loaded = ir_.shift_right(ir_.shift_left(loaded, unused), unused, memory_.is_signed);
     if (memory_.half == isa::Half::none) return loaded;
     const uint32_t written = bits_written_by_load(memory_, t_.job.settings);

@@ -67,8 +67,7 @@ std::optional<HelperCall> call_for_width(const MemoryAccess& access, const Patte
 }  // namespace
 
 std::optional<HelperCall> columns_call(const MemoryAccess& access, const Pattern& pattern) {
-  if (access.bytes != sizeof(uint32_t) || access.shape.kind == AccessKind::atomic || access.shape.coherent)
-    return std::nullopt;
+  if (access.bytes != sizeof(uint32_t) || !access.is_plain()) return std::nullopt;
   for (const auto for_width : {call_for_width<8>, call_for_width<16>, call_for_width<32>}) {
     if (const std::optional<HelperCall> call = for_width(access, pattern)) return call;
   }

@@ -58,7 +58,7 @@ Room room_around(uint64_t address, uint64_t end, const MemoryAccess& access, con
   // Some chips round a flat access to LDS down, by up to a dword.
   const uint64_t base = access.apertures.shared_base;
   return Room::at(address, runtime.lds_start, base, base + runtime.lds_size, access.bytes,
-                  std::min<uint32_t>(access.bytes, 4) - 1);
+                  access.element_bytes() - 1);
 }
 
 /// The first active lane decides on the buffer. The others are tested by their distance from it.
@@ -162,7 +162,7 @@ GCN_FOR_AVX2 uint64_t locate_private(const HelperCall& call, Runtime& runtime) {
     octet::store(&offsets[first], octet::load(addresses.data()));
   });
   // A lane's bytes are adjacent only within a dword.
-  if (!octet::is_zero(any & octet::all(std::min<uint32_t>(call.access.bytes, 4) - 1))) return 0;
+  if (!octet::is_zero(any & octet::all(call.access.element_bytes() - 1))) return 0;
   octet::store(highest.data(), most);
   const uint64_t end =
       Scratch::position_of((std::ranges::max(highest) & ~uint64_t{3}) + 4 * call.access.dwords(), 0);

@@ -98,7 +98,7 @@ GCN_FOR_AVX2 uint64_t store_private_bytes(const HelperCall& call, Runtime& runti
   const auto first_bit = static_cast<uint32_t>(runtime.arguments[1]);
   const LaneMask exec = runtime.arguments[2];
   if (exec == 0) return 0;
-  const uint64_t written = mask_of_bits(8 * std::min<unsigned>(call.access.bytes, 4)) << first_bit;
+  const uint64_t written = mask_of_bits(8 * call.access.element_bytes()) << first_bit;
   const auto insert = [&](Lanes& to, const Lanes& data, uint32_t bits, auto align) GCN_FOR_AVX2 {
     octet::for_all(exec, [&](unsigned first, __m256i active) GCN_FOR_AVX2 {
       const __m256i old = octet::load(&to[first]), changed = align(octet::load(&data[first])) ^ old;

@@ -40,7 +40,10 @@ struct MemoryAccess {
   Mode mode;
 
   bool stores() const { return shape.writes(); }
+  bool is_plain() const { return !shape.coherent && shape.kind != AccessKind::atomic; }
   unsigned dwords() const { return (bytes + 3) / 4; }
+  /// The bytes that it moves to or from one register.
+  uint8_t element_bytes() const { return bytes < 4 ? bytes : 4; }
 };
 
 /// Bytes of the host, at a scalar address plus this.

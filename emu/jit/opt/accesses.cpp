@@ -275,18 +275,17 @@ class AccessLowering {
 
   Value lower(const Node& node, Value old) {
     const auto strided = strided_.find(old);
-    if (strided == strided_.end() && node.pointee<MemoryAccess>().space == Space::scratch &&
-        !ir_.varies(node.operands[0]))
-      return lower_private_bytes(node, old);
-    const Range* range = strided != strided_.end() ? strided->second.first : nullptr;
-    Located place = strided != strided_.end()
-                        ? locate_by_strides(node, *strided->second.first, strided->second.second)
-                        : locate_each_lane(node, range);
+    const bool is_strided = strided != strided_.end();
     MemoryAccess access = node.pointee<MemoryAccess>();
+    if (!is_strided && access.space == Space::scratch && !ir_.varies(node.operands[0]))
+      return lower_private_bytes(node, old);
+    const Range* range = is_strided ? strided->second.first : nullptr;
+    Located place = is_strided ? locate_by_strides(node, *strided->second.first, strided->second.second)
+                               : locate_each_lane(node, range);
     if (access.space == Space::global && access.stores()) passed_.emplace_back(range, access.stores_before);
     if (access.stores_before != 0 && !access.stores()) passing_.emplace_back(range, access.stores_before);
     // Only the test of a range keeps it from memory that the host program watches.
-    if (access.stores() && access.is_widened && strided == strided_.end())
+    if (access.stores() && access.is_widened && !is_strided)
       ir_.guard(Guess::all_in_range, ir_.boolean(false));
     const std::span<const Value> data = node.used().subspan(3);
     List<Value>& parts = parts_[old];
@@ -296,7 +295,7 @@ class AccessLowering {
     }
     const unsigned dwords = access.dwords();
     access.bytes = 4;
-    for (unsigned k = 0; k < dwords; ++k, place.displacement += Scratch::position_of<int32_t>(4, 0)) {
+    for (unsigned k = 0; k < dwords; ++k, place.displacement += kNextPrivateDword) {
       const List<Value> loaded =
           move_lanes(ir_, job_, access, place, node.operands[1], data.empty() ? data : data.subspan(k, 1));
       parts.insert(parts.end(), loaded.begin(), loaded.end());

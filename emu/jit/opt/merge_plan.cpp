@@ -8,15 +8,11 @@
 namespace gcn::emu::jit {
 namespace {
 
-bool is_plain(const MemoryAccess& access) {
-  return !access.shape.coherent && access.shape.kind != AccessKind::atomic;
-}
-
 /// It is worth it where the lanes leave gaps. A wide store writes lane by lane what came store by store.
 bool may_widen(const Job& job, const MemoryAccess& access, const Pattern* pattern) {
   if (access.stores() && !job.may_reorder_stores) return false;
   if (pattern == nullptr || 2 * access.bytes > kWidestAccess) return false;
-  const OctetShape::Kind kind = OctetShape::of(*pattern, std::min<unsigned>(access.bytes, 4)).kind;
+  const OctetShape::Kind kind = OctetShape::of(*pattern, access.element_bytes()).kind;
   return kind == OctetShape::Kind::other || kind == OctetShape::Kind::quads;
 }
 
@@ -66,7 +62,7 @@ class IterationPlanner {
     const Node& first = first_of(series);
     const auto& access = first.pointee<MemoryAccess>();
     const std::optional<uint64_t> start = sampled_base_of(series.accesses.front());
-    if (!start || series.accesses.size() != iterations_ || !is_plain(access)) return;
+    if (!start || series.accesses.size() != iterations_ || !access.is_plain()) return;
     // They come later than they did. Another store might meet them, or tell another thread that they are
     // done.
     if (first.op == Op::store && &series != only_stores_) return;
@@ -175,7 +171,7 @@ MergePlan plan_for_neighbours(const Region& region, const Job& job) {
     const auto& access = node.pointee<MemoryAccess>();
     const std::optional<Sum> address = as_sum(region, node.operands[0]);
     std::optional<Kin> kin;
-    if (is_to_buffer(node) && is_plain(access) && address && address->root &&
+    if (is_to_buffer(node) && access.is_plain() && address && address->root &&
         may_widen(job, access, address->pattern))
       kin = {0, *address->root, address->pattern, node.operands[1], node.operands[2], access.bytes};
     if (node.op == Op::store) {

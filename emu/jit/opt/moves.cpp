@@ -83,8 +83,7 @@ List<Value> call(Builder& ir, Details& details, const HelperCall& helper, std::s
 
 Footprint footprint_of(const MemoryAccess& access, const Pattern* pattern) {
   if (pattern == nullptr) return {0, access.bytes};
-  const uint32_t slack =
-      access.stores() ? 0 : OctetShape::of(*pattern, std::min<unsigned>(access.bytes, 4)).slack;
+  const uint32_t slack = access.stores() ? 0 : OctetShape::of(*pattern, access.element_bytes()).slack;
   return {pattern->lowest, int64_t{pattern->highest} + access.bytes + slack};
 }
 
@@ -101,7 +100,7 @@ List<Value> move_lanes(Builder& ir, const Job& job, const MemoryAccess& access, 
                        Value exec, std::span<const Value> data) {
   Details& details = job.details;
   Patterns& patterns = details.patterns;
-  const auto element = std::min<uint8_t>(access.bytes, 4);
+  const uint8_t element = access.element_bytes();
   const OctetShape shape = place.pattern != nullptr ? OctetShape::of(*place.pattern, element) : OctetShape();
   const auto in_place = [&](unsigned dword, uint8_t bytes) {
     return keep(details.places, {.pattern = place.pattern,
@@ -164,9 +163,8 @@ List<Value> move_private_bytes(Builder& ir, const Job& job, const MemoryAccess& 
     for (const Value dword : data) arguments.push_back(ir.spread(dword));
     return call(ir, job.details, store_private_bytes_call(access), arguments);
   }
-  constexpr auto kNextDword = Scratch::position_of<int32_t>(4, 0);
   const auto read = [&](Value from, unsigned dword) {
-    const MemoryPlace place{&private_pattern(job.details.patterns), int32_t(dword) * kNextDword, 4,
+    const MemoryPlace place{&private_pattern(job.details.patterns), int32_t(dword) * kNextPrivateDword, 4,
                             access.space};
     return ir.make(Op::read_memory, Type::dword, {from}, keep(job.details.places, place), true);
   };
@@ -176,7 +174,7 @@ List<Value> move_private_bytes(Builder& ir, const Job& job, const MemoryAccess& 
   // The dword behind the last byte's may be out of range. Where that is not needed, the last is read twice.
   const Value last_dword = ir.shift_right(ir.add_constant(first_byte, access.bytes - 1), 2);
   const Value last =
-      ir.add(pointer, ir.extend(ir.shift_left(last_dword, std::countr_zero<uint32_t>(kNextDword))));
+      ir.add(pointer, ir.extend(ir.shift_left(last_dword, std::countr_zero<uint32_t>(kNextPrivateDword))));
   List<Value> loaded;
   for (unsigned k = 0; k < access.dwords(); ++k) {
     Value bits = shifted(Op::shift_right, read(pointer, k), first_bit);
@@ -186,7 +184,7 @@ List<Value> move_private_bytes(Builder& ir, const Job& job, const MemoryAccess& 
       bits = ir.bit_or(bits,
                        shifted(Op::shift_left, ir.shift_left(next, 1), ir.subtract(ir.dword(31), first_bit)));
     }
-    loaded.push_back(ir.masked(bits, mask_of_bits(8 * std::min<unsigned>(access.bytes, 4))));
+    loaded.push_back(ir.masked(bits, mask_of_bits(8 * access.element_bytes())));
   }
   return loaded;
 }

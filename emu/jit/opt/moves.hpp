@@ -48,5 +48,7 @@ List<Value> move_private_bytes(Builder& ir, const Job& job, const MemoryAccess& 
 
 /// That of the lanes' dwords at one private address.
 const Pattern& private_pattern(Patterns& patterns);
+/// From a lane's private dword to its next, in the host's memory.
+inline constexpr auto kNextPrivateDword = Scratch::position_of<int32_t>(4, 0);
 
 }  // namespace gcn::emu::jit
