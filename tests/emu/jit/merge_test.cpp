@@ -194,11 +194,29 @@ TEST_CASE("a sweep goes through nested calls to earlier and later addresses") {
   for (uint32_t item = 0; item < 512; item += 73) CHECK(dwords[item] == 3 * (63 * item + 5));
 }
 
+/// Reads a flag and then a value until the flag is s2, and stores how often the value was the lower. All
+/// three lie at these offsets from v0.
+std::string counting_stale_reads(size_t flag, size_t value, size_t count) {
+  return fmt::format(R"(
+    v_mov_b32 v6, 0
+  poll:
+    global_load_dword v3, v0, s[0:1] offset:{} glc
+    s_waitcnt vmcnt(0)
+    global_load_dword v4, v0, s[0:1] offset:{} glc
+    s_waitcnt vmcnt(0)
+    v_cmp_lt_u32 vcc, v4, v3
+    v_addc_co_u32 v6, vcc, 0, v6, vcc
+    v_cmp_gt_u32 vcc, s2, v3
+    s_cbranch_vccnz poll
+    global_store_dword v0, v6, s[0:1] offset:{}
+    s_endpgm)",
+                     flag, value, count);
+}
+
 TEST_CASE("another thread that sees a flag also sees the store before it") {
   const std::string text = R"(
     v_lshlrev_b32 v0, 2, v0
     v_mov_b32 v1, 1
-    v_mov_b32 v6, 0
     s_mov_b32 s8, 0
     s_cmp_eq_u32 s3, 0
     s_cbranch_scc0 consume
@@ -211,17 +229,7 @@ TEST_CASE("another thread that sees a flag also sees the store before it") {
     s_cmp_lt_u32 s8, s2
     s_cbranch_scc1 produce
     s_endpgm
-  consume:
-    global_load_dword v3, v0, s[0:1] offset:512 glc
-    s_waitcnt vmcnt(0)
-    global_load_dword v4, v0, s[0:1] offset:256 glc
-    s_waitcnt vmcnt(0)
-    v_cmp_lt_u32 vcc, v4, v3
-    v_addc_co_u32 v6, vcc, 0, v6, vcc
-    v_cmp_gt_u32 vcc, s2, v3
-    s_cbranch_vccnz consume
-    global_store_dword v0, v6, s[0:1]
-    s_endpgm)";
+  consume:)" + counting_stale_reads(512, 256, 0);
   const uint32_t count = scaled(100'000);
   const std::vector<uint32_t> dwords = SmallKernel(text, 2, 2).run(count);
   const std::vector stale_reads(dwords.begin(), dwords.begin() + emu::kWaveSize);
@@ -247,21 +255,8 @@ const std::string kFlagBesideValues = R"(
 constexpr size_t kLastValue = 191;
 
 TEST_CASE("another thread that sees a flag also sees the stores beside it, of all lanes") {
-  const std::string text = "s_cmp_eq_u32 s3, 0\ns_cbranch_scc0 start" + kFlagBesideValues + R"(
-  start:
-    v_mov_b32 v6, 0
-    v_mov_b32 v1, 0
-  consume:
-    global_load_dword v3, v1, s[0:1] glc
-    s_waitcnt vmcnt(0)
-    global_load_dword v4, v1, s[0:1] offset:764 glc
-    s_waitcnt vmcnt(0)
-    v_cmp_lt_u32 vcc, v4, v3
-    v_addc_co_u32 v6, vcc, 0, v6, vcc
-    v_cmp_gt_u32 vcc, s2, v3
-    s_cbranch_vccnz consume
-    global_store_dword v1, v6, s[0:1] offset:1024
-    s_endpgm)";
+  const std::string text = "s_cmp_eq_u32 s3, 0\ns_cbranch_scc0 start" + kFlagBesideValues +
+                           "start: v_mov_b32 v0, 0" + counting_stale_reads(0, 4 * kLastValue, 1024);
   const uint32_t count = scaled(200'000);
   const std::vector<uint32_t> dwords = SmallKernel(text, 2, 2).run(count);
   const uint32_t stale_reads = dwords[256];
